@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { byteSize, timerDuration } from './quantities.ts';
+
+const count = z.int().positive();
+
+/** `limits` in patchbay.yaml. Sizes are read as bytes and durations as milliseconds. */
+export const limitsSchema = z.strictObject({
+  requestBody: byteSize.prefault('16MiB').describe('The body of one request.'),
+  jsonDepth: count.default(200).describe('Nesting of JSON in a request.'),
+  reply: byteSize.prefault('64MiB').describe("An upstream reply or a query's rows, after decompression."),
+  result: byteSize.prefault('200KB').describe('A result as the model gets it; the rest is behind a link.'),
+  call: timerDuration.prefault('5m').describe('A call, unless it runs as a task.'),
+  expression: timerDuration.prefault('200ms').describe('One expression.'),
+  code: timerDuration.prefault('10s').describe('One `code` step.'),
+  sandboxMemory: byteSize.prefault('128MiB').describe('Memory of an expression or a `code` step.'),
+  callDepth: count.default(16).describe('Nested `call` steps.'),
+  cache: byteSize.prefault('32MiB').describe('All cached step outputs together.'),
+  recordValue: byteSize.prefault('1MiB').describe("One step's input or output in a record."),
+  recordSteps: byteSize.prefault('16MiB').describe('All step inputs and outputs in one record.'),
+  callsInFlight: count.default(2000).describe('Calls running at once in one process.'),
+});
+
+export type Limits = z.output<typeof limitsSchema>;
+
+/** The remedy that ends every message about a limit. */
+export const raiseLimit = (name: keyof Limits): string => `To allow more, raise limits.${name} in patchbay.yaml.`;

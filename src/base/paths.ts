@@ -1,0 +1,7 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const packageRoot = fileURLToPath(new URL('../..', import.meta.url));
+
+/** A file that ships in the package. Worker threads and child processes start from `packageFile('dist/…')`. */
+export const packageFile = (path: string): string => join(packageRoot, path);

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { ConnectionKind } from '../connection.ts';
+
+export const sqlKinds: ConnectionKind[] = [];

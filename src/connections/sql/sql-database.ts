@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { OpenConnection } from '../connection.ts';
+
+export interface SqlDatabase extends OpenConnection {}

@@ -1,0 +1,126 @@
+import { Cancellation } from '../base/cancellation.ts';
+import { PatchbayError, toPatchbayError } from '../base/errors.ts';
+import { formatDuration } from '../base/quantities.ts';
+import { isRepeatable, withRetries } from './retry.ts';
+import type { RunHost, StepTrace } from './run-host.ts';
+import type { Frame, FrameChanges, RunScope, StepContext } from './step-context.ts';
+import type { Block, Step } from './step-kind.ts';
+
+/** Runs steps in order. The value comes from the last one that ran and has output. */
+export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
+  let value: unknown = null;
+  for (const step of block) {
+    frame.cancellation.throwIfCancelled();
+    const trace = frame.host.stepStarted(step, frame.items);
+    let output: unknown = null;
+    try {
+      if (step.condition && !step.condition(frame.scope)) {
+        trace.end('skipped', null);
+      } else {
+        output = (await new RunningStep(step, trace, frame).run()) ?? null;
+        trace.end('ok', output);
+        if (!step.action.silent) value = step.action.value ? step.action.value(output) : output;
+      }
+    } catch (thrown) {
+      const error = toPatchbayError(thrown);
+      if (error !== frame.cancellation.reason) error.step ??= step.id;
+      trace.end(error.code === 'cancelled' ? 'cancelled' : 'error', null, error);
+      if (!step.continueOnError || frame.cancellation.reason) throw error;
+      output = { error: error.toJSON() };
+      value = output;
+    }
+    if (step.named) frame.scope.steps[step.id] = output;
+  }
+  return value;
+}
+
+class RunningStep implements StepContext {
+  readonly step: Step;
+  readonly trace: StepTrace;
+  readonly host: RunHost;
+  readonly scope: RunScope;
+  readonly items: readonly number[];
+  readonly held: Frame['held'];
+  readonly parent: StepContext | undefined;
+  readonly insideUnit: boolean;
+  cancellation: Cancellation;
+  wrote = false;
+
+  constructor(step: Step, trace: StepTrace, frame: Frame) {
+    this.step = step;
+    this.trace = trace;
+    this.host = frame.host;
+    this.scope = frame.scope;
+    this.items = frame.items;
+    this.held = frame.held;
+    this.parent = frame.parent;
+    this.cancellation = frame.cancellation;
+    this.insideUnit = !!frame.parent && (frame.parent.insideUnit || !!frame.parent.step.action.unit);
+  }
+
+  run(): unknown {
+    const input = this.step.action.input(this.scope);
+    this.trace.input(input);
+    const { timeoutMs } = this.step;
+    return timeoutMs === undefined ? this.#intercepted(input, 0) : this.#within(timeoutMs, input);
+  }
+
+  runBlock(block: Block, changes?: FrameChanges): Promise<unknown> {
+    const { host, scope, cancellation, items, held } = this;
+    return runSteps(block, { host, scope, cancellation, items, held, parent: this, ...changes });
+  }
+
+  beginWrite(): Promise<void> {
+    this.wrote = true;
+    return this.parent ? this.parent.beginWrite() : this.host.beforeWrite();
+  }
+
+  /** The timeout covers every attempt and the pauses between them, so it is the longest that the step can take. */
+  async #within(timeoutMs: number, input: unknown): Promise<unknown> {
+    const own = new Cancellation();
+    const unlink = this.cancellation.onCancel((reason) => own.cancel(reason));
+    this.cancellation = own;
+    const timer = setTimeout(() => {
+      const warning = this.wrote ? ' It had begun a write, whose outcome is unknown.' : '';
+      const message = `The step took longer than its timeout of ${formatDuration(timeoutMs)}.${warning}`;
+      const error = new PatchbayError('timeout', `${message} Raise "timeout" on the step to allow more.`);
+      error.step = this.step.id;
+      own.cancel(error);
+    }, timeoutMs);
+    try {
+      return await this.#intercepted(input, 0);
+    } catch (error) {
+      throw own.reason ?? error;
+    } finally {
+      clearTimeout(timer);
+      unlink();
+    }
+  }
+
+  #intercepted(input: unknown, index: number): unknown {
+    const interceptor = this.host.interceptors[index];
+    if (interceptor) return interceptor(input, this, async () => this.#intercepted(input, index + 1));
+    if (!this.step.cache) return this.#attempts(input);
+    return this.host.cache.through(input, this, async () => this.#attempts(input));
+  }
+
+  #attempts(input: unknown): unknown {
+    const { action, retry } = this.step;
+    const changes = action.effect === 'write' || action.effect === 'idempotent';
+    const attempt = changes ? () => this.#write(input) : () => action.run(input, this);
+    if (!retry || this.insideUnit) return attempt();
+    return withRetries(attempt, {
+      policy: retry,
+      cancellation: this.cancellation,
+      // In a block, even an `unsent` failure may come after an earlier step's write.
+      mayRepeat: (error) => (changes || !this.wrote) && isRepeatable(error, action.effect !== 'write'),
+      onRetry: (error, pauseMs) => this.trace.retrying(error, pauseMs),
+    });
+  }
+
+  async #write(input: unknown): Promise<unknown> {
+    await this.beginWrite();
+    this.cancellation.throwIfCancelled();
+    return this.step.action.run(input, this);
+  }
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+const needsServices = '**/*.full.test.ts';
+const shared = { testTimeout: 30_000, hookTimeout: 60_000 };
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/build.ts',
+    projects: [
+      { test: { ...shared, name: 'quick', include: ['{src,test,console}/**/*.test.ts'], exclude: [needsServices] } },
+      { test: { ...shared, name: 'full', include: [`{src,test}/${needsServices}`] } },
+    ],
+  },
+});
