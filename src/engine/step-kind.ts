@@ -79,7 +79,9 @@ export interface StepKind<Settings = unknown> {
 }
 
 export function defineStep<Settings, Input, Output>(
-  kind: Omit<StepKind<Settings>, 'compile'> & { compile(settings: Settings, build: StepBuilder): Action<Input, Output> },
+  kind: Omit<StepKind<Settings>, 'compile'> & {
+    compile(settings: Settings, build: StepBuilder): Action<Input, Output>;
+  },
 ): StepKind {
   return kind as StepKind;
 }

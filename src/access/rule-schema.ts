@@ -1,0 +1,2 @@
+// PLACEHOLDER: the keys that a server, tool, resource or prompt may have to restrict its use.
+export const accessRuleFields = {};

@@ -1,0 +1,49 @@
+const SECRET_NAME = /key|token|secret|pass|pwd|credential|auth/i;
+const BARE_ORIGIN = /^https?:\/\/[^/@?#]+\/?$/;
+
+/** The values that must not reach a record, a log line or an error message. */
+export class Secrets {
+  /** Each form in which a secret may appear, with what is written in its place. */
+  readonly #labels = new Map<string, string>();
+  /** The same forms as they look inside JSON text. */
+  #inJson: string[] = [];
+  #pattern: RegExp | undefined;
+
+  /** Masking a short or public value, such as a port or a host's address, would only garble records. */
+  addVariable(name: string, value: string): void {
+    if (BARE_ORIGIN.test(value) || (value.length < 8 && !SECRET_NAME.test(name))) return;
+    this.add(value, `[secret ${name}]`);
+  }
+
+  add(value: string, label = '[secret]'): void {
+    if (value.length < 4 || this.#labels.has(value)) return;
+    const formEncoded = new URLSearchParams({ v: value }).toString().slice(2);
+    for (const form of [value, encodeURIComponent(value), formEncoded, escapeJson(value)])
+      this.#labels.set(form, label);
+    this.#inJson = [...this.#labels.keys()].map(escapeJson);
+    this.#pattern = undefined;
+  }
+
+  mask(text: string): string {
+    if (this.#labels.size === 0) return text;
+    this.#pattern ??= anyOf([...this.#labels.keys()]);
+    return text.replace(this.#pattern, (found) => this.#labels.get(found) ?? found);
+  }
+
+  /** Masks inside the strings of JSON text, which stays valid. */
+  maskJson(json: string): string {
+    if (!this.#inJson.some((form) => json.includes(form))) return json;
+    return JSON.stringify(JSON.parse(json), (_key, value: unknown) => {
+      if (typeof value === 'string') return this.mask(value);
+      if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [this.mask(key), inner]));
+    });
+  }
+}
+
+const escapeJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+function anyOf(texts: string[]): RegExp {
+  const longestFirst = texts.sort((a, b) => b.length - a.length);
+  return new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+}

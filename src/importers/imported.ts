@@ -1,0 +1,12 @@
+/** What an importer made. Nothing is written until it is saved. */
+export interface Imported {
+  servers: { id: string; source: string; tools?: number }[];
+  /** Variables for `.env`. An empty value is one that the user has yet to fill in. */
+  secrets: Record<string, string>;
+  /** Choices that the user should know of, such as `discovery: search`. */
+  notes: string[];
+  skipped: { what: string; reason: string }[];
+}
+
+/** Importers choose `discovery: search` for a server with more tools than this, and the chat searches likewise. */
+export const MOST_TOOLS_LISTED = 40;
