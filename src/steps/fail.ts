@@ -22,7 +22,7 @@ fail: Orders above 100 need a quote.`,
     return {
       effect: 'none',
       input: short ? compileText(settings, build.site()) : compileText(settings.message, build.site('message')),
-      run(message) {
+      run(message: string) {
         throw new PatchbayError('failed', message, { status: short ? undefined : settings.status });
       },
     };

@@ -1,0 +1,73 @@
+import type { z } from 'zod';
+import { PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import type { Path } from '../base/source-place.ts';
+import { compileValue, hasExpression, loadSandbox } from '../expression/template.ts';
+import { formatProblem } from './problems.ts';
+import { checkShape } from './shape-problems.ts';
+import type { Surroundings } from './surroundings.ts';
+import type { YamlFile } from './yaml-file.ts';
+
+/** A variable that a file reads. */
+export interface EnvUse {
+  name: string;
+  path: Path;
+  /** A `??` supplies a value when it is unset. */
+  optional: boolean;
+}
+
+/** Settings that may read `env`: a connection, a service, or patchbay.yaml. */
+export interface EnvSettings<Settings> {
+  uses: EnvUse[];
+  /** Throws `missing_env` for an unset variable, so that only the calls that need it fail. */
+  resolve(): Settings;
+}
+
+const ONLY_ENV = new Set(['env']);
+
+export async function compileEnvSettings<Settings>(
+  schema: z.ZodType<Settings>,
+  raw: unknown,
+  path: Path,
+  file: YamlFile,
+  { env, limits, secrets }: Surroundings,
+): Promise<EnvSettings<Settings>> {
+  checkShape(schema, raw, path, (place, message, remedy) => {
+    const decidedLater = !message.startsWith('Unknown key') && isExpressionAt(raw, place.slice(path.length));
+    if (!decidedLater) file.report(place, message, remedy);
+  });
+  const uses: EnvUse[] = [];
+  let needsSandbox = false;
+  const evaluate = compileValue(raw, {
+    path,
+    names: ONLY_ENV,
+    limits,
+    report: file.report,
+    onReference: (_env, name, place, optional) => uses.push({ name, path: place, optional }),
+    onSandboxNeeded: () => {
+      needsSandbox = true;
+    },
+  });
+  if (needsSandbox) await loadSandbox(limits);
+  // Only the variables that the file spells out are in scope, so each one that can be read is also masked.
+  const visible: Record<string, string> = {};
+  for (const { name } of uses) {
+    if (!Object.hasOwn(env, name)) continue;
+    visible[name] = env[name] as string;
+    secrets.addVariable(name, visible[name]);
+  }
+  const resolve = (): Settings =>
+    checkShape(schema, evaluate({ env: visible }), path, (place, message, remedy) => {
+      const problem = file.problemAt('error', place, message, `${remedy} Its value may come from .env.`);
+      throw new PatchbayError('invalid_definition', secrets.mask(formatProblem(problem)));
+    }) as Settings;
+  return { uses, resolve };
+}
+
+function isExpressionAt(raw: unknown, path: Path): boolean {
+  let value = raw;
+  for (const segment of path) {
+    value = isPlainObject(value) || Array.isArray(value) ? Reflect.get(value, segment) : undefined;
+  }
+  return typeof value === 'string' && hasExpression(value);
+}

@@ -1,0 +1,87 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { messageOf } from '../base/errors.ts';
+import type { Path, Report } from '../base/source-place.ts';
+import { isError, type Problem } from './problems.ts';
+import { checkShape } from './shape-problems.ts';
+import { findTraps } from './yaml-traps.ts';
+
+/** A parsed YAML file and the problems found in it, each with its line and column. */
+export class YamlFile {
+  readonly name: string;
+  readonly problems: Problem[] = [];
+  /** `undefined` when the text is not valid YAML. */
+  readonly data: unknown;
+  readonly #text: string;
+  /** The syntax tree is many times the size of the data, so it is parsed again if a place is needed much later. */
+  #parsed: WeakRef<{ document: Document; lines: LineCounter }> | undefined;
+
+  constructor(name: string, source: string) {
+    this.name = name;
+    this.#text = source.replace(/^\uFEFF/, '');
+    const { document } = this.#parse();
+    for (const { offset, message, remedy } of findTraps(document, this.#text)) {
+      this.problems.push(this.#problem('error', offset, [], message, remedy));
+    }
+    try {
+      if (!this.failed) this.data = document.toJS({ maxAliasCount: 10_000 });
+    } catch (error) {
+      this.report([], `${messageOf(error)}.`, 'Define each &anchor before its *alias, and nest fewer of them.');
+    }
+  }
+
+  get failed(): boolean {
+    return this.problems.some(isError);
+  }
+
+  readonly report: Report = (path, message, remedy) => {
+    this.problems.push(this.problemAt('error', path, message, remedy));
+  };
+
+  /** The value at `path` as the schema reads it, or `undefined` once its faults are reported. */
+  check<Shape>(schema: z.ZodType<Shape>, value: unknown, path: Path): Shape | undefined {
+    return checkShape(schema, value, path, this.report);
+  }
+
+  /** A problem placed in this file but not added to it, for checks that are made again as other things change. */
+  problemAt(severity: Problem['severity'], path: Path, message: string, remedy: string): Problem {
+    return this.#problem(severity, this.#offsetOf(path), path, message, remedy);
+  }
+
+  #parse(): { document: Document; lines: LineCounter } {
+    const kept = this.#parsed?.deref();
+    if (kept) return kept;
+    const lines = new LineCounter();
+    // Repeated keys are found with the traps: the parser's own check takes quadratic time.
+    const options = { lineCounter: lines, merge: true, prettyErrors: false, uniqueKeys: false, intAsBigInt: true };
+    const parsed = { document: parseDocument(this.#text, { ...options, logLevel: 'error' }), lines };
+    this.#parsed = new WeakRef(parsed);
+    return parsed;
+  }
+
+  #problem(severity: Problem['severity'], offset: number, path: Path, message: string, remedy: string): Problem {
+    const { line, col } = this.#parse().lines.linePos(offset);
+    return { severity, file: this.name, line: Math.max(line, 1), column: Math.max(col, 1), path, message, remedy };
+  }
+
+  /** The start of the deepest key or item on the path that the file has. */
+  #offsetOf(path: Path): number {
+    const { document } = this.#parse();
+    let node: unknown = document.contents;
+    let offset = 0;
+    for (const segment of path) {
+      if (isAlias(node)) node = node.resolve(document);
+      let start: unknown;
+      if (isMap(node)) {
+        const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === String(segment));
+        [start, node] = [pair?.key, pair?.value];
+      } else if (isSeq(node)) {
+        start = node.items[Number(segment)];
+        node = start;
+      }
+      if (!isNode(start)) break;
+      offset = start.range?.[0] ?? offset;
+    }
+    return offset;
+  }
+}
