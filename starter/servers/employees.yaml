@@ -1,0 +1,88 @@
+# Three tools on a SQLite file. Save a change here and it is live at once.
+name: Employees
+description: Who works in which department.
+access: public # A demonstration. Without this line, callers need a key.
+
+connections:
+  db:
+    sqlite: ./employees.db
+
+tools:
+  find_employee:
+    title: Find an employee
+    description: The employees whose name contains the given text, each with their department.
+    annotations: { readOnlyHint: true }
+    input:
+      type: object
+      properties:
+        name: { type: string, minLength: 1, description: A name or part of one }
+      required: [name]
+    steps:
+      - id: people
+        sql:
+          connection: db
+          query: select name, department from employees where instr(casefold(name), casefold(:name)) order by name
+          params:
+            name: ${{ args.name }}
+      - if: ${{ steps.people.rows.length === 0 }}
+        fail: { status: 404, message: Employee not found }
+
+  list_department:
+    title: List a department
+    description: Everyone who works in a department.
+    annotations: { readOnlyHint: true }
+    input:
+      type: object
+      properties:
+        department: { type: string, description: "The department's name, such as Engineering" }
+      required: [department]
+    steps:
+      - id: people
+        sql:
+          connection: db
+          query: select name, department from employees where casefold(department) = casefold(:department) order by name
+          params:
+            department: ${{ args.department }}
+      - if: ${{ steps.people.rows.length === 0 }}
+        fail: { status: 404, message: Department not found }
+
+  # patchbay.yaml sends a plain {"query": "..."} here. `mentions` is a view on the employees table.
+  ask:
+    title: Ask about an employee
+    description: Answers a plain question about where an employee works.
+    annotations: { readOnlyHint: true }
+    input:
+      type: object
+      properties:
+        query: { type: string, description: "A question, such as: Tell me about employee Alice." }
+      required: [query]
+    steps:
+      - id: found
+        sql:
+          connection: db
+          query: |
+            with question as materialized (
+              select ' about ' || replace(casefold(:query), '’', '''') || ' ' as text
+            ), named as (
+              select id, part from mentions, question
+              -- Whole words only, so Al is not found in Alice; and "Alice Jones" is some other Alice.
+              where text glob '*[^a-zà-ӿ-]' || replace(casefold(lead_in || part), '’', '''') || '[^a-zà-ӿ-]*'
+                and (part like '% %' or :query not glob '*' || part || ' [A-Z][a-z]*')
+            )
+            select
+              group_concat(name || ' works in the ' || department || ' department.', ' ') as answer,
+              :query like '%employee%' or :query like '%department%' or :query like '%where does % work%'
+                or :query glob '*[Ww]ho is [A-Z]*' or :query like '%员工%' or :query like '%部门%' as about_staff
+            from employees
+            -- The fullest name wins: "Alice Smith" does not also mean every other Alice.
+            where id in (
+              select id from named
+              where not exists (select 1 from named fuller where fuller.part <> named.part and instr(fuller.part, named.part))
+            )
+          params:
+            query: ${{ args.query }}
+      - if: ${{ !steps.found.rows[0].answer && steps.found.rows[0].about_staff }}
+        fail: { status: 404, message: Employee not found }
+      - if: ${{ !steps.found.rows[0].answer }}
+        fail: { status: 400, message: Invalid query }
+    result: ${{ steps.found.rows[0].answer }}
