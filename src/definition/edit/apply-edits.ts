@@ -1,0 +1,70 @@
+import { isAlias, visit } from 'yaml';
+import { messageOf } from '../../base/errors.ts';
+import type { Path } from '../../base/source-place.ts';
+import type { Edit } from './edit.ts';
+import { differences, editValue, sameValue } from './edit-value.ts';
+import { parentOf, valueAt } from './paths.ts';
+import { refusal, spliceEdit } from './splice-edit.ts';
+import { styleOf } from './write-value.ts';
+import { YamlText } from './yaml-text.ts';
+
+const BOM = '\uFEFF';
+
+/**
+ * Applies edits to YAML text, one after another, and changes only the lines that they touch. An edit whose result
+ * would not mean exactly what was asked is refused.
+ */
+export function applyEdits(source: string, edits: readonly Edit[]): string {
+  if (source.startsWith(BOM)) return BOM + applyEdits(source.slice(1), edits);
+  if (source !== '' && !source.endsWith('\n')) {
+    return applyEdits(source + (source.includes('\r\n') ? '\r\n' : '\n'), edits).replace(/\r?\n$/, '');
+  }
+  const fault = faultIn(YamlText.of(source));
+  if (fault) throw refusal([], `it is not valid YAML (${fault}). Correct the text first.`);
+  return edits.reduce((current, edit) => {
+    const parts = edit.op === 'set' ? differences(valueAt(YamlText.of(current).value, edit.path), edit) : [edit];
+    return parts.reduce(applyEdit, current);
+  }, source);
+}
+
+function applyEdit(source: string, edit: Edit): string {
+  const paths = 'path' in edit ? [edit.path] : [edit.from, edit.to];
+  const text = YamlText.of(paths.reduce(withoutAliasOn, source));
+  const style = styleOf(text);
+  for (const blockText of [true, false]) {
+    const result = YamlText.of(spliceEdit(text, edit, { ...style, blockText }));
+    // A change under an anchor rightly shows wherever its aliases stand, which plain data cannot foretell.
+    if (!faultIn(result) && (hasAliases(text) || sameValue(result.value, editValue(text.value, edit)))) {
+      return result.source;
+    }
+  }
+  throw refusal(paths[0] ?? [], 'the change would affect other parts of the file. Make it in the YAML text.');
+}
+
+/** Writes out an alias that the path leads through, so that the edit does not reach the anchor's other users. */
+function withoutAliasOn(source: string, path: Path): string {
+  const text = YamlText.of(source);
+  const trail = text.trail(parentOf(path));
+  if (!isAlias(trail.at(-1)?.value)) return source;
+  const alias = path.slice(0, trail.length);
+  return spliceEdit(text, { op: 'set', path: alias, value: valueAt(text.value, alias) }, styleOf(text));
+}
+
+function hasAliases({ document }: YamlText): boolean {
+  let found = false;
+  visit(document, {
+    Alias() {
+      found = true;
+      return visit.BREAK;
+    },
+  });
+  return found;
+}
+
+function faultIn(text: YamlText): string | undefined {
+  try {
+    return text.document.errors[0]?.message ?? void text.value;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
