@@ -58,6 +58,12 @@ describe('an edit', () => {
       't:\n  a:\n    x: 1 # c\n\n  b:\n    x: 1 # c\n',
     ],
     ['writes out an alias', 'a: &x { n: 1 }\nb: *x\n', set(['b', 'n'], 2), 'a: &x { n: 1 }\nb:\n  n: 2\n'],
+    [
+      'overrides a merged key whole',
+      'a: &x { h: { n: 1 } }\nb:\n  <<: *x\n  c: 1\n',
+      set(['b', 'h', 'm'], 2),
+      'a: &x { h: { n: 1 } }\nb:\n  <<: *x\n  c: 1\n  h:\n    n: 1\n    m: 2\n',
+    ],
     ['keeps an anchor', 'a: &x\n  n: 1\nb: *x\n', remove('a', 'n'), 'a: &x {}\nb: *x\n'],
   ])('%s', (_name, source, edit, expected) => {
     expect(applyEdits(source, [edit])).toBe(expected);
@@ -67,6 +73,7 @@ describe('an edit', () => {
     ['a: [\n', set(['a'], 1), /not valid YAML/],
     ['a: 1\nb: 2\n', { op: 'rename', path: ['a'], key: 'b' }, /"b" is taken/],
     ['a: &x 1\nb: *x\n', remove('a'), /other parts of the file/],
+    ['a: &x { n: 1 }\nb: { <<: *x }\n', remove('b', 'n'), /other parts of the file/],
     ['- s: []\n', { op: 'move', from: [0], to: [0, 's', 0] }, /into itself/],
   ])('is refused on %j', (source, edit, message) => {
     expect(() => applyEdits(source, [edit])).toThrow(message);

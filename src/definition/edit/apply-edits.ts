@@ -33,12 +33,17 @@ function applyEdit(source: string, edit: Edit): string {
   const style = styleOf(text);
   for (const blockText of [true, false]) {
     const result = YamlText.of(spliceEdit(text, edit, { ...style, blockText }));
-    // A change under an anchor rightly shows wherever its aliases stand, which plain data cannot foretell.
-    if (!faultIn(result) && (hasAliases(text) || sameValue(result.value, editValue(text.value, edit)))) {
-      return result.source;
-    }
+    if (!faultIn(result) && hasEffect(text, result, edit)) return result.source;
   }
   throw refusal(paths[0] ?? [], 'the change would affect other parts of the file. Make it in the YAML text.');
+}
+
+function hasEffect(before: YamlText, after: YamlText, edit: Edit): boolean {
+  const expected = editValue(before.value, edit);
+  if (sameValue(after.value, expected)) return true;
+  // A change under an anchor rightly shows wherever its aliases stand too, so only its own place can be foretold.
+  const place = 'path' in edit ? edit.path : edit.to;
+  return hasAliases(before) && sameValue(valueAt(after.value, place), valueAt(expected, place));
 }
 
 /** Writes out an alias that the path leads through, so that the edit does not reach the anchor's other users. */
@@ -61,7 +66,8 @@ function hasAliases({ document }: YamlText): boolean {
   return found;
 }
 
-function faultIn(text: YamlText): string | undefined {
+/** Why the text cannot be read, if it cannot. */
+export function faultIn(text: YamlText): string | undefined {
   try {
     return text.document.errors[0]?.message ?? void text.value;
   } catch (error) {

@@ -57,7 +57,8 @@ function set(text: YamlText, { path, value, before = [] }: Edit & { op: 'set' },
   const reached = path.slice(0, trail.length);
   if (part === undefined) return replace(text, reached, value, style);
   const parent = text.node(reached);
-  const nested = editValue(undefined, { op: 'set', path: rest, value });
+  // A key that comes from a `<<` merge is not in the text, yet has a value to keep.
+  const nested = editValue(valueAt(text.value, [...reached, part]), { op: 'set', path: rest, value });
   if (typeof part === 'number') return insert(text, [...reached, part], { key: undefined, value: nested }, style);
   const places = isMap(parent) ? before.map((key) => indexOf(parent, key)).filter((index) => index >= 0) : [];
   return insert(text, [...reached, Math.min(...places)], { key: part, value: nested }, style);

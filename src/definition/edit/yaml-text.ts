@@ -45,12 +45,17 @@ export class YamlText {
 
   private constructor(source: string) {
     this.source = source;
-    this.document = parseDocument(source, { keepSourceTokens: true, prettyErrors: false, logLevel: 'error' });
+    this.document = parseDocument(source, {
+      keepSourceTokens: true,
+      merge: true,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
   }
 
   /** Throws when an alias has no anchor. */
   get value(): unknown {
-    this.#value ??= { data: this.document.toJS() };
+    this.#value ??= { data: this.document.toJS({ maxAliasCount: 10_000 }) };
     return this.#value.data;
   }
 
