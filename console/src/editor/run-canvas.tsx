@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export function RunCanvas(_props: { source: string; tool: string; steps: unknown[] }) {
+  return null;
+}
