@@ -1,0 +1,25 @@
+import { runLoad } from './load.mjs';
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** One line of the report. Without a target it only informs. */
+export function finding(name, value, unit, { atLeast, atMost } = {}) {
+  const hasTarget = atLeast !== undefined || atMost !== undefined;
+  const met = hasTarget ? value >= (atLeast ?? -Infinity) && value <= (atMost ?? Infinity) : undefined;
+  return { name, value, unit, atLeast, atMost, met };
+}
+
+/** Warms each side, then runs them in turn, so that a drift in the machine's speed reaches all alike. */
+export async function alternate(tools, workload, { seconds, warmSeconds, rounds }) {
+  const sides = [];
+  for (const tool of tools)
+    sides.push({ tool, warm: await runLoad(tool, workload, { seconds: warmSeconds }), runs: [] });
+  for (let round = 0; round < rounds; round++) {
+    for (const { tool, runs } of sides) runs.push(await runLoad(tool, workload, { seconds }));
+  }
+  return sides.map(({ warm, runs }) => ({
+    perSecond: median(runs.map((run) => run.perSecond)),
+    calls: runs.reduce((sum, run) => sum + run.calls, warm.calls),
+    runs,
+  }));
+}

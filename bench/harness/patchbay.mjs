@@ -1,0 +1,41 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { benchFile, scratchFolder, startPinned } from './processes.mjs';
+
+const MAIN = benchFile('../dist/cli/main.js');
+
+export const patchbay = (...args) => execFileSync(process.execPath, [MAIN, ...args], { encoding: 'utf8' }).trim();
+
+/** A workspace with default settings, the given server files by id, and one key. */
+export function createWorkspace(servers) {
+  const dir = scratchFolder();
+  mkdirSync(join(dir, 'servers'));
+  for (const [id, source] of Object.entries(servers)) writeFileSync(join(dir, 'servers', `${id}.yaml`), source);
+  return { dir, key: patchbay('keys', 'create', 'bench', '--dir', dir) };
+}
+
+export async function startPatchbay({ dir, key }, { mockUrl, database, profile }, id = 'bench') {
+  const flags = profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [];
+  const server = await startPinned(
+    (port) => [process.execPath, ...flags, MAIN, 'serve', '--dir', dir, '--port', port],
+    { env: { MOCK_URL: mockUrl, DATABASE: database } },
+  );
+  return { ...server, key, url: `${server.origin}/s/${id}/mcp` };
+}
+
+/** Reads the store itself, so that the server's own word is not taken for it. */
+export function checkRecords({ dir }, calls) {
+  const folder = join(dir, '.patchbay');
+  const store = new Database(
+    join(
+      folder,
+      readdirSync(folder).find((name) => /\.(db|sqlite)$/.test(name)),
+    ),
+  );
+  const records = store.prepare("select count(*) from runs where status = 'ok'").pluck().get();
+  store.close();
+  if (records < calls) throw new Error(`Patchbay answered ${calls} calls but recorded only ${records}.`);
+  return records;
+}

@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { idle, start } from './checks/footprint.mjs';
+import { million, tools } from './checks/growth.mjs';
+import { neighbours } from './checks/neighbours.mjs';
+import { scaling } from './checks/scaling.mjs';
+import { throughput } from './checks/throughput.mjs';
+import { benchFile, pinSelf, startPinned, stopServers } from './harness/processes.mjs';
+import { createDatabase, WORKLOADS } from './harness/workloads.mjs';
+
+const CHECKS = {
+  ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, (bench) => throughput(name, bench)])),
+  ...{ start, idle, tools, million, neighbours, scaling },
+};
+
+const USAGE = `Usage: node bench/run.mjs [name...] [--seconds N] [--quick] [--profile]
+
+Names (all by default): ${Object.keys(CHECKS).join(', ')}
+  --seconds N  the length of each timed run (default 3)
+  --quick      one short round and fewer records: shows that it works, not how fast
+  --profile    writes Patchbay's CPU profiles beside the results
+
+The exit code is 1 if a target is missed or a call fails.`;
+
+const flag = { type: 'boolean' };
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seconds: { type: 'string' }, quick: flag, profile: flag, help: flag },
+});
+const seconds = Number(values.seconds ?? (values.quick ? 1 : 3));
+if (values.help || !(seconds > 0) || positionals.some((name) => !Object.hasOwn(CHECKS, name))) {
+  console.error(USAGE);
+  process.exit(values.help ? 0 : 2);
+}
+if (!existsSync(benchFile('../dist/cli/main.js'))) throw new Error('There is no build. Run: npm run build');
+if (!existsSync(benchFile('node_modules'))) execFileSync('npm', ['ci'], { cwd: benchFile('.'), stdio: 'inherit' });
+
+function reportLine({ name, value, unit, atLeast, atMost, met }) {
+  const figure = value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 2 : 0 });
+  const target = atLeast === undefined ? `at most ${atMost}` : `at least ${atLeast}`;
+  const verdict = met === undefined ? '' : `${target.padEnd(14)} ${met ? 'met' : 'MISSED'}`;
+  return `  ${name.padEnd(62)} ${figure.padStart(8)} ${unit.padEnd(8)} ${verdict}`.trimEnd();
+}
+
+const date = new Date().toISOString();
+const output = benchFile(`results/${date.slice(0, 19).replaceAll(':', '-')}`);
+const method = { seconds, warmSeconds: Math.min(3, seconds), rounds: values.quick ? 1 : 3, quick: !!values.quick };
+const machine = { node: process.version, cpu: cpus()[0]?.model, cores: cpus().length };
+const results = { date, machine, method, rates: [], findings: [], failures: [] };
+
+mkdirSync(benchFile('results'), { recursive: true });
+pinSelf();
+const database = createDatabase();
+for (const check of positionals.length > 0 ? positionals : Object.keys(CHECKS)) {
+  console.log(check);
+  try {
+    const mock = await startPinned(() => [process.execPath, benchFile('harness/mock.mjs')], { core: 'load' });
+    const profile = values.profile && `${output}-${check}`;
+    const findings = await CHECKS[check]({ ...method, database, mockUrl: mock.origin, profile, rates: results.rates });
+    console.log(findings.map(reportLine).join('\n'));
+    results.findings.push(...findings.map((found) => ({ check, ...found })));
+  } catch (error) {
+    console.log(`  FAILED: ${error.message}`);
+    results.failures.push({ check, message: error.message });
+  }
+  await stopServers();
+  writeFileSync(`${output}.json`, `${JSON.stringify(results, null, 2)}\n`);
+}
+console.log(`\nSaved in ${output}.json`);
+process.exit(results.failures.length > 0 || results.findings.some(({ met }) => met === false) ? 1 : 0);
