@@ -1,4 +1,80 @@
-// PLACEHOLDER
-import type { StepKind } from '../engine/step-kind.ts';
+import { z } from 'zod';
+import { PatchbayError } from '../base/errors.ts';
+import { suggestName } from '../base/nearest-name.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import type { Dialect, QueryResult } from '../connections/sql/sql-database.ts';
+import { Statement } from '../connections/sql/statement.ts';
+import type { Transaction } from '../connections/sql/transaction.ts';
+import { defineStep, type StepBuilder } from '../engine/step-kind.ts';
+import { compileValue } from '../expression/template.ts';
+import { connectionName, valueMap } from './fields.ts';
 
-export const sqlStep = { name: 'sql' } as StepKind;
+const settings = z.strictObject({
+  connection: connectionName('sql').describe('A `sqlite`, `postgres` or `mysql` connection of this file.'),
+  query: z
+    .string()
+    .meta({ field: 'sql' })
+    .describe('One statement. Values go in as `:name` placeholders, and a list as `IN (:name)`.'),
+  params: valueMap.optional().describe('The value of each placeholder. An absent value binds NULL.'),
+  write: z
+    .boolean()
+    .optional()
+    .describe('Allows the statement to change the database. Without it, the step only reads.'),
+});
+
+export const sqlStep = defineStep({
+  name: 'sql',
+  summary: 'Runs one SQL statement with bound values.',
+  output: '`rows`, a list of objects, and `changes`, the number of rows that a write changed.',
+  example: [
+    'id: orders',
+    'sql:',
+    '  connection: db',
+    '  query: select id, total from orders where email = :email',
+    '  params:',
+    '    email: ${{ args.email }}',
+  ].join('\n'),
+  settings,
+  compile({ connection: name, query, params = {}, write = false }, build) {
+    const connection = build.connection(name, 'sql', ['connection']);
+    const dialect = connection?.kind?.key;
+    const statement = new Statement(query, isDialect(dialect) ? dialect : 'postgres', write);
+    if (isDialect(dialect)) checkQuery(query, statement, params, build);
+    const evaluateParams = compileValue(params, build.site('params'));
+    return {
+      effect: write ? 'write' : 'read',
+      input: (scope) => ({ connection: name, query, params: asParams(evaluateParams(scope)) }),
+      run(input, { held, cancellation }): Promise<QueryResult> {
+        const transaction = held?.get(connection) as Transaction | undefined;
+        const bound = statement.bind(input.params, transaction !== undefined);
+        return (transaction ?? connection.get()).query(bound, cancellation);
+      },
+      value: (output: QueryResult) => (write ? output : output.rows),
+    };
+  },
+});
+
+const isDialect = (key: unknown): key is Dialect => key === 'sqlite' || key === 'postgres' || key === 'mysql';
+
+function asParams(value: unknown): PlainObject {
+  if (isPlainObject(value)) return value;
+  throw new PatchbayError('expression_error', '"params" must give an object with a value for each :name in the query.');
+}
+
+function checkQuery(query: string, statement: Statement, params: PlainObject | string, build: StepBuilder): void {
+  const usePlaceholder = 'Write :name in the query, and give its value under "params".';
+  if (query.includes('${{')) {
+    build.problem(['query'], 'A query cannot hold ${{ }}, because a value must never become SQL.', usePlaceholder);
+  } else if (statement.isEmpty) {
+    build.problem(['query'], 'The query is empty.', 'Write one SQL statement.');
+  } else if (statement.foreignPlaceholder) {
+    build.problem(['query'], `Nothing binds the placeholder ${statement.foreignPlaceholder}.`, usePlaceholder);
+  }
+  if (typeof params === 'string') return;
+  const unused = Object.keys(params).filter((name) => !statement.names.has(name));
+  for (const name of statement.names) {
+    if (Object.hasOwn(params, name)) continue;
+    const remedy = `${suggestName(name, unused)} Give "${name}" a value under "params", or correct the name.`;
+    build.problem(['query'], `The query uses :${name}, which "params" does not have.`, remedy.trim());
+  }
+}

@@ -1,0 +1,52 @@
+import { PatchbayError } from '../../base/errors.ts';
+import { raiseLimit } from '../../base/limits.ts';
+import { formatBytes } from '../../base/quantities.ts';
+import { ALLOW_WRITES } from './refusals.ts';
+
+/** What the database's own error code means for the step. `busy` work was undone and may succeed later. */
+export type Verdict = 'busy' | 'read-only' | 'several statements' | undefined;
+
+export function refusedBy(
+  name: string,
+  message: string,
+  code: string,
+  verdict: Verdict,
+  write: boolean,
+): PatchbayError {
+  let remedy = '';
+  if (verdict === 'read-only' && !write) remedy = ` The step is read-only. ${ALLOW_WRITES}`;
+  if (verdict === 'several statements')
+    remedy = ' Give each statement a step of its own, inside a "transaction" if need be.';
+  return new PatchbayError(
+    'sql_error',
+    `The database "${name}" refused the query: ${message.replace(/\.$/, '')}.${remedy}`,
+    {
+      retry: verdict === 'busy' ? 'transient' : undefined,
+      details: { code },
+    },
+  );
+}
+
+export function tooManyRows(maxBytes: number, write: boolean): PatchbayError {
+  const warning = write ? ' Outside a transaction, its changes may have been made all the same.' : '';
+  const message = `The query's rows are larger than ${formatBytes(maxBytes)}.${warning} Select fewer rows or columns.`;
+  return new PatchbayError('limit_exceeded', `${message} ${raiseLimit('reply')}`);
+}
+
+/** `mayHaveCommitted` is for a write outside a transaction, or a commit. */
+export function connectionLost(name: string, reason: string, mayHaveCommitted: boolean): PatchbayError {
+  const message = `The connection to the database "${name}" was lost (${reason})`;
+  if (!mayHaveCommitted)
+    return new PatchbayError('connection_failed', `${message}. Try again.`, { retry: 'transient' });
+  const remedy = 'Check whether the change was made before you try again.';
+  return new PatchbayError('outcome_unknown', `${message} during a write, so its outcome is unknown. ${remedy}`, {
+    retry: 'transient',
+  });
+}
+
+export function connectionClosed(name: string): PatchbayError {
+  return new PatchbayError(
+    'connection_failed',
+    `The connection to the database "${name}" has been closed. Call again.`,
+  );
+}

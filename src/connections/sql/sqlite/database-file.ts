@@ -1,0 +1,179 @@
+import { existsSync, statSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { exactNumber } from '../../../base/exact-json.ts';
+import { bindable, distinctNames, labelBytes, RowCollector } from '../rows.ts';
+import type { QueryResult } from '../sql-database.ts';
+import { tokenize } from '../tokens.ts';
+import type { Operation } from './messages.ts';
+
+const MOST_KEPT_STATEMENTS = 500;
+const NOTHING: QueryResult = { rows: [], changes: 0 };
+
+interface Prepared {
+  statement: Sqlite.Statement<unknown[], unknown[]>;
+  names: string[];
+}
+
+interface Reader {
+  database: Sqlite.Database;
+  /** Tells this file from one that has replaced it. */
+  identity: string;
+  schemaVersion: unknown;
+  statements: Map<string, Prepared>;
+  begin: Sqlite.Statement;
+  commit: Sqlite.Statement;
+  readSchemaVersion: Sqlite.Statement;
+}
+
+const failure = (code: string, message = ''): Error => Object.assign(new Error(message), { code });
+
+/** One SQLite file, as a child process holds it. */
+export class DatabaseFile {
+  readonly #path: string;
+  readonly #maxBytes: number;
+  #reader: Reader | undefined;
+  #session: Sqlite.Database | undefined;
+
+  constructor(path: string, maxBytes: number) {
+    this.#path = path;
+    this.#maxBytes = maxBytes;
+  }
+
+  perform(operation: Operation, text: string, values: unknown[]): QueryResult {
+    if (operation === 'read') return this.#read(text, values);
+    this.finishReads();
+    if (operation === 'write') return this.#write(text, values);
+    if (operation === 'open') this.#session = this.#open();
+    const session = this.#session;
+    if (!session) throw failure('SQLITE_MISUSE', 'the transaction has ended');
+    if (operation === 'query' || operation === 'change') {
+      session.pragma(`query_only = ${operation === 'query'}`);
+      return operation === 'query'
+        ? this.#rows(prepareRead(session, text), values)
+        : this.#change(session, text, values);
+    }
+    if (operation === 'close') session.close();
+    else session.exec(text);
+    return NOTHING;
+  }
+
+  /** The reads of one batch share a lock and a look at the file, which cost more than a small query. */
+  finishReads(): void {
+    if (this.#reader?.database.inTransaction) this.#reader.commit.run();
+  }
+
+  #read(text: string, values: unknown[]): QueryResult {
+    const { database, statements } = this.#reader?.database.inTransaction ? this.#reader : this.#startReads();
+    let prepared = statements.get(text);
+    if (!prepared) {
+      if (statements.size >= MOST_KEPT_STATEMENTS) statements.clear();
+      prepared = prepareRead(database, text);
+      statements.set(text, prepared);
+    }
+    return this.#rows(prepared, values);
+  }
+
+  #startReads(): Reader {
+    try {
+      return this.#lockForReading();
+    } catch (error) {
+      this.#closeReader();
+      if ((error as NodeJS.ErrnoException).code !== 'SQLITE_READONLY_ROLLBACK') throw error;
+      // A stopped write left its journal, which only a connection that may write can roll back.
+      this.#open().exec('pragma schema_version').close();
+      return this.#lockForReading();
+    }
+  }
+
+  #lockForReading(): Reader {
+    const stats = statSync(this.#path, { throwIfNoEntry: false });
+    const identity = `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+    if (this.#reader?.identity !== identity) this.#closeReader();
+    this.#reader ??= newReader(this.#open({ readonly: true }), identity);
+    const reader = this.#reader;
+    reader.begin.run();
+    const schemaVersion = reader.readSchemaVersion.get();
+    if (schemaVersion !== reader.schemaVersion) {
+      reader.statements.clear();
+      // Only running a query makes the connection load the new schema, and `select *` must be prepared against that.
+      reader.database.exec('select 1 from sqlite_schema limit 1');
+      reader.schemaVersion = schemaVersion;
+    }
+    return reader;
+  }
+
+  #closeReader(): void {
+    this.#reader?.database.close();
+    this.#reader = undefined;
+  }
+
+  /** Each write has a new connection, so that no pragma or temporary table outlasts it. */
+  #write(text: string, values: unknown[]): QueryResult {
+    const database = this.#open({ fileMustExist: tokenize(text, 'sqlite')[0]?.text !== 'create' });
+    try {
+      return this.#change(database, text, values);
+    } finally {
+      database.close();
+    }
+  }
+
+  #open({ readonly = false, fileMustExist = true } = {}): Sqlite.Database {
+    if (fileMustExist && !existsSync(this.#path)) throw failure('MISSING_FILE');
+    return new Sqlite(this.#path, { readonly, fileMustExist }).function('casefold', { deterministic: true }, casefold);
+  }
+
+  #change(database: Sqlite.Database, text: string, values: unknown[]): QueryResult {
+    const statement = database.prepare<unknown[], unknown[]>(text);
+    if (!statement.reader) return { rows: [], changes: statement.run(values.map(toSqlite)).changes };
+    const { rows } = this.#rows(withColumns(statement), values);
+    return { rows, changes: statement.readonly ? 0 : Number(database.prepare('select changes()').pluck().get()) };
+  }
+
+  #rows({ statement, names }: Prepared, values: unknown[]): QueryResult {
+    const collector = new RowCollector(this.#maxBytes);
+    for (const cells of statement.iterate(values.map(toSqlite))) {
+      if (!collector.add(names, cells, fromSqlite)) throw failure('TOO_LARGE');
+    }
+    return { rows: collector.rows, changes: 0 };
+  }
+}
+
+/** SQLite's own lower() knows only ASCII. */
+const casefold = (text: unknown): unknown => (typeof text === 'string' ? text.normalize('NFKC').toLowerCase() : text);
+
+function newReader(database: Sqlite.Database, identity: string): Reader {
+  return {
+    database,
+    identity,
+    schemaVersion: undefined,
+    statements: new Map(),
+    begin: database.prepare('begin'),
+    commit: database.prepare('commit'),
+    readSchemaVersion: database.prepare('pragma schema_version').pluck(),
+  };
+}
+
+function prepareRead(database: Sqlite.Database, text: string): Prepared {
+  const statement = database.prepare<unknown[], unknown[]>(text);
+  if (!statement.readonly || !statement.reader) throw failure('SQLITE_READONLY', 'it would change the database');
+  return withColumns(statement);
+}
+
+function withColumns(statement: Prepared['statement']): Prepared {
+  return {
+    statement: statement.raw().safeIntegers(),
+    names: distinctNames(statement.columns().map(({ name }) => name)),
+  };
+}
+
+/** The driver binds every number as a float, and 7.0 is not equal to the text '7'. */
+function toSqlite(value: unknown): unknown {
+  return typeof value === 'boolean' || Number.isSafeInteger(value) ? BigInt(value as number) : bindable(value);
+}
+
+function fromSqlite(cell: unknown): unknown {
+  if (typeof cell === 'string') return cell;
+  if (typeof cell === 'bigint') return Number.isSafeInteger(Number(cell)) ? Number(cell) : exactNumber(String(cell));
+  if (typeof cell === 'number') return Number.isFinite(cell) ? cell : String(cell);
+  return labelBytes(cell as Buffer);
+}

@@ -1,0 +1,100 @@
+import { type Job, Runner } from './runner.ts';
+
+/** Past this many processes held up by slow reads that nobody foresaw, other reads wait. */
+const MOST_STALLED = 8;
+const SPARE_AFTER_MS = 250;
+const IDLE_MS = 60_000;
+
+/**
+ * The processes of one file. Quick reads share one, in batches. When a read holds it up, the rest move to another,
+ * and a spare is kept started for that. Everything else borrows a process for itself.
+ */
+export class RunnerPool {
+  readonly #path: string;
+  readonly #maxBytes: number;
+  readonly #onSlow: (job: Job) => void;
+  readonly #all = new Set<Runner>();
+  readonly #stalled = new Set<Runner>();
+  #spares: Runner[] = [];
+  #shared: Runner | undefined;
+  #waiting: Job[] = [];
+  #used = false;
+  #closed = false;
+  #spareTimer: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(path: string, maxBytes: number, onSlow: (job: Job) => void) {
+    this.#path = path;
+    this.#maxBytes = maxBytes;
+    this.#onSlow = onSlow;
+  }
+
+  share(job: Job): void {
+    this.#used = true;
+    if (!this.#shared && this.#stalled.size < MOST_STALLED) this.#shared = this.borrow();
+    if (this.#shared) this.#shared.add(job);
+    else this.#waiting.push(job);
+  }
+
+  borrow(): Runner {
+    this.#used = true;
+    this.#idleTimer ??= setInterval(() => this.#trim(), IDLE_MS).unref();
+    // The spare starts a little later, so that it neither slows the first answer nor starts for a one-off command.
+    this.#spareTimer ??= setTimeout(() => {
+      this.#spareTimer = undefined;
+      if (this.#spares.length === 0 && !this.#closed) this.#spares.push(this.#start());
+    }, SPARE_AFTER_MS).unref();
+    return this.#spares.pop() ?? this.#start();
+  }
+
+  giveBack(runner: Runner): void {
+    if (runner.alive) this.#spares.push(runner);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#idleTimer);
+    for (const job of this.#waiting.splice(0)) job.fail({ code: 'STOPPED', message: 'it was closed' });
+    const runners = [...this.#all];
+    for (const runner of runners) runner.stop('it was closed');
+    await Promise.all(runners.map((runner) => runner.exited));
+  }
+
+  #start(): Runner {
+    const runner: Runner = new Runner(this.#path, this.#maxBytes, {
+      stalled: (slow, others) => this.#moveOn(runner, slow, others),
+      freed: () => this.#takeBack(runner),
+    });
+    this.#all.add(runner);
+    return runner;
+  }
+
+  #moveOn(runner: Runner, slow: Job, others: Job[]): void {
+    if (runner !== this.#shared) return;
+    this.#shared = undefined;
+    this.#stalled.add(runner);
+    this.#onSlow(slow);
+    this.#reshare(others);
+  }
+
+  #takeBack(runner: Runner): void {
+    if (!runner.alive) {
+      this.#all.delete(runner);
+      this.#spares = this.#spares.filter((spare) => spare !== runner);
+      if (this.#shared === runner) this.#shared = undefined;
+    }
+    if (!this.#stalled.delete(runner)) return;
+    this.giveBack(runner);
+    this.#reshare(this.#waiting.splice(0));
+  }
+
+  #reshare(jobs: Job[]): void {
+    for (const job of jobs) if (!job.abandoned) job.again();
+  }
+
+  #trim(): void {
+    for (const runner of this.#spares.slice(0, this.#used ? -1 : undefined)) runner.stop();
+    if (!this.#used && this.#shared?.idle) this.#shared.stop();
+    this.#used = false;
+  }
+}
