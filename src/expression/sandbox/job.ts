@@ -13,7 +13,7 @@ export interface Job {
 
 export interface Failure {
   /** For `absent`, the message is the path that had no value. */
-  kind: 'thrown' | 'absent' | 'time' | 'memory' | 'stack';
+  kind: 'thrown' | 'absent' | 'time' | 'memory' | 'stack' | 'stopped';
   message?: string;
   line?: number;
 }
@@ -32,7 +32,7 @@ export function failureError(
   limits: Limits,
 ): PatchbayError {
   const code = of === 'code' ? 'code_error' : 'expression_error';
-  const subject = place.replace(/^the /, 'The ');
+  const subject = place.charAt(0).toUpperCase() + place.slice(1);
   const message = failure.message ?? '';
   switch (failure.kind) {
     case 'absent':

@@ -105,7 +105,10 @@ function exactly(key, value) {
   if (value instanceof Promise) throw new TypeError('The result holds a promise; await it');
   return value instanceof Error ? { name: value.name, message: value.message } : loosely(key, value);
 }
+// Freed on a failure, so that there is room to describe one even when memory has run out.
+let reserve = new ArrayBuffer(32768);
 const report = (error) => {
+  reserve = null;
   // With no memory left for an error object, the engine throws null.
   const message = error === null ? 'out of memory' : show(error).replace(/^Error: /, '');
   fail(stringify({ message: message.slice(0, 10000), stack: error?.stack, absent: error?.absentPath }));

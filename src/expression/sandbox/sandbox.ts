@@ -1,98 +1,99 @@
-import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import type { QuickJSHandle } from 'quickjs-emscripten-core';
 import { messageOf } from '../../base/errors.ts';
 import { callHost } from './host-functions.ts';
 import type { Failure, Job, Outcome } from './job.ts';
 import { PRELUDE } from './prelude.ts';
-import { startQuickJs, type WasmMemory } from './quickjs.ts';
+import { type Engine, startQuickJs } from './quickjs.ts';
 import { takeSnapshot } from './snapshot.ts';
 
-const STACK_BYTES = 256 * 1024;
+const STACK_BYTES = 1024 * 1024;
 const SWOLLEN_BYTES = 48 * 2 ** 20;
 const PROGRAM_FILE = 'program';
 const LINE_IN_STACK = /\bprogram:(\d+)/;
 
+export interface Watcher {
+  log?(line: string): void;
+  shouldStop?(): boolean;
+}
+
 /**
- * One QuickJS engine. After each job its memory is put back as it was before the first, so nothing carries over and
- * no handle needs freeing.
+ * One QuickJS engine. After each job its memory is put back as it was before the first, so nothing carries over, no
+ * handle needs freeing, and a job can be stopped at any instruction.
  */
 export class Sandbox {
-  readonly #context: QuickJSContext;
-  readonly #memory: WasmMemory;
+  readonly #engine: Engine;
   readonly #start: QuickJSHandle;
-  readonly #enter: QuickJSHandle;
   readonly #restore: () => void;
   #onSwollen: (() => void) | undefined;
-  #running: { job: Job; deadline: number; log?: (line: string) => void; outcome?: Outcome } | undefined;
+  #watcher: Watcher = {};
+  #deadline = Number.POSITIVE_INFINITY;
+  #outcome: Outcome | undefined;
 
   static async open(memoryBytes: number, onSwollen: () => void): Promise<Sandbox> {
-    const { quickJs, memory } = await startQuickJs(memoryBytes);
-    return new Sandbox(quickJs.newContext(), memory, onSwollen);
+    return new Sandbox(await startQuickJs(memoryBytes), onSwollen);
   }
 
-  private constructor(context: QuickJSContext, memory: WasmMemory, onSwollen: () => void) {
-    this.#context = context;
-    this.#memory = memory;
+  private constructor(engine: Engine, onSwollen: () => void) {
+    const { context } = engine;
+    this.#engine = engine;
     this.#onSwollen = onSwollen;
+    engine.onTick = () => this.#tick();
     context.runtime.setMaxStackSize(STACK_BYTES);
-    context.runtime.setInterruptHandler(() => this.#outOfTime());
     const read = (handle: QuickJSHandle): string => context.getString(handle);
-    const hooks = Object.entries<(...values: QuickJSHandle[]) => QuickJSHandle | undefined>({
+    const hooks = Object.entries<(value: QuickJSHandle) => QuickJSHandle | undefined>({
       host: (request) => context.newString(callHost(read(request))),
       random: () => context.newNumber(Math.random()),
-      log: (line) => void this.#running?.log?.(JSON.parse(read(line))),
-      succeed: (json) => void this.#settle({ json: context.typeof(json) === 'string' ? read(json) : undefined }),
-      fail: (thrown) => void this.#settle({ failure: classify(JSON.parse(read(thrown))) }),
+      log: (line) => void this.#watcher.log?.(JSON.parse(read(line))),
+      succeed: (json) => this.#settle(context.typeof(json) === 'string' ? resultOf(read(json)) : {}),
+      fail: (thrown) => this.#settle({ failure: classify(JSON.parse(read(thrown))) }),
     }).map(([name, hook]) => context.newFunction(name, hook));
     const prelude = context.unwrapResult(context.evalCode(PRELUDE, 'prelude', { strict: true }));
     this.#start = context.unwrapResult(context.callFunction(prelude, context.undefined, hooks));
-    // An exception that unwinds WebAssembly leaves its stack pointer behind, unless an outer call into it then returns.
-    this.#enter = context.newFunction('enter', () => this.#execute());
-    this.#restore = takeSnapshot(memory);
+    this.#restore = takeSnapshot(engine);
   }
 
-  run(job: Job, log?: (line: string) => void): Outcome {
-    this.#running = { job, log, deadline: Number.POSITIVE_INFINITY };
+  run(job: Job, watcher: Watcher = {}): Outcome {
+    this.#watcher = watcher;
+    this.#deadline = performance.now() + job.timeMs;
     try {
-      this.#context.callFunction(this.#enter, this.#context.undefined);
-      return (
-        this.#running.outcome ?? { failure: { kind: 'thrown', message: 'It awaits a promise that never settles' } }
-      );
-    } finally {
-      this.#running = undefined;
-      this.#restore();
-      if (this.#memory.buffer.byteLength > SWOLLEN_BYTES) {
-        this.#onSwollen?.();
-        this.#onSwollen = undefined;
-      }
-    }
-  }
-
-  #execute(): undefined {
-    const context = this.#context;
-    const running = this.#running;
-    if (!running) return;
-    const { program, data, timeMs } = running.job;
-    try {
-      const compiled = context.unwrapResult(context.evalCode(program, PROGRAM_FILE, { strict: true }));
-      const input = context.newString(data);
-      running.deadline = performance.now() + timeMs;
-      context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, input));
-      while (!running.outcome && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1);
+      this.#execute(job);
     } catch (error) {
       this.#settle({ failure: classify({ message: messageOf(error) }) });
     }
+    const outcome = this.#outcome ?? { failure: { kind: 'thrown', message: 'It awaits a promise that never settles' } };
+    this.#outcome = undefined;
+    this.#watcher = {};
+    this.#restore();
+    if (this.#engine.memory.buffer.byteLength > SWOLLEN_BYTES) {
+      this.#onSwollen?.();
+      this.#onSwollen = undefined;
+    }
+    return outcome;
   }
 
-  #settle(outcome: Outcome): void {
-    if (this.#running) this.#running.outcome ??= outcome;
+  #execute({ program, data }: Job): void {
+    const { context, maximumBytes } = this.#engine;
+    // The library copies text in without checking that it got the memory for it.
+    if (3 * Buffer.byteLength(data) > maximumBytes) throw new Error('out of memory');
+    const compiled = context.unwrapResult(context.evalCode(program, PROGRAM_FILE, { strict: true }));
+    context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, context.newString(data)));
+    while (!this.#outcome && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1);
   }
 
-  #outOfTime(): boolean {
-    if (!this.#running || performance.now() < this.#running.deadline) return false;
-    this.#settle({ failure: { kind: 'time' } });
-    return true;
+  #settle(outcome: Outcome): undefined {
+    this.#outcome ??= outcome;
+  }
+
+  #tick(): void {
+    if (performance.now() > this.#deadline) this.#settle({ failure: { kind: 'time' } });
+    else if (this.#watcher.shouldStop?.()) this.#settle({ failure: { kind: 'stopped' } });
+    else return;
+    throw new Error('The sandbox was stopped.');
   }
 }
+
+/** JSON is never empty, but text that the engine had no memory to hand over is. */
+const resultOf = (json: string): Outcome => (json ? { json } : { failure: { kind: 'memory' } });
 
 function classify({ message, stack = '', absent }: { message: string; stack?: string; absent?: string }): Failure {
   const line = Number(LINE_IN_STACK.exec(stack)?.[1]) || undefined;

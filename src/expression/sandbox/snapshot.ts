@@ -1,4 +1,4 @@
-import type { WasmMemory } from './quickjs.ts';
+import type { Engine } from './quickjs.ts';
 
 const BLOCK = 16_384;
 /** The stack is the one stretch this long that is still untouched after start-up. */
@@ -10,7 +10,8 @@ const MARGIN = 2 * BLOCK;
  * Saves the engine's static data and heap, and gives the function that puts them back. All of the engine's state is
  * there, so that undoes whatever a program did, for a small part of the cost of a new context.
  */
-export function takeSnapshot(memory: WasmMemory): () => void {
+export function takeSnapshot({ memory, stackPointer }: Engine): () => void {
+  const stackTop = stackPointer.value;
   const bytes = Buffer.from(memory.buffer);
   const zeros = Buffer.alloc(BLOCK);
   const regions: { start: number; end: number }[] = [];
@@ -23,6 +24,7 @@ export function takeSnapshot(memory: WasmMemory): () => void {
   }
   const saved = regions.map(({ start, end }) => ({ start, copy: Buffer.from(bytes.subarray(start, end)) }));
   return () => {
+    stackPointer.value = stackTop;
     const current = new Uint8Array(memory.buffer);
     for (const { start, copy } of saved) current.set(copy, start);
   };
