@@ -4,7 +4,7 @@ import { compileExpression, compileSandboxed } from '../../src/expression/expres
 import { parseTemplate } from '../../src/expression/parse.ts';
 import { checkReferences } from '../../src/expression/references.ts';
 import { loadSandbox } from '../../src/expression/template.ts';
-import { makeSite, patientLimits } from './site.ts';
+import { makeSite, patientLimits, evaluate as run } from './site.ts';
 
 const words = (text) => fc.constantFrom(...text.split(' '));
 const path = fc
@@ -61,4 +61,12 @@ test('what is evaluated directly gives what QuickJS gives', async () => {
   });
   fc.assert(agree, { seed: 7, numRuns: 4000 });
   expect(values).toBeGreaterThan(1000);
+});
+
+test('localeCompare agrees with Intl, with and without its short cut', async () => {
+  const text = fc.string({ unit: fc.constantFrom(...'aAbBzZ09 ./-_é'), maxLength: 4 });
+  const pairs = fc.sample(fc.tuple(text, text), { seed: 3, numRuns: 3000 });
+  pairs.push(...pairs.map(([left]) => [left, left.toUpperCase()]));
+  const expected = pairs.map(([left, right]) => left.localeCompare(right, 'en-US'));
+  expect(await run('args.map(([left, right]) => left.localeCompare(right))', { args: pairs })).toEqual(expected);
 });

@@ -18,6 +18,8 @@ export const INTL_METHODS: Record<string, string[]> = {
 };
 
 const DAY_MS = 86_400_000;
+/** Formatters are kept outside the sandbox's memory limit, so what they are made from is bounded. */
+const LONGEST_SETTINGS = 2000;
 const formatters = new LRUCache<string, Formatter>({ max: 100 });
 
 /** The host's own locale and zone are never the fallback, so every machine gives the same answer. */
@@ -28,6 +30,7 @@ function intl(kind: string, locales: string | string[] | null, options: Options,
     throw new TypeError(`Intl.${kind} has no ${method}`);
   }
   const key = JSON.stringify([kind, locales, options]);
+  if (key.length > LONGEST_SETTINGS) throw new RangeError(`The locales and options of Intl.${kind} are too long`);
   let formatter = formatters.get(key);
   if (!formatter) {
     const Class: FormatterClass = Reflect.get(Intl, kind);

@@ -38,8 +38,16 @@ Number.prototype.toLocaleString = BigInt.prototype.toLocaleString = function (lo
 Array.prototype.toLocaleString = Object.getPrototypeOf(Int8Array).prototype.toLocaleString = function (locales, options) {
   return Array.from(this, (item) => item?.toLocaleString(locales, options) ?? '').join();
 };
+// A sort would spend most of its time asking the host. These characters collate as their lower case does in ASCII.
+const SIMPLE = /^[A-Za-z0-9 ./-]*$/;
 String.prototype.localeCompare = function (other, locales, options) {
-  return call('intl', 'Collator', locales, options, 'compare', [String(this), String(other)]);
+  const left = String(this), right = String(other);
+  if (locales !== undefined || options !== undefined || !SIMPLE.test(left + right)) {
+    return call('intl', 'Collator', locales, options, 'compare', [left, right]);
+  }
+  const lowerLeft = left.toLowerCase(), lowerRight = right.toLowerCase();
+  if (lowerLeft !== lowerRight) return lowerLeft < lowerRight ? -1 : 1;
+  return left === right ? 0 : left > right ? -1 : 1;
 };
 String.prototype.toLocaleUpperCase = function (locales) { return call('changeCase', String(this), true, locales); };
 String.prototype.toLocaleLowerCase = function (locales) { return call('changeCase', String(this), false, locales); };
