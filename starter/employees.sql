@@ -19,9 +19,14 @@ create view mentions as
 with lead_ins (words) as (
   values ('about '), ('employee '), ('is '), ('does '), ('find '), ('for '), ('of '), ('and '), ('named '),
     ('mr '), ('mr. '), ('ms '), ('ms. '), ('mrs '), ('mrs. '), ('dr '), ('dr. '), ('员工')
+), split as (
+  select id, name,
+    substr(name, 1, instr(name || ' ', ' ') - 1) as first,
+    rtrim(name, replace(name, ' ', '')) as given -- all but the last word
+  from employees
 )
-select id, '' as lead_in, name as part from employees
-union
-select id, '', substr(name, 1, instr(name || ' ', ' ') - 1) from employees
-union
-select id, words, substr(name, length(rtrim(name, replace(name, ' ', ''))) + 1) from employees, lead_ins;
+select id, '' as lead_in, name as part from split
+union select id, '', first from split
+union select id, '', trim(given) from split where given <> ''
+union select id, '', first || ' ' || substr(name, length(given) + 1) from split
+union select id, words, substr(name, length(given) + 1) from split, lead_ins;

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { benchFile, scratchFolder, startPinned } from './processes.mjs';
@@ -27,15 +27,8 @@ export async function startPatchbay({ dir, key }, { mockUrl, database, profile }
 
 /** Reads the store itself, so that the server's own word is not taken for it. */
 export function checkRecords({ dir }, calls) {
-  const folder = join(dir, '.patchbay');
-  const store = new Database(
-    join(
-      folder,
-      readdirSync(folder).find((name) => /\.(db|sqlite)$/.test(name)),
-    ),
-  );
+  const store = new Database(join(dir, '.patchbay/patchbay.db'));
   const records = store.prepare("select count(*) from runs where status = 'ok'").pluck().get();
   store.close();
   if (records < calls) throw new Error(`Patchbay answered ${calls} calls but recorded only ${records}.`);
-  return records;
 }

@@ -10,7 +10,7 @@ const textMap = z.record(z.string(), text.nullable());
 export const entrySchema = z.object({
   type: z.string().nullish(),
   description: z.string().nullish(),
-  command: z.string().nullish(),
+  command: z.string().trim().nullish(),
   args: z.array(text).nullish(),
   env: textMap.nullish(),
   envFile: z.string().nullish(),

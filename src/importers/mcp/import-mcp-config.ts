@@ -75,7 +75,7 @@ class ServerVariables implements Variables {
     if (known) return known;
     const input = this.#inputs.find(({ id }) => id === inputId);
     const name = this.#add(inputId, String(input?.default ?? ''));
-    if (!this.secrets[name]) this.notes.add(`fill in ${name} in .env (${input?.description ?? inputId}).`);
+    if (!this.secrets[name]) this.notes.add(`fill in ${name} in .env (${input?.description || inputId}).`);
     this.#inputNames.set(inputId, name);
     return name;
   }
