@@ -18,7 +18,9 @@ test.each(['9007199254740993', '-12345678901234567890', '0.12345678901234567891'
 );
 
 test('reads whatever JSON.stringify writes as JSON.parse does', () => {
-  const check = (json) => expect(parseExactJson(json)).toEqual(JSON.parse(json));
+  const check = (json) => {
+    expect(parseExactJson(json)).toEqual(JSON.parse(json));
+  };
   fc.assert(fc.property(fc.json(), check), { seed: 1, numRuns: 500 });
 });
 

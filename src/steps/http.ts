@@ -1,4 +1,71 @@
-// PLACEHOLDER
-import type { StepKind } from '../engine/step-kind.ts';
+import { unexpectedStatus } from '../connections/http/failures.ts';
+import type { SendOptions } from '../connections/http/http-client.ts';
+import { readBody } from '../connections/http/reply-body.ts';
+import { Transport } from '../connections/http/transport.ts';
+import type { StepContext } from '../engine/step-context.ts';
+import { defineStep } from '../engine/step-kind.ts';
+import { compilePaging, type FetchPage, type HttpOutput } from './http/paging.ts';
+import { compileRequest, type RequestInput } from './http/request-input.ts';
+import { type Settings, settings } from './http/settings.ts';
+import { labelOf, wireRequest } from './http/wire-request.ts';
 
-export const httpStep = { name: 'http' } as StepKind;
+/** Serves every step that has a `url` and no connection. Its idle sockets close by themselves. */
+const withoutConnection = new Transport();
+
+export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
+  name: 'http',
+  summary: 'Sends an HTTP request and reads the reply.',
+  output: '`status`, `headers` and `body`; `items` when paged. A binary body is `{ base64, mediaType }`.',
+  example: [
+    'id: now',
+    'http:',
+    '  connection: weather',
+    '  path: /current',
+    '  query:',
+    '    city: ${{ args.city }}',
+  ].join('\n'),
+  settings,
+  compile(step, build) {
+    const connection =
+      step.connection === undefined ? undefined : build.connection(step.connection, 'http', ['connection']);
+    const { method, input, choosesHost } = compileRequest(step, build);
+    const isExpected = statusTest(step.expect);
+    const privateAddresses = step.allowPrivate ? 'allow' : choosesHost ? 'refuse' : 'stay';
+
+    const fetchPage: FetchPage = async (request, context) => {
+      const { cancellation, host } = context;
+      const client = connection?.get();
+      const label = labelOf(request);
+      const writes = context.step.action.effect !== 'read';
+      const options: SendOptions = {
+        cancellation,
+        mostBytes: host.limits.reply,
+        label,
+        writes,
+        privateAddresses,
+        isExpected,
+      };
+      const wire = wireRequest(request, step.styles, client, host.upstreamHeaders?.(context));
+      const reply = await (client ?? withoutConnection).send(wire, options);
+      if (!isExpected(reply.status)) throw unexpectedStatus(reply, label);
+      return {
+        reply,
+        output: { status: reply.status, headers: reply.headers, body: readBody(reply, step.reply, label) },
+      };
+    };
+    const fetchOne = async (request: RequestInput, context: StepContext) => (await fetchPage(request, context)).output;
+
+    return {
+      effect: method === 'GET' || method === 'HEAD' ? 'read' : 'write',
+      input,
+      run: step.paginate ? compilePaging(step.paginate, build, fetchPage) : fetchOne,
+      value: (output) => output.items ?? output.body,
+    };
+  },
+});
+
+function statusTest(expect: Settings['expect']): (status: number) => boolean {
+  if (expect === undefined) return (status) => status >= 200 && status < 300;
+  const pattern = new RegExp(`^(${[expect].flat().join('|').replace(/x/gi, '.')})$`);
+  return (status) => pattern.test(String(status));
+}

@@ -1,0 +1,35 @@
+import { PatchbayError } from '../../base/errors.ts';
+import type { HeaderMap } from './http-client.ts';
+
+/** Sent unless the step or the connection gives the same name. */
+export const DEFAULT_HEADERS: HeaderMap = {
+  accept: 'application/json, */*;q=0.8',
+  'accept-encoding': 'gzip, br',
+  'user-agent': 'patchbay',
+};
+
+const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const PRINTABLE_ASCII = /^[\t -~]*$/;
+const CONTROL_CHARACTER = /(?!\t)\p{Cc}/u;
+
+export function setHeader(headers: HeaderMap, name: string, value: string): void {
+  if (!NAME.test(name)) {
+    throw new PatchbayError('invalid_arguments', `${JSON.stringify(name)} cannot be the name of a header.`);
+  }
+  if (PRINTABLE_ASCII.test(value)) {
+    headers[name.toLowerCase()] = value;
+  } else if (CONTROL_CHARACTER.test(value)) {
+    const message = `The header "${name}" holds a line break or another control character. Remove it from the value.`;
+    throw new PatchbayError('invalid_arguments', message);
+  } else {
+    // Headers are written a byte for each character, so this sends UTF-8.
+    headers[name.toLowerCase()] = Buffer.from(value).toString('latin1');
+  }
+}
+
+export function addCookie(headers: HeaderMap, pair: string): void {
+  headers.cookie = headers.cookie ? `${headers.cookie}; ${pair}` : pair;
+}
+
+export const basicCredentials = (username: string, password: string): string =>
+  Buffer.from(`${username}:${password}`).toString('base64');

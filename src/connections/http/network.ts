@@ -1,0 +1,70 @@
+import { isIP } from 'node:net';
+import { rootCertificates } from 'node:tls';
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { exchange } from './exchange.ts';
+import type { HttpReply, HttpRequest, SendOptions } from './http-client.ts';
+import { blockedAddress, hostOf, isPrivateAddress, isPrivateHost, lookupPublicOnly } from './private-address.ts';
+
+const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'];
+
+/** Kept sockets, direct or through the environment's proxy. This module loads undici, so it loads on first use. */
+export class Network {
+  readonly #ca: string[] | undefined;
+  readonly #proxied = PROXY_VARIABLES.some((name) => process.env[name]);
+  #anywhere: Dispatcher | undefined;
+  /** Apart from the others, so that a guarded request never reuses a socket that was opened unchecked. */
+  #publicOnly: Dispatcher | undefined;
+
+  constructor(ca: string | undefined) {
+    this.#ca = ca === undefined ? undefined : [...rootCertificates, ca];
+  }
+
+  exchange(request: HttpRequest, wire: HttpRequest, options: SendOptions): Promise<HttpReply> {
+    this.#anywhere ??= this.#dispatcher({});
+    return exchange(this.#anywhere, request, wire, options);
+  }
+
+  async exchangeIfPublic(request: HttpRequest, wire: HttpRequest, options: SendOptions): Promise<HttpReply> {
+    const host = hostOf(wire.origin);
+    // Sockets look up neither a literal address nor a name that they hand to a proxy.
+    if (isIP(host) ? isPrivateAddress(host) : this.#proxied && (await this.#isPrivateName(host, options))) {
+      throw blockedAddress(host);
+    }
+    this.#publicOnly ??= this.#dispatcher({ lookup: lookupPublicOnly });
+    return exchange(this.#publicOnly, request, wire, options);
+  }
+
+  async isPrivateOrigin(origin: string): Promise<boolean> {
+    return isPrivateHost(hostOf(origin)).catch(() => false);
+  }
+
+  /** Requests in flight finish first. */
+  async close(): Promise<void> {
+    const open = [this.#anywhere, this.#publicOnly];
+    this.#anywhere = undefined;
+    this.#publicOnly = undefined;
+    await Promise.all(open.map((dispatcher) => dispatcher?.close()));
+  }
+
+  #isPrivateName(host: string, { cancellation }: SendOptions): Promise<boolean> {
+    const checked = isPrivateHost(host).catch((cause: unknown) => {
+      const fault = `${host} cannot be looked up here (${messageOf(cause)}), so it is not known to be public.`;
+      const remedy = 'To leave that to the proxy, add "allowPrivate: true" to the step.';
+      throw new PatchbayError('blocked_address', `${fault} ${remedy}`, { cause });
+    });
+    return cancellation.race(checked);
+  }
+
+  #dispatcher(socket: { lookup?: typeof lookupPublicOnly }): Dispatcher {
+    // The step's timeout and the call's limit bound the wait, so undici's own timers are off.
+    const options = { headersTimeout: 0, bodyTimeout: 0, connect: { ...socket, ca: this.#ca } };
+    if (!this.#proxied) return new Agent(options);
+    try {
+      return new EnvHttpProxyAgent({ ...options, proxyTunnel: false, proxyTls: { ca: this.#ca } });
+    } catch (cause) {
+      const message = 'HTTPS_PROXY or HTTP_PROXY is not a proxy address. Write it like http://proxy.example:3128.';
+      throw new PatchbayError('connection_failed', message, { cause });
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { HeaderMap } from './http-client.ts';
+import { asText, formPairs, type Style, type Styles, styledFields, styleOf } from './parameter-styles.ts';
+
+/** A step's evaluated body settings, of which at most one is present. */
+export interface BodyValues {
+  json?: unknown;
+  form?: PlainObject;
+  multipart?: PlainObject;
+  body?: unknown;
+}
+
+interface Part {
+  name: string;
+  content: string | Buffer;
+  filename?: string;
+  mediaType?: string;
+}
+
+const BYTES = 'application/octet-stream';
+const FILE_KEYS = new Set(['base64', 'text', 'filename', 'mediaType']);
+
+/** Gives the body, and sets its `content-type` unless the step has. */
+export function encodeBody(
+  { json, form, multipart, body }: BodyValues,
+  styles: { form?: Styles; multipart?: Styles } | undefined,
+  headers: HeaderMap,
+): string | Buffer | undefined {
+  if (json !== undefined) {
+    headers['content-type'] ??= 'application/json';
+    return JSON.stringify(json);
+  }
+  if (form) {
+    headers['content-type'] ??= 'application/x-www-form-urlencoded';
+    return formPairs(form, styles?.form).join('&');
+  }
+  if (multipart) {
+    const boundary = `patchbay-${randomUUID()}`;
+    const type = /^multipart\/[\w-]+/.exec(headers['content-type'] ?? '')?.[0] ?? 'multipart/form-data';
+    headers['content-type'] = `${type}; boundary=${boundary}`;
+    const parts = Object.entries(multipart).flatMap(([name, value]) =>
+      partsOf(name, value, styleOf(styles?.multipart, name)),
+    );
+    return Buffer.concat([...parts.flatMap((part) => encodePart(part, boundary)), Buffer.from(`--${boundary}--\r\n`)]);
+  }
+  if (body === undefined || body === null) return undefined;
+  if (isFile(body)) {
+    const { content, mediaType } = filePart('body', body, {});
+    headers['content-type'] ??= mediaType ?? BYTES;
+    return content;
+  }
+  if (typeof body === 'object') {
+    const message = '"body" is neither text nor { base64 }. To send an object or a list, use "json" or "form".';
+    throw new PatchbayError('invalid_arguments', message);
+  }
+  headers['content-type'] ??= 'text/plain; charset=utf-8';
+  return String(body);
+}
+
+function isFile(value: unknown): value is PlainObject {
+  if (!isPlainObject(value) || !Object.keys(value).every((key) => FILE_KEYS.has(key))) return false;
+  return typeof value.base64 === 'string' || typeof value.text === 'string';
+}
+
+function partsOf(name: string, value: unknown, style: Style): Part[] {
+  if (value === undefined || value === null) return [];
+  const json = (item: unknown): Part => ({
+    name,
+    content: JSON.stringify(item),
+    mediaType: style.contentType ?? 'application/json',
+  });
+  if (style.style === 'json') return [json(value)];
+  if (style.style !== 'file' && (style.style || style.explode !== undefined)) {
+    return styledFields(name, value, style, (text) => text).map(([key, content]) => ({ name: key, content }));
+  }
+  return [value].flat().map((item: unknown): Part => {
+    if (isFile(item) && (style.style === 'file' || 'base64' in item || 'filename' in item))
+      return filePart(name, item, style);
+    if (style.style !== 'file')
+      return typeof item === 'object' ? json(item) : { name, content: String(item), mediaType: style.contentType };
+    if (typeof item !== 'object') return filePart(name, { text: String(item) }, style);
+    throw new PatchbayError('invalid_arguments', `The file "${name}" has no content. Give it "text" or "base64".`);
+  });
+}
+
+function filePart(name: string, file: PlainObject, style: Style): Part {
+  const mediaType = asText(file.mediaType ?? style.contentType ?? BYTES);
+  const content = typeof file.base64 === 'string' ? fromBase64(file.base64, name) : String(file.text);
+  return { name, content, filename: asText(file.filename ?? name), mediaType: oneLine(mediaType, name) };
+}
+
+/** Buffer.from skips what it cannot read, which would upload a damaged file. */
+function fromBase64(text: string, name: string): Buffer {
+  if (!/[^\w+/\s=-]|=\s*[^=\s]/.test(text)) return Buffer.from(text, 'base64');
+  throw new PatchbayError('invalid_arguments', `"base64" of "${name}" is not base64. For plain text, use "text".`);
+}
+
+function oneLine(mediaType: string, name: string): string {
+  if (/^[ -~]+$/.test(mediaType)) return mediaType;
+  throw new PatchbayError('invalid_arguments', `The media type of "${name}" is not one. Write it like image/png.`);
+}
+
+function encodePart({ name, content, filename, mediaType }: Part, boundary: string): Buffer[] {
+  const quoted = (text: string): string => `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
+  const file = filename === undefined ? '' : `; filename=${quoted(filename)}`;
+  const type = mediaType ? `Content-Type: ${mediaType}\r\n` : '';
+  const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${file}\r\n${type}\r\n`;
+  return [Buffer.from(head), typeof content === 'string' ? Buffer.from(content) : content, Buffer.from('\r\n')];
+}
