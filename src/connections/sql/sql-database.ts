@@ -29,7 +29,6 @@ export interface Session {
 }
 
 export interface SqlDatabase extends OpenConnection {
-  readonly dialect: Dialect;
   /** Runs one statement by itself. Nothing that it sets is seen by the next. */
   query(query: Query, cancellation: Cancellation): Promise<QueryResult>;
   begin(write: boolean, cancellation: Cancellation): Promise<Session>;

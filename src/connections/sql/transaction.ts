@@ -8,7 +8,6 @@ type Work<T> = (transaction: Transaction) => Promise<T>;
 /** What all levels of one transaction share. */
 interface State {
   session: Session;
-  dialect: SqlDatabase['dialect'];
   /** Set when the database has ended the transaction, so that nothing may run outside it by accident. */
   lost?: PatchbayError;
 }
@@ -20,12 +19,12 @@ export async function transact<T>(
   cancellation: Cancellation,
   work: Work<T>,
 ): Promise<T> {
-  const state: State = { session: await database.begin(write, cancellation), dialect: database.dialect };
+  const state: State = { session: await database.begin(write, cancellation) };
   try {
     const value = await work(new Transaction(state, 1));
     cancellation.throwIfCancelled();
     if (state.lost) throw state.lost;
-    await state.session.commit(cancellation);
+    if (write) await state.session.commit(cancellation);
     return value;
   } finally {
     await state.session.end();
@@ -47,17 +46,14 @@ export class Transaction {
   }
 
   query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
-    const { session, dialect } = this.#state;
-    // MySQL cannot make part of a transaction read-only, so whatever a function called by a read changed is undone.
-    const undo = dialect === 'mysql' && !query.write;
-    return this.#withSavepoint(cancellation, undo, () => session.query(query, cancellation));
+    return this.#withSavepoint(cancellation, () => this.#state.session.query(query, cancellation));
   }
 
   nest<T>(cancellation: Cancellation, work: Work<T>): Promise<T> {
-    return this.#withSavepoint(cancellation, false, () => work(new Transaction(this.#state, this.#depth + 1)));
+    return this.#withSavepoint(cancellation, () => work(new Transaction(this.#state, this.#depth + 1)));
   }
 
-  async #withSavepoint<T>(cancellation: Cancellation, undo: boolean, work: () => Promise<T>): Promise<T> {
+  async #withSavepoint<T>(cancellation: Cancellation, work: () => Promise<T>): Promise<T> {
     const savepoint = `savepoint patchbay_${this.#depth}`;
     await this.#turns.take(cancellation);
     try {
@@ -69,7 +65,6 @@ export class Transaction {
         );
         throw error;
       });
-      if (undo) await this.#command(`rollback to ${savepoint}`);
       await this.#command(`release ${savepoint}`);
       return value;
     } finally {

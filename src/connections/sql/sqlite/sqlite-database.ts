@@ -17,7 +17,6 @@ const control = (text: string): Query => ({ text, values: [], write: false });
 
 /** A SQLite file. Its queries run in child processes, because only ending a process can stop one. */
 export class SqliteDatabase implements SqlDatabase {
-  readonly dialect = 'sqlite';
   readonly #name: string;
   readonly #writtenPath: string;
   readonly #maxBytes: number;

@@ -1,0 +1,119 @@
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { promisify } from 'node:util';
+import mysql from 'mysql2';
+import type { Verdict } from '../failures.ts';
+import { distinctNames } from '../rows.ts';
+import type { Query } from '../sql-database.ts';
+import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
+import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
+
+/** A shutdown, a killed connection, and a timeout for idling. */
+const SESSION_ENDED = new Set([1053, 1927, 4031]);
+/** Access denied in its three forms, and an unknown database. */
+const PERMANENT = new Set([1044, 1045, 1698, 1049]);
+const SET_UP = 'set names utf8mb4, autocommit = 1';
+const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'read-only' };
+
+export function mysqlDriver(url: string): Driver {
+  const connect = async (): Promise<MysqlWire> => {
+    const connection = mysql.createConnection({
+      uri: url,
+      ...AS_STORED,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      keepAliveInitialDelay: CONNECT_TIMEOUT_MS,
+      // Otherwise the driver compiles a row parser from column names.
+      disableEval: true,
+      flags: ['-LOCAL_FILES', '-MULTI_STATEMENTS'],
+    });
+    connection.on('error', () => socketOf(connection).destroy());
+    await once(connection, 'connect');
+    const wire = new MysqlWire(connection, connect);
+    await wire.command(SET_UP);
+    return wire;
+  };
+  return {
+    connect,
+    refusal(error) {
+      const { sqlState, errno = 0, code, message } = error as mysql.QueryError;
+      if (!sqlState || SESSION_ENDED.has(errno)) return undefined;
+      return { code: code ?? String(errno), message, verdict: VERDICTS[errno] };
+    },
+    isPermanent: (error) => PERMANENT.has((error as mysql.QueryError).errno ?? 0),
+  };
+}
+
+const socketOf = (connection: mysql.Connection): Socket => (connection as unknown as { stream: Socket }).stream;
+
+class MysqlWire implements Wire {
+  readonly socket: Socket;
+  readonly #connection: mysql.Connection;
+  readonly #connectAgain: () => Promise<MysqlWire>;
+
+  constructor(connection: mysql.Connection, connectAgain: () => Promise<MysqlWire>) {
+    this.socket = socketOf(connection);
+    this.#connection = connection;
+    this.#connectAgain = connectAgain;
+  }
+
+  command(text: string): Promise<void> {
+    return new Promise((resolve, reject) => this.#connection.query(text, (error) => (error ? reject(error) : resolve())));
+  }
+
+  /** A prepared statement takes one statement, and its values never pass through the SQL parser. */
+  query({ text, values }: Query, sink: RowSink): Promise<number> {
+    const connection = this.#connection;
+    let names: string[] = [];
+    let readers: ((cell: unknown) => unknown)[] = [];
+    let changes = 0;
+    const read = (cell: unknown, index: number): unknown => readers[index]?.(cell);
+    return new Promise((resolve, reject) => {
+      // When rows are streamed, the driver reports a lost connection on the connection alone.
+      connection.once('error', reject);
+      connection
+        .execute(text, values.map(toMysql) as mysql.ExecuteValues)
+        .on('error', reject)
+        .on('fields', (fields: mysql.FieldPacket[] | undefined) => {
+          names = distinctNames((fields ?? []).map(({ name }) => name));
+          readers = (fields ?? []).map(readerFor);
+        })
+        .on('result', (result: unknown) => {
+          if (Array.isArray(result)) sink(names, result, read);
+          else changes += Number((result as mysql.ResultSetHeader).affectedRows);
+        })
+        .on('end', () => {
+          connection.off('error', reject);
+          resolve(changes);
+        });
+    });
+  }
+
+  /** MySQL cannot make part of a transaction read-only, so whatever a function that the read called changed is undone. */
+  async guardedQuery(query: Query, sink: RowSink): Promise<number> {
+    await this.command('savepoint patchbay_read');
+    await this.query(query, sink);
+    await this.command('rollback to savepoint patchbay_read');
+    return 0;
+  }
+
+  begin(write: boolean): Promise<void> {
+    return this.command(write ? 'start transaction' : 'start transaction read only');
+  }
+
+  async reset(): Promise<void> {
+    const { database } = this.#connection.config;
+    await promisify(this.#connection.reset).call(this.#connection);
+    // A reset may fall back to the server's character set, and it keeps the database that USE chose.
+    await this.command(SET_UP);
+    if (database) await this.command(`use ${mysql.escapeId(database, true)}`);
+  }
+
+  async interrupt(): Promise<void> {
+    const other = await this.#connectAgain();
+    await other.command(`kill connection ${this.#connection.threadId}`).finally(() => other.end());
+  }
+
+  end(): void {
+    this.#connection.end(() => {});
+  }
+}

@@ -1,0 +1,34 @@
+import type { Socket } from 'node:net';
+import type { Verdict } from '../failures.ts';
+import type { Query } from '../sql-database.ts';
+
+export const CONNECT_TIMEOUT_MS = 10_000;
+
+/** Takes each row as it arrives. `read` turns one of its cells into the value that steps see. */
+export type RowSink = <Cell>(names: string[], cells: Cell[], read: (cell: Cell, index: number) => unknown) => void;
+
+/** One connection to a database server. Its methods fail with the driver's own errors. */
+export interface Wire {
+  readonly socket: Socket;
+  /** Runs our own SQL. */
+  command(text: string): Promise<void>;
+  /** Runs exactly one statement, and gives the number of rows that it changed. */
+  query(query: Query, sink: RowSink): Promise<number>;
+  /** Like `query`, for a read inside a transaction that may write. A savepoint is open around it. */
+  guardedQuery(query: Query, sink: RowSink): Promise<number>;
+  begin(write: boolean): Promise<void>;
+  /** Rolls back, and forgets every setting, variable, lock and temporary table. */
+  reset(): Promise<void>;
+  /** Asks the server, over another connection, to stop what this one is running. */
+  interrupt(): Promise<void>;
+  /** Says goodbye on an idle connection, so that the server logs no fault. */
+  end(): void;
+}
+
+export interface Driver {
+  connect(): Promise<Wire>;
+  /** What the server said against a statement. Undefined for an error that means that the connection is gone. */
+  refusal(error: unknown): { code: string; message: string; verdict: Verdict } | undefined;
+  /** Whether waiting cannot cure a failure to connect, as with a wrong password. */
+  isPermanent(error: unknown): boolean;
+}
