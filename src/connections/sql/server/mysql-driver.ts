@@ -57,7 +57,9 @@ class MysqlWire implements Wire {
   }
 
   command(text: string): Promise<void> {
-    return new Promise((resolve, reject) => this.#connection.query(text, (error) => (error ? reject(error) : resolve())));
+    return new Promise((resolve, reject) =>
+      this.#connection.query(text, (error) => (error ? reject(error) : resolve())),
+    );
   }
 
   /** A prepared statement takes one statement, and its values never pass through the SQL parser. */

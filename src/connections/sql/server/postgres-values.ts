@@ -17,7 +17,15 @@ const TEXT_ARRAY: number = 1009;
 const readBytes = getTypeParser(builtins.BYTEA);
 const readTexts: (text: string) => unknown[] = getTypeParser(TEXT_ARRAY);
 
-const NUMBERS = [builtins.INT2, builtins.INT4, builtins.INT8, builtins.OID, builtins.FLOAT4, builtins.FLOAT8, builtins.NUMERIC];
+const NUMBERS = [
+  builtins.INT2,
+  builtins.INT4,
+  builtins.INT8,
+  builtins.OID,
+  builtins.FLOAT4,
+  builtins.FLOAT8,
+  builtins.NUMERIC,
+];
 const JSON_TYPES: number[] = [builtins.JSON, builtins.JSONB];
 
 /** Every other type, dates and times among them, stays the text that the server sent. */
