@@ -49,12 +49,16 @@ export interface Entry<Settings> {
   settings: Settings;
 }
 
-export const serverFileName = (id: string): string => `servers/${id}.yaml`;
+export const serverFileName = (id: string): string => (id.endsWith('.yml') ? `servers/${id}` : `servers/${id}.yaml`);
 
 export async function loadServer(id: string, source: string, surroundings: Surroundings): Promise<Loaded> {
   const file = new YamlFile(serverFileName(id), source);
   if (!SERVER_ID.test(id)) {
-    file.report([], `"${id}" cannot be a server's id.`, 'Name the file with up to 24 of a-z, 0-9 and "-".');
+    file.report(
+      [],
+      `"${id}" cannot be a server's id.`,
+      'Name the file with up to 24 of a-z, 0-9 and "-", then ".yaml".',
+    );
   }
   if (file.data === null) file.report([], 'The file is empty.', 'Add "name:" and "tools:", or delete the file.');
   const definition = file.failed ? undefined : await define(id, source, file, surroundings);

@@ -14,8 +14,9 @@ const QUOTE_IT = 'Put the whole value in quotes, or write it on the next line af
  * Integers are narrowed on the way: to a number when no digit is lost, and to text otherwise.
  */
 export function findTraps(document: Document, text: string): Trap[] {
-  if (text.includes('\0')) {
-    return [{ offset: 0, message: 'The file is not UTF-8 text.', remedy: 'Save it with the encoding UTF-8.' }];
+  const undecoded = Math.max(text.indexOf('\0'), text.indexOf('\uFFFD'));
+  if (undecoded >= 0) {
+    return [{ offset: undecoded, message: 'The file is not UTF-8 text.', remedy: 'Save it with the encoding UTF-8.' }];
   }
   // Errors after the first are mostly its echoes.
   if (document.errors[0]) return [explain(document.errors[0], text)];

@@ -1,0 +1,24 @@
+import type { Caller } from '../base/caller.ts';
+
+export const ROLES = ['caller', 'viewer', 'editor', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** A verified caller with what its credential allows. */
+export interface Identity {
+  readonly caller: Caller;
+  /** `undefined` without a credential. */
+  readonly role: Role | undefined;
+  /** Set when the credential reaches only some tools, as `<id>/<glob>` patterns. */
+  readonly allow?: readonly string[];
+}
+
+export const ANONYMOUS: Identity = { caller: { id: 'anonymous', scopes: [], claims: {} }, role: undefined };
+
+/** Whoever runs a command can read the workspace's files and secrets, so is trusted with everything. */
+export function localIdentity(email?: string): Identity {
+  const named = email === undefined ? { id: 'local', name: 'local' } : { id: `local:${email}`, name: email, email };
+  return { caller: { ...named, scopes: [], claims: {} }, role: 'admin' };
+}
+
+export const hasRole = ({ role }: Identity, least: Role): boolean =>
+  !!role && ROLES.indexOf(role) >= ROLES.indexOf(least);

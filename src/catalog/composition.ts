@@ -1,0 +1,129 @@
+import { mayUse } from '../access/rights.ts';
+import { matchesGlob } from '../base/glob.ts';
+import { safeNames } from '../base/safe-names.ts';
+import { type Entry, EntryIndex } from './entry.ts';
+import type { LiveServer } from './live-server.ts';
+import type { Tool } from './operation.ts';
+import { searchEntries } from './search-tools.ts';
+
+/** A tool that an `include` line could not add, because its name was taken. */
+export interface Collision {
+  includeIndex: number;
+  name: string;
+  from: string;
+}
+
+interface Composed {
+  index: EntryIndex;
+  /** The server itself and every one that it includes from. */
+  sources: Set<LiveServer>;
+  collisions: Collision[];
+}
+
+export function splitReference(reference: string): [server: string, tool: string] {
+  const slash = reference.indexOf('/');
+  return slash < 0 ? [reference, ''] : [reference.slice(0, slash), reference.slice(slash + 1)];
+}
+
+/** Works out which tools each server has, from one unchanging set of servers. */
+export class Composition {
+  readonly #servers: ReadonlyMap<string, LiveServer>;
+  readonly #composed = new Map<LiveServer, Composed>();
+  readonly #published = new Map<LiveServer, readonly Entry[]>();
+  readonly #composing = new Set<LiveServer>();
+
+  constructor(servers: ReadonlyMap<string, LiveServer>) {
+    this.#servers = servers;
+  }
+
+  /** A server's own tools and those that it includes. */
+  of(server: LiveServer): Composed {
+    let composed = this.#composed.get(server);
+    if (!composed) {
+      this.#composing.add(server);
+      composed = this.#compose(server);
+      this.#composing.delete(server);
+      this.#composed.set(server, composed);
+    }
+    return composed;
+  }
+
+  /** The tool that `<server>/<tool>` names, whoever asks. */
+  find(reference: string): Entry | undefined {
+    const [id, name] = splitReference(reference);
+    const server = this.#servers.get(id);
+    return server && this.of(server).index.find(name);
+  }
+
+  /** What the server's own address offers. */
+  published(server: LiveServer): readonly Entry[] {
+    let entries = this.#published.get(server);
+    if (!entries) {
+      entries = this.of(server).index.all.map((entry) => this.#withTrueHints(entry));
+      if (server.settings.discovery === 'search' && !server.settings.disabled) entries = searchEntries(server, entries);
+      this.#published.set(server, entries);
+    }
+    return entries;
+  }
+
+  /** What `/mcp` offers: every server's tools, as `<id>__<tool>`. */
+  publishedTogether(): Entry[] {
+    const all = [...this.#servers.values()]
+      .sort((a, b) => (a.id < b.id ? -1 : 1))
+      .flatMap((server) => this.published(server).map((entry) => ({ entry, prefix: `${server.id}__` })));
+    const names = safeNames(all.map(({ entry, prefix }) => prefix + entry.listing.name));
+    return all.map(({ entry, prefix }, index) => ({
+      ...entry,
+      key: prefix + entry.key,
+      listing: { ...entry.listing, name: names[index] ?? '' },
+    }));
+  }
+
+  #compose(server: LiveServer): Composed {
+    const entries = new Map<string, Entry>();
+    for (const tool of server.providers.flatMap((provider) => provider.tools)) {
+      // The file's own tool comes first, so it can stand in for a hosted one of the same name.
+      if (entries.has(tool.name)) continue;
+      const usableBy: Entry['usableBy'] = (identity) => mayUse(identity, server, tool);
+      entries.set(tool.name, { listing: tool.listing, key: tool.key, tool, server, usableBy });
+    }
+    const sources = new Set([server]);
+    const collisions: Collision[] = [];
+    for (const [includeIndex, pattern] of (server.settings.disabled ? [] : (server.settings.include ?? [])).entries()) {
+      const [id, glob] = splitReference(pattern);
+      const other = this.#servers.get(id);
+      if (!other || this.#composing.has(other)) continue;
+      const composed = this.of(other);
+      for (const source of composed.sources) sources.add(source);
+      for (const entry of composed.index.all.filter((candidate) => isIncluded(glob, candidate))) {
+        const { name } = entry.listing;
+        const taken = entries.get(name);
+        const item = { name, key: entry.key };
+        if (!taken)
+          entries.set(name, {
+            ...entry,
+            usableBy: (identity) => mayUse(identity, server, item) && entry.usableBy(identity),
+          });
+        else if (taken.tool !== entry.tool) collisions.push({ includeIndex, name, from: taken.server.id });
+      }
+    }
+    return { index: new EntryIndex([...entries.values()]), sources, collisions };
+  }
+
+  /** A workflow that calls a tool is read-only only if that tool is. */
+  #withTrueHints(entry: Entry): Entry {
+    const { annotations } = entry.listing;
+    if (!annotations?.readOnlyHint || this.#onlyReads(entry.tool, new Set())) return entry;
+    return { ...entry, listing: { ...entry.listing, annotations: { ...annotations, readOnlyHint: false } } };
+  }
+
+  #onlyReads(tool: Tool | undefined, seen: Set<Tool>): boolean {
+    if (!tool?.listing.annotations?.readOnlyHint) return false;
+    if (seen.has(tool)) return true;
+    seen.add(tool);
+    return (tool.readOnlyIf ?? []).every((reference) => this.#onlyReads(this.find(reference)?.tool, seen));
+  }
+}
+
+export const isIncluded = (glob: string, entry: Entry): boolean =>
+  matchesGlob(glob, entry.listing.name) || matchesGlob(glob, entry.key);

@@ -1,0 +1,96 @@
+import { isUtf8 } from 'node:buffer';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
+import type { ReadResourceResult } from '@modelcontextprotocol/server';
+import mime from 'mime';
+import { PatchbayError } from '../base/errors.ts';
+import { raiseLimit } from '../base/limits.ts';
+import { formatBytes } from '../base/quantities.ts';
+import { type Computed, completionOf, type ResourceShape } from './documents.ts';
+import type { ResourceSource } from './operation.ts';
+
+/** Hidden files are never served, so a folder that holds `.env` or `.git` does not give them away. */
+const isHidden = (name: string): boolean => name.startsWith('.');
+
+/** Serves the files in a folder, each at `<uri><relative path>`. */
+export function folderResource(
+  { key, name, settings }: Pick<Computed<ResourceShape>, 'key' | 'name' | 'settings'>,
+  folder: string,
+): ResourceSource {
+  const prefix = (settings.uri ?? `docs://${name}`).replace(/\/?(\{[^}]*\})?$/, '/');
+  const uriTemplate = `${prefix}{+path}`;
+  const typeOf = (path: string): string | undefined => settings.mimeType ?? mime.getType(path) ?? undefined;
+  const files = (): Promise<string[]> =>
+    filesUnder(folder).catch(() => {
+      throw new PatchbayError('not_found', `The folder of the resource "${key}" cannot be read. Check its "folder".`);
+    });
+  return {
+    key,
+    name,
+    settings,
+    list: async () =>
+      (await files()).map((path) => ({
+        name: path,
+        uri: prefix + path.split('/').map(encodeURIComponent).join('/'),
+        mimeType: typeOf(path),
+      })),
+    templates: async () => [{ name, title: settings.title, description: settings.description, uriTemplate }],
+    completion(template, argument) {
+      if (template !== uriTemplate) return undefined;
+      return completionOf(`resources/${name}`, argument, async (args) =>
+        (await files()).filter((path) => path.startsWith(String(args.path))),
+      );
+    },
+    async match(uri) {
+      if (!uri.startsWith(prefix)) return undefined;
+      const path = percentDecode(uri.slice(prefix.length));
+      return {
+        args: { path },
+        read: { name, run: (_args, run) => read(folder, path, uri, typeOf(path), run.limits.reply) },
+      };
+    },
+  };
+}
+
+async function filesUnder(folder: string): Promise<string[]> {
+  const paths: string[] = [];
+  const walk = async (prefix: string): Promise<void> => {
+    for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
+      if (isHidden(entry.name)) continue;
+      if (entry.isDirectory()) await walk(`${prefix}${entry.name}/`);
+      else if (entry.isFile()) paths.push(prefix + entry.name);
+    }
+  };
+  await walk('');
+  return paths.sort();
+}
+
+async function read(
+  folder: string,
+  path: string,
+  uri: string,
+  mimeType: string | undefined,
+  limit: number,
+): Promise<ReadResourceResult> {
+  const file = await fileInside(folder, path).catch(() => undefined);
+  const stats = file === undefined ? undefined : await stat(file);
+  if (file === undefined || !stats?.isFile()) throw new PatchbayError('not_found', `There is no resource ${uri}.`);
+  if (stats.size > limit) {
+    throw new PatchbayError('limit_exceeded', `${path} is larger than ${formatBytes(limit)}. ${raiseLimit('reply')}`);
+  }
+  const bytes = await readFile(file);
+  const body =
+    isUtf8(bytes) && !bytes.includes(0)
+      ? { text: new TextDecoder().decode(bytes) }
+      : { blob: bytes.toString('base64') };
+  return { contents: [{ uri, mimeType, ...body }] };
+}
+
+/** Judged by where the path really leads, after `..` and links. */
+async function fileInside(folder: string, path: string): Promise<string | undefined> {
+  if (path.split(/[/\\]/).some(isHidden)) return undefined;
+  const root = (await realpath(folder)) + sep;
+  const file = await realpath(join(root, path));
+  return file.startsWith(root) && !file.slice(root.length).split(sep).some(isHidden) ? file : undefined;
+}

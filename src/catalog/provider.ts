@@ -1,0 +1,28 @@
+import type { Prompt, ResourceSource, Tool } from './operation.ts';
+
+export interface Health {
+  status: 'healthy' | 'starting' | 'degraded' | 'down' | 'disabled';
+  lastError?: string;
+  latencyMs?: number;
+  nextTry?: string;
+  log?: string[];
+}
+
+/** Where some of a server's tools come from: its file's workflows, a hosted service, or handlers in code. */
+export interface Provider {
+  readonly tools: readonly Tool[];
+  readonly prompts: readonly Prompt[];
+  readonly resources: readonly ResourceSource[];
+  /** Given to the model when the file says nothing itself. */
+  readonly instructions?: string;
+  health?(): Health;
+  /** Starts it if need be. While its lists are not yet known, gives a promise that settles soon, whatever happens. */
+  ready?(): Promise<void> | undefined;
+  close?(): Promise<void>;
+}
+
+/** How a provider tells its server's clients of a change. */
+export interface ProviderEvents {
+  listsChanged(): void;
+  resourceUpdated(uri: string): void;
+}

@@ -1,0 +1,160 @@
+import { PatchbayError, toPatchbayError } from '../base/errors.ts';
+import { type Limits, raiseLimit } from '../base/limits.ts';
+import type { Log } from '../base/log.ts';
+import type { PlainObject } from '../base/plain-object.ts';
+import { formatDuration } from '../base/quantities.ts';
+import type { Secrets } from '../base/secrets.ts';
+import type { CalledTool, RunHost } from '../engine/run-host.ts';
+import { StepCache } from '../engine/step-cache.ts';
+import type { StepContext } from '../engine/step-context.ts';
+import type { Store } from '../store/store.ts';
+import type { Call, Outcome, RunInterceptor } from './call.ts';
+import type { LiveServer } from './live-server.ts';
+import type { Operation } from './operation.ts';
+import { Run } from './run.ts';
+
+/** A run still going after this long is stored as `running`. A quicker one is written just once, when it ends. */
+const LISTED_AFTER_MS = 100;
+const WATCH_MS = 50;
+
+export interface RunnerParts {
+  store: Store;
+  limits: Limits;
+  secrets: Secrets;
+  log: Log;
+}
+
+/** What steps can reach besides their connections. */
+export interface Outside {
+  callTool(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool>;
+  askModel: RunHost['askModel'];
+}
+
+/** How one kind of operation shows its ending to the caller. */
+export interface Presenter<Result, Shown> {
+  /** The failure that a result stands for, if it is one. */
+  failureIn?(result: Result): PatchbayError | undefined;
+  success(result: Result, run: Run): Shown;
+  failure(error: PatchbayError, run: Run): Shown;
+}
+
+/** The one path of every call: check the arguments, run, and commit the record before anyone hears the result. */
+export class Runner {
+  readonly store: Store;
+  readonly limits: Limits;
+  readonly secrets: Secrets;
+  readonly cache: StepCache;
+  readonly outside: Outside;
+  readonly interceptors: RunInterceptor[] = [];
+  /** Each is told of every run that has ended, refused ones too. */
+  readonly observers: ((run: Run, outcome: Outcome<unknown>) => void)[] = [];
+  readonly active = new Set<Run>();
+  readonly #log: Log;
+  #watch: NodeJS.Timeout | undefined;
+
+  constructor({ store, limits, secrets, log }: RunnerParts, outside: Outside) {
+    this.store = store;
+    this.limits = limits;
+    this.secrets = secrets;
+    this.cache = new StepCache(limits.cache);
+    this.outside = outside;
+    this.#log = log;
+  }
+
+  /** Never throws: a failure is an outcome. `server` is only an id when the call named nothing that exists. */
+  async perform<Result, Shown>(
+    server: LiveServer | string,
+    operation: Operation<Result>,
+    call: Call,
+    presenter: Presenter<Result, Shown>,
+  ): Promise<Outcome<Shown>> {
+    const run = new Run(this, server, operation.name, call);
+    this.#admit(run);
+    let recorded: unknown;
+    let shown: Shown;
+    let error: PatchbayError | undefined;
+    try {
+      const checked = operation.check ? operation.check(call.args) : call.args;
+      const result = await this.#intercepted(0, operation, checked instanceof Promise ? await checked : checked, run);
+      error = presenter.failureIn?.(result);
+      shown = presenter.success(result, run);
+      recorded = result;
+    } catch (thrown) {
+      error = this.#explain(thrown, run);
+      shown = presenter.failure(error, run);
+      recorded = shown;
+    }
+    this.active.delete(run);
+    run.server?.leave();
+    const status = statusOf(error);
+    const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, error };
+    try {
+      await this.#record(run, outcome, recorded);
+    } catch (thrown) {
+      const unrecorded = this.#unrecorded(thrown, run);
+      Object.assign(outcome, { status: 'error', error: unrecorded, result: presenter.failure(unrecorded, run) });
+    }
+    for (const observe of this.observers) observe(run, outcome);
+    return outcome;
+  }
+
+  #admit(run: Run): void {
+    this.active.add(run);
+    run.server?.enter();
+    this.#watch ??= setInterval(() => this.#watchRuns(), WATCH_MS);
+  }
+
+  #intercepted<Result>(index: number, operation: Operation<Result>, args: PlainObject, run: Run): Promise<Result> {
+    const interceptor = this.interceptors[index];
+    if (!interceptor) return operation.run(args, run);
+    return interceptor(run, () => this.#intercepted(index + 1, operation, args, run)) as Promise<Result>;
+  }
+
+  #record(run: Run, { status, error }: Outcome<unknown>, result: unknown): Promise<void> {
+    const row = run.toRow(status, result, error);
+    const saved = this.store.writer.save(row);
+    if (run.storedAt > 0) saved.catch(() => this.store.writer.saveEventually(row));
+    return saved;
+  }
+
+  /** One timer watches every run, which is cheaper than one each. */
+  #watchRuns(): void {
+    const now = performance.now();
+    for (const run of this.active) {
+      const age = now - run.began;
+      if (age < LISTED_AFTER_MS) break;
+      // The record that counts is the final one, whose failure is reported.
+      if (run.storedAt === 0) run.storeAsRunning().catch(() => {});
+      if (age < this.limits.call || run.call.parent) continue;
+      const cause = `The call took longer than the limit of ${formatDuration(this.limits.call)}.`;
+      run.cancellation.cancel(new PatchbayError('timeout', `${cause} ${raiseLimit('call')}`));
+    }
+    if (this.active.size > 0) return;
+    clearInterval(this.#watch);
+    this.#watch = undefined;
+  }
+
+  /** The error as the caller sees it: with the step's name, and without secrets. */
+  #explain(thrown: unknown, run: Run): PatchbayError {
+    const cause = run.cancellation.reason ?? toPatchbayError(thrown);
+    if (cause.code === 'internal' && thrown instanceof Error) this.#log.error(`Run ${run.id} failed: ${thrown.stack}`);
+    const place =
+      cause.step && cause.code !== 'failed' && run.server?.definition ? `Step "${cause.step}" failed: ` : '';
+    const details = cause.details && JSON.parse(this.secrets.maskJson(JSON.stringify(cause.details)));
+    const error = new PatchbayError(cause.code, this.secrets.mask(place + cause.message), { ...cause, details });
+    error.step = cause.step;
+    return error;
+  }
+
+  #unrecorded(thrown: unknown, run: Run): PatchbayError {
+    const { message } = toPatchbayError(thrown);
+    this.#log.error(message);
+    const warning = run.wrote ? ' The call did run and may have changed something, so check before repeating it.' : '';
+    return new PatchbayError('store_unavailable', this.secrets.mask(message) + warning);
+  }
+}
+
+function statusOf(error: PatchbayError | undefined): Outcome<unknown>['status'] {
+  if (!error) return 'ok';
+  return error.code === 'cancelled' || error.code === 'interrupted' ? error.code : 'error';
+}

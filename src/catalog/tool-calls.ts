@@ -1,0 +1,117 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { PatchbayError } from '../base/errors.ts';
+import { raiseLimit } from '../base/limits.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import type { CalledTool } from '../engine/run-host.ts';
+import type { StepContext } from '../engine/step-context.ts';
+import type { Call, Outcome } from './call.ts';
+import { type Catalog, endpointOf } from './catalog.ts';
+import { Composition, splitReference } from './composition.ts';
+import type { Endpoint, Target } from './endpoint.ts';
+import type { LiveServer } from './live-server.ts';
+import type { LongResults } from './long-results.ts';
+import type { Run } from './run.ts';
+import type { Presenter, Runner } from './runner.ts';
+import { errorResult, textOf } from './tool-result.ts';
+
+export type ToolOutcome = Outcome<CallToolResult>;
+
+/** Calls tools: by name at an address, from a `call` step, or in a draft. */
+export class ToolCalls {
+  readonly #catalog: Catalog;
+  readonly #runner: Runner;
+  readonly #presenter: Presenter<CallToolResult, CallToolResult>;
+  /** `call` steps in a debug run find the draft's tools in place of the live version's. */
+  readonly #drafts = new WeakMap<Call, Composition>();
+
+  constructor(catalog: Catalog, runner: Runner, longResults: LongResults) {
+    this.#catalog = catalog;
+    this.#runner = runner;
+    this.#presenter = {
+      failureIn: (result) =>
+        result.isError ? new PatchbayError('upstream_error', textOf(result).slice(0, 2000)) : undefined,
+      success: (result, run) => (run.call.whole ? result : longResults.shorten(result, run)),
+      failure: (error, run) => errorResult(error, run.id),
+    };
+  }
+
+  /** `id` is the server's, or `undefined` for `/mcp`. An unknown tool is an outcome too, and has its record. */
+  async call(id: string | undefined, name: string, call: Call): Promise<ToolOutcome> {
+    const target = this.#catalog.endpoint(id)?.resolve(name, call.args, call.identity);
+    if (target) return this.callTarget(target, call);
+    await this.#catalog.endpoint(id ?? name.split('__')[0])?.ready();
+    return this.#callAt(this.#catalog.endpoint(id), id, name, call);
+  }
+
+  /** For a target that `Endpoint.resolve` gave for this caller. */
+  callTarget({ entry, args }: Target, call: Call): Promise<ToolOutcome> {
+    return this.#runner.perform(
+      entry.server,
+      entry.tool,
+      args === call.args ? call : { ...call, args },
+      this.#presenter,
+    );
+  }
+
+  /** Runs a tool of a server that is not published, then closes that server. */
+  async callDraft(draft: LiveServer, name: string, call: Call): Promise<ToolOutcome> {
+    const compose = (): Composition => new Composition(new Map([...this.#catalog.servers, [draft.id, draft]]));
+    try {
+      await endpointOf(draft, compose()).ready();
+      const composition = compose();
+      this.#drafts.set(call, composition);
+      return await this.#callAt(endpointOf(draft, composition), draft.id, name, call);
+    } finally {
+      void draft.retire();
+    }
+  }
+
+  /** A `call` step acts on its author's authority, so the caller's rights are not asked. */
+  async callFromStep(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool> {
+    if (run.depth >= run.limits.callDepth) {
+      const cause = `Calls are nested more than ${run.limits.callDepth} deep at ${reference}: look for a cycle of calls.`;
+      throw new PatchbayError('limit_exceeded', `${cause} ${raiseLimit('callDepth')}`);
+    }
+    if (!isPlainObject(args))
+      throw new PatchbayError('invalid_arguments', `The "args" for ${reference} must be an object.`);
+    const draft = this.#drafts.get(run.call);
+    const find = () => (draft ?? this.#catalog.composition).find(reference);
+    if (!find()) await this.#catalog.endpoint(splitReference(reference)[0])?.ready();
+    const entry = find();
+    if (!entry || entry.server.access === 'admin') {
+      throw new PatchbayError(
+        'not_found',
+        `There is no tool ${reference} now. See "patchbay check" and "patchbay status".`,
+      );
+    }
+    const { identity, client, conversation, peer } = run.call;
+    const { cancellation } = context;
+    const call: Call = {
+      args,
+      identity,
+      client,
+      conversation,
+      peer,
+      cancellation,
+      parent: { run, context },
+      whole: true,
+    };
+    if (draft) this.#drafts.set(call, draft);
+    const { runId, result, error } = await this.callTarget({ entry, args }, call);
+    context.trace.note({ childRun: runId });
+    if (!error) return { text: textOf(result), data: result.structuredContent ?? null, content: result.content };
+    // The child's record names the step at fault; repeating it at each of 16 levels would bury the cause.
+    const message = error.message.replace(/^Step "[^"]*" failed: /, '');
+    const code = error.code === 'unknown_tool' ? 'not_found' : error.code;
+    throw new PatchbayError(code, message, { ...error, details: { ...error.details, tool: reference, run: runId } });
+  }
+
+  #callAt(endpoint: Endpoint | undefined, id: string | undefined, name: string, call: Call): Promise<ToolOutcome> {
+    const target = endpoint?.resolve(name, call.args, call.identity);
+    if (target) return this.callTarget(target, call);
+    const error =
+      endpoint?.unknownTool(name, call.identity) ?? new PatchbayError('unknown_tool', `There is no server "${id}".`);
+    const refusal = { name: name.slice(0, 200).replaceAll('\0', ''), run: () => Promise.reject(error) };
+    return this.#runner.perform(endpoint?.server ?? id ?? '', refusal, call, this.#presenter);
+  }
+}

@@ -1,0 +1,18 @@
+import type { ServerDefinition } from '../definition/load-server.ts';
+import type { Provider } from './provider.ts';
+import { workflowTool } from './workflow-tool.ts';
+
+/** What a file defines with steps of its own. */
+export async function workflowProvider(definition: ServerDefinition, workspaceDir: string): Promise<Provider> {
+  const { tools, resources, prompts, connections, settings } = definition;
+  // These need the protocol's SDK, which a server of tools alone may never load.
+  const documents = resources.length + prompts.length > 0 ? await import('./workflow-documents.ts') : undefined;
+  return {
+    tools: tools.map((tool) => workflowTool(tool, settings.coerce ?? false)),
+    prompts: documents ? prompts.map(documents.workflowPrompt) : [],
+    resources: documents ? resources.map((resource) => documents.workflowResource(resource, workspaceDir)) : [],
+    async close() {
+      await Promise.allSettled(connections.map((connection) => connection.close()));
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import type { ToolAnnotations, Tool as ToolListing } from '@modelcontextprotocol/server';
+import type { ToolDefinition } from '../definition/load-tool.ts';
+import { argumentChecker } from './arguments.ts';
+import type { Tool } from './operation.ts';
+import { contentBlocks, resultMaker } from './tool-result.ts';
+
+const TALKING_KINDS = new Set(['progress', 'call']);
+const OPEN_WORLD_KINDS = new Set(['http', 'llm', 'call']);
+
+export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool {
+  const { key, name, settings, workflow } = definition;
+  const makeResult = resultMaker(settings.output);
+  const explicitContent = settings.content !== undefined;
+  return {
+    key,
+    name,
+    settings,
+    listing: toolListing(key, name, { ...settings, annotations: annotationsOf(definition) }),
+    talksBack: workflow.steps.some((step) => TALKING_KINDS.has(step.kind)),
+    readOnlyIf: settings.annotations?.readOnlyHint === undefined ? workflow.calls.map((call) => call.reference) : [],
+    check: settings.input && argumentChecker(name, settings.input, coerce),
+    async run(args, run) {
+      const value = await workflow.run(args, run);
+      return explicitContent ? { content: await contentBlocks(value) } : makeResult(value);
+    },
+  };
+}
+
+interface Described {
+  title?: string;
+  description?: string;
+  input?: object;
+  output?: object;
+  annotations?: ToolAnnotations;
+}
+
+/** A key that could not be the name becomes the title. */
+export function toolListing(
+  key: string,
+  name: string,
+  { title, description, input, output, annotations }: Described,
+): ToolListing {
+  return {
+    name,
+    title: title ?? (key === name ? undefined : key),
+    description,
+    inputSchema: (input ?? { type: 'object', properties: {} }) as ToolListing['inputSchema'],
+    outputSchema: output as ToolListing['outputSchema'],
+    annotations,
+  };
+}
+
+function annotationsOf({ workflow, settings }: ToolDefinition): ToolAnnotations {
+  const effects = new Set(workflow.steps.map((step) => step.action.effect));
+  const readOnlyHint = !effects.has('write') && !effects.has('idempotent');
+  return {
+    readOnlyHint,
+    ...(!readOnlyHint && { idempotentHint: !effects.has('write') && workflow.calls.length === 0 }),
+    openWorldHint: workflow.steps.some((step) => OPEN_WORLD_KINDS.has(step.kind)),
+    ...settings.annotations,
+  };
+}

@@ -1,0 +1,24 @@
+import { LiveServer } from '../catalog/live-server.ts';
+import { workflowProvider } from '../catalog/workflow-provider.ts';
+import { loadServer } from '../definition/load-server.ts';
+import type { Problem } from '../definition/problems.ts';
+import type { Runtime } from './runtime.ts';
+
+export interface Built {
+  /** `undefined` when the file has an error. */
+  server: LiveServer | undefined;
+  problems: Problem[];
+}
+
+/** Makes a server from a file's text. It is not published, and has opened and started nothing. */
+export async function buildServer(runtime: Runtime, id: string, source: string): Promise<Built> {
+  const { workspace, env, limits, secrets, catalog } = runtime;
+  const { definition, problems } = await loadServer(id, source, { workspaceDir: workspace.dir, env, limits, secrets });
+  if (!definition) return { server: undefined, problems };
+  const providers = [await workflowProvider(definition, workspace.dir)];
+  if (definition.service) {
+    const { hostedService } = await import('../services/hosted-service.ts');
+    providers.push(hostedService(definition, catalog.eventsFor(id), runtime));
+  }
+  return { server: new LiveServer({ id, settings: definition.settings, providers, definition }), problems };
+}

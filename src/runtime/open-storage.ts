@@ -1,0 +1,27 @@
+import type { Env } from '../definition/surroundings.ts';
+import { openSqliteBackend } from '../store/sqlite-backend.ts';
+import { Store } from '../store/store.ts';
+import { storeError } from '../store/store-error.ts';
+import { FolderWorkspace } from '../workspace/folder-workspace.ts';
+import { generatedSecret, openStateDir } from '../workspace/state-dir.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface Storage {
+  workspace: Workspace;
+  store: Store;
+  /** Signs tokens and encrypts stored credentials. */
+  secret: string;
+}
+
+/** Opens a workspace and its store without loading any server, which is all that some commands need. */
+export async function openStorage(dir: string, processEnv: NodeJS.ProcessEnv = process.env): Promise<Storage> {
+  const workspace = new FolderWorkspace(dir, processEnv);
+  const env: Env = await workspace.env();
+  try {
+    const stateDir = openStateDir(workspace.dir);
+    const secret = env.PATCHBAY_SECRET ?? generatedSecret(stateDir);
+    return { workspace, secret, store: await Store.open(() => openSqliteBackend(stateDir)) };
+  } catch (error) {
+    throw storeError(error, 'open its store');
+  }
+}

@@ -1,0 +1,151 @@
+import { Composition } from '../catalog/composition.ts';
+import type { LiveServer } from '../catalog/live-server.ts';
+import { referenceProblems } from '../catalog/references.ts';
+import { serverFileName } from '../definition/load-server.ts';
+import { formatProblem, isError, type Problem } from '../definition/problems.ts';
+import type { Env } from '../definition/surroundings.ts';
+import { type Built, buildServer } from './build-server.ts';
+import type { Runtime } from './runtime.ts';
+
+/** A server file as it was last read, whether or not it loads. */
+export interface ServerFile {
+  source: string;
+  problems: Problem[];
+}
+
+interface ReadFile extends ServerFile {
+  built: Built;
+  env: Env;
+}
+
+/** Makes the catalogue match the workspace's files. A file that does not load leaves its last good version serving. */
+export class Reloader {
+  #files = new Map<string, ReadFile>();
+  /** The environment that each live server was built with. */
+  readonly #builtWith = new WeakMap<LiveServer, Env>();
+  readonly #runtime: Runtime;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  get files(): ReadonlyMap<string, ServerFile> {
+    return this.#files;
+  }
+
+  /** `known` is a text that has been built already, with who saved it. Calls must not overlap. */
+  async reload(known?: { id: string; source: string; built: Built; author?: string }): Promise<void> {
+    const { workspace, catalog, store, env } = this.#runtime;
+    const files = new Map<string, ReadFile>();
+    for (const [id, source] of await workspace.servers()) {
+      const before = this.#files.get(id);
+      let built = known?.id === id && known.source === source ? known.built : undefined;
+      if (before?.source === source && !readsChanged(before.built.server, before.env, env)) built = before.built;
+      built ??= await buildServer(this.#runtime, id, source);
+      files.set(id, { source, built, env, problems: built.problems });
+    }
+    const next = await this.#choose(files);
+    const changes = new Map<string, LiveServer | undefined>();
+    for (const [id, server] of catalog.servers) if (server.definition && !next.has(id)) changes.set(id, undefined);
+    for (const [id, server] of next) {
+      if (!server.definition || server === catalog.servers.get(id)) continue;
+      server.version ??= await store.versions.store(
+        id,
+        server.definition.source,
+        known?.id === id ? known.author : undefined,
+      );
+      this.#builtWith.set(server, env);
+      changes.set(id, server);
+    }
+    await store.versions.keepOnly([...files.keys()]);
+    this.#log(files, changes, next);
+    this.#files = files;
+    catalog.update(changes);
+  }
+
+  /** The problems that a file would have if it were saved now. */
+  problemsOf({ server, problems }: Built): Problem[] {
+    if (!server) return problems;
+    const servers = new Map([...this.#runtime.catalog.servers, [server.id, server]]);
+    return [...problems, ...this.#nameTaken(server), ...referenceProblems(server, servers, new Composition(servers))];
+  }
+
+  /** Files may name each other, so they are judged together, and again each time that one falls back. */
+  async #choose(files: Map<string, ReadFile>): Promise<Map<string, LiveServer>> {
+    const next = new Map([...this.#runtime.catalog.servers].filter(([, server]) => !server.definition));
+    const fallBack = async (id: string, file: ReadFile): Promise<void> => {
+      const lastGood = await this.#lastGood(id, file);
+      if (lastGood) next.set(id, lastGood);
+      else next.delete(id);
+    };
+    const unjudged = new Map<LiveServer, ReadFile>();
+    for (const [id, file] of files) {
+      const { server } = file.built;
+      if (next.has(id)) file.problems = server ? this.#nameTaken(server) : file.problems;
+      else if (!server) await fallBack(id, file);
+      else {
+        next.set(id, server);
+        unjudged.set(server, file);
+      }
+    }
+    for (let fellBack = true; fellBack; ) {
+      const composition = new Composition(new Map(next));
+      const judged = [...unjudged].map(([server, file]) => ({
+        server,
+        file,
+        problems: referenceProblems(server, next, composition),
+      }));
+      const failing = judged.filter(({ problems }) => problems.length > 0);
+      for (const { server, file, problems } of failing) {
+        file.problems = [...problems, ...file.problems];
+        unjudged.delete(server);
+        await fallBack(server.id, file);
+      }
+      fellBack = failing.length > 0;
+    }
+    return next;
+  }
+
+  async #lastGood(id: string, file: ReadFile): Promise<LiveServer | undefined> {
+    const { catalog, store, env } = this.#runtime;
+    const live = catalog.servers.get(id);
+    if (live && !readsChanged(live, this.#builtWith.get(live) ?? env, env)) return live;
+    const stored = await store.versions.lastGood(id);
+    if (!stored) return undefined;
+    return stored.source === file.source
+      ? file.built.server
+      : (await buildServer(this.#runtime, id, stored.source)).server;
+  }
+
+  #nameTaken({ id, definition }: LiveServer): Problem[] {
+    const other = this.#runtime.catalog.servers.get(id);
+    if (!definition || !other || other.definition) return [];
+    return [
+      definition.file.problemAt('error', [], `The id "${id}" belongs to a server defined in code.`, 'Rename the file.'),
+    ];
+  }
+
+  #log(
+    files: Map<string, ReadFile>,
+    changes: Map<string, LiveServer | undefined>,
+    next: Map<string, LiveServer>,
+  ): void {
+    const { log } = this.#runtime;
+    for (const [id, { problems }] of files) {
+      const lines = problems.map(formatProblem).join('\n');
+      if (!lines || lines === this.#files.get(id)?.problems.map(formatProblem).join('\n')) continue;
+      const version = problems.some(isError) && next.get(id)?.version;
+      log.warn(version ? `${lines}\nVersion ${version} of ${id} serves on.` : lines, { server: id });
+    }
+    if (!this.#runtime.watching) return;
+    for (const [id, server] of changes) {
+      log.info(server ? `${serverFileName(id)} is live as version ${server.version}.` : `${id} was removed.`, {
+        server: id,
+      });
+    }
+  }
+}
+
+function readsChanged(server: LiveServer | undefined, before: Env, now: Env): boolean {
+  return server?.definition?.envUses.some(({ name }) => before[name] !== now[name]) ?? false;
+}

@@ -1,0 +1,160 @@
+import { EventEmitter } from 'node:events';
+import { Access } from '../access/access.ts';
+import type { Identity } from '../access/identity.ts';
+import { messageOf, PatchbayError } from '../base/errors.ts';
+import type { Limits } from '../base/limits.ts';
+import { createLog, type Log, type LogOptions } from '../base/log.ts';
+import { Secrets } from '../base/secrets.ts';
+import { Signer } from '../base/signer.ts';
+import { Catalog } from '../catalog/catalog.ts';
+import { DocumentCalls } from '../catalog/document-calls.ts';
+import { LongResults } from '../catalog/long-results.ts';
+import { Runner } from '../catalog/runner.ts';
+import { ToolCalls } from '../catalog/tool-calls.ts';
+import type { Env } from '../definition/surroundings.ts';
+import type { Store } from '../store/store.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { openStorage, type Storage } from './open-storage.ts';
+import { Publisher } from './publisher.ts';
+import { Reloader } from './reloader.ts';
+import { loadSettings, type Settings } from './settings.ts';
+
+export interface RuntimeOptions {
+  dir: string;
+  /** In place of `process.env`. */
+  env?: NodeJS.ProcessEnv;
+  log?: Partial<LogOptions>;
+  /** Called before the files load, to add servers that they may name. */
+  prepare?(runtime: Runtime): void | Promise<void>;
+}
+
+interface RuntimeEvents {
+  saved: [{ identity: Identity; id: string; version: number }];
+  removed: [{ identity: Identity; id: string }];
+  secretsSet: [{ identity: Identity; names: string[] }];
+}
+
+/** Secrets that Patchbay reads itself. Those that a file reads are added as it loads. */
+const OWN_SECRETS = ['PATCHBAY_SECRET', 'PATCHBAY_DATABASE_URL'];
+
+/** One open workspace: everything that the ways in share. */
+export class Runtime {
+  readonly workspace: Workspace;
+  readonly store: Store;
+  readonly secret: string;
+  readonly signer: Signer;
+  readonly secrets: Secrets;
+  readonly log: Log;
+  /** One object for the runtime's life, changed in place when patchbay.yaml changes. */
+  readonly limits: Limits;
+  readonly access: Access;
+  readonly catalog = new Catalog();
+  readonly runner: Runner;
+  readonly tools: ToolCalls;
+  readonly documents: DocumentCalls;
+  readonly reloader = new Reloader(this);
+  readonly publisher = new Publisher(this);
+  readonly events = new EventEmitter<RuntimeEvents>();
+  settings: Settings;
+  env: Env;
+  /** The address that clients use, without a closing slash; the HTTP server sets it. */
+  baseUrl: string;
+  watching = false;
+  #turn: Promise<unknown> = Promise.resolve();
+  #closed = false;
+  readonly #closers: (() => unknown)[] = [];
+
+  static async open(options: RuntimeOptions): Promise<Runtime> {
+    const secrets = new Secrets();
+    const log = await createLog({ format: 'text', level: 'info', ...options.log }, secrets);
+    const storage = await openStorage(options.dir, options.env);
+    try {
+      const env = await storage.workspace.env();
+      for (const name of OWN_SECRETS) secrets.addVariable(name, env[name] ?? '');
+      const settings = await loadSettings(await storage.workspace.settings(), storage.workspace.dir, env, secrets);
+      const runtime = new Runtime(storage, settings, env, secrets, log);
+      await options.prepare?.(runtime);
+      await runtime.reloader.reload();
+      return runtime;
+    } catch (error) {
+      await storage.store.close();
+      throw error;
+    }
+  }
+
+  private constructor({ workspace, store, secret }: Storage, settings: Settings, env: Env, secrets: Secrets, log: Log) {
+    this.workspace = workspace;
+    this.store = store;
+    this.secret = secret;
+    this.signer = new Signer(secret);
+    this.secrets = secrets;
+    this.log = log;
+    this.settings = settings;
+    this.limits = settings.limits;
+    this.env = env;
+    this.baseUrl = env.PATCHBAY_PUBLIC_URL?.replace(/\/+$/, '') ?? 'http://localhost:3000';
+    this.runner = new Runner(this, {
+      callTool: (...call) => this.tools.callFromStep(...call),
+      askModel: async (prompt, context) => (await import('../models/ask-model.ts')).askModel(this, prompt, context),
+    });
+    const longResults = new LongResults(this.limits, this.signer, store.runs);
+    this.tools = new ToolCalls(this.catalog, this.runner, longResults);
+    this.documents = new DocumentCalls(this.runner, longResults);
+    this.access = new Access(store);
+  }
+
+  /** For a process that stays up: follows the files from now on, recovers runs and applies retention. */
+  async watch(): Promise<void> {
+    this.watching = true;
+    this.store.keepUp(() => ({ ageMs: this.settings.retention.age, bytes: this.settings.retention.size }), this.log);
+    const refresh = (): Promise<void> => this.refresh().catch((error) => this.log.warn(messageOf(error)));
+    await this.inTurn(() => this.workspace.watch(refresh));
+    await refresh();
+  }
+
+  /** Reads `.env`, patchbay.yaml and the server files again. Broken settings are thrown, and the old ones stay. */
+  refresh(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.#closed) return;
+      try {
+        this.env = await this.workspace.env();
+        const settings = await loadSettings(
+          await this.workspace.settings(),
+          this.workspace.dir,
+          this.env,
+          this.secrets,
+        );
+        this.settings = { ...settings, limits: Object.assign(this.limits, settings.limits) };
+      } finally {
+        await this.reloader.reload();
+      }
+    });
+  }
+
+  /** Changes to the workspace happen one at a time. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Closers run last to first, once every call has ended and while the store is still open. */
+  onClose(closer: () => unknown): void {
+    this.#closers.push(closer);
+  }
+
+  /** Interrupts the calls still running, records them, and closes everything. */
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    await this.inTurn(() => this.workspace.close());
+    const stopping = new PatchbayError(
+      'interrupted',
+      'Patchbay stopped during this call. A write that had begun may have happened.',
+    );
+    for (const run of this.runner.active) run.cancellation.cancel(stopping);
+    await this.catalog.close();
+    for (const close of this.#closers.reverse()) await close();
+    await this.store.close();
+  }
+}

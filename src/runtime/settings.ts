@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { accessSettingFields } from '../access/sign-in-schema.ts';
+import { limitsSchema } from '../base/limits.ts';
+import { byteSize, duration } from '../base/quantities.ts';
+import type { Secrets } from '../base/secrets.ts';
+import { compileEnvSettings } from '../definition/env-settings.ts';
+import { invalidDefinition } from '../definition/problems.ts';
+import type { Env } from '../definition/surroundings.ts';
+import { YamlFile } from '../definition/yaml-file.ts';
+import { modelSettingFields } from '../models/model-schema.ts';
+
+export const settingsSchema = z.strictObject({
+  query: z
+    .string()
+    .regex(/^[a-z0-9-]{1,24}\/.+$/, 'Write it as <server>/<tool>.')
+    .optional()
+    .describe('The tool that answers a plain `{"query": …}` on /mcp. Without one, the chat does.'),
+  allowedHosts: z.array(z.string()).default([]).describe('More names that requests may have in their Host header.'),
+  allowedOrigins: z
+    .array(z.string().regex(/^[a-z-]+:\/\/[^/]+$/, 'Write an origin like https://app.example.com, with no path.'))
+    .default([])
+    .describe('Web pages that may call the MCP addresses.'),
+  limits: limitsSchema.prefault({}),
+  retention: z
+    .strictObject({
+      age: duration.prefault('30d').describe('Older records are removed.'),
+      size: byteSize.prefault('10GiB').describe('Past this, the oldest records are removed.'),
+    })
+    .prefault({}),
+  ...modelSettingFields,
+  ...accessSettingFields,
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+/** Reads the text of patchbay.yaml. Throws `invalid_definition`, with each fault's line. */
+export async function loadSettings(
+  source: string,
+  workspaceDir: string,
+  env: Env,
+  secrets: Secrets,
+): Promise<Settings> {
+  const file = new YamlFile('patchbay.yaml', source);
+  const surroundings = { workspaceDir, env, secrets, limits: limitsSchema.parse({}) };
+  const settings = file.failed
+    ? undefined
+    : await compileEnvSettings(settingsSchema, file.data ?? {}, [], file, surroundings);
+  if (!settings || file.failed) throw invalidDefinition(file.problems);
+  return settings.resolve();
+}

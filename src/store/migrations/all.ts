@@ -1,0 +1,5 @@
+import type { Migration } from '../migrate.ts';
+import { core } from './core.ts';
+
+/** In the order that they run. One that has been released is never changed or removed. */
+export const migrations: readonly Migration[] = [core];

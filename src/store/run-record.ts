@@ -1,0 +1,70 @@
+import type { Caller } from '../base/caller.ts';
+import type { ErrorData } from '../base/errors.ts';
+import type { StepStatus } from '../engine/run-host.ts';
+
+export const RUN_STATUSES = ['running', 'waiting', 'ok', 'error', 'cancelled', 'interrupted'] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export interface ClientInfo {
+  /** The way in: `http`, `sse`, `stdio`, `query`, `cli`, `console`, `chat` or `library`. */
+  via: string;
+  name?: string;
+  version?: string;
+  protocolVersion?: string;
+}
+
+export interface StepRecord {
+  id: string;
+  kind: string;
+  /** Its place under the tool in the file, such as `steps.2.each.steps.0`. */
+  path: string;
+  /** The index of the item in each enclosing `each`. */
+  items?: number[];
+  status: StepStatus | 'running' | 'interrupted';
+  startedAt: string;
+  durationMs: number | null;
+  attempts: number;
+  /** The attempts that failed and were followed by another. */
+  retries?: { startedAt: string; durationMs: number; pauseMs: number; error: ErrorData }[];
+  input: unknown;
+  output: unknown;
+  error: ErrorData | null;
+  logs?: string[];
+  cached?: boolean;
+  childRun?: string;
+}
+
+/** Stands in a record for a value that is past `limits.recordValue` or `limits.recordSteps`. */
+export interface ShortenedValue {
+  $shortened: { limit: string; characters?: number; start?: string };
+}
+
+/** A run as a list shows it. */
+export interface RunSummary {
+  id: string;
+  server: string;
+  tool: string;
+  version: number | null;
+  status: RunStatus;
+  startedAt: string;
+  durationMs: number | null;
+  caller: Caller;
+  client: ClientInfo;
+  parent: string | null;
+  conversation: string | null;
+  error: ErrorData | null;
+  /** The arguments as JSON text, ending in … when they are long. */
+  argsPreview: string;
+  /** A run from the editor, of a draft. */
+  debug?: boolean;
+  /** The caller got the start of the result, with a link to the rest. */
+  resultShortened?: boolean;
+}
+
+export interface RunRecord extends RunSummary {
+  request: unknown;
+  result: unknown;
+  steps: StepRecord[];
+  /** The text of the unsaved file that a debug run used. */
+  draft?: string;
+}

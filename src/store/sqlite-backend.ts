@@ -1,0 +1,74 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { LRUCache } from 'lru-cache';
+import type { Backend } from './backend.ts';
+import { newProcessTag } from './run-id.ts';
+import { SqliteBus } from './sqlite-bus.ts';
+import { ProcessLocks } from './sqlite-process-locks.ts';
+import type { Tables } from './tables.ts';
+
+const BUSY_MS = 5000;
+
+export const sqliteFile = (stateDir: string): string => join(stateDir, 'patchbay.db');
+
+/** The embedded store, which several processes on one machine may share. */
+export async function openSqliteBackend(stateDir: string): Promise<Backend> {
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  const database = new Database(sqliteFile(stateDir), { timeout: BUSY_MS });
+  await useWriteAheadLog(database);
+  // A commit is then in the operating system's hands before it returns, so killing the process cannot lose it.
+  database.pragma('synchronous = normal');
+  database.pragma('journal_size_limit = 67108864');
+  database.pragma('cache_size = -4000');
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(database) }) });
+  const processTag = newProcessTag();
+  const locks = new ProcessLocks(join(stateDir, 'processes'), processTag);
+  const bus = new SqliteBus(db, processTag);
+  const pragma = (name: string): number => Number(database.pragma(name, { simple: true }));
+  return {
+    kind: 'sqlite',
+    db,
+    bus,
+    processTag,
+    exclusively: (work) => db.transaction().execute(work),
+    start: () => bus.start(),
+    isAlive: async (tag) => locks.isHeld(tag),
+    usedBytes: async () => (pragma('page_count') - pragma('freelist_count')) * pragma('page_size'),
+    async close() {
+      bus.stop();
+      await db.destroy();
+      locks.release();
+    },
+  };
+}
+
+/** SQLite does not wait for its lock here, so two processes that create the store together must take turns. */
+async function useWriteAheadLog(database: Database.Database): Promise<void> {
+  for (const deadline = Date.now() + BUSY_MS; ; await sleep(20)) {
+    try {
+      database.pragma('journal_mode = wal');
+      return;
+    } catch (error) {
+      const busy = error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY');
+      if (!busy || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function withStatementCache(database: Database.Database): SqliteDatabase {
+  const statements = new LRUCache<string, Database.Statement>({ max: 256 });
+  return {
+    close: () => void database.close(),
+    prepare(text) {
+      // SQLite rolls back by itself on a full disk; a second rollback would fail and hide that error.
+      if (text === 'rollback' && !database.inTransaction) return database.prepare('select 1');
+      // A transaction that reads first and writes later fails at once, without waiting, if another process wrote between.
+      const statement = statements.get(text) ?? database.prepare(text === 'begin' ? 'begin immediate' : text);
+      statements.set(text, statement);
+      return statement;
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { EventEmitter } from 'node:events';
+import type { Generated } from 'kysely';
+import type { Bus, Db } from './backend.ts';
+
+const POLL_MS = 200;
+const KEPT_MS = 60_000;
+
+type EventTables = {
+  events: { id: Generated<number>; origin: string; topic: string; payload: string; created_at: number };
+};
+
+/** Processes that share the embedded store pass messages through a table that each of them polls. */
+export class SqliteBus implements Bus {
+  readonly #db;
+  readonly #origin: string;
+  readonly #listeners = new EventEmitter().setMaxListeners(0);
+  #lastSeen = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(db: Db, origin: string) {
+    this.#db = db.withTables<EventTables>();
+    this.#origin = origin;
+  }
+
+  async start(): Promise<void> {
+    const last = await this.#db.selectFrom('events').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
+    this.#lastSeen = last?.id ?? 0;
+    // A poll that fails is made good by the next one.
+    this.#timer = setInterval(() => this.#poll().catch(() => {}), POLL_MS).unref();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  async publish(topic: string, payload: unknown = null): Promise<void> {
+    this.#listeners.emit(topic, payload);
+    const now = Date.now();
+    const event = { origin: this.#origin, topic, payload: JSON.stringify(payload), created_at: now };
+    await this.#db.insertInto('events').values(event).execute();
+    await this.#db
+      .deleteFrom('events')
+      .where('created_at', '<', now - KEPT_MS)
+      .execute();
+  }
+
+  subscribe<Payload>(topic: string, listener: (payload: Payload) => void): () => void {
+    this.#listeners.on(topic, listener);
+    return () => this.#listeners.off(topic, listener);
+  }
+
+  async #poll(): Promise<void> {
+    const events = await this.#db
+      .selectFrom('events')
+      .selectAll()
+      .where('id', '>', this.#lastSeen)
+      .orderBy('id')
+      .execute();
+    for (const { id, origin, topic, payload } of events) {
+      this.#lastSeen = id;
+      if (origin !== this.#origin) this.#listeners.emit(topic, JSON.parse(payload));
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import type { Log } from '../base/log.ts';
+import type { Backend, Bus, Db } from './backend.ts';
+import { migrate } from './migrate.ts';
+import { RunIds } from './run-id.ts';
+import { RunWriter } from './run-writer.ts';
+import { Runs } from './runs.ts';
+import { storeError } from './store-error.ts';
+import { applyRetention, type Retention, recoverRuns } from './upkeep.ts';
+import { Versions } from './versions.ts';
+
+const UPKEEP_MS = 5000;
+
+/** Everything that Patchbay keeps. */
+export class Store {
+  readonly backend: Backend;
+  readonly db: Db;
+  readonly bus: Bus;
+  readonly runIds: RunIds;
+  readonly writer: RunWriter;
+  readonly runs: Runs;
+  readonly versions: Versions;
+  #timer: NodeJS.Timeout | undefined;
+  #upkeep: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  static async open(openBackend: () => Promise<Backend>): Promise<Store> {
+    let backend: Backend | undefined;
+    try {
+      backend = await openBackend();
+      await migrate(backend);
+      await backend.start();
+      await recoverRuns(backend);
+      return new Store(backend);
+    } catch (error) {
+      await backend?.close();
+      throw storeError(error, 'open its store');
+    }
+  }
+
+  private constructor(backend: Backend) {
+    this.backend = backend;
+    this.db = backend.db;
+    this.bus = backend.bus;
+    this.runIds = new RunIds(backend.processTag);
+    this.writer = new RunWriter(backend.db);
+    this.runs = new Runs(backend.db);
+    this.versions = new Versions(backend);
+  }
+
+  /** Recovers runs and applies retention from now on, for a process that stays up. */
+  keepUp(retention: () => Retention, log: Log, delayMs = 500): void {
+    const round = async (): Promise<void> => {
+      try {
+        await recoverRuns(this.backend);
+        await applyRetention(this.backend, retention(), () => this.#closed);
+      } catch (error) {
+        log.warn(storeError(error, 'remove old records').message);
+      }
+      if (!this.#closed) this.keepUp(retention, log, UPKEEP_MS);
+    };
+    this.#timer = setTimeout(() => {
+      this.#upkeep = round();
+    }, delayMs).unref();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#upkeep;
+    await this.writer.close();
+    await this.backend.close();
+  }
+}

@@ -1,0 +1,53 @@
+import type { Backend } from './backend.ts';
+import type { VersionRow } from './tables.ts';
+
+export type VersionSummary = Pick<VersionRow, 'version' | 'created_at' | 'author'>;
+
+/** Every valid text that each server file has had, numbered from 1. */
+export class Versions {
+  readonly #backend: Backend;
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  /** The number of this text: the latest version's if it is the same, or else a new one. */
+  async store(server: string, source: string, author?: string): Promise<number> {
+    const known = await this.lastGood(server);
+    if (known?.source === source) return known.version;
+    return this.#backend.exclusively(async (db) => {
+      const latest = await this.#newestFirst(server, db).selectAll().limit(1).executeTakeFirst();
+      if (latest?.source === source && !latest.removed) return latest.version;
+      const version = (latest?.version ?? 0) + 1;
+      const row = { server, version, source, created_at: Date.now(), author: author ?? null, removed: 0 };
+      await db.insertInto('versions').values(row).execute();
+      return version;
+    });
+  }
+
+  /** What serves while the file is broken. A server that was deleted has none, so a new file cannot revive it. */
+  async lastGood(server: string): Promise<VersionRow | undefined> {
+    const latest = await this.#newestFirst(server).selectAll().limit(1).executeTakeFirst();
+    return latest?.removed ? undefined : latest;
+  }
+
+  /** Notes that only these servers have a file. The history of the others is kept, for their records. */
+  async keepOnly(servers: string[]): Promise<void> {
+    const { db } = this.#backend;
+    const live = await db.selectFrom('versions').select('server').distinct().where('removed', '=', 0).execute();
+    const gone = live.map(({ server }) => server).filter((server) => !servers.includes(server));
+    if (gone.length > 0) await db.updateTable('versions').set({ removed: 1 }).where('server', 'in', gone).execute();
+  }
+
+  list(server: string): Promise<VersionSummary[]> {
+    return this.#newestFirst(server).select(['version', 'created_at', 'author']).execute();
+  }
+
+  get(server: string, version: number): Promise<VersionRow | undefined> {
+    return this.#newestFirst(server).selectAll().where('version', '=', version).executeTakeFirst();
+  }
+
+  #newestFirst(server: string, db = this.#backend.db) {
+    return db.selectFrom('versions').where('server', '=', server).orderBy('version', 'desc');
+  }
+}

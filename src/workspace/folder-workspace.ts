@@ -1,0 +1,132 @@
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { messageOf, PatchbayError } from '../base/errors.ts';
+import { serverFileName } from '../definition/load-server.ts';
+import type { Env } from '../definition/surroundings.ts';
+import { parseEnvFile, withVariables } from './env-file.ts';
+import type { Workspace } from './workspace.ts';
+
+const WATCHED = new Set(['', 'servers', '.env', 'patchbay.yaml']);
+/** Editors save in several moves; this lets them finish. */
+const SETTLE_MS = 40;
+
+export const isWorkspace = (dir: string): boolean =>
+  ['servers', 'patchbay.yaml'].some((name) => existsSync(join(dir, name)));
+
+/** A workspace on disk. Its files are few and small, so they are read and written synchronously, without races. */
+export class FolderWorkspace implements Workspace {
+  readonly dir: string;
+  readonly #processEnv: NodeJS.ProcessEnv;
+  #stopWatching: (() => Promise<void>) | undefined;
+
+  constructor(dir: string, processEnv: NodeJS.ProcessEnv) {
+    this.dir = resolve(dir);
+    this.#processEnv = processEnv;
+  }
+
+  async servers(): Promise<Map<string, string>> {
+    const folder = join(this.dir, 'servers');
+    // A .yml file keeps its ending in its id, and so is reported instead of being passed over.
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.ya?ml$/.test(name)) : [];
+    const servers = new Map<string, string>();
+    for (const name of names.sort()) {
+      const source = this.#read(join('servers', name));
+      if (source !== null) servers.set(name.replace(/\.yaml$/, ''), source);
+    }
+    return servers;
+  }
+
+  async writeServer(id: string, source: string | null, expected?: string | null): Promise<void> {
+    const name = serverFileName(id);
+    const current = this.#read(name);
+    if (expected !== undefined && current !== expected) throw conflict(id, current, expected);
+    if (source === null) rmSync(join(this.dir, name), { force: true });
+    else this.#write(name, source, 0o644);
+  }
+
+  async settings(): Promise<string> {
+    return this.#read('patchbay.yaml') ?? '';
+  }
+
+  async env(): Promise<Env> {
+    const entries = [parseEnvFile(this.#read('.env') ?? ''), this.#processEnv].flatMap(Object.entries);
+    return Object.fromEntries(entries.filter(([, value]) => value));
+  }
+
+  async setSecrets(values: Record<string, string>): Promise<void> {
+    this.#write('.env', withVariables(this.#read('.env') ?? '', values), 0o600);
+  }
+
+  async watch(onChange: () => void): Promise<void> {
+    const { watch } = await import('chokidar');
+    const ignored = (path: string): boolean => !WATCHED.has(relative(this.dir, path).split(sep)[0] ?? '');
+    const watcher = watch(this.dir, { depth: 1, ignoreInitial: true, ignored });
+    let timer: NodeJS.Timeout | undefined;
+    const settle = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(onChange, SETTLE_MS);
+    };
+    // The watcher drops a change that closely follows another, but its raw events are complete.
+    watcher.on('all', settle).on('raw', settle).on('error', settle);
+    this.#stopWatching = () => {
+      clearTimeout(timer);
+      return watcher.close();
+    };
+    await new Promise<void>((ready) => watcher.once('ready', ready));
+  }
+
+  async close(): Promise<void> {
+    await this.#stopWatching?.();
+  }
+
+  #read(name: string): string | null {
+    try {
+      return readFileSync(join(this.dir, name), 'utf8');
+    } catch (error) {
+      // A folder named .env is a Python environment.
+      if (['ENOENT', 'EISDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return null;
+      throw new PatchbayError(
+        'invalid_definition',
+        `${name} cannot be read: ${messageOf(error)}. Check its permissions.`,
+      );
+    }
+  }
+
+  /** Written beside the file and then renamed, so that a full disk or a crash leaves the old text whole. */
+  #write(name: string, text: string, newFileMode: number): void {
+    const path = join(this.dir, name);
+    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+    const file = mode === undefined ? path : realpathSync(path);
+    const temporary = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
+    try {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(temporary, text, { mode: mode ?? newFileMode });
+      renameSync(temporary, file);
+    } catch (error) {
+      rmSync(temporary, { force: true });
+      throw new PatchbayError(
+        'store_unavailable',
+        `${name} was not changed: ${messageOf(error)}. Check the disk's space and permissions.`,
+      );
+    }
+  }
+}
+
+export function conflict(id: string, current: string | null, expected: string | null): PatchbayError {
+  const name = serverFileName(id);
+  const message =
+    expected === null
+      ? `${name} already exists. Choose another id.`
+      : `${name} has changed since it was read. Look at the change, then save again.`;
+  return new PatchbayError('conflict', message, { details: { current } });
+}

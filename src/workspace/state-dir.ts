@@ -1,0 +1,29 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** Makes `.patchbay/`, which only its owner can read and which ignores itself in git. */
+export function openStateDir(workspaceDir: string): string {
+  const dir = join(workspaceDir, '.patchbay');
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  if (!existsSync(join(dir, '.gitignore'))) writeFileSync(join(dir, '.gitignore'), '*\n');
+  return dir;
+}
+
+/** The secret that signs tokens, made on first use. */
+export function generatedSecret(stateDir: string): string {
+  const file = join(stateDir, 'secret');
+  if (!existsSync(file)) {
+    // Linking is atomic and never replaces, so processes that start together end up with the same whole secret.
+    const candidate = `${file}.${process.pid}`;
+    try {
+      writeFileSync(candidate, randomBytes(32).toString('base64url'), { mode: 0o600 });
+      linkSync(candidate, file);
+    } catch (error) {
+      if (!existsSync(file)) throw error;
+    } finally {
+      rmSync(candidate, { force: true });
+    }
+  }
+  return readFileSync(file, 'utf8').trim();
+}
