@@ -6,8 +6,11 @@ import type { Dialect, QueryResult } from '../connections/sql/sql-database.ts';
 import { Statement } from '../connections/sql/statement.ts';
 import type { Transaction } from '../connections/sql/transaction.ts';
 import { defineStep, type StepBuilder } from '../engine/step-kind.ts';
-import { compileValue } from '../expression/template.ts';
+import { compileValue, escapeTemplate } from '../expression/template.ts';
 import { connectionName, valueMap } from './fields.ts';
+
+/** A query is no template, but a name or a string in it may need these characters, written as anywhere else. */
+const LITERAL_OPENING = escapeTemplate('${{');
 
 const settings = z.strictObject({
   connection: connectionName('sql').describe('A `sqlite`, `postgres` or `mysql` connection of this file.'),
@@ -38,7 +41,11 @@ export const sqlStep = defineStep({
   compile({ connection: name, query, params = {}, write = false }, build) {
     const connection = build.connection(name, 'sql', ['connection']);
     const dialect = connection?.kind?.key;
-    const statement = new Statement(query, isDialect(dialect) ? dialect : 'postgres', write);
+    const statement = new Statement(
+      query.replaceAll(LITERAL_OPENING, '${{'),
+      isDialect(dialect) ? dialect : 'postgres',
+      write,
+    );
     if (isDialect(dialect)) checkQuery(query, statement, params, build);
     const evaluateParams = compileValue(params, build.site('params'));
     return {
@@ -63,7 +70,7 @@ function asParams(value: unknown): PlainObject {
 
 function checkQuery(query: string, statement: Statement, params: PlainObject | string, build: StepBuilder): void {
   const usePlaceholder = 'Write :name in the query, and give its value under "params".';
-  if (query.includes('${{')) {
+  if (query.replaceAll(LITERAL_OPENING, '').includes('${{')) {
     build.problem(['query'], 'A query cannot hold ${{ }}, because a value must never become SQL.', usePlaceholder);
   } else if (statement.isEmpty) {
     build.problem(['query'], 'The query is empty.', 'Write one SQL statement.');

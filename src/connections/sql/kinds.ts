@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { PatchbayError } from '../../base/errors.ts';
 import type { ConnectionKind, ConnectionSurroundings } from '../connection.ts';
 import { ServerDatabase } from './server/server-database.ts';
+import type { Dialect } from './sql-database.ts';
 import { SqliteDatabase } from './sqlite/sqlite-database.ts';
 
 const sqlite: ConnectionKind<'sql', { sqlite: string }> = {
@@ -40,7 +41,8 @@ const mysql: ConnectionKind<'sql', { mysql: string; pool?: number }> = {
   open: (settings, surroundings) => openServer('mysql', settings.mysql, settings.pool, surroundings),
 };
 
-export const sqlKinds: ConnectionKind<'sql'>[] = [sqlite, postgres, mysql];
+export const sqlKindsByDialect: Record<Dialect, ConnectionKind<'sql'>> = { sqlite, postgres, mysql };
+export const sqlKinds = Object.values(sqlKindsByDialect);
 
 /** The kind of server that a URL's scheme names. */
 export function dialectOfUrl(url: string): 'postgres' | 'mysql' | undefined {

@@ -35,13 +35,17 @@ export function refusalOf(tokens: Token[], dialect: Dialect, write: boolean): st
     return "The step is read-only, so it cannot run PRAGMA. To read one, select from it: select * from pragma_table_info('orders').";
   }
   if (!READS.has(first)) return `The step is read-only, so it cannot run ${first.toUpperCase()}. ${ALLOW_WRITES}`;
-  if (
-    dialect === 'mysql' &&
-    words.some((word, index) => word === 'into' && /^(out|dump)file$/.test(words[index + 1] ?? ''))
-  ) {
-    return `The step is read-only, so it cannot write a file. ${ALLOW_WRITES}`;
-  }
-  return undefined;
+  const action = dialect === 'mysql' ? beyondMysqlRead(tokens) : undefined;
+  return action && `The step is read-only, so it cannot ${action}. ${ALLOW_WRITES}`;
+}
+
+function beyondMysqlRead(tokens: Token[]): string | undefined {
+  // The server's version decides whether it runs such a comment, so the statement could be of any kind.
+  if (tokens.some(({ text }) => text.startsWith('/*'))) return 'hold a /*! */ comment';
+  const words = wordsOf(tokens).join(' ');
+  if (/into (out|dump)file\b/.test(words)) return 'write a file';
+  // Inside a transaction, undoing what a read changed would also release its locks.
+  return /\b(for update|for share|lock in share mode)\b/.test(words) ? 'lock rows' : undefined;
 }
 
 /** MySQL commits the open transaction before it changes a table's definition, so that could not be rolled back. */

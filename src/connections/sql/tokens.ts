@@ -12,6 +12,7 @@ export interface Token {
 const quoted = (mark: string): string => `${mark}(?:[^${mark}]+|${mark}${mark})*${mark}?`;
 const escaped = (mark: string): string => String.raw`${mark}(?:[^${mark}\\]+|\\[^]|${mark}${mark})*${mark}?`;
 const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
+const RUNNABLE_COMMENT = String.raw`/\*M?!`;
 const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*`;
 
 function grammar(skipped: string[], quotes: string[]): RegExp {
@@ -20,7 +21,7 @@ function grammar(skipped: string[], quotes: string[]): RegExp {
     `(?<quoted>${quotes.join('|')})`,
     `:(?<placeholder>${NAME})`,
     String.raw`(?<word>[\p{L}\p{N}_][\p{L}\p{M}\p{N}_$]*)`,
-    '::|[^]',
+    `::|${RUNNABLE_COMMENT}|[^]`,
   ];
   return new RegExp(alternatives.join('|'), 'uy');
 }
@@ -31,9 +32,9 @@ const GRAMMARS: Record<Dialect, RegExp> = {
     ['--[^\\r\\n]*', String.raw`/\*`],
     [`[eE]${escaped("'")}`, quoted("'"), quoted('"'), String.raw`(?<tag>\$(?:${NAME})?\$)[^]*?(?:\k<tag>|$)`],
   ),
-  // MySQL runs what stands inside /*! */, so only its opening is skipped.
+  // MySQL may run what stands inside /*! */, so that is not skipped.
   mysql: grammar(
-    [String.raw`(?:#|--(?=\s|$))[^\n]*`, String.raw`/\*M?!\d*`, BLOCK_COMMENT],
+    [String.raw`(?:#|--(?=\s|$))[^\n]*`, `(?!${RUNNABLE_COMMENT})${BLOCK_COMMENT}`],
     [escaped("'"), escaped('"'), quoted('`')],
   ),
 };

@@ -98,8 +98,10 @@ class MysqlWire implements Wire {
     return 0;
   }
 
-  begin(write: boolean): Promise<void> {
-    return this.command(write ? 'start transaction' : 'start transaction read only');
+  async begin(write: boolean): Promise<void> {
+    // DROP and its like end a read-only transaction and then run, unless the whole session is read-only.
+    if (!write) await this.command('set session transaction read only');
+    await this.command('start transaction');
   }
 
   async reset(): Promise<void> {

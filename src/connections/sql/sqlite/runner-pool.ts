@@ -42,7 +42,7 @@ export class RunnerPool {
     // The spare starts a little later, so that it neither slows the first answer nor starts for a one-off command.
     this.#spareTimer ??= setTimeout(() => {
       this.#spareTimer = undefined;
-      if (this.#spares.length === 0 && !this.#closed) this.#spares.push(this.#start());
+      this.#keepSpare();
     }, SPARE_AFTER_MS).unref();
     return this.#spares.pop() ?? this.#start();
   }
@@ -60,6 +60,10 @@ export class RunnerPool {
     await Promise.all(runners.map((runner) => runner.exited));
   }
 
+  #keepSpare(): void {
+    if (this.#spares.length === 0 && !this.#closed) this.#spares.push(this.#start());
+  }
+
   #start(): Runner {
     const runner: Runner = new Runner(this.#path, this.#maxBytes, {
       stalled: (slow, others) => this.#moveOn(runner, slow, others),
@@ -75,6 +79,7 @@ export class RunnerPool {
     this.#stalled.add(runner);
     this.#onSlow(slow);
     this.#reshare(others);
+    this.#keepSpare();
   }
 
   #takeBack(runner: Runner): void {

@@ -11,6 +11,8 @@ import { RunnerPool } from './runner-pool.ts';
 
 /** Slow reads and read-only transactions each take a process. */
 const MOST_LONE_READERS = 8;
+/** A busy machine makes any read slow once in a while. */
+const SLOW_AFTER = 2;
 const MOST_REMEMBERED_SLOW = 1000;
 
 const control = (text: string): Query => ({ text, values: [], write: false });
@@ -24,8 +26,8 @@ export class SqliteDatabase implements SqlDatabase {
   readonly #readers = new Turns(MOST_LONE_READERS);
   /** SQLite has one writer at a time, and a queue here is fairer than polling for its lock. */
   readonly #writer = new Turns(1);
-  /** Reads that were slow last time, which stay out of the shared process until they are quick again. */
-  readonly #slow = new Set<string>();
+  /** How often in a row each read has been slow. Slow ones stay out of the shared process until they are quick again. */
+  readonly #slow = new Map<string, number>();
   #closed = false;
 
   constructor(path: string, { name, workspaceDir, limits }: ConnectionSurroundings) {
@@ -34,12 +36,12 @@ export class SqliteDatabase implements SqlDatabase {
     this.#maxBytes = limits.reply;
     this.#pool = new RunnerPool(resolvePath(workspaceDir, path), limits.reply, ({ text }) => {
       if (this.#slow.size >= MOST_REMEMBERED_SLOW) this.#slow.clear();
-      this.#slow.add(text);
+      this.#slow.set(text, (this.#slow.get(text) ?? 0) + 1);
     });
   }
 
   query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
-    const alone = query.write || (this.#slow.size > 0 && this.#slow.has(query.text));
+    const alone = query.write || (this.#slow.get(query.text) ?? 0) >= SLOW_AFTER;
     return alone ? this.#alone(query, cancellation) : this.#ask(undefined, 'read', query, cancellation);
   }
 
@@ -105,7 +107,7 @@ export class SqliteDatabase implements SqlDatabase {
         runner: undefined,
         succeed: (result, stalled) => {
           stopListening();
-          if (own && !stalled) this.#slow.delete(query.text);
+          if (!stalled) this.#slow.delete(query.text);
           resolve(result);
         },
         fail: (failure) => {

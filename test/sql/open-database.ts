@@ -1,0 +1,46 @@
+import { onTestFinished } from 'vitest';
+import { Cancellation } from '../../src/base/cancellation.ts';
+import { PatchbayError } from '../../src/base/errors.ts';
+import { limitsSchema } from '../../src/base/limits.ts';
+import { sqlKindsByDialect } from '../../src/connections/sql/kinds.ts';
+import type { Dialect } from '../../src/connections/sql/sql-database.ts';
+import { Statement } from '../../src/connections/sql/statement.ts';
+import { transact } from '../../src/connections/sql/transaction.ts';
+
+export const SLOW = {
+  sqlite: 'with recursive n(i) as (select 1 union all select i + 1 from n) select count(*) from n',
+  postgres: 'select pg_sleep(600)',
+  mysql: 'select sleep(600)',
+};
+
+export const stop = (cancellation: Cancellation) => cancellation.cancel(new PatchbayError('cancelled', 'Stopped.'));
+
+/** A connection as a file would open it, closed when the test ends. */
+export function openDatabase(dialect: Dialect, address: string, { limits = {}, settings = {} } = {}) {
+  const secrets: string[] = [];
+  const surroundings = {
+    name: 'db',
+    workspaceDir: '/',
+    limits: limitsSchema.parse(limits),
+    addSecret: secrets.push.bind(secrets),
+  };
+  const database = sqlKindsByDialect[dialect].open({ [dialect]: address, ...settings }, surroundings);
+  onTestFinished(() => database.close());
+
+  const through = (target) => {
+    const run = async (sql, write, params = {}, cancellation = new Cancellation()) =>
+      target.query(new Statement(sql, dialect, write).bind(params, target !== database), cancellation);
+    return {
+      read: async (sql: string, params?, cancellation?) => (await run(sql, false, params, cancellation)).rows,
+      write: (sql: string, params?, cancellation?) => run(sql, true, params, cancellation),
+      nest: (work) => target.nest(new Cancellation(), (inner) => work(through(inner))),
+    };
+  };
+  return {
+    ...through(database),
+    database,
+    secrets,
+    transaction: (work, { write = true, cancellation = new Cancellation() } = {}) =>
+      transact(database, write, cancellation, (transaction) => work(through(transaction))),
+  };
+}
