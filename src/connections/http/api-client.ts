@@ -1,17 +1,15 @@
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { Cancellation } from '../../base/cancellation.ts';
-import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { PatchbayError } from '../../base/errors.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
 import { unexpectedStatus } from './failures.ts';
 import { FixedCredentials } from './fixed-credentials.ts';
 import type { HttpClient, HttpReply, HttpRequest, SendOptions } from './http-client.ts';
 import { OAuthTokens } from './oauth-tokens.ts';
 import type { HttpSettings } from './settings.ts';
+import { readTls } from './tls-settings.ts';
 import { Transport } from './transport.ts';
 
 const TEST_TIMEOUT_MS = 10_000;
-const PEM_CERTIFICATE = '-----BEGIN CERTIFICATE-----';
 
 export class ApiClient implements HttpClient {
   readonly origin: string;
@@ -26,7 +24,7 @@ export class ApiClient implements HttpClient {
     this.origin = address.origin;
     this.basePath = address.pathname;
     this.#surroundings = surroundings;
-    this.#transport = new Transport(settings.ca ? readAuthority(settings.ca, surroundings) : undefined);
+    this.#transport = new Transport(readTls(settings, surroundings));
     this.#credentials = new FixedCredentials(settings, address, (value) => surroundings.addSecret(value));
     const oauth = settings.auth?.oauth;
     if (oauth?.clientId) {
@@ -80,16 +78,4 @@ function httpAddress(text: string, base: URL | undefined, setting: string): URL 
     'invalid_definition',
     `${setting} is not an HTTP address. Write it like https://api.example.`,
   );
-}
-
-function readAuthority(ca: string, { name, workspaceDir }: ConnectionSurroundings): string {
-  if (ca.includes(PEM_CERTIFICATE)) return ca;
-  try {
-    const pem = readFileSync(resolve(workspaceDir, ca), 'utf8');
-    if (!pem.includes(PEM_CERTIFICATE)) throw new Error(`${ca} holds no PEM certificate`);
-    return pem;
-  } catch (cause) {
-    const fault = `"ca" of connection "${name}" cannot be read (${messageOf(cause)}).`;
-    throw new PatchbayError('invalid_definition', `${fault} Give a PEM file; paths start at the workspace.`, { cause });
-  }
 }

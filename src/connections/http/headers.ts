@@ -12,8 +12,14 @@ const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const PRINTABLE_ASCII = /^[\t -~]*$/;
 const CONTROL_CHARACTER = /(?!\t)\p{Cc}/u;
 
+export const isHeaderName = (name: string): boolean => NAME.test(name);
+
+/** These frame or route the request, so a value in one could turn it into another request. */
+export const isReservedHeader = (name: string): boolean =>
+  /^(host|content-length|transfer-encoding|connection|upgrade|keep-alive|expect)$/i.test(name);
+
 export function setHeader(headers: HeaderMap, name: string, value: string): void {
-  if (!NAME.test(name)) {
+  if (!isHeaderName(name)) {
     throw new PatchbayError('invalid_arguments', `${JSON.stringify(name)} cannot be the name of a header.`);
   }
   if (PRINTABLE_ASCII.test(value)) {

@@ -5,19 +5,20 @@ import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { exchange } from './exchange.ts';
 import type { HttpReply, HttpRequest, SendOptions } from './http-client.ts';
 import { blockedAddress, hostOf, isPrivateAddress, isPrivateHost, lookupPublicOnly } from './private-address.ts';
+import type { Tls } from './tls-settings.ts';
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'];
 
 /** Kept sockets, direct or through the environment's proxy. This module loads undici, so it loads on first use. */
 export class Network {
-  readonly #ca: string[] | undefined;
+  readonly #tls: Omit<Tls, 'ca'> & { ca: string[] | undefined };
   readonly #proxied = PROXY_VARIABLES.some((name) => process.env[name]);
   #anywhere: Dispatcher | undefined;
   /** Apart from the others, so that a guarded request never reuses a socket that was opened unchecked. */
   #publicOnly: Dispatcher | undefined;
 
-  constructor(ca: string | undefined) {
-    this.#ca = ca === undefined ? undefined : [...rootCertificates, ca];
+  constructor({ ca, ...certificate }: Tls) {
+    this.#tls = { ...certificate, ca: ca === undefined ? undefined : [...rootCertificates, ca] };
   }
 
   exchange(request: HttpRequest, wire: HttpRequest, options: SendOptions): Promise<HttpReply> {
@@ -33,10 +34,6 @@ export class Network {
     }
     this.#publicOnly ??= this.#dispatcher({ lookup: lookupPublicOnly });
     return exchange(this.#publicOnly, request, wire, options);
-  }
-
-  async isPrivateOrigin(origin: string): Promise<boolean> {
-    return isPrivateHost(hostOf(origin)).catch(() => false);
   }
 
   /** Requests in flight finish first. */
@@ -58,10 +55,10 @@ export class Network {
 
   #dispatcher(socket: { lookup?: typeof lookupPublicOnly }): Dispatcher {
     // The step's timeout and the call's limit bound the wait, so undici's own timers are off.
-    const options = { headersTimeout: 0, bodyTimeout: 0, connect: { ...socket, ca: this.#ca } };
+    const options = { headersTimeout: 0, bodyTimeout: 0, connect: { ...socket, ...this.#tls } };
     if (!this.#proxied) return new Agent(options);
     try {
-      return new EnvHttpProxyAgent({ ...options, proxyTunnel: false, proxyTls: { ca: this.#ca } });
+      return new EnvHttpProxyAgent({ ...options, proxyTunnel: false, proxyTls: { ca: this.#tls.ca } });
     } catch (cause) {
       const message = 'HTTPS_PROXY or HTTP_PROXY is not a proxy address. Write it like http://proxy.example:3128.';
       throw new PatchbayError('connection_failed', message, { cause });

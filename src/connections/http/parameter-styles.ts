@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { encodeKeepingReserved, encodeValue } from './percent-encoding.ts';
 
-const styleName = z.enum([
+export const styleName = z.enum([
   'form',
   'simple',
   'label',
@@ -22,7 +22,10 @@ export const styleSchema = z.union([
     style: styleName.optional().describe('How a list or an object is written.'),
     explode: z.boolean().optional().describe('Whether each item or property gets a pair of its own.'),
     allowReserved: z.boolean().optional().describe('Leaves characters such as / and : in a query value as they are.'),
-    contentType: z.string().optional().describe('The media type of a multipart part.'),
+    contentType: z
+      .string()
+      .optional()
+      .describe('The media type of a multipart part. In a form, JSON applies to objects.'),
   }),
 ]);
 
@@ -58,6 +61,7 @@ export function styledFields(name: string, value: unknown, style: Style, encode:
   if (value === undefined || value === null) return [];
   if (style.style === 'json') return [[name, encode(JSON.stringify(value))]];
   if (typeof value !== 'object') return [[name, encode(String(value))]];
+  if (style.contentType?.includes('json') && !Array.isArray(value)) return [[name, encode(JSON.stringify(value))]];
   const delimiter = DELIMITERS[style.style ?? ''];
   if (style.style === 'deepObject') return bracketed(name, value, encode);
   if (!(style.explode ?? !delimiter)) {

@@ -49,6 +49,8 @@ export async function isPrivateHost(host: string): Promise<boolean> {
   return found.some(({ address }) => isPrivateAddress(address));
 }
 
+export const isPrivateOrigin = (origin: string): Promise<boolean> => isPrivateHost(hostOf(origin)).catch(() => false);
+
 export function blockedAddress(host: string): PatchbayError {
   const cause = `${host} is a private or link-local address, and an expression or a redirect chose it.`;
   return new PatchbayError('blocked_address', `${cause} If that is intended, add "allowPrivate: true" to the step.`);

@@ -45,6 +45,13 @@ export const httpSettings = z.strictObject({
   query: named.optional().describe('Query parameters for every request.'),
   auth: auth.optional().describe('Credentials. They are masked in records and go to this origin only.'),
   ca: z.string().optional().describe('A private certificate authority to trust: a PEM file, or PEM text.'),
+  clientCertificate: z
+    .strictObject({
+      cert: z.string().describe('The certificate: a PEM file, or PEM text.'),
+      key: z.string().describe('Its private key, likewise.'),
+    })
+    .optional()
+    .describe('For mutual TLS. It never follows a redirect to another origin.'),
 });
 
 export type HttpSettings = z.output<typeof httpSettings>;

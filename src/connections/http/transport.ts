@@ -3,7 +3,9 @@ import { afterEarlierRequest } from './failures.ts';
 import { DEFAULT_HEADERS } from './headers.ts';
 import type { HeaderMap, HttpReply, HttpRequest, HttpSender, SendOptions } from './http-client.ts';
 import type { Network } from './network.ts';
+import { isPrivateOrigin } from './private-address.ts';
 import { headerOf } from './reply-body.ts';
+import type { Tls } from './tls-settings.ts';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const MOST_REDIRECTS = 10;
@@ -17,35 +19,41 @@ export interface Credentials {
   removeFrom(target: string): string;
 }
 
+/** A client certificate is a credential too, so redirects to other origins use sockets without one. */
+interface Networks {
+  home: Network;
+  away: Network;
+}
+
 /** Sends requests and follows their redirects. */
 export class Transport implements HttpSender {
-  readonly #ca: string | undefined;
-  #network: Network | undefined;
+  readonly #tls: Tls;
+  #networks: Networks | undefined;
 
-  constructor(ca?: string) {
-    this.#ca = ca;
+  constructor(tls: Tls = {}) {
+    this.#tls = tls;
   }
 
   async send(request: HttpRequest, options: SendOptions, credentials?: Credentials): Promise<HttpReply> {
-    const network = this.#network ?? (await this.#load());
+    const networks = this.#networks ?? (await this.#load());
     const wire = credentials?.addTo(request) ?? withDefaults(request);
     const reply = await (options.privateAddresses === 'refuse'
-      ? network.exchangeIfPublic(request, wire, options)
-      : network.exchange(request, wire, options));
+      ? networks.home.exchangeIfPublic(request, wire, options)
+      : networks.home.exchange(request, wire, options));
     if (!isRedirect(reply, options)) return reply;
-    return follow(reply, network, options, credentials).catch((error: unknown) => {
+    return follow(reply, networks, options, credentials).catch((error: unknown) => {
       throw afterEarlierRequest(error);
     });
   }
 
   async close(): Promise<void> {
-    await this.#network?.close();
+    await Promise.all([this.#networks?.home.close(), this.#networks?.away.close()]);
   }
 
-  async #load(): Promise<Network> {
+  async #load(): Promise<Networks> {
     const { Network } = await import('./network.ts');
-    this.#network ??= new Network(this.#ca);
-    return this.#network;
+    this.#networks ??= { home: new Network(this.#tls), away: new Network({ ca: this.#tls.ca }) };
+    return this.#networks;
   }
 }
 
@@ -57,7 +65,12 @@ function isRedirect(reply: HttpReply, options: SendOptions): boolean {
   return REDIRECTS.has(reply.status) && !!reply.headers.location && !options.isExpected(reply.status);
 }
 
-async function follow(first: HttpReply, network: Network, options: SendOptions, credentials: Credentials | undefined) {
+async function follow(
+  first: HttpReply,
+  networks: Networks,
+  options: SendOptions,
+  credentials: Credentials | undefined,
+) {
   const home = first.request.origin;
   let reply = first;
   let leftHome = false;
@@ -66,9 +79,9 @@ async function follow(first: HttpReply, network: Network, options: SendOptions, 
     const request = redirected(reply, options.label, credentials);
     if (!leftHome && request.origin !== home) {
       leftHome = true;
-      guarded ||=
-        options.privateAddresses === 'stay' && !(await options.cancellation.race(network.isPrivateOrigin(home)));
+      guarded ||= options.privateAddresses === 'stay' && !(await options.cancellation.race(isPrivateOrigin(home)));
     }
+    const network = leftHome ? networks.away : networks.home;
     const wire = (!leftHome && credentials?.addTo(request)) || withDefaults(request);
     reply = await (guarded
       ? network.exchangeIfPublic(request, wire, options)

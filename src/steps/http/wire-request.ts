@@ -1,14 +1,11 @@
 import { PatchbayError } from '../../base/errors.ts';
-import { addCookie, setHeader } from '../../connections/http/headers.ts';
+import { addCookie, isReservedHeader, setHeader } from '../../connections/http/headers.ts';
 import type { HeaderMap, HttpClient, HttpRequest } from '../../connections/http/http-client.ts';
 import { formPairs, styledText, styleOf } from '../../connections/http/parameter-styles.ts';
 import { encodeCookieValue, withQuery } from '../../connections/http/percent-encoding.ts';
 import { encodeBody } from '../../connections/http/request-body.ts';
 import type { RequestInput } from './request-input.ts';
 import type { Settings } from './settings.ts';
-
-/** These frame or route the request, so a value in one could turn it into another request. */
-const RESERVED_HEADER = /^(host|content-length|transfer-encoding|connection|upgrade|keep-alive|expect)$/i;
 
 const unchanged = (text: string): string => text;
 
@@ -21,7 +18,7 @@ export function wireRequest(
   const headers: HeaderMap = { ...tracing };
   for (const [name, value] of input.headers ? Object.entries(input.headers) : []) {
     if (value === undefined || value === null) continue;
-    if (RESERVED_HEADER.test(name)) {
+    if (isReservedHeader(name)) {
       throw new PatchbayError('invalid_arguments', `A step cannot set the header "${name}". Leave it out.`);
     }
     setHeader(headers, name, styledText(name, value, styleOf(styles?.headers, name), unchanged));

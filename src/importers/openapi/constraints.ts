@@ -1,0 +1,70 @@
+import type { PlainObject } from '../../base/plain-object.ts';
+import { listOf, textOf } from './loose.ts';
+
+const SIZES = ['minLength', 'maxLength', 'minItems', 'maxItems'];
+/** Documents use the others too loosely to enforce, so those go into the description. */
+const ENFORCED_FORMATS = new Set(['date', 'date-time', 'email', 'uuid', 'ipv4', 'ipv6']);
+const OBVIOUS_FORMAT = /^(u?int\d*|int-or-string|float|double|string|binary|password|)$/;
+/** `/…/` delimiters, POSIX classes and escapes such as `\A` compile in JavaScript, but mean something else. */
+const FOREIGN_PATTERN = /^\/.*\/[a-z]*$|\[:[a-z]+:\]|&&|\\[AZzhHQEGRKX]/;
+
+/** The limits on a single value, as JSON Schema 2020-12 writes them. */
+export function constraintsOf(flat: PlainObject): PlainObject {
+  const kept: PlainObject = {};
+  if (ENFORCED_FORMATS.has(textOf(flat.format))) kept.format = flat.format;
+  if (typeof flat.pattern === 'string' && isUsable(flat.pattern)) kept.pattern = flat.pattern;
+  for (const [inclusive, exclusive] of [
+    ['minimum', 'exclusiveMinimum'],
+    ['maximum', 'exclusiveMaximum'],
+  ] as const) {
+    if (isModest(flat[inclusive])) kept[flat[exclusive] === true ? exclusive : inclusive] = flat[inclusive];
+    if (isModest(flat[exclusive])) kept[exclusive] = flat[exclusive];
+  }
+  if (isModest(flat.multipleOf) && flat.multipleOf > 0) kept.multipleOf = flat.multipleOf;
+  for (const key of SIZES)
+    if (isModest(flat[key]) && Number.isInteger(flat[key]) && flat[key] > 0) kept[key] = flat[key];
+  if (flat.uniqueItems === true) kept.uniqueItems = true;
+  return kept;
+}
+
+/** A default is described and not set: a set one would be sent, and could overwrite a field in an update. */
+export function remarksOn(flat: PlainObject): string[] {
+  const format = textOf(flat.format);
+  const remarks: string[] = [];
+  if (!OBVIOUS_FORMAT.test(format) && !ENFORCED_FORMATS.has(format))
+    remarks.push(`Format: ${format === 'byte' ? 'base64' : format}.`);
+  if (isScalar(flat.default) && flat.default !== null && flat.default !== '' && String(flat.default).length <= 80) {
+    remarks.push(`Default: ${flat.default}.`);
+  }
+  return remarks;
+}
+
+/** The allowed values in the schema's own type, since YAML makes `enum: [1, true]` of what was meant as text. */
+export function allowedValues(flat: PlainObject, types: string[]): unknown[] | undefined {
+  const written = 'const' in flat ? [flat.const] : listOf(flat.enum);
+  if (written.length === 0 || !written.every(isScalar)) return undefined;
+  const [only, ...others] = types.filter((type) => type !== 'null');
+  if (only === undefined || others.length > 0) return [...new Set(written)];
+  const values = written.map((value) => (value === null ? null : converted(value, only)));
+  return values.includes(undefined) ? undefined : [...new Set(values)];
+}
+
+function converted(value: unknown, type: string): unknown {
+  if (type === 'string') return String(value);
+  if (type === 'boolean') return /^(true|false)$/.test(String(value)) ? String(value) === 'true' : undefined;
+  return (type === 'number' || type === 'integer') && Number.isFinite(Number(value)) ? Number(value) : undefined;
+}
+
+const isScalar = (value: unknown): boolean => value === null || (value !== undefined && typeof value !== 'object');
+
+/** A bound at the edge of a 64-bit integer says nothing, and has lost digits. */
+const isModest = (value: unknown): value is number =>
+  typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+
+function isUsable(pattern: string): boolean {
+  try {
+    return !FOREIGN_PATTERN.test(pattern) && !!new RegExp(pattern, /\\p/i.test(pattern) ? 'u' : '');
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,132 @@
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { allowedValues, constraintsOf, remarksOn } from './constraints.ts';
+import { type FlatSchemas, isFile, typesOf } from './flat-schemas.ts';
+import { isTrue, listOf, mapOf, objectOf, shorten, textOf, textsOf } from './loose.ts';
+
+/** How much of the document one tool may carry. */
+export interface Detail {
+  /** Characters in a tool's description, and in an argument's. */
+  toolText: number;
+  argumentText: number;
+  /** Roughly the characters of one schema. Levels are left out, deepest first, until it fits. */
+  schemaSize: number;
+}
+
+const DEEPEST = 12;
+const SIZE_OF_A_NODE = 40;
+
+/** What a model gives for an upload: the `http` step takes either form. */
+const FILE_FORMS = [
+  { type: 'string', description: "The file's text." },
+  {
+    type: 'object',
+    properties: {
+      filename: { type: 'string' },
+      mediaType: { type: 'string' },
+      text: { type: 'string' },
+      base64: { type: 'string' },
+    },
+    description: 'A file with a name, and its content in "text" or "base64".',
+  },
+];
+
+interface Pass {
+  room: number;
+  /** Something was left out for depth, so another level would show more. */
+  cut: boolean;
+  files: boolean;
+  /** The lists of properties and choices being written, to notice a schema inside itself. */
+  open: Set<unknown>;
+}
+
+/** Writes finite, self-contained JSON Schemas. Whatever is left out is accepted unchecked, so no valid call is refused. */
+export class InputSchemas {
+  readonly flat: FlatSchemas;
+  readonly detail: Detail;
+  shortened = false;
+
+  constructor(flat: FlatSchemas, detail: Detail) {
+    this.flat = flat;
+    this.detail = detail;
+  }
+
+  /** With `files`, a binary string becomes an upload. The first `levels` are kept unless they are vast. */
+  write(schema: unknown, description: unknown, { files = false, levels = 1 } = {}): PlainObject {
+    const flat = this.flat.of(schema);
+    const described = textOf(description) ? { ...flat, description } : flat;
+    let best: PlainObject = {};
+    for (let depth = 0; depth <= DEEPEST; depth++) {
+      const room = depth <= levels ? 200_000 : this.detail.schemaSize;
+      const pass: Pass = { room, cut: false, files, open: new Set() };
+      const written = this.#node(described, depth, pass);
+      if (pass.room < 0 && depth > 0) break;
+      if (!pass.cut) return written;
+      best = written;
+    }
+    this.shortened = true;
+    return best;
+  }
+
+  #node(schema: unknown, depth: number, pass: Pass): PlainObject {
+    if (pass.room < 0) return {};
+    const flat = this.flat.of(schema);
+    const text = shorten(textOf(flat.description), this.detail.argumentText).replace(/\s*\n\s*/g, ' ');
+    pass.room -= SIZE_OF_A_NODE + text.length;
+    if (pass.files && isFile(flat)) return { description: text || undefined, anyOf: FILE_FORMS };
+
+    const nullable = isTrue(flat.nullable) || isTrue(flat['x-nullable']);
+    const types = typesOf(flat);
+    if (nullable && types.length > 0 && !types.includes('null')) types.push('null');
+    const values = allowedValues(flat, types);
+    if (values && (nullable || types.includes('null')) && !values.includes(null)) values.push(null);
+    pass.room -= String(values ?? '').length;
+    const remarks = remarksOn(flat);
+    const inner = this.#inside(flat, types, depth, pass, remarks);
+    if (nullable && Array.isArray(inner.anyOf)) inner.anyOf.push({ type: 'null' });
+    const description = [text && remarks.length > 0 ? text.replace(/[\p{L}\p{N}`)]$/u, '$&.') : text, ...remarks]
+      .join(' ')
+      .trim();
+    const type = types.length > 1 ? types : types[0];
+    return (
+      mapOf(
+        Object.entries({ type, description: description || undefined, enum: values, ...constraintsOf(flat), ...inner }),
+      ) ?? {}
+    );
+  }
+
+  #inside(flat: PlainObject, types: string[], depth: number, pass: Pass, remarks: string[]): PlainObject {
+    const isList = types.includes('array');
+    const choices = flat.oneOf ?? flat.anyOf;
+    const extra = isPlainObject(flat.additionalProperties) ? flat.additionalProperties : undefined;
+    const contents = flat.properties ?? choices ?? flat.items ?? extra;
+    // Model APIs refuse a list that does not say what its items are.
+    const unchecked = isList ? { items: {} } : {};
+    if (!contents || Object.keys(contents).length === 0) return unchecked;
+    const recursive = pass.open.has(contents);
+    if (recursive || depth === 0) {
+      const name = textOf(flat.$name).replace(/^.*\./, '');
+      pass.cut ||= !recursive;
+      remarks.push(
+        recursive
+          ? `(Nested${name && ` ${name}`}: the same shape again.)`
+          : `(${name && `${name}: `}details left out.)`,
+      );
+      return unchecked;
+    }
+    pass.open.add(contents);
+    const write = (schema: unknown): PlainObject => this.#node(schema, depth - 1, pass);
+    const fields = Object.entries(objectOf(flat.properties));
+    const readOnly = new Set(fields.filter(([, field]) => isTrue(this.flat.of(field).readOnly)).map(([name]) => name));
+    const required = [...new Set(textsOf(flat.required))].filter((name) => !readOnly.has(name));
+    const inner = {
+      properties: mapOf(fields.map(([name, field]) => [name, readOnly.has(name) ? undefined : write(field)])),
+      required: required.length > 0 ? required : undefined,
+      additionalProperties: extra && !flat.patternProperties && readOnly.size === 0 ? write(extra) : undefined,
+      items: isList ? write(flat.prefixItems || Array.isArray(flat.items) ? {} : flat.items) : undefined,
+      // `oneOf` would refuse a value that fits two choices once either is shortened.
+      anyOf: listOf(choices).length > 0 ? listOf(choices).map(write) : undefined,
+    };
+    pass.open.delete(contents);
+    return inner;
+  }
+}

@@ -1,0 +1,24 @@
+import { Document, isScalar, isSeq, type Node, visit, type YAMLMap } from 'yaml';
+import type { PlainObject } from '../../base/plain-object.ts';
+
+const LONGEST_INLINE = 120;
+
+/** The file as a person would lay it out: short schemas on one line, and a blank line between tools. */
+export function serverText(server: PlainObject): string {
+  const document = new Document(server, { aliasDuplicateObjects: false, merge: true });
+  const top = document.contents as YAMLMap<Node, YAMLMap<Node, YAMLMap>>;
+  const tools = top.items.at(-1)?.value?.items ?? [];
+  for (const { key } of [...top.items.slice(-2), ...tools.slice(1)]) key.spaceBefore = true;
+  for (const tool of tools) {
+    visit(tool.value?.get('input') as Node, {
+      Seq(_, list) {
+        list.flow = list.items.every(isScalar);
+      },
+      Map(_, map) {
+        const values = map.items.flatMap(({ value }) => (isSeq(value) ? value.items : [value]));
+        map.flow = values.every(isScalar) && values.join().length <= LONGEST_INLINE;
+      },
+    });
+  }
+  return document.toString({ lineWidth: 0, flowCollectionPadding: true });
+}
