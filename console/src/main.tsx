@@ -5,8 +5,12 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { RouterProvider } from 'react-router/dom';
 import { queryClient } from './api/hooks.ts';
-import { router } from './shell/router.tsx';
+import { redeemSignInLink } from './session/sign-in-link.ts';
+import { createRouter } from './shell/router.tsx';
 import { Toasts } from './shell/toasts.tsx';
+
+await redeemSignInLink();
+const router = createRouter();
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>

@@ -1,8 +1,10 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
+import type { Identity, Role } from '../access/identity.ts';
+import type { Runtime } from '../runtime/runtime.ts';
 
 /** The least that a request must prove: nothing (`public`), any key or sign-in (`caller`), or a console role. */
-export type RouteRole = 'public' | 'caller' | 'viewer' | 'editor' | 'admin';
+export type RouteRole = Role | 'public';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export type RouteKey = `${Method} /api/${string}`;
@@ -14,6 +16,9 @@ export type ParamNames<Path extends string> = Path extends `${string}/:${infer R
   : never;
 
 export interface RouteContext<Params extends string = string, Query = unknown, Body = unknown> {
+  runtime: Runtime;
+  /** Who is asking. It has at least the route's role. */
+  identity: Identity;
   params: Record<Params, string>;
   query: Query;
   body: Body;

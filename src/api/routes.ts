@@ -1,4 +1,8 @@
 import { editorRoutes } from './editor/routes.ts';
+import { keyRoutes } from './key-routes.ts';
+import { runRoutes } from './runs/routes.ts';
+import { serverRoutes } from './servers/routes.ts';
+import { sessionRoutes } from './session-routes.ts';
 
 /** Every route of the API. Nothing under /api is registered any other way, so each has a role. */
-export const routes = [...editorRoutes];
+export const routes = [...sessionRoutes, ...serverRoutes, ...runRoutes, ...keyRoutes, ...editorRoutes];

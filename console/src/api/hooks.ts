@@ -10,16 +10,15 @@ import { toast } from 'sonner';
 import { ApiError, api } from './client.ts';
 import type { ApiInput, ApiKey, ApiResult } from './types.ts';
 
-/** A session that has ended brings back the sign-in page, wherever that is noticed. */
-function noticeSignOut(error: Error): void {
-  if (error instanceof ApiError && error.code === 'unauthorized') {
-    void queryClient.invalidateQueries({ queryKey: ['GET /api/session'] });
-  }
+/** The shell learns from the session whether someone is signed out or the server is away, so it is asked again. */
+function recheckSession(error: Error, route?: unknown): void {
+  const isTelling = !(error instanceof ApiError) || error.code === 'unauthorized';
+  if (isTelling && route !== 'GET /api/session') void refresh('GET /api/session');
 }
 
 export const queryClient: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: (error, query) => recheckSession(error, query.queryKey[0]) }),
+  mutationCache: new MutationCache({ onError: (error) => recheckSession(error) }),
   defaultOptions: {
     // The server is often on this machine, so being offline says nothing about reaching it.
     queries: { networkMode: 'always', retry: (failures, error) => failures < 2 && !(error instanceof ApiError) },

@@ -1,17 +1,35 @@
-import type { ComponentType } from 'react';
-import { createBrowserRouter } from 'react-router';
-import { Loading } from '../ui/states.tsx';
+import { createBrowserRouter, useRouteError } from 'react-router';
+import { ErrorState, Loading } from '../ui/states.tsx';
+import { NotFound } from './not-found.tsx';
+import { SECTIONS } from './sections.ts';
 import { Shell } from './shell.tsx';
 
-const view = (path: string, load: () => Promise<{ default: ComponentType }>) => ({
-  path,
-  lazy: async () => ({ Component: (await load()).default }),
-});
+/** Reloading also mends the usual cause: Patchbay was upgraded, and this page asked for a script of the old version. */
+function ViewError() {
+  const error = useRouteError();
+  return (
+    <ErrorState error={error instanceof Error ? error : new Error(String(error))} onRetry={() => location.reload()} />
+  );
+}
 
-export const router = createBrowserRouter([
-  {
-    Component: Shell,
-    HydrateFallback: Loading,
-    children: [view('/servers/:id', () => import('../editor/editor-page.tsx'))],
-  },
-]);
+const views = SECTIONS.flatMap((section) =>
+  Object.entries(section.views).map(([path, load]) => ({
+    path,
+    handle: section,
+    lazy: async () => ({ Component: (await load()).default }),
+  })),
+);
+
+export const createRouter = () =>
+  createBrowserRouter([
+    {
+      Component: Shell,
+      children: [
+        {
+          ErrorBoundary: ViewError,
+          HydrateFallback: Loading,
+          children: [...views, { path: '*', Component: NotFound }],
+        },
+      ],
+    },
+  ]);

@@ -52,7 +52,7 @@ export const MenuLabel = ({ children }: { children: ReactNode }) => (
 
 export interface Choice<Value extends string> {
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
   options: readonly { value: Value; label: ReactNode; icon?: LucideIcon }[];
 }
 

@@ -42,3 +42,15 @@ export function Page({ title, parent, badges, actions, toolbar, className, child
 export function Card({ className, ...props }: ComponentProps<'div'>) {
   return <div className={cn('rounded-lg border bg-surface shadow-card', className)} {...props} />;
 }
+
+/** One entry of a `dl`. */
+export function Fact({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div className="min-w-0 max-w-sm">
+      <dt className="text-muted text-xs">{label}</dt>
+      <dd className="mt-0.5 flex items-center gap-1.5 whitespace-nowrap">{children}</dd>
+    </div>
+  );
+}
+
+export const linkClass = 'truncate font-medium text-accent-ink hover:underline';

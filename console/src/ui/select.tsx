@@ -1,5 +1,6 @@
 import { Check, ChevronDown } from 'lucide-react';
 import { Select as Radix } from 'radix-ui';
+import { useState } from 'react';
 import { cn } from './cn.ts';
 import { controlClass, useFieldControl } from './field.tsx';
 import { type Choice, floatingClass, optionClass } from './menu.tsx';
@@ -24,12 +25,16 @@ export function Select<Value extends string>({
   disabled,
   className,
 }: SelectProps<Value>) {
+  const [isOpen, setOpen] = useState(false);
+  // Radix renders its items even while closed, which is slow for a long list.
+  const listed = isOpen || options.length <= 50 ? options : [];
   const chosen = options.find((option) => option.value === value);
   return (
     <Radix.Root
       value={chosen ? PREFIX + value : ''}
       onValueChange={(next) => next && onChange(next.slice(PREFIX.length) as Value)}
       disabled={disabled}
+      onOpenChange={setOpen}
     >
       <Radix.Trigger
         aria-label={label}
@@ -55,7 +60,7 @@ export function Select<Value extends string>({
           )}
         >
           <Radix.Viewport>
-            {options.map(({ icon: Icon, ...option }) => (
+            {listed.map(({ icon: Icon, ...option }) => (
               <Radix.Item key={option.value} value={PREFIX + option.value} className={optionClass}>
                 {Icon && <Icon className="text-muted" />}
                 <Radix.ItemText>{option.label}</Radix.ItemText>

@@ -1,0 +1,3 @@
+export default function ImportDialog(_: { onClose(): void }) {
+  return null;
+}

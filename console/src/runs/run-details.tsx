@@ -1,0 +1,90 @@
+import { CornerDownRight } from 'lucide-react';
+import { isPlainObject } from '../../../src/base/plain-object.ts';
+import type { RunRecord, ShortenedValue, StepRecord } from '../../../src/store/run-record.ts';
+import { useFormat } from '../i18n/format.ts';
+import { Badge } from '../ui/badge.tsx';
+import { LinkButton } from '../ui/button.tsx';
+import { LongText } from '../ui/long-text.tsx';
+import { Notice } from '../ui/states.tsx';
+import { ValueViewer } from '../ui/value-viewer.tsx';
+import { useMessages } from './messages.ts';
+import { blocksOf, ResultMedia } from './result-media.tsx';
+import { RunStatusBadge } from './run-status.tsx';
+import { stepName } from './timeline.tsx';
+
+const isShortened = (value: unknown): value is ShortenedValue =>
+  isPlainObject(value) && isPlainObject(value.$shortened);
+
+function Recorded({ label, value }: { label: string; value: unknown }) {
+  const t = useMessages();
+  if (value === null || value === undefined) return null;
+  if (!isShortened(value)) return <ValueViewer label={label} value={value} className="max-h-96" />;
+  return (
+    <>
+      <ValueViewer label={label} value={`${value.$shortened.start ?? ''}…`} className="max-h-96" />
+      <Notice tone="warn">{t.shortenedValue(String(value.$shortened.limit))}</Notice>
+    </>
+  );
+}
+
+export function CallDetails({ run }: { run: RunRecord }) {
+  const t = useMessages();
+  const params = isPlainObject(run.request) && isPlainObject(run.request.params) ? run.request.params : {};
+  const structured = isPlainObject(run.result) ? run.result.structuredContent : undefined;
+  const text = blocksOf(run.result)
+    .flatMap((block) => (typeof block.text === 'string' ? block.text : []))
+    .join('\n');
+  return (
+    <>
+      <h2 className="font-semibold">{t.wholeCall}</h2>
+      <Recorded label={t.arguments} value={params.arguments} />
+      <Recorded label={t.result} value={structured ?? (text || null)} />
+      <ResultMedia result={run.result} />
+      {run.resultShortened && <Notice>{t.shortenedResult}</Notice>}
+      <Recorded label={t.errorDetails} value={run.error?.details} />
+      <Recorded label={t.request} value={run.request} />
+      <Recorded label={t.rawResult} value={run.result} />
+    </>
+  );
+}
+
+export function StepDetails({ step, runError }: { step: StepRecord; runError: RunRecord['error'] }) {
+  const t = useMessages();
+  const format = useFormat();
+  return (
+    <>
+      <div className="flex items-center gap-2">
+        <h2 className="truncate font-semibold">{stepName(step)}</h2>
+        <Badge className="mr-auto">{step.kind}</Badge>
+        <RunStatusBadge status={step.status} />
+      </div>
+      {step.error && step.error.message !== runError?.message && (
+        <Notice tone="danger">
+          <LongText text={step.error.message} />
+        </Notice>
+      )}
+      {step.childRun && (
+        <LinkButton to={`/runs/${step.childRun}`} icon={CornerDownRight} className="self-start">
+          {t.openChild}
+        </LinkButton>
+      )}
+      <Recorded label={t.input} value={step.input} />
+      <Recorded label={t.output} value={step.output} />
+      <Recorded label={t.errorDetails} value={step.error?.details} />
+      <Recorded label={t.logs} value={step.logs?.join('\n')} />
+      {step.retries && (
+        <ol className="divide-y rounded-lg border text-xs">
+          {[...step.retries.entries()].map(([index, retry]) => (
+            <li key={index} className="px-3 py-2">
+              <span className="font-medium">{t.attempt(index + 1)}</span>
+              <span className="text-muted">{` · ${format.duration(retry.durationMs)} · ${t.retriedAfter(format.duration(retry.pauseMs))}`}</span>
+              <p className="wrap-anywhere mt-0.5 text-danger">
+                <LongText text={retry.error.message} first={200} />
+              </p>
+            </li>
+          ))}
+        </ol>
+      )}
+    </>
+  );
+}

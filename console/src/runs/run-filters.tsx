@@ -1,0 +1,134 @@
+import { X } from 'lucide-react';
+import { useEffect, useEffectEvent, useState } from 'react';
+import { RUN_STATUSES } from '../../../src/store/run-record.ts';
+import { useApi } from '../api/hooks.ts';
+import type { ApiInput } from '../api/types.ts';
+import { Badge } from '../ui/badge.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { Input, SearchInput } from '../ui/field.tsx';
+import { Select } from '../ui/select.tsx';
+import { useQueryState } from '../ui/use-query-state.ts';
+import { useMessages } from './messages.ts';
+
+const NAMES = [
+  'search',
+  'server',
+  'tool',
+  'status',
+  'caller',
+  'period',
+  'from',
+  'to',
+  'conversation',
+  'parent',
+] as const;
+const PERIOD_MINUTES: Record<string, number> = { '15m': 15, '1h': 60, '24h': 1440, '7d': 10_080 };
+const TYPING_PAUSE_MS = 250;
+
+export type Filters = Record<(typeof NAMES)[number], string>;
+
+export function useFilters() {
+  const [filters, update] = useQueryState(...NAMES);
+  const clear = () => update(Object.fromEntries(NAMES.map((name) => [name, ''])));
+  return { filters, update, clear, isFiltered: Object.values(filters).some(Boolean) };
+}
+
+/** A period such as the last hour ends now, so this is worked out afresh for each request. */
+export function toRunQuery({ period, from, to, status, ...rest }: Filters): ApiInput<'GET /api/runs'>['query'] {
+  const minutes = PERIOD_MINUTES[period];
+  const moment = (local: string, extraMs = 0) =>
+    Date.parse(local) ? new Date(Date.parse(local) + extraMs).toISOString() : undefined;
+  return {
+    ...rest,
+    status: RUN_STATUSES.find((known) => known === status),
+    since: minutes ? new Date(Date.now() - minutes * 60_000).toISOString() : moment(from),
+    // The field has no seconds, so its whole minute counts.
+    until: moment(to, 59_999),
+  };
+}
+
+function SearchFilter({ value, onChange }: { value: string; onChange(value: string): void }) {
+  const [typed, setTyped] = useState<string>();
+  const commit = useEffectEvent(onChange);
+  useEffect(() => {
+    if (typed === undefined) return;
+    if (typed === value) return setTyped(undefined);
+    const timer = setTimeout(() => commit(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed, value]);
+  return (
+    <SearchInput
+      label={useMessages().search}
+      className="min-w-44 max-w-72 flex-1"
+      value={typed ?? value}
+      onChange={(event) => setTyped(event.target.value)}
+    />
+  );
+}
+
+/** The chosen value stays among the options even when its server or tool is gone. */
+function nameOptions(all: string, names: string[], chosen: string) {
+  const unique = [...new Set([...names, chosen])].filter(Boolean).sort();
+  return [{ value: '', label: all }, ...unique.map((name) => ({ value: name, label: name }))];
+}
+
+export function RunFilters() {
+  const t = useMessages();
+  const { filters, update, clear, isFiltered } = useFilters();
+  const servers = useApi('GET /api/tools', {}).data ?? {};
+  const callers = useApi('GET /api/callers', {}).data ?? [];
+  const tools = Object.entries(servers).flatMap(([id, names]) =>
+    !filters.server || id === filters.server ? names : [],
+  );
+  const control = (name: keyof Filters) => ({
+    value: filters[name],
+    onChange: (value: string) => update({ [name]: value }),
+    className: 'w-auto max-w-44',
+  });
+  return (
+    <>
+      <SearchFilter value={filters.search} onChange={(search) => update({ search })} />
+      <Select
+        label={t.server}
+        {...control('server')}
+        onChange={(server) => update({ server, tool: '' })}
+        options={nameOptions(t.allServers, Object.keys(servers), filters.server)}
+      />
+      <Select label={t.tool} {...control('tool')} options={nameOptions(t.allTools, tools, filters.tool)} />
+      <Select
+        label={t.status}
+        {...control('status')}
+        options={[
+          { value: '', label: t.allStatuses },
+          ...RUN_STATUSES.map((value) => ({ value, label: t.statuses[value] })),
+        ]}
+      />
+      <Select
+        label={t.caller}
+        {...control('caller')}
+        placeholder={filters.caller}
+        options={[{ value: '', label: t.allCallers }, ...callers.map(({ id, name }) => ({ value: id, label: name }))]}
+      />
+      <Select
+        label={t.time}
+        {...control('period')}
+        onChange={(period) => update({ period, from: '', to: '' })}
+        options={Object.entries(t.periods).map(([value, label]) => ({ value, label }))}
+      />
+      {filters.period === 'custom' &&
+        (['from', 'to'] as const).map((end) => (
+          <Input
+            key={end}
+            type="datetime-local"
+            aria-label={t[end]}
+            className="w-auto"
+            defaultValue={filters[end]}
+            onChange={(event) => update({ [end]: event.target.value })}
+          />
+        ))}
+      {filters.conversation && <Badge tone="accent">{t.oneConversation}</Badge>}
+      {filters.parent && <Badge tone="accent">{t.oneParent}</Badge>}
+      {isFiltered && <IconButton icon={X} label={t.clear} onClick={clear} />}
+    </>
+  );
+}

@@ -1,0 +1,110 @@
+import { lazy, Suspense } from 'react';
+import { useParams } from 'react-router';
+import type { RunRecord } from '../../../src/store/run-record.ts';
+import { useApi } from '../api/hooks.ts';
+import { Badge } from '../ui/badge.tsx';
+import { LongText } from '../ui/long-text.tsx';
+import { Page } from '../ui/page.tsx';
+import { Loaded, Loading, Notice } from '../ui/states.tsx';
+import { useQueryState } from '../ui/use-query-state.ts';
+import { ChildRuns } from './child-runs.tsx';
+import { useMessages } from './messages.ts';
+import { RunActions } from './run-actions.tsx';
+import { CallDetails, StepDetails } from './run-details.tsx';
+import { RunFacts } from './run-facts.tsx';
+import { isUnfinished, RunStatusBadge } from './run-status.tsx';
+import { Timeline } from './timeline.tsx';
+
+const RunCanvas = lazy(async () => ({ default: (await import('../editor/run-canvas.tsx')).RunCanvas }));
+
+/** A record opens on the step that failed, which is what its reader usually came for. */
+function useSelectedStep({ steps, error }: RunRecord) {
+  const [{ step }, update] = useQueryState('step');
+  const failed = steps.findLastIndex(({ id, status }) => id === error?.step && status === 'error');
+  const chosen = steps[Number(step) - 1] ? Number(step) - 1 : -1;
+  return [step ? chosen : failed, (index: number) => update({ step: String(index + 1) })] as const;
+}
+
+function Record({ run }: { run: RunRecord }) {
+  const t = useMessages();
+  const [selected, select] = useSelectedStep(run);
+  const step = run.steps[selected];
+  const hasWorkflow = run.steps.length > 0;
+  const stored = useApi(
+    'GET /api/runs/:id/source',
+    { params: { id: run.id } },
+    { enabled: hasWorkflow, staleTime: Number.POSITIVE_INFINITY },
+  );
+  const source = stored.data?.source;
+  return (
+    <>
+      <div className="flex shrink-0 flex-col gap-3 border-b px-5 py-3">
+        <RunFacts run={run} />
+        {run.error && (
+          <Notice tone={run.status === 'error' ? 'danger' : 'warn'} className="max-h-32 overflow-y-auto">
+            {run.error.step && <strong className="mr-2 font-semibold">{t.failedAt(run.error.step)}</strong>}
+            <LongText text={run.error.message} first={400} />
+          </Notice>
+        )}
+      </div>
+      <div className="grid min-h-0 flex-1 lg:grid-cols-[minmax(0,1fr)_minmax(0,24rem)] 2xl:grid-cols-[minmax(0,1fr)_minmax(0,34rem)]">
+        <div className="flex flex-col lg:min-h-0">
+          <div className="shrink-0 overflow-y-auto p-3 lg:max-h-[55%]">
+            <h2 className="px-2 pb-1 font-medium text-muted text-xs">{t.timeline}</h2>
+            <Timeline run={run} selected={selected} onSelect={select} />
+            <ChildRuns run={run} />
+          </div>
+          {source && (
+            <section aria-label={t.canvas} className="relative flex min-h-56 flex-1 border-t bg-subtle">
+              <Suspense fallback={<Loading />}>
+                <div className="absolute inset-0">
+                  <RunCanvas source={source} tool={run.tool} steps={run.steps} />
+                </div>
+              </Suspense>
+            </section>
+          )}
+        </div>
+        <section
+          key={selected}
+          aria-label={t.details}
+          tabIndex={0}
+          className="flex flex-col gap-3 p-4 -outline-offset-2 *:shrink-0 max-lg:border-t lg:overflow-y-auto lg:border-l"
+        >
+          {step ? <StepDetails step={step} runError={run.error} /> : <CallDetails run={run} />}
+        </section>
+      </div>
+    </>
+  );
+}
+
+export default function RunPage() {
+  const t = useMessages();
+  const { id = '' } = useParams();
+  const query = useApi(
+    'GET /api/runs/:id',
+    { params: { id } },
+    {
+      refetchInterval: ({ state }) => isUnfinished(state.data?.status) && 1000,
+      refetchOnWindowFocus: false,
+      // Comparing a record of many megabytes with its last copy costs more than drawing it again.
+      structuralSharing: false,
+    },
+  );
+  const run = query.data;
+  const badges = run && (
+    <>
+      <RunStatusBadge status={run.status} />
+      {run.debug && <Badge tone="accent">{t.debug}</Badge>}
+    </>
+  );
+  return (
+    <Page
+      title={run?.tool || t.run}
+      parent={{ label: t.title, to: '/runs' }}
+      badges={badges}
+      actions={run && <RunActions run={run} />}
+    >
+      <Loaded query={query}>{(record) => <Record key={record.id} run={record} />}</Loaded>
+    </Page>
+  );
+}

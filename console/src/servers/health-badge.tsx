@@ -1,0 +1,19 @@
+import { Badge } from '../ui/badge.tsx';
+import { useMessages } from './messages.ts';
+import type { Server } from './use-servers.ts';
+
+const HEALTH_TONES = {
+  healthy: 'ok',
+  starting: 'info',
+  degraded: 'warn',
+  down: 'danger',
+  disabled: 'neutral',
+} as const;
+
+export function HealthBadge({ status }: { status: Server['health']['status'] }) {
+  return (
+    <Badge dot tone={HEALTH_TONES[status]}>
+      {useMessages().statuses[status]}
+    </Badge>
+  );
+}

@@ -1,0 +1,72 @@
+import { Activity, Copy, Ellipsis, Pencil, Plug, Power, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import { useNavigate } from 'react-router';
+import { toast } from 'sonner';
+import { useAction } from '../api/hooks.ts';
+import { useCan } from '../session/use-session.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { FormDialog } from '../ui/dialog.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { useCommon } from '../ui/messages.ts';
+import { ConnectDialog } from './connect-dialog.tsx';
+import { useMessages } from './messages.ts';
+import { NewServerDialog } from './new-server-dialog.tsx';
+import type { Server } from './use-servers.ts';
+
+export function ServerActions({ server, size }: { server: Server; size?: 'sm' }) {
+  const t = useMessages();
+  const common = useCommon();
+  const navigate = useNavigate();
+  const canEdit = useCan('editor');
+  const [dialog, setDialog] = useState<'connect' | 'duplicate' | 'delete'>();
+  const close = () => setDialog(undefined);
+  const params = { id: server.id };
+  const isDisabled = server.health.status === 'disabled';
+  const change = useAction('PATCH /api/servers/:id', { refresh: ['GET /api/servers'] });
+  const remove = useAction('DELETE /api/servers/:id', {
+    refresh: ['GET /api/servers'],
+    onSuccess: () => toast.success(t.deleted(server.name)),
+  });
+  return (
+    <div className="relative flex justify-end gap-1">
+      <Button size={size} icon={Plug} onClick={() => setDialog('connect')}>
+        {t.connect}
+      </Button>
+      <Menu trigger={<IconButton size={size} icon={Ellipsis} label={t.moreFor(server.name)} />}>
+        <MenuItem icon={Activity} onSelect={() => navigate(`/runs?server=${server.id}`)}>
+          {t.executions}
+        </MenuItem>
+        {canEdit && server.kind !== 'code' && (
+          <>
+            <MenuItem icon={Pencil} onSelect={() => navigate(`/servers/${server.id}`)}>
+              {t.editFile}
+            </MenuItem>
+            <MenuItem icon={Copy} onSelect={() => setDialog('duplicate')}>
+              {t.duplicate}
+            </MenuItem>
+            <MenuItem icon={Power} onSelect={() => change.mutate({ params, body: { disabled: !isDisabled } })}>
+              {isDisabled ? t.enable : t.disable}
+            </MenuItem>
+            <MenuSeparator />
+            <MenuItem danger icon={Trash2} onSelect={() => setDialog('delete')}>
+              {common.delete}
+            </MenuItem>
+          </>
+        )}
+      </Menu>
+      {dialog === 'connect' && <ConnectDialog server={server.id} onClose={close} />}
+      {dialog === 'duplicate' && <NewServerDialog copyOf={server} onClose={close} />}
+      {dialog === 'delete' && (
+        <FormDialog
+          danger
+          title={t.deleteTitle(server.name)}
+          description={t.deleteHint(server.id)}
+          action={common.delete}
+          busy={remove.isPending}
+          onClose={close}
+          onSubmit={() => remove.mutate({ params })}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,112 @@
+import { memo, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { ApiResult } from '../api/types.ts';
+import { SmallBars, SmallLine } from '../charts/small-charts.tsx';
+import { useFormat } from '../i18n/format.ts';
+import { Badge } from '../ui/badge.tsx';
+import { cn } from '../ui/cn.ts';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { Cell, Row, rowLinkClass } from '../ui/table.tsx';
+import { Tooltip } from '../ui/tooltip.tsx';
+import { HealthBadge } from './health-badge.tsx';
+import { useMessages } from './messages.ts';
+import { ServerActions } from './server-actions.tsx';
+import type { Server } from './use-servers.ts';
+
+type Hours = ApiResult<'GET /api/activity'>[string];
+
+interface MeasureProps {
+  to: string;
+  figure: string;
+  className: string;
+  children: ReactNode;
+}
+
+function Measure({ to, figure, className, children }: MeasureProps) {
+  return (
+    <Cell className="px-1.5">
+      <Link
+        to={to}
+        className={cn(
+          'relative flex w-fit flex-col gap-0.5 rounded-md px-1.5 py-1 tabular-nums hover:bg-hover',
+          className,
+        )}
+      >
+        <span className="text-xs">{figure}</span>
+        {children}
+      </Link>
+    </Cell>
+  );
+}
+
+function Measures({ id, hours }: { id: string; hours: Hours }) {
+  const t = useMessages();
+  const format = useFormat();
+  const calls = hours.map((hour) => hour.calls);
+  const errors = hours.map((hour) => hour.errors);
+  const medians = hours.map((hour) => hour.medianMs);
+  const total = (counts: number[]) => counts.reduce((sum, count) => sum + count, 0);
+  const latest = medians.findLast((median) => median !== null);
+  const runs = `/runs?server=${id}&period=24h`;
+  return (
+    <>
+      <Measure to={runs} figure={format.compact(total(calls))} className={total(calls) ? 'font-medium' : 'text-muted'}>
+        <SmallBars label={t.callsChart} values={calls} className="text-accent" />
+      </Measure>
+      <Measure
+        to={`${runs}&status=error`}
+        figure={format.compact(total(errors))}
+        className={total(errors) ? 'font-medium text-danger' : 'text-muted'}
+      >
+        <SmallBars label={t.errorsChart} values={errors} />
+      </Measure>
+      <Measure
+        to={runs}
+        figure={latest === undefined ? '—' : format.duration(latest)}
+        className={latest === undefined ? 'text-muted' : 'font-medium'}
+      >
+        <SmallLine label={t.latencyChart} values={medians} className="text-info" />
+      </Measure>
+    </>
+  );
+}
+
+export const ServerRow = memo(function ServerRow({ server, hours }: { server: Server; hours: Hours | undefined }) {
+  const t = useMessages();
+  const { id, health } = server;
+  const isBroken = server.problems.some((problem) => problem.severity === 'error');
+  return (
+    <Row>
+      <Cell className="h-17">
+        <div className="flex items-center gap-2">
+          <Link
+            to={server.kind !== 'code' ? `/servers/${id}` : `/runs?server=${id}`}
+            className={cn(rowLinkClass, 'truncate text-base')}
+          >
+            {server.name}
+          </Link>
+          <span className="shrink-0 text-muted text-xs">{t.tools(server.tools)}</span>
+          {server.kind === 'service' && <Badge>{t.service}</Badge>}
+          {server.access === 'public' && <Badge tone="info">{t.public}</Badge>}
+          {isBroken && <Badge tone="danger">{t.broken}</Badge>}
+        </div>
+        <div className="relative flex h-6 w-fit max-w-full items-center">
+          <span className="truncate font-mono text-muted text-xs">{server.url}</span>
+          <CopyButton text={server.url} label={t.copyAddress} className="ml-0.5 size-6" />
+        </div>
+      </Cell>
+      <Cell>
+        <HealthBadge status={health.status} />
+        {health.status !== 'healthy' && health.lastError && (
+          <Tooltip content={health.lastError.slice(0, 600)}>
+            <p className="relative mt-1 truncate text-muted text-xs">{health.lastError.slice(0, 200)}</p>
+          </Tooltip>
+        )}
+      </Cell>
+      {hours ? <Measures id={id} hours={hours} /> : <Cell colSpan={3} />}
+      <Cell>
+        <ServerActions server={server} size="sm" />
+      </Cell>
+    </Row>
+  );
+});

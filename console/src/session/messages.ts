@@ -1,0 +1,18 @@
+import { defineMessages } from '../i18n/language.ts';
+
+export const useMessages = defineMessages({
+  en: {
+    title: 'Sign in to Patchbay',
+    lead: 'Open the link that “patchbay serve” printed, or use an admin key.',
+    key: 'Admin key',
+    signIn: 'Sign in',
+    noKey: 'No key yet? Make one in your workspace:',
+  },
+  zh: {
+    title: '登录 Patchbay',
+    lead: '打开“patchbay serve”输出的链接，或使用管理员密钥。',
+    key: '管理员密钥',
+    signIn: '登录',
+    noKey: '还没有密钥？在工作区中创建一个：',
+  },
+});

@@ -1,0 +1,36 @@
+import { Activity, KeyRound, type LucideIcon, Workflow } from 'lucide-react';
+import type { ComponentType } from 'react';
+import type { Role } from '../../../src/access/identity.ts';
+import type { useMessages } from './messages.ts';
+
+export type LoadView = () => Promise<{ default: ComponentType }>;
+
+export interface Section {
+  name: keyof ReturnType<typeof useMessages>['sections'];
+  icon: LucideIcon;
+  /** The least role that sees it. */
+  role: Role;
+  /** Its views by address. The sidebar leads to the first. */
+  views: Record<string, LoadView>;
+}
+
+export const SECTIONS: Section[] = [
+  {
+    name: 'workflows',
+    icon: Workflow,
+    role: 'viewer',
+    views: {
+      '/': () => import('../servers/servers-page.tsx'),
+      '/servers/:id': () => import('../editor/editor-page.tsx'),
+    },
+  },
+  {
+    name: 'executions',
+    icon: Activity,
+    role: 'viewer',
+    views: { '/runs': () => import('../runs/runs-page.tsx'), '/runs/:id': () => import('../runs/run-page.tsx') },
+  },
+  { name: 'keys', icon: KeyRound, role: 'admin', views: { '/keys': () => import('../keys/keys-page.tsx') } },
+];
+
+export const homeOf = (section: Section): string => Object.keys(section.views)[0]?.replace(/\/:\w+\?$/, '') ?? '/';

@@ -1,0 +1,23 @@
+import type { Db } from '../../store/backend.ts';
+import type { RunSummary } from '../../store/run-record.ts';
+
+const MOST_CALLERS = 500;
+
+/** Those who have records, for the list's filter. It steps through the index from one caller to the next. */
+export async function listCallers(db: Db): Promise<{ id: string; name: string }[]> {
+  const callers: { id: string; name: string }[] = [];
+  while (callers.length < MOST_CALLERS) {
+    const after = callers.at(-1)?.id ?? '';
+    const row = await db
+      .selectFrom('runs')
+      .select(['caller_id', 'head'])
+      .where('caller_id', '>', after)
+      .orderBy('caller_id')
+      .limit(1)
+      .executeTakeFirst();
+    if (!row) break;
+    const { caller }: Pick<RunSummary, 'caller'> = JSON.parse(row.head);
+    callers.push({ id: row.caller_id, name: caller.name ?? caller.email ?? row.caller_id });
+  }
+  return callers.sort((a, b) => a.name.localeCompare(b.name));
+}
