@@ -1,4 +1,88 @@
-// PLACEHOLDER
-export function RunCanvas(_props: { source: string; tool: string; steps: unknown[] }) {
-  return null;
+import { useMemo, useRef } from 'react';
+import type { Forms } from '../../../src/api/editor/form-schema.ts';
+import type { Path } from '../../../src/base/source-place.ts';
+import { useApi } from '../api/hooks.ts';
+import { Loaded } from '../ui/states.tsx';
+import { CanvasContext } from './canvas/canvas-context.ts';
+import { FlowCanvas } from './canvas/flow-canvas.tsx';
+import { layOut } from './canvas/layout.ts';
+import { openingView, ZoomButtons } from './canvas/viewport.tsx';
+import { type TracedStep, traceRun } from './debug/run-trace.ts';
+import { readData } from './draft/draft.ts';
+import { outlineOf, pathId } from './draft/outline.ts';
+import { useEditorText } from './messages.ts';
+
+interface RunCanvasProps {
+  /** The text of the version that ran. */
+  source: string;
+  /** The tool's published name. */
+  tool: string;
+  steps: readonly TracedStep[];
+  /** The run's status. */
+  status?: string;
+  /** The id of the step to mark. */
+  selected?: string;
+  onSelect?(stepId: string): void;
+}
+
+function Drawn({
+  source,
+  steps,
+  status,
+  selected,
+  onSelect,
+  forms,
+  toolKey,
+}: RunCanvasProps & { forms: Forms; toolKey: string }) {
+  const text = useEditorText();
+  const area = useRef<HTMLElement>(null);
+  const { flow, layout } = useMemo(() => {
+    const data = readData(source) ?? {};
+    const ran = outlineOf(data, forms).find(({ key }) => key === toolKey);
+    return { flow: ran, layout: ran ? layOut({ name: data.name }, [ran], false) : layOut(data, [], false) };
+  }, [source, toolKey, forms]);
+  const trace = useMemo(() => traceRun(flow, steps, status ?? 'ok'), [flow, steps, status]);
+  const canvas = {
+    serverId: '',
+    trace,
+    selected: [...trace].find(([, { passes }]) => selected !== undefined && passes[0]?.id === selected)?.[0],
+    onSelect:
+      onSelect &&
+      ((path: Path) => {
+        const [pass] = trace.get(pathId(path))?.passes ?? [];
+        if (pass) onSelect(pass.id);
+      }),
+  };
+  return (
+    <section ref={area} aria-label={text.canvas} className="size-full">
+      <CanvasContext value={canvas}>
+        <FlowCanvas
+          layout={layout}
+          zoomOnScroll={false}
+          preventScrolling={false}
+          onInit={(instance) =>
+            area.current && instance.setViewport(openingView(layout.boxes, area.current.getBoundingClientRect(), 20))
+          }
+        >
+          <ZoomButtons />
+        </FlowCanvas>
+      </CanvasContext>
+    </section>
+  );
+}
+
+/** The path that a recorded run took, on the canvas of the version that ran. */
+export function RunCanvas(props: RunCanvasProps) {
+  const forms = useApi('GET /api/editor/forms', {}, { staleTime: Infinity });
+  const names = useApi('POST /api/editor/names', { body: { source: props.source } }, { staleTime: Infinity });
+  const keyIn = (byKey: Record<string, string>) => Object.keys(byKey).find((key) => byKey[key] === props.tool);
+  return (
+    <Loaded query={forms}>
+      {(loaded) => (
+        <Loaded query={names}>
+          {(byKey) => <Drawn {...props} forms={loaded} toolKey={keyIn(byKey) ?? props.tool} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
 }

@@ -1,4 +1,5 @@
-// PLACEHOLDER
-import { route } from '../route.ts';
+import { draftRoutes } from './draft-routes.ts';
+import { fileRoutes } from './file-routes.ts';
+import { formRoutes } from './form-routes.ts';
 
-export const editorRoutes = [route('GET /api/editor/:id', { role: 'viewer', handle: ({ params }) => params })];
+export const editorRoutes = [...formRoutes, ...fileRoutes, ...draftRoutes];

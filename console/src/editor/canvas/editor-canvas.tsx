@@ -1,0 +1,140 @@
+import type { ReactFlowInstance } from '@xyflow/react';
+import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react';
+import type { Path } from '../../../../src/base/source-place.ts';
+import type { Problem } from '../../../../src/definition/problems.ts';
+import type { Trace } from '../debug/run-trace.ts';
+import { addFlow, addStep, moveNode } from '../draft/changes.ts';
+import { flowAt, nodeAt, pathId } from '../draft/outline.ts';
+import { useEditor } from '../editor-context.ts';
+import { useFormText } from '../forms/messages.ts';
+import { useEditorText } from '../messages.ts';
+import { keysOf } from '../shortcuts.ts';
+import { CanvasContext, type CanvasState } from './canvas-context.ts';
+import { CanvasToolbar } from './canvas-toolbar.tsx';
+import { dropTarget } from './drop-target.ts';
+import { type BoxNode, FlowCanvas } from './flow-canvas.tsx';
+import { cardToward, layOut } from './layout.ts';
+import { NodeMenu, nodeActions } from './node-actions.tsx';
+import { Picker } from './picker.tsx';
+import { openingView, viewShowing, ZoomButtons } from './viewport.tsx';
+
+const DIRECTIONS: Record<string, [number, number]> = {
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+};
+
+type Viewer = Pick<ReactFlowInstance, 'getViewport' | 'setViewport'>;
+
+export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOpen(): void }) {
+  const text = useEditorText();
+  const { summaries } = useFormText();
+  const editor = useEditor();
+  const { id, draft, state, flows, forms, problems } = editor;
+  const editable = !editor.readOnly && !state.unreadable;
+  const layout = useMemo(() => layOut(state.data, flows, editable), [state.data, flows, editable]);
+  const area = useRef<HTMLElement>(null);
+  const [viewer, setViewer] = useState<Viewer>();
+  const [adding, setAdding] = useState<Path>();
+  const [lifted, setLifted] = useState<Pick<BoxNode, 'id' | 'position'>>();
+  const selected = pathId(state.selected);
+  const selectedBox = layout.boxes.find((box) => box.id === selected);
+
+  const faults = useMemo(() => {
+    const errorsLast = problems.toSorted((a, b) => b.severity.localeCompare(a.severity));
+    return new Map<string, Problem['severity']>(
+      errorsLast.map(({ path, severity }) => [pathId(nodeAt(flows, path)), severity]),
+    );
+  }, [problems, flows]);
+
+  // Only a new selection moves the view; typing never does.
+  useEffect(() => {
+    if (!viewer || !selectedBox || !area.current) return;
+    void viewer.setViewport(viewShowing(selectedBox, viewer.getViewport(), area.current.getBoundingClientRect()));
+  }, [viewer, state.selected]);
+
+  function press(event: KeyboardEvent) {
+    const onCanvas =
+      event.target instanceof HTMLElement && (event.target === area.current || event.target.dataset.card);
+    if (!onCanvas) return;
+    const keys = keysOf(event);
+    const direction = DIRECTIONS[keys];
+    const action =
+      editable && nodeActions(editor, state.selected, text, setAdding).find((each) => each.keys.includes(keys));
+    if (!direction && !action && keys !== 'Enter') return;
+    event.preventDefault();
+    // The card that has the focus may be about to move or go, so the canvas holds it.
+    area.current?.focus();
+    if (action) action.run();
+    else if (direction)
+      draft.select(selectedBox ? (cardToward(layout, selected, ...direction)?.path ?? state.selected) : []);
+    else onOpen();
+  }
+
+  function drop({ id: dragged, position }: BoxNode) {
+    const target = dropTarget(layout, dragged, position);
+    setLifted(undefined);
+    if (target) draft.change(() => moveNode(target.from, target.to));
+  }
+
+  const editing: CanvasState['editing'] = {
+    dropTarget: lifted && dropTarget(layout, lifted.id, lifted.position)?.slot,
+    onAddStep: setAdding,
+    onAddTool: () => draft.change(({ data }) => addFlow(data, 'tools', forms)),
+    menuFor: (path) => <NodeMenu actions={nodeActions(editor, path, text, setAdding)} />,
+  };
+  const canvas = {
+    serverId: id,
+    selected,
+    trace,
+    faults,
+    onSelect: (path: Path) => draft.select(path),
+    editing: editable ? editing : undefined,
+  };
+  const addingTo = adding && flowAt(flows, adding);
+  return (
+    <section
+      ref={area}
+      aria-label={text.canvas}
+      tabIndex={0}
+      onKeyDown={press}
+      className="relative min-h-0 flex-1 outline-none"
+    >
+      <CanvasContext value={canvas}>
+        <FlowCanvas
+          layout={layout}
+          lifted={lifted}
+          panOnScroll
+          onInit={(instance) => {
+            if (area.current)
+              void instance.setViewport(openingView(layout.boxes, area.current.getBoundingClientRect()));
+            setViewer(instance);
+          }}
+          onNodeDrag={(_, node) => setLifted({ id: node.id, position: node.position })}
+          onNodeDragStop={(_, node) => drop(node)}
+          onNodeDoubleClick={onOpen}
+        >
+          <CanvasToolbar editable={editable} />
+          <ZoomButtons />
+        </FlowCanvas>
+      </CanvasContext>
+      <p aria-live="polite" className="sr-only">
+        {state.selected.join(' ')}
+      </p>
+      {addingTo && (
+        <Picker
+          title={text.addStep}
+          onClose={() => setAdding(undefined)}
+          items={forms.steps.map((form) => ({
+            key: form.name,
+            kind: form.name,
+            title: text.kinds[form.name] ?? form.name,
+            detail: summaries[form.name] ?? form.summary,
+            onPick: () => draft.change(({ data }) => addStep(data, addingTo, adding, form, forms)),
+          }))}
+        />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+import { Panel, useReactFlow } from '@xyflow/react';
+import { Minus, Plus, Scan } from 'lucide-react';
+import { IconButton } from '../../ui/button.tsx';
+import { useEditorText } from '../messages.ts';
+import type { Box } from './layout.ts';
+
+const MARGIN = 40;
+/** Leaves room for the buttons that float over the top of the canvas. */
+const TOP_MARGIN = 60;
+/** Below this, cards cannot be read, and scrolling is better. */
+const READABLE_ZOOM = 0.8;
+
+interface Size {
+  width: number;
+  height: number;
+}
+
+/** Shows all of `boxes` if they stay readable, and otherwise their top left. */
+export function openingView(boxes: Box[], { width, height }: Size, top = TOP_MARGIN) {
+  const left = Math.min(...boxes.map(({ x }) => x));
+  const across = Math.max(...boxes.map((box) => box.x + box.width)) - left;
+  const down = Math.max(...boxes.map((box) => box.y + box.height));
+  const fitting = Math.min((width - 2 * MARGIN) / across, (height - top - MARGIN / 2) / down);
+  const zoom = Math.min(1, Math.max(READABLE_ZOOM, fitting));
+  return { x: Math.max(MARGIN / 2, (width - across * zoom) / 2) - left * zoom, y: top, zoom };
+}
+
+/** The smallest move that brings `box` into view. */
+export function viewShowing(box: Box, view: { x: number; y: number; zoom: number }, { width, height }: Size) {
+  const within = (offset: number, start: number, length: number, room: number, margin: number) =>
+    Math.max(margin - start * view.zoom, Math.min(offset, room - MARGIN - (start + length) * view.zoom));
+  return {
+    x: within(view.x, box.x, box.width, width, MARGIN / 2),
+    y: within(view.y, box.y, box.height, height, TOP_MARGIN),
+    zoom: view.zoom,
+  };
+}
+
+export function ZoomButtons() {
+  const text = useEditorText();
+  const flow = useReactFlow();
+  return (
+    <Panel position="bottom-left" className="m-3! flex rounded-lg border bg-raised p-0.5 shadow-card">
+      <IconButton size="sm" icon={Minus} label={text.zoomOut} onClick={() => flow.zoomOut()} />
+      <IconButton size="sm" icon={Plus} label={text.zoomIn} onClick={() => flow.zoomIn()} />
+      <IconButton size="sm" icon={Scan} label={text.zoomToFit} onClick={() => flow.fitView({ maxZoom: 1 })} />
+    </Panel>
+  );
+}

@@ -1,0 +1,85 @@
+import { useMutation } from '@tanstack/react-query';
+import { useRef, useState } from 'react';
+import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import { valueAt } from '../../../../src/definition/edit/paths.ts';
+import type { RunRecord } from '../../../../src/store/run-record.ts';
+import { api } from '../../api/client.ts';
+import { useApi } from '../../api/hooks.ts';
+import type { Editor } from '../editor-context.ts';
+import { asMap } from '../forms/schema-shapes.ts';
+import { exampleRequest } from './example-request.ts';
+
+export interface Callable {
+  key: string;
+  name: string;
+  input: PlainObject;
+}
+
+export const asJson = (value: unknown): string => JSON.stringify(value, null, 2);
+
+/** The request that is being prepared, and its run. It outlives the panel, so closing that loses nothing. */
+export function useDebugger({ id, draft, state, flows, checked, run }: Editor, onRun: (run: RunRecord) => void) {
+  const borrows = 'service' in state.data || 'include' in state.data;
+  const { data: borrowed = [] } = useApi(
+    'GET /api/editor/files/:id/borrowed-tools',
+    { params: { id } },
+    { enabled: borrows },
+  );
+  const tools: Callable[] = [
+    ...flows
+      .filter(({ section }) => section === 'tools')
+      .map(({ key, value }) => ({ key, name: checked?.names[key] ?? key, input: asMap(value.input) })),
+    ...borrowed.map(({ name, inputSchema }) => ({ key: name, name, input: asMap(inputSchema) })),
+  ];
+  const [chosen, setChosen] = useState<string>();
+  const [requests, setRequests] = useState<ReadonlyMap<string, string>>(new Map());
+  const selected = state.selected[0] === 'tools' ? state.selected[1] : undefined;
+  const tool =
+    tools.find(({ key }) => key === selected) ??
+    tools.find(({ key }) => key === chosen) ??
+    tools.find(({ name }) => name === run?.tool) ??
+    tools[0];
+
+  function firstRequest({ name, input }: Callable): string {
+    if (run?.tool !== name || valueAt(run.request, ['method']) !== 'tools/call')
+      return asJson(exampleRequest(name, input));
+    // A call that came through /mcp or an `include` named the tool differently.
+    const request = asMap(run.request);
+    return asJson({ ...request, params: { ...asMap(request.params), name } });
+  }
+
+  const request = tool ? (requests.get(tool.key) ?? firstRequest(tool)) : '';
+  const stopper = useRef<AbortController>(undefined);
+  const running = useMutation({
+    async mutationFn() {
+      stopper.current = new AbortController();
+      const { source } = await draft.final();
+      return api(
+        'POST /api/editor/files/:id/debug',
+        { params: { id }, body: { source, request } },
+        stopper.current.signal,
+      );
+    },
+    onSuccess: onRun,
+  });
+
+  return {
+    tools,
+    tool,
+    request,
+    busy: running.isPending,
+    refusal: running.error,
+    choose(key: string) {
+      setChosen(key);
+      draft.select(flows.find((flow) => flow.section === 'tools' && flow.key === key)?.path ?? []);
+    },
+    setRequest: (text: string) => tool && setRequests(new Map(requests).set(tool.key, text)),
+    start: () => tool && !running.isPending && running.mutate(),
+    stop() {
+      stopper.current?.abort();
+      running.reset();
+    },
+  };
+}
+
+export type Debugger = ReturnType<typeof useDebugger>;

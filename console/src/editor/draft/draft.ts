@@ -1,0 +1,154 @@
+import { messageOf } from '../../../../src/base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import type { Path } from '../../../../src/base/source-place.ts';
+import { applyEdits, faultIn } from '../../../../src/definition/edit/apply-edits.ts';
+import type { Edit } from '../../../../src/definition/edit/edit.ts';
+import { YamlText } from '../../../../src/definition/edit/yaml-text.ts';
+
+export interface DraftState {
+  source: string;
+  /** What the text says, or said when it was last readable. */
+  data: PlainObject;
+  /** The text is not a YAML map, so only the YAML view can change it. */
+  unreadable: boolean;
+  selected: Path;
+  canUndo: boolean;
+  canRedo: boolean;
+}
+
+/** Edits or a whole new text, and what to select afterwards. */
+export type Change = ({ edits: Edit[] } | { source: string }) & { select?: Path };
+
+type MakeChange = (state: DraftState) => Change | undefined;
+
+type Moment = Pick<DraftState, 'source' | 'selected'>;
+
+const TYPING_PAUSE_MS = 150;
+/** Typing in one field is one step of undo, until it rests for this long. */
+const UNDO_PAUSE_MS = 1500;
+const UNDO_STEPS = 200;
+
+export function readData(source: string): PlainObject | undefined {
+  const text = YamlText.of(source.replace(/^\uFEFF/, ''));
+  const data = faultIn(text) ? undefined : (text.value ?? {});
+  return isPlainObject(data) ? data : undefined;
+}
+
+/** The file being edited. Its text is the only state: the canvas, the forms, undo and redo all derive from it. */
+export class Draft {
+  #state: DraftState;
+  readonly #listeners = new Set<() => void>();
+  readonly #onRefused: (message: string) => void;
+  #expected: Promise<unknown> | undefined;
+  #past: Moment[] = [];
+  #future: Moment[] = [];
+  #waiting: { field: string; make: MakeChange; timer: ReturnType<typeof setTimeout> } | undefined;
+  #lastTyped: { field: string; at: number } | undefined;
+
+  constructor(source: string, selected: Path, onRefused: (message: string) => void) {
+    const data = readData(source);
+    this.#state = { source, data: data ?? {}, unreadable: !data, selected, canUndo: false, canRedo: false };
+    this.#onRefused = onRefused;
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+
+  readonly snapshot = (): DraftState => this.#state;
+
+  /** The state with every keystroke in it. */
+  settled(): DraftState {
+    const waiting = this.#waiting;
+    if (!waiting) return this.#state;
+    this.#waiting = undefined;
+    clearTimeout(waiting.timer);
+    const continues = this.#lastTyped?.field === waiting.field && Date.now() - this.#lastTyped.at < UNDO_PAUSE_MS;
+    if (this.#commit(waiting.make, continues)) {
+      this.#lastTyped = { field: waiting.field, at: Date.now() };
+    }
+    return this.#state;
+  }
+
+  /** Notes a change that is on its way, such as a secret that is being stored. */
+  expect(change: Promise<unknown>): void {
+    this.#expected = Promise.allSettled([this.#expected, change]);
+  }
+
+  /** The state to save, test or run: with every keystroke and expected change in it. */
+  async final(): Promise<DraftState> {
+    await this.#expected;
+    return this.settled();
+  }
+
+  select(selected: Path): void {
+    this.#publish({ ...this.settled(), selected });
+  }
+
+  change(make: MakeChange): void {
+    this.settled();
+    this.#commit(make, false);
+  }
+
+  /** Waits for a pause in the typing, since each change parses the whole file. */
+  type(field: string, make: MakeChange): void {
+    if (this.#waiting?.field === field) clearTimeout(this.#waiting.timer);
+    else this.settled();
+    this.#waiting = { field, make, timer: setTimeout(() => this.settled(), TYPING_PAUSE_MS) };
+  }
+
+  undo(): void {
+    this.#travel('undo');
+  }
+
+  redo(): void {
+    this.#travel('redo');
+  }
+
+  #travel(direction: 'undo' | 'redo'): void {
+    const { source, selected } = this.settled();
+    const [from, to] = direction === 'undo' ? [this.#past, this.#future] : [this.#future, this.#past];
+    const moment = from.pop();
+    if (!moment) return;
+    to.push({ source, selected });
+    this.#show(moment);
+  }
+
+  #commit(make: MakeChange, continues: boolean): boolean {
+    const { source, selected } = this.#state;
+    const change = make(this.#state);
+    if (!change) return false;
+    let next: string;
+    try {
+      next = 'source' in change ? change.source : applyEdits(source, change.edits);
+    } catch (error) {
+      this.#onRefused(messageOf(error));
+      // Fields that show the refused value go back to what the text says.
+      this.#publish({ ...this.#state });
+      return false;
+    }
+    if (next === source) return false;
+    if (!continues) this.#past = [...this.#past.slice(1 - UNDO_STEPS), { source, selected }];
+    this.#future = [];
+    this.#show({ source: next, selected: change.select ?? selected });
+    return true;
+  }
+
+  #show(moment: Moment): void {
+    const data = readData(moment.source);
+    this.#lastTyped = undefined;
+    this.#publish({
+      ...moment,
+      data: data ?? this.#state.data,
+      unreadable: !data,
+      canUndo: this.#past.length > 0,
+      canRedo: this.#future.length > 0,
+    });
+  }
+
+  #publish(state: DraftState): void {
+    this.#state = state;
+    for (const listener of this.#listeners) listener();
+  }
+}

@@ -1,0 +1,46 @@
+import { useState } from 'react';
+import { Input } from '../../ui/field.tsx';
+import { Select } from '../../ui/select.tsx';
+import type { ControlProps } from './form-scope.ts';
+import { useFormText } from './messages.ts';
+
+const asWord = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export function NumberControl({ label, value, onChange, fallback }: ControlProps & { fallback?: unknown }) {
+  // "1." and "1.50" are numbers that would not be written back the way they were typed.
+  const [typed, setTyped] = useState('');
+  return (
+    <Input
+      type="number"
+      step="any"
+      aria-label={label}
+      placeholder={fallback === undefined ? undefined : String(fallback)}
+      value={typed !== '' && Number(typed) === value ? typed : String(value ?? '')}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        onChange(target.value === '' ? undefined : Number(target.value));
+      }}
+    />
+  );
+}
+
+interface ChoiceProps extends ControlProps {
+  choices: unknown[];
+  required?: boolean;
+}
+
+export function ChoiceControl({ label, value, onChange, choices, required }: ChoiceProps) {
+  const text = useFormText();
+  const all = value === undefined || choices.includes(value) ? choices : [...choices, value];
+  const word = (choice: unknown) => (typeof choice === 'boolean' ? text[choice ? 'yes' : 'no'] : asWord(choice));
+  const options = all.map((choice, index) => ({ value: String(index), label: word(choice) }));
+  return (
+    <Select
+      label={label}
+      placeholder={text.choose}
+      value={String(all.indexOf(value))}
+      options={required ? options : [{ value: '-1', label: text.notSet }, ...options]}
+      onChange={(index) => onChange(all[Number(index)])}
+    />
+  );
+}

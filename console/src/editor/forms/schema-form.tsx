@@ -1,0 +1,279 @@
+import { Plus, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
+import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { Input, Textarea } from '../../ui/field.tsx';
+import { Menu, MenuItem } from '../../ui/menu.tsx';
+import { DataEditor } from '../code/data-editor.tsx';
+import { ExpressionControl } from './expression-control.tsx';
+import { type SchemaControlProps, useFormScope } from './form-scope.ts';
+import { JsonSchemaControl } from './json-schema-control.tsx';
+import { AddButton, MapRows } from './map-rows.tsx';
+import { useFormText } from './messages.ts';
+import { ModeSwitch } from './mode-switch.tsx';
+import { ChoiceControl, NumberControl } from './plain-controls.tsx';
+import { ConnectionControl, ToolControl } from './reference-controls.tsx';
+import { asList, asMap, blankOf, converted, entrySchema, variantFor, variantsOf } from './schema-shapes.ts';
+import { Setting, useLabel } from './setting.tsx';
+import { TextControl } from './text-control.tsx';
+import { ValueControl } from './value-control.tsx';
+
+// Forms are generated from the schemas that check the file, so a new step kind needs no code here.
+
+const LONG_TEXT = /^(description|instructions)$/;
+
+interface SchemaFormProps {
+  schema: FormSchema;
+  value: PlainObject;
+  onChange(value: PlainObject): void;
+  /** Settings that are edited elsewhere. */
+  omit?: readonly string[];
+  /** Settings that are shown even when unset; by default the first few. The others wait in a menu. */
+  offer?: readonly string[];
+  menuLabel?: string;
+}
+
+export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabel }: SchemaFormProps) {
+  const text = useFormText();
+  const labelOf = useLabel();
+  const [opened, setOpened] = useState<string[]>([]);
+  const { properties = {}, required = [] } = schema;
+  const keys = Object.keys(properties).filter((key) => !omit.includes(key) && properties[key]?.field !== 'steps');
+  const shown = new Set([
+    ...(offer ?? keys.slice(0, 5).filter((key) => !isGroup(properties[key]))),
+    ...required,
+    ...Object.keys(value),
+    ...opened,
+  ]);
+  const waiting = keys.filter((key) => !shown.has(key));
+
+  function change(key: string, given: unknown) {
+    const next = given ?? (required.includes(key) ? emptied(properties[key]) : undefined);
+    const order = Object.keys(properties);
+    const entries = Object.entries(value);
+    const place =
+      key in value
+        ? Object.keys(value).indexOf(key)
+        : entries.findIndex(([other]) => order.indexOf(other) > order.indexOf(key));
+    entries.splice(place < 0 ? entries.length : place, key in value ? 1 : 0, [key, next]);
+    if (!opened.includes(key)) setOpened([...opened, key]);
+    onChange(Object.fromEntries(entries.filter(([, kept]) => kept !== undefined)));
+  }
+
+  return (
+    <div className="flex flex-col gap-4 empty:hidden">
+      {keys
+        .filter((key) => shown.has(key))
+        .map((key) => (
+          <SchemaSetting
+            key={key}
+            name={key}
+            label={labelOf(key)}
+            schema={properties[key] ?? {}}
+            required={required.includes(key)}
+            value={value[key]}
+            onChange={(next) => change(key, next)}
+          />
+        ))}
+      {waiting.length > 0 && (
+        <Menu
+          align="start"
+          trigger={
+            <Button size="sm" icon={Plus} className="self-start">
+              {menuLabel ?? text.moreSettings}
+            </Button>
+          }
+        >
+          {waiting.map((key) => (
+            <MenuItem key={key} onSelect={() => setOpened([...opened, key])}>
+              {labelOf(key)}
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
+    </div>
+  );
+}
+
+const isGroup = (schema: FormSchema = {}): boolean => variantsOf(schema)[0]?.properties !== undefined;
+
+/** A required setting that is cleared stays in the file, where `check` can point at it. */
+const emptied = (schema: FormSchema = {}): unknown =>
+  schema.type === 'object' ? {} : schema.type === 'array' ? [] : '';
+
+export function SchemaSetting(props: SchemaControlProps & { required?: boolean }) {
+  return (
+    <Setting
+      name={props.name}
+      label={props.label}
+      description={props.schema.description ?? variantFor(props.schema, props.value).description}
+    >
+      <VariantControl {...props} />
+    </Setting>
+  );
+}
+
+/** A setting that may be written in several shapes has a switch between them. */
+function VariantControl({ schema, ...props }: SchemaControlProps & { required?: boolean }) {
+  const text = useFormText();
+  const labelOf = useLabel();
+  const [chosen, setChosen] = useState(0);
+  const variants = variantsOf(schema);
+  const isEmpty = props.value === undefined || props.value === '';
+  const variant = isEmpty ? (variants[chosen] ?? schema) : variantFor(schema, props.value);
+  const nameOf = (each: FormSchema) => {
+    const alike = variants.filter(({ type }) => type === each.type).length > 1;
+    const key = each.required?.[0] ?? Object.keys(each.properties ?? {})[0];
+    return alike && key ? labelOf(key) : (text.shapes[String(each.type)] ?? text.modes.text);
+  };
+
+  function choose(index: string) {
+    setChosen(Number(index));
+    props.onChange(converted(props.value, variants[Number(index)] ?? schema));
+  }
+
+  const options = variants.map((each, index) => ({ value: String(index), label: nameOf(each) }));
+  return (
+    <>
+      {variants.length > 1 && (
+        <ModeSwitch label={props.label} value={String(variants.indexOf(variant))} onChange={choose} options={options} />
+      )}
+      <Control {...props} schema={variant} />
+    </>
+  );
+}
+
+function Control({ schema, required, ...props }: SchemaControlProps & { required?: boolean }): ReactNode {
+  const text = useFormText();
+  const { variablePrefix } = useFormScope();
+  const { name, label, value, onChange } = props;
+  const example = schema.default ?? schema.examples?.[0];
+  const placeholder =
+    example === undefined ? (text.examples[schema.field ?? name] ?? text.examples[name]) : String(example);
+  const asText = {
+    label,
+    placeholder,
+    value: String(value ?? ''),
+    onChange: (typed: string) => onChange(typed || undefined),
+  };
+  const isNested = typeof value === 'object' && value !== null;
+  const setFilled = (next: object) => onChange(Object.keys(next).length > 0 || required ? next : undefined);
+
+  if (schema.field === 'value' || schema.field === 'map')
+    return <ValueControl {...props} startAs={schema.field === 'map' || name === 'json' ? 'fields' : 'text'} />;
+  if (schema.field === 'jsonSchema') return <JsonSchemaControl {...props} />;
+  if (schema.type === 'array')
+    return <ListControl {...props} schema={schema} onChange={(next) => setFilled(asList(next))} />;
+  const entry = entrySchema(schema);
+  if (entry) {
+    const control =
+      entry.field === 'steps' ? undefined : (row: typeof props) => <VariantControl {...row} schema={entry} />;
+    return (
+      <MapRows
+        {...props}
+        value={asMap(value)}
+        blank={blankOf(entry)}
+        stacked={variantsOf(entry).some(({ type }) => type === 'object')}
+        control={control}
+      />
+    );
+  }
+  if (schema.properties) {
+    return (
+      <div className="border-l-2 pl-3">
+        <SchemaForm schema={schema} value={asMap(value)} onChange={setFilled} />
+      </div>
+    );
+  }
+  if (isNested || schema.type === 'object') return <DataEditor language="yaml" {...props} />;
+  if (schema.field === 'connection')
+    return <ConnectionControl {...props} type={schema.connectionType} required={required} />;
+  if (schema.field === 'tool') return <ToolControl {...asText} />;
+  if (schema.field === 'code' || schema.field === 'sql')
+    return <ExpressionControl {...asText} language={schema.field} />;
+  const choices = schema.type === 'boolean' ? [true, false] : 'const' in schema ? [schema.const] : schema.enum;
+  if (choices) return <ChoiceControl {...props} choices={choices} required={required} />;
+  const isExpression = String(value).includes('${{');
+  if ((schema.type === 'number' || schema.type === 'integer') && !isExpression)
+    return <NumberControl {...props} fallback={schema.default} />;
+  const isTemplate = schema.field === 'template' || schema.field === 'condition' || variablePrefix !== undefined;
+  if (isTemplate) return <TextControl {...asText} name={name} secret={schema.field === 'secret'} />;
+  const Text = LONG_TEXT.test(name) ? Textarea : Input;
+  return (
+    <Text
+      aria-label={label}
+      placeholder={placeholder}
+      value={asText.value}
+      onChange={(event) => asText.onChange(event.target.value)}
+    />
+  );
+}
+
+function ListControl({ schema, name, label, value, onChange }: SchemaControlProps) {
+  const text = useFormText();
+  const labelOf = useLabel();
+  const items = asList(value);
+  const itemSchema = schema.items ?? {};
+  const variants = variantsOf(itemSchema);
+  const objects = variants.filter(({ properties }) => properties);
+  const keyOf = ({ properties = {} }: FormSchema) => Object.keys(properties)[0] ?? name;
+
+  /** Items of one shape stay together, so a new condition goes before the "else". */
+  function add(variant: FormSchema) {
+    const later = items.findIndex((item) => variants.indexOf(variantFor(itemSchema, item)) > variants.indexOf(variant));
+    onChange(items.toSpliced(later < 0 || objects.length < 2 ? items.length : later, 0, blankOf(variant)));
+  }
+
+  return (
+    <div className="flex flex-col gap-1.5">
+      {items.map((item, index) => {
+        const variant = variantFor(itemSchema, item);
+        const change = (next: unknown) => onChange(items.with(index, next ?? ''));
+        const onlySteps = Object.values(variant.properties ?? { item }).every(
+          (inner) => asMap(inner).field === 'steps',
+        );
+        return (
+          <div
+            key={index}
+            className={`flex items-start gap-1.5 ${variant.properties ? 'rounded-lg border bg-subtle p-2.5' : ''}`}
+          >
+            <div className="min-w-0 flex-1">
+              {onlySteps && <p className="py-2 font-medium text-xs">{labelOf(keyOf(variant))}</p>}
+              {variant.properties ? (
+                <SchemaForm schema={variant} value={asMap(item)} onChange={change} />
+              ) : (
+                <Control
+                  name={name}
+                  label={`${label} ${index + 1}`}
+                  schema={variant}
+                  required
+                  value={item}
+                  onChange={change}
+                />
+              )}
+            </div>
+            <IconButton
+              size="sm"
+              icon={X}
+              label={text.remove(`${label} ${index + 1}`)}
+              className="mt-0.5 -mr-1 w-6"
+              onClick={() => onChange(items.toSpliced(index, 1))}
+            />
+          </div>
+        );
+      })}
+      <div className="flex gap-2">
+        {(objects.length > 1 ? objects : variants.slice(0, 1)).map((variant) => (
+          <AddButton
+            key={keyOf(variant)}
+            label={objects.length > 1 ? undefined : text.addTo(label)}
+            onClick={() => add(variant)}
+          >
+            {objects.length > 1 ? labelOf(keyOf(variant)) : text.add}
+          </AddButton>
+        ))}
+      </div>
+    </div>
+  );
+}

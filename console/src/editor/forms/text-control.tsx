@@ -1,0 +1,147 @@
+import { KeyRound } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { useAction } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { cn } from '../../ui/cn.ts';
+import { FormDialog } from '../../ui/dialog.tsx';
+import { Field, Input } from '../../ui/field.tsx';
+import { useCommon } from '../../ui/messages.ts';
+import { useEditor } from '../editor-context.ts';
+import { ExpressionControl } from './expression-control.tsx';
+import { useFormScope } from './form-scope.ts';
+import { useFormText } from './messages.ts';
+
+const SECRET_SETTING =
+  /(key|token|secret|pass(word)?|auth(orization)?|credentials?|bearer|cookie|^value|postgres|mysql)$/i;
+const URL_WITH_SECRET = /:\/\/[^/@\s]*:[^/@\s]+@|[?&]\w*(key|token|secret)=[^&\s]/i;
+const REFRESHED = ['GET /api/editor/variables', 'POST /api/editor/files/:id/check'] as const;
+
+interface TextProps {
+  name: string;
+  label: string;
+  value: string;
+  secret?: boolean;
+  placeholder?: string;
+  onChange(text: string): void;
+}
+
+/** Text that may hold expressions. In a connection or a service, a secret goes to .env and only its name to the file. */
+export function TextControl({ name, secret, ...props }: TextProps) {
+  const { variablePrefix } = useFormScope();
+  if (variablePrefix === undefined) return <ExpressionControl {...props} />;
+  return <EnvText name={`${variablePrefix}_${name}`} secret={secret || SECRET_SETTING.test(name)} {...props} />;
+}
+
+function EnvText({ name, secret, ...props }: TextProps) {
+  const text = useFormText();
+  const { draft } = useEditor();
+  const [typed, setTyped] = useState('');
+  const storing = useAction('POST /api/editor/variables', { refresh: [...REFRESHED] });
+  const latest = useRef(props);
+  useEffect(() => {
+    latest.current = props;
+  });
+
+  function store(whole: string) {
+    if (whole === '' || storing.isPending) return;
+    const finish = (written: string) => {
+      latest.current.onChange(written);
+      setTyped('');
+      storing.reset();
+    };
+    if (whole.includes('${{')) return finish(whole);
+    // The scheme stays in the file, so that the token alone is masked wherever it turns up.
+    const [, scheme = '', value = whole] = /^((?:Bearer|Basic|Token) )(.+)$/.exec(whole) ?? [];
+    draft.expect(
+      storing.mutateAsync({ body: { name, value } }).then((stored) => finish(`${scheme}\${{ env.${stored.name} }}`)),
+    );
+  }
+
+  if (secret && props.value === '') {
+    return (
+      <div className="min-w-0">
+        <Input
+          type="password"
+          autoComplete="new-password"
+          data-own-undo
+          aria-label={props.label}
+          placeholder={props.placeholder}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+          onBlur={() => document.hasFocus() && store(typed)}
+          onKeyDown={(event) => {
+            if (event.key !== 'Enter') return;
+            event.preventDefault();
+            store(typed);
+          }}
+        />
+        <p className="mt-1 flex items-center gap-1 text-[11px] text-muted">
+          <KeyRound className="size-3!" />
+          {text.goesToEnv}
+        </p>
+      </div>
+    );
+  }
+  const exposed = !props.value.includes('${{') && (secret || URL_WITH_SECRET.test(props.value));
+  const variables = new Set(
+    Array.from(props.value.matchAll(/\benv\.([A-Za-z_]\w*)/g), ([, variable = '']) => variable),
+  );
+  return (
+    <div className="flex min-w-0 flex-col gap-1">
+      <ExpressionControl {...props} />
+      {exposed && (
+        <Button size="sm" icon={KeyRound} className="self-start text-warn" onClick={() => store(props.value)}>
+          {text.moveToEnv}
+        </Button>
+      )}
+      {[...variables].map((variable) => (
+        <Variable key={variable} name={variable} optional={props.value.includes('??')} />
+      ))}
+    </div>
+  );
+}
+
+function Variable({ name, optional }: { name: string; optional: boolean }) {
+  const text = useFormText();
+  const common = useCommon();
+  const isSet = Object.hasOwn(useFormScope().known.env ?? {}, name);
+  const [value, setValue] = useState<string>();
+  const close = () => setValue(undefined);
+  const setting = useAction('PUT /api/editor/variables/:name', { refresh: [...REFRESHED], onSuccess: close });
+  return (
+    <p className={cn('flex items-center gap-1 text-[11px]', isSet || optional ? 'text-muted' : 'text-warn')}>
+      <KeyRound className="size-3!" />
+      <span className="truncate" title={name}>
+        {isSet ? text.variableSet : text.variableUnset}
+      </span>
+      <button
+        type="button"
+        aria-label={text.setVariable(name)}
+        className="shrink-0 text-accent-ink hover:underline"
+        onClick={() => setValue('')}
+      >
+        {isSet ? text.replace : text.setValue}
+      </button>
+      {value !== undefined && (
+        <FormDialog
+          title={text.setVariable(name)}
+          description={text.setVariableHint}
+          action={common.save}
+          busy={setting.isPending}
+          disabled={value === ''}
+          onClose={close}
+          onSubmit={() => setting.mutate({ params: { name }, body: { value } })}
+        >
+          <Field label={text.value}>
+            <Input
+              type="password"
+              autoComplete="new-password"
+              value={value}
+              onChange={(event) => setValue(event.target.value)}
+            />
+          </Field>
+        </FormDialog>
+      )}
+    </p>
+  );
+}

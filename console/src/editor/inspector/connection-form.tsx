@@ -1,0 +1,64 @@
+import { useMutation } from '@tanstack/react-query';
+import { PlugZap } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { api } from '../../api/client.ts';
+import { useApi } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { Field } from '../../ui/field.tsx';
+import { Notice } from '../../ui/states.tsx';
+import { renameConnection } from '../draft/changes.ts';
+import { useEditor } from '../editor-context.ts';
+import { FormScopeContext } from '../forms/form-scope.ts';
+import { useFormText } from '../forms/messages.ts';
+import { NameInput } from '../forms/name-input.tsx';
+import { SchemaForm } from '../forms/schema-form.tsx';
+import { asMap } from '../forms/schema-shapes.ts';
+import { useNodeValue } from './use-node-value.ts';
+
+/** Tells the fields inside that `env` is in scope. Only the variables' names ever reach the browser. */
+export function EnvScope({ owner, name, children }: { owner: string; name: string; children: ReactNode }) {
+  const { id, readOnly } = useEditor();
+  const { data: names } = useApi('GET /api/editor/variables', {}, { enabled: !readOnly });
+  const scope = useMemo(() => {
+    const env = Object.fromEntries((names ?? []).map((variable) => [variable, undefined]));
+    return { owner, known: { env }, variablePrefix: name ? `${id}_${name}` : id };
+  }, [names, owner, id, name]);
+  return <FormScopeContext value={scope}>{children}</FormScopeContext>;
+}
+
+export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(name: string): void }) {
+  const text = useFormText();
+  const { id, draft, state, flows, forms } = useEditor();
+  const [value, onChange] = useNodeValue(['connections', name]);
+  const form = forms.connections.find(({ key }) => key in value);
+  const test = useMutation({
+    async mutationFn() {
+      const settings = asMap(asMap((await draft.final()).data.connections)[name]);
+      return api('POST /api/editor/files/:id/test-connection', { params: { id }, body: { name, settings } });
+    },
+  });
+
+  function rename(next: string) {
+    draft.change(() => renameConnection(flows, name, next));
+    onRenamed(next);
+  }
+
+  const change = (next: typeof value) => {
+    if (!test.isPending) test.reset();
+    onChange(next);
+  };
+  return (
+    <EnvScope owner="connection" name={name}>
+      <Field label={text.name}>
+        <NameInput value={name} taken={Object.keys(asMap(state.data.connections))} onRename={rename} />
+      </Field>
+      {form && <SchemaForm schema={form.settings} value={value} onChange={change} offer={['auth', 'headers']} />}
+      <hr />
+      <Button icon={PlugZap} busy={test.isPending} className="self-start" onClick={() => test.mutate()}>
+        {text.testConnection}
+      </Button>
+      {test.data && <Notice tone="ok">{test.data.found}</Notice>}
+      {test.error && <Notice tone="danger">{test.error.message}</Notice>}
+    </EnvScope>
+  );
+}

@@ -1,0 +1,136 @@
+import { MousePointerClick } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { samePath, valueAt } from '../../../../src/definition/edit/paths.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { useCommon } from '../../ui/messages.ts';
+import { EmptyState, Notice } from '../../ui/states.tsx';
+import { KindIcon } from '../canvas/kind-icon.tsx';
+import { DeleteButton } from '../canvas/node-actions.tsx';
+import { flowAt, nodeAt, pathId, resultPath, stepAt } from '../draft/outline.ts';
+import { type Editor, useEditor } from '../editor-context.ts';
+import { useFormText } from '../forms/messages.ts';
+import { OpenConnectionContext } from '../forms/reference-controls.tsx';
+import { asMap } from '../forms/schema-shapes.ts';
+import { Prose } from '../forms/setting.tsx';
+import { useEditorText } from '../messages.ts';
+import { ConnectionForm } from './connection-form.tsx';
+import { IncludeForm, ServiceForm, TriggerForm } from './server-forms.tsx';
+import { FlowForm, ResultForm, StepForm } from './workflow-forms.tsx';
+import { WorkflowScope } from './workflow-scope.tsx';
+
+interface Subject {
+  kind: string;
+  icon?: string;
+  summary?: string;
+  /** Stays the same through a rename, so that the name's field keeps the focus. */
+  key: string;
+  form: ReactNode;
+}
+
+function subjectOf({ state: { data, selected }, flows, forms, draft }: Editor): Subject | undefined {
+  const [section, name] = selected;
+  const flow = flowAt(flows, selected);
+  const key = pathId(selected);
+  if (flow) {
+    const scoped = (owner: string, form: ReactNode) => (
+      <WorkflowScope flow={flow} path={selected} owner={owner}>
+        {form}
+      </WorkflowScope>
+    );
+    if (samePath(selected, flow.path))
+      return {
+        kind: flow.section,
+        key: `flow ${flows.indexOf(flow)}`,
+        form: scoped(flow.section, <FlowForm flow={flow} />),
+      };
+    if (samePath(selected, resultPath(flow)))
+      return { kind: 'result', key, form: scoped(flow.section, <ResultForm flow={flow} />) };
+    const step = stepAt(flow, selected);
+    const kind = step?.form?.name ?? 'unknown';
+    return (
+      step && {
+        kind,
+        key: key + kind,
+        summary: step.form?.summary,
+        form: scoped(kind, <StepForm flow={flow} step={step} />),
+      }
+    );
+  }
+  if (section === undefined) return { kind: 'trigger', key, form: <TriggerForm /> };
+  const value = valueAt(data, selected);
+  if (value === undefined) return undefined;
+  if (section === 'service') return { kind: section, key, form: <ServiceForm /> };
+  if (section === 'include') return { kind: section, key, form: <IncludeForm /> };
+  return {
+    kind: 'connection',
+    icon: forms.connections.find((form) => form.key in asMap(value))?.type,
+    key: `connection ${Object.keys(asMap(data.connections)).indexOf(String(name))}`,
+    form: <ConnectionForm name={String(name)} onRenamed={(next) => draft.select(['connections', next])} />,
+  };
+}
+
+/** The form of the selected node. */
+export function Inspector() {
+  const text = useEditorText();
+  const common = useCommon();
+  const { summaries } = useFormText();
+  const editor = useEditor();
+  const { state, flows, problems, readOnly } = editor;
+  const [connection, setConnection] = useState<string>();
+  const subject = subjectOf(editor);
+  if (state.unreadable)
+    return (
+      <Notice tone="warn" className="m-4">
+        {text.unreadable}
+      </Notice>
+    );
+  if (!subject) return <EmptyState icon={MousePointerClick} title={text.nothingSelected} />;
+  const title = text.kinds[subject.kind] ?? subject.kind;
+  const own = problems.filter(({ path }) => samePath(nodeAt(flows, path), state.selected)).slice(0, 5);
+  const close = () => setConnection(undefined);
+  return (
+    <section aria-label={title} className="flex h-full flex-col">
+      <div key={subject.key} className="relative min-h-0 flex-1 overflow-y-auto p-4">
+        <header className="mb-4 flex items-start gap-3">
+          <KindIcon kind={subject.icon ?? subject.kind} className="size-9" />
+          <div className="min-w-0 flex-1">
+            <h2 className="font-semibold">{title}</h2>
+            <p className="text-muted text-xs">
+              <Prose text={summaries[subject.kind] ?? subject.summary ?? ''} />
+            </p>
+          </div>
+          {!readOnly && <DeleteButton />}
+        </header>
+        <OpenConnectionContext value={setConnection}>
+          <fieldset data-form disabled={readOnly} inert={readOnly} className="flex min-w-0 flex-col gap-4">
+            {subject.form}
+          </fieldset>
+        </OpenConnectionContext>
+      </div>
+      {own.length > 0 && (
+        <div className="flex max-h-44 shrink-0 flex-col gap-1.5 overflow-y-auto border-t p-3 text-xs">
+          {own.map(({ line, severity, message, remedy }) => (
+            <Notice key={line + message} tone={severity === 'error' ? 'danger' : 'warn'} className="[&_svg]:mt-0">
+              {message} {remedy}
+            </Notice>
+          ))}
+        </div>
+      )}
+      {connection !== undefined && (
+        <Dialog
+          title={text.kinds.connection ?? ''}
+          description={summaries.connection}
+          onClose={close}
+          footer={
+            <Button variant="primary" onClick={close}>
+              {common.done}
+            </Button>
+          }
+        >
+          <ConnectionForm name={connection} onRenamed={setConnection} />
+        </Dialog>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,105 @@
+import { Field } from '../../ui/field.tsx';
+import { renameStep } from '../draft/changes.ts';
+import { allSteps, type Flow, RESULT_KEYS, type StepOutline } from '../draft/outline.ts';
+import { useEditor } from '../editor-context.ts';
+import { useFormText } from '../forms/messages.ts';
+import { NameInput } from '../forms/name-input.tsx';
+import { SchemaForm, SchemaSetting } from '../forms/schema-form.tsx';
+import { asMap, asText } from '../forms/schema-shapes.ts';
+import { useLabel } from '../forms/setting.tsx';
+import { useNodeValue } from './use-node-value.ts';
+
+export function FlowForm({ flow }: { flow: Flow }) {
+  const text = useFormText();
+  const { draft, state, forms, checked } = useEditor();
+  const [value, onChange] = useNodeValue(flow.path);
+  const published = flow.section === 'tools' ? checked?.names[flow.key] : undefined;
+  const isNew = /^new_[a-z]+(_\d+)?$/.test(flow.key);
+  const rename = (key: string) =>
+    draft.change(() => ({ edits: [{ op: 'rename', path: flow.path, key }], select: [flow.section, key] }));
+  return (
+    <>
+      <Field label={text.name} hint={published && published !== flow.key ? text.publishedAs(published) : undefined}>
+        <NameInput
+          value={flow.key}
+          taken={Object.keys(asMap(state.data[flow.section]))}
+          onFocus={(event) => isNew && event.target.select()}
+          onRename={rename}
+        />
+      </Field>
+      <SchemaForm
+        schema={forms[flow.section]}
+        value={value}
+        onChange={onChange}
+        omit={RESULT_KEYS}
+        offer={['description', 'input', 'uri', 'arguments']}
+      />
+    </>
+  );
+}
+
+export function ResultForm({ flow }: { flow: Flow }) {
+  const schema = useEditor().forms[flow.section];
+  const [value, onChange] = useNodeValue(flow.path);
+  const others = Object.keys(schema.properties ?? {}).filter((key) => !RESULT_KEYS.includes(key));
+  return (
+    <SchemaForm
+      schema={schema}
+      value={value}
+      onChange={onChange}
+      omit={others}
+      offer={'content' in value || 'messages' in value ? [] : ['result']}
+    />
+  );
+}
+
+export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
+  const text = useFormText();
+  const labelOf = useLabel();
+  const { draft, forms } = useEditor();
+  const [value, onChange] = useNodeValue(step.path);
+  const { form } = step;
+  if (!form) return null;
+  const id = asText(value.id);
+  const settings = asMap(value[form.name]);
+  // Of its many settings, these are what a request usually needs.
+  const offer =
+    form.name === 'http' ? ['connection', 'method', settings.connection ? 'path' : 'url', 'query'] : undefined;
+  const setSettings = (next: unknown) => onChange({ ...value, [form.name]: next ?? '' });
+  // `id` and `if` are written above the kind's key, and the other common settings below it.
+  const { id: idSchema = {}, if: ifSchema = {}, ...rest } = forms.commonStep.properties ?? {};
+  const common = { properties: { id: idSchema, if: ifSchema, [form.name]: {}, ...rest } };
+  return (
+    <>
+      <Field label={text.stepId} hint={id ? text.readAs(id) : text.stepIdHint}>
+        <NameInput
+          optional
+          value={id}
+          taken={allSteps(flow.steps).flatMap((other) => asText(other.value.id) || [])}
+          onRename={(next) => draft.change(({ data }) => renameStep(data, flow, step.path, next))}
+        />
+      </Field>
+      {form.settings.properties ? (
+        <SchemaForm schema={form.settings} value={settings} onChange={setSettings} offer={offer} />
+      ) : (
+        <SchemaSetting
+          required
+          name={form.name}
+          label={labelOf(form.name)}
+          schema={form.settings}
+          value={value[form.name]}
+          onChange={setSettings}
+        />
+      )}
+      <hr className="-mx-4" />
+      <SchemaForm
+        schema={common}
+        value={value}
+        onChange={onChange}
+        omit={['id', form.name]}
+        offer={[]}
+        menuLabel={text.stepOptions}
+      />
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { keepPreviousData } from '@tanstack/react-query';
+import { useMemo, useState, useSyncExternalStore } from 'react';
+import { toast } from 'sonner';
+import type { Forms } from '../../../src/api/editor/form-schema.ts';
+import type { Problem } from '../../../src/definition/problems.ts';
+import type { RunRecord } from '../../../src/store/run-record.ts';
+import { useApi } from '../api/hooks.ts';
+import { useCan } from '../session/use-session.ts';
+import { Draft } from './draft/draft.ts';
+import { outlineOf } from './draft/outline.ts';
+import { type Editor, useDebounced } from './editor-context.ts';
+import type { SavedFile } from './saving/use-file.ts';
+
+const NO_PROBLEMS: Problem[] = [];
+
+export function useEditorState(id: string, opened: SavedFile, forms: Forms, run: RunRecord | undefined): Editor {
+  const [draft] = useState(() => new Draft(opened.source ?? '', [], toast.error));
+  const state = useSyncExternalStore(draft.subscribe, draft.snapshot);
+  const flows = useMemo(() => outlineOf(state.data, forms), [state.data, forms]);
+  const body = { source: useDebounced(state.source, 250) };
+  const { data: checked } = useApi(
+    'POST /api/editor/files/:id/check',
+    { params: { id }, body },
+    { placeholderData: keepPreviousData, gcTime: 0 },
+  );
+  const { url } = opened;
+  const editable = useCan('editor');
+  return useMemo(
+    () => ({
+      id,
+      url,
+      forms,
+      draft,
+      state,
+      flows,
+      readOnly: !editable,
+      checked,
+      problems: checked?.problems ?? NO_PROBLEMS,
+      run,
+    }),
+    [id, url, forms, draft, state, flows, editable, checked, run],
+  );
+}
