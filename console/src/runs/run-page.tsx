@@ -58,7 +58,14 @@ function Record({ run }: { run: RunRecord }) {
             <section aria-label={t.canvas} className="relative flex min-h-56 flex-1 border-t bg-subtle">
               <Suspense fallback={<Loading />}>
                 <div className="absolute inset-0">
-                  <RunCanvas source={source} tool={run.tool} steps={run.steps} />
+                  <RunCanvas
+                    source={source}
+                    tool={run.tool}
+                    steps={run.steps}
+                    status={run.status}
+                    selected={step?.id}
+                    onSelect={(id) => select(run.steps.findIndex((each) => each.id === id))}
+                  />
                 </div>
               </Suspense>
             </section>

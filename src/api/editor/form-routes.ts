@@ -32,16 +32,6 @@ const secret = z.string().min(1);
 export const formRoutes = [
   route('GET /api/editor/forms', { role: 'viewer', handle: allForms }),
 
-  route('GET /api/editor/tools', {
-    role: 'viewer',
-    handle: ({ runtime: { catalog } }) =>
-      [...catalog.servers.values()]
-        .filter(({ access }) => access !== 'admin')
-        .flatMap((server) =>
-          catalog.composition.of(server).index.all.map(({ listing }) => `${server.id}/${listing.name}`),
-        ),
-  }),
-
   // Names only: no route gives a variable's value.
   route('GET /api/editor/variables', { role: 'editor', handle: ({ runtime }) => Object.keys(runtime.env).sort() }),
 

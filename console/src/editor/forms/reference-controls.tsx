@@ -74,7 +74,8 @@ export function ToolControl({
   onChange(text: string): void;
 }) {
   const id = useId();
-  const { data: references = [] } = useApi('GET /api/editor/tools', {});
+  const { data: tools = {} } = useApi('GET /api/tools', {});
+  const references = Object.entries(tools).flatMap(([server, names]) => names.map((name) => `${server}/${name}`));
   const matching = references.filter((reference) => reference.includes(value)).slice(0, 100);
   return (
     <>
