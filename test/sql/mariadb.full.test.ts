@@ -3,6 +3,7 @@ import { Cancellation } from '../../src/base/cancellation.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startMariadb } from '../support/mariadb.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
+import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
 import { behavesLikeEveryServer } from './every-server.ts';
 
 process.env.TZ = 'Pacific/Kiritimati';
@@ -17,6 +18,7 @@ const open = async () => withItems('mysql', await server.createDatabase(), { set
 
 behavesLikeEveryDatabase('mysql', () => server.createDatabase());
 behavesLikeEveryServer('mysql', () => server);
+importsLikeEveryDatabase('mysql', () => server.createDatabase());
 
 test.each([
   "select * from items into outfile 'items.txt'",
@@ -70,4 +72,14 @@ test('bits, unsigned integers and fractions of a second are exact', async () => 
   const row = { flags: 513, big: '18446744073709551615', moment: '2024-03-10 02:30:00.000120', span: '-100:00:01' };
   await db.write('insert into kinds values (:flags, :big, :moment, :span)', row);
   expect(await db.read('select * from kinds')).toEqual([row]);
+});
+
+test('an import takes descriptions from comments', async () => {
+  const create = `create table leads (id integer primary key, mood enum('calm', 'keen') default 'calm' comment 'How it went.',
+    seen datetime not null default current_timestamp) comment 'Who might buy.'`;
+  const { tools, call } = await importAndOpen('mysql', await server.createDatabase(), [create], { write: true });
+  expect(tools.list_leads.description).toContain('Who might buy.');
+  expect(tools.list_leads.input.properties.mood.description).toBe("mood (enum('calm','keen')): How it went.");
+  await call('insert_leads', { id: 1 });
+  expect((await call('get_leads', { id: 1 })).data).toEqual({ id: 1, mood: 'calm', seen: expect.stringMatching(/^2/) });
 });

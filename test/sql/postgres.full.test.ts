@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
+import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
 import { behavesLikeEveryServer } from './every-server.ts';
 
 process.env.TZ = 'Pacific/Kiritimati';
@@ -16,6 +17,7 @@ const open = async () => withItems('postgres', await server.createDatabase(), { 
 
 behavesLikeEveryDatabase('postgres', () => server.createDatabase());
 behavesLikeEveryServer('postgres', () => server);
+importsLikeEveryDatabase('postgres', () => server.createDatabase());
 
 test.each([
   'select wipe()',
@@ -80,4 +82,29 @@ test('a write may return rows, or be one that no transaction can hold', async ()
     changes: 1,
   });
   expect(await db.write('vacuum items')).toEqual({ rows: [], changes: 0 });
+});
+
+test('an import covers other schemas, comments, and types that cannot be compared', async () => {
+  const { tools, call } = await importAndOpen(
+    'postgres',
+    await server.createDatabase(),
+    [
+      'create schema crm',
+      "create type crm.mood as enum ('calm', 'keen')",
+      `create table crm.leads (id uuid primary key default gen_random_uuid(), mood crm.mood, won boolean,
+      doc json, tags text[] default '{}', place point, seen timestamptz default now())`,
+      "comment on table crm.leads is 'Who might buy. ${{ env.KEY }}'",
+      "comment on column crm.leads.mood is 'How the last call went.'",
+    ],
+    { write: true },
+  );
+  expect(tools.list_crm_leads.description).toContain('Who might buy. ${{ env.KEY }}');
+  expect(tools.list_crm_leads.input.properties.mood.description).toContain('How the last call went.');
+  const lead = { mood: 'keen', won: false, doc: [{ a: 1 }], tags: ['a', 'b'], place: '(1,2)' };
+  const { data } = await call('insert_crm_leads', lead);
+  expect(data).toMatchObject(lead);
+  expect((await call('list_crm_leads', { mood: 'keen', won: false, seen: data.seen })).data.rows).toEqual([data]);
+  expect((await call('update_crm_leads', { id: data.id, doc: { b: 2 }, clear: ['place'] })).data).toEqual({
+    changes: 1,
+  });
 });

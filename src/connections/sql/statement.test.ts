@@ -51,7 +51,7 @@ describe.each(['sqlite', 'postgres', 'mysql'])('%s', (dialect) => {
   });
 
   test('reads any text to its end', () => {
-    const check = (text) => expect(names(`select :a ${text}`, dialect)[0]).toBe('a');
+    const check = (text) => void expect(names(`select :a ${text}`, dialect)[0]).toBe('a');
     fc.assert(fc.property(awkward, check), { seed: 1, numRuns: 300 });
     expect(names(`select :a, '${"x''".repeat(100_000)}`, dialect)).toEqual(['a']);
   });
