@@ -1,10 +1,13 @@
-import { PatchbayError } from '../../base/errors.ts';
+import { type ErrorOptions, PatchbayError } from '../../base/errors.ts';
 import { raiseLimit } from '../../base/limits.ts';
-import { formatBytes } from '../../base/quantities.ts';
+import { formatBytes, formatDuration } from '../../base/quantities.ts';
 import { ALLOW_WRITES } from './refusals.ts';
+import { LONGEST_WAIT_MS } from './turns.ts';
 
-/** What the database's own error code means for the step. `busy` work was undone and may succeed later. */
-export type Verdict = 'busy' | 'read-only' | 'several statements' | undefined;
+/** What the database's own error code means for the step. `busy` may clear up; so may `locked`, which did nothing. */
+export type Verdict = 'busy' | 'locked' | 'read-only' | 'several statements' | undefined;
+
+const RETRY: Partial<Record<string, ErrorOptions['retry']>> = { busy: 'transient', locked: 'unsent' };
 
 export function refusedBy(
   name: string,
@@ -21,7 +24,7 @@ export function refusedBy(
     'sql_error',
     `The database "${name}" refused the query: ${message.replace(/\.$/, '')}.${remedy}`,
     {
-      retry: verdict === 'busy' ? 'transient' : undefined,
+      retry: verdict && RETRY[verdict],
       details: { code },
     },
   );
@@ -42,6 +45,11 @@ export function connectionLost(name: string, reason: string, mayHaveCommitted: b
   return new PatchbayError('outcome_unknown', `${message} during a write, so its outcome is unknown. ${remedy}`, {
     retry: 'transient',
   });
+}
+
+export function noTurn(name: string, remedy: string): PatchbayError {
+  const message = `The database "${name}" was busy with other steps for ${formatDuration(LONGEST_WAIT_MS)}.`;
+  return new PatchbayError('overloaded', `${message} ${remedy}`);
 }
 
 export function connectionClosed(name: string): PatchbayError {

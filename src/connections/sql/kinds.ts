@@ -11,7 +11,11 @@ const sqlite: ConnectionKind<'sql', { sqlite: string }> = {
   type: 'sql',
   summary: 'A SQLite file.',
   settings: z.strictObject({
-    sqlite: z.string().min(1).describe('The path of the file, starting at the workspace.'),
+    sqlite: z
+      .string()
+      .min(1)
+      .refine((path) => path !== ':memory:', 'Name a file: a database in memory would not last from step to step.')
+      .describe('The path of the file, starting at the workspace.'),
   }),
   open: (settings, surroundings) => new SqliteDatabase(settings.sqlite, surroundings),
 };

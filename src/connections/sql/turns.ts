@@ -1,12 +1,18 @@
 import type { Cancellation } from '../../base/cancellation.ts';
+import type { PatchbayError } from '../../base/errors.ts';
+
+export const LONGEST_WAIT_MS = 30_000;
 
 /** Lets a fixed number of holders in at once, in order of arrival. A cancelled caller leaves the queue. */
 export class Turns {
   readonly #waiting = new Set<() => void>();
+  readonly #tooLong: (() => PatchbayError) | undefined;
   #free: number;
 
-  constructor(count: number) {
+  /** With `tooLong`, waiting has an end, since a holder may itself be waiting for a tool that it called. */
+  constructor(count: number, tooLong?: () => PatchbayError) {
     this.#free = count;
+    this.#tooLong = tooLong;
   }
 
   async take(cancellation: Cancellation): Promise<void> {
@@ -16,25 +22,22 @@ export class Turns {
       return;
     }
     await new Promise<void>((resolve, reject) => {
-      const admit = (): void => {
+      const leave = (error?: PatchbayError): void => {
+        this.#waiting.delete(leave);
+        clearTimeout(timer);
         stopListening();
-        resolve();
+        if (error) reject(error);
+        else resolve();
       };
-      this.#waiting.add(admit);
-      const stopListening = cancellation.onCancel((reason) => {
-        this.#waiting.delete(admit);
-        reject(reason);
-      });
+      const timer = this.#tooLong && setTimeout(() => leave(this.#tooLong?.()), LONGEST_WAIT_MS);
+      const stopListening = cancellation.onCancel(leave);
+      this.#waiting.add(leave);
     });
   }
 
   giveBack(): void {
-    const [next] = this.#waiting;
-    if (!next) {
-      this.#free++;
-      return;
-    }
-    this.#waiting.delete(next);
-    next();
+    const [admitNext] = this.#waiting;
+    if (admitNext) admitNext();
+    else this.#free++;
   }
 }

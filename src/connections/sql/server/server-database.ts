@@ -31,7 +31,7 @@ export class ServerDatabase implements SqlDatabase {
     this.#dialect = dialect;
     this.#url = url;
     this.#surroundings = surroundings;
-    this.#pool = new WirePool(poolSize, () => this.#connect());
+    this.#pool = new WirePool(surroundings.name, poolSize, () => this.#connect());
   }
 
   async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {

@@ -1,4 +1,5 @@
 import type { Cancellation } from '../../../base/cancellation.ts';
+import { noTurn } from '../failures.ts';
 import { Turns } from '../turns.ts';
 import type { Wire } from './wire.ts';
 
@@ -11,9 +12,11 @@ export class WirePool {
   readonly #idle = new Map<Wire, NodeJS.Timeout>();
   #closed = false;
 
-  constructor(size: number, connect: () => Promise<Wire>) {
+  constructor(name: string, size: number, connect: () => Promise<Wire>) {
     this.#connect = connect;
-    this.#turns = new Turns(size);
+    this.#turns = new Turns(size, () =>
+      noTurn(name, `Raise "pool" on the connection above ${size}, or shorten its queries.`),
+    );
   }
 
   async take(cancellation: Cancellation): Promise<{ wire: Wire; reused: boolean }> {

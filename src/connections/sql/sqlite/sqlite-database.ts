@@ -2,7 +2,7 @@ import { resolve as resolvePath } from 'node:path';
 import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
-import { connectionClosed, connectionLost, refusedBy, tooManyRows, type Verdict } from '../failures.ts';
+import { connectionClosed, connectionLost, noTurn, refusedBy, tooManyRows, type Verdict } from '../failures.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
 import { Turns } from '../turns.ts';
 import type { Failure, Operation } from './messages.ts';
@@ -23,9 +23,16 @@ export class SqliteDatabase implements SqlDatabase {
   readonly #writtenPath: string;
   readonly #maxBytes: number;
   readonly #pool: RunnerPool;
-  readonly #readers = new Turns(MOST_LONE_READERS);
+  readonly #readers = new Turns(MOST_LONE_READERS, () =>
+    noTurn(this.#name, 'Give slow queries an index or a "timeout".'),
+  );
   /** SQLite has one writer at a time, and a queue here is fairer than polling for its lock. */
-  readonly #writer = new Turns(1);
+  readonly #writer = new Turns(1, () =>
+    noTurn(
+      this.#name,
+      'SQLite has one writer at a time, so keep transactions short, and call no writing tool from one.',
+    ),
+  );
   /** How often in a row each read has been slow. Slow ones stay out of the shared process until they are quick again. */
   readonly #slow = new Map<string, number>();
   #closed = false;
@@ -144,7 +151,7 @@ export class SqliteDatabase implements SqlDatabase {
 }
 
 function verdictOn(code: string, message: string): Verdict {
-  if (code.startsWith('SQLITE_BUSY')) return 'busy';
+  if (code.startsWith('SQLITE_BUSY')) return 'locked';
   if (code === 'SQLITE_READONLY') return 'read-only';
   return message.includes('more than one statement') ? 'several statements' : undefined;
 }
