@@ -47,7 +47,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       };
       const wire = wireRequest(request, step.styles, client, host.upstreamHeaders?.(context));
       const reply = await (client ?? withoutConnection).send(wire, options);
-      if (!isExpected(reply.status)) throw unexpectedStatus(reply, label);
+      if (!isExpected(reply.status)) throw unexpectedStatus(reply, label, client?.lacksCredential);
       return {
         reply,
         output: { status: reply.status, headers: reply.headers, body: readBody(reply, step.reply, label) },

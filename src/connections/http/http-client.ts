@@ -48,4 +48,6 @@ export interface HttpClient extends OpenConnection, HttpSender {
   readonly origin: string;
   /** The path of the connection's address, as written. */
   readonly basePath: string;
+  /** Something under `auth` is empty, and so is not sent. */
+  readonly lacksCredential: boolean;
 }

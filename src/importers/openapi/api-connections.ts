@@ -87,8 +87,9 @@ export class ApiConnections {
       this.#credentials.get(name) ??
       credentialFor(resolved(this.#document.root, this.#schemes.get(name)), (suffix, purpose) => {
         const own = this.#schemes.size > 1 ? words(name).join('_').toUpperCase() : '';
-        const wanted = this.#variableName(own.endsWith(suffix) ? own : `${own}_${suffix}`);
-        return this.#variable(unusedName(wanted, this.purposes), '', purpose);
+        const wanted = this.#variableName(own.includes(suffix) ? own : `${own}_${suffix}`);
+        // Many APIs answer without the credential that they declare, or behind a proxy that adds it.
+ return this.#variable(unusedName(wanted, this.purposes), '', purpose, " ?? ''");
       });
     this.#credentials.set(name, credential);
     return credential;
@@ -100,10 +101,10 @@ export class ApiConnections {
       .toUpperCase();
   }
 
-  #variable(name: string, value: string, purpose: string): string {
+  #variable(name: string, value: string, purpose: string, fallback = ''): string {
     this.secrets[name] = value;
     if (!value) this.purposes.set(name, purpose);
-    return `\${{ env.${name} }}`;
+    return `\${{ env.${name}${fallback} }}`;
   }
 
   #addressOf(operation: Operation): string {

@@ -9,7 +9,7 @@ const OBVIOUS_FORMAT = /^(u?int\d*|int-or-string|float|double|string|binary|pass
 const FOREIGN_PATTERN = /^\/.*\/[a-z]*$|\[:[a-z]+:\]|&&|\\[AZzhHQEGRKX]/;
 
 /** The limits on a single value, as JSON Schema 2020-12 writes them. */
-export function constraintsOf(flat: PlainObject): PlainObject {
+export function constraintsOf(flat: PlainObject, types: string[]): PlainObject {
   const kept: PlainObject = {};
   if (ENFORCED_FORMATS.has(textOf(flat.format))) kept.format = flat.format;
   if (typeof flat.pattern === 'string' && isUsable(flat.pattern)) kept.pattern = flat.pattern;
@@ -23,7 +23,7 @@ export function constraintsOf(flat: PlainObject): PlainObject {
   if (isModest(flat.multipleOf) && flat.multipleOf > 0) kept.multipleOf = flat.multipleOf;
   for (const key of SIZES)
     if (isModest(flat[key]) && Number.isInteger(flat[key]) && flat[key] > 0) kept[key] = flat[key];
-  if (flat.uniqueItems === true) kept.uniqueItems = true;
+  if (flat.uniqueItems === true && types.includes('array')) kept.uniqueItems = true;
   return kept;
 }
 

@@ -89,7 +89,7 @@ export class InputSchemas {
     const type = types.length > 1 ? types : types[0];
     return (
       mapOf(
-        Object.entries({ type, description: description || undefined, enum: values, ...constraintsOf(flat), ...inner }),
+        Object.entries({ type, description: description || undefined, enum: values, ...constraintsOf(flat, types), ...inner }),
       ) ?? {}
     );
   }
@@ -103,7 +103,9 @@ export class InputSchemas {
     const unchecked = isList ? { items: {} } : {};
     if (!contents || Object.keys(contents).length === 0) return unchecked;
     const recursive = pass.open.has(contents);
-    if (recursive || depth === 0) {
+    const item = this.flat.of(flat.items);
+ const isPlainList = contents === flat.items && !(item.properties ?? item.items ?? item.oneOf ?? item.anyOf ?? item.additionalProperties);
+ if (recursive || (depth <= 0 && !isPlainList)) {
       const name = textOf(flat.$name).replace(/^.*\./, '');
       pass.cut ||= !recursive;
       remarks.push(
