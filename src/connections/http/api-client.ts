@@ -28,8 +28,8 @@ export class ApiClient implements HttpClient {
     this.#transport = new Transport(readTls(settings, surroundings));
     this.#credentials = new FixedCredentials(settings, address, (value) => surroundings.addSecret(value));
     const { bearer, basic, apiKey, oauth } = settings.auth ?? {};
- const keys = [apiKey ?? []].flat().map(({ value }) => value);
- this.lacksCredential = [bearer, basic && basic.username + basic.password, oauth?.clientId, ...keys].includes('');
+    const keys = [apiKey ?? []].flat().map(({ value }) => value);
+    this.lacksCredential = [bearer, basic && basic.username + basic.password, oauth?.clientId, ...keys].includes('');
     if (oauth?.clientId) {
       const url = httpAddress(oauth.tokenUrl, address, `"tokenUrl" of connection "${surroundings.name}"`);
       this.#tokens = new OAuthTokens(oauth, url, this.#transport, surroundings);
@@ -52,7 +52,8 @@ export class ApiClient implements HttpClient {
       { method: 'HEAD', origin: this.origin, target: this.basePath, headers: {}, body: undefined },
       { cancellation, label, mostBytes, writes: false, privateAddresses: 'allow', isExpected: () => true },
     ).finally(() => clearTimeout(timer));
-    if (reply.status === 401 || (reply.status >= 500 && reply.status !== 501)) throw unexpectedStatus(reply, label, this.lacksCredential);
+    if (reply.status === 401 || (reply.status >= 500 && reply.status !== 501))
+      throw unexpectedStatus(reply, label, this.lacksCredential);
     return `Reached ${this.origin}, which answered ${reply.status}.`;
   }
 

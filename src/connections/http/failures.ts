@@ -46,8 +46,11 @@ export function unexpectedStatus(reply: HttpReply, label: string, lacksCredentia
   const text = readOrNothing(reply, 'text');
   const start = typeof text === 'string' ? excerpt(text) : '';
   const body = reply.bytes.length > LARGEST_KEPT_BODY ? start : (readOrNothing(reply, undefined) ?? text ?? null);
-  const hint = lacksCredential && (status === 401 || status === 403) ? ' A credential of the connection is empty: set it in .env.' : '';
- const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  const hint =
+    lacksCredential && (status === 401 || status === 403)
+      ? ' A credential of the connection is empty: set it in .env.'
+      : '';
+  const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
   return new PatchbayError('upstream_error', `${label} answered ${answer}${start ? `: ${start}` : '.'}${hint}`, {
     retry: retryFor(reply),
     retryAfterMs: retryAfterMs(headerOf(reply, 'retry-after')),

@@ -7,12 +7,17 @@ import type { HttpReply, HttpRequest, SendOptions } from './http-client.ts';
 import { blockedAddress, hostOf, isPrivateAddress, isPrivateHost, lookupPublicOnly } from './private-address.ts';
 import type { Tls } from './tls-settings.ts';
 
-const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'];
+/** As in curl, a proxy may be written without its scheme. */
+function proxyIn(variable: string): string {
+  const address = process.env[variable.toLowerCase()] || process.env[variable] || '';
+  return address && !address.includes('://') ? `http://${address}` : address;
+}
 
 /** Kept sockets, direct or through the environment's proxy. This module loads undici, so it loads on first use. */
 export class Network {
   readonly #tls: Omit<Tls, 'ca'> & { ca: string[] | undefined };
-  readonly #proxied = PROXY_VARIABLES.some((name) => process.env[name]);
+  readonly #proxies = { httpProxy: proxyIn('HTTP_PROXY'), httpsProxy: proxyIn('HTTPS_PROXY') };
+  readonly #proxied = !!(this.#proxies.httpProxy || this.#proxies.httpsProxy);
   #anywhere: Dispatcher | undefined;
   /** Apart from the others, so that a guarded request never reuses a socket that was opened unchecked. */
   #publicOnly: Dispatcher | undefined;
@@ -58,7 +63,12 @@ export class Network {
     const options = { headersTimeout: 0, bodyTimeout: 0, connect: { ...socket, ...this.#tls } };
     if (!this.#proxied) return new Agent(options);
     try {
-      return new EnvHttpProxyAgent({ ...options, proxyTunnel: false, proxyTls: { ca: this.#tls.ca } });
+      return new EnvHttpProxyAgent({
+        ...options,
+        ...this.#proxies,
+        proxyTunnel: false,
+        proxyTls: { ca: this.#tls.ca },
+      });
     } catch (cause) {
       const message = 'HTTPS_PROXY or HTTP_PROXY is not a proxy address. Write it like http://proxy.example:3128.';
       throw new PatchbayError('connection_failed', message, { cause });

@@ -91,7 +91,8 @@ function itemsOf(value: unknown, explode: boolean, encode: Encode): string[] {
   if (!isPlainObject(value)) return present([value].flat()).map((item) => encode(asText(item)));
   return Object.entries(value)
     .filter(([, inner]) => inner !== undefined && inner !== null)
-    .map(([key, inner]) => `${encode(key)}${explode ? '=' : ','}${encode(asText(inner))}`);
+    .map(([key, inner]) => [encode(key), encode(asText(inner))])
+    .flatMap((pair) => (explode ? pair.join('=') : pair));
 }
 
 function bracketed(name: string, value: unknown, encode: Encode): [string, string][] {

@@ -81,8 +81,9 @@ function partsOf(name: string, value: unknown, style: Style): Part[] {
     if (style.style !== 'file')
       return typeof item === 'object' ? json(item) : { name, content: String(item), mediaType: style.contentType };
     if (!isPlainObject(item)) return filePart(name, { text: asText(item) }, style);
- // Some fields take either a file or a reference to one.
- if (!Object.keys(item).some((key) => FILE_KEYS.has(key))) return { name, content: JSON.stringify(item), mediaType: 'application/json' };
+    // Some fields take either a file or a reference to one.
+    if (!Object.keys(item).some((key) => FILE_KEYS.has(key)))
+      return { name, content: JSON.stringify(item), mediaType: 'application/json' };
     throw new PatchbayError('invalid_arguments', `The file "${name}" has no content. Give it "text" or "base64".`);
   });
 }

@@ -89,7 +89,7 @@ export class ApiConnections {
         const own = this.#schemes.size > 1 ? words(name).join('_').toUpperCase() : '';
         const wanted = this.#variableName(own.includes(suffix) ? own : `${own}_${suffix}`);
         // Many APIs answer without the credential that they declare, or behind a proxy that adds it.
- return this.#variable(unusedName(wanted, this.purposes), '', purpose, " ?? ''");
+        return this.#variable(unusedName(wanted, this.purposes), '', purpose, " ?? ''");
       });
     this.#credentials.set(name, credential);
     return credential;

@@ -89,7 +89,13 @@ export class InputSchemas {
     const type = types.length > 1 ? types : types[0];
     return (
       mapOf(
-        Object.entries({ type, description: description || undefined, enum: values, ...constraintsOf(flat, types), ...inner }),
+        Object.entries({
+          type,
+          description: description || undefined,
+          enum: values,
+          ...constraintsOf(flat, types),
+          ...inner,
+        }),
       ) ?? {}
     );
   }
@@ -104,8 +110,10 @@ export class InputSchemas {
     if (!contents || Object.keys(contents).length === 0) return unchecked;
     const recursive = pass.open.has(contents);
     const item = this.flat.of(flat.items);
- const isPlainList = contents === flat.items && !(item.properties ?? item.items ?? item.oneOf ?? item.anyOf ?? item.additionalProperties);
- if (recursive || (depth <= 0 && !isPlainList)) {
+    const isPlainList =
+      contents === flat.items &&
+      !(item.properties ?? item.items ?? item.oneOf ?? item.anyOf ?? item.additionalProperties);
+    if (recursive || (depth <= 0 && !isPlainList)) {
       const name = textOf(flat.$name).replace(/^.*\./, '');
       pass.cut ||= !recursive;
       remarks.push(

@@ -12,6 +12,7 @@ import type { HeaderMap, SendOptions } from '../../connections/http/http-client.
 import { readBody } from '../../connections/http/reply-body.ts';
 import { Transport } from '../../connections/http/transport.ts';
 import { objectOf, textOf } from './loose.ts';
+import { UNREAD } from './references.ts';
 
 const LARGEST_DOCUMENT = 64 * 2 ** 20;
 const DOWNLOAD_TIMEOUT_MS = 60_000;
@@ -103,7 +104,7 @@ function checked(root: unknown, name: string): PlainObject {
   throw refusal(`${name} is not an OpenAPI document: it has no "openapi" or "swagger" version at the top. ${wanted}`);
 }
 
-/** Draws in the files that the document refers to. One that cannot be read leaves its references dangling. */
+/** Draws in the files that the document refers to. One that cannot be read costs only the operations that need it. */
 async function bundle(root: PlainObject, home: URL, notes: Set<string>): Promise<PlainObject> {
   const { $RefParser, JSONParserErrorGroup } = await import('@apidevtools/json-schema-ref-parser');
   const read = async (file: { url: string }): Promise<string> => {
@@ -112,22 +113,33 @@ async function bundle(root: PlainObject, home: URL, notes: Set<string>): Promise
       return JSON.stringify(parseText(await readReferenced(url, home), url.pathname));
     } catch (error) {
       notes.add(`A file that the document refers to was left out. ${messageOf(error)}`);
-      return '{}';
+      return JSON.stringify({ [UNREAD]: messageOf(error) });
     }
   };
   const parser = new $RefParser();
   const resolve = { file: false, http: false, any: { order: 1, canRead: true, read } } as const;
   const json = { canParse: true, allowEmpty: true };
-  await parser.bundle(home.href, root, { resolve, parse: { json }, continueOnError: true }).catch((error: unknown) => {
-    if (!(error instanceof JSONParserErrorGroup)) throw refusal(`A $ref cannot be followed: ${messageOf(error)}`);
-  });
+  await parser
+    .bundle(home.protocol === 'file:' ? fileURLToPath(home) : home.href, root, {
+      resolve,
+      parse: { json },
+      continueOnError: true,
+    })
+    .catch((error: unknown) => {
+      if (!(error instanceof JSONParserErrorGroup)) throw refusal(`A $ref cannot be followed: ${messageOf(error)}`);
+    });
   return objectOf(parser.schema ?? root);
 }
 
 /** A document's author chooses these addresses, so they reach neither private hosts nor files of other kinds. */
 function readReferenced(url: URL, home: URL): Promise<string> {
   if (/^https?:$/.test(url.protocol)) return download(url, url.origin === home.origin ? 'stay' : 'refuse');
-  if (url.protocol === 'file:' && home.protocol === 'file:' && /\.(json|ya?ml)$/i.test(url.pathname)) {
+  if (
+    url.protocol === 'file:' &&
+    url.host === home.host &&
+    home.protocol === 'file:' &&
+    /\.(json|ya?ml)$/i.test(url.pathname)
+  ) {
     return readLocal(fileURLToPath(url));
   }
   throw refusal(`${url.href} is not read: only a local document may refer to local JSON or YAML files.`);

@@ -5,6 +5,9 @@ import { objectOf } from './loose.ts';
 
 const LONGEST_CHAIN = 50;
 
+/** Stands in for the contents of a file that could not be read, and holds the reason. */
+export const UNREAD = 'x-patchbay-unread';
+
 export function lookUp(root: PlainObject, reference: string): unknown {
   return reference.startsWith('#/') ? resolvePointer(root, reference) : undefined;
 }
@@ -21,5 +24,6 @@ export function resolved(root: PlainObject, value: unknown): PlainObject {
     }
     current = { ...target, ...beside };
   }
+  if (UNREAD in current) throw new PatchbayError('invalid_request', String(current[UNREAD]));
   return current;
 }
