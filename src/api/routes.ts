@@ -1,8 +1,9 @@
 import { editorRoutes } from './editor/routes.ts';
 import { keyRoutes } from './key-routes.ts';
 import { runRoutes } from './runs/routes.ts';
+import { importRoutes } from './servers/import-routes.ts';
 import { serverRoutes } from './servers/routes.ts';
 import { sessionRoutes } from './session-routes.ts';
 
 /** Every route of the API. Nothing under /api is registered any other way, so each has a role. */
-export const routes = [...sessionRoutes, ...serverRoutes, ...runRoutes, ...keyRoutes, ...editorRoutes];
+export const routes = [...sessionRoutes, ...serverRoutes, ...importRoutes, ...runRoutes, ...keyRoutes, ...editorRoutes];

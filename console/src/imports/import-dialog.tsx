@@ -1,3 +1,130 @@
-export default function ImportDialog(_: { onClose(): void }) {
-  return null;
+import { Database, FileBraces, Globe } from 'lucide-react';
+import { useState } from 'react';
+import { useAction } from '../api/hooks.ts';
+import { useServerId } from '../servers/server-id.tsx';
+import { ChoiceCards } from '../ui/choice-cards.tsx';
+import { FormDialog } from '../ui/dialog.tsx';
+import { Checkbox, Field, Input } from '../ui/field.tsx';
+import { Notice } from '../ui/states.tsx';
+import { useForm } from '../ui/use-form.ts';
+import { type Document, DocumentField } from './document-field.tsx';
+import { ImportPreview, type ImportSource } from './import-preview.tsx';
+import { useMessages } from './messages.ts';
+
+const KINDS = [
+  { value: 'openapi', icon: Globe },
+  { value: 'database', icon: Database },
+  { value: 'mcp', icon: FileBraces },
+] as const;
+
+const listOf = (text: string): string[] =>
+  text
+    .split(/[,，]/)
+    .map((name) => name.trim())
+    .filter(Boolean);
+
+export default function ImportDialog({ onClose }: { onClose(): void }) {
+  const t = useMessages();
+  const [kind, setKind] = useState<ImportSource['kind']>('openapi');
+  const [document, setDocument] = useState<Document>({ text: '' });
+  const [config, setConfig] = useState<Document>({ text: '' });
+  const [write, setWrite] = useState(false);
+  const { values, text } = useForm({ baseUrl: '', tags: '', patterns: '', source: '', tables: '' });
+  const { id, isValid, field } = useServerId(kind === 'database' ? 'db' : 'api', { mayExist: true });
+  const preview = useAction('POST /api/imports/preview', { inlineError: true });
+
+  const sources: { [Source in ImportSource as Source['kind']]: Source } = {
+    openapi: {
+      kind: 'openapi',
+      id,
+      document: document.text,
+      baseUrl: values.baseUrl || undefined,
+      tags: listOf(values.tags),
+      patterns: listOf(values.patterns),
+    },
+    database: { kind: 'database', id, source: values.source.trim(), tables: listOf(values.tables), write },
+    mcp: { kind: 'mcp', text: config.text },
+  };
+  const from = sources[kind];
+  if (preview.data)
+    return <ImportPreview from={from} preview={preview.data} onBack={preview.reset} onClose={onClose} />;
+  return (
+    <FormDialog
+      size="lg"
+      title={t.title}
+      description={t.lead}
+      action={t.preview}
+      busy={preview.isPending}
+      disabled={kind !== 'mcp' && !isValid}
+      onClose={onClose}
+      onSubmit={() => preview.mutate({ body: { from } })}
+    >
+      <ChoiceCards
+        label={t.from}
+        value={kind}
+        onChange={(next) => {
+          setKind(next);
+          preview.reset();
+        }}
+        options={KINDS.map((option) => ({
+          ...option,
+          label: t.kinds[option.value][0],
+          hint: t.kinds[option.value][1],
+        }))}
+      />
+      {preview.error && <Notice tone="danger">{preview.error.message}</Notice>}
+      {kind === 'openapi' && (
+        <>
+          <DocumentField
+            label={t.document}
+            hint={t.documentHint}
+            placeholder="https://api.example.com/openapi.json"
+            value={document}
+            onChange={setDocument}
+          />
+          <div className="grid gap-4 sm:grid-cols-2">
+            {field}
+            <Field optional label={t.baseUrl} hint={t.baseUrlHint}>
+              <Input type="url" {...text('baseUrl')} />
+            </Field>
+            <Field optional label={t.tags} hint={t.tagsHint}>
+              <Input {...text('tags')} />
+            </Field>
+            <Field optional label={t.patterns} hint={t.listHint}>
+              <Input {...text('patterns')} />
+            </Field>
+          </div>
+        </>
+      )}
+      {kind === 'database' && (
+        <>
+          <Field label={t.database} hint={t.databaseHint}>
+            <Input
+              required
+              spellCheck={false}
+              placeholder="./shop.db"
+              className="font-mono text-xs"
+              {...text('source')}
+            />
+          </Field>
+          <div className="grid gap-4 sm:grid-cols-2">
+            {field}
+            <Field optional label={t.tables} hint={t.listHint}>
+              <Input {...text('tables')} />
+            </Field>
+          </div>
+          <Checkbox label={t.write} checked={write} onChange={setWrite} />
+        </>
+      )}
+      {kind === 'mcp' && (
+        <DocumentField
+          label={t.config}
+          hint={t.configHint}
+          placeholder={'{ "mcpServers": { … } }'}
+          value={config}
+          onChange={setConfig}
+        />
+      )}
+    </FormDialog>
+  );
 }

@@ -1,0 +1,93 @@
+import { useState } from 'react';
+import { toast } from 'sonner';
+import { useAction } from '../api/hooks.ts';
+import type { ApiInput, ApiResult } from '../api/types.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Checkbox, Field, Input } from '../ui/field.tsx';
+import { Notice } from '../ui/states.tsx';
+import { ValueViewer } from '../ui/value-viewer.tsx';
+import { useMessages } from './messages.ts';
+
+export type ImportSource = ApiInput<'POST /api/imports'>['body']['from'];
+
+interface PreviewProps {
+  from: ImportSource;
+  preview: ApiResult<'POST /api/imports/preview'>;
+  onBack(): void;
+  onClose(): void;
+}
+
+export function ImportPreview({ from, preview, onBack, onClose }: PreviewProps) {
+  const t = useMessages();
+  const { servers, notes, skipped, replaces } = preview;
+  const [secrets, setSecrets] = useState<Record<string, string>>({});
+  const [overwrite, setOverwrite] = useState(false);
+  const kept = preview.secrets.filter(({ hasValue }) => hasValue).map(({ name }) => name);
+  const save = useAction('POST /api/imports', {
+    refresh: ['GET /api/servers', 'GET /api/activity'],
+    onSuccess(saved) {
+      toast.success(t.imported(saved.servers.length));
+      onClose();
+    },
+  });
+  const footer = (
+    <>
+      <Button onClick={onBack}>{t.back}</Button>
+      <Button
+        type="submit"
+        variant="primary"
+        busy={save.isPending}
+        disabled={servers.length === 0 || (replaces.length > 0 && !overwrite)}
+      >
+        {t.importServers(servers.length)}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      size="lg"
+      title={t.title}
+      description={from.kind === 'mcp' && t.startsServices}
+      footer={footer}
+      onClose={onClose}
+      onSubmit={() => save.mutate({ body: { from, secrets, overwrite } })}
+    >
+      {replaces.length > 0 && (
+        <Notice tone="warn">
+          <p className="mb-1">{`${t.exists}: ${replaces.join(', ')}`}</p>
+          <Checkbox label={t.overwrite} checked={overwrite} onChange={setOverwrite} />
+        </Notice>
+      )}
+      {notes.length > 0 && <Notice>{notes.join('\n')}</Notice>}
+      {servers.map(({ id, source, tools }) => (
+        <ValueViewer
+          key={id}
+          label={`servers/${id}.yaml${tools === undefined ? '' : ` · ${t.tools(tools)}`}`}
+          value={source}
+          className="max-h-72"
+        />
+      ))}
+      {skipped.length > 0 && (
+        <ValueViewer
+          label={t.skipped(skipped.length)}
+          value={skipped.map(({ what, reason }) => `${what}: ${reason}`).join('\n')}
+          className="max-h-40"
+        />
+      )}
+      {kept.length > 0 && <p className="text-muted text-xs">{t.secretsKept(kept.join(', '))}</p>}
+      {preview.secrets
+        .filter(({ hasValue }) => !hasValue)
+        .map(({ name }) => (
+          <Field key={name} optional label={name} hint={t.secretHint}>
+            <Input
+              type="password"
+              autoComplete="new-password"
+              value={secrets[name] ?? ''}
+              onChange={(event) => setSecrets({ ...secrets, [name]: event.target.value })}
+            />
+          </Field>
+        ))}
+    </Dialog>
+  );
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import type { Imported } from '../../importers/imported.ts';
+import { replacedBy, saveImported } from '../../importers/save-imported.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { route } from '../route.ts';
+import { serverId } from './routes.ts';
+
+const names = z.array(z.string()).optional();
+
+const importSource = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('openapi'),
+    id: serverId,
+    document: z.string().min(1),
+    baseUrl: z.string().optional(),
+    tags: names,
+    patterns: names,
+  }),
+  z.strictObject({
+    kind: z.literal('database'),
+    id: serverId,
+    source: z.string().min(1),
+    tables: names,
+    write: z.boolean().optional(),
+  }),
+  z.strictObject({ kind: z.literal('mcp'), text: z.string().min(1) }),
+]);
+
+async function runImporter({ workspace, limits }: Runtime, from: z.output<typeof importSource>): Promise<Imported> {
+  if (from.kind === 'mcp') return (await import('../../importers/mcp/import-mcp-config.ts')).importMcpConfig(from.text);
+  if (from.kind === 'database') {
+    const { importDatabase } = await import('../../importers/database/import-database.ts');
+    return importDatabase({ ...from, workspaceDir: workspace.dir, limits });
+  }
+  const { importOpenApi } = await import('../../importers/openapi/import-openapi.ts');
+  const address = /^\s*(https?:\/\/\S+)\s*$/i.exec(from.document)?.[1];
+  return importOpenApi({ ...from, ...(address ? { source: address } : { text: from.document }) });
+}
+
+/** An import reaches any address or database file, and writes secrets, so it is an admin's. */
+export const importRoutes = [
+  route('POST /api/imports/preview', {
+    role: 'admin',
+    body: z.strictObject({ from: importSource }),
+    async handle({ runtime, body }) {
+      const imported = await runImporter(runtime, body.from);
+      const secrets = Object.entries(imported.secrets).map(([name, value]) => ({
+        name,
+        hasValue: Boolean(value || runtime.env[name]),
+      }));
+      return { ...imported, secrets, replaces: await replacedBy(runtime, imported) };
+    },
+  }),
+
+  route('POST /api/imports', {
+    role: 'admin',
+    body: z.strictObject({
+      from: importSource,
+      secrets: z.record(z.string(), z.string()).optional(),
+      overwrite: z.boolean().optional(),
+    }),
+    async handle({ runtime, body, identity }) {
+      const imported = await runImporter(runtime, body.from);
+      const secrets = Object.entries(imported.secrets).map(([name, value]) => [name, body.secrets?.[name] || value]);
+      await saveImported(
+        runtime,
+        { ...imported, secrets: Object.fromEntries(secrets) },
+        { identity, overwrite: body.overwrite },
+      );
+      return { servers: imported.servers.map(({ id }) => id), notes: imported.notes, skipped: imported.skipped };
+    },
+  }),
+];
