@@ -1,4 +1,4 @@
-import { useMemo, useRef } from 'react';
+import { useMemo } from 'react';
 import type { Forms } from '../../../src/api/editor/form-schema.ts';
 import type { Path } from '../../../src/base/source-place.ts';
 import { useApi } from '../api/hooks.ts';
@@ -6,10 +6,10 @@ import { Loaded } from '../ui/states.tsx';
 import { CanvasContext } from './canvas/canvas-context.ts';
 import { FlowCanvas } from './canvas/flow-canvas.tsx';
 import { layOut } from './canvas/layout.ts';
-import { openingView, ZoomButtons } from './canvas/viewport.tsx';
+import { useView, ZoomButtons } from './canvas/viewport.tsx';
 import { type TracedStep, traceRun } from './debug/run-trace.ts';
 import { readData } from './draft/draft.ts';
-import { outlineOf, pathId } from './draft/outline.ts';
+import { allSteps, outlineOf, pathId } from './draft/outline.ts';
 import { useEditorText } from './messages.ts';
 
 interface RunCanvasProps {
@@ -35,17 +35,21 @@ function Drawn({
   toolKey,
 }: RunCanvasProps & { forms: Forms; toolKey: string }) {
   const text = useEditorText();
-  const area = useRef<HTMLElement>(null);
+
   const { flow, layout } = useMemo(() => {
     const data = readData(source) ?? {};
     const ran = outlineOf(data, forms).find(({ key }) => key === toolKey);
     return { flow: ran, layout: ran ? layOut({ name: data.name }, [ran], false) : layOut(data, [], false) };
   }, [source, toolKey, forms]);
   const trace = useMemo(() => traceRun(flow, steps, status ?? 'ok'), [flow, steps, status]);
+  const marked = allSteps(flow?.steps ?? []).find(
+    ({ path }) => selected && trace.get(pathId(path))?.passes[0]?.id === selected,
+  )?.path;
+  const { area, onInit } = useView(layout, marked, 20);
   const canvas = {
     serverId: '',
     trace,
-    selected: [...trace].find(([, { passes }]) => selected !== undefined && passes[0]?.id === selected)?.[0],
+    selected: marked && pathId(marked),
     onSelect:
       onSelect &&
       ((path: Path) => {
@@ -56,14 +60,7 @@ function Drawn({
   return (
     <section ref={area} aria-label={text.canvas} className="size-full">
       <CanvasContext value={canvas}>
-        <FlowCanvas
-          layout={layout}
-          zoomOnScroll={false}
-          preventScrolling={false}
-          onInit={(instance) =>
-            area.current && instance.setViewport(openingView(layout.boxes, area.current.getBoundingClientRect(), 20))
-          }
-        >
+        <FlowCanvas layout={layout} zoomOnScroll={false} preventScrolling={false} onInit={onInit}>
           <ZoomButtons />
         </FlowCanvas>
       </CanvasContext>

@@ -11,7 +11,7 @@ const [NARROWEST, WIDEST] = [340, 900];
 
 export function SidePanel({ view, onView }: { view: PanelView; onView(view: PanelView): void }) {
   const text = useEditorText();
-  const [widths, setWidths] = useState({ settings: 400, yaml: 540 });
+  const [widths, setWidths] = useState({ settings: 420, yaml: 540 });
   const width = widths[view];
   const resize = (to: number) => setWidths({ ...widths, [view]: Math.min(Math.max(to, NARROWEST), WIDEST) });
   const drag = ({ currentTarget, pointerId, clientX }: PointerEvent) =>

@@ -52,7 +52,7 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     () => (run && debugging ? traceRun(ranFlow, run.steps, run.status) : undefined),
     [run, debugging, ranFlow],
   );
-  const inspect = useEffectEvent(() => ranFlow && trace && draft.select(nodeToInspect(ranFlow, trace)));
+  const inspect = useEffectEvent(() => ranFlow && trace && draft.select(nodeToInspect(ranFlow, trace, state.selected)));
   const runToInspect = checked && run?.id;
   useEffect(() => {
     if (runToInspect) inspect();

@@ -1,5 +1,4 @@
-import type { ReactFlowInstance } from '@xyflow/react';
-import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react';
+import { type KeyboardEvent, useMemo, useState } from 'react';
 import type { Path } from '../../../../src/base/source-place.ts';
 import type { Problem } from '../../../../src/definition/problems.ts';
 import type { Trace } from '../debug/run-trace.ts';
@@ -16,7 +15,7 @@ import { type BoxNode, FlowCanvas } from './flow-canvas.tsx';
 import { cardToward, layOut } from './layout.ts';
 import { NodeMenu, nodeActions } from './node-actions.tsx';
 import { Picker } from './picker.tsx';
-import { openingView, viewShowing, ZoomButtons } from './viewport.tsx';
+import { useView, ZoomButtons } from './viewport.tsx';
 
 const DIRECTIONS: Record<string, [number, number]> = {
   ArrowUp: [0, -1],
@@ -25,8 +24,6 @@ const DIRECTIONS: Record<string, [number, number]> = {
   ArrowRight: [1, 0],
 };
 
-type Viewer = Pick<ReactFlowInstance, 'getViewport' | 'setViewport'>;
-
 export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOpen(): void }) {
   const text = useEditorText();
   const { summaries } = useFormText();
@@ -34,8 +31,7 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
   const { id, draft, state, flows, forms, problems } = editor;
   const editable = !editor.readOnly && !state.unreadable;
   const layout = useMemo(() => layOut(state.data, flows, editable), [state.data, flows, editable]);
-  const area = useRef<HTMLElement>(null);
-  const [viewer, setViewer] = useState<Viewer>();
+  const { area, onInit } = useView(layout, state.selected);
   const [adding, setAdding] = useState<Path>();
   const [lifted, setLifted] = useState<Pick<BoxNode, 'id' | 'position'>>();
   const selected = pathId(state.selected);
@@ -48,11 +44,11 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
     );
   }, [problems, flows]);
 
-  // Only a new selection moves the view; typing never does.
-  useEffect(() => {
-    if (!viewer || !selectedBox || !area.current) return;
-    void viewer.setViewport(viewShowing(selectedBox, viewer.getViewport(), area.current.getBoundingClientRect()));
-  }, [viewer, state.selected]);
+  function addStepAt(position: Path) {
+    // The picker hands the focus back to whatever had it.
+    area.current?.focus();
+    setAdding(position);
+  }
 
   function press(event: KeyboardEvent) {
     const onCanvas =
@@ -61,7 +57,7 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
     const keys = keysOf(event);
     const direction = DIRECTIONS[keys];
     const action =
-      editable && nodeActions(editor, state.selected, text, setAdding).find((each) => each.keys.includes(keys));
+      editable && nodeActions(editor, state.selected, text, addStepAt).find((each) => each.keys.includes(keys));
     if (!direction && !action && keys !== 'Enter') return;
     event.preventDefault();
     // The card that has the focus may be about to move or go, so the canvas holds it.
@@ -80,9 +76,12 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
 
   const editing: CanvasState['editing'] = {
     dropTarget: lifted && dropTarget(layout, lifted.id, lifted.position)?.slot,
-    onAddStep: setAdding,
-    onAddTool: () => draft.change(({ data }) => addFlow(data, 'tools', forms)),
-    menuFor: (path) => <NodeMenu actions={nodeActions(editor, path, text, setAdding)} />,
+    onAddStep: addStepAt,
+    onAddTool() {
+      draft.change(({ data }) => addFlow(data, 'tools', forms));
+      onOpen();
+    },
+    menuFor: (path) => <NodeMenu actions={nodeActions(editor, path, text, addStepAt)} />,
   };
   const canvas = {
     serverId: id,
@@ -96,6 +95,7 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
   return (
     <section
       ref={area}
+      id="canvas"
       aria-label={text.canvas}
       tabIndex={0}
       onKeyDown={press}
@@ -106,11 +106,7 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
           layout={layout}
           lifted={lifted}
           panOnScroll
-          onInit={(instance) => {
-            if (area.current)
-              void instance.setViewport(openingView(layout.boxes, area.current.getBoundingClientRect()));
-            setViewer(instance);
-          }}
+          onInit={onInit}
           onNodeDrag={(_, node) => setLifted({ id: node.id, position: node.position })}
           onNodeDragStop={(_, node) => drop(node)}
           onNodeDoubleClick={onOpen}

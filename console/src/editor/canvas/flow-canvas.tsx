@@ -180,7 +180,7 @@ export function FlowCanvas({ layout, lifted, children, ...props }: FlowCanvasPro
       proOptions={{ hideAttribution: true }}
       {...props}
     >
-      <Background gap={20} color="var(--color-line-strong)" bgColor="var(--color-subtle)" />
+      <Background gap={20} size={1.5} color="var(--color-line-strong)" bgColor="var(--color-subtle)" />
       {children}
     </ReactFlow>
   );

@@ -1,8 +1,11 @@
-import { Panel, useReactFlow } from '@xyflow/react';
+import { Panel, type ReactFlowInstance, useReactFlow } from '@xyflow/react';
 import { Minus, Plus, Scan } from 'lucide-react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import type { Path } from '../../../../src/base/source-place.ts';
 import { IconButton } from '../../ui/button.tsx';
+import { pathId } from '../draft/outline.ts';
 import { useEditorText } from '../messages.ts';
-import type { Box } from './layout.ts';
+import type { Box, Layout } from './layout.ts';
 
 const MARGIN = 40;
 /** Leaves room for the buttons that float over the top of the canvas. */
@@ -16,7 +19,7 @@ interface Size {
 }
 
 /** Shows all of `boxes` if they stay readable, and otherwise their top left. */
-export function openingView(boxes: Box[], { width, height }: Size, top = TOP_MARGIN) {
+function openingView(boxes: Box[], { width, height }: Size, top: number) {
   const left = Math.min(...boxes.map(({ x }) => x));
   const across = Math.max(...boxes.map((box) => box.x + box.width)) - left;
   const down = Math.max(...boxes.map((box) => box.y + box.height));
@@ -26,7 +29,7 @@ export function openingView(boxes: Box[], { width, height }: Size, top = TOP_MAR
 }
 
 /** The smallest move that brings `box` into view. */
-export function viewShowing(box: Box, view: { x: number; y: number; zoom: number }, { width, height }: Size) {
+function viewShowing(box: Box, view: { x: number; y: number; zoom: number }, { width, height }: Size) {
   const within = (offset: number, start: number, length: number, room: number, margin: number) =>
     Math.max(margin - start * view.zoom, Math.min(offset, room - MARGIN - (start + length) * view.zoom));
   return {
@@ -34,6 +37,39 @@ export function viewShowing(box: Box, view: { x: number; y: number; zoom: number
     y: within(view.y, box.y, box.height, height, TOP_MARGIN),
     zoom: view.zoom,
   };
+}
+
+type Viewer = Pick<ReactFlowInstance, 'getViewport' | 'setViewport'>;
+
+/** Opens on the top of the layout, then follows the selection and the canvas's size. Typing never moves the view. */
+export function useView({ boxes }: Layout, selected: Path | undefined, top = TOP_MARGIN) {
+  const area = useRef<HTMLElement>(null);
+  const [viewer, setViewer] = useState<Viewer>();
+  const follow = useEffectEvent((widened: number) => {
+    if (!viewer || !area.current) return;
+    const view = viewer.getViewport();
+    const centred = { ...view, x: view.x + widened / 2 };
+    const box = selected && boxes.find(({ id }) => id === pathId(selected));
+    void viewer.setViewport(box ? viewShowing(box, centred, area.current.getBoundingClientRect()) : centred);
+  });
+  useEffect(() => follow(0), [viewer, selected]);
+  useEffect(() => {
+    const element = area.current;
+    if (!element) return;
+    let width = element.clientWidth;
+    const observer = new ResizeObserver(() => {
+      follow(element.clientWidth - width);
+      width = element.clientWidth;
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+
+  function onInit(instance: Viewer) {
+    if (area.current) void instance.setViewport(openingView(boxes, area.current.getBoundingClientRect(), top));
+    setViewer(instance);
+  }
+  return { area, onInit };
 }
 
 export function ZoomButtons() {

@@ -1,5 +1,6 @@
 import { Bug } from 'lucide-react';
 import { useState } from 'react';
+import { isPlainObject } from '../../../../src/base/plain-object.ts';
 import { samePath } from '../../../../src/definition/edit/paths.ts';
 import type { RunRecord, StepRecord } from '../../../../src/store/run-record.ts';
 import { Input } from '../../ui/field.tsx';
@@ -19,6 +20,13 @@ export function Hint({ children }: { children: string }) {
       {children}
     </p>
   );
+}
+
+/** A reply's headers would push its body out of view. */
+function headersLast(output: unknown): unknown {
+  if (!isPlainObject(output) || !('headers' in output && 'body' in output)) return output;
+  const { headers, ...rest } = output;
+  return { ...rest, headers };
 }
 
 function Passes({ passes }: { passes: StepRecord[] }) {
@@ -60,7 +68,7 @@ function Passes({ passes }: { passes: StepRecord[] }) {
       ) : (
         <div className={PANES}>
           <ValueViewer label={text.input} value={pass.input} />
-          <ValueViewer label={text.output} value={pass.output ?? pass.error?.details ?? null} />
+          <ValueViewer label={text.output} value={headersLast(pass.output ?? pass.error?.details ?? null)} />
           {pass.logs && <ValueViewer label={text.logs} value={pass.logs.join('\n')} />}
         </div>
       )}

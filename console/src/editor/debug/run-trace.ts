@@ -55,10 +55,10 @@ function groupByPath<Step extends TracedStep>(recorded: readonly Step[]): Iterab
   return groups.values();
 }
 
-/** Where to look first: the innermost step that failed, or else the result. */
-export function nodeToInspect(flow: Flow, trace: Trace): Path {
-  if (trace.has(pathId(resultPath(flow)))) return resultPath(flow);
-  return (
-    allSteps(flow.steps).findLast(({ path }) => trace.get(pathId(path))?.status === 'error')?.path ?? resultPath(flow)
-  );
+/** Where to look after a run: the innermost step that failed, else the step being worked on, else the result. */
+export function nodeToInspect(flow: Flow, trace: Trace, selected: Path): Path {
+  const succeeded = trace.has(pathId(resultPath(flow)));
+  if (succeeded) return trace.get(pathId(selected))?.passes.length ? selected : resultPath(flow);
+  const failed = allSteps(flow.steps).findLast(({ path }) => trace.get(pathId(path))?.status === 'error');
+  return failed?.path ?? resultPath(flow);
 }

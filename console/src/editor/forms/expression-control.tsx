@@ -63,12 +63,12 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
 
   const isTemplate = language === 'template';
   return (
-    <div className="relative min-w-0">
+    <div className="group/field relative min-w-0">
       <CodeEditor
         {...props}
         ref={view}
         extensions={extensions}
-        className={cn(codeBoxClass, isTemplate ? 'pr-5' : '[&_.cm-content]:min-h-28!')}
+        className={cn(codeBoxClass, !isTemplate && '[&_.cm-content]:min-h-28!')}
       />
       {isTemplate && (
         <IconButton
@@ -78,7 +78,7 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
           tabIndex={-1}
           onMouseDown={(event) => event.preventDefault()}
           onClick={insertExpression}
-          className="absolute top-1 right-1 size-6"
+          className="invisible absolute -top-3 right-1.5 size-5 border bg-raised text-accent-ink shadow-card group-focus-within/field:visible group-hover/field:visible"
         />
       )}
       {isTemplate && preview && props.value.includes('${{') && <Preview template={props.value} {...preview} />}

@@ -36,7 +36,7 @@ export function MapRows({ label, value, onChange, blank, stacked, control }: Map
           key={index}
           className={cn(
             'grid items-start gap-1.5',
-            stacked || !control ? 'grid-cols-[1fr_auto]' : 'grid-cols-[7rem_1fr_auto]',
+            stacked || !control ? 'grid-cols-[1fr_auto]' : 'grid-cols-[6.75rem_1fr_auto]',
             stacked && 'rounded-lg border p-2',
           )}
         >

@@ -15,7 +15,7 @@ export function ModeSwitch<Value extends string>({
       aria-label={useFormText().formOf(label)}
       value={value}
       onValueChange={(next) => next && onChange(next as Value)}
-      className="-mt-6 flex h-4.5 gap-0.5 self-end"
+      className="absolute top-0 right-0 flex h-4.5 gap-0.5"
     >
       {options.map((option) => (
         <ToggleGroup.Item

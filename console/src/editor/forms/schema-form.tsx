@@ -1,4 +1,4 @@
-import { Plus, X } from 'lucide-react';
+import { ListPlus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
@@ -80,7 +80,7 @@ export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabe
         <Menu
           align="start"
           trigger={
-            <Button size="sm" icon={Plus} className="self-start">
+            <Button size="sm" variant="ghost" icon={ListPlus} className="-my-1 -ml-1.5 self-start">
               {menuLabel ?? text.moreSettings}
             </Button>
           }
@@ -98,6 +98,10 @@ export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabe
 
 const isGroup = (schema: FormSchema = {}): boolean => variantsOf(schema)[0]?.properties !== undefined;
 
+const isTall = (schema: FormSchema): boolean =>
+  ['map', 'value'].includes(schema.field ?? '') ||
+  variantsOf(schema).some(({ type }) => type === 'object' || type === 'array');
+
 /** A required setting that is cleared stays in the file, where `check` can point at it. */
 const emptied = (schema: FormSchema = {}): unknown =>
   schema.type === 'object' ? {} : schema.type === 'array' ? [] : '';
@@ -105,6 +109,7 @@ const emptied = (schema: FormSchema = {}): unknown =>
 export function SchemaSetting(props: SchemaControlProps & { required?: boolean }) {
   return (
     <Setting
+      tall={isTall(props.schema)}
       name={props.name}
       label={props.label}
       description={props.schema.description ?? variantFor(props.schema, props.value).description}
@@ -180,11 +185,7 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
     );
   }
   if (schema.properties) {
-    return (
-      <div className="border-l-2 pl-3">
-        <SchemaForm schema={schema} value={asMap(value)} onChange={setFilled} />
-      </div>
-    );
+    return <Group schema={schema} value={asMap(value)} onChange={setFilled} />;
   }
   if (isNested || schema.type === 'object') return <DataEditor language="yaml" {...props} />;
   if (schema.field === 'connection')
@@ -209,6 +210,20 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
     />
   );
 }
+
+/** Settings inside a setting. Once some are chosen, the others need not take up room. */
+function Group(props: SchemaFormProps) {
+  const [offer] = useState(Object.keys(props.value).length > 0 ? [] : undefined);
+  return (
+    <div className="mt-0.5 rounded-lg border bg-subtle p-2.5">
+      <SchemaForm {...props} offer={offer} />
+    </div>
+  );
+}
+
+/** Such as a switch's `else`, of which there is at most one. */
+const holdsOnlySteps = ({ properties }: FormSchema): boolean =>
+  properties !== undefined && Object.values(properties).every(({ field }) => field === 'steps');
 
 function ListControl({ schema, name, label, value, onChange }: SchemaControlProps) {
   const text = useFormText();
@@ -239,7 +254,7 @@ function ListControl({ schema, name, label, value, onChange }: SchemaControlProp
             className={`flex items-start gap-1.5 ${variant.properties ? 'rounded-lg border bg-subtle p-2.5' : ''}`}
           >
             <div className="min-w-0 flex-1">
-              {onlySteps && <p className="py-2 font-medium text-xs">{labelOf(keyOf(variant))}</p>}
+              {holdsOnlySteps(variant) && <p className="py-2 font-medium text-xs">{labelOf(keyOf(variant))}</p>}
               {variant.properties ? (
                 <SchemaForm schema={variant} value={asMap(item)} onChange={change} />
               ) : (
@@ -268,6 +283,7 @@ function ListControl({ schema, name, label, value, onChange }: SchemaControlProp
           <AddButton
             key={keyOf(variant)}
             label={objects.length > 1 ? undefined : text.addTo(label)}
+            disabled={holdsOnlySteps(variant) && items.some((item) => variantFor(itemSchema, item) === variant)}
             onClick={() => add(variant)}
           >
             {objects.length > 1 ? labelOf(keyOf(variant)) : text.add}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { cn } from '../../ui/cn.ts';
 import { useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
 
@@ -29,23 +30,26 @@ interface SettingProps {
   name: string;
   label: string;
   description?: string;
+  /** Has many rows, so the hint goes above them, near its label. */
+  tall?: boolean;
   children: ReactNode;
 }
 
 /** A label, controls and a hint. There may be many controls, so each carries its own accessible name. */
-export function Setting({ name, label, description, children }: SettingProps) {
+export function Setting({ name, label, description, tall, children }: SettingProps) {
   const { hints } = useFormText();
   const { owner } = useFormScope();
-  const hint = description && (hints[`${owner}.${name}`] ?? hints[name] ?? description);
+  const hint = description && (
+    <p className={cn('text-muted text-xs', tall && '-mt-1')}>
+      <Prose text={hints[`${owner}.${name}`] ?? hints[name] ?? description} />
+    </p>
+  );
   return (
-    <div className="flex min-w-0 flex-col gap-1.5">
+    <div className="relative flex min-w-0 flex-col gap-1.5">
       <span className="font-medium text-xs leading-4.5">{label}</span>
+      {tall && hint}
       {children}
-      {hint && (
-        <p className="text-muted text-xs">
-          <Prose text={hint} />
-        </p>
-      )}
+      {!tall && hint}
     </div>
   );
 }

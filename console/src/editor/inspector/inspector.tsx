@@ -1,5 +1,5 @@
 import { MousePointerClick } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { samePath, valueAt } from '../../../../src/definition/edit/paths.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -70,6 +70,10 @@ function subjectOf({ state: { data, selected }, flows, forms, draft }: Editor): 
   };
 }
 
+function backToCanvas({ key, defaultPrevented }: KeyboardEvent): void {
+  if (key === 'Escape' && !defaultPrevented) document.getElementById('canvas')?.focus();
+}
+
 /** The form of the selected node. */
 export function Inspector() {
   const text = useEditorText();
@@ -103,7 +107,13 @@ export function Inspector() {
           {!readOnly && <DeleteButton />}
         </header>
         <OpenConnectionContext value={setConnection}>
-          <fieldset data-form disabled={readOnly} inert={readOnly} className="flex min-w-0 flex-col gap-4">
+          <fieldset
+            onKeyDown={backToCanvas}
+            data-form
+            disabled={readOnly}
+            inert={readOnly}
+            className="flex min-w-0 flex-col gap-4"
+          >
             {subject.form}
           </fieldset>
         </OpenConnectionContext>

@@ -1,7 +1,11 @@
+import { Link } from 'lucide-react';
+import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import { Button } from '../../ui/button.tsx';
 import { Field } from '../../ui/field.tsx';
 import { renameStep } from '../draft/changes.ts';
 import { allSteps, type Flow, RESULT_KEYS, type StepOutline } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
+import { useFormScope } from '../forms/form-scope.ts';
 import { useFormText } from '../forms/messages.ts';
 import { NameInput } from '../forms/name-input.tsx';
 import { SchemaForm, SchemaSetting } from '../forms/schema-form.tsx';
@@ -53,6 +57,31 @@ export function ResultForm({ flow }: { flow: Flow }) {
   );
 }
 
+/** Offers to give each `:name` in a query the argument of that name. */
+function BindPlaceholders({ settings, onChange }: { settings: PlainObject; onChange(settings: PlainObject): void }) {
+  const text = useFormText();
+  const params = asMap(settings.params);
+  const unbound = Object.keys(asMap(useFormScope().known.args)).filter(
+    (name) =>
+      !(name in params) &&
+      asText(settings.query)
+        .match(/(?<!:):\w+/g)
+        ?.includes(`:${name}`),
+  );
+  if (unbound.length === 0 || typeof settings.params === 'string') return null;
+  const bound = Object.fromEntries(unbound.map((name) => [name, `\${{ args.${name} }}`]));
+  return (
+    <Button
+      size="sm"
+      icon={Link}
+      className="self-start"
+      onClick={() => onChange({ ...settings, params: { ...params, ...bound } })}
+    >
+      {text.bind(unbound.map((name) => `:${name}`).join(', '))}
+    </Button>
+  );
+}
+
 export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
   const text = useFormText();
   const labelOf = useLabel();
@@ -91,6 +120,7 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
           onChange={setSettings}
         />
       )}
+      {form.name === 'sql' && <BindPlaceholders settings={settings} onChange={setSettings} />}
       <hr className="-mx-4" />
       <SchemaForm
         schema={common}
