@@ -1,3 +1,18 @@
+// Builds dist/. With an argument (`server` or `console`), builds only that part.
 import { execFileSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
-execFileSync('node_modules/.bin/tsc', ['--noCheck'], { stdio: 'inherit' });
+const root = fileURLToPath(new URL('..', import.meta.url));
+const require = createRequire(import.meta.url);
+
+function run(packageName, command, args) {
+  const manifest = require.resolve(`${packageName}/package.json`);
+  const script = join(dirname(manifest), require(manifest).bin[command]);
+  execFileSync(process.execPath, [script, ...args], { cwd: root, stdio: ['ignore', 2, 2] });
+}
+
+const [only] = process.argv.slice(2);
+if (only !== 'console') run('typescript', 'tsc', ['--noCheck']);
+if (only !== 'server') run('vite', 'vite', ['build', 'console', '--logLevel', 'warn']);

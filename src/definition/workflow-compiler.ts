@@ -90,7 +90,7 @@ export class WorkflowCompiler {
       continueOnError: common.onError === 'continue',
     };
     this.steps.push(step);
-    if (step.cache) this.#checkCacheable(step, path);
+    if (step.cache) this.#checkCacheable(step, path, sight);
     return step;
   }
 
@@ -158,7 +158,7 @@ export class WorkflowCompiler {
     else if (idempotent) action.effect = 'idempotent';
   }
 
-  #checkCacheable(step: Step, path: Path): void {
+  #checkCacheable(step: Step, path: Path, sight: Sight): void {
     const within = this.steps.filter((other) => other === step || other.path.startsWith(`${step.path}.`));
     const report = (message: string, remedy: string): void =>
       this.#loading.file.report([...path, 'cache'], message, remedy);
@@ -169,6 +169,8 @@ export class WorkflowCompiler {
         'A write or a question cannot be cached: it would be skipped.',
         'Remove "cache", or mark a read with "readOnly: true".',
       );
+    } else if (sight.inside.includes('transaction')) {
+      report('A step in a transaction cannot be cached: what it read may be rolled back.', 'Remove "cache".');
     } else if (within.length > 1) {
       report('A block cannot be cached as a whole.', 'Put "cache" on the steps inside it.');
     }

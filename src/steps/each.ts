@@ -26,7 +26,7 @@ export const eachStep = defineStep({
       .default('item')
       .describe('The name of the current item.'),
     concurrency: z.int().min(1).max(1000).default(1).describe('How many items run at once.'),
-    steps: stepList,
+    steps: stepList.describe('The steps to run for each item.'),
   }),
   compile(settings, build) {
     const list = compileValue(settings.in, build.site('in'));

@@ -15,7 +15,7 @@ export const progressStep = defineStep({
   settings: z.union([
     template.describe('The message.'),
     z.strictObject({
-      message: template.optional(),
+      message: template.optional().describe('The message.'),
       progress: amount.optional().describe('How much is done. By default it counts the messages.'),
       total: amount.optional().describe('How much there is to do.'),
     }),

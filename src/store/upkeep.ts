@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { ErrorData } from '../base/errors.ts';
 import type { Backend } from './backend.ts';
+import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
 import { NOT_OK } from './runs.ts';
 
@@ -36,6 +37,7 @@ export async function recoverRuns({ db, isAlive }: Backend): Promise<void> {
 /** Removes finished runs, oldest first, until none is too old and the store is small enough. */
 export async function applyRetention(backend: Backend, retention: Retention, stopped: () => boolean): Promise<void> {
   const { db } = backend;
+  await removeOldConversations(db, Date.now() - retention.ageMs, stopped);
   const removeOldest = async (before: number, count: number): Promise<boolean> => {
     const oldest = db
       .selectFrom('runs')

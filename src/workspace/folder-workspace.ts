@@ -20,9 +20,6 @@ const WATCHED = new Set(['', 'servers', '.env', 'patchbay.yaml']);
 /** Editors save in several moves; this lets them finish. */
 const SETTLE_MS = 40;
 
-export const isWorkspace = (dir: string): boolean =>
-  ['servers', 'patchbay.yaml'].some((name) => existsSync(join(dir, name)));
-
 /** A workspace on disk. Its files are few and small, so they are read and written synchronously, without races. */
 export class FolderWorkspace implements Workspace {
   readonly dir: string;

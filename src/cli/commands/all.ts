@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { callCommand } from './call.ts';
+import { chatCommand } from './chat.ts';
+import { checkCommand } from './check.ts';
+import { configCommand } from './config.ts';
+import { deployCommands } from './deploy.ts';
+import { importCommand } from './import.ts';
+import { initCommand } from './init.ts';
+import { keysCommand } from './keys.ts';
+import { newCommand } from './new.ts';
+import { runsCommand } from './runs.ts';
+import { serveCommand } from './serve.ts';
+import { statusCommand } from './status.ts';
+import { stdioCommand } from './stdio.ts';
+import { testCommand } from './test.ts';
+import { usersCommand } from './users.ts';
+
+/** In the order that --help shows them. */
+export const commands: readonly ((program: Command) => void)[] = [
+  initCommand,
+  serveCommand,
+  stdioCommand,
+  callCommand,
+  chatCommand,
+  runsCommand,
+  statusCommand,
+  keysCommand,
+  usersCommand,
+  configCommand,
+  checkCommand,
+  testCommand,
+  importCommand,
+  newCommand,
+  deployCommands,
+];

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from 'commander';
+
+export function importCommand(_program: Command): void {}

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+import type { Command } from 'commander';
+
+export function usersCommand(_program: Command): void {}

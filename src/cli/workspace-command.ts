@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import type { Command, CommandOptions } from 'commander';
+import { PatchbayError } from '../base/errors.ts';
+import type { Storage } from '../runtime/open-storage.ts';
+import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
+import { isWorkspace } from '../workspace/is-workspace.ts';
+
+// Commands import what they need when they run, so that each pays only for its own start-up.
+
+export interface WorkspaceOptions {
+  dir?: string;
+  json?: boolean;
+}
+
+export function workspaceCommand(
+  parent: Command,
+  usage: string,
+  description: string,
+  options?: CommandOptions,
+): Command {
+  return parent
+    .command(usage, options)
+    .description(description)
+    .option('--dir <workspace>', 'the workspace (default: this folder, or ./workspace)');
+}
+
+/** A command that lists or reports. */
+export function reportCommand(parent: Command, usage: string, description: string, options?: CommandOptions): Command {
+  return workspaceCommand(parent, usage, description, options).option('--json', 'print JSON');
+}
+
+export function findWorkspace({ dir }: WorkspaceOptions): string {
+  const candidates = dir === undefined ? [resolve('.'), resolve('workspace')] : [resolve(dir)];
+  const found = candidates.find((candidate) => isWorkspace(candidate));
+  if (found) return found;
+  const [first = ''] = candidates;
+  // A replica's files are in the shared database.
+  if (process.env.PATCHBAY_DATABASE_URL) return first;
+  const remedy = `Run "patchbay init${dir ? ` ${dir}` : ''}" to make one, or name one with --dir.`;
+  throw new PatchbayError(
+    'not_found',
+    `${first} is not a workspace: it has no servers folder and no patchbay.yaml. ${remedy}`,
+  );
+}
+
+export async function openRuntime(
+  options: WorkspaceOptions,
+  log: RuntimeOptions['log'] = { level: 'error' },
+): Promise<Runtime> {
+  const dir = findWorkspace(options);
+  return (await import('../runtime/runtime.ts')).Runtime.open({ dir, log });
+}
+
+export async function withRuntime<Result>(
+  options: WorkspaceOptions,
+  work: (runtime: Runtime) => Result | Promise<Result>,
+): Promise<Result> {
+  const runtime = await openRuntime(options);
+  try {
+    return await work(runtime);
+  } finally {
+    await runtime.close();
+  }
+}
+
+/** For a command that needs the store but no server. */
+export async function withStorage<Result>(
+  options: WorkspaceOptions,
+  work: (storage: Storage) => Promise<Result>,
+): Promise<Result> {
+  const dir = findWorkspace(options);
+  const storage = await (await import('../runtime/open-storage.ts')).openStorage(dir);
+  try {
+    return await work(storage);
+  } finally {
+    await storage.store.close();
+  }
+}
+
+/** Resolves at the first Ctrl-C or termination signal. A second one ends the process at once. */
+export function stopRequested(): Promise<void> {
+  return new Promise((resolve) => {
+    let firstAt: number | undefined;
+    const onSignal = (): void => {
+      // npm passes on a Ctrl-C that the terminal has already sent to us.
+      if (firstAt !== undefined && Date.now() - firstAt > 500) process.exit(130);
+      firstAt ??= Date.now();
+      resolve();
+    };
+    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  });
+}

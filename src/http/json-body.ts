@@ -1,0 +1,67 @@
+import type { IncomingMessage } from 'node:http';
+import { messageOf, PatchbayError } from '../base/errors.ts';
+import { nestsDeeperThan } from '../base/json-depth.ts';
+import { type Limits, raiseLimit } from '../base/limits.ts';
+import { formatBytes } from '../base/quantities.ts';
+
+export interface JsonBody {
+  value: unknown;
+  text: string;
+}
+
+const JSON_TYPE = /^application\/json\s*(;|$)/i;
+const utf8 = new TextDecoder();
+
+/** Marks a body that is not JSON at all, which JSON-RPC has a code for. */
+export const NOT_JSON = { notJson: true };
+
+export function parseJsonBody(text: string, limits: Limits): JsonBody {
+  if (nestsDeeperThan(text, limits.jsonDepth)) {
+    const cause = `The JSON is nested more than ${limits.jsonDepth} levels deep.`;
+    throw new PatchbayError('limit_exceeded', `${cause} ${raiseLimit('jsonDepth')}`, { status: 400 });
+  }
+  try {
+    return { value: JSON.parse(text), text };
+  } catch (error) {
+    throw new PatchbayError('invalid_request', `This is not valid JSON: ${messageOf(error)}.`, { details: NOT_JSON });
+  }
+}
+
+export function readJsonBody(request: IncomingMessage, limits: Limits): Promise<JsonBody> {
+  return new Promise((resolve, reject) => {
+    const type = request.headers['content-type'] ?? '';
+    if (type !== 'application/json' && !JSON_TYPE.test(type)) {
+      throw new PatchbayError('invalid_request', 'Send the body with "Content-Type: application/json".', {
+        status: 415,
+      });
+    }
+    if (Number(request.headers['content-length']) > limits.requestBody) throw tooLarge(limits);
+    // An app that Patchbay is mounted in may have read the body already.
+    if (request.readableEnded)
+      return resolve(parseJsonBody(JSON.stringify((request as { body?: unknown }).body) ?? '', limits));
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= limits.requestBody) chunks.push(chunk);
+      else if (chunks.splice(0).length > 0 || size === chunk.length) reject(tooLarge(limits));
+    });
+    request.on('error', () =>
+      reject(new PatchbayError('cancelled', 'The client left before it had sent its request.')),
+    );
+    request.on('end', () => {
+      try {
+        resolve(parseJsonBody(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)), limits));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
+}
+
+export function tooLarge({ requestBody }: Limits): PatchbayError {
+  return new PatchbayError(
+    'limit_exceeded',
+    `The request is larger than ${formatBytes(requestBody)}. ${raiseLimit('requestBody')}`,
+  );
+}

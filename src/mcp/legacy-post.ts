@@ -1,0 +1,122 @@
+import type { JSONRPCMessage, JSONRPCRequest, Transport } from '@modelcontextprotocol/server';
+import { PatchbayError } from '../base/errors.ts';
+import { EventStream } from '../http/event-stream.ts';
+import { sendJson } from '../http/replies.ts';
+import { bindServer } from './bind-server.ts';
+import { acceptsStream, type Exchange, headerOf, sessionOf } from './exchange.ts';
+import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS } from './wire.ts';
+
+const LONGEST_BATCH = 100;
+
+const isRequest = (message: JSONRPCMessage): message is JSONRPCRequest => 'method' in message && 'id' in message;
+
+/** Answers a POST of the Streamable HTTP revisions before 2026-07-28. The SDK has found its messages well-formed. */
+export async function answerLegacyPost(exchange: Exchange, body: unknown): Promise<void> {
+  const { shared, response, id, identity } = exchange;
+  const messages = [body].flat() as JSONRPCMessage[];
+  const requests = messages.filter(isRequest);
+  const opening = requests.find(({ method }) => method === 'initialize');
+  const version = headerOf(exchange, 'mcp-protocol-version') ?? ASSUMED_VERSION;
+  if (!opening && !LEGACY_VERSIONS.has(version)) {
+    throw new PatchbayError(
+      'invalid_request',
+      `Unsupported protocol version "${version}". Use one of: ${[...LEGACY_VERSIONS].join(', ')}.`,
+    );
+  }
+  if (messages.length > LONGEST_BATCH || new Set(requests.map((request) => request.id)).size < requests.length) {
+    throw new PatchbayError(
+      'invalid_request',
+      `A batch holds at most ${LONGEST_BATCH} messages, each request with an id of its own.`,
+    );
+  }
+  const session = opening ? undefined : sessionOf(exchange);
+  for (const message of messages) {
+    if (session && 'method' in message && message.method === 'notifications/cancelled')
+      await shared.sessions.cancel(session, message.params?.requestId);
+  }
+  if (requests.length === 0) {
+    response.writeHead(202).end();
+    return;
+  }
+
+  const transport = new PostTransport(exchange, requests, Array.isArray(body));
+  const client = session?.client ?? clientInfo('http', version, undefined);
+  const rawRequest = (requestId: unknown): unknown => requests.find((request) => request.id === requestId);
+  const server = bindServer({ runtime: shared.runtime, id, identity, via: 'http', client, rawRequest });
+  if (opening) {
+    transport.setProtocolVersion = (negotiated) => {
+      response.setHeader(
+        'Mcp-Session-Id',
+        shared.sessions.issue(clientInfo('http', negotiated, opening.params?.clientInfo)),
+      );
+    };
+  }
+  await server.connect(transport);
+  const untrack = requests.map(
+    (request) => session && shared.sessions.track(session, request.id, () => transport.cancel(request.id)),
+  );
+  // With a session, a lost connection is not a cancellation: the client sends one if it means it.
+  if (!session) response.once('close', () => void transport.close());
+  await transport.deliver();
+  for (const stop of untrack) stop?.();
+}
+
+/** Carries one POST's messages. The reply is plain JSON unless the server has something to say before its answer. */
+class PostTransport implements Transport {
+  onmessage: Transport['onmessage'];
+  onclose: Transport['onclose'];
+  setProtocolVersion: Transport['setProtocolVersion'];
+  readonly #exchange: Exchange;
+  readonly #requests: JSONRPCRequest[];
+  readonly #isBatch: boolean;
+  readonly #unanswered: Set<unknown>;
+  readonly #answers: JSONRPCMessage[] = [];
+  #stream: EventStream | undefined;
+  #finish: (() => void) | undefined;
+
+  constructor(exchange: Exchange, requests: JSONRPCRequest[], isBatch: boolean) {
+    this.#exchange = exchange;
+    this.#requests = requests;
+    this.#isBatch = isBatch;
+    this.#unanswered = new Set(requests.map((request) => request.id));
+  }
+
+  async start(): Promise<void> {}
+
+  /** Resolves when every request is answered or cancelled. */
+  deliver(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#finish = resolve;
+      for (const request of this.#requests) this.onmessage?.(request);
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    const isAnswer = !('method' in message);
+    if (!isAnswer && acceptsStream(this.#exchange)) this.#stream ??= new EventStream(this.#exchange.response);
+    if (isAnswer || this.#stream) this.#answers.push(message);
+    if (this.#stream) for (const held of this.#answers.splice(0)) this.#stream.send('message', JSON.stringify(held));
+    if (isAnswer) this.#settle(message.id);
+  }
+
+  cancel(requestId: JSONRPCRequest['id']): void {
+    this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } });
+    this.#settle(requestId);
+  }
+
+  async close(): Promise<void> {
+    const finish = this.#finish;
+    this.#finish = undefined;
+    if (finish) this.onclose?.();
+    finish?.();
+  }
+
+  #settle(requestId: unknown): void {
+    if (!this.#unanswered.delete(requestId) || this.#unanswered.size > 0) return;
+    const { response } = this.#exchange;
+    if (this.#stream) this.#stream.close();
+    else if (this.#answers.length === 0) response.writeHead(202).end();
+    else sendJson(response, 200, this.#isBatch ? this.#answers : this.#answers[0]);
+    void this.close();
+  }
+}

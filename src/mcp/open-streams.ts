@@ -1,0 +1,39 @@
+import { PatchbayError } from '../base/errors.ts';
+import type { Exchange } from './exchange.ts';
+
+const MOST_STREAMS = 10_000;
+const RECHECK_MS = 500;
+
+/** The streams that stay open between calls. One is closed when its credential stops working, and at shutdown. */
+export class OpenStreams {
+  readonly #open = new Map<Exchange, () => void>();
+  #timer: NodeJS.Timeout | undefined;
+
+  add(exchange: Exchange, close: () => void): void {
+    if (this.#open.size >= MOST_STREAMS) {
+      throw new PatchbayError('overloaded', `${MOST_STREAMS} streams are open already. Try again soon.`, {
+        retryAfterMs: 5000,
+      });
+    }
+    if (exchange.response.closed) return;
+    this.#open.set(exchange, close);
+    exchange.response.once('close', () => this.#open.delete(exchange));
+    this.#timer ??= setTimeout(() => this.#recheck(), RECHECK_MS).unref();
+  }
+
+  closeAll(): void {
+    for (const close of this.#open.values()) close();
+  }
+
+  async #recheck(): Promise<void> {
+    for (const [{ shared, request, identity }, close] of this.#open) {
+      try {
+        if (identity.role && request.headers.authorization)
+          await shared.runtime.access.authenticate(request.headers.authorization);
+      } catch (error) {
+        if (error instanceof PatchbayError && error.code === 'unauthorized') close();
+      }
+    }
+    this.#timer = this.#open.size > 0 ? setTimeout(() => this.#recheck(), RECHECK_MS).unref() : undefined;
+  }
+}

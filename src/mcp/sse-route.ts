@@ -1,0 +1,74 @@
+import { randomBytes } from 'node:crypto';
+import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from '@modelcontextprotocol/server';
+import { PatchbayError } from '../base/errors.ts';
+import { EventStream } from '../http/event-stream.ts';
+import { bindServer } from './bind-server.ts';
+import type { Exchange } from './exchange.ts';
+import { listChanged, watchLists } from './list-changes.ts';
+
+// The 2024-11-05 transport: a GET opens a stream that names an address, and answers to POSTs there come on the stream.
+// A POST may land on another process than the stream, so it travels to it over the bus.
+
+interface StreamToken {
+  stream: string;
+  caller: string;
+}
+
+const localStreams = new Map<string, (message: JSONRPCMessage) => void>();
+const topicOf = (stream: string): string => `mcp-sse:${stream}`;
+
+export async function openSseStream(exchange: Exchange): Promise<void> {
+  const { shared, request, response, id, identity } = exchange;
+  const { runtime } = shared;
+  shared.streams.add(exchange, () => response.end());
+  const stream = new EventStream(response);
+  const send = (message: JSONRPCMessage): void => stream.send('message', JSON.stringify(message));
+  const transport: Transport = {
+    start: async () => {},
+    send: async (message) => send(message),
+    close: async () => stream.close(),
+  };
+  await bindServer({ runtime, id, identity, via: 'sse' }).connect(transport);
+
+  const streamId = randomBytes(12).toString('base64url');
+  const receive = (message: JSONRPCMessage): void => transport.onmessage?.(message);
+  localStreams.set(streamId, receive);
+  stream.onClose(runtime.store.bus.subscribe(topicOf(streamId), receive));
+  stream.onClose(watchLists(runtime.catalog, id, (list) => send(listChanged(list))));
+  stream.onClose(() => {
+    localStreams.delete(streamId);
+    transport.onclose?.();
+  });
+  const token = runtime.signer.sign('sse', { stream: streamId, caller: identity.caller.id } satisfies StreamToken);
+  const mountedAt = (request as { baseUrl?: string }).baseUrl || new URL(runtime.baseUrl).pathname.replace(/\/$/, '');
+  stream.send('endpoint', `${mountedAt}${id === undefined ? '' : `/s/${id}`}/mcp?sessionId=${token}`);
+}
+
+export async function acceptSsePost(
+  { shared, response, identity }: Exchange,
+  token: string,
+  body: unknown,
+): Promise<void> {
+  const { signer, store } = shared.runtime;
+  const opened = signer.verify<StreamToken>('sse', token);
+  if (opened?.caller !== identity.caller.id) {
+    throw new PatchbayError('not_found', 'This is not the address of a stream of yours. Open the stream again.');
+  }
+  const local = localStreams.get(opened.stream);
+  for (const message of messagesIn(body)) {
+    if (local) local(message);
+    else await store.bus.publish(topicOf(opened.stream), message);
+  }
+  response.writeHead(202).end();
+}
+
+function messagesIn(body: unknown): JSONRPCMessage[] {
+  try {
+    return [body].flat().map(parseJSONRPCMessage);
+  } catch {
+    throw new PatchbayError(
+      'invalid_request',
+      'The body is not a JSON-RPC 2.0 message: it needs "jsonrpc", and a "method" or a "result".',
+    );
+  }
+}

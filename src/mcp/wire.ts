@@ -1,0 +1,58 @@
+import type { CallToolResult, Implementation, Tool as ToolListing } from '@modelcontextprotocol/server';
+import type { PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import { VERSION } from '../base/version.ts';
+import type { Endpoint } from '../catalog/endpoint.ts';
+import { NOT_JSON } from '../http/json-body.ts';
+import type { ClientInfo } from '../store/run-record.ts';
+
+// What the direct route and the SDK binding must agree on. It imports no SDK code, so that a first call need not wait for it.
+
+export const MODERN_VERSION = '2026-07-28';
+export const LEGACY_VERSIONS = new Set(['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05']);
+/** What a legacy request with neither a version header nor a session is taken to speak. */
+export const ASSUMED_VERSION = '2025-03-26';
+
+export const META = {
+  version: 'io.modelcontextprotocol/protocolVersion',
+  capabilities: 'io.modelcontextprotocol/clientCapabilities',
+  clientInfo: 'io.modelcontextprotocol/clientInfo',
+  serverInfo: 'io.modelcontextprotocol/serverInfo',
+} as const;
+
+export function serverInfo(endpoint: Endpoint | undefined): Implementation {
+  const server = endpoint?.server;
+  return { name: server?.name ?? 'Patchbay', version: server?.version ? String(server.version) : VERSION };
+}
+
+/** A client names itself, so what it says is cut to a sane length before it is recorded or put in a token. */
+export function clientInfo(via: string, protocolVersion: string, about: unknown): ClientInfo {
+  if (!isPlainObject(about)) return { via, protocolVersion };
+  return { via, name: String(about.name).slice(0, 100), version: String(about.version).slice(0, 50), protocolVersion };
+}
+
+/** Before 2026-07-28 structured content is an object. Any other is wrapped if a schema promises it, or else left out. */
+export function forLegacyClient(result: CallToolResult, listing: ToolListing | undefined): CallToolResult {
+  const { structuredContent } = result;
+  if (structuredContent === undefined) return result;
+  if (listing && hasWrappedOutput(listing)) return { ...result, structuredContent: { result: structuredContent } };
+  return isPlainObject(structuredContent) ? result : { ...result, structuredContent: undefined };
+}
+
+export const hasWrappedOutput = ({ outputSchema }: ToolListing): boolean =>
+  !!outputSchema && outputSchema.type !== 'object';
+
+export function rpcCode(error: PatchbayError): number {
+  if (error.details === NOT_JSON) return -32700;
+  if (error.code === 'invalid_request') return -32600;
+  if (['unknown_tool', 'invalid_arguments', 'not_found'].includes(error.code)) return -32602;
+  return error.code === 'internal' ? -32603 : -32000;
+}
+
+export function rpcError(id: unknown, error: PatchbayError): object {
+  return {
+    jsonrpc: '2.0',
+    id: id ?? null,
+    error: { code: rpcCode(error), message: error.message, data: { code: error.code } },
+  };
+}
