@@ -8,7 +8,14 @@ export default defineConfig({
     globalSetup: 'test/support/build.ts',
     projects: [
       { test: { ...shared, name: 'quick', include: ['{src,test,console}/**/*.test.ts'], exclude: [needsServices] } },
-      { test: { ...shared, name: 'full', include: [`{src,test}/${needsServices}`], globalSetup: 'test/support/build-console.ts' } },
+      {
+        test: {
+          ...shared,
+          name: 'full',
+          include: [`{src,test}/${needsServices}`],
+          globalSetup: 'test/support/build-console.ts',
+        },
+      },
     ],
   },
 });

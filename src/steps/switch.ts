@@ -16,7 +16,10 @@ export const switchStep = defineStep({
   settings: z
     .array(
       z.union([
-        z.strictObject({ when: condition.describe('The condition.'), steps: stepList.describe('The steps to run when it is true.') }),
+        z.strictObject({
+          when: condition.describe('The condition.'),
+          steps: stepList.describe('The steps to run when it is true.'),
+        }),
         z.strictObject({ else: stepList.describe('The steps to run when no condition is true.') }),
       ]),
     )
