@@ -70,7 +70,7 @@ function retryFor({ status, redirected }: HttpReply): PatchbayError['retry'] {
   return PASSING_STATUSES.has(status) ? 'transient' : undefined;
 }
 
-function retryAfterMs(header: string | undefined): number | undefined {
+export function retryAfterMs(header: string | undefined): number | undefined {
   if (!header) return undefined;
   const milliseconds = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return Number.isNaN(milliseconds) ? undefined : Math.max(0, milliseconds);

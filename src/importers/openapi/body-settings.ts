@@ -45,7 +45,7 @@ export function bodySettings(
     return { key, value: whole(rawSchema(type, flat, textOf(body.description), schemas)), contentType };
 
   const styles = key === 'json' ? undefined : fieldStyles(key, flat, objectOf(media.encoding), schemas.flat);
-  const schema = schemas.write(media.schema, body.description, { files: key === 'multipart' });
+  const schema = schemas.write(media.schema, body.description, key === 'multipart');
   const fields = Object.entries(objectOf(schema.properties));
   const needed = textsOf(schema.required);
   const fixedFields =
@@ -80,7 +80,7 @@ function rawSchema(type: string, flat: PlainObject, description: string, schemas
   const isText =
     /^text\/|xml|yaml|ndjson|jsonl|urlencoded/i.test(type) || (typesOf(flat).includes('string') && !isFile(flat));
   const start = `${description || textOf(flat.description)} Sent as ${type}.`.trim();
-  if (!isText) return schemas.write({ format: 'binary' }, start, { files: true });
+  if (!isText) return schemas.write({ format: 'binary' }, start, true);
   if (!flat.properties && !flat.items) return { ...schemas.write({ ...flat, type: 'string' }, start), type: 'string' };
   const root = textOf(objectOf(flat.xml).name ?? flat.$name);
   const shape = JSON.stringify(schemas.write(flat, undefined));

@@ -2,6 +2,7 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import { listOf, textOf } from './loose.ts';
 
 const SIZES = ['minLength', 'maxLength', 'minItems', 'maxItems'];
+const NUMBERS = [...SIZES, 'minimum', 'maximum', 'multipleOf'];
 /** Documents use the others too loosely to enforce, so those go into the description. */
 const ENFORCED_FORMATS = new Set(['date', 'date-time', 'email', 'uuid', 'ipv4', 'ipv6']);
 const OBVIOUS_FORMAT = /^(u?int\d*|int-or-string|float|double|string|binary|password|)$/;
@@ -9,7 +10,9 @@ const OBVIOUS_FORMAT = /^(u?int\d*|int-or-string|float|double|string|binary|pass
 const FOREIGN_PATTERN = /^\/.*\/[a-z]*$|\[:[a-z]+:\]|&&|\\[AZzhHQEGRKX]/;
 
 /** The limits on a single value, as JSON Schema 2020-12 writes them. */
-export function constraintsOf(flat: PlainObject, types: string[]): PlainObject {
+export function constraintsOf(written: PlainObject, types: string[]): PlainObject {
+  const flat = { ...written };
+  for (const key of NUMBERS) if (/^-?\d+(\.\d+)?$/.test(textOf(flat[key]))) flat[key] = Number(flat[key]);
   const kept: PlainObject = {};
   if (ENFORCED_FORMATS.has(textOf(flat.format))) kept.format = flat.format;
   if (typeof flat.pattern === 'string' && isUsable(flat.pattern)) kept.pattern = flat.pattern;

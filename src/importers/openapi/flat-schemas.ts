@@ -75,7 +75,9 @@ function merge(base: PlainObject, over: PlainObject): PlainObject {
 
 export function isFile({ type, format, contentMediaType, contentEncoding }: PlainObject): boolean {
   return (
-    type === 'file' || format === 'binary' || (contentMediaType === 'application/octet-stream' && !contentEncoding)
+    type === 'file' ||
+    format === 'binary' ||
+    (/^(image|audio|video)\/|^application\/(octet-stream|pdf|zip)/.test(textOf(contentMediaType)) && !contentEncoding)
   );
 }
 

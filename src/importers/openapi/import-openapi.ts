@@ -25,12 +25,14 @@ export type OpenApiImportOptions = DocumentSource & {
 
 /** From the fullest to the barest. The first at which the tools fit `MOST_CHARACTERS` is used, so that the file loads quickly. */
 const DETAILS: Detail[] = [
-  { toolText: 1000, argumentText: 600, schemaSize: 12_000 },
-  { toolText: 600, argumentText: 300, schemaSize: 5000 },
-  { toolText: 400, argumentText: 160, schemaSize: 2000 },
-  { toolText: 300, argumentText: 70, schemaSize: 0 },
+  { toolText: 1000, argumentText: 600, fieldSize: 12_000 },
+  { toolText: 600, argumentText: 300, fieldSize: 6000 },
+  { toolText: 400, argumentText: 160, fieldSize: 2000 },
+  { toolText: 300, argumentText: 70, fieldSize: 0 },
 ];
-const MOST_CHARACTERS = 1_000_000;
+const MOST_CHARACTERS = 1_200_000;
+
+const PLACES = ['path', 'query', 'header', 'cookie'];
 
 const refusal = (message: string): PatchbayError => new PatchbayError('invalid_request', message);
 
@@ -44,20 +46,25 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
   const connections = new ApiConnections(options.id, document, options.baseUrl, all);
   const flat = new FlatSchemas(root, notes);
 
-  const failures = new Map<Operation, string>();
+  const failures = new Map<string, string>();
   const writeAll = (schemas: InputSchemas, mostCharacters: number): Map<string, PlainObject> | undefined => {
     const tools = new Map<string, PlainObject>();
     let characters = 0;
     for (const operation of chosen) {
+      const what = `${operation.method} ${operation.path}`;
       try {
         const details = detailsOf(root, operation);
         const tool = writeTool(operation, details, connections.for(operation, details.parameters), schemas);
         tools.set(operation.name, tool);
+        for (const { name, in: place } of details.parameters) {
+          if (!PLACES.includes(String(place)))
+            failures.set(`parameter ${name} of ${what}`, `"in: ${place}" is not a known place for a parameter.`);
+        }
         characters += JSON.stringify(tool).length;
         if (characters > mostCharacters) return undefined;
       } catch (error) {
         if (!(error instanceof PatchbayError)) throw error;
-        failures.set(operation, error.message);
+        failures.set(what, error.message);
       }
     }
     if (schemas.shortened || schemas.detail !== DETAILS[0]) {
@@ -76,7 +83,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
       detail === DETAILS.at(-1) ? Number.POSITIVE_INFINITY : MOST_CHARACTERS,
     );
   }
-  for (const [{ method, path }, reason] of failures) skipped.push({ what: `${method} ${path}`, reason });
+  for (const [what, reason] of failures) skipped.push({ what, reason });
   if (!tools?.size) {
     const [first] = skipped;
     throw refusal(

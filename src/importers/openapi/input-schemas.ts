@@ -8,12 +8,16 @@ export interface Detail {
   /** Characters in a tool's description, and in an argument's. */
   toolText: number;
   argumentText: number;
-  /** Roughly the characters of one schema. Levels are left out, deepest first, until it fits. */
-  schemaSize: number;
+  /** Roughly the characters of a required field's schema. Levels are left out, deepest first, until it fits. */
+  fieldSize: number;
 }
 
 const DEEPEST = 12;
+const LEVELS_OF_CHOICES = 3;
 const SIZE_OF_A_NODE = 40;
+const LEAST_ROOM = 250;
+const ROOM_FOR_OWN_FIELDS = 200_000;
+const LONGEST_NESTED_TEXT = 120;
 
 /** What a model gives for an upload: the `http` step takes either form. */
 const FILE_FORMS = [
@@ -35,6 +39,8 @@ interface Pass {
   /** Something was left out for depth, so another level would show more. */
   cut: boolean;
   files: boolean;
+  /** The depth at which the current field began; unset above the fields. */
+  fieldDepth?: number;
   /** The lists of properties and choices being written, to notice a schema inside itself. */
   open: Set<unknown>;
 }
@@ -50,28 +56,41 @@ export class InputSchemas {
     this.detail = detail;
   }
 
-  /** With `files`, a binary string becomes an upload. The first `levels` are kept unless they are vast. */
-  write(schema: unknown, description: unknown, { files = false, levels = 1 } = {}): PlainObject {
+  /** Always lists the schema's own fields. With `files`, a binary string becomes an upload. */
+  write(schema: unknown, description: unknown, files = false): PlainObject {
     const flat = this.flat.of(schema);
     const described = textOf(description) ? { ...flat, description } : flat;
+    const pass: Pass = { room: ROOM_FOR_OWN_FIELDS, cut: false, files, open: new Set() };
+    const written = this.#node(described, LEVELS_OF_CHOICES, pass);
+    this.shortened ||= pass.cut || pass.room < 0;
+    return written;
+  }
+
+  /** As many levels as fit. Each field has room of its own, so that a vast one does not flatten the others. */
+  #fitted(field: unknown, required: boolean, outer: Pass): PlainObject {
+    const room = Math.max(LEAST_ROOM, this.detail.fieldSize / (required ? 1 : 6));
     let best: PlainObject = {};
     for (let depth = 0; depth <= DEEPEST; depth++) {
-      const room = depth <= levels ? 200_000 : this.detail.schemaSize;
-      const pass: Pass = { room, cut: false, files, open: new Set() };
-      const written = this.#node(described, depth, pass);
+      const pass: Pass = { ...outer, room, cut: false, fieldDepth: depth };
+      const written = this.#node(field, depth, pass);
       if (pass.room < 0 && depth > 0) break;
-      if (!pass.cut) return written;
+      outer.room -= SIZE_OF_A_NODE;
+      if (!pass.cut && pass.room >= 0) return written;
       best = written;
     }
-    this.shortened = true;
+    outer.cut = true;
     return best;
   }
 
   #node(schema: unknown, depth: number, pass: Pass): PlainObject {
-    if (pass.room < 0) return {};
+    const isNested = depth < (pass.fieldDepth ?? 0);
+    if (pass.room < 0 && (isNested || pass.fieldDepth === undefined)) return {};
     const flat = this.flat.of(schema);
-    const text = shorten(textOf(flat.description), this.detail.argumentText).replace(/\s*\n\s*/g, ' ');
-    pass.room -= SIZE_OF_A_NODE + text.length;
+    const text = shorten(
+      textOf(flat.description),
+      Math.min(this.detail.argumentText, isNested ? LONGEST_NESTED_TEXT : Infinity),
+    ).replace(/\s*\n\s*/g, ' ');
+    pass.room -= SIZE_OF_A_NODE + (isNested ? text.length : 0);
     if (pass.files && isFile(flat)) return { description: text || undefined, anyOf: FILE_FORMS };
 
     const nullable = isTrue(flat.nullable) || isTrue(flat['x-nullable']);
@@ -79,7 +98,7 @@ export class InputSchemas {
     if (nullable && types.length > 0 && !types.includes('null')) types.push('null');
     const values = allowedValues(flat, types);
     if (values && (nullable || types.includes('null')) && !values.includes(null)) values.push(null);
-    pass.room -= String(values ?? '').length;
+    if (isNested) pass.room -= String(values ?? '').length;
     const remarks = remarksOn(flat);
     const inner = this.#inside(flat, types, depth, pass, remarks);
     if (nullable && Array.isArray(inner.anyOf)) inner.anyOf.push({ type: 'null' });
@@ -124,17 +143,21 @@ export class InputSchemas {
       return unchecked;
     }
     pass.open.add(contents);
-    const write = (schema: unknown): PlainObject => this.#node(schema, depth - 1, pass);
+    const choice = (schema: unknown): PlainObject => this.#node(schema, depth - 1, pass);
+    const write = (schema: unknown, needed = true): PlainObject =>
+      pass.fieldDepth === undefined && pass.room >= 0 ? this.#fitted(schema, needed, pass) : choice(schema);
     const fields = Object.entries(objectOf(flat.properties));
     const readOnly = new Set(fields.filter(([, field]) => isTrue(this.flat.of(field).readOnly)).map(([name]) => name));
     const required = [...new Set(textsOf(flat.required))].filter((name) => !readOnly.has(name));
     const inner = {
-      properties: mapOf(fields.map(([name, field]) => [name, readOnly.has(name) ? undefined : write(field)])),
+      properties: mapOf(
+        fields.map(([name, field]) => [name, readOnly.has(name) ? undefined : write(field, required.includes(name))]),
+      ),
       required: required.length > 0 ? required : undefined,
       additionalProperties: extra && !flat.patternProperties && readOnly.size === 0 ? write(extra) : undefined,
       items: isList ? write(flat.prefixItems || Array.isArray(flat.items) ? {} : flat.items) : undefined,
       // `oneOf` would refuse a value that fits two choices once either is shortened.
-      anyOf: listOf(choices).length > 0 ? listOf(choices).map(write) : undefined,
+      anyOf: listOf(choices).length > 0 ? listOf(choices).map(choice) : undefined,
     };
     pass.open.delete(contents);
     return inner;

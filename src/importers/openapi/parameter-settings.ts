@@ -76,7 +76,7 @@ export class ParameterSettings {
   #add(parameter: PlainObject, usual: 'simple' | 'form') {
     const [mediaType, media] = Object.entries(objectOf(parameter.content))[0] ?? [];
     const schema = parameter.schema ?? objectOf(media).schema;
-    const written = this.#schemas.write(schema, parameter.description, { levels: 2 });
+    const written = this.#schemas.write(schema, parameter.description);
     const name = this.#args.add(String(parameter.name), String(parameter.in), written, isTrue(parameter.required));
     const { flat } = this.#schemas;
     const whole = flat.of(schema);

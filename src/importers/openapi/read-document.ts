@@ -80,6 +80,8 @@ function parseText(source: string, name: string): unknown {
   if (/^\s*<(!doctype html|html)/i.test(text)) {
     throw refusal(`${name} is a web page. Give the JSON or YAML document behind it, often /openapi.json.`);
   }
+  if (/^\s*(```|\/[/*])/.test(text))
+    throw refusal(`${name} starts with a code fence or a comment that JSON does not allow. Remove it.`);
   try {
     return JSON.parse(text);
   } catch {

@@ -5,10 +5,16 @@ const LONGEST_INLINE = 120;
 
 /** The file as a person would lay it out: short schemas on one line, and a blank line between tools. */
 export function serverText(server: PlainObject): string {
-  const document = new Document(server, { aliasDuplicateObjects: false, merge: true });
+  const document = new Document(server, { aliasDuplicateObjects: false });
   const top = document.contents as YAMLMap<Node, YAMLMap<Node, YAMLMap>>;
   const tools = top.items.at(-1)?.value?.items ?? [];
   for (const { key } of [...top.items.slice(-2), ...tools.slice(1)]) key.spaceBefore = true;
+  // Unquoted, this key would merge its value into the map around it.
+  visit(document, {
+    Pair(_, { key }) {
+      if (isScalar(key) && key.value === '<<') key.type = 'QUOTE_DOUBLE';
+    },
+  });
   for (const tool of tools) {
     visit(tool.value?.get('input') as Node, {
       Seq(_, list) {
