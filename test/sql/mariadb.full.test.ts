@@ -5,6 +5,7 @@ import { startMariadb } from '../support/mariadb.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
 import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
 import { behavesLikeEveryServer } from './every-server.ts';
+import { servesTheShop } from './every-shop.ts';
 
 process.env.TZ = 'Pacific/Kiritimati';
 
@@ -17,6 +18,7 @@ afterAll(() => server.close());
 const open = async () => withItems('mysql', await server.createDatabase(), { settings: { pool: 1 } });
 
 behavesLikeEveryDatabase('mysql', () => server.createDatabase());
+servesTheShop('mysql', () => server.createDatabase());
 behavesLikeEveryServer('mysql', () => server);
 importsLikeEveryDatabase('mysql', () => server.createDatabase());
 

@@ -4,6 +4,7 @@ import { startPostgres } from '../support/postgres.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
 import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
 import { behavesLikeEveryServer } from './every-server.ts';
+import { servesTheShop } from './every-shop.ts';
 
 process.env.TZ = 'Pacific/Kiritimati';
 
@@ -16,6 +17,7 @@ afterAll(() => server.close());
 const open = async () => withItems('postgres', await server.createDatabase(), { settings: { pool: 1 } });
 
 behavesLikeEveryDatabase('postgres', () => server.createDatabase());
+servesTheShop('postgres', () => server.createDatabase());
 behavesLikeEveryServer('postgres', () => server);
 importsLikeEveryDatabase('postgres', () => server.createDatabase());
 

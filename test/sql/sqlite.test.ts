@@ -9,6 +9,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { packageFile } from '../../src/base/paths.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
+import { servesTheShop } from './every-shop.ts';
 import { openDatabase, SLOW, stop } from './open-database.ts';
 
 const PATIENTLY = { timeout: 15_000 };
@@ -56,6 +57,7 @@ function isBeingRead(path) {
 }
 
 behavesLikeEveryDatabase('sqlite', async () => newPath());
+servesTheShop('sqlite', async () => newPath());
 
 test('a read cannot set a pragma, attach a file or write one', async () => {
   const db = await open();
