@@ -47,7 +47,8 @@ test('a value that would leave its segment is refused before anything is sent', 
   const api = await upstream();
   const byPath = await httpTool(api, { method: 'DELETE', path: '/users/${{ args.id }}' });
   const byUrl = await httpTool(null, { url: `${api.url}/users/\${{ args.id }}/notes` });
-  for (const call of [byPath, byUrl]) {
+  const byRelativeUrl = await httpTool(api, { url: 'users/${{ args.id }}' });
+  for (const call of [byPath, byUrl, byRelativeUrl]) {
     for (const id of ['..', '.', '']) expect((await call({ id })).text).toMatch(/args\.id makes a path segment/);
     expect((await call({})).text).toMatch(/args\.id.*has no value/);
   }

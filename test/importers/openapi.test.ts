@@ -264,6 +264,15 @@ test('security schemes become connections whose secrets are variables', async ()
   expect((await send({}, 'app')).headers.authorization).toBe('Bearer write');
 });
 
+test('operations without a reply body still tell the model something', async () => {
+  const paths = { '/a': { head: { operationId: 'look' }, delete: { operationId: 'drop', responses: { 204: {} } } } };
+  const { call } = await serve(document(paths), {
+    answer: (_, response) => response.writeHead(204, { etag: 'v1' }).end(),
+  });
+  expect((await call('shop/look')).data).toMatchObject({ status: 204, headers: { etag: 'v1' } });
+  expect((await call('shop/drop')).text).toBe('Done.');
+});
+
 test('a password in the base URL goes to .env', async () => {
   const { servers, secrets } = await imported(document({ '/a': { get: {} } }), {
     baseUrl: 'https://ann:sesame@shop.test/v2',

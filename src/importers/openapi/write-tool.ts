@@ -3,7 +3,7 @@ import { escapeTemplate } from '../../expression/template.ts';
 import type { ApiConnection } from './api-connections.ts';
 import { bodySettings } from './body-settings.ts';
 import type { InputSchemas } from './input-schemas.ts';
-import { isTrue, mapOf, shorten, textOf } from './loose.ts';
+import { isTrue, mapOf, objectOf, shorten, textOf } from './loose.ts';
 import type { Operation, OperationDetails } from './operations.ts';
 import { isJsonType, ParameterSettings } from './parameter-settings.ts';
 import { ToolArguments } from './tool-arguments.ts';
@@ -49,8 +49,17 @@ export function writeTool(
     title: title || undefined,
     description: shorten(describe(operation), schemas.detail.toolText),
     input: args.schema(),
-    steps: [{ http }],
+    ...workflow(operation, http),
   };
+}
+
+/** A model would otherwise be told only "null" by an operation that sends no body. */
+function workflow({ method, written }: Operation, http: PlainObject): PlainObject {
+  const steps = [{ id: 'reply', http }];
+  if (method === 'HEAD')
+    return { steps, result: { status: '${{ steps.reply.status }}', headers: '${{ steps.reply.headers }}' } };
+  const successes = Object.keys(objectOf(written.responses)).filter((status) => status.startsWith('2'));
+  return successes.join() === '204' ? { steps, result: "${{ steps.reply.body || 'Done.' }}" } : { steps: [{ http }] };
 }
 
 function describe({ written, method, path }: Operation): string {

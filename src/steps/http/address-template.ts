@@ -5,7 +5,8 @@ import type { Evaluate, Scope, TextPart } from '../../expression/types.ts';
 /** A piece of an address: the author's text, or a value that gives its own encoded text. */
 export type AddressPart = string | { source: string; evaluate: Evaluate<string>; encoded?: boolean };
 
-const PAST_THE_HOST = /^(?:[a-z]+:\/\/[^/?#]*[/?#]|\/[^/])/i;
+const PAST_THE_HOST = /^[a-z]+:\/\/[^/\\?#]+[/?#]/i;
+const IN_THE_HOST = /^(?:[a-z]+:)?\/\/[^/?#]*$/i;
 const HOST_TEXT = /^[\p{L}\p{N}._:[\]-]*$/u;
 const ESCAPING_SEGMENT = /^(?:\.|%2e){0,2}$/i;
 
@@ -33,7 +34,7 @@ export function compileUrl(parts: AddressPart[]): Evaluate<string> {
     for (const [index, part] of parts.entries()) {
       if (typeof part === 'string') start += part;
       else if (index === 0) start = part.evaluate(scope).trim();
-      else if (start === '/' || PAST_THE_HOST.test(start)) return fill(start, parts.slice(index), scope);
+      else if (!IN_THE_HOST.test(start)) return fill(start, parts.slice(index), scope);
       else start += hostText(part.source, part.evaluate(scope));
     }
     return start;
