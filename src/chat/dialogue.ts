@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import type { Identity } from '../access/identity.ts';
+import { Cancellation } from '../base/cancellation.ts';
+import { PatchbayError } from '../base/errors.ts';
+import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
+import { DEFAULT_RETRY, isRepeatable, withRetries } from '../engine/retry.ts';
+import type { Model } from '../models/model.ts';
+import { CUT_REPLY, type ModelReply, type ModelRequest, requestReply } from '../models/request-reply.ts';
+import { addTokens } from '../models/token-use.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { promptFor } from './prompt.ts';
+import { readResult } from './read-result.ts';
+import { type Plan, Toolbox } from './toolbox.ts';
+import { callsOf, pendingCalls, type Round, type Turn } from './turn.ts';
+import type { ChatCall, ChatEvent, ChatRequest } from './types.ts';
+
+const MOST_CALLS_AT_ONCE = 32;
+const TOO_MANY_CALLS = `This call did not run: make at most ${MOST_CALLS_AT_ONCE} at once.`;
+const LAST_ROUND = 'You can call no more tools now. Answer with what you have, and say what is missing.';
+
+export interface Dialogue {
+  runtime: Runtime;
+  model: Model;
+  identity: Identity;
+  /** False when there is nobody to approve a call. */
+  attended: boolean;
+  conversation: string;
+  /** The turns before this one that the model sees. */
+  earlier: readonly Turn[];
+  turn: Turn;
+  cancellation: Cancellation;
+  emit(event: ChatEvent): void;
+  save(): Promise<void>;
+}
+
+/** Carries a turn on until it has its answer or waits for the person. */
+export async function converse(dialogue: Dialogue, answers: ChatRequest): Promise<void> {
+  const { runtime, identity, attended, turn, cancellation } = dialogue;
+  const openToolbox = (): Promise<Toolbox> => cancellation.race(Toolbox.open(runtime, identity, attended));
+  const waiting = turn.rounds.at(-1);
+  if (waiting) await runCalls(dialogue, await answerPending(dialogue, waiting, answers, await openToolbox()));
+  while (pendingCalls(turn).length === 0) {
+    await dialogue.save();
+    const toolbox = await openToolbox();
+    const { rounds } = runtime.settings.chat;
+    const last = turn.rounds.length >= rounds;
+    const limit = `The model used all ${rounds} rounds of tool calls. To allow more, raise chat.rounds in patchbay.yaml.`;
+    const reply = await askForReply(dialogue, requestFor(dialogue, toolbox, last));
+    turn.usage = addTokens(turn.usage, reply.usage);
+    const wanted = reply.parts.filter((part) => part.type === 'tool-call');
+    if (last && wanted.length > 0) throw new PatchbayError('limit_exceeded', limit, { status: 502 });
+    const planned = new Map<ChatCall, Plan>();
+    for (const [index, { toolName, input }] of wanted.entries()) {
+      // A reply that was cut may have lost some of the arguments.
+      const refusal = reply.cut ? CUT_REPLY : index >= MOST_CALLS_AT_ONCE && TOO_MANY_CALLS;
+      const plan = await toolbox.plan(toolName, input, refusal ? new PatchbayError('limit_exceeded', refusal) : undefined);
+      const status = plan.needsApproval ? 'pending' : 'running';
+      planned.set({ id: randomUUID(), tool: plan.tool, args: plan.args, status }, plan);
+    }
+    turn.rounds.push({ parts: reply.parts, calls: [...planned.keys()] });
+    if (planned.size === 0) {
+      turn.notice = reply.cut ? CUT_REPLY : last ? limit : undefined;
+      turn.status = 'done';
+      return;
+    }
+    await runCalls(dialogue, planned);
+  }
+  cancellation.throwIfCancelled();
+  turn.status = 'waiting';
+}
+
+function requestFor({ runtime, earlier, turn }: Dialogue, toolbox: Toolbox, last: boolean): ModelRequest {
+  const turns = [...earlier, turn];
+  const tools = toolbox.definitions(turns.flatMap(callsOf).some((call) => call.text?.includes(RESULT_LINK_PREFIX)));
+  const prompt = promptFor(turns, [runtime.settings.chat.system, last && LAST_ROUND]);
+  return tools.length === 0 ? { prompt } : { prompt, tools, toolChoice: last ? { type: 'none' } : undefined };
+}
+
+/** What the person has read of a reply that then stops stays in the turn. */
+async function askForReply({ model, turn, cancellation, emit }: Dialogue, request: ModelRequest): Promise<ModelReply> {
+  let shown = { reasoning: '', text: '' };
+  const onText = (type: 'text' | 'reasoning', text: string): void => {
+    shown[type] += text;
+    emit({ type, text });
+  };
+  emit({ type: 'round' });
+  try {
+    return await withRetries(() => requestReply(model, request, cancellation, onText), {
+      policy: DEFAULT_RETRY,
+      cancellation,
+      mayRepeat: (error) => isRepeatable(error, true),
+      onRetry({ message }, pauseMs) {
+        shown = { reasoning: '', text: '' };
+        emit({ type: 'retry', message, pauseMs });
+      },
+    });
+  } catch (error) {
+    const parts = (['reasoning', 'text'] as const).flatMap((type) => (shown[type] ? { type, text: shown[type] } : []));
+    if (parts.length > 0) turn.rounds.push({ parts, calls: [] });
+    throw error;
+  }
+}
+
+/** Approved calls are planned again, since the tools and the caller's rights may have changed while they waited. */
+async function answerPending(
+  { emit }: Dialogue,
+  round: Round,
+  { approve = [], deny = [] }: ChatRequest,
+  toolbox: Toolbox,
+): Promise<Map<ChatCall, Plan>> {
+  const planned = new Map<ChatCall, Plan>();
+  for (const [index, { toolName, input }] of round.parts.filter((part) => part.type === 'tool-call').entries()) {
+    const call = round.calls[index] as ChatCall;
+    if (deny.includes(call.id)) {
+      Object.assign(call, { status: 'denied', text: 'The person said no to this call. Do not try it again unasked.' });
+      emit({ type: 'call', call: { ...call } });
+    } else if (approve.includes(call.id)) {
+      const plan = await toolbox.plan(toolName, input);
+      const changed = new PatchbayError('conflict', `The approval was for ${call.tool}, which this name no longer means.`);
+      planned.set(call, plan.tool === call.tool ? plan : await toolbox.plan(toolName, input, changed));
+      call.status = 'running';
+    }
+  }
+  return planned;
+}
+
+/** The calls are stored as running before any begins, so that no crash can leave an approval to be used again. */
+async function runCalls(dialogue: Dialogue, planned: Map<ChatCall, Plan>): Promise<void> {
+  await dialogue.save();
+  dialogue.cancellation.throwIfCancelled();
+  await Promise.all(
+    [...planned].map(async ([call, plan]) => {
+      dialogue.emit({ type: 'call', call: { ...call } });
+      if (call.status === 'running') await runCall(dialogue, call, plan);
+    }),
+  );
+}
+
+async function runCall(dialogue: Dialogue, call: ChatCall, plan: Plan): Promise<void> {
+  const { runtime, identity, conversation, emit } = dialogue;
+  // Its own, because a call that times out cancels it, and that must not end the turn.
+  const cancellation = new Cancellation();
+  const unlink = dialogue.cancellation.onCancel((reason) => cancellation.cancel(reason));
+  const { result, runId } = await plan
+    .run({
+      identity,
+      conversation,
+      cancellation,
+      client: { via: 'chat', name: dialogue.model.api.modelId },
+      peer: { progress: (progress) => emit({ type: 'progress', id: call.id, ...progress }) },
+    })
+    .finally(unlink);
+  const { text, media } = readResult(result, runtime.limits.result);
+  const failure = dialogue.cancellation.reason ? 'stopped' : 'error';
+  Object.assign(call, { status: result.isError ? failure : 'ok', run: runId, text: runtime.secrets.mask(text), media });
+  emit({ type: 'call', call: { ...call } });
+}

@@ -1,0 +1,124 @@
+import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
+import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/server';
+import type { Identity } from '../access/identity.ts';
+import { PatchbayError, toPatchbayError } from '../base/errors.ts';
+import type { PlainObject } from '../base/plain-object.ts';
+import { invalidArguments } from '../catalog/arguments.ts';
+import type { Call } from '../catalog/call.ts';
+import type { Endpoint } from '../catalog/endpoint.ts';
+import type { Entry } from '../catalog/entry.ts';
+import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
+import { errorResult } from '../catalog/tool-result.ts';
+import { acceptableSchema } from '../models/tool-schema.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { inventedFields, parseArguments } from './call-arguments.ts';
+import { fitForModel, needsApproval, withoutApprovals } from './offered-tools.ts';
+
+/** Every other name at /mcp has a server's id before it, so this one cannot collide. */
+const READ_RESOURCE: ToolListing = {
+  name: 'read_resource',
+  description: `Reads the rest of a shortened result from its ${RESULT_LINK_PREFIX} link.`,
+  inputSchema: { type: 'object', properties: { uri: { type: 'string' } }, required: ['uri'] },
+};
+
+/** What one call of the model's comes to. A faulty one is a plan too, whose result is the error. */
+export interface Plan {
+  tool: string;
+  args: PlainObject;
+  needsApproval: boolean;
+  run(call: Omit<Call, 'args'>): Promise<{ result: CallToolResult; runId?: string }>;
+}
+
+/** One caller's tools at one moment, as the model sees them. */
+export class Toolbox {
+  readonly #runtime: Runtime;
+  readonly #identity: Identity;
+  readonly #endpoint: Endpoint;
+  readonly #attended: boolean;
+
+  /** `attended` is false when there is nobody to approve a call. */
+  static async open(runtime: Runtime, identity: Identity, attended: boolean): Promise<Toolbox> {
+    await runtime.catalog.endpoint(undefined)?.ready();
+    return new Toolbox(runtime, identity, attended);
+  }
+
+  private constructor(runtime: Runtime, identity: Identity, attended: boolean) {
+    const all = runtime.catalog.endpoint(undefined) as Endpoint;
+    this.#runtime = runtime;
+    this.#identity = identity;
+    this.#attended = attended;
+    this.#endpoint = fitForModel(attended ? all : withoutApprovals(all, runtime.settings.chat.allow), identity);
+  }
+
+  definitions(withReadResource: boolean): LanguageModelV3FunctionTool[] {
+    const listings = [...this.#endpoint.listTools(this.#identity), ...(withReadResource ? [READ_RESOURCE] : [])];
+    return listings.map(({ name, title, description, inputSchema }) => ({
+      type: 'function',
+      name,
+      description: description ?? title,
+      inputSchema: acceptableSchema(inputSchema),
+      // Left to itself, OpenAI makes every optional argument a required one.
+      ...(this.#runtime.settings.model.provider === 'openai' && { strict: false }),
+    }));
+  }
+
+  /** With `refusal`, the call is recorded as failing for that reason and does not run. */
+  async plan(name: string, written: string, refusal?: PatchbayError): Promise<Plan> {
+    const { args, fault } = parseArguments(written);
+    if (name === READ_RESOURCE.name && !refusal) return this.#readResource(args);
+    const target = this.#endpoint.resolve(name, args, this.#identity);
+    if (!target) return this.#refuse(name, args, this.#endpoint.unknownTool(name, this.#identity));
+    const { entry } = target;
+    const needsYes = needsApproval(entry, this.#runtime.settings.chat.allow);
+    try {
+      if (refusal) throw refusal;
+      const faults = fault ? [fault] : inventedFields(target.args, entry.listing.inputSchema);
+      if (faults.length > 0) throw invalidArguments(entry.tool.name, faults);
+      // Nobody should be asked to approve a call that would be refused.
+      if (needsYes) await entry.tool.check?.(target.args);
+      if (needsYes && !this.#attended) {
+        throw new PatchbayError('forbidden', `${referenceTo(entry)} needs a person's approval, and nobody can give it.`);
+      }
+    } catch (error) {
+      return this.#refuse(entry, target.args, toPatchbayError(error));
+    }
+    return {
+      tool: referenceTo(entry),
+      args: target.args,
+      needsApproval: needsYes,
+      run: (call) => this.#runtime.tools.callTarget(target, { ...call, args: target.args }),
+    };
+  }
+
+  #refuse(tool: Entry | string, args: PlainObject, error: PatchbayError): Plan {
+    const unknown = typeof tool === 'string';
+    const name = unknown ? tool.slice(0, 200).replaceAll('\0', '') : tool.tool.name;
+    return {
+      tool: unknown ? name : referenceTo(tool),
+      args,
+      needsApproval: false,
+      run: (call) =>
+        this.#runtime.runner.perform<never, CallToolResult>(
+          unknown ? '' : tool.server,
+          { name, run: () => Promise.reject(error) },
+          { ...call, args },
+          { success: (result) => result, failure: (failure, run) => errorResult(failure, run.id) },
+        ),
+    };
+  }
+
+  #readResource(args: PlainObject): Plan {
+    const run: Plan['run'] = async (call) => {
+      try {
+        const { contents } = await this.#runtime.documents.readResource(this.#endpoint, String(args.uri), call);
+        const text = contents.map((content) => ('text' in content ? content.text : '')).join('\n');
+        return { result: { content: [{ type: 'text', text }] } };
+      } catch (error) {
+        return { result: { content: [{ type: 'text', text: toPatchbayError(error).message }], isError: true } };
+      }
+    };
+    return { tool: READ_RESOURCE.name, args, needsApproval: false, run };
+  }
+}
+
+const referenceTo = ({ server, tool }: Entry): string => (server.id ? `${server.id}/${tool.name}` : tool.name);

@@ -1,0 +1,45 @@
+import { APICallError } from '@ai-sdk/provider';
+import { messageOf, PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import { retryAfterMs } from '../connections/http/failures.ts';
+import type { Model } from './model.ts';
+
+const LONGEST_QUOTE = 500;
+
+/** Says what went wrong with a request to the model, and whether its provider advises trying again. */
+export function modelFailure(thrown: unknown, model: Model): PatchbayError {
+  if (thrown instanceof PatchbayError) return thrown;
+  const { label } = model.provider;
+  // An error event in a stream arrives as plain data.
+  const said = isPlainObject(thrown) && !(thrown instanceof Error) ? JSON.stringify(thrown) : messageOf(thrown);
+  const quote = model.secrets.mask(said).slice(0, LONGEST_QUOTE).replace(/\.$/, '');
+  const refusal = APICallError.isInstance(thrown) ? thrown : undefined;
+  const status = refusal?.statusCode;
+  if (refusal && status === undefined) {
+    const message = `${label} could not be reached (${quote}). Check the network and the model's address.`;
+    return new PatchbayError('model_error', message, { retry: 'transient' });
+  }
+  if (!refusal || status === undefined || status < 300) {
+    return new PatchbayError('model_error', `${label} broke off its reply (${quote}). Try again.`, {
+      retry: 'transient',
+    });
+  }
+  // OpenAI reports an empty account as 429, which no pause will cure.
+  const unpaid = status === 402 || !!refusal.responseBody?.includes('insufficient_quota');
+  const remedy = unpaid ? "Add credit to the provider's account." : remedyFor(status, model);
+  return new PatchbayError('model_error', `${label} answered ${status}: ${quote}. ${remedy}`, {
+    retry: refusal.isRetryable && !unpaid ? 'transient' : undefined,
+    retryAfterMs: retryAfterMs(refusal.responseHeaders?.['retry-after']),
+    details: { status },
+  });
+}
+
+function remedyFor(status: number, { keyVariable }: Model): string {
+  if (status === 401 || status === 403) {
+    return keyVariable ? `Check ${keyVariable} in .env.` : 'Name the key with model.keyVariable in patchbay.yaml.';
+  }
+  if (status < 400) return "Redirects are not followed: give the model's final address.";
+  if (status === 404) return "Check the model's name and address.";
+  if (status === 408 || status === 429 || status >= 500) return 'Try again later.';
+  return 'Check "model" in patchbay.yaml; if the conversation is too long, start a new one.';
+}

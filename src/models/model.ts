@@ -1,0 +1,54 @@
+import type { LanguageModelV3 } from '@ai-sdk/provider';
+import { PatchbayError } from '../base/errors.ts';
+import type { Limits } from '../base/limits.ts';
+import type { Secrets } from '../base/secrets.ts';
+import type { Env } from '../definition/surroundings.ts';
+import type { ModelSettings } from './model-schema.ts';
+import { type ModelProvider, PROVIDERS } from './providers.ts';
+
+/** What a model needs of its workspace. */
+export interface ModelHost {
+  settings: { model: ModelSettings };
+  env: Env;
+  secrets: Secrets;
+  limits: Limits;
+}
+
+/** The workspace's model, as the settings were when it was opened. */
+export interface Model {
+  api: LanguageModelV3;
+  provider: ModelProvider;
+  settings: ModelSettings;
+  keyVariable: string | undefined;
+  secrets: Secrets;
+  limits: Limits;
+}
+
+/** Reads the settings without loading any SDK. `problem` says why the model cannot be asked. */
+export function chooseModel({ settings: { model }, env }: ModelHost) {
+  const provider = PROVIDERS[model.provider];
+  const keyVariable = model.keyVariable ?? provider.keyVariable;
+  const key = keyVariable && env[keyVariable]?.trim();
+  const url = model.url ?? ((provider.urlVariable && env[provider.urlVariable]) || provider.url) ?? '';
+  let problem: string | undefined;
+  if (keyVariable && !key) {
+    problem = `The model has no key. Set ${keyVariable} in .env, or choose another "model" in patchbay.yaml.`;
+  } else if (key && /[^ -~]/.test(key)) {
+    problem = `${keyVariable} holds a character that no key has. Copy the key into .env again.`;
+  } else if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    problem = `${provider.urlVariable} is not an address. Write it like ${provider.url}, or remove it from .env.`;
+  }
+  return { provider, name: model.name ?? provider.name ?? '', url, keyVariable, key, problem };
+}
+
+/** `fetch` would carry a key in a header such as x-api-key to wherever a redirect points. */
+const fetchWithoutRedirects: typeof fetch = (address, init) => fetch(address, { ...init, redirect: 'manual' });
+
+export async function openModel(host: ModelHost): Promise<Model> {
+  const { provider, name, url, keyVariable, key, problem } = chooseModel(host);
+  if (problem) throw new PatchbayError('missing_env', problem, { status: 503 });
+  const { secrets, limits } = host;
+  if (key) secrets.add(key, `[secret ${keyVariable}]`);
+  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: fetchWithoutRedirects });
+  return { api, provider, settings: host.settings.model, keyVariable, secrets, limits };
+}
