@@ -10,7 +10,10 @@ export async function answerQuery(
   query: string,
   cancellation: Cancellation,
 ): Promise<string> {
-  const { text, status, notice } = await Chat.of(runtime).send({ message: query }, { identity, cancellation, attended: false });
+  const { text, status, notice } = await Chat.of(runtime).send(
+    { message: query },
+    { identity, cancellation, attended: false },
+  );
   if (status === 'stopped') throw cancellation.reason ?? stoppedByPerson();
   return notice ? `${text}\n\n[${notice}]` : text;
 }

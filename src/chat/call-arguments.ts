@@ -2,7 +2,16 @@ import { messageOf } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 
-const OPEN_ENDED = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'allOf', 'anyOf', 'oneOf', 'if', '$ref'];
+const OPEN_ENDED = [
+  'additionalProperties',
+  'unevaluatedProperties',
+  'patternProperties',
+  'allOf',
+  'anyOf',
+  'oneOf',
+  'if',
+  '$ref',
+];
 
 /** Reads the arguments as a model wrote them. Some write nothing for a tool that takes none. */
 export function parseArguments(written: string): { args: PlainObject; fault?: string } {

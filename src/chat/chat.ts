@@ -104,7 +104,10 @@ export class Chat {
     }
   }
 
-  async #turnsFor(hold: Hold, { message, approve = [], deny = [] }: ChatRequest): Promise<{ earlier: Turn[]; turn: Turn }> {
+  async #turnsFor(
+    hold: Hold,
+    { message, approve = [], deny = [] }: ChatRequest,
+  ): Promise<{ earlier: Turn[]; turn: Turn }> {
     const { turns } = this.#runtime.settings.chat;
     const stored = await this.conversations.lastTurns(hold.conversation, turns);
     const last = stored.at(-1);
@@ -133,7 +136,10 @@ async function finish(dialogue: Dialogue, request: ChatRequest): Promise<void> {
     await converse(dialogue, request);
   } catch (thrown) {
     const { code, message, status, details } = cancellation.reason ?? toPatchbayError(thrown);
-    const error = new PatchbayError(code, runtime.secrets.mask(message), { status, details: { ...details, conversation } });
+    const error = new PatchbayError(code, runtime.secrets.mask(message), {
+      status,
+      details: { ...details, conversation },
+    });
     endEarly(turn, code === 'cancelled' ? undefined : error.toJSON());
     if (code !== 'cancelled') throw error;
   } finally {
@@ -143,13 +149,15 @@ async function finish(dialogue: Dialogue, request: ChatRequest): Promise<void> {
 
 function checkRequest({ message, conversation, approve = [], deny = [] }: ChatRequest, identity: Identity): void {
   // Callers without a credential share one id, so they would share their conversations too.
-  if (!identity.role) throw new PatchbayError('unauthorized', 'The chat needs a key, as "Authorization: Bearer <key>".');
+  if (!identity.role)
+    throw new PatchbayError('unauthorized', 'The chat needs a key, as "Authorization: Bearer <key>".');
   const refuse = (reason: string): never => {
     throw new PatchbayError('invalid_request', reason);
   };
   const answers = approve.length + deny.length > 0;
   if (answers && message !== undefined) refuse('Send either a "message", or "approve" and "deny", not both.');
-  if (!answers && !message?.trim()) refuse('The message is empty. Send a "message", or "approve" or "deny" a pending call.');
+  if (!answers && !message?.trim())
+    refuse('The message is empty. Send a "message", or "approve" or "deny" a pending call.');
   if (answers && conversation === undefined) refuse('Say which "conversation" the answer is for.');
   if (approve.some((id) => deny.includes(id))) refuse('A call cannot be in both "approve" and "deny".');
 }

@@ -53,7 +53,11 @@ export async function converse(dialogue: Dialogue, answers: ChatRequest): Promis
     for (const [index, { toolName, input }] of wanted.entries()) {
       // A reply that was cut may have lost some of the arguments.
       const refusal = reply.cut ? CUT_REPLY : index >= MOST_CALLS_AT_ONCE && TOO_MANY_CALLS;
-      const plan = await toolbox.plan(toolName, input, refusal ? new PatchbayError('limit_exceeded', refusal) : undefined);
+      const plan = await toolbox.plan(
+        toolName,
+        input,
+        refusal ? new PatchbayError('limit_exceeded', refusal) : undefined,
+      );
       const status = plan.needsApproval ? 'pending' : 'running';
       planned.set({ id: randomUUID(), tool: plan.tool, args: plan.args, status }, plan);
     }
@@ -116,7 +120,10 @@ async function answerPending(
       emit({ type: 'call', call: { ...call } });
     } else if (approve.includes(call.id)) {
       const plan = await toolbox.plan(toolName, input);
-      const changed = new PatchbayError('conflict', `The approval was for ${call.tool}, which this name no longer means.`);
+      const changed = new PatchbayError(
+        'conflict',
+        `The approval was for ${call.tool}, which this name no longer means.`,
+      );
       planned.set(call, plan.tool === call.tool ? plan : await toolbox.plan(toolName, input, changed));
       call.status = 'running';
     }

@@ -77,7 +77,10 @@ export class Toolbox {
       // Nobody should be asked to approve a call that would be refused.
       if (needsYes) await entry.tool.check?.(target.args);
       if (needsYes && !this.#attended) {
-        throw new PatchbayError('forbidden', `${referenceTo(entry)} needs a person's approval, and nobody can give it.`);
+        throw new PatchbayError(
+          'forbidden',
+          `${referenceTo(entry)} needs a person's approval, and nobody can give it.`,
+        );
       }
     } catch (error) {
       return this.#refuse(entry, target.args, toPatchbayError(error));

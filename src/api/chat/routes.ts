@@ -15,7 +15,12 @@ const ids = z.array(z.string()).max(100).optional();
 export const chatRoutes = [
   route('POST /api/chat', {
     role: 'caller',
-    body: z.strictObject({ message: z.string().optional(), conversation: z.string().optional(), approve: ids, deny: ids }),
+    body: z.strictObject({
+      message: z.string().optional(),
+      conversation: z.string().optional(),
+      approve: ids,
+      deny: ids,
+    }),
     async handle({ runtime, identity, body, request, signal }): Promise<ChatReply | AsyncIterable<ChatEvent>> {
       const { Chat, stoppedByPerson } = await loadChat();
       const cancellation = new Cancellation();
