@@ -1,3 +1,4 @@
+import { chatRoutes } from './chat/routes.ts';
 import { editorRoutes } from './editor/routes.ts';
 import { keyRoutes } from './key-routes.ts';
 import { runRoutes } from './runs/routes.ts';
@@ -6,4 +7,12 @@ import { serverRoutes } from './servers/routes.ts';
 import { sessionRoutes } from './session-routes.ts';
 
 /** Every route of the API. Nothing under /api is registered any other way, so each has a role. */
-export const routes = [...sessionRoutes, ...serverRoutes, ...importRoutes, ...runRoutes, ...keyRoutes, ...editorRoutes];
+export const routes = [
+  ...sessionRoutes,
+  ...serverRoutes,
+  ...importRoutes,
+  ...runRoutes,
+  ...keyRoutes,
+  ...editorRoutes,
+  ...chatRoutes,
+];

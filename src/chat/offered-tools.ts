@@ -14,18 +14,19 @@ const EVERY_SERVER = new LiveServer({ id: '', settings: { name: 'this workspace'
 const searchable = new WeakMap<Endpoint, Endpoint>();
 const unattended = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
 
-export function needsApproval({ listing, server, tool }: Entry, allow: readonly string[]): boolean {
-  if (listing.annotations?.readOnlyHint === true) return false;
+/** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
+export function needsApproval({ listing, server, tool, forward }: Entry, allow: readonly string[]): boolean {
+  if (forward || listing.annotations?.readOnlyHint === true) return false;
   return !allow
     .map(splitReference)
     .some(([id, glob]) => matchesGlob(id, server.id) && (matchesGlob(glob, tool.name) || matchesGlob(glob, tool.key)));
 }
 
-/** The tools for a dialogue in which nobody can say yes. A `call_tool` stays, and is judged by what it calls. */
+/** The tools for a dialogue in which nobody can say yes. */
 export function withoutApprovals(all: Endpoint, allow: readonly string[]): Endpoint {
   const known = unattended.get(all);
   if (known?.allow === allow) return known.endpoint;
-  const entries = all.entries.all.filter((entry) => entry.forward || !needsApproval(entry, allow));
+  const entries = all.entries.all.filter((entry) => !needsApproval(entry, allow));
   const endpoint = new Endpoint(undefined, all.sources, entries);
   unattended.set(all, { allow, endpoint });
   return endpoint;

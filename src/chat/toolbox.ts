@@ -73,6 +73,9 @@ export class Toolbox {
     try {
       if (refusal) throw refusal;
       const faults = fault ? [fault] : inventedFields(target.args, entry.listing.inputSchema);
+      // Fields put beside `arguments` in a `call_tool` would be lost on the way.
+      const named = this.#endpoint.entries.find(name, this.#identity);
+      if (named && named !== entry) faults.push(...inventedFields(args, named.listing.inputSchema));
       if (faults.length > 0) throw invalidArguments(entry.tool.name, faults);
       // Nobody should be asked to approve a call that would be refused.
       if (needsYes) await entry.tool.check?.(target.args);

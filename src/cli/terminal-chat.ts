@@ -129,7 +129,10 @@ export class TerminalChat {
   }
 
   #openInput(): Interface {
-    const terminal = createInterface({ input: process.stdin, output: process.stdin.isTTY ? process.stderr : undefined });
+    const terminal = createInterface({
+      input: process.stdin,
+      output: process.stdin.isTTY ? process.stderr : undefined,
+    });
     const input = { terminal, lines: terminal[Symbol.asyncIterator](), closed: false };
     this.#input = input;
     return terminal.once('close', () => {

@@ -4,7 +4,10 @@ import { acceptableSchema } from './tool-schema.ts';
 
 test('arrays get items at any depth, and data that looks like a schema is left alone', () => {
   const list = { type: ['array', 'null'], default: { type: 'array' } };
-  const schema = { type: 'object', properties: { required: { anyOf: [list] }, pair: { type: 'array', items: [list] } } };
+  const schema = {
+    type: 'object',
+    properties: { required: { anyOf: [list] }, pair: { type: 'array', items: [list] } },
+  };
   const repaired = { ...list, items: {} };
   expect(acceptableSchema(schema).properties).toEqual({
     required: { anyOf: [repaired] },

@@ -70,7 +70,9 @@ test('an approval does not pass to another tool that has taken the name', async 
 });
 
 test('chat.allow lets a write run unasked', async () => {
-  const { send, orders } = await openShop(callsThenEchoes(order('tea')), { 'patchbay.yaml': 'chat: { allow: [shop/ord*] }' });
+  const { send, orders } = await openShop(callsThenEchoes(order('tea')), {
+    'patchbay.yaml': 'chat: { allow: [shop/ord*] }',
+  });
   expect((await send('Order tea')).text).toBe('ordered');
   expect(orders).toEqual(['tea']);
 });

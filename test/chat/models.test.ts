@@ -124,7 +124,11 @@ describe('the llm step', () => {
       output: { type: object, properties: { stars: { type: integer } }, required: [stars] }`;
 
   test('asks again until the answer fits, and records the tokens of every attempt', async () => {
-    const model = await startModel([{ text: 'Five!' }, { text: '{"stars":"5"}' }, { text: '```json\n{"stars":5}\n```' }]);
+    const model = await startModel([
+      { text: 'Five!' },
+      { text: '{"stars":"5"}' },
+      { text: '```json\n{"stars":5}\n```' },
+    ]);
     const { data, record } = await (await openTool(CLASSIFY, { env: model.env }))({ text: 'tea' });
     expect(data.data).toEqual({ stars: 5 });
     expect(record.steps[0]).toMatchObject({ attempts: 3, model: 'deepseek-flash', usage: { inputTokens: 270 } });

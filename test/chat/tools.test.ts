@@ -64,7 +64,10 @@ test('after its rounds the model must answer, and one that will not is stopped',
   const again = { calls: [['shop__price', { item: 'tea' }]] };
   const files = { 'patchbay.yaml': 'chat: { rounds: 2 }' };
   const obedient = await openShop(({ body }) => (body.tool_choice === 'none' ? { text: 'So far: 3' } : again), files);
-  expect(await obedient.send('Go')).toMatchObject({ text: 'So far: 3', notice: expect.stringContaining('chat.rounds') });
+  expect(await obedient.send('Go')).toMatchObject({
+    text: 'So far: 3',
+    notice: expect.stringContaining('chat.rounds'),
+  });
   const stubborn = await openShop(() => again, files);
   await expect(stubborn.send('Go')).rejects.toThrow('raise chat.rounds');
   expect(stubborn.model.requests).toHaveLength(3);
@@ -73,7 +76,10 @@ test('after its rounds the model must answer, and one that will not is stopped',
 test('a flood of calls, or a call in a reply that was cut, does not run', async () => {
   const flood = await openShop(callsThenEchoes(...Array(33).fill(['shop__price', { item: 'tea' }])));
   expect((await flood.send('Go')).calls.map((call) => call.status)).toEqual([...Array(32).fill('ok'), 'error']);
-  const cut = await openShop([{ calls: [['shop__slow', '']], finish: 'length' }, { text: 'Half', finish: 'length' }]);
+  const cut = await openShop([
+    { calls: [['shop__slow', '']], finish: 'length' },
+    { text: 'Half', finish: 'length' },
+  ]);
   expect(await cut.send('Go')).toMatchObject({
     calls: [{ status: 'error' }],
     notice: expect.stringContaining('model.maxTokens'),
@@ -81,7 +87,8 @@ test('a flood of calls, or a call in a reply that was cut, does not run', async 
 });
 
 test('an array with no items still works', async () => {
-  const sum = 'tools:\n  count:\n    input: { type: object, properties: { of: { type: array } } }\n    result: ${{ args.of.length }}';
+  const sum =
+    'tools:\n  count:\n    input: { type: object, properties: { of: { type: array } } }\n    result: ${{ args.of.length }}';
   const { send } = await openShop(callsThenEchoes(['list__count', { of: [1, 'a'] }]), { 'servers/list.yaml': sum });
   expect((await send('Count')).text).toBe('2');
 });
@@ -108,7 +115,10 @@ test('the model can read a long result to its end', async () => {
       const uri = /patchbay:\/\/\S+/.exec(result)?.[0];
       return uri ? { calls: [['read_resource', { uri }]] } : { text: 'Done' };
     },
-    { 'servers/big.yaml': `tools:\n  rows:\n    result: ${JSON.stringify(rows)}`, 'patchbay.yaml': 'limits: { result: 500B }' },
+    {
+      'servers/big.yaml': `tools:\n  rows:\n    result: ${JSON.stringify(rows)}`,
+      'patchbay.yaml': 'limits: { result: 500B }',
+    },
   );
   await send('Read');
   expect(read).toEqual(rows);
@@ -125,6 +135,7 @@ test('above 40 tools the model searches, and approval is judged on the tool that
           ['call_tool', { name: 'reports__report_7' }],
           ['call_tool', { name: 'shop__order', arguments: { item: 'tea' } }],
           ['call_tool', { name: 'shop__nothing' }],
+          ['call_tool', { name: 'reports__report_7', year: 2020 }],
         ],
       },
       { text: 'Ordered' },
@@ -136,7 +147,12 @@ test('above 40 tools the model searches, and approval is judged on the tool that
   expect(JSON.parse(latestResults(model.requests[1])[0]).tools).toMatchObject([{ name: 'shop__order' }]);
   expect(pending).toMatchObject([{ tool: 'shop/order', args: { item: 'tea' } }]);
   await send({ conversation, approve: [pending[0].id] });
-  expect(latestResults(model.requests[2])).toEqual(['r7', 'ordered', expect.stringContaining('no tool named')]);
+  expect(latestResults(model.requests[2])).toEqual([
+    'r7',
+    'ordered',
+    expect.stringContaining('no tool named'),
+    expect.stringContaining('"year" is not'),
+  ]);
   expect(orders).toEqual(['tea']);
 });
 
@@ -146,5 +162,7 @@ test('a secret in a message or a result reaches neither the model nor the store'
   });
   const { conversation, text } = await send(`My key is ${MODEL_KEY}`);
   expect(text).toBe('[secret DEEPSEEK_API_KEY]');
-  expect(JSON.stringify([model.requests, await chat.conversations.get(conversation, 'local')])).not.toContain(MODEL_KEY);
+  expect(JSON.stringify([model.requests, await chat.conversations.get(conversation, 'local')])).not.toContain(
+    MODEL_KEY,
+  );
 });

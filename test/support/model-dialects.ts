@@ -16,7 +16,9 @@ function toolFault(tools, longestName, checksSchemas) {
 }
 
 const lacksItems = (node) =>
-  typeof node === 'object' && !!node && ((node.type === 'array' && !node.items) || Object.values(node).some(lacksItems));
+  typeof node === 'object' &&
+  !!node &&
+  ((node.type === 'array' && !node.items) || Object.values(node).some(lacksItems));
 
 function pairingFault(messages) {
   let open: string[] = [];
@@ -48,14 +50,22 @@ const chatCompletions = {
     const replies = messages.filter(({ role }) => role === 'assistant');
     if (replies.some(({ text, calls }) => !text && !calls)) return 'content or tool_calls must be set';
     if (body.model.startsWith('deepseek') && body.thinking?.type !== 'disabled') {
-      if (!['auto', 'none', undefined].includes(body.tool_choice)) return 'Thinking mode does not support this tool_choice';
-      const lost = (reply) => reply.reasoning === undefined || reply.reasoning !== (reasoningGiven(reply) ?? reply.reasoning);
-      if (body.tools && replies.some(lost)) return 'The reasoning_content in the thinking mode must be passed back to the API.';
+      if (!['auto', 'none', undefined].includes(body.tool_choice))
+        return 'Thinking mode does not support this tool_choice';
+      const lost = (reply) =>
+        reply.reasoning === undefined || reply.reasoning !== (reasoningGiven(reply) ?? reply.reasoning);
+      if (body.tools && replies.some(lost))
+        return 'The reasoning_content in the thinking mode must be passed back to the API.';
     }
     return toolFault(tools, 128, false) ?? pairingFault(messages);
   },
   *events({ reasoning, text, calls, finish = calls.length > 0 ? 'tool_calls' : 'stop' }) {
-    const chunk = (delta, end = {}) => ({ id: 'reply', created: 1, model: 'mock', choices: [{ index: 0, delta, ...end }] });
+    const chunk = (delta, end = {}) => ({
+      id: 'reply',
+      created: 1,
+      model: 'mock',
+      choices: [{ index: 0, delta, ...end }],
+    });
     for (const piece of pieces(reasoning)) yield chunk({ role: 'assistant', reasoning_content: piece });
     for (const piece of pieces(text)) yield chunk({ content: piece });
     for (const [index, { id, name, written }] of calls.entries()) {
@@ -79,7 +89,8 @@ const openaiResponses = {
   read(body) {
     const messages: { role: string; text: string; calls?: object[]; callId?: string; reasoning?: string }[] = [];
     for (const item of body.input) {
-      if (item.type === 'function_call_output') messages.push({ role: 'tool', text: item.output, callId: item.call_id });
+      if (item.type === 'function_call_output')
+        messages.push({ role: 'tool', text: item.output, callId: item.call_id });
       else if (item.role && item.role !== 'assistant') messages.push({ role: item.role, text: textIn(item.content) });
       else {
         if (messages.at(-1)?.role !== 'assistant') messages.push({ role: 'assistant', text: '', calls: [] });
@@ -102,7 +113,13 @@ const openaiResponses = {
     const items = [
       ...(reasoning ? [{ type: 'reasoning', id: 'rs_1', encrypted_content: reasoning }] : []),
       ...(text ? [{ type: 'message', id: 'msg_1' }] : []),
-      ...calls.map(({ id, name, written }) => ({ type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: written })),
+      ...calls.map(({ id, name, written }) => ({
+        type: 'function_call',
+        id: `fc_${id}`,
+        call_id: id,
+        name,
+        arguments: written,
+      })),
     ];
     for (const [output_index, item] of items.entries()) {
       yield { type: 'response.output_item.added', output_index, item };
@@ -121,8 +138,17 @@ const anthropicMessages = {
     tools: (body.tools ?? []).map(({ name, input_schema }) => ({ name, schema: input_schema })),
     messages: body.messages.flatMap(({ role, content }) => {
       const ofType = (type) => content.filter((block) => block.type === type);
-      const results = ofType('tool_result').map((b) => ({ role: 'tool', text: textIn(b.content), callId: b.tool_use_id }));
-      const rest = { role, text: textIn(content), reasoning: ofType('thinking')[0]?.thinking, calls: ofType('tool_use') };
+      const results = ofType('tool_result').map((b) => ({
+        role: 'tool',
+        text: textIn(b.content),
+        callId: b.tool_use_id,
+      }));
+      const rest = {
+        role,
+        text: textIn(content),
+        reasoning: ofType('thinking')[0]?.thinking,
+        calls: ofType('tool_use'),
+      };
       return results.length === content.length ? results : [...results, rest];
     }),
   }),
@@ -141,7 +167,10 @@ const anthropicMessages = {
     yield { type: 'message_start', message: { id: 'msg_1', model: 'mock', usage: { input_tokens: 90 } } };
     const thoughts = pieces(reasoning).map((thinking) => ({ type: 'thinking_delta', thinking }));
     const blocks = [
-      reasoning && [{ type: 'thinking', thinking: '' }, [...thoughts, { type: 'signature_delta', signature: 'signed' }]],
+      reasoning && [
+        { type: 'thinking', thinking: '' },
+        [...thoughts, { type: 'signature_delta', signature: 'signed' }],
+      ],
       text && [{ type: 'text', text: '' }, pieces(text).map((piece) => ({ type: 'text_delta', text: piece }))],
       ...calls.map(({ id, name, written }) => [
         { type: 'tool_use', id, name, input: {} },

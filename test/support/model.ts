@@ -71,13 +71,16 @@ export async function startModel(script: Script) {
     // Two replies of the same text cannot be told apart, so either one's reasoning will do.
     given.set(identify(reply), given.has(identify(reply)) ? undefined : reply.reasoning);
     if (!body.stream) {
-      return response.writeHead(200, { 'content-type': 'application/json' }).end(`\n\n${JSON.stringify(dialect.whole(reply))}`);
+      return response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(`\n\n${JSON.stringify(dialect.whole(reply))}`);
     }
     const keepAlive = () => response.write(': keep-alive\n\n');
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     keepAlive();
     const events = reply.events ?? [...dialect.events(reply)];
-    for (const event of reply.ending ? events.slice(0, -1) : events) response.write(`data: ${JSON.stringify(event)}\n\n`);
+    for (const event of reply.ending ? events.slice(0, -1) : events)
+      response.write(`data: ${JSON.stringify(event)}\n\n`);
     if (reply.ending === 'reset') return response.write('\n', () => response.destroy());
     if (reply.ending !== 'hang') return response.end(reply.ending ? undefined : dialect.end);
     const timer = setInterval(keepAlive, 20);
