@@ -4,11 +4,9 @@ import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { type Chat, stoppedByPerson } from '../chat/chat.ts';
 import type { ChatCall, ChatEvent, ChatReply, ChatRequest, Pending } from '../chat/types.ts';
+import { printable } from './output.ts';
 
 const PREVIEW = /^.{0,160}/u;
-
-/** A model or a tool could otherwise send escape codes, and redraw what the person is asked to approve. */
-const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 
 function preview(text: string): string {
   const line = text.replace(/\s+/g, ' ');

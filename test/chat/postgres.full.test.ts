@@ -1,0 +1,40 @@
+import { Kysely, PostgresDialect } from 'kysely';
+import pg from 'pg';
+import { expect, onTestFinished, test } from 'vitest';
+import { Conversations } from '../../src/chat/conversations.ts';
+import { newTurn } from '../../src/chat/turn.ts';
+import { removeOldConversations } from '../../src/store/conversation-tables.ts';
+import { conversations as migration } from '../../src/store/migrations/conversations.ts';
+import { startPostgres } from '../support/postgres.ts';
+
+test('on PostgreSQL one replica holds a conversation at a time, and one taken for dead can write no more', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const db = new Kysely({ dialect: new PostgresDialect({ pool: new pg.Pool({ connectionString: postgres.url }) }) });
+  onTestFinished(() => db.destroy());
+  await migration.up(db, 'postgres');
+  const alive = new Set(['a', 'b', 'c']);
+  const replicas = [...alive].map(
+    (processTag) => new Conversations({ db, processTag, isAlive: async (tag) => alive.has(tag) }),
+  );
+  const [a, ...others] = replicas;
+
+  const first = await a.create('ann', 'Tea\0?');
+  const turn = { ...newTurn(1, 'Tea\0?'), usage: { inputTokens: 90, outputTokens: 20 } };
+  await a.save(first, turn);
+  await a.save(first, { ...turn, status: 'done' });
+  alive.delete('a');
+  const holds = await Promise.allSettled(
+    [...others, ...others].map((replica) => replica.hold(first.conversation, 'ann')),
+  );
+  expect(holds.map((hold) => hold.reason?.code ?? 'held').sort()).toEqual(['conflict', 'conflict', 'conflict', 'held']);
+  await expect(a.save(first, turn)).rejects.toThrow('taken over');
+  expect(await a.get(first.conversation, 'ann')).toMatchObject({
+    usage: { inputTokens: 90, outputTokens: 20 },
+    turns: [{ message: 'Tea\0?', status: 'done' }],
+  });
+  expect(await a.list('ann', 5, new Date(Date.now() + 1).toISOString())).toHaveLength(1);
+
+  await removeOldConversations(db, Date.now() + 1, () => false);
+  expect([await a.list('ann', 5), await a.lastTurns(first.conversation)]).toEqual([[], []]);
+});
