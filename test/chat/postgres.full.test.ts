@@ -10,7 +10,9 @@ import { startPostgres } from '../support/postgres.ts';
 test('on PostgreSQL one replica holds a conversation at a time, and one taken for dead can write no more', async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.close());
-  const db = new Kysely({ dialect: new PostgresDialect({ pool: new pg.Pool({ connectionString: postgres.url }) }) });
+  // The server may stop while the pool's connections are still closing.
+  const pool = new pg.Pool({ connectionString: postgres.url }).on('error', () => {});
+  const db = new Kysely({ dialect: new PostgresDialect({ pool }) });
   onTestFinished(() => db.destroy());
   await migration.up(db, 'postgres');
   const alive = new Set(['a', 'b', 'c']);
