@@ -16,7 +16,7 @@ interface WebApp {
   close(): Promise<void>;
 }
 
-const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
+export const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
 
 /**
  * Sends each HTTP request to its way in. MCP is served straight from node:http, since it carries the load; the API and

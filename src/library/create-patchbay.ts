@@ -1,0 +1,110 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { FastifyInstance } from 'fastify';
+import { localIdentity } from '../access/identity.ts';
+import type { Keys } from '../access/keys.ts';
+import { Cancellation } from '../base/cancellation.ts';
+import { PatchbayError } from '../base/errors.ts';
+import type { LogOptions } from '../base/log.ts';
+import { splitReference } from '../catalog/composition.ts';
+import { textOf } from '../catalog/tool-result.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import { stayUp } from '../runtime/stay-up.ts';
+import { type Listening, type ListenOptions, listen } from '../server/listen.ts';
+import { MCP_PATH, Router } from '../server/router.ts';
+import type { Runs } from '../store/runs.ts';
+import type { ServerOptions } from './define-server.ts';
+import { handlerServer } from './handler-server.ts';
+
+export interface PatchbayOptions {
+  /** The workspace, which holds the store and may hold server files too. By default the current folder. */
+  dir?: string;
+  servers?: ServerOptions[];
+  /** In place of `process.env`. */
+  env?: NodeJS.ProcessEnv;
+  log?: Partial<LogOptions>;
+}
+
+export interface CallOptions {
+  /** The email address that steps and handlers see as `caller.email`. */
+  as?: string;
+  signal?: AbortSignal;
+}
+
+export async function createPatchbay({ dir = '.', servers = [], env, log }: PatchbayOptions = {}): Promise<Patchbay> {
+  const defined = new Map(servers.map((server) => [server.id, handlerServer(server)]));
+  if (defined.size < servers.length)
+    throw new PatchbayError('invalid_definition', 'Two servers have the same id. Rename one.');
+  const runtime = await Runtime.open({ dir, env, log, prepare: ({ catalog }) => catalog.update(defined) });
+  await stayUp(runtime);
+  return new Patchbay(runtime);
+}
+
+/** A workspace being served from inside your own program. */
+export class Patchbay {
+  readonly keys: Pick<Keys, 'create' | 'list' | 'revoke'>;
+  readonly runs: Pick<Runs, 'get' | 'list' | 'all'>;
+  readonly #runtime: Runtime;
+  #mounted: Router | undefined;
+  #listening: Listening | undefined;
+
+  /** @internal */
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.keys = runtime.access.keys;
+    this.runs = runtime.store.runs;
+  }
+
+  /** Serves everything that `patchbay serve` does, the console included. */
+  async listen({ port, host }: Pick<ListenOptions, 'port' | 'host'> = {}): Promise<{ url: string }> {
+    if (this.#listening)
+      throw new PatchbayError('conflict', `Patchbay is listening already, at ${this.#listening.url}.`);
+    this.#listening = await listen(this.#runtime, { port, host });
+    return { url: this.#listening.url };
+  }
+
+  /** For `app.use` in Express. It answers `/mcp` and `/s/<id>/mcp`, and passes on every other request. */
+  readonly middleware = (request: IncomingMessage, response: ServerResponse, next: () => void): void => {
+    this.#mounted ??= new Router(this.#runtime);
+    if (MCP_PATH.test(request.url?.split('?')[0] ?? '')) this.#mounted.handle(request, response);
+    else next();
+  };
+
+  /** For `app.register` in Fastify, with or without a `prefix`. It answers the same two addresses. */
+  readonly plugin = async (app: FastifyInstance): Promise<void> => {
+    // Patchbay reads the body itself, under its own limits.
+    app.removeAllContentTypeParsers();
+    app.addContentTypeParser('*', (_request, _body, done) => done(null));
+    app.addHook('preClose', async () => this.#mounted?.closeStreams());
+    for (const path of ['/mcp', '/s/:id/mcp']) {
+      app.all(path, ({ raw }, reply) => {
+        reply.hijack();
+        Object.assign(raw, { url: raw.url?.slice(app.prefix.length), baseUrl: app.prefix });
+        this.middleware(raw, reply.raw, () => reply.raw.writeHead(404).end());
+      });
+    }
+  };
+
+  /** Calls `<server>/<tool>` with a record like any other call's. A failure is thrown as a PatchbayError. */
+  async call(
+    tool: string,
+    args: Record<string, unknown> = {},
+    { as, signal }: CallOptions = {},
+  ): Promise<{ run: string; text: string; data: unknown; content: CallToolResult['content'] }> {
+    const cancellation = new Cancellation();
+    const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The call was aborted.'));
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', cancel);
+    const call = { args, identity: localIdentity(as), client: { via: 'library' }, cancellation, whole: true };
+    const { runId, result, error } = await this.#runtime.tools.call(...splitReference(tool), call);
+    signal?.removeEventListener('abort', cancel);
+    if (error) throw error;
+    return { run: runId, text: textOf(result), data: result.structuredContent ?? null, content: result.content };
+  }
+
+  async close(): Promise<void> {
+    await this.#listening?.close();
+    await this.#runtime.close();
+    this.#mounted?.closeStreams();
+  }
+}
