@@ -5,7 +5,7 @@ import { chooseModel, openModel } from '../models/model.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { Conversations, type Hold } from './conversations.ts';
 import { converse, type Dialogue } from './dialogue.ts';
-import { endEarly, INTERRUPTED, newTurn, pendingCalls, replyOf, type Turn } from './turn.ts';
+import { callsOf, endEarly, INTERRUPTED, newTurn, pendingCalls, replyOf, type Turn } from './turn.ts';
 import type { ChatEvent, ChatReply, ChatRequest, ModelStatus } from './types.ts';
 
 const STOP_TOPIC = 'chat.stop';
@@ -136,7 +136,10 @@ async function finish(dialogue: Dialogue, request: ChatRequest): Promise<void> {
     await converse(dialogue, request);
   } catch (thrown) {
     const { code, message, status, details } = cancellation.reason ?? toPatchbayError(thrown);
-    const error = new PatchbayError(code, runtime.secrets.mask(message), {
+    // Whoever is told to try again must know what has been done already.
+    const ran = [...new Set(callsOf(turn).flatMap((call) => (call.status === 'ok' ? call.tool : [])))].join(', ');
+    const warning = ran && ` These tools had run by then: ${ran}.`;
+    const error = new PatchbayError(code, runtime.secrets.mask(message) + warning, {
       status,
       details: { ...details, conversation },
     });

@@ -76,7 +76,7 @@ export async function converse(dialogue: Dialogue, answers: ChatRequest): Promis
 function requestFor({ runtime, earlier, turn }: Dialogue, toolbox: Toolbox, last: boolean): ModelRequest {
   const turns = [...earlier, turn];
   const tools = toolbox.definitions(turns.flatMap(callsOf).some((call) => call.text?.includes(RESULT_LINK_PREFIX)));
-  const prompt = promptFor(turns, [runtime.settings.chat.system, last && LAST_ROUND]);
+  const prompt = promptFor(turns, [...toolbox.serverNotes(), runtime.settings.chat.system, last && LAST_ROUND]);
   return tools.length === 0 ? { prompt } : { prompt, tools, toolChoice: last ? { type: 'none' } : undefined };
 }
 

@@ -62,6 +62,14 @@ export class Toolbox {
     }));
   }
 
+  /** What each server says of itself, which an MCP client would pass to its model too. */
+  serverNotes(): string[] {
+    const usable = this.#endpoint.entries.all.filter((entry) => entry.usableBy(this.#identity));
+    return [...new Set(usable.map((entry) => entry.server))].flatMap(({ id, instructions }) =>
+      instructions ? `The server "${id}" says of its tools: ${JSON.stringify(instructions)}` : [],
+    );
+  }
+
   /** With `refusal`, the call is recorded as failing for that reason and does not run. */
   async plan(name: string, written: string, refusal?: PatchbayError): Promise<Plan> {
     const { args, fault } = parseArguments(written);

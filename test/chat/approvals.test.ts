@@ -87,3 +87,9 @@ test('a plain query gets no tool that needs approval, by name or through call_to
   expect(model.requests[0].tools.map((tool) => tool.name)).not.toContain('shop__order');
   expect(orders).toEqual([]);
 });
+
+test('when the model fails after an approved write, the error says that the write ran', async () => {
+  const { send } = await openShop([{ calls: [order('tea')] }, { status: 402 }]);
+  const { conversation, pending } = await send('Order tea');
+  await expect(send({ conversation, approve: [pending[0].id] })).rejects.toThrow('had run by then: shop/order');
+});

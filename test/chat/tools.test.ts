@@ -166,3 +166,18 @@ test('a secret in a message or a result reaches neither the model nor the store'
     MODEL_KEY,
   );
 });
+
+test('the model reads chat.system, and the instructions of the servers that the caller may use', async () => {
+  const server = (instructions) => `instructions: ${instructions}\n${manyTools(1)}`;
+  const { send, model } = await openShop([{ text: 'Hi' }], {
+    'patchbay.yaml': 'chat: { system: Be brief. }',
+    'servers/open.yaml': server('Sums are in cents.'),
+    'servers/closed.yaml': server('Salaries are here.'),
+  });
+  await send('Hi', {
+    identity: { caller: { id: 'key:1', scopes: [], claims: {} }, role: 'caller', allow: ['open/*'] },
+  });
+  const [{ text }] = model.requests[0].messages;
+  expect(text).toMatch(/Sums are in cents.*Be brief/s);
+  expect(text).not.toContain('Salaries');
+});
