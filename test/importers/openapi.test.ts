@@ -312,7 +312,7 @@ test('more than 40 tools choose search, and say so', async () => {
   expect((await sized(40)).file.discovery).toBeUndefined();
   expect(await sized(41)).toMatchObject({
     file: { discovery: 'search' },
-    notes: [expect.stringContaining('discovery: search')],
+    notes: expect.arrayContaining([expect.stringContaining('discovery: search')]),
   });
 });
 

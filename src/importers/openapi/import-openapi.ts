@@ -100,6 +100,8 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
     );
   }
   for (const [name, purpose] of connections.purposes) notes.add(`Set ${name} in .env to ${purpose}.`);
+  if (Object.keys(connections.secrets).length === 0)
+    notes.add('The document asks for no credentials. If the API needs one, add "auth" to the connection.');
   const info = objectOf(root.info);
   const source = serverText({
     name: textOf(info.title) || undefined,
