@@ -7,6 +7,8 @@ const remove = (...path) => ({ op: 'remove', path });
 describe('an edit', () => {
   it.each([
     ['keeps a comment and its spacing', 'a: 1    # one\nb: 2\n', set(['a'], 5), 'a: 5    # one\nb: 2\n'],
+    ['drops quotes that only the old value needed', 'a: ""\n', set(['a'], 'y'), 'a: y\n'],
+    ['keeps double quotes', 'a: "x"\n', set(['a'], 'y'), 'a: "y"\n'],
     ['keeps the quotes', "a: 'x'\n", set(['a'], 'y'), "a: 'y'\n"],
     ['keeps a BOM, CRLF and no last break', '\uFEFFa: 1\r\nb: 2', set(['c'], 3), '\uFEFFa: 1\r\nb: 2\r\nc: 3'],
     ['keeps a block', 'a: | # js\n     x\n     y\nb: 1\n', set(['a'], 'x\nz\n'), 'a: | # js\n     x\n     z\nb: 1\n'],

@@ -76,7 +76,7 @@ export function rewrite(text: YamlText, entry: Entry, { head, lines }: Written):
   return text.splice(entry.valueStart, end, [first, ...indented(lines, column)].join('\n'));
 }
 
-/** `airy` asks for an empty line around a long entry even where the neighbours give no example. */
+/** An entry of several lines gets an empty line around it if its neighbours have one. `airy` asks for one anyway. */
 export function insertInBlock(text: YamlText, into: Collection, index: number, lines: string[], airy: boolean): string {
   const last = text.entry(into, into.items.length - 1);
   const next = index > last.index ? undefined : text.entry(into, index);
@@ -87,7 +87,7 @@ export function insertInBlock(text: YamlText, into: Collection, index: number, l
   }
   const example = next && next.index > 0 ? next : last;
   const spaced = example.index > 0 && isEmptyLine(text, text.lineStart(startOfLines(text, example) - 1));
-  const gap = lines.length > 1 && (spaced || (airy && last.index === 0)) ? '\n' : '';
+  const gap = airy || (lines.length > 1 && spaced) ? '\n' : '';
   if (next?.index === 0) return text.splice(startOfLines(text, next), startOfLines(text, next), block + gap);
   const offset = endOfLines(text, next ? text.entry(into, index - 1) : last);
   return text.splice(offset, offset, gap + block);

@@ -84,7 +84,9 @@ function insert(text: YamlText, position: Path, entry: NewEntry, style: Style): 
     if (key !== undefined && indexOf(into, key) >= 0) throw refusal(path, `"${key}" is taken. Choose another name.`);
     const index = Number(position.at(-1));
     if (into.flow) return insertInFlow(text, into, index, key, value);
-    return insertInBlock(text, into, index, lines ?? writeEntry(key, value, style), path.length <= 1);
+    // A file's sections stand apart, and so does a second tool, which has no example to follow.
+    const airy = isPlainObject(value) && (path.length === 0 || (path.length === 1 && into.items.length === 1));
+    return insertInBlock(text, into, index, lines ?? writeEntry(key, value, style), airy && key !== undefined);
   }
   const holder = text.find(path);
   if (lines && holder && !holder.collection.flow) {

@@ -46,10 +46,15 @@ export function inline(value: unknown, inFlow: boolean, like?: Node): string {
   }
   if (typeof value === 'string' && /[\p{C}\u2028\u2029]/u.test(value)) return JSON.stringify(value);
   const scalar = new Scalar(value);
-  if (typeof value === 'string' && isScalar(like) && like.type?.startsWith('QUOTE')) scalar.type = like.type;
+  if (typeof value === 'string' && isScalar(like) && isQuotedByChoice(like, inFlow)) scalar.type = like.type;
   const options = { lineWidth: 0, blockQuote: false, flowCollectionPadding: false } as const;
   const list = stringify([scalar], { ...options, collectionStyle: inFlow ? 'flow' : 'block' });
   return inFlow ? list.slice(1, -2) : list.slice(2, -1);
+}
+
+/** Double quotes that the old value could not do without, as around an empty text, are not its author's style. */
+function isQuotedByChoice({ type, value }: Scalar, inFlow: boolean): boolean {
+  return type === 'QUOTE_SINGLE' || (type === 'QUOTE_DOUBLE' && inline(value, inFlow) === value);
 }
 
 /** `like` is the node being replaced, whose quotes or block style the new value keeps. */

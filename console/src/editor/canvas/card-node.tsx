@@ -62,10 +62,13 @@ export function CardNode({ id, card }: { id: string; card: Card }) {
         data-status={visit?.status}
         className={cn(
           'flex size-full items-center gap-2.5 rounded-xl border border-line-strong bg-raised px-3 text-left shadow-card',
-          onSelect && 'hover:border-faint',
+          onSelect && !visit && 'hover:border-faint',
           visit && outcomeOf(visit.status).border,
           trace && !visit && 'bg-subtle shadow-none',
-          isSelected && 'border-accent ring-3 ring-accent/25 hover:border-accent',
+          isSelected &&
+            (visit
+              ? 'ring-2 ring-accent ring-offset-2 ring-offset-subtle'
+              : 'border-accent ring-3 ring-accent/25 hover:border-accent'),
         )}
       >
         <KindIcon kind={kind} className={cn(trace && !visit && 'bg-hover text-muted')} />

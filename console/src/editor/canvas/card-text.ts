@@ -18,15 +18,21 @@ const TELLING = ['method', 'path', 'url', 'command', 'query', 'tool', 'prompt', 
 
 /** A value in a few words. */
 function gist(value: unknown): string {
-  if (Array.isArray(value)) return '';
+  if (Array.isArray(value))
+    return value
+      .slice(0, 20)
+      .filter((item) => typeof item !== 'object')
+      .join(', ');
   if (!isPlainObject(value))
     return withoutBraces(
       String(value ?? '')
         .trim()
         .slice(0, 200),
     );
-  const telling = TELLING.map((key) => asText(value[key])).filter(Boolean);
-  return telling.map(gist).join(' ') || asText(value.connection) || Object.keys(value).join(', ');
+  const telling = TELLING.filter((key) => !isPlainObject(value[key]))
+    .map((key) => gist(value[key]))
+    .filter(Boolean);
+  return telling.join(' ') || asText(value.connection) || Object.keys(value).join(', ');
 }
 
 export function describeCard(card: Card, text: EditorText, serverId: string): CardText {

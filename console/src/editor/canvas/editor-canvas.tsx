@@ -1,6 +1,7 @@
 import { type KeyboardEvent, useMemo, useState } from 'react';
 import type { Path } from '../../../../src/base/source-place.ts';
 import type { Problem } from '../../../../src/definition/problems.ts';
+import { Notice } from '../../ui/states.tsx';
 import type { Trace } from '../debug/run-trace.ts';
 import { addFlow, addStep, moveNode } from '../draft/changes.ts';
 import { flowAt, nodeAt, pathId } from '../draft/outline.ts';
@@ -10,6 +11,7 @@ import { useEditorText } from '../messages.ts';
 import { keysOf } from '../shortcuts.ts';
 import { CanvasContext, type CanvasState } from './canvas-context.ts';
 import { CanvasToolbar } from './canvas-toolbar.tsx';
+import { describeCard } from './card-text.ts';
 import { dropTarget } from './drop-target.ts';
 import { type BoxNode, FlowCanvas } from './flow-canvas.tsx';
 import { cardToward, layOut } from './layout.ts';
@@ -115,8 +117,13 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
           <ZoomButtons />
         </FlowCanvas>
       </CanvasContext>
+      {state.unreadable && (
+        <Notice tone="warn" className="absolute right-3 bottom-3 left-32 text-xs [&_svg]:mt-0">
+          {text.unreadable}
+        </Notice>
+      )}
       <p aria-live="polite" className="sr-only">
-        {state.selected.join(' ')}
+        {selectedBox?.content.type === 'card' && describeCard(selectedBox.content.card, text, id).title}
       </p>
       {addingTo && (
         <Picker

@@ -122,7 +122,7 @@ function toNode({ id, x, y, width, height, content }: Box, editable: boolean): B
       { type: 'source', position: Position.Bottom, x: width / 2, y: bottom, width: 0, height: 0 },
     ],
     draggable,
-    zIndex: frame ? -1 : 2,
+    zIndex: frame ? -1 : content.type === 'slot' ? 4 : 2,
     style: { pointerEvents: frame ? 'none' : 'all' },
   };
 }
@@ -154,13 +154,15 @@ export function FlowCanvas({ layout, lifted, children, ...props }: FlowCanvasPro
   const edges = useMemo(() => layout.wires.map((wire) => toEdge(wire, trace)), [layout, trace]);
   const nodes = lifted
     ? resting.map((node) =>
-        node.id === lifted.id ? { ...node, position: lifted.position, zIndex: 1, className: 'opacity-80' } : node,
+        node.id === lifted.id
+          ? { ...node, position: lifted.position, zIndex: 3, className: 'opacity-85 drop-shadow-lg' }
+          : node,
       )
     : resting;
   return (
     <ReactFlow
       nodes={nodes}
-      edges={edges}
+      edges={lifted ? edges.filter(({ source, target }) => source !== lifted.id && target !== lifted.id) : edges}
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       onlyRenderVisibleElements
@@ -180,7 +182,7 @@ export function FlowCanvas({ layout, lifted, children, ...props }: FlowCanvasPro
       proOptions={{ hideAttribution: true }}
       {...props}
     >
-      <Background gap={20} size={1.5} color="var(--color-line-strong)" bgColor="var(--color-subtle)" />
+      <Background gap={20} size={1.2} color="var(--color-line-strong)" bgColor="var(--color-subtle)" />
       {children}
     </ReactFlow>
   );

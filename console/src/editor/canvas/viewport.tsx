@@ -11,7 +11,7 @@ const MARGIN = 40;
 /** Leaves room for the buttons that float over the top of the canvas. */
 const TOP_MARGIN = 60;
 /** Below this, cards cannot be read, and scrolling is better. */
-const READABLE_ZOOM = 0.8;
+const READABLE_ZOOM = 0.85;
 
 interface Size {
   width: number;
@@ -28,10 +28,15 @@ function openingView(boxes: Box[], { width, height }: Size, top: number) {
   return { x: Math.max(MARGIN / 2, (width - across * zoom) / 2) - left * zoom, y: top, zoom };
 }
 
-/** The smallest move that brings `box` into view. */
+/** The smallest move that brings `box` into view. After a long jump it is in the middle. */
 function viewShowing(box: Box, view: { x: number; y: number; zoom: number }, { width, height }: Size) {
-  const within = (offset: number, start: number, length: number, room: number, margin: number) =>
-    Math.max(margin - start * view.zoom, Math.min(offset, room - MARGIN - (start + length) * view.zoom));
+  function within(offset: number, start: number, length: number, room: number, margin: number): number {
+    const nearest = Math.max(
+      margin - start * view.zoom,
+      Math.min(offset, room - MARGIN - (start + length) * view.zoom),
+    );
+    return Math.abs(nearest - offset) < room ? nearest : room / 2 - (start + length / 2) * view.zoom;
+  }
   return {
     x: within(view.x, box.x, box.width, width, MARGIN / 2),
     y: within(view.y, box.y, box.height, height, TOP_MARGIN),

@@ -13,6 +13,7 @@ export interface CodeEditorProps {
   /** Should keep its identity from one render to the next. */
   extensions: Extension;
   placeholder?: string;
+  onBlur?(): void;
   className?: string;
   ref?: Ref<EditorView | undefined>;
 }
@@ -25,11 +26,21 @@ const KEYS = keymap.of(defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'));
 export const codeBoxClass =
   'min-w-0 rounded-md border border-line-strong bg-surface shadow-card -outline-offset-1 outline-accent has-[.cm-focused]:outline-2 [&_.cm-editor]:max-h-80';
 
-export function CodeEditor({ label, value, onChange, extensions, placeholder, className, ref }: CodeEditorProps) {
+export function CodeEditor({
+  label,
+  value,
+  onChange,
+  extensions,
+  placeholder,
+  onBlur,
+  className,
+  ref,
+}: CodeEditorProps) {
   const parent = useRef<HTMLDivElement>(null);
   const [settings] = useState(() => new Compartment());
   const [view, setView] = useState<EditorView>();
   const changed = useEffectEvent((text: string) => onChange?.(text));
+  const left = useEffectEvent(() => void onBlur?.());
   const firstText = useEffectEvent(() => value);
   const readOnly = !onChange;
 
@@ -40,7 +51,7 @@ export function CodeEditor({ label, value, onChange, extensions, placeholder, cl
     const created = new EditorView({
       doc: firstText(),
       parent: parent.current ?? undefined,
-      extensions: [settings.of([]), look, KEYS, listener],
+      extensions: [settings.of([]), look, KEYS, listener, EditorView.domEventHandlers({ blur: () => left() })],
     });
     setView(created);
     return () => created.destroy();

@@ -24,9 +24,11 @@ function membersOf(value: unknown): [string, unknown][] {
   return entries.map(([name, inner]) => [member(name), inner]);
 }
 
+const parentIn = (typed: string): string | undefined => /^(.*?)\??\.[^.]*$/.exec(typed)?.[1];
+
 /** The references that continue what has been typed. `known` holds the names in scope, with sample values. */
-export function referencesAfter(typed: string, known: PlainObject): [string, unknown][] {
-  const parent = /^(.*?)\??\.[^.]*$/.exec(typed)?.[1];
+function referencesAfter(typed: string, known: PlainObject): [string, unknown][] {
+  const parent = parentIn(typed);
   if (parent !== undefined) {
     const members = membersOf(valueAt(known, parent.split(/[?.[\]]+/).filter(Boolean)));
     return members.map(([name, value]) => [parent + name, value]);
@@ -50,9 +52,11 @@ export function completeReferences(
   const references = referencesAfter(typed, known);
   if (references.some(([label]) => label === typed) && inside && !context.explicit) return null;
   const closed = isCode || /^[^{]*\}\}/.test(context.state.sliceDoc(context.pos));
+  const parent = inside ? parentIn(typed) : undefined;
   const options = references.map(
     ([label, value]): Completion => ({
       label,
+      displayLabel: parent && label.slice(parent.length).replace(/^\./, ''),
       detail: glimpse(value),
       boost: /^(args|steps)\./.test(label) ? 1 : 0,
       apply: inside ? `${label}${closed ? '' : ' }}'}` : `\${{ ${label} }}`,

@@ -5,6 +5,7 @@ import { useState } from 'react';
 import { parse, stringify } from 'yaml';
 import { messageOf } from '../../../../src/base/errors.ts';
 import { sameValue } from '../../../../src/definition/edit/edit-value.ts';
+import { useEditor } from '../editor-context.ts';
 import { CodeEditor, codeBoxClass } from './code-editor.tsx';
 import { markExpressions } from './look.ts';
 
@@ -32,6 +33,7 @@ interface DataEditorProps {
 export function DataEditor({ label, language, value, onChange }: DataEditorProps) {
   const { extensions, read, write } = LANGUAGES[language];
   const [typed, setTyped] = useState<{ text: string; value: unknown; fault?: string }>();
+  const { readOnly } = useEditor();
   const current = typed && sameValue(typed.value, value) ? typed : undefined;
 
   function type(text: string) {
@@ -47,7 +49,13 @@ export function DataEditor({ label, language, value, onChange }: DataEditorProps
   const text = current?.text ?? (value === undefined ? '' : write(value));
   return (
     <div className="flex min-w-0 flex-col gap-1">
-      <CodeEditor label={label} value={text} onChange={type} extensions={extensions} className={codeBoxClass} />
+      <CodeEditor
+        label={label}
+        value={text}
+        onChange={readOnly ? undefined : type}
+        extensions={extensions}
+        className={codeBoxClass}
+      />
       {current?.fault && <p className="text-danger text-xs">{current.fault}</p>}
     </div>
   );

@@ -28,6 +28,10 @@ const theme = EditorView.theme({
   '.cm-tooltip-autocomplete ul li[aria-selected]': { background: colour('hover'), color: colour('ink') },
   '.cm-completionDetail': { color: colour('muted'), fontStyle: 'normal', marginLeft: '12px' },
   '.cm-completionMatchedText': { textDecoration: 'none', color: colour('accent-ink') },
+  '.cm-lintRange.cm-lintRange-error': { background: 'none', textDecoration: `underline wavy ${colour('danger')}` },
+  '.cm-lintRange.cm-lintRange-warning': { background: 'none', textDecoration: `underline wavy ${colour('warn')}` },
+  '.cm-lintRange': { textUnderlineOffset: '3px' },
+  '&.cm-merge-b .cm-changedText': { background: `color-mix(in srgb, ${colour('ok')} 12%, transparent)` },
   '.cm-diagnostic': { maxWidth: '380px', padding: '6px 10px' },
   '.cm-panels': { background: colour('subtle'), color: colour('ink'), borderColor: `${colour('line')} !important` },
   '.cm-textfield, .cm-button': {

@@ -69,6 +69,13 @@ export function YamlView() {
     if (view) follow(view, state.selected);
   }, [view, state.selected]);
 
+  // A broken file opens at its error.
+  const firstError = state.canUndo ? undefined : problems.find(({ severity }) => severity === 'error');
+  useEffect(() => {
+    if (view && firstError && !view.hasFocus && draft.snapshot().selected.length === 0)
+      reveal(view, rangeOf(view, firstError).from);
+  }, [view, firstError, draft]);
+
   function goTo(problem: Problem) {
     if (!view) return;
     reveal(view, rangeOf(view, problem).from);

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import { applyEdits } from '../../../../src/definition/edit/apply-edits.ts';
 import { valueAt } from '../../../../src/definition/edit/paths.ts';
 import type { RunRecord } from '../../../../src/store/run-record.ts';
 import { api } from '../../api/client.ts';
@@ -53,7 +54,10 @@ export function useDebugger({ id, draft, state, flows, checked, run }: Editor, o
   const running = useMutation({
     async mutationFn() {
       stopper.current = new AbortController();
-      const { source } = await draft.final();
+      const { data, source: written } = await draft.final();
+      // A disabled server has no tools, yet trying it before enabling it is what debugging is for.
+      const source =
+        data.disabled === true ? applyEdits(written, [{ op: 'set', path: ['disabled'], value: false }]) : written;
       return api(
         'POST /api/editor/files/:id/debug',
         { params: { id }, body: { source, request } },

@@ -11,7 +11,7 @@ import { cn } from '../../ui/cn.ts';
 import { CodeEditor, codeBoxClass } from '../code/code-editor.tsx';
 import { completeReferences } from '../code/completions.ts';
 import { markExpressions } from '../code/look.ts';
-import { useDebounced } from '../editor-context.ts';
+import { useDebounced, useEditor } from '../editor-context.ts';
 import { type FormScope, useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
 
@@ -23,12 +23,14 @@ interface ExpressionProps {
   onChange(text: string): void;
   language?: keyof typeof LANGUAGES;
   placeholder?: string;
+  onBlur?(): void;
 }
 
 /** Text with `${{ }}` in it, code or SQL: completed as it is typed, and previewed with the last run's values. */
 export function ExpressionControl({ language = 'template', ...props }: ExpressionProps) {
   const text = useFormText();
   const { known, preview } = useFormScope();
+  const { readOnly } = useEditor();
   const view = useRef<EditorView>(undefined);
   const latestKnown = useRef(known);
   useEffect(() => {
@@ -66,11 +68,12 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
     <div className="group/field relative min-w-0">
       <CodeEditor
         {...props}
+        onChange={readOnly ? undefined : props.onChange}
         ref={view}
         extensions={extensions}
         className={cn(codeBoxClass, !isTemplate && '[&_.cm-content]:min-h-28!')}
       />
-      {isTemplate && (
+      {isTemplate && !readOnly && (
         <IconButton
           size="sm"
           icon={Braces}

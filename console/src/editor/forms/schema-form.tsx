@@ -81,7 +81,7 @@ export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabe
           align="start"
           trigger={
             <Button size="sm" variant="ghost" icon={ListPlus} className="-my-1 -ml-1.5 self-start">
-              {menuLabel ?? text.moreSettings}
+              {menuLabel ?? (waiting.length > 3 ? text.moreSettings : text.someOf(waiting.map(labelOf)))}
             </Button>
           }
         >
@@ -245,9 +245,7 @@ function ListControl({ schema, name, label, value, onChange }: SchemaControlProp
       {items.map((item, index) => {
         const variant = variantFor(itemSchema, item);
         const change = (next: unknown) => onChange(items.with(index, next ?? ''));
-        const onlySteps = Object.values(variant.properties ?? { item }).every(
-          (inner) => asMap(inner).field === 'steps',
-        );
+
         return (
           <div
             key={index}

@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { createContext, type ReactNode, useContext } from 'react';
+import type { Problem } from '../../../../src/definition/problems.ts';
 import { cn } from '../../ui/cn.ts';
 import { useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
@@ -26,6 +27,10 @@ export function Prose({ text }: { text: string }) {
   );
 }
 
+/** The problems to show under a form's own settings, each with the setting's key. */
+export const SettingProblems = createContext<{ key: string; problem: Problem }[]>([]);
+const NONE: never[] = [];
+
 interface SettingProps {
   name: string;
   label: string;
@@ -39,17 +44,28 @@ interface SettingProps {
 export function Setting({ name, label, description, tall, children }: SettingProps) {
   const { hints } = useFormText();
   const { owner } = useFormScope();
-  const hint = description && (
+  const problem = useContext(SettingProblems).find(({ key }) => key === name)?.problem;
+  const said = description && (hints[`${owner}.${name}`] ?? hints[name] ?? description);
+  const hint = said && said !== `The ${label.toLowerCase()}.` && (
     <p className={cn('text-muted text-xs', tall && '-mt-1')}>
-      <Prose text={hints[`${owner}.${name}`] ?? hints[name] ?? description} />
+      <Prose text={said} />
     </p>
   );
   return (
     <div className="relative flex min-w-0 flex-col gap-1.5">
       <span className="font-medium text-xs leading-4.5">{label}</span>
       {tall && hint}
-      {children}
-      {!tall && hint}
+      <SettingProblems value={NONE}>{children}</SettingProblems>
+      {problem ? (
+        <p
+          role="status"
+          className={cn('wrap-anywhere text-xs', problem.severity === 'error' ? 'text-danger' : 'text-warn')}
+        >
+          {problem.message} {problem.remedy}
+        </p>
+      ) : (
+        !tall && hint
+      )}
     </div>
   );
 }

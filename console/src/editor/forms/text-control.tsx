@@ -36,6 +36,7 @@ function EnvText({ name, secret, ...props }: TextProps) {
   const text = useFormText();
   const { draft } = useEditor();
   const [typed, setTyped] = useState('');
+  const [edited, setEdited] = useState(false);
   const storing = useAction('POST /api/editor/variables', { refresh: [...REFRESHED] });
   const latest = useRef(props);
   useEffect(() => {
@@ -44,6 +45,7 @@ function EnvText({ name, secret, ...props }: TextProps) {
 
   function store(whole: string) {
     if (whole === '' || storing.isPending) return;
+    setEdited(false);
     const finish = (written: string) => {
       latest.current.onChange(written);
       setTyped('');
@@ -88,7 +90,14 @@ function EnvText({ name, secret, ...props }: TextProps) {
   );
   return (
     <div className="flex min-w-0 flex-col gap-1">
-      <ExpressionControl {...props} />
+      <ExpressionControl
+        {...props}
+        onChange={(next) => {
+          setEdited(true);
+          props.onChange(next);
+        }}
+        onBlur={() => edited && exposed && document.hasFocus() && store(props.value)}
+      />
       {exposed && (
         <Button size="sm" icon={KeyRound} className="self-start text-warn" onClick={() => store(props.value)}>
           {text.moveToEnv}

@@ -26,6 +26,8 @@ export function EnvScope({ owner, name, children }: { owner: string; name: strin
   return <FormScopeContext value={scope}>{children}</FormScopeContext>;
 }
 
+const scrollTo = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
 export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(name: string): void }) {
   const text = useFormText();
   const { id, draft, state, flows, forms } = useEditor();
@@ -57,8 +59,11 @@ export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(na
       <Button icon={PlugZap} busy={test.isPending} className="self-start" onClick={() => test.mutate()}>
         {text.testConnection}
       </Button>
-      {test.data && <Notice tone="ok">{test.data.found}</Notice>}
-      {test.error && <Notice tone="danger">{test.error.message}</Notice>}
+      {(test.data || test.error) && (
+        <div ref={scrollTo} className="scroll-m-4">
+          <Notice tone={test.error ? 'danger' : 'ok'}>{test.error?.message ?? test.data?.found}</Notice>
+        </div>
+      )}
     </EnvScope>
   );
 }

@@ -12,10 +12,11 @@ import { type Editor, useEditor } from '../editor-context.ts';
 import { useFormText } from '../forms/messages.ts';
 import { OpenConnectionContext } from '../forms/reference-controls.tsx';
 import { asMap } from '../forms/schema-shapes.ts';
-import { Prose } from '../forms/setting.tsx';
+import { Prose, SettingProblems } from '../forms/setting.tsx';
 import { useEditorText } from '../messages.ts';
 import { ConnectionForm } from './connection-form.tsx';
 import { IncludeForm, ServiceForm, TriggerForm } from './server-forms.tsx';
+import { settingAt } from './setting-at.ts';
 import { FlowForm, ResultForm, StepForm } from './workflow-forms.tsx';
 import { WorkflowScope } from './workflow-scope.tsx';
 
@@ -91,7 +92,10 @@ export function Inspector() {
     );
   if (!subject) return <EmptyState icon={MousePointerClick} title={text.nothingSelected} />;
   const title = text.kinds[subject.kind] ?? subject.kind;
-  const own = problems.filter(({ path }) => samePath(nodeAt(flows, path), state.selected)).slice(0, 5);
+  const own = problems
+    .filter(({ path }) => samePath(nodeAt(flows, path), state.selected))
+    .map((problem) => ({ problem, key: settingAt(editor, problem.path) ?? '' }));
+  const general = own.flatMap(({ key, problem }) => (key ? [] : [problem])).slice(0, 5);
   const close = () => setConnection(undefined);
   return (
     <section aria-label={title} className="flex h-full flex-col">
@@ -107,20 +111,14 @@ export function Inspector() {
           {!readOnly && <DeleteButton />}
         </header>
         <OpenConnectionContext value={setConnection}>
-          <fieldset
-            onKeyDown={backToCanvas}
-            data-form
-            disabled={readOnly}
-            inert={readOnly}
-            className="flex min-w-0 flex-col gap-4"
-          >
-            {subject.form}
+          <fieldset onKeyDown={backToCanvas} data-form disabled={readOnly} className="flex min-w-0 flex-col gap-4">
+            <SettingProblems value={own}>{subject.form}</SettingProblems>
           </fieldset>
         </OpenConnectionContext>
       </div>
-      {own.length > 0 && (
+      {general.length > 0 && (
         <div className="flex max-h-44 shrink-0 flex-col gap-1.5 overflow-y-auto border-t p-3 text-xs">
-          {own.map(({ line, severity, message, remedy }) => (
+          {general.map(({ line, severity, message, remedy }) => (
             <Notice key={line + message} tone={severity === 'error' ? 'danger' : 'warn'} className="[&_svg]:mt-0">
               {message} {remedy}
             </Notice>

@@ -82,6 +82,12 @@ function BindPlaceholders({ settings, onChange }: { settings: PlainObject; onCha
   );
 }
 
+/** Of a request's many settings, those that it most likely needs. */
+function usualForRequest(settings: PlainObject): string[] {
+  const lacksBody = /^P/.test(asText(settings.method)) && !['form', 'multipart', 'body'].some((key) => key in settings);
+  return ['connection', 'method', settings.connection ? 'path' : 'url', 'query', ...(lacksBody ? ['json'] : [])];
+}
+
 export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
   const text = useFormText();
   const labelOf = useLabel();
@@ -91,9 +97,7 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
   if (!form) return null;
   const id = asText(value.id);
   const settings = asMap(value[form.name]);
-  // Of its many settings, these are what a request usually needs.
-  const offer =
-    form.name === 'http' ? ['connection', 'method', settings.connection ? 'path' : 'url', 'query'] : undefined;
+  const offer = form.name === 'http' ? usualForRequest(settings) : undefined;
   const setSettings = (next: unknown) => onChange({ ...value, [form.name]: next ?? '' });
   // `id` and `if` are written above the kind's key, and the other common settings below it.
   const { id: idSchema = {}, if: ifSchema = {}, ...rest } = forms.commonStep.properties ?? {};

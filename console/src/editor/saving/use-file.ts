@@ -9,13 +9,16 @@ const POLL_MS = 3000;
 
 export type SavedFile = ApiResult<typeof FILE>;
 
+/** Drafts whose editor closed without the person leaving, as when their sign-in expired. */
+const interrupted = new Map<string, { source: string; base: string | null }>();
+
 /** Keeps the draft and the saved file in step. `base` is the saved text that the draft was made from. */
 export function useFile(id: string, opened: SavedFile, draft: Draft) {
   const [base, setBase] = useState(opened.source);
   const [saving, setSaving] = useState(false);
   const { data: saved = opened } = useApi(FILE, { params: { id } }, { refetchInterval: POLL_MS });
 
-  function adopt(source: string, madeFrom = source) {
+  function adopt(source: string, madeFrom: string | null = source) {
     draft.change(() => ({ source }));
     setBase(madeFrom);
   }
@@ -29,6 +32,17 @@ export function useFile(id: string, opened: SavedFile, draft: Draft) {
   useEffect(() => {
     if (!saving) follow(saved.source);
   }, [saved.source, saving]);
+
+  const keep = useEffectEvent(() => {
+    const { source } = draft.settled();
+    if (source !== base && location.pathname === `/servers/${id}`) interrupted.set(id, { source, base });
+  });
+  useEffect(() => {
+    const kept = interrupted.get(id);
+    interrupted.delete(id);
+    if (kept) adopt(kept.source, kept.base);
+    return () => keep();
+  }, [id]);
 
   /** Gives the new version, or `undefined` if the file has changed since `base`. */
   async function save(source: string): Promise<number | undefined> {
