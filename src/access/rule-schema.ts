@@ -1,2 +1,3 @@
 // PLACEHOLDER: the keys that a server, tool, resource or prompt may have to restrict its use.
 export const accessRuleFields = {};
+export const serverAccessFields = {};
