@@ -16,8 +16,10 @@ export interface Provider {
   /** Given to the model when the file says nothing itself. */
   readonly instructions?: string;
   health?(): Health;
-  /** Starts it if need be. While its lists are not yet known, gives a promise that settles soon, whatever happens. */
-  ready?(): Promise<void> | undefined;
+  /** Starts it if need be. While its lists are not yet known, gives a promise that settles at most `withinMs` after the start. */
+  ready?(withinMs?: number): Promise<void> | undefined;
+  /** Asks to be told, through `resourceUpdated`, when this resource changes. Returns the function that stops. */
+  watchResource?(uri: string): () => void;
   close?(): Promise<void>;
 }
 

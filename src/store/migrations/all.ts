@@ -2,6 +2,7 @@ import type { Migration } from '../migrate.ts';
 import { consoleSessions } from './console-sessions.ts';
 import { conversations } from './conversations.ts';
 import { core } from './core.ts';
+import { services } from './services.ts';
 
 /** In the order that they run. One that has been released is never changed or removed. */
-export const migrations: readonly Migration[] = [core, conversations, consoleSessions];
+export const migrations: readonly Migration[] = [core, conversations, consoleSessions, services];
