@@ -1,5 +1,6 @@
 // Builds dist/. With an argument (`server` or `console`), builds only that part.
 import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,5 +15,8 @@ function run(packageName, command, args) {
 }
 
 const [only] = process.argv.slice(2);
+// npm runs this after every install, which a package from git needs; the set-up script builds only what it must.
+if (process.env.PATCHBAY_SETTING_UP) process.exit();
+if (only === undefined) rmSync(join(root, 'dist'), { recursive: true, force: true });
 if (only !== 'console') run('typescript', 'tsc', ['--noCheck']);
 if (only !== 'server') run('vite', 'vite', ['build', 'console', '--logLevel', 'warn']);
