@@ -1,5 +1,6 @@
 // The console imports this file too, so it uses nothing of Node.js.
 import type { ErrorData } from '../base/errors.ts';
+import type { Question } from '../durable/types.ts';
 import type { TokenUse } from '../models/token-use.ts';
 
 /** Either a `message`, or answers to what is pending. */
@@ -8,14 +9,22 @@ export interface ChatRequest {
   conversation?: string;
   approve?: string[];
   deny?: string[];
+  /** For an approved question whose schema has fields: their values, by the question's id. */
+  answers?: Record<string, Record<string, unknown>>;
 }
 
-/** A call that waits for the person's yes. */
+/** What a running tool asks the person. Its `id` is the one to approve or deny, in place of the call's. */
+export interface ChatQuestion extends Pick<Question, 'message' | 'schema' | 'expiresAt'> {
+  id: string;
+}
+
+/** A call that waits for the person's yes, or for the answer to its `question`. */
 export interface Pending {
   id: string;
   /** `<server>/<tool>` of the tool that would really run. */
   tool: string;
   args: Record<string, unknown>;
+  question?: ChatQuestion;
 }
 
 export interface ChatCall extends Pending {
