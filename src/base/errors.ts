@@ -2,6 +2,7 @@
 const STATUS_BY_CODE = {
   invalid_request: 400,
   invalid_arguments: 400,
+  missing_capability: 400,
   unauthorized: 401,
   forbidden: 403,
   declined: 403,

@@ -10,6 +10,9 @@ export const limitsSchema = z.strictObject({
   reply: byteSize.prefault('64MiB').describe("An upstream reply or a query's rows, after decompression."),
   result: byteSize.prefault('200KB').describe('A result as the model gets it; the rest is behind a link.'),
   call: timerDuration.prefault('5m').describe('A call, unless it runs as a task.'),
+  answer: timerDuration
+    .prefault('24h')
+    .describe('The wait for an answer to a question, unless its step has a `timeout`.'),
   expression: timerDuration.prefault('200ms').describe('One expression.'),
   code: timerDuration.prefault('10s').describe('One `code` step.'),
   sandboxMemory: byteSize.prefault('128MiB').describe('Memory of an expression or a `code` step.'),
