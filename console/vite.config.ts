@@ -24,6 +24,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // These are the first versions with `light-dark()`, which the colour tokens use.
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    // Libraries carry directives for React's server and compiler, which mean nothing here.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
     license: { fileName: 'licenses.md' },

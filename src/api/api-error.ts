@@ -1,7 +1,7 @@
 import type { FastifyError } from 'fastify';
 import type { z } from 'zod';
 import { type ErrorData, PatchbayError, toPatchbayError } from '../base/errors.ts';
-import { raiseLimit } from '../base/limits.ts';
+import { tooLarge } from '../http/json-body.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 /** A request's query or body as its schema reads it. A refusal names each field at fault. */
@@ -17,12 +17,7 @@ export function parsePart(part: 'query' | 'body', schema: z.ZodType | undefined,
 function fromFastify(runtime: Runtime, error: unknown): PatchbayError {
   const { statusCode = 500, message } = Object(error) as FastifyError;
   if (error instanceof PatchbayError || statusCode >= 500) return toPatchbayError(error);
-  if (statusCode === 413) {
-    return new PatchbayError(
-      'limit_exceeded',
-      `The body is larger than ${runtime.limits.requestBody} bytes. ${raiseLimit('requestBody')}`,
-    );
-  }
+  if (statusCode === 413) return tooLarge(runtime.limits);
   const remedy = statusCode === 415 ? ' Send application/json, or application/yaml for a server file.' : '';
   return new PatchbayError(statusCode === 404 ? 'not_found' : 'invalid_request', `${message}.${remedy}`, {
     status: statusCode,

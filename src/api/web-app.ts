@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import cookie from '@fastify/cookie';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { Identity } from '../access/identity.ts';
+import { parseJsonBody } from '../http/json-body.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { admit } from './admit.ts';
 import { describeError, parsePart } from './api-error.ts';
@@ -90,6 +91,9 @@ export async function createWebApp(runtime: Runtime): Promise<WebApp> {
     ['application/yaml', 'application/x-yaml', 'text/yaml'],
     { parseAs: 'string' },
     (_request, text, done) => done(null, text),
+  );
+  app.addContentTypeParser('application/json', { parseAs: 'string' }, async (_request: FastifyRequest, text: string) =>
+    text === '' ? undefined : parseJsonBody(text, runtime.limits).value,
   );
   await app.register(cookie);
   for (const route of routes as Route[]) register(app, runtime, route);

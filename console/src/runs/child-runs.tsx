@@ -19,7 +19,7 @@ export function ChildRuns({ run }: { run: RunRecord }) {
   );
   if (!data?.runs.length) return null;
   return (
-    <section className="mt-4">
+    <section className="mt-2">
       <div className="flex justify-between px-2 pb-1 text-xs">
         <h2 className="font-medium text-muted">{t.children}</h2>
         {data.next && (

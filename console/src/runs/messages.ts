@@ -83,7 +83,6 @@ export const useMessages = defineMessages({
     attempts: (count: number) => `${count} attempts`,
     attempt: (number: number) => `Attempt ${number}`,
     retriedAfter: (pause: string) => `tried again after ${pause}`,
-    failedAt: (step: string) => `Failed at “${step}”`,
     shortenedValue: (limit: string) =>
       `Too long to record in full. To keep more, raise limits.${limit} in patchbay.yaml.`,
     shortenedResult: 'The caller got the start of this result, with a link to the rest.',
@@ -173,7 +172,6 @@ export const useMessages = defineMessages({
     attempts: (count) => `${count} 次尝试`,
     attempt: (number) => `第 ${number} 次尝试`,
     retriedAfter: (pause) => `${pause} 后重试`,
-    failedAt: (step) => `在“${step}”失败`,
     shortenedValue: (limit) => `内容过长，未完整记录。如需保留更多，请调高 patchbay.yaml 中的 limits.${limit}。`,
     shortenedResult: '调用者收到的是此结果的开头部分，以及获取其余内容的链接。',
     image: '工具返回的图片',

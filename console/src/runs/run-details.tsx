@@ -55,16 +55,16 @@ export function StepDetails({ step, runError }: { step: StepRecord; runError: Ru
     <>
       <div className="flex items-center gap-2">
         <h2 className="truncate font-semibold">{stepName(step)}</h2>
-        <Badge className="mr-auto">{step.kind}</Badge>
+        <Badge>{step.kind}</Badge>
         <RunStatusBadge status={step.status} />
       </div>
-      {step.error && step.error.message !== runError?.message && (
+      {step.error && !runError?.message.includes(step.error.message) && (
         <Notice tone="danger">
           <LongText text={step.error.message} />
         </Notice>
       )}
       {step.childRun && (
-        <LinkButton to={`/runs/${step.childRun}`} icon={CornerDownRight} className="self-start">
+        <LinkButton to={`/runs/${step.childRun}`} icon={CornerDownRight} className="w-fit">
           {t.openChild}
         </LinkButton>
       )}

@@ -29,6 +29,10 @@ function Record({ run }: { run: RunRecord }) {
   const t = useMessages();
   const [selected, select] = useSelectedStep(run);
   const step = run.steps[selected];
+  const selectById = (id: string) => {
+    const failed = run.steps.findIndex((each) => each.id === id && each.status === 'error');
+    select(failed >= 0 ? failed : run.steps.findIndex((each) => each.id === id));
+  };
   const hasWorkflow = run.steps.length > 0;
   const stored = useApi(
     'GET /api/runs/:id/source',
@@ -42,43 +46,39 @@ function Record({ run }: { run: RunRecord }) {
         <RunFacts run={run} />
         {run.error && (
           <Notice tone={run.status === 'error' ? 'danger' : 'warn'} className="max-h-32 overflow-y-auto">
-            {run.error.step && <strong className="mr-2 font-semibold">{t.failedAt(run.error.step)}</strong>}
             <LongText text={run.error.message} first={400} />
           </Notice>
         )}
       </div>
-      <div className="grid min-h-0 flex-1 lg:grid-cols-[minmax(0,1fr)_minmax(0,24rem)] 2xl:grid-cols-[minmax(0,1fr)_minmax(0,34rem)]">
-        <div className="flex flex-col lg:min-h-0">
-          <div className="shrink-0 overflow-y-auto p-3 lg:max-h-[55%]">
-            <h2 className="px-2 pb-1 font-medium text-muted text-xs">{t.timeline}</h2>
+      <div className="flex min-h-0 flex-1">
+        <div className="flex min-w-0 flex-1 flex-col">
+          <div className="max-h-[48%] shrink-0 overflow-y-auto border-b px-3 py-2">
             <Timeline run={run} selected={selected} onSelect={select} />
             <ChildRuns run={run} />
           </div>
-          {source && (
-            <section aria-label={t.canvas} className="relative flex min-h-56 flex-1 border-t bg-subtle">
-              <Suspense fallback={<Loading />}>
-                <div className="absolute inset-0">
-                  <RunCanvas
-                    source={source}
-                    tool={run.tool}
-                    steps={run.steps}
-                    status={run.status}
-                    selected={step?.id}
-                    onSelect={(id) => select(run.steps.findIndex((each) => each.id === id))}
-                  />
-                </div>
-              </Suspense>
-            </section>
-          )}
+          <section
+            key={selected}
+            aria-label={t.details}
+            tabIndex={0}
+            className="grid content-start items-start gap-3 overflow-y-auto px-5 py-4 -outline-offset-2 auto-rows-max md:grid-cols-2 [&>:not(figure)]:col-span-full"
+          >
+            {step ? <StepDetails step={step} runError={run.error} /> : <CallDetails run={run} />}
+          </section>
         </div>
-        <section
-          key={selected}
-          aria-label={t.details}
-          tabIndex={0}
-          className="flex flex-col gap-3 p-4 -outline-offset-2 *:shrink-0 max-lg:border-t lg:overflow-y-auto lg:border-l"
-        >
-          {step ? <StepDetails step={step} runError={run.error} /> : <CallDetails run={run} />}
-        </section>
+        {source && (
+          <section aria-label={t.canvas} className="flex w-[30%] shrink-0 border-l bg-subtle max-md:hidden">
+            <Suspense fallback={<Loading />}>
+              <RunCanvas
+                source={source}
+                tool={run.tool}
+                steps={run.steps}
+                status={run.status}
+                selected={step?.id}
+                onSelect={selectById}
+              />
+            </Suspense>
+          </section>
+        )}
       </div>
     </>
   );

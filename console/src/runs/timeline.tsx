@@ -42,6 +42,8 @@ function Bars({ timed, span }: { timed: Timed; span: Span }) {
   );
 }
 
+const bringIntoView = (line: HTMLElement | null): void => void line?.scrollIntoView({ block: 'nearest' });
+
 interface LineProps {
   timed: Timed;
   span: Span;
@@ -57,6 +59,7 @@ function Line({ timed, span, depth, selected, onSelect, children }: LineProps) {
     <li>
       <button
         type="button"
+        ref={selected ? bringIntoView : undefined}
         aria-current={selected}
         onClick={onSelect}
         className="grid h-8 w-full grid-cols-[minmax(0,1fr)_minmax(0,0.9fr)_4rem] items-center gap-3 rounded-md px-2 text-left -outline-offset-2 hover:bg-subtle aria-[current=true]:bg-accent-soft"

@@ -75,9 +75,10 @@ export const ServerRow = memo(function ServerRow({ server, hours }: { server: Se
   const t = useMessages();
   const { id, health } = server;
   const isBroken = server.problems.some((problem) => problem.severity === 'error');
+  const trouble = health.status !== 'healthy' && health.lastError?.slice(0, 600);
   return (
     <Row>
-      <Cell className="h-17">
+      <Cell className="h-17 py-2">
         <div className="flex items-center gap-2">
           <Link
             to={server.kind !== 'code' ? `/servers/${id}` : `/runs?server=${id}`}
@@ -94,14 +95,22 @@ export const ServerRow = memo(function ServerRow({ server, hours }: { server: Se
           <span className="truncate font-mono text-muted text-xs">{server.url}</span>
           <CopyButton text={server.url} label={t.copyAddress} className="ml-0.5 size-6" />
         </div>
+        {trouble && (
+          <Tooltip content={trouble}>
+            <Link
+              to={server.kind === 'service' && !isBroken ? `/services/${id}` : `/servers/${id}`}
+              className={cn(
+                'relative block truncate py-1 text-xs',
+                health.status === 'down' ? 'text-danger' : 'text-warn',
+              )}
+            >
+              {trouble}
+            </Link>
+          </Tooltip>
+        )}
       </Cell>
       <Cell>
         <HealthBadge status={health.status} />
-        {health.status !== 'healthy' && health.lastError && (
-          <Tooltip content={health.lastError.slice(0, 600)}>
-            <p className="relative mt-1 truncate text-muted text-xs">{health.lastError.slice(0, 200)}</p>
-          </Tooltip>
-        )}
       </Cell>
       {hours ? <Measures id={id} hours={hours} /> : <Cell colSpan={3} />}
       <Cell>

@@ -27,7 +27,7 @@ function ServerTable({ servers, search }: { servers: Server[]; search: string })
   if (found.length === 0) return <EmptyState icon={SearchX} title={t.noMatch} />;
   const columns = [
     { label: t.server },
-    { label: t.health, className: 'w-[15%]' },
+    { label: t.health, className: 'w-30' },
     { label: t.calls, className: 'w-27' },
     { label: t.errors, className: 'w-27' },
     { label: t.latency, className: 'w-27' },

@@ -1,4 +1,4 @@
-import { Activity, KeyRound, type LucideIcon, Workflow } from 'lucide-react';
+import { Activity, KeyRound, type LucideIcon, MessagesSquare, Workflow } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Role } from '../../../src/access/identity.ts';
 import type { useMessages } from './messages.ts';
@@ -29,6 +29,12 @@ export const SECTIONS: Section[] = [
     icon: Activity,
     role: 'viewer',
     views: { '/runs': () => import('../runs/runs-page.tsx'), '/runs/:id': () => import('../runs/run-page.tsx') },
+  },
+  {
+    name: 'chat',
+    icon: MessagesSquare,
+    role: 'caller',
+    views: { '/chat/:id?': () => import('../chat/chat-page.tsx') },
   },
   { name: 'keys', icon: KeyRound, role: 'admin', views: { '/keys': () => import('../keys/keys-page.tsx') } },
 ];

@@ -25,8 +25,11 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
   const label = cn('truncate', compact ? 'sr-only' : 'max-lg:sr-only');
   const item = 'relative flex h-8 items-center gap-2.5 rounded-md px-2 font-medium';
   const account = (
-    <button type="button" aria-label={t.account(user.name)} className={cn(item, 'min-w-0 grow px-1 hover:bg-hover')}>
-      <span className="grid size-6 shrink-0 place-items-center rounded-full bg-accent-soft text-accent-ink text-xs uppercase">
+    <button type="button" className={cn(item, 'min-w-0 grow px-1 hover:bg-hover')}>
+      <span
+        aria-hidden
+        className="grid size-6 shrink-0 place-items-center rounded-full bg-accent-soft text-accent-ink text-xs uppercase"
+      >
         {[...user.name][0]}
       </span>
       <span className={label}>{user.name}</span>

@@ -20,7 +20,7 @@ export function Page({ title, parent, badges, actions, toolbar, className, child
   return (
     <>
       <title>{`${title} · Patchbay`}</title>
-      <header className="flex min-h-12 shrink-0 flex-wrap items-center gap-2 border-b px-5 py-1.5">
+      <header className="flex min-h-12.25 shrink-0 flex-wrap items-center gap-2 border-b px-5 py-1.5">
         {parent && (
           <>
             <Link to={parent.to} className="shrink-0 text-base text-muted hover:text-ink">
