@@ -15,6 +15,9 @@ const gzipCopies: Plugin = {
   },
 };
 
+// A test runner sets NODE_ENV to `test`, which would bundle React's development build.
+if (process.env.NODE_ENV === 'test') process.env.NODE_ENV = 'production';
+
 export default defineConfig({
   plugins: [react(), tailwind(), gzipCopies],
   build: {

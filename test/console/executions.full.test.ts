@@ -17,7 +17,7 @@ test('the cause of a failed call is two clicks from the first view', async () =>
   await shop.track(1043);
   const page = await openConsole(shop);
   await page.getByRole('link', { name: /Failed calls/ }).click();
-  await expectRows(page, 1);
+  await page.getByRole('table', { name: 'Executions' }).waitFor();
   expect(await page.locator('tbody tr').innerText()).toMatch(/Failed.*track_order.*1043.*support-desk.*modern-client/s);
   await page.getByRole('link', { name: 'track_order' }).click();
 

@@ -23,7 +23,6 @@ test('the link that serve prints opens the console once, in under 300 KB', async
     await document.fonts.ready;
     return performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0);
   });
-  console.log(bytes);
   expect(bytes).toBeGreaterThan(50_000);
   expect(bytes).toBeLessThan(300_000);
 
