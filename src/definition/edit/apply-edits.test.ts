@@ -35,6 +35,7 @@ describe('an edit', () => {
       set(['a'], { b: 1, n: 0, c: ['x', 'z', 'y'] }),
       'a:\n  b: 1 # one\n  n: 0\n  c: [x, z, y] # two\n',
     ],
+    ['sees a rename in a whole value', 'a:\n  b: 1 # one\n', set(['a'], { c: 1 }), 'a:\n  c: 1 # one\n'],
     ['removes a comment with its entry', 'a: 1\n\n# b\nb: 2\n\nc: 3\n', remove('b'), 'a: 1\n\nc: 3\n'],
     ["keeps the file's opening comment", '# file\na: 1\nb: 2\n', remove('a'), '# file\nb: 2\n'],
     ['removes the key after a dash', '- a: 1\n  b: 2\n', remove(0, 'a'), '- b: 2\n'],

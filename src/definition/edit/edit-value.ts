@@ -59,11 +59,18 @@ export function differences(old: unknown, edit: Edit & { op: 'set' }): Edit[] {
   if (Array.isArray(old) && Array.isArray(value) && old.length > 0) return listDifferences(old, value, path);
   if (!isPlainObject(old) || !isPlainObject(value)) return [edit];
   const keys = Object.keys(value);
+  const gone = Object.keys(old).filter((key) => !Object.hasOwn(value, key));
+  const [lost = ''] = gone;
+  const successor = keys[Object.keys(old).indexOf(lost)] ?? lost;
+  const isRenamed = gone.length === 1 && !Object.hasOwn(old, successor) && sameValue(old[lost], value[successor]);
+  if (isRenamed) {
+    const rename = { op: 'rename', path: [lost], key: successor } as const;
+    return [{ ...rename, path: [...path, lost] }, ...differences(editValue(old, rename), edit)];
+  }
   if (!keys.some((key) => Object.hasOwn(old, key))) return [edit];
   const sets = keys.flatMap((key, index) =>
     differences(valueAt(old, [key]), { op: 'set', path: [...path, key], value: value[key], before: keys.slice(index) }),
   );
-  const gone = Object.keys(old).filter((key) => !Object.hasOwn(value, key));
   return [...sets, ...gone.map((key): Edit => ({ op: 'remove', path: [...path, key] }))];
 }
 

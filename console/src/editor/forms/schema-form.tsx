@@ -211,9 +211,10 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
   );
 }
 
-/** Settings inside a setting. Once some are chosen, the others need not take up room. */
+/** Settings inside a setting. Once some of many are chosen, the others need not take up room. */
 function Group(props: SchemaFormProps) {
-  const [offer] = useState(Object.keys(props.value).length > 0 ? [] : undefined);
+  const isLarge = Object.keys(props.schema.properties ?? {}).length > 3;
+  const [offer] = useState(isLarge && Object.keys(props.value).length > 0 ? [] : undefined);
   return (
     <div className="mt-0.5 rounded-lg border bg-subtle p-2.5">
       <SchemaForm {...props} offer={offer} />

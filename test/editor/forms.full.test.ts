@@ -1,0 +1,138 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, it, onTestFinished } from 'vitest';
+import { parse } from 'yaml';
+import { allForms } from '../../src/api/editor/form-routes.ts';
+import { stepKinds } from '../../src/steps/kinds.ts';
+import { choose, expectAccessible } from '../support/browser.ts';
+import { openEditor } from './open-editor.ts';
+
+const FILE = 'servers/shop.yaml';
+
+it('sends a secret typed into a connection to .env, uses it, and never shows it again', async () => {
+  const TOKEN = 'token-typed-in-the-browser';
+  const seen = [];
+  const api = createServer((request, response) => {
+    seen.push(request.headers.authorization);
+    response.end(request.headers.authorization);
+  });
+  await once(api.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void api.close());
+  const source = `connections:\n  api:\n    http: http://127.0.0.1:${api.address().port}\ntools:\n  echo:\n    steps:\n      - http: { connection: api, path: / }\n`;
+  const { page, button, debug, save, read } = await openEditor(
+    { [FILE]: source, '.env': 'SHOP_API_BEARER=taken\n' },
+    '/servers/shop',
+  );
+  const replies = [];
+  page.on('response', (response) => replies.push(response.text().catch(() => '')));
+  await button('Connection api').click();
+  await page.getByLabel('Bearer token').fill(TOKEN);
+  await button('Test the connection').click();
+  await expect.poll(() => seen).toContain(`Bearer ${TOKEN}`);
+  await button('Debug').click();
+  await button('Run').click();
+  await debug.getByText('[secret').first().waitFor();
+  await save();
+  expect(read('.env')).toBe(`SHOP_API_BEARER=taken\nSHOP_API_BEARER_2=${TOKEN}\n`);
+  expect(parse(read(FILE)).connections.api.auth).toEqual({ bearer: '${{ env.SHOP_API_BEARER_2 }}' });
+  expect([await page.content(), ...(await Promise.all(replies))].join()).not.toContain(TOKEN);
+});
+
+it('edits an input schema as a table or as JSON, and keeps what the table does not show', async () => {
+  const source =
+    'tools:\n  all:\n    input:\n      type: object\n      properties:\n        text: { type: string, minLength: 2 } # kept\n    result: ok\n';
+  const { page, card, button, field, save, read } = await openEditor({ [FILE]: source }, '/servers/shop');
+  await card('tools', 'all').click();
+  await field('Field description').fill('Words, any');
+  for (const [index, type] of ['number', 'boolean', 'array', 'object'].entries()) {
+    await button('Add a field').click();
+    const row = page.getByRole('group', { name: `Field ${index + 2}` });
+    await field('Field name', row).fill(`a_${type}`);
+    await row.getByRole('combobox', { name: 'Field type' }).click();
+    await page.getByRole('option', { name: type }).click();
+    if (index > 0) await row.getByLabel('Required').uncheck();
+  }
+  await page.getByRole('radio', { name: 'JSON' }).click();
+  const schema = JSON.parse(await field('Input').innerText());
+  await field('Input').fill('{ "type": ');
+  await field('Input').fill(JSON.stringify({ ...schema, additionalProperties: false }));
+  await save();
+  expect(read(FILE)).toContain('text: { type: string, minLength: 2, description: "Words, any" } # kept\n');
+  expect(parse(read(FILE)).tools.all.input).toEqual({
+    type: 'object',
+    properties: {
+      text: { type: 'string', minLength: 2, description: 'Words, any' },
+      a_number: { type: 'number' },
+      a_boolean: { type: 'boolean' },
+      a_array: { type: 'array', items: { type: 'string' } },
+      a_object: { type: 'object' },
+    },
+    required: ['a_number'],
+    additionalProperties: false,
+  });
+});
+
+it('has a form for every kind of step, and looking at one changes nothing', async () => {
+  const steps = stepKinds.map(({ example }) => parse(example));
+  const source = JSON.stringify({ tools: { all: { steps } } }, null, 2);
+  const { page, card, button } = await openEditor({ [FILE]: source }, '/servers/shop', { colorScheme: 'dark' });
+  await page.getByRole('tab', { name: 'Settings' }).click();
+  await card('tools', 'all').click();
+  const unseen = new Set(allForms().steps.map(({ summary }) => summary.replaceAll('`', '')));
+  const form = page.getByRole('tabpanel');
+  while (!(await form.getByRole('heading', { name: 'Result' }).isVisible())) {
+    await page.keyboard.press('ArrowDown');
+    const summary = await form.locator('header p').innerText();
+    unseen.delete(summary);
+  }
+  expect([...unseen]).toEqual([]);
+  expect(await button('Undo').isDisabled()).toBe(true);
+  await expectAccessible(page);
+});
+
+it('loads a recorded failure with "Debug this", and runs the corrected draft on the same request', async () => {
+  const source = `tools:
+  shout:
+    input: { type: object, properties: { words: { type: array, items: { type: string } } } }
+    steps:
+      - each:
+          in: \${{ args.words }}
+          steps:
+            - id: loud
+              code: return item.toUppercase()
+      - id: big
+        set: \${{ '<img src=x onerror=alert(1)>'.repeat(180000) }}
+    result: done
+`;
+  const { page, call, card, field, button, debug } = await openEditor({ [FILE]: source }, '/');
+  await call('shop/shout', { words: ['a', 'b'] });
+  await page.goto('/runs');
+  await page.getByRole('link', { name: /shout/ }).first().click();
+  const failed = card('tools', 'shout', 'steps', 0, 'each', 'steps', 0);
+  await expect.poll(() => failed.getAttribute('data-status')).toBe('error');
+  await page.getByRole('link', { name: 'Debug this' }).click();
+  await debug.getByRole('alert').getByText('not a function').waitFor();
+  await expectAccessible(page);
+  await field('Code').fill('return item.toUpperCase()');
+  await button('Run').click();
+  await debug.getByText('Succeeded').waitFor();
+  await debug.getByRole('spinbutton', { name: 'Item' }).fill('2');
+  await debug.getByRole('figure', { name: 'Output' }).getByText('B', { exact: true }).waitFor();
+  await page.locator('#canvas').press('ArrowDown');
+  await debug.getByRole('figure', { name: 'Output' }).getByText('<img src=x').waitFor();
+  expect(await debug.locator('img').count()).toBe(0);
+});
+
+it('shows the tools of an include, and runs one', async () => {
+  const files = {
+    [FILE]: 'tools:\n  ping:\n    description: Answers.\n    result: pong\n  other:\n    result: no\n',
+    'servers/desk.yaml': 'include: [shop/p*]\n',
+  };
+  const { page, card, button, debug } = await openEditor(files, '/servers/desk');
+  await card('include').click();
+  await page.getByText('Tools served now (1)').waitFor();
+  await button('Debug').click();
+  await choose(page, 'Tool to run', 'ping');
+  await button('Run').click();
+  await debug.getByText('pong').waitFor();
+});

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openConsole } from '../support/browser.ts';
+import { serveWorkspace } from '../support/serve.ts';
+
+/** The editor of `servers/<id>.yaml` in a browser, on a served workspace with these files. */
+export async function openEditor(files, path, options = {}) {
+  const served = await serveWorkspace(files, { allowProblems: true });
+  const page = await openConsole(served, path, options);
+  return { ...served, ...editorOn(page), read: (name) => readFileSync(join(served.dir, name), 'utf8') };
+}
+
+function editorOn(page) {
+  const canvas = page.getByRole('region', { name: 'Canvas' });
+  const dialog = page.getByRole('dialog');
+  const button = (name, within = page) => within.getByRole('button', { name, exact: true });
+  return {
+    page,
+    canvas,
+    dialog,
+    button,
+    debug: page.getByRole('region', { name: 'Debug' }),
+    field: (name, within = page) => within.getByRole('textbox', { name, exact: true }),
+    card: (...path) => canvas.locator(`[data-card='${JSON.stringify(path)}']`),
+    async save() {
+      await button('Save').click();
+      await button('Publish').click();
+      await dialog.waitFor({ state: 'detached' });
+    },
+  };
+}
