@@ -136,6 +136,8 @@ export function layOut(data: PlainObject, flows: Flow[], editable: boolean): Lay
   const centres: number[] = [];
   let left = 0;
   const nextColumn = (width: number): number => {
+    // The first column widens to both sides, so that a lone tool stays where it is.
+    if (centres.length === 0) left = -width / 2;
     centres.push(left + width / 2);
     left += width + COLUMN_GAP;
     return left - COLUMN_GAP - width / 2;

@@ -17,9 +17,9 @@ function ensureSection(data: PlainObject, section: string, forms: Forms): Edit[]
 }
 
 const NEW_FLOWS: Record<Section, [string, PlainObject]> = {
-  tools: ['new_tool', { description: '', steps: [] }],
+  tools: ['new_tool', { steps: [] }],
   resources: ['new_resource', { uri: '', steps: [] }],
-  prompts: ['new_prompt', { description: '', result: '' }],
+  prompts: ['new_prompt', { result: '' }],
 };
 
 export function addFlow(data: PlainObject, section: Section, forms: Forms): Change {

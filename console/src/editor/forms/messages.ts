@@ -4,8 +4,8 @@ import { hints, summaries } from './chinese-hints.ts';
 import { labels } from './chinese-labels.ts';
 
 const EXAMPLES: Glossary = {
-  duration: '30s',
-  wait: '2s',
+  duration: '500ms, 30s, 5m…',
+  wait: '500ms, 30s, 5m…',
   http: 'https://api.example.com',
   path: '/v1/items',
   url: 'https://api.example.com/v1/items',
@@ -36,6 +36,7 @@ export const useFormText = defineMessages({
     yes: 'Yes',
     no: 'No',
     notSet: 'Not set',
+    default: 'Default',
     choose: 'Choose…',
     formOf: (label: string) => `How to write ${label}`,
     modes: { text: 'Text', fields: 'Fields', yaml: 'YAML', json: 'JSON' },
@@ -139,6 +140,7 @@ export const useFormText = defineMessages({
     yes: '是',
     no: '否',
     notSet: '未设置',
+    default: '默认',
     choose: '请选择…',
     formOf: (label) => `${label}的写法`,
     modes: { text: '文本', fields: '字段', yaml: 'YAML', json: 'JSON' },

@@ -27,9 +27,11 @@ export function NumberControl({ label, value, onChange, fallback }: ControlProps
 interface ChoiceProps extends ControlProps {
   choices: unknown[];
   required?: boolean;
+  /** The label of having no value. */
+  unset?: string;
 }
 
-export function ChoiceControl({ label, value, onChange, choices, required }: ChoiceProps) {
+export function ChoiceControl({ label, value, onChange, choices, required, unset }: ChoiceProps) {
   const text = useFormText();
   const all = value === undefined || choices.includes(value) ? choices : [...choices, value];
   const word = (choice: unknown) => (typeof choice === 'boolean' ? text[choice ? 'yes' : 'no'] : asWord(choice));
@@ -39,7 +41,7 @@ export function ChoiceControl({ label, value, onChange, choices, required }: Cho
       label={label}
       placeholder={text.choose}
       value={String(all.indexOf(value))}
-      options={required ? options : [{ value: '-1', label: text.notSet }, ...options]}
+      options={required ? options : [{ value: '-1', label: unset ?? text.notSet }, ...options]}
       onChange={(index) => onChange(all[Number(index)])}
     />
   );

@@ -32,9 +32,11 @@ interface SchemaFormProps {
   /** Settings that are shown even when unset; by default the first few. The others wait in a menu. */
   offer?: readonly string[];
   menuLabel?: string;
+  /** Shown under the setting with that key. */
+  extras?: Record<string, ReactNode>;
 }
 
-export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabel }: SchemaFormProps) {
+export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabel, extras }: SchemaFormProps) {
   const text = useFormText();
   const labelOf = useLabel();
   const [opened, setOpened] = useState<string[]>([]);
@@ -74,6 +76,7 @@ export function SchemaForm({ schema, value, onChange, omit = [], offer, menuLabe
             required={required.includes(key)}
             value={value[key]}
             onChange={(next) => change(key, next)}
+            extra={extras?.[key]}
           />
         ))}
       {waiting.length > 0 && (
@@ -106,7 +109,7 @@ const isTall = (schema: FormSchema): boolean =>
 const emptied = (schema: FormSchema = {}): unknown =>
   schema.type === 'object' ? {} : schema.type === 'array' ? [] : '';
 
-export function SchemaSetting(props: SchemaControlProps & { required?: boolean }) {
+export function SchemaSetting({ extra, ...props }: SchemaControlProps & { required?: boolean; extra?: ReactNode }) {
   return (
     <Setting
       tall={isTall(props.schema)}
@@ -115,6 +118,7 @@ export function SchemaSetting(props: SchemaControlProps & { required?: boolean }
       description={props.schema.description ?? variantFor(props.schema, props.value).description}
     >
       <VariantControl {...props} />
+      {extra}
     </Setting>
   );
 }
@@ -194,7 +198,7 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
   if (schema.field === 'code' || schema.field === 'sql')
     return <ExpressionControl {...asText} language={schema.field} />;
   const choices = schema.type === 'boolean' ? [true, false] : 'const' in schema ? [schema.const] : schema.enum;
-  if (choices) return <ChoiceControl {...props} choices={choices} required={required} />;
+  if (choices) return <ChoiceControl {...props} choices={choices} unset={text.default} required={required} />;
   const isExpression = String(value).includes('${{');
   if ((schema.type === 'number' || schema.type === 'integer') && !isExpression)
     return <NumberControl {...props} fallback={schema.default} />;

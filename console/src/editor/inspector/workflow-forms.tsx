@@ -113,7 +113,13 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
         />
       </Field>
       {form.settings.properties ? (
-        <SchemaForm schema={form.settings} value={settings} onChange={setSettings} offer={offer} />
+        <SchemaForm
+          schema={form.settings}
+          value={settings}
+          onChange={setSettings}
+          offer={offer}
+          extras={{ query: form.name === 'sql' && <BindPlaceholders settings={settings} onChange={setSettings} /> }}
+        />
       ) : (
         <SchemaSetting
           required
@@ -124,7 +130,7 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
           onChange={setSettings}
         />
       )}
-      {form.name === 'sql' && <BindPlaceholders settings={settings} onChange={setSettings} />}
+
       <hr className="-mx-4" />
       <SchemaForm
         schema={common}
