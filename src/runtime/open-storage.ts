@@ -17,6 +17,10 @@ export interface Storage {
 export async function openStorage(dir: string, processEnv: NodeJS.ProcessEnv = process.env): Promise<Storage> {
   const workspace = new FolderWorkspace(dir, processEnv);
   const env: Env = await workspace.env();
+  if (env.PATCHBAY_DATABASE_URL) {
+    const { openSharedStorage } = await import('../workspace/shared/open-shared.ts');
+    return openSharedStorage(workspace, env, processEnv);
+  }
   try {
     const stateDir = openStateDir(workspace.dir);
     const secret = env.PATCHBAY_SECRET ?? generatedSecret(stateDir);

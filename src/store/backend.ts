@@ -1,7 +1,11 @@
 import type { Kysely } from 'kysely';
+import type { PatchbayError } from '../base/errors.ts';
 import type { Tables } from './tables.ts';
 
 export type Db = Kysely<Tables>;
+
+/** Announced within a process when messages may have been lost, so that it drops or reads again what it has cached. */
+export const RESYNC = 'bus-resync';
 
 /** Carries messages to every process that shares the store, this one included. */
 export interface Bus {
@@ -18,11 +22,18 @@ export interface Backend {
   readonly bus: Bus;
   /** This process, as the owner of the runs that it has in progress. */
   readonly processTag: string;
+  /** Why the database cannot be reached, while that is so. */
+  outage(): PatchbayError | undefined;
   /** Runs in one transaction while no other process does the same. */
   exclusively<Result>(work: (transaction: Db) => Promise<Result>): Promise<Result>;
+  /** Called before the migrations, in their transaction. */
+  prepare?(transaction: Db): Promise<void>;
   /** Called once the tables exist. */
   start(): Promise<void>;
   isAlive(processTag: string): Promise<boolean>;
-  usedBytes(): Promise<number>;
+  /** By how much the store is larger than this, or 0. It falls as records are removed. */
+  bytesOver(limit: number): Promise<number>;
+  /** Removes what the backend itself no longer needs, then does the work, unless another replica is at it. */
+  tidy(work: () => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }

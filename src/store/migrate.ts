@@ -10,6 +10,7 @@ export interface Migration {
 /** Brings the store up to date in one transaction, which processes that start together take in turn. */
 export function migrate(backend: Backend): Promise<void> {
   return backend.exclusively(async (db) => {
+    await backend.prepare?.(db);
     await db.schema
       .createTable('migrations')
       .ifNotExists()

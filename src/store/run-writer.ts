@@ -6,23 +6,33 @@ import type { RunRow } from './tables.ts';
 
 const ROWS_PER_STATEMENT = 64;
 const RETRY_MS = 1000;
+const PROBE_MS = 200;
 const CHANGING = ['status', 'duration_ms', 'owner', 'head', 'body'] as const;
 const COLUMNS = ['id', 'server', 'tool', 'started_at', 'caller_id', 'parent', 'conversation', ...CHANGING] as const;
 const BLANK_ROW = Object.fromEntries(COLUMNS.map((column) => [column, ''])) as unknown as RunRow;
 
 /** Gathers the records of one event-loop turn and commits them together, which costs a fraction of one commit each. */
 export class RunWriter {
-  /** Why the last commit failed, until one succeeds. */
+  /** Why the last commit failed, until a write succeeds. */
   failure: PatchbayError | undefined;
   readonly #db: Db;
+  readonly #probe: () => Promise<void>;
   readonly #statements: CompiledQuery[] = [];
   #rows = new Map<string, RunRow>();
   #next: Promise<void> | undefined;
   #previous: Promise<unknown> = Promise.resolve();
+  #probeTimer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(db: Db) {
+  /** `probe` writes something, to find out whether a failure is over. */
+  constructor(db: Db, probe: () => Promise<void>) {
     this.#db = db;
+    this.#probe = probe;
+  }
+
+  /** How many records wait for a commit to begin. */
+  get backlog(): number {
+    return this.#rows.size;
   }
 
   /** Resolves once the row is committed. A later row with the same id replaces it. */
@@ -40,6 +50,7 @@ export class RunWriter {
 
   async close(): Promise<void> {
     this.#closed = true;
+    clearTimeout(this.#probeTimer);
     await this.#previous;
   }
 
@@ -64,8 +75,24 @@ export class RunWriter {
       this.failure = undefined;
     } catch (error) {
       this.failure = storeError(error, 'record the call');
+      this.#probeSoon();
       throw this.failure;
     }
+  }
+
+  /** A load balancer sends no calls to a process that is not ready, so no commit would come to end the failure. */
+  #probeSoon(): void {
+    if (this.#probeTimer || this.#closed || !this.failure) return;
+    this.#probeTimer = setTimeout(async () => {
+      await this.#probe().then(
+        () => {
+          this.failure = undefined;
+        },
+        () => {},
+      );
+      this.#probeTimer = undefined;
+      this.#probeSoon();
+    }, PROBE_MS).unref();
   }
 
   #statementFor(rowCount: number): CompiledQuery {

@@ -142,7 +142,9 @@ export const NOT_OK = sql<boolean>`status <> 'ok'`;
 
 function contains(text: string) {
   const pattern = `%${JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, '!$&')}%`;
-  return sql<boolean>`lower(id || ' ' || tool || head || body) like lower(${pattern}) escape '!'`;
+  // Both databases lower only ASCII in the stored text, so the pattern must be lowered no further.
+  const lowered = pattern.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  return sql<boolean>`lower(id || ' ' || tool || head || body) like ${lowered} escape '!'`;
 }
 
 function toSummary(row: Pick<RunRow, (typeof SUMMARY)[number]>): RunSummary {

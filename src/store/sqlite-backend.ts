@@ -33,10 +33,13 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
     db,
     bus,
     processTag,
+    outage: () => undefined,
     exclusively: (work) => db.transaction().execute(work),
     start: () => bus.start(),
     isAlive: async (tag) => locks.isHeld(tag),
-    usedBytes: async () => (pragma('page_count') - pragma('freelist_count')) * pragma('page_size'),
+    bytesOver: async (limit) =>
+      Math.max(0, (pragma('page_count') - pragma('freelist_count')) * pragma('page_size') - limit),
+    tidy: (work) => work(),
     async close() {
       bus.stop();
       await db.destroy();

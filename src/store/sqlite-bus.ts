@@ -1,13 +1,8 @@
 import { EventEmitter } from 'node:events';
-import type { Generated } from 'kysely';
 import type { Bus, Db } from './backend.ts';
+import { EVENTS_KEPT_MS, withEvents } from './event-table.ts';
 
 const POLL_MS = 200;
-const KEPT_MS = 60_000;
-
-type EventTables = {
-  events: { id: Generated<number>; origin: string; topic: string; payload: string; created_at: number };
-};
 
 /** Processes that share the embedded store pass messages through a table that each of them polls. */
 export class SqliteBus implements Bus {
@@ -18,7 +13,7 @@ export class SqliteBus implements Bus {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(db: Db, origin: string) {
-    this.#db = db.withTables<EventTables>();
+    this.#db = withEvents(db);
     this.#origin = origin;
   }
 
@@ -40,7 +35,7 @@ export class SqliteBus implements Bus {
     await this.#db.insertInto('events').values(event).execute();
     await this.#db
       .deleteFrom('events')
-      .where('created_at', '<', now - KEPT_MS)
+      .where('created_at', '<', now - EVENTS_KEPT_MS)
       .execute();
   }
 

@@ -7,7 +7,9 @@ export function storeError(error: unknown, doing: string): PatchbayError {
   const remedy = full
     ? 'The disk may be full: free some space, or lower "retention" in patchbay.yaml.'
     : 'Check that the store (.patchbay/patchbay.db, or PATCHBAY_DATABASE_URL) can be reached and written.';
-  return new PatchbayError('store_unavailable', `Patchbay could not ${doing}: ${messageOf(error)}. ${remedy}`, {
+  // A name with several addresses fails with an error that has only a code.
+  const cause = messageOf(error) || code;
+  return new PatchbayError('store_unavailable', `Patchbay could not ${doing}: ${cause}. ${remedy}`, {
     cause: error,
   });
 }

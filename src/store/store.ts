@@ -1,3 +1,4 @@
+import type { PatchbayError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Backend, Bus, Db } from './backend.ts';
 import { migrate } from './migrate.ts';
@@ -9,6 +10,8 @@ import { applyRetention, type Retention, recoverRuns } from './upkeep.ts';
 import { Versions } from './versions.ts';
 
 const UPKEEP_MS = 5000;
+/** Larger than a page, so that writing it takes room as a record does. */
+const PROBE = ' '.repeat(16_384);
 
 /** Everything that Patchbay keeps. */
 export class Store {
@@ -23,11 +26,13 @@ export class Store {
   #upkeep: Promise<void> = Promise.resolve();
   #closed = false;
 
-  static async open(openBackend: () => Promise<Backend>): Promise<Store> {
+  /** `admit` may refuse the store. It is called once the tables exist, before anything else is done. */
+  static async open(openBackend: () => Promise<Backend>, admit?: (backend: Backend) => Promise<void>): Promise<Store> {
     let backend: Backend | undefined;
     try {
       backend = await openBackend();
       await migrate(backend);
+      await admit?.(backend);
       await backend.start();
       await recoverRuns(backend);
       return new Store(backend);
@@ -42,9 +47,14 @@ export class Store {
     this.db = backend.db;
     this.bus = backend.bus;
     this.runIds = new RunIds(backend.processTag);
-    this.writer = new RunWriter(backend.db);
+    this.writer = new RunWriter(backend.db, () => backend.bus.publish('write-probe', PROBE));
     this.runs = new Runs(backend.db);
     this.versions = new Versions(backend);
+  }
+
+  /** Why calls cannot be recorded now, if that is so. It clears by itself. */
+  get failure(): PatchbayError | undefined {
+    return this.backend.outage() ?? this.writer.failure;
   }
 
   /** Recovers runs and applies retention from now on, for a process that stays up. */
@@ -52,9 +62,9 @@ export class Store {
     const round = async (): Promise<void> => {
       try {
         await recoverRuns(this.backend);
-        await applyRetention(this.backend, retention(), () => this.#closed);
+        await this.backend.tidy(() => applyRetention(this.backend, retention(), () => this.#closed));
       } catch (error) {
-        log.warn(storeError(error, 'remove old records').message);
+        if (!this.backend.outage()) log.warn(storeError(error, 'remove old records').message);
       }
       if (!this.#closed) this.keepUp(retention, log, UPKEEP_MS);
     };
@@ -64,6 +74,7 @@ export class Store {
   }
 
   async close(): Promise<void> {
+    if (this.#closed) return;
     this.#closed = true;
     clearTimeout(this.#timer);
     await this.#upkeep;

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
+import { sql } from 'kysely';
 import type { ErrorData } from '../base/errors.ts';
-import type { Backend } from './backend.ts';
+import type { Backend, Db } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
 import { NOT_OK } from './runs.ts';
@@ -11,7 +12,8 @@ export interface Retention {
 }
 
 /** Small enough that calls are served between deletions. */
-const DELETED_AT_ONCE = 250;
+const DELETED_AT_ONCE = { rows: 250, bytes: 8 * 2 ** 20 };
+const ROW_OVERHEAD = 300;
 
 const INTERRUPTED: ErrorData = {
   code: 'interrupted',
@@ -38,21 +40,37 @@ export async function recoverRuns({ db, isAlive }: Backend): Promise<void> {
 export async function applyRetention(backend: Backend, retention: Retention, stopped: () => boolean): Promise<void> {
   const { db } = backend;
   await removeOldConversations(db, Date.now() - retention.ageMs, stopped);
-  const removeOldest = async (before: number, count: number): Promise<boolean> => {
-    const oldest = db
-      .selectFrom('runs')
-      .select('id')
-      .where('id', '<', firstIdAt(before))
-      .where('status', 'not in', ['running', 'waiting'])
-      .orderBy('id')
-      .limit(count);
-    const { numDeletedRows } = await db.deleteFrom('runs').where('id', 'in', oldest).executeTakeFirstOrThrow();
-    await setImmediate();
-    return numDeletedRows > 0 && !stopped();
-  };
-  while (await removeOldest(Date.now() - retention.ageMs, DELETED_AT_ONCE));
-  // Starting with one keeps a few very large records from taking many others with them.
-  for (let count = 1; (await backend.usedBytes()) > retention.bytes; count = Math.min(count + 1, DELETED_AT_ONCE)) {
-    if (!(await removeOldest(Date.now(), count))) return;
+  await removeOldest(db, Date.now() - retention.ageMs, Infinity, stopped);
+  while (!stopped()) {
+    const excess = await backend.bytesOver(retention.bytes);
+    // What a record frees is only estimated, so half is removed and the store is measured again.
+    if (excess === 0 || !(await removeOldest(db, Date.now(), excess / 2, stopped))) return;
   }
+}
+
+/** Removes about this many bytes of runs that began before a time. False when there were too few. */
+async function removeOldest(db: Db, before: number, bytes: number, stopped: () => boolean): Promise<boolean> {
+  const finished = sql<boolean>`status not in ('running', 'waiting')`;
+  for (let left = bytes, after = ''; left > 0; await setImmediate()) {
+    const oldest = await db
+      .selectFrom('runs')
+      .select(['id', sql<number>`octet_length(head) + octet_length(body) + ${sql.lit(ROW_OVERHEAD)}`.as('size')])
+      .where('id', '>', after)
+      .where('id', '<', firstIdAt(before))
+      .where(finished)
+      .orderBy('id')
+      .limit(DELETED_AT_ONCE.rows)
+      .execute();
+    if (oldest.length === 0 || stopped()) return false;
+    const first = after;
+    let taken = 0;
+    for (const { id, size } of oldest) {
+      if (taken >= Math.min(left, DELETED_AT_ONCE.bytes)) break;
+      taken += size;
+      after = id;
+    }
+    await db.deleteFrom('runs').where('id', '>', first).where('id', '<=', after).where(finished).execute();
+    left -= taken;
+  }
+  return true;
 }

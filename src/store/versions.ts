@@ -3,6 +3,8 @@ import type { VersionRow } from './tables.ts';
 
 export type VersionSummary = Pick<VersionRow, 'version' | 'created_at' | 'author'>;
 
+const SAVE_MS = 5000;
+
 /** Every valid text that each server file has had, numbered from 1. */
 export class Versions {
   readonly #backend: Backend;
@@ -14,10 +16,21 @@ export class Versions {
   /** The number of this text: the latest version's if it is the same, or else a new one. */
   async store(server: string, source: string, author?: string): Promise<number> {
     const known = await this.lastGood(server);
-    if (known?.source === source) return known.version;
+    if (known?.source === source && author === undefined) return known.version;
     return this.#backend.exclusively(async (db) => {
       const latest = await this.#newestFirst(server, db).selectAll().limit(1).executeTakeFirst();
-      if (latest?.source === source && !latest.removed) return latest.version;
+      if (latest?.source === source && !latest.removed) {
+        // Another process may have seen the new text, and stored it, before the one that knows who saved it.
+        if (author !== undefined && latest.author === null && Date.now() - latest.created_at < SAVE_MS) {
+          await db
+            .updateTable('versions')
+            .set({ author })
+            .where('server', '=', server)
+            .where('version', '=', latest.version)
+            .execute();
+        }
+        return latest.version;
+      }
       const version = (latest?.version ?? 0) + 1;
       const row = { server, version, source, created_at: Date.now(), author: author ?? null, removed: 0 };
       await db.insertInto('versions').values(row).execute();

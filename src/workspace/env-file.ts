@@ -1,10 +1,20 @@
 import { parse } from 'dotenv';
 import { PatchbayError } from '../base/errors.ts';
+import type { Env } from '../definition/surroundings.ts';
 
 export function parseEnvFile(text: string): Record<string, string> {
   if (text.includes('\0'))
     throw new PatchbayError('invalid_definition', '.env is not UTF-8 text. Save it with the encoding UTF-8.');
   return parse(text);
+}
+
+/** Later layers win. An empty variable counts as unset. */
+export const layered = (...layers: NodeJS.ProcessEnv[]): Env =>
+  Object.fromEntries(layers.flatMap(Object.entries).filter(([, value]) => value));
+
+export function assertVariableName(name: string): void {
+  if (/^[A-Za-z_]\w*$/.test(name)) return;
+  throw new PatchbayError('invalid_request', `"${name}" cannot be a variable's name. Use letters, digits and _.`);
 }
 
 /** Sets variables in the text of a .env file, leaving every other line as it is. */
@@ -24,9 +34,7 @@ export function withVariables(text: string, values: Record<string, string>): str
 }
 
 function assignment(name: string, value: string): string {
-  if (!/^[A-Za-z_]\w*$/.test(name)) {
-    throw new PatchbayError('invalid_request', `"${name}" cannot be a variable's name. Use letters, digits and _.`);
-  }
+  assertVariableName(name);
   const quotes = /^[\w.:/@+=-]*$/.test(value) ? [''] : ["'", '"', '`'].filter((quote) => !value.includes(quote));
   const line = quotes
     .map((quote) => `${name}=${quote}${value}${quote}`)

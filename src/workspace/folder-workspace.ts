@@ -13,7 +13,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { serverFileName } from '../definition/load-server.ts';
 import type { Env } from '../definition/surroundings.ts';
-import { parseEnvFile, withVariables } from './env-file.ts';
+import { layered, parseEnvFile, withVariables } from './env-file.ts';
 import type { Workspace } from './workspace.ts';
 
 const WATCHED = new Set(['', 'servers', '.env', 'patchbay.yaml']);
@@ -55,9 +55,18 @@ export class FolderWorkspace implements Workspace {
     return this.#read('patchbay.yaml') ?? '';
   }
 
+  writeSettings(source: string | null): void {
+    if (source === null) rmSync(join(this.dir, 'patchbay.yaml'), { force: true });
+    else this.#write('patchbay.yaml', source, 0o644);
+  }
+
   async env(): Promise<Env> {
-    const entries = [parseEnvFile(this.#read('.env') ?? ''), this.#processEnv].flatMap(Object.entries);
-    return Object.fromEntries(entries.filter(([, value]) => value));
+    return layered(this.secrets(), this.#processEnv);
+  }
+
+  /** What `.env` holds. */
+  secrets(): Record<string, string> {
+    return parseEnvFile(this.#read('.env') ?? '');
   }
 
   async setSecrets(values: Record<string, string>): Promise<void> {

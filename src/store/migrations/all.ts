@@ -3,8 +3,17 @@ import { consoleSessions } from './console-sessions.ts';
 import { conversations } from './conversations.ts';
 import { core } from './core.ts';
 import { durableRuns } from './durable-runs.ts';
+import { replicas } from './replicas.ts';
 import { services } from './services.ts';
 import { signIn } from './sign-in.ts';
 
 /** In the order that they run. One that has been released is never changed or removed. */
-export const migrations: readonly Migration[] = [core, conversations, consoleSessions, services, signIn, durableRuns];
+export const migrations: readonly Migration[] = [
+  core,
+  conversations,
+  consoleSessions,
+  services,
+  signIn,
+  durableRuns,
+  replicas,
+];

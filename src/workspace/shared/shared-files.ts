@@ -1,0 +1,59 @@
+import { hkdfSync } from 'node:crypto';
+import { CompactEncrypt, compactDecrypt } from 'jose';
+import type { Db } from '../../store/backend.ts';
+import type { Store } from '../../store/store.ts';
+import { type Files, secretOf } from './file-names.ts';
+
+export const FILES_CHANGED = 'workspace-changed';
+
+const withFiles = (db: Db) => db.withTables<{ shared_files: { name: string; content: string } }>();
+
+/** The files and secrets in the shared database. Secrets are encrypted there, and plain to the users of this class. */
+export class SharedFiles {
+  readonly #store: Store;
+  readonly #key: Uint8Array;
+
+  constructor(store: Store, secret: string) {
+    this.#store = store;
+    this.#key = new Uint8Array(hkdfSync('sha256', secret, '', 'patchbay shared secrets', 32));
+  }
+
+  get unreachable(): boolean {
+    return !!this.#store.backend.outage();
+  }
+
+  /** Those whose names start with `prefix`, in order. */
+  async read(prefix = '', db: Db = this.#store.db): Promise<Files> {
+    const query = withFiles(db).selectFrom('shared_files').selectAll().orderBy('name');
+    const files: Files = new Map();
+    for (const { name, content } of await query.where('name', 'like', `${prefix}%`).execute())
+      files.set(name, secretOf(name) === undefined ? JSON.parse(content) : await this.#decrypt(content));
+    return files;
+  }
+
+  /**
+   * Makes the changes that `plan` gives for the present files (`null` removes one), all or none, while nobody else
+   * makes any. Then tells every replica.
+   */
+  async change(plan: (current: Files) => Map<string, string | null>, prefix = ''): Promise<void> {
+    await this.#store.backend.exclusively(async (transaction) => {
+      const db = withFiles(transaction);
+      for (const [name, text] of plan(await this.read(prefix, transaction))) {
+        await db.deleteFrom('shared_files').where('name', '=', name).execute();
+        if (text === null) continue;
+        // As JSON, any text comes back exactly, even one with a NUL.
+        const content = secretOf(name) === undefined ? JSON.stringify(text) : await this.#encrypt(text);
+        await db.insertInto('shared_files').values({ name, content }).execute();
+      }
+    });
+    await this.#store.bus.publish(FILES_CHANGED);
+  }
+
+  #encrypt(text: string): Promise<string> {
+    return new CompactEncrypt(Buffer.from(text)).setProtectedHeader({ alg: 'dir', enc: 'A256GCM' }).encrypt(this.#key);
+  }
+
+  async #decrypt(sealed: string): Promise<string> {
+    return Buffer.from((await compactDecrypt(sealed, this.#key)).plaintext).toString();
+  }
+}

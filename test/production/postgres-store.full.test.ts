@@ -1,0 +1,84 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { RESYNC } from '../../src/store/backend.ts';
+import { openPostgresBackend } from '../../src/store/postgres/postgres-backend.ts';
+import { Store } from '../../src/store/store.ts';
+import type { DatabaseServer } from '../support/database-server.ts';
+import { startPostgres } from '../support/postgres.ts';
+import { everyStore, runRow } from './every-store.ts';
+
+const PATIENT = { timeout: 15_000 };
+let postgres: DatabaseServer;
+let databases = 0;
+
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterAll(() => postgres.close());
+
+/** Czech sorts "ch" after "h", and small letters before capitals. */
+async function newDatabase(options = "locale_provider icu icu_locale 'cs'") {
+  const name = `store_${++databases}`;
+  await postgres.query(`create database ${name} template template0 ${options}`);
+  return new URL(name, postgres.url).href;
+}
+
+async function open(url) {
+  const store = await Store.open(() => openPostgresBackend(url));
+  onTestFinished(() => store.close());
+  return store;
+}
+
+everyStore(async () => {
+  const url = await newDatabase();
+  return () => openPostgresBackend(url);
+});
+
+test("it leaves the database's other tables alone", async () => {
+  const url = await newDatabase();
+  await postgres.query("create table migrations as select 'theirs' as name", url);
+  await open(url);
+  expect(await postgres.query('select * from migrations', url)).toEqual([{ name: 'theirs' }]);
+});
+
+test('a database that it cannot use is refused with the cause, and without the password', async () => {
+  await expect(open(await newDatabase("encoding 'LATIN1'"))).rejects.toThrow(/LATIN1.*UTF8/);
+  await expect(open('mysql://localhost/db')).rejects.toThrow('not a PostgreSQL address');
+  const wrong = Object.assign(new URL(postgres.url), { password: 'not-this-one' });
+  const error = await open(wrong.href).catch((thrown) => thrown);
+  expect(error.message).toMatch(/password authentication failed.*PATCHBAY_DATABASE_URL/);
+  expect(error.message).not.toContain('not-this-one');
+});
+
+test('messages sent while a process was not listening reach it once it is again', async () => {
+  const url = await newDatabase();
+  const [sender, listener] = [await open(url), await open(`${url}?application_name=listener`)];
+  const heard = [];
+  listener.bus.subscribe('news', (payload) => heard.push(payload));
+  listener.bus.subscribe(RESYNC, () => heard.push('resync'));
+  await sender.bus.publish('news', 'before');
+  await expect.poll(() => heard, PATIENT).toEqual(['before']);
+  const name = new URL(url).pathname.slice(1);
+  await postgres.query(`alter database ${name} allow_connections false`);
+  await postgres.query("select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'listener'");
+  await expect.poll(() => listener.failure?.code, PATIENT).toBe('store_unavailable');
+  await sender.bus.publish('news', 'during');
+  await postgres.query(`alter database ${name} allow_connections true`);
+  await expect.poll(() => heard, PATIENT).toEqual(['before', 'resync', 'during']);
+});
+
+test('a silent process is dead, but not when the database itself was away', async () => {
+  const url = await newDatabase();
+  const store = await open(url);
+  const now = Date.now();
+  await postgres.query(`insert into patchbay.processes values ('silent', ${now - 60_000}, ${now - 90_000})`, url);
+  await postgres.query(`update patchbay.processes set connected_at = ${now - 90_000}`, url);
+  expect(await store.backend.isAlive('silent')).toBe(false);
+
+  await postgres.stop();
+  await expect.poll(() => store.failure?.message, PATIENT).toContain('could not reach its database');
+  await expect(store.writer.save(runRow(store))).rejects.toMatchObject({ code: 'store_unavailable' });
+  await postgres.start();
+  await expect.poll(() => store.failure, PATIENT).toBeUndefined();
+  expect(await store.backend.isAlive('silent')).toBe(true);
+  await store.writer.save(runRow(store));
+});
