@@ -1,7 +1,166 @@
-// PLACEHOLDER
-import type { Provider, ProviderEvents } from '../catalog/provider.ts';
+import { resolve } from 'node:path';
+import { messageOf } from '../base/errors.ts';
+import type { PlainObject } from '../base/plain-object.ts';
+import type { LiveServer } from '../catalog/live-server.ts';
+import type { Health, Provider, ProviderEvents } from '../catalog/provider.ts';
 import type { ServerDefinition } from '../definition/load-server.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Dialer } from './dialer.ts';
+import { Forwarder } from './forwarder.ts';
+import type { Exchange, Link, LinkEvents } from './link.ts';
+import { Offer } from './offer.ts';
+import { ServiceHealth } from './service-health.ts';
+import type { ServiceSettings } from './service-schema.ts';
+import { Subscriptions } from './subscriptions.ts';
+import { Supervisor } from './supervisor.ts';
+
+/** Published with a server's id, it restarts that service in every process that hosts it. */
+export const RESTART_TOPIC = 'service-restart';
+const READY_WITHIN_MS = 30_000;
 
 /** Starts nothing until `ready` is called: `check` and drafts build providers too. */
-export declare function hostedService(definition: ServerDefinition, events: ProviderEvents, runtime: Runtime): Provider;
+export function hostedService(definition: ServerDefinition, events: ProviderEvents, runtime: Runtime): Provider {
+  return new HostedService(definition, events, runtime);
+}
+
+export function serviceOf(server: LiveServer | undefined): HostedService | undefined {
+  return server?.providers.find((provider) => provider instanceof HostedService);
+}
+
+/** Another MCP server, as a provider of one of ours. */
+export class HostedService implements Provider {
+  readonly state: ServiceHealth;
+  readonly #definition: ServerDefinition;
+  readonly #events: ProviderEvents;
+  readonly #runtime: Runtime;
+  readonly #subscriptions: Subscriptions;
+  readonly #closers: (() => unknown)[] = [];
+  #running: { supervisor: Supervisor; forwarder: Forwarder; offer: Offer } | undefined;
+  #firstTry: Promise<void> | undefined;
+  #startedAt = 0;
+  #closed = false;
+
+  constructor(definition: ServerDefinition, events: ProviderEvents, runtime: Runtime) {
+    this.state = new ServiceHealth(definition.id, runtime);
+    this.#definition = definition;
+    this.#events = events;
+    this.#runtime = runtime;
+    this.#subscriptions = new Subscriptions(this.state.log);
+  }
+
+  get tools(): Provider['tools'] {
+    return this.#running?.offer.tools ?? [];
+  }
+
+  get prompts(): Provider['prompts'] {
+    return this.#running?.offer.prompts ?? [];
+  }
+
+  get resources(): Provider['resources'] {
+    return this.#running?.offer.resources ?? [];
+  }
+
+  get instructions(): string | undefined {
+    return this.#running?.offer.instructions;
+  }
+
+  get link(): Link | undefined {
+    return this.#running?.supervisor.link;
+  }
+
+  health(): Health {
+    return this.state.current;
+  }
+
+  /** The wait counts from the start, so a service that never answers holds up only the earliest requests. */
+  ready(): Promise<void> | undefined {
+    if (!this.#startedAt && !this.#closed) this.#start();
+    const [firstTry, leftMs] = [this.#firstTry, this.#startedAt + READY_WITHIN_MS - Date.now()];
+    if (!firstTry || leftMs <= 0) return undefined;
+    return new Promise((done) => {
+      const timer = setTimeout(done, leftMs);
+      void firstTry.then(done).then(() => clearTimeout(timer));
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([this.#running?.supervisor.close(), ...this.#closers.map((close) => close())]);
+  }
+
+  #start(): void {
+    this.#startedAt = Date.now();
+    let settings: ServiceSettings | undefined;
+    try {
+      settings = this.#definition.service?.resolve();
+    } catch (error) {
+      // A change to .env makes a new version, so there is nothing to try again.
+      this.state.failed('down', messageOf(error));
+    }
+    if (!settings) return;
+    const supervisor = this.#supervise(settings);
+    this.#firstTry = supervisor.connect().then(() => {
+      this.#firstTry = undefined;
+    });
+    const { store, workspace } = this.#runtime;
+    const onRestart = (id: string) => id === this.#definition.id && supervisor.restart('It was asked to restart.');
+    this.#closers.push(store.bus.subscribe(RESTART_TOPIC, onRestart));
+    if (!settings.script) return;
+    const script = resolve(workspace.dir, settings.script);
+    const watching = import('./script/watch-script.ts').then(({ watchScript }) =>
+      watchScript(script, this.state.log, (file) => supervisor.restart(`${file} changed.`)),
+    );
+    this.#closers.push(async () => (await watching)());
+  }
+
+  #supervise(settings: ServiceSettings): Supervisor {
+    const { state } = this;
+    const linkEvents: LinkEvents = {
+      notified: (method, params, about) => this.#notified(method, params, about),
+      asked: (method, params, about) => forwarder.asked(method, params, about),
+      closed: (link, why) => supervisor.linkClosed(link, why),
+    };
+    const around = { log: state.log, limits: this.#runtime.limits, onFlood: () => state.flooded() };
+    let dialer: Dialer | undefined;
+    const supervisor: Supervisor = new Supervisor(
+      {
+        dial: async (cancellation) => {
+          const { openDialer } = await import('./open-dialer.ts');
+          dialer ??= await openDialer(this.#definition.id, settings, this.#runtime, around, linkEvents);
+          cancellation.throwIfCancelled();
+          return dialer.dial(cancellation);
+        },
+        prepare: async (link) => {
+          await this.#subscriptions.keepUp(link);
+          await offer.read(link);
+        },
+        checked: (link) => {
+          void this.#subscriptions.keepUp(link);
+          if (offer.stale) offer.readSoon(false);
+        },
+      },
+      settings,
+      state,
+    );
+    const forwarder = new Forwarder(supervisor, settings.concurrency);
+    const offer = new Offer({
+      forwarder,
+      health: state,
+      coerce: this.#definition.settings.coerce ?? false,
+      link: () => supervisor.link,
+      watch: (uri) => this.#subscriptions.watch(uri),
+      changed: () => this.#closed || this.#events.listsChanged(),
+    });
+    this.#running = { supervisor, forwarder, offer };
+    return supervisor;
+  }
+
+  #notified(method: string, params: PlainObject, about: Exchange | undefined): void {
+    if (method.endsWith('/list_changed')) this.#running?.offer.readSoon(method.includes('/resources/'));
+    if (method === 'notifications/resources/updated') this.#events.resourceUpdated(String(params.uri));
+    if (method !== 'notifications/message') return;
+    const { level, data } = params;
+    this.state.log.add('log', `${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`);
+    this.#running?.forwarder.logged(params, about);
+  }
+}

@@ -1,0 +1,110 @@
+import { readFileSync } from 'node:fs';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  Client,
+  type ClientCapabilities,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolError,
+  SdkHttpError,
+} from '@modelcontextprotocol/client';
+import type { Cancellation } from '../base/cancellation.ts';
+import { messageOf, PatchbayError } from '../base/errors.ts';
+import { packageFile } from '../base/paths.ts';
+import { Link, type LinkEvents } from './link.ts';
+import type { ServiceSettings } from './service-schema.ts';
+import type { Wire } from './wire.ts';
+
+const MODERN = '2026-07-28';
+/** Some older stdio servers ignore a method that they do not know. */
+const SILENT_PROBE_MS = 3000;
+const CLIENT_INFO = {
+  name: 'patchbay',
+  version: JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version,
+};
+const CAPABILITIES: ClientCapabilities = {
+  elicitation: { form: {}, url: {} },
+  sampling: {},
+  roots: {},
+  extensions: { 'io.modelcontextprotocol/tasks': {} },
+};
+
+type Approach = 'auto' | 'modern' | 'legacy' | 'sse';
+
+/** Opens connections to one service, and remembers which approach worked so that a restart is quick. */
+export class Dialer {
+  readonly #settings: ServiceSettings;
+  readonly #openWire: (sse: boolean) => Wire;
+  readonly #events: LinkEvents;
+  #worked: Approach | undefined;
+
+  constructor(settings: ServiceSettings, openWire: (sse: boolean) => Wire, events: LinkEvents) {
+    this.#settings = settings;
+    this.#openWire = openWire;
+    this.#events = events;
+  }
+
+  async dial(cancellation: Cancellation): Promise<Link> {
+    const { protocol = 'auto', url } = this.#settings;
+    // A remote service may have been upgraded meanwhile, and asking it is cheap.
+    const first = (url ? undefined : this.#worked) ?? protocol;
+    this.#worked = undefined;
+    const wire = this.#openWire(false);
+    try {
+      return await this.#connect(first, wire, cancellation);
+    } catch (error) {
+      const second = cancellation.reason ? undefined : secondApproach(first, wire, error);
+      if (!second) throw explain(error, wire);
+      const secondWire = this.#openWire(second === 'sse');
+      return this.#connect(second, secondWire, cancellation).catch((again) => {
+        throw second === 'sse' && !cancellation.reason ? explain(error, wire) : explain(again, secondWire);
+      });
+    }
+  }
+
+  async #connect(approach: Approach, wire: Wire, cancellation: Cancellation): Promise<Link> {
+    const timeout = this.#settings.startTimeout;
+    const mode = ({ auto: 'auto', modern: { pin: MODERN }, legacy: 'legacy', sse: 'legacy' } as const)[approach];
+    const probe = { timeoutMs: approach === 'auto' && wire.kind === 'stdio' ? SILENT_PROBE_MS : timeout };
+    const client = new Client(CLIENT_INFO, {
+      capabilities: CAPABILITIES,
+      versionNegotiation: { mode, probe },
+      logger: {},
+    });
+    try {
+      await cancellation.race(client.connect(wire, { timeout }));
+    } catch (error) {
+      await wire.close();
+      throw error;
+    }
+    const modern = client.getProtocolEra() === 'modern';
+    this.#worked = modern ? 'modern' : 'legacy';
+    const envelope = {
+      [PROTOCOL_VERSION_META_KEY]: client.getNegotiatedProtocolVersion(),
+      [CLIENT_INFO_META_KEY]: CLIENT_INFO,
+      [CLIENT_CAPABILITIES_META_KEY]: CAPABILITIES,
+    };
+    return new Link(client, wire, modern ? envelope : undefined, this.#events);
+  }
+}
+
+function secondApproach(first: Approach, wire: Wire, error: unknown): Approach | undefined {
+  if (error instanceof SdkHttpError) {
+    if (first !== 'modern' && [400, 404, 405].includes(error.status)) return 'sse';
+    return first === 'auto' && error.status === 500 ? 'legacy' : undefined;
+  }
+  if (first !== 'auto' || !wire.pid) return undefined;
+  // A refused `initialize` is a modern server that started too slowly for the probe; an old one may die of the probe.
+  return error instanceof ProtocolError ? 'modern' : 'legacy';
+}
+
+function explain(error: unknown, wire: Wire): PatchbayError {
+  const known = [error, Object(error).cause].find((cause) => cause instanceof PatchbayError);
+  if (wire.ending) return new PatchbayError('service_unavailable', wire.ending);
+  if (known) return known;
+  if (!(error instanceof SdkHttpError))
+    return new PatchbayError('service_unavailable', `It did not open an MCP connection: ${messageOf(error)}`);
+  const remedy =
+    error.status === 401 || error.status === 403 ? 'Check "headers".' : 'Check that "url" is its MCP address.';
+  return new PatchbayError('service_unavailable', `It answered HTTP ${error.status}. ${remedy}`);
+}

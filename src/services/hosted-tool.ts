@@ -1,0 +1,88 @@
+import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/server';
+import { PatchbayError } from '../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { safeNames } from '../base/safe-names.ts';
+import { argumentChecker, invalidArguments } from '../catalog/arguments.ts';
+import type { Tool } from '../catalog/operation.ts';
+import { lazyValidator } from '../catalog/schema-validator.ts';
+import { singleStep } from '../catalog/single-step.ts';
+import type { Forwarder } from './forwarder.ts';
+import type { Link } from './link.ts';
+import type { List } from './read-list.ts';
+import { type HeaderParam, headerParams, paramHeaders } from './remote/param-headers.ts';
+
+/** A service's tools as ours. One that clients would refuse is left out, and noted in the list's faults. */
+export async function hostedTools(list: List, link: Link, forwarder: Forwarder, coerce: boolean): Promise<Tool[]> {
+  const { specTypeSchemas } = await import('@modelcontextprotocol/client');
+  const usable = list.entries.flatMap((entry) => {
+    const listing = { ...withoutNulls(entry), inputSchema: { type: 'object', ...Object(entry.inputSchema) } };
+    const [issue] = specTypeSchemas.Tool['~standard'].validate(listing).issues ?? [];
+    const params = link.modern && link.wire.kind === 'http' ? headerParams(listing.inputSchema) : [];
+    if (!issue && params) return [{ listing: listing as ToolListing, params }];
+    const fault = issue ? `${issue.path?.join('.')}: ${issue.message}` : 'it has an invalid "x-mcp-header"';
+    list.faults.push(`The tool "${entry.name}" was left out (${fault}).`);
+    return [];
+  });
+  const names = safeNames(usable.map(({ listing }) => listing.name));
+  return usable.map(({ listing, params }, index) => hostedTool(listing, names[index] ?? '', params, forwarder, coerce));
+}
+
+/** Some servers write `null` for a field that they leave out, which strict clients refuse. */
+export function withoutNulls(entry: PlainObject): PlainObject {
+  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null));
+}
+
+function hostedTool(
+  { execution, ...listing }: ToolListing,
+  name: string,
+  params: HeaderParam[],
+  forwarder: Forwarder,
+  coerce: boolean,
+): Tool {
+  const key = listing.name;
+  const writes = listing.annotations?.readOnlyHint !== true;
+  const task = execution?.taskSupport === 'required' ? {} : undefined;
+  const call = singleStep<PlainObject, CallToolResult>('service', writes ? 'write' : 'read', (args, context, run) => {
+    const headers = params.length > 0 ? paramHeaders(params, args) : undefined;
+    const request = { method: 'tools/call', params: { name: key, arguments: args, task }, writes, headers };
+    return forwarder.forward(request, context, run).then(toolResult);
+  });
+  return {
+    key,
+    name,
+    listing: { ...listing, name, title: listing.title ?? (key === name ? undefined : key) },
+    talksBack: true,
+    check: checker(name, listing.inputSchema, coerce),
+    run: call,
+  };
+}
+
+/** Arguments reach the service as they came: its defaults are its own to fill in. */
+function checker(name: string, schema: PlainObject, coerce: boolean): Tool['check'] {
+  const validate = lazyValidator(schema);
+  let check = coerce
+    ? argumentChecker(name, schema, true)
+    : (args: PlainObject): PlainObject => {
+        const faults = validate(args);
+        if (faults) throw invalidArguments(name, faults);
+        return args;
+      };
+  return (args) => {
+    try {
+      return check(args);
+    } catch (error) {
+      if (!(error instanceof PatchbayError && error.code === 'invalid_definition')) throw error;
+      // Nobody here can correct the service's schema, and the service checks its arguments too.
+      check = (given) => given;
+      return args;
+    }
+  };
+}
+
+function toolResult(result: PlainObject): CallToolResult {
+  result.content ??= [];
+  const { content } = result;
+  if (Array.isArray(content) && content.every((block) => isPlainObject(block) && typeof block.type === 'string'))
+    return result as CallToolResult;
+  throw new PatchbayError('upstream_error', 'The service answered with a "content" that is not a list of blocks.');
+}

@@ -1,0 +1,190 @@
+import type { Client, JSONRPCMessage, ServerCapabilities, Transport } from '@modelcontextprotocol/client';
+import { Cancellation } from '../base/cancellation.ts';
+import { messageOf, PatchbayError } from '../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { formatDuration } from '../base/quantities.ts';
+import type { Progress } from '../engine/run-host.ts';
+import { notSent, refusal, replyLost, type Wire } from './wire.ts';
+
+/** The SDK's client numbers its few requests from 0. Some servers take only 32-bit integers as ids. */
+const IDS = { first: 100, last: 2 ** 31 - 1 };
+const LANE_LINGER_MS = 1000;
+
+/** What goes with a request besides its parameters. */
+export interface Exchange {
+  readonly cancellation: Cancellation;
+  readonly headers?: Record<string, string>;
+  readonly meta?: PlainObject;
+  /** Added to `_meta` on a modern connection only. */
+  readonly envelope?: PlainObject;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** `about` is the request on whose reply a message came, where the transport shows that. */
+export interface LinkEvents {
+  notified(method: string, params: PlainObject, about: Exchange | undefined): void;
+  asked(method: string, params: PlainObject, about: Exchange | undefined): Promise<unknown>;
+  closed(link: Link, why: string): void;
+}
+
+interface Pending {
+  exchange: Exchange;
+  lane: Transport | undefined;
+  resolve(result: PlainObject): void;
+  reject(error: PatchbayError): void;
+  stopListening(): void;
+}
+
+/**
+ * One connection to a service. The SDK's client has negotiated it and keeps its subscriptions. Requests are relayed
+ * beside that client, whose schemas would drop fields that it does not know and refuse a whole list for one bad entry.
+ */
+export class Link {
+  readonly client: Client;
+  readonly wire: Wire;
+  readonly modern: boolean;
+  readonly capabilities: ServerCapabilities;
+  readonly #envelope: PlainObject | undefined;
+  readonly #events: LinkEvents;
+  readonly #pending = new Map<unknown, Pending>();
+  #nextId = IDS.first;
+  #retired = false;
+  #closed = false;
+
+  constructor(client: Client, wire: Wire, envelope: PlainObject | undefined, events: LinkEvents) {
+    this.client = client;
+    this.wire = wire;
+    this.modern = envelope !== undefined;
+    this.capabilities = client.getServerCapabilities() ?? {};
+    this.#envelope = envelope;
+    this.#events = events;
+    const toClient = wire.onmessage;
+    wire.onmessage = (message) => this.#receive(message, undefined) || toClient?.(message);
+    wire.onunreadable = (id, error) => this.#take(id)?.reject(error);
+    client.onclose = () => {
+      const why = wire.ending ?? 'The connection was closed.';
+      this.#closed = true;
+      for (const id of [...this.#pending.keys()]) this.#take(id)?.reject(replyLost(why));
+      events.closed(this, why);
+    };
+  }
+
+  /** The request that has waited longest for its reply. */
+  get oldest(): Exchange | undefined {
+    return this.#pending.values().next().value?.exchange;
+  }
+
+  request(method: string, params: PlainObject, exchange: Exchange): Promise<PlainObject> {
+    return new Promise((resolve, reject) => {
+      const { cancellation, headers, onProgress } = exchange;
+      cancellation.throwIfCancelled();
+      if (this.#closed) throw notSent(this.wire.ending ?? 'The connection was closed.');
+      const id = this.#nextId;
+      this.#nextId = id < IDS.last ? id + 1 : IDS.first;
+      let _meta = this.#envelope ? { ...exchange.meta, ...this.#envelope, ...exchange.envelope } : exchange.meta;
+      if (onProgress) _meta = { ..._meta, progressToken: id };
+      const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? { ...params, _meta } : params };
+      const lane = this.wire.openLane?.();
+      const sent = lane
+        ? this.#sendOnLane(lane, message, exchange, this.modern ? headers : {})
+        : this.wire.send(message);
+      const stopListening = cancellation.onCancel((reason) => this.#cancel(id, reason));
+      this.#pending.set(id, { exchange, lane, resolve, reject, stopListening });
+      sent.catch((error) => this.#take(id)?.reject(asFailure(error)));
+    });
+  }
+
+  /** For Patchbay's own requests, which no caller can cancel. */
+  ask(method: string, params: PlainObject, timeoutMs: number): Promise<PlainObject> {
+    const cancellation = new Cancellation();
+    const late = `It did not answer ${method} within ${formatDuration(timeoutMs)}.`;
+    const timer = setTimeout(() => cancellation.cancel(new PatchbayError('timeout', late)), timeoutMs);
+    return this.request(method, params, { cancellation }).finally(() => clearTimeout(timer));
+  }
+
+  /** Closes it once the requests in flight have their replies. */
+  retire(): void {
+    this.#retired = true;
+    if (this.#pending.size === 0) void this.close();
+  }
+
+  close(): Promise<void> {
+    this.#retired = false;
+    return this.client.close();
+  }
+
+  async #sendOnLane(
+    lane: Transport,
+    message: JSONRPCMessage & { id: number },
+    exchange: Exchange,
+    headers: Exchange['headers'],
+  ): Promise<void> {
+    const fail = (error: PatchbayError): void => this.#take(message.id)?.reject(error);
+    lane.onmessage = (reply) => this.#receive(reply, exchange) || this.wire.onmessage?.(reply);
+    lane.onerror = ({ cause }) => {
+      if (cause instanceof PatchbayError && cause.code === 'limit_exceeded') fail(cause);
+    };
+    await lane.start();
+    const onRequestStreamEnd = (): void => fail(replyLost('The connection was lost before the reply came.'));
+    await lane.send(message, { headers, onRequestStreamEnd });
+  }
+
+  #cancel(requestId: number, reason: PatchbayError): void {
+    const lane = this.#pending.get(requestId)?.lane;
+    void lane?.close();
+    // On modern HTTP, closing the reply is the cancellation.
+    if (!(lane && this.modern)) {
+      const params = { requestId, reason: reason.code };
+      this.client.notification({ method: 'notifications/cancelled', params }).catch(() => {});
+    }
+    this.#take(requestId)?.reject(reason);
+  }
+
+  #take(id: unknown): Pending | undefined {
+    const pending = this.#pending.get(id);
+    if (!pending) return undefined;
+    this.#pending.delete(id);
+    pending.stopListening();
+    // Closing a reply that is about to end by itself would cost the kept socket.
+    if (pending.lane) setTimeout(() => pending.lane?.close(), LANE_LINGER_MS).unref();
+    if (this.#retired) this.retire();
+    return pending;
+  }
+
+  /** Says whether the message is dealt with. The rest are for the SDK's client. */
+  #receive(message: JSONRPCMessage, about: Exchange | undefined): boolean {
+    if (!('method' in message)) {
+      const pending = this.#take(message.id);
+      if ('result' in message && isPlainObject(message.result)) pending?.resolve(message.result);
+      else pending?.reject(refusal('error' in message ? message.error : { message: 'Its reply has no result.' }));
+      return pending !== undefined;
+    }
+    const { method } = message;
+    const params = isPlainObject(message.params) ? message.params : {};
+    if ('id' in message) {
+      if (method === 'ping') return false;
+      void this.#answer(message.id, this.#events.asked(method, params, about));
+    } else if (method === 'notifications/progress') {
+      const { progress, total, message: text, progressToken } = params as Progress & PlainObject;
+      if (typeof progress === 'number')
+        this.#pending.get(progressToken)?.exchange.onProgress?.({ progress, total, message: text });
+    } else if (method === 'notifications/cancelled' || method === 'notifications/subscriptions/acknowledged') {
+      return false;
+    } else this.#events.notified(method, params, about);
+    return true;
+  }
+
+  async #answer(id: string | number, answer: Promise<unknown>): Promise<void> {
+    const outcome = await answer.then(
+      (result) => ({ result: result as PlainObject }),
+      (error) => ({ error: { code: -32603, message: messageOf(error) } }),
+    );
+    // If it cannot be sent, the call that it was for fails too, and says why.
+    await this.wire.send({ jsonrpc: '2.0', id, ...outcome }).catch(() => {});
+  }
+}
+
+function asFailure(error: unknown): PatchbayError {
+  if (error instanceof PatchbayError) return error;
+  return replyLost(`Its reply could not be read (${messageOf(error).slice(0, 300)}).`);
+}

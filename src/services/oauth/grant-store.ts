@@ -1,0 +1,94 @@
+import { hash, hkdfSync } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
+import { CompactEncrypt, compactDecrypt } from 'jose';
+import type { Store } from '../../store/store.ts';
+
+const POLL_MS = 50;
+
+/** All that is kept about our standing with one service's authorization server. */
+export interface Grant {
+  client?: OAuthClientInformationMixed;
+  /** The address that `client` was registered with. */
+  redirectUrl?: string;
+  tokens?: OAuthTokens;
+  /** What the service last said that it wants. */
+  challenge?: { scope?: string; resourceMetadataUrl?: string };
+  /** A sign-in that someone has begun. */
+  pending?: { state: string; expiresAt: number; codeVerifier?: string; discovery?: OAuthDiscoveryState };
+}
+
+type GrantTables = { service_grants: { id: string; sealed: string; holder: string | null } };
+
+/** Changes in this process take turns here; the row's `holder` makes processes take turns. */
+const turns = new Map<string, Promise<unknown>>();
+
+/** One service's grant, encrypted at rest. It belongs to the address too, so a file that is pointed elsewhere has none. */
+export class GrantStore {
+  readonly #id: string;
+  readonly #key: Uint8Array;
+  readonly #store: Store;
+  readonly #db;
+
+  constructor(server: string, url: string, { store, secret }: { store: Store; secret: string }) {
+    this.#id = `${server} ${hash('sha256', url)}`;
+    this.#key = new Uint8Array(hkdfSync('sha256', secret, this.#id, 'service grant', 32));
+    this.#store = store;
+    this.#db = store.db.withTables<GrantTables>();
+  }
+
+  /** A grant sealed under another secret is as good as none: someone connects again. */
+  async read(): Promise<Grant> {
+    const row = await this.#row();
+    const opened = row?.sealed && (await compactDecrypt(row.sealed, this.#key).catch(() => undefined));
+    return opened ? JSON.parse(Buffer.from(opened.plaintext).toString()) : {};
+  }
+
+  /** Lets `work` change the grant while nobody else can, and stores it even if `work` fails. */
+  change<Result>(work: (grant: Grant) => Promise<Result>): Promise<Result> {
+    const queue = `${this.#store.backend.processTag} ${this.#id}`;
+    const result = (turns.get(queue) ?? Promise.resolve()).then(async () => {
+      await this.#hold();
+      const grant = await this.read();
+      try {
+        return await work(grant);
+      } finally {
+        const sealed = await new CompactEncrypt(Buffer.from(JSON.stringify(grant)))
+          .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
+          .encrypt(this.#key);
+        await this.#db.updateTable('service_grants').set({ sealed, holder: null }).where('id', '=', this.#id).execute();
+      }
+    });
+    turns.set(
+      queue,
+      result.catch(() => {}),
+    );
+    return result;
+  }
+
+  async #hold(): Promise<void> {
+    const { backend } = this.#store;
+    await this.#db
+      .insertInto('service_grants')
+      .values({ id: this.#id, sealed: '' })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    for (;;) {
+      const holder = (await this.#row())?.holder ?? null;
+      if (holder === null || holder === backend.processTag || !(await backend.isAlive(holder))) {
+        const { numUpdatedRows } = await this.#db
+          .updateTable('service_grants')
+          .set({ holder: backend.processTag })
+          .where('id', '=', this.#id)
+          .where('holder', holder === null ? 'is' : '=', holder)
+          .executeTakeFirstOrThrow();
+        if (numUpdatedRows > 0) return;
+      }
+      await sleep(POLL_MS);
+    }
+  }
+
+  #row() {
+    return this.#db.selectFrom('service_grants').selectAll().where('id', '=', this.#id).executeTakeFirst();
+  }
+}

@@ -1,0 +1,98 @@
+import { messageOf } from '../base/errors.ts';
+import type { PlainObject } from '../base/plain-object.ts';
+import type { Prompt, ResourceSource, Tool } from '../catalog/operation.ts';
+import type { Forwarder } from './forwarder.ts';
+import { hostedPrompts, hostedResources } from './hosted-documents.ts';
+import { hostedTools } from './hosted-tool.ts';
+import type { Link } from './link.ts';
+import { type ListName, readList } from './read-list.ts';
+import type { ServiceHealth } from './service-health.ts';
+
+const PAGE_MS = 30_000;
+const RESOURCE_PAGE_MS = 5000;
+/** However often a service says that its lists changed, they are read this far apart. */
+const BETWEEN_READS_MS = 100;
+/** Not every service tells of its changes. */
+const STALE_MS = 60_000;
+
+export interface OfferParts {
+  forwarder: Forwarder;
+  health: ServiceHealth;
+  coerce: boolean;
+  /** The connection that is up now, if any. */
+  link(): Link | undefined;
+  watch(uri: string): () => void;
+  changed(): void;
+}
+
+/** What a service offers. The last lists stay while it is down, so that clients do not see its tools come and go. */
+export class Offer {
+  tools: readonly Tool[] = [];
+  prompts: readonly Prompt[] = [];
+  resources: readonly ResourceSource[] = [];
+  instructions: string | undefined;
+  readonly #parts: OfferParts;
+  readonly #resourceLists = new Map<ListName, PlainObject[]>();
+  #fingerprint = '';
+  #readAt = 0;
+  #reads = 0;
+  #tellAnyway = false;
+  #due: NodeJS.Timeout | undefined;
+
+  constructor(parts: OfferParts) {
+    this.#parts = parts;
+  }
+
+  get stale(): boolean {
+    return Date.now() - this.#readAt > STALE_MS;
+  }
+
+  async read(link: Link, tellAnyway = false): Promise<void> {
+    const { forwarder, health, coerce, watch, changed } = this.#parts;
+    const turn = ++this.#reads;
+    this.#readAt = Date.now();
+    const [tools, prompts] = await Promise.all([readList(link, 'tools', PAGE_MS), readList(link, 'prompts', PAGE_MS)]);
+    const instructions = link.client.getInstructions();
+    const fingerprint = JSON.stringify([tools, prompts, instructions, link.capabilities, link.modern]);
+    const hosted = fingerprint === this.#fingerprint ? undefined : await hostedTools(tools, link, forwarder, coerce);
+    if (turn !== this.#reads) return;
+    if (hosted) {
+      this.#fingerprint = fingerprint;
+      this.instructions = instructions;
+      this.tools = hosted;
+      this.prompts = hostedPrompts(prompts.entries, link, forwarder);
+      this.resources = link.capabilities.resources
+        ? [hostedResources(link, forwarder, (name) => this.#list(name), watch)]
+        : [];
+      health.listFaults = [...tools.faults, ...prompts.faults];
+      for (const fault of health.listFaults) health.log.add('patchbay', fault);
+    }
+    if (hosted || tellAnyway) changed();
+  }
+
+  /** Resources are listed afresh for each client, so clients must hear of a change that these lists do not show. */
+  readSoon(tellAnyway: boolean): void {
+    this.#tellAnyway ||= tellAnyway;
+    this.#due ??= setTimeout(() => {
+      const [link, tell] = [this.#parts.link(), this.#tellAnyway];
+      this.#due = undefined;
+      this.#tellAnyway = false;
+      if (link) this.read(link, tell).catch((error) => this.#unread(error));
+      // The notice came while it was starting, perhaps after its lists were read.
+      else this.#readAt = 0;
+    }, BETWEEN_READS_MS).unref();
+  }
+
+  async #list(name: ListName): Promise<PlainObject[]> {
+    const link = this.#parts.link();
+    const list = link && (await readList(link, name, RESOURCE_PAGE_MS).catch((error) => this.#unread(error)));
+    if (list) this.#resourceLists.set(name, list.entries);
+    for (const fault of list?.faults ?? []) this.#parts.health.log.add('patchbay', fault);
+    return this.#resourceLists.get(name) ?? [];
+  }
+
+  #unread(error: unknown): undefined {
+    this.#readAt = 0;
+    this.#parts.health.log.add('patchbay', `A list could not be read, so the last one stays. ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,50 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
+import { EnvHttpProxyAgent, type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici';
+import { messageOf, PatchbayError } from '../../base/errors.ts';
+import type { Limits } from '../../base/limits.ts';
+import { notSent, replyLost, replyTooLarge } from '../wire.ts';
+
+const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION|UND_ERR_PRX/;
+
+let dispatcher: EnvHttpProxyAgent | undefined;
+
+/** A `fetch` whose errors say whether the request left, and whose replies stop at `limits.reply`. */
+export function serviceFetch(limits: Limits): FetchLike {
+  return async (url, init) => {
+    // A stream may rightly be silent for hours, and a call has its own limit, so undici's timers are off.
+    dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
+    const reply = await undiciFetch(url, { ...(init as UndiciInit), dispatcher }).catch((error) => {
+      throw init?.signal?.aborted ? error : failure(error, new URL(url).host);
+    });
+    const { status, statusText } = reply;
+    const headers = new Headers([...reply.headers]);
+    const isStream = headers.get('content-type')?.startsWith('text/event-stream') ?? false;
+    const body = (reply.body as ReadableStream | null)?.pipeThrough(limited(limits.reply, isStream));
+    return new Response(body, { status, statusText, headers });
+  };
+}
+
+/** In an event stream the limit is on each event. */
+function limited(mostBytes: number, isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
+  let size = 0;
+  return new TransformStream({
+    transform(chunk, controller) {
+      const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+      const lastEnd = isStream ? Math.max(bytes.lastIndexOf('\n\n'), bytes.lastIndexOf('\n\r\n')) : -1;
+      size += lastEnd < 0 ? bytes.length : bytes.indexOf('\n');
+      if (size > mostBytes) throw replyTooLarge(mostBytes);
+      if (lastEnd >= 0) size = bytes.length - lastEnd;
+      controller.enqueue(chunk);
+    },
+  });
+}
+
+function failure(error: Error, host: string): PatchbayError {
+  const cause: NodeJS.ErrnoException | undefined =
+    error.cause instanceof AggregateError ? error.cause.errors[0] : error.cause;
+  const reason = messageOf(cause ?? error).trim();
+  if (!cause?.code) return new PatchbayError('connection_failed', `The request to ${host} failed (${reason}).`);
+  if (cause.syscall === 'connect' || cause.syscall === 'getaddrinfo' || NEVER_CONNECTED.test(cause.code))
+    return notSent(`Could not connect to ${host} (${reason}). Check the address, and that the service is running.`);
+  return replyLost(`The connection to ${host} was lost (${reason}).`);
+}

@@ -1,0 +1,184 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import type { JSONRPCMessage } from '@modelcontextprotocol/client';
+import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
+import spawn from 'cross-spawn';
+import { messageOf, PatchbayError } from '../../base/errors.ts';
+import type { Limits } from '../../base/limits.ts';
+import type { ServiceLog } from '../service-log.ts';
+import { notSent, replyTooLarge, type Wire } from '../wire.ts';
+import { LineReader } from './line-reader.ts';
+import { type ProcessTree, processTree } from './process-tree.ts';
+import { Throttle } from './throttle.ts';
+
+const LONGEST_LOG_LINE = 256 * 1024;
+const LEAVE_MS = 300;
+const TERMINATE_MS = 1000;
+const LAST_OUTPUT_MS = 200;
+/** Skipping bytes costs far less than reading them as lines. */
+const SKIPPED_BYTES_PER_CHARGED = 32;
+
+export interface Command {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+export interface ChildSurroundings {
+  log: ServiceLog;
+  limits: Limits;
+  onFlood(): void;
+}
+
+/**
+ * MCP over a child's standard input and output. The SDK's own transport starts the server twice, signals only the
+ * child itself, drops lines that are not messages, and writes each message by itself.
+ */
+export class ChildWire implements Wire {
+  readonly kind = 'stdio';
+  /** The SDK knows a stdio transport by this field and `pid`. */
+  readonly stderr = null;
+  pid: number | null = null;
+  ending: string | undefined;
+  onmessage: Wire['onmessage'];
+  onclose: Wire['onclose'];
+  onunreadable: Wire['onunreadable'];
+  readonly #command: Command;
+  readonly #around: ChildSurroundings;
+  #running: { child: ChildProcessWithoutNullStreams; tree: ProcessTree } | undefined;
+  #closing: Promise<void> | undefined;
+  #batch = '';
+  #flushed: Promise<void> | undefined;
+
+  constructor(command: Command, around: ChildSurroundings) {
+    this.#command = command;
+    this.#around = around;
+  }
+
+  async start(): Promise<void> {
+    const { command, args, env, cwd } = this.#command;
+    const { log } = this.#around;
+    const firstLine = log.count;
+    const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, windowsHide: true };
+    const child = spawn(command, args, { ...options, detached: process.platform !== 'win32' });
+    // On Windows a missing command is reported late, in place of the exit.
+    child.on('error', (error) => this.#stopped(this.#whyNotStarted(error)));
+    if (child.pid === undefined) {
+      await once(child, 'error');
+      throw new PatchbayError('service_unavailable', this.ending ?? '');
+    }
+    this.pid = child.pid;
+    const tree = processTree(child.pid, (fault) => log.add('patchbay', fault));
+    this.#running = { child: child as ChildProcessWithoutNullStreams, tree };
+    const { stdin, stdout, stderr } = this.#running.child;
+    stdin.on('error', () => {});
+    this.#read(stdout, 'stdout');
+    this.#read(stderr, 'stderr');
+    child.on('exit', async (code, signal) => {
+      if (this.#closing) return;
+      await waitFor(child, 'close', LAST_OUTPUT_MS);
+      const output = log.after(firstLine).filter(({ source }) => source === 'stderr' || source === 'stdout');
+      const telling = output.findLast(({ text }) => /error|fatal/i.test(text)) ?? output.at(-1);
+      const said = telling && !signal ? ` It said: ${telling.text.trim().slice(0, 300)}` : '';
+      this.#stopped(`The process ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.${said}`);
+    });
+  }
+
+  /** The messages of one turn of the event loop leave in one write. */
+  send(message: JSONRPCMessage): Promise<void> {
+    this.#batch += `${JSON.stringify(message)}\n`;
+    this.#flushed ??= new Promise(setImmediate).then(() => this.#flush());
+    return this.#flushed;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#end();
+    return this.#closing;
+  }
+
+  #flush(): void {
+    const stdin = this.#running?.child.stdin;
+    const batch = this.#batch;
+    this.#batch = '';
+    this.#flushed = undefined;
+    const open = stdin?.writable;
+    if (open) stdin.write(batch);
+    // A write that fails at once has delivered nothing.
+    if (!open || stdin.errored) throw notSent(this.ending ?? 'The process has stopped reading its input.');
+  }
+
+  #read(stream: Readable, source: 'stdout' | 'stderr'): void {
+    const { log, limits, onFlood } = this.#around;
+    const throttle = new Throttle(stream, onFlood);
+    const mostBytes = (): number => (source === 'stdout' ? limits.reply : LONGEST_LOG_LINE);
+    const reader = new LineReader(mostBytes, {
+      line: (text) => {
+        const start = source === 'stdout' && text.includes('"jsonrpc"') ? text.search(/\{\s*"/) : -1;
+        const message = start < 0 ? undefined : parseMessage(text.slice(start));
+        // A prompt or a banner with no line end of its own comes in front of the next message.
+        const stray = message ? text.slice(0, start) : text;
+        if ((stray || !message) && throttle.charge(stray.length)) log.add(source, stray);
+        if (!message) return;
+        if ('method' in message) throttle.charge(text.length);
+        this.onmessage?.(message);
+      },
+      overlong: (head, tail) => {
+        log.add('patchbay', `A line on ${source} was too long, and was left out.`);
+        const id =
+          /^\{\s*(?:"jsonrpc":\s*"2.0",\s*)?"id":\s*(\d+)/.exec(head) ?? /"id":\s*(\d+)[^{}]*\}\s*$/.exec(tail);
+        if (id && source === 'stdout') this.onunreadable?.(Number(id[1]), replyTooLarge(limits.reply));
+      },
+    });
+    stream.on('data', (chunk: Buffer) => {
+      reader.push(chunk);
+      if (reader.skipping) throttle.charge(chunk.length / SKIPPED_BYTES_PER_CHARGED);
+      throttle.settle();
+    });
+    stream.on('end', () => reader.end());
+    stream.on('error', ({ message }) => log.add('patchbay', `Its ${source} could not be read: ${message}`));
+  }
+
+  #stopped(why: string): void {
+    if (this.#closing) return;
+    this.ending = why;
+    void this.close();
+  }
+
+  async #end(): Promise<void> {
+    const { child, tree } = this.#running ?? {};
+    if (!this.ending) await tree?.survey();
+    // Windows finds the descendants only through a parent that still runs.
+    if (!this.ending && child?.exitCode === null && !child.signalCode && process.platform !== 'win32') {
+      child.stdin.end();
+      await waitFor(child, 'exit', LEAVE_MS);
+    }
+    await tree?.end(this.ending ? 0 : TERMINATE_MS);
+    for (const stream of child?.stdio ?? []) stream?.destroy();
+    await this.#flushed?.catch(() => {});
+    this.onclose?.();
+  }
+
+  #whyNotStarted(error: NodeJS.ErrnoException): string {
+    const { command, cwd } = this.#command;
+    if (!existsSync(cwd)) return `The folder ${cwd} does not exist. Correct "cwd".`;
+    if (error.code !== 'ENOENT') return `The command "${command}" could not be started (${messageOf(error)}).`;
+    const remedy = command.includes(' ') ? 'Put its arguments under "args".' : 'Install it, or give its full path.';
+    return `The command "${command}" was not found. ${remedy}`;
+  }
+}
+
+function parseMessage(text: string): JSONRPCMessage | undefined {
+  try {
+    const message = JSON.parse(text);
+    return message.jsonrpc === '2.0' ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function waitFor(child: NodeJS.EventEmitter, event: string, mostMs: number): Promise<unknown> {
+  return once(child, event, { signal: AbortSignal.timeout(mostMs) }).catch(() => {});
+}
