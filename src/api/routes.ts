@@ -4,12 +4,14 @@ import { keyRoutes } from './key-routes.ts';
 import { runRoutes } from './runs/routes.ts';
 import { importRoutes } from './servers/import-routes.ts';
 import { serverRoutes } from './servers/routes.ts';
+import { serviceRoutes } from './services/routes.ts';
 import { sessionRoutes } from './session-routes.ts';
 
 /** Every route of the API. Nothing under /api is registered any other way, so each has a role. */
 export const routes = [
   ...sessionRoutes,
   ...serverRoutes,
+  ...serviceRoutes,
   ...importRoutes,
   ...runRoutes,
   ...keyRoutes,

@@ -1,4 +1,36 @@
-// PLACEHOLDER
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
+import { PatchbayError } from '../../base/errors.ts';
+import { type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
 
-export function newCommand(_program: Command): void {}
+export function newCommand(program: Command): void {
+  const parent = program.command('new').description('write the start of something');
+  workspaceCommand(
+    parent,
+    'service <id>',
+    'write a TypeScript stdio service, and the server file that hosts it',
+  ).action(newService);
+}
+
+async function newService(id: string, options: WorkspaceOptions): Promise<void> {
+  const { SERVER_ID } = await import('../../definition/server-schema.ts');
+  const { scaffold } = await import('../../services/script/scaffold.ts');
+  if (!SERVER_ID.test(id))
+    throw new PatchbayError('invalid_request', `"${id}" cannot be a server's id. Use up to 24 of a-z, 0-9 and "-".`);
+  const { scriptPath, script, serverFile } = scaffold(id);
+  await withStorage(options, async ({ workspace }) => {
+    const path = join(workspace.dir, scriptPath);
+    const taken = (await workspace.servers()).has(id) ? `servers/${id}.yaml` : existsSync(path) && scriptPath;
+    if (taken)
+      throw new PatchbayError('conflict', `${taken} exists already, and was left as it is. Choose another id.`);
+    // The script comes first, since a running Patchbay starts it as soon as the server file appears.
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, script, { flag: 'wx' });
+    await workspace.writeServer(id, serverFile, null);
+  });
+  const dir = options.dir ? ` --dir ${JSON.stringify(options.dir)}` : '';
+  console.log(`Wrote ${scriptPath} and servers/${id}.yaml. Try it:\n`);
+  console.log(`  patchbay call ${id}/greet '{"name": "Ada"}'${dir}`);
+}
