@@ -1,30 +1,100 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PatchbayError } from '../base/errors.ts';
-import type { Store } from '../store/store.ts';
-import { ANONYMOUS, type Identity } from './identity.ts';
-import { Keys } from './keys.ts';
+import type { Endpoint } from '../catalog/endpoint.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { Accounts } from './accounts.ts';
+import { Audit } from './audit.ts';
+import { ANONYMOUS, type Identity, localIdentity } from './identity.ts';
+import { KEY_PREFIX, Keys } from './keys.ts';
+import { CallLimits } from './limits/call-limits.ts';
+import type { Counters } from './limits/counters.ts';
+import { assertHasScopes, assertReaches, challengeFor } from './refusals.ts';
+import { maskRefusedCalls } from './refused-calls.ts';
+import { Tokens } from './tokens.ts';
+
+/** A key is shorter than any token, so one that happens to start like a key is not taken for one. */
+const KEY_LENGTH = 35;
 
 /** Turns a request's credential into an identity. */
 export class Access {
   readonly keys: Keys;
+  readonly accounts: Accounts;
+  readonly audit: Audit;
+  readonly #runtime: Runtime;
+  readonly #tokens: Tokens;
+  #counters: Promise<Counters> | undefined;
 
-  constructor(store: Store) {
-    this.keys = new Keys(store);
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.keys = new Keys(runtime.store);
+    this.accounts = new Accounts(runtime.store);
+    this.audit = new Audit(runtime.store);
+    this.#tokens = new Tokens(runtime);
+    runtime.runner.interceptors.push(maskRefusedCalls(runtime.catalog), new CallLimits(runtime).intercept);
+  }
+
+  /** For the API, which takes keys but no tokens: those are issued for an MCP address. */
+  authenticate(authorization: string | undefined): Identity | Promise<Identity> {
+    if (!authorization) return ANONYMOUS;
+    const credential = bearerIn(authorization);
+    return credential ? this.keys.verify(credential) : notBearer();
   }
 
   /**
-   * No header is the anonymous caller; a wrong one is refused, even where none is needed. The answer comes at once for
-   * a credential that has been seen before, since this is on the path of every call.
+   * For an MCP address; `id` is `undefined` on /mcp. No header is the anonymous caller; a wrong one is refused, even
+   * where none is needed. The answer comes at once for a credential seen before, since this is on every call's path.
    */
-  authenticate(authorization: string | undefined): Identity | Promise<Identity> {
+  authenticateAt(id: string | undefined, authorization: string | undefined): Identity | Promise<Identity> {
     if (!authorization) return ANONYMOUS;
-    if (authorization.slice(0, 7).toLowerCase() !== 'bearer ')
-      return refuse('Send the key as "Authorization: Bearer <key>".');
-    const verified = this.keys.verify(authorization.slice(7).trim());
-    if (!(verified instanceof Promise)) return verified;
-    return verified.then(
-      (identity) => identity ?? refuse('The key is unknown or revoked. Make one with "patchbay keys create <name>".'),
-    );
+    const credential = bearerIn(authorization);
+    if (!credential) return notBearer();
+    if (credential.length <= KEY_LENGTH && credential.startsWith(KEY_PREFIX)) return this.keys.verify(credential);
+    const verified = this.#tokens.verify(credential, id);
+    return verified instanceof Promise ? verified.then(this.#withScopes) : this.#withScopes(verified);
   }
+
+  assertReaches(endpoint: Endpoint, identity: Identity, message?: unknown): void {
+    assertReaches(this.#runtime, endpoint, identity, message);
+  }
+
+  /** Tells a refused MCP client where to sign in, and for what. */
+  challenge(request: IncomingMessage, response: ServerResponse, id: string | undefined, error: PatchbayError): void {
+    const challenge = challengeFor(this.#runtime, request, id, error);
+    if (challenge && !response.headersSent) response.setHeader('WWW-Authenticate', challenge);
+  }
+
+  /** The key, the account or the workspace's owner behind a caller's id, unless it has been ended. */
+  async identityOf(callerId: string): Promise<Identity | undefined> {
+    const [kind, id = ''] = callerId.split(':');
+    if (kind === 'key') return this.keys.identityOf(id);
+    if (kind === 'user') return this.accounts.identityOf(id);
+    return callerId === 'local' ? localIdentity() : undefined;
+  }
+
+  /** A stored identity with today's role and groups; `undefined` once its key or its account has been ended. */
+  async asItStands(stored: Identity): Promise<Identity | undefined> {
+    if (!/^(key|user):/.test(stored.caller.id)) return stored;
+    const now = await this.identityOf(stored.caller.id);
+    if (!now || now.epoch !== stored.epoch) return undefined;
+    const { claims } = stored.caller;
+    // A client's token never gains the role of the person who let it in.
+    const role = claims.client_id && stored.role === 'caller' ? 'caller' : now.role;
+    return { ...now, role, caller: { ...now.caller, claims } };
+  }
+
+  counters(): Promise<Counters> {
+    this.#counters ??= import('./limits/counters.ts').then(({ Counters }) => new Counters(this.#runtime.store));
+    return this.#counters;
+  }
+
+  readonly #withScopes = (identity: Identity): Identity => {
+    if (identity.fromProvider) assertHasScopes(identity, this.#runtime.settings.signIn?.tokens?.scopes ?? []);
+    return identity;
+  };
 }
 
-const refuse = (message: string): Promise<never> => Promise.reject(new PatchbayError('unauthorized', message));
+const bearerIn = (authorization: string): string | false =>
+  authorization.slice(0, 7).toLowerCase() === 'bearer ' && authorization.slice(7).trim();
+
+const notBearer = (): Promise<never> =>
+  Promise.reject(new PatchbayError('unauthorized', 'Send the key as "Authorization: Bearer <key>".'));

@@ -10,6 +10,12 @@ export interface Identity {
   readonly role: Role | undefined;
   /** Set when the credential reaches only some tools, as `<id>/<glob>` patterns. */
   readonly allow?: readonly string[];
+  /** When the credential stops working, if it does. */
+  readonly expiresAt?: number;
+  /** For an account: a new password starts a new epoch, and ends whatever began in the old one. */
+  readonly epoch?: number;
+  /** It holds a token of the company's provider, which could be asked for more scopes. */
+  readonly fromProvider?: boolean;
 }
 
 export const ANONYMOUS: Identity = { caller: { id: 'anonymous', scopes: [], claims: {} }, role: undefined };

@@ -3,11 +3,15 @@ import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
+import { CredentialCache, credentialsChanged } from './credential-cache.ts';
+import { emailAddress } from './email-address.ts';
 import type { Identity } from './identity.ts';
 
 export interface KeyGrants {
   admin?: boolean;
   email?: string;
+  groups?: string[];
+  scopes?: string[];
   /** `<id>/<glob>` patterns. Without them the key reaches every tool but the admin ones. */
   allow?: string[];
 }
@@ -16,24 +20,34 @@ export interface KeySummary extends KeyGrants {
   id: string;
   name: string;
   createdAt: string;
+  expiresAt: string | null;
+  /** To the minute. */
+  lastUsedAt: string | null;
 }
 
-const CHANGED = 'keys-changed';
+interface KnownKey {
+  id: string;
+  identity: Identity;
+  usedAt: number;
+}
+
+export const KEY_PREFIX = 'pb_';
+const NOTE_USE_EVERY_MS = 60_000;
+
+const isoOf = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 /** API keys. Only their hashes are stored: a key has 192 random bits, so a plain SHA-256 cannot be reversed. */
 export class Keys {
   readonly #store: Store;
-  #known = new Map<string, Identity>();
+  readonly #known: CredentialCache<KnownKey>;
 
   constructor(store: Store) {
     this.#store = store;
-    store.bus.subscribe(CHANGED, () => {
-      this.#known = new Map();
-    });
+    this.#known = new CredentialCache(store.bus);
   }
 
   /** Gives the key itself, which cannot be had again. */
-  async create(name: string, grants: KeyGrants = {}): Promise<string> {
+  async create(name: string, { expiresIn, ...grants }: KeyGrants & { expiresIn?: number } = {}): Promise<string> {
     if (!/^\S(.{0,62}\S)?$/u.test(name))
       throw new PatchbayError('invalid_request', "A key's name has 1 to 64 characters.");
     const unclear = grants.allow?.find((pattern) => !/^[a-z0-9*-]+\/.+$/.test(pattern));
@@ -43,11 +57,12 @@ export class Keys {
         `"${unclear}" is not a pattern of tools. Write <id>/<glob>, such as shop/*.`,
       );
     }
-    const key = `pb_${randomBytes(24).toString('base64url')}`;
+    if (grants.email) grants.email = emailAddress(grants.email);
+    const key = `${KEY_PREFIX}${randomBytes(24).toString('base64url')}`;
     const row = { id: randomBytes(6).toString('hex'), name, hash: hash('sha256', key), grants: JSON.stringify(grants) };
     const { numInsertedOrUpdatedRows } = await this.#store.db
       .insertInto('keys')
-      .values({ ...row, created_at: Date.now() })
+      .values({ ...row, created_at: Date.now(), expires_at: expiresIn === undefined ? null : Date.now() + expiresIn })
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
     if (numInsertedOrUpdatedRows) return key;
@@ -59,11 +74,13 @@ export class Keys {
 
   async list(): Promise<KeySummary[]> {
     const rows = await this.#active().orderBy('created_at').execute();
-    return rows.map(({ id, name, grants, created_at }) => ({
+    return rows.map(({ id, name, grants, created_at, expires_at, last_used_at }) => ({
       id,
       name,
       ...JSON.parse(grants),
       createdAt: new Date(created_at).toISOString(),
+      expiresAt: isoOf(expires_at),
+      lastUsedAt: isoOf(last_used_at),
     }));
   }
 
@@ -74,23 +91,41 @@ export class Keys {
       .where('name', '=', name)
       .where('revoked_at', 'is', null)
       .executeTakeFirstOrThrow();
-    if (numUpdatedRows > 0) return this.#store.bus.publish(CHANGED);
+    if (numUpdatedRows > 0) return credentialsChanged(this.#store.bus);
     const names = (await this.list()).map((key) => key.name);
     throw new PatchbayError('not_found', `There is no key named "${name}". ${suggestName(name, names)}`.trimEnd());
   }
 
   /** Answers at once for a key that it has seen since the last revocation. */
-  verify(key: string): Identity | Promise<Identity | undefined> {
+  verify(key: string): Identity | Promise<Identity> {
     const digest = hash('sha256', key);
-    return this.#known.get(digest) ?? this.#lookUp(digest);
+    const now = Date.now();
+    const known = this.#known.get(digest, now);
+    if (known) return this.#used(known, now);
+    return this.#known.fill(digest, () => this.#lookUp(digest)).then((found) => this.#used(found, now));
   }
 
-  async #lookUp(digest: string): Promise<Identity | undefined> {
-    // A revocation during the query replaces the map, so a stale answer lands in one that is no longer read.
-    const known = this.#known;
+  /** `undefined` once the key has expired or been revoked. */
+  async identityOf(id: string): Promise<Identity | undefined> {
+    const row = await this.#active().where('id', '=', id).executeTakeFirst();
+    return row && !hasExpired(row) ? identityOf(row) : undefined;
+  }
+
+  async #lookUp(digest: string): Promise<KnownKey> {
     const row = await this.#active().where('hash', '=', digest).executeTakeFirst();
-    if (row) known.set(digest, identityOf(row));
-    return known.get(digest);
+    if (row && !hasExpired(row)) return { id: row.id, identity: identityOf(row), usedAt: row.last_used_at ?? 0 };
+    const cause = row ? `The key expired at ${isoOf(row.expires_at)}.` : 'The key is unknown or revoked.';
+    throw new PatchbayError('unauthorized', `${cause} Make one with "patchbay keys create <name>".`);
+  }
+
+  #used(known: KnownKey, now: number): Identity {
+    if (now - known.usedAt >= NOTE_USE_EVERY_MS) {
+      known.usedAt = now;
+      const noted = this.#store.db.updateTable('keys').set({ last_used_at: now }).where('id', '=', known.id).execute();
+      // A store that fails is reported by the call's own record.
+      noted.catch(() => {});
+    }
+    return known.identity;
   }
 
   #active() {
@@ -98,8 +133,14 @@ export class Keys {
   }
 }
 
-function identityOf({ id, name, grants }: KeyRow): Identity {
-  const { admin, email, allow }: KeyGrants = JSON.parse(grants);
-  const caller = { id: `key:${id}`, name, ...(email && { email }), scopes: [], claims: {} };
-  return { caller, role: admin ? 'admin' : 'caller', allow: allow?.length ? allow : undefined };
+const hasExpired = ({ expires_at }: KeyRow): boolean => expires_at !== null && expires_at <= Date.now();
+
+function identityOf({ id, name, grants, expires_at }: KeyRow): Identity {
+  const { admin, email, groups, scopes = [], allow }: KeyGrants = JSON.parse(grants);
+  return {
+    caller: { id: `key:${id}`, name, ...(email && { email }), ...(groups && { groups }), scopes, claims: {} },
+    role: admin ? 'admin' : 'caller',
+    allow: allow?.length ? allow : undefined,
+    expiresAt: expires_at ?? undefined,
+  };
 }

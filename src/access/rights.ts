@@ -1,7 +1,10 @@
+import type { Caller } from '../base/caller.ts';
 import { matchesGlob } from '../base/glob.ts';
+import { plainEmail } from './email-address.ts';
 import type { Identity } from './identity.ts';
+import type { AccessRules, AllowRule, ServerRules } from './rule-schema.ts';
 
-// Every route to a tool, a resource or a prompt asks these two functions, and nothing else decides.
+// Every route to a tool, a resource or a prompt asks `mayReach` and `mayUse`, and nothing else decides.
 
 export interface GuardedServer {
   readonly id: string;
@@ -19,19 +22,49 @@ export interface GuardedItem {
 }
 
 export function mayReach(identity: Identity, server: GuardedServer): boolean {
-  if (server.access === 'public') return true;
+  if (!admits((server.settings as ServerRules).allow, identity)) return false;
+  if (isOpen(server)) return true;
   if (!identity.role || (server.access === 'admin' && identity.role !== 'admin')) return false;
   return identity.allow?.some((pattern) => matchesGlob(pattern.slice(0, pattern.indexOf('/')), server.id)) ?? true;
 }
 
 export function mayUse(identity: Identity, server: GuardedServer, item: GuardedItem): boolean {
   if (!mayReach(identity, server)) return false;
-  if (server.access === 'public' || !identity.allow) return true;
+  const rules = rulesOf(server, item);
+  if (!rules.every(({ allow }) => admits(allow, identity))) return false;
+  if (!identity.allow || (isOpen(server) && !rules.some(({ allow }) => allow))) return true;
   return identity.allow.some((pattern) => {
     const slash = pattern.indexOf('/');
-    const glob = pattern.slice(slash + 1);
-    return (
-      matchesGlob(pattern.slice(0, slash), server.id) && (matchesGlob(glob, item.name) || matchesGlob(glob, item.key))
-    );
+    return matchesGlob(pattern.slice(0, slash), server.id) && isNamed(pattern.slice(slash + 1), item);
   });
+}
+
+/** An item's own rules, and those of `toolRules` that name it. All of them apply. */
+export function rulesOf(server: GuardedServer, item: GuardedItem): AccessRules[] {
+  const rules: AccessRules[] = item.settings ? [item.settings] : [];
+  const { toolRules } = server.settings as ServerRules;
+  for (const glob in toolRules) if (isNamed(glob, item)) rules.push(toolRules[glob] as AccessRules);
+  return rules;
+}
+
+/** A broad scope covers its narrower ones: `orders` covers `orders:read`. */
+export const hasScope = ({ scopes }: Caller, wanted: string): boolean =>
+  scopes.some((held) => held === wanted || wanted.startsWith(`${held}:`));
+
+const isOpen = (server: GuardedServer): boolean =>
+  server.access === 'public' && !(server.settings as ServerRules).allow;
+
+const isNamed = (glob: string, { name, key }: GuardedItem): boolean =>
+  matchesGlob(glob, name) || matchesGlob(glob, key);
+
+/** An admin can rewrite any rule, so none holds one back. */
+function admits(rule: AllowRule | undefined, { caller, role }: Identity): boolean {
+  if (!rule || role === 'admin') return true;
+  const email = caller.email && plainEmail(caller.email);
+  return Boolean(
+    (caller.id.startsWith('key:') && rule.keys?.includes(caller.name ?? '')) ||
+      (email && rule.users?.some((pattern) => matchesGlob(plainEmail(pattern), email))) ||
+      rule.groups?.some((group) => caller.groups?.includes(group)) ||
+      rule.scopes?.some((scope) => hasScope(caller, scope)),
+  );
 }

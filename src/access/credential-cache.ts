@@ -1,0 +1,39 @@
+import { LRUCache } from 'lru-cache';
+import type { Bus } from '../store/backend.ts';
+import type { Identity } from './identity.ts';
+
+const CHANGED = 'credentials-changed';
+const MOST_CREDENTIALS = 50_000;
+
+/** Makes every process check each key and token afresh. */
+export const credentialsChanged = (bus: Bus): Promise<void> => bus.publish(CHANGED);
+
+/** Credentials that have been verified, by their hash, until they expire or any credential changes. */
+export class CredentialCache<Known extends { identity: Identity }> {
+  // Bounded by size, since a `max` would set its memory aside at start-up.
+  readonly #known = new LRUCache<string, Known>({ maxSize: MOST_CREDENTIALS, sizeCalculation: () => 1 });
+  #generation = 0;
+
+  constructor(bus: Bus) {
+    // A change may have been missed while the bus was away.
+    for (const topic of [CHANGED, 'bus-resync']) bus.subscribe(topic, () => this.clear());
+  }
+
+  get(digest: string, now: number): Known | undefined {
+    const known = this.#known.get(digest);
+    return known && now < (known.identity.expiresAt ?? Number.POSITIVE_INFINITY) ? known : undefined;
+  }
+
+  /** What is found while a revocation comes in may be stale already, so it is not kept. */
+  async fill(digest: string, lookUp: () => Promise<Known>): Promise<Known> {
+    const generation = this.#generation;
+    const known = await lookUp();
+    if (generation === this.#generation) this.#known.set(digest, known);
+    return known;
+  }
+
+  clear(): void {
+    this.#generation++;
+    this.#known.clear();
+  }
+}

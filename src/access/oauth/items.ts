@@ -1,0 +1,110 @@
+import { hash } from 'node:crypto';
+import type { Store } from '../../store/store.ts';
+import { credentialsChanged } from '../credential-cache.ts';
+
+/** The fields of the authorization server's records that Patchbay reads itself. */
+export interface Item {
+  accountId?: string;
+  clientId?: string;
+  grantId?: string;
+  aud?: string | string[];
+  scope?: string;
+  iat?: number;
+  exp?: number;
+  resources?: Record<string, string>;
+  [field: string]: unknown;
+}
+
+interface ItemRow {
+  /** A hash, since the id of a code or a token is the credential itself. */
+  id: string;
+  kind: string;
+  payload: string;
+  grant_id: string | null;
+  /** The caller that it acts for. */
+  lookup: string | null;
+  consumed_at: number | null;
+  expires_at: number | null;
+}
+
+const rowId = (kind: string, id: string): string => hash('sha256', `${kind}:${id}`);
+
+/** All that the built-in authorization server remembers: clients, requests, grants, codes and tokens. */
+export class OAuthItems {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async save(kind: string, id: string, { jti: _id, ...item }: Item, lifeMs?: number): Promise<void> {
+    const columns = {
+      payload: JSON.stringify(item),
+      grant_id: kind === 'Grant' ? id : (item.grantId ?? null),
+      lookup: item.accountId ?? null,
+      expires_at: lifeMs === undefined ? null : Date.now() + lifeMs,
+    };
+    await this.#db.deleteFrom('oauth_items').where('expires_at', '<', Date.now()).execute();
+    await this.#db
+      .insertInto('oauth_items')
+      .values({ id: rowId(kind, id), kind, ...columns })
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(columns))
+      .execute();
+  }
+
+  async find(kind: string, id: string): Promise<Item | undefined> {
+    const row = await this.#live().where('id', '=', rowId(kind, id)).executeTakeFirst();
+    return row && { ...JSON.parse(row.payload), ...(row.consumed_at && { consumed: Math.floor(row.consumed_at / 1000) }) };
+  }
+
+  /** True for just one of any number of requests, on any number of replicas. */
+  async consume(kind: string, id: string): Promise<boolean> {
+    const { numUpdatedRows } = await this.#db
+      .updateTable('oauth_items')
+      .set({ consumed_at: Date.now() })
+      .where('id', '=', rowId(kind, id))
+      .where('consumed_at', 'is', null)
+      .executeTakeFirstOrThrow();
+    return numUpdatedRows > 0;
+  }
+
+  async prolong(kind: string, id: string, lifeMs: number): Promise<void> {
+    const expires_at = Date.now() + lifeMs;
+    await this.#db.updateTable('oauth_items').set({ expires_at }).where('id', '=', rowId(kind, id)).execute();
+  }
+
+  async remove(kind: string, id: string): Promise<void> {
+    await this.#db.deleteFrom('oauth_items').where('id', '=', rowId(kind, id)).execute();
+    if (kind === 'AccessToken') await credentialsChanged(this.#store.bus);
+  }
+
+  /** The grant, with every code and token that came of it. */
+  removeGrant(grantId: string): Promise<void> {
+    return this.#revoke('grant_id', grantId);
+  }
+
+  removeAllOf(callerId: string): Promise<void> {
+    return this.#revoke('lookup', callerId);
+  }
+
+  async grantsOf(callerId: string): Promise<(Item & { id: string })[]> {
+    const rows = await this.#live().where('kind', '=', 'Grant').where('lookup', '=', callerId).execute();
+    return rows.map((row) => ({ ...JSON.parse(row.payload), id: row.grant_id }));
+  }
+
+  async #revoke(column: 'grant_id' | 'lookup', value: string): Promise<void> {
+    await this.#db.deleteFrom('oauth_items').where(column, '=', value).execute();
+    await credentialsChanged(this.#store.bus);
+  }
+
+  #live() {
+    return this.#db
+      .selectFrom('oauth_items')
+      .selectAll()
+      .where((where) => where.or([where('expires_at', 'is', null), where('expires_at', '>', Date.now())]));
+  }
+
+  get #db() {
+    return this.#store.db.withTables<{ oauth_items: ItemRow }>();
+  }
+}

@@ -1,0 +1,91 @@
+import type { IncomingMessage } from 'node:http';
+import { PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import type { Endpoint } from '../catalog/endpoint.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { baseFor, METADATA_PATH, mcpPath, OWN_SCOPE } from './addresses.ts';
+import type { Identity } from './identity.ts';
+import { hasScope, rulesOf } from './rights.ts';
+import type { AccessRules } from './rule-schema.ts';
+import { issuesOwnTokens } from './sign-in-schema.ts';
+
+// How a refusal by `rights.ts` is told over HTTP, so that a client knows whether signing in would help.
+
+export const needsCredential = (): PatchbayError =>
+  new PatchbayError(
+    'unauthorized',
+    'This needs a key or a sign-in. Make a key with "patchbay keys create <name>", and send it as "Authorization: Bearer <key>".',
+  );
+
+export function assertHasScopes({ caller }: Identity, needed: string[]): void {
+  if (needed.every((scope) => hasScope(caller, scope))) return;
+  const scopes = [...new Set(needed)];
+  throw new PatchbayError('forbidden', `This needs a token with the scopes ${scopes.join(', ')}.`, {
+    details: { scopes },
+  });
+}
+
+/** Refuses a request to an MCP address. `message` is its body, once that has been read. */
+export function assertReaches(runtime: Runtime, endpoint: Endpoint, identity: Identity, message: unknown): void {
+  const { signIn } = runtime.settings;
+  // A client offers to sign in only when it is refused, so /mcp must not get by on its public servers.
+  if (!identity.role && !endpoint.server && signIn) throw needsCredential();
+  if (!endpoint.reachableBy(identity)) {
+    if (!identity.role) throw needsCredential();
+    offerScopes(runtime, identity, [endpoint.server?.settings ?? {}], (wider) => endpoint.reachableBy(wider));
+    throw new PatchbayError('forbidden', `This credential may not use the server "${endpoint.server?.id}".`);
+  }
+  if (!identity.fromProvider || !isPlainObject(message) || message.method !== 'tools/call') return;
+  const name = isPlainObject(message.params) && message.params.name;
+  const entry = typeof name === 'string' && !endpoint.entries.find(name, identity) && endpoint.entries.find(name);
+  if (!entry) return;
+  const rules = [endpoint.server ?? entry.server, entry.server].flatMap((server) => [
+    server.settings,
+    ...rulesOf(server, entry.tool),
+  ]);
+  offerScopes(runtime, identity, rules, (wider) => entry.usableBy(wider));
+}
+
+/** Names the scopes that would open the way, if any would. Otherwise nothing is given away. */
+function offerScopes(
+  { settings }: Runtime,
+  identity: Identity,
+  rules: AccessRules[],
+  admits: (wider: Identity) => boolean,
+): void {
+  if (!identity.fromProvider) return;
+  const { caller } = identity;
+  const lists = rules.map(({ allow }) => allow?.scopes ?? []);
+  const named = lists.flatMap((scopes) => scopes.find((scope) => hasScope(caller, scope)) ?? scopes[0] ?? []);
+  if (admits({ ...identity, caller: { ...caller, scopes: [...caller.scopes, ...named] } }))
+    assertHasScopes(identity, [...(settings.signIn?.tokens?.scopes ?? []), ...named]);
+}
+
+/** The scopes that a client should ask for to use this address. */
+export function scopesAt({ settings, catalog }: Runtime, id: string | undefined): string[] {
+  const { tokens } = settings.signIn ?? {};
+  if (!tokens) return [OWN_SCOPE];
+  const ofServer = catalog.servers.get(id ?? '')?.settings.allow?.scopes?.slice(0, 1) ?? [];
+  return [...new Set([...tokens.scopes, ...ofServer])];
+}
+
+/** The WWW-Authenticate header that goes with a refusal, if one does. */
+export function challengeFor(
+  runtime: Runtime,
+  { headers }: IncomingMessage,
+  id: string | undefined,
+  error: PatchbayError,
+): string | undefined {
+  const lacking = error.code === 'forbidden' ? (error.details?.scopes as string[] | undefined) : undefined;
+  if (error.code !== 'unauthorized' && !lacking) return undefined;
+  const { signIn } = runtime.settings;
+  const canSignIn = signIn?.tokens || issuesOwnTokens(signIn);
+  const path = mcpPath(id && encodeURIComponent(id));
+  const fields = {
+    error: lacking ? 'insufficient_scope' : headers.authorization && 'invalid_token',
+    resource_metadata: canSignIn && baseFor(runtime, headers.host) + METADATA_PATH + path,
+    scope: canSignIn && (lacking ?? scopesAt(runtime, id)).join(' '),
+  };
+  const given = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}="${value}"` : []));
+  return `Bearer ${given.join(', ')}`.trimEnd();
+}

@@ -1,0 +1,82 @@
+import { hash } from 'node:crypto';
+import { PatchbayError } from '../base/errors.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { mcpPath, pathOfResource } from './addresses.ts';
+import { CredentialCache } from './credential-cache.ts';
+import type { Identity } from './identity.ts';
+import { OAuthItems } from './oauth/items.ts';
+import type { ProviderTokens } from './provider-tokens.ts';
+import { issuesOwnTokens, type SignInSettings } from './sign-in-schema.ts';
+
+export interface KnownToken {
+  identity: Identity;
+  /** The MCP addresses at which it is good; `undefined` for all of them. */
+  paths: string[] | undefined;
+}
+
+export const badToken = (cause: string): PatchbayError => new PatchbayError('unauthorized', `${cause} Sign in again.`);
+
+export const pathsOf = (runtime: Runtime, audience: string | string[] = []): string[] =>
+  [audience].flat().flatMap((resource) => pathOfResource(runtime, resource) ?? []);
+
+/** OAuth access tokens: the built-in server's, which are random text, and the company provider's, which are JWTs. */
+export class Tokens {
+  readonly #runtime: Runtime;
+  readonly #known: CredentialCache<KnownToken>;
+  /** The settings under which the known tokens were accepted. */
+  #signIn: SignInSettings;
+  #provider: Promise<ProviderTokens> | undefined;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#known = new CredentialCache(runtime.store.bus);
+  }
+
+  /** Answers at once for a token that it has seen. */
+  verify(token: string, id: string | undefined): Identity | Promise<Identity> {
+    if (this.#signIn !== this.#runtime.settings.signIn) {
+      this.#signIn = this.#runtime.settings.signIn;
+      this.#provider = undefined;
+      this.#known.clear();
+    }
+    const digest = hash('sha256', token);
+    const known = this.#known.get(digest, Date.now());
+    if (known) return goodAt(known, id);
+    return this.#known.fill(digest, () => this.#lookUp(token)).then((found) => goodAt(found, id));
+  }
+
+  async #lookUp(token: string): Promise<KnownToken> {
+    const settings = this.#signIn?.tokens;
+    if (!settings || !token.includes('.')) return this.#ownToken(token);
+    this.#provider ??= import('./provider-tokens.ts').then(
+      ({ ProviderTokens }) => new ProviderTokens(this.#runtime, settings),
+    );
+    return (await this.#provider).verify(token);
+  }
+
+  async #ownToken(token: string): Promise<KnownToken> {
+    const { store, access, catalog } = this.#runtime;
+    const items = new OAuthItems(store);
+    const item = issuesOwnTokens(this.#signIn) ? await items.find('AccessToken', token) : undefined;
+    const grant = item?.grantId ? await items.find('Grant', item.grantId) : undefined;
+    const person = grant?.accountId ? await access.identityOf(grant.accountId) : undefined;
+    if (!item || !person) throw badToken('The key or token is unknown, expired or revoked.');
+    const paths = pathsOf(this.#runtime, item.aud);
+    // A client acts as an admin only if an admin connected it to a server that is for admins.
+    const isForAdmins = [...catalog.servers.values()].some(
+      (server) => server.access === 'admin' && paths.includes(mcpPath(server.id)),
+    );
+    const identity: Identity = {
+      ...person,
+      caller: { ...person.caller, claims: { client_id: item.clientId } },
+      role: isForAdmins && person.role === 'admin' ? 'admin' : 'caller',
+      expiresAt: Math.min((item.exp ?? 0) * 1000, person.expiresAt ?? Number.POSITIVE_INFINITY),
+    };
+    return { identity, paths };
+  }
+}
+
+function goodAt({ identity, paths }: KnownToken, id: string | undefined): Identity | Promise<never> {
+  if (!paths || paths.includes(mcpPath(id))) return identity;
+  return Promise.reject(badToken(`The token was not issued for ${mcpPath(id)} on this server.`));
+}
