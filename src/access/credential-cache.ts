@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Bus } from '../store/backend.ts';
+import { type Bus, RESYNC } from '../store/backend.ts';
 import type { Identity } from './identity.ts';
 
 const CHANGED = 'credentials-changed';
@@ -16,7 +16,7 @@ export class CredentialCache<Known extends { identity: Identity }> {
 
   constructor(bus: Bus) {
     // A change may have been missed while the bus was away.
-    for (const topic of [CHANGED, 'bus-resync']) bus.subscribe(topic, () => this.clear());
+    for (const topic of [CHANGED, RESYNC]) bus.subscribe(topic, () => this.clear());
   }
 
   get(digest: string, now: number): Known | undefined {

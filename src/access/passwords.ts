@@ -23,7 +23,11 @@ export async function hashPassword(password: string): Promise<string> {
 
 /** It takes as long without a stored hash, so that the time does not tell which accounts exist. */
 export async function passwordMatches(password: string, stored: string | null | undefined): Promise<boolean> {
-  const { cost = COST, salt = '', hash }: { cost?: typeof COST; salt?: string; hash?: string } = JSON.parse(stored ?? '{}');
+  const {
+    cost = COST,
+    salt = '',
+    hash,
+  }: { cost?: typeof COST; salt?: string; hash?: string } = JSON.parse(stored ?? '{}');
   const given = await derive(password, salt, cost);
   return hash !== undefined && timingSafeEqual(given, Buffer.from(hash, 'base64url'));
 }

@@ -32,7 +32,12 @@ export class ProviderTokens {
     const caller = { id: `token:${claims.sub}`, ...personIn(claims, this.#settings), scopes, claims };
     const { audience } = this.#settings;
     return {
-      identity: { caller, role: 'caller', fromProvider: true, expiresAt: Math.min(exp * 1000, Date.now() + RECHECK_MS) },
+      identity: {
+        caller,
+        role: 'caller',
+        fromProvider: true,
+        expiresAt: Math.min(exp * 1000, Date.now() + RECHECK_MS),
+      },
       paths: audience && textsIn(claims.aud).includes(audience) ? undefined : pathsOf(this.#runtime, claims.aud),
     };
   }
@@ -48,7 +53,9 @@ export class ProviderTokens {
       return (await jwtVerify(token, this.#keyFor, options)).payload;
     } catch (error) {
       if (!(error instanceof errors.JOSEError)) throw error;
-      throw badToken(error.code === 'ERR_JWT_EXPIRED' ? 'The token has expired.' : `The token is not valid: ${error.message}.`);
+      throw badToken(
+        error.code === 'ERR_JWT_EXPIRED' ? 'The token has expired.' : `The token is not valid: ${error.message}.`,
+      );
     }
   }
 

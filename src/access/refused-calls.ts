@@ -15,7 +15,8 @@ export function maskRefusedCalls(catalog: Catalog): RunInterceptor {
     }
     if (names.length === 0) return next();
     return next().catch((error: unknown) => {
-      if (error instanceof PatchbayError && !error.step) (run.sensitive ??= new SensitiveFields()).add(names);
+      if (error instanceof PatchbayError && !error.step)
+        run.sensitive = (run.sensitive ?? new SensitiveFields()).add(names);
       throw error;
     });
   };

@@ -8,6 +8,9 @@ import { type Entry, EntryIndex } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Prompt, ResourceSource } from './operation.ts';
 
+/** On `/mcp`, a service that is slow to start holds back the other servers' tools for no longer than this. */
+const WAIT_AMONG_OTHERS_MS = 1500;
+
 /** A call matched to its tool. */
 export interface Target {
   entry: Entry;
@@ -83,7 +86,8 @@ export class Endpoint {
 
   /** Starts the hosted services behind it. Gives a promise, which settles soon, while any has yet to list its tools. */
   ready(): Promise<unknown> | undefined {
-    const pending = this.sources.flatMap((server) => server.providers.flatMap((provider) => provider.ready?.() ?? []));
+    const withinMs = this.server ? undefined : WAIT_AMONG_OTHERS_MS;
+    const pending = this.sources.flatMap(({ providers }) => providers.flatMap((each) => each.ready?.(withinMs) ?? []));
     return pending.length > 0 ? Promise.all(pending) : undefined;
   }
 

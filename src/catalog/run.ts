@@ -1,3 +1,4 @@
+import { type SensitiveFields, sensitiveFieldsOf } from '../access/sensitive.ts';
 import type { Caller } from '../base/caller.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import type { PatchbayError } from '../base/errors.ts';
@@ -41,6 +42,7 @@ export class Run implements RunHost {
   /** When its record was last stored as `running`; 0 if never. */
   storedAt = 0;
   wrote = false;
+  sensitive: SensitiveFields | undefined;
   readonly #runner: Runner;
   readonly #steps: StepRecorder;
   #progressSent = -1;
@@ -64,7 +66,8 @@ export class Run implements RunHost {
     this.limits = runner.limits;
     this.cache = runner.cache;
     this.interceptors = call.interceptors ?? NO_INTERCEPTORS;
-    this.#steps = new StepRecorder(runner.limits);
+    this.sensitive = sensitiveFieldsOf(this.server, tool, call.parent?.run);
+    this.#steps = new StepRecorder(runner.limits, this);
     if (call.draft !== undefined || call.parent?.run.facts?.debug) this.facts = { debug: true };
   }
 
@@ -110,8 +113,9 @@ export class Run implements RunHost {
   toRow(status: RunStatus, result: unknown, error: PatchbayError | undefined): RunRow {
     const { call } = this;
     const { secrets, store } = this.#runner;
+    this.sensitive?.learn([call.args, result]);
     // Masked first, since a cut could leave the start of a secret.
-    const args = secrets.maskJson(JSON.stringify(call.args));
+    const args = secrets.maskJson(JSON.stringify(this.sensitive?.hide(call.args) ?? call.args));
     const argsPreview = args.length > PREVIEW_CHARACTERS ? `${args.slice(0, PREVIEW_CHARACTERS)}…` : args;
     const ending = JSON.stringify({ client: call.client, argsPreview, error: error ?? null, ...this.facts });
     const head = `{"version":${this.server?.version ?? null},"caller":${callerJson(this.caller)},${ending.slice(1)}`;
@@ -119,7 +123,7 @@ export class Run implements RunHost {
     const request = call.requestJson ?? JSON.stringify(this.request);
     const body = `{"request":${request},"result":${JSON.stringify(result ?? null)},"steps":${this.#steps.toJson()}${draft}}`;
     const running = status === 'running';
-    return {
+    const row: RunRow = {
       id: this.id,
       server: this.serverId,
       tool: this.tool,
@@ -133,6 +137,7 @@ export class Run implements RunHost {
       head: secrets.maskJson(head),
       body: secrets.maskJson(body),
     };
+    return this.sensitive?.maskRow(row) ?? row;
   }
 }
 

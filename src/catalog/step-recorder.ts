@@ -3,6 +3,7 @@ import type { Limits } from '../base/limits.ts';
 import type { StepStatus, StepTrace } from '../engine/run-host.ts';
 import type { Step } from '../engine/step-kind.ts';
 import type { ShortenedValue, StepRecord } from '../store/run-record.ts';
+import type { Run } from './run.ts';
 
 const SHOWN_OF_A_LONG_VALUE = 2000;
 
@@ -11,10 +12,12 @@ export const millisecondsSince = (began: number): number => Math.round((performa
 /** Builds the `steps` of one record from the engine's events, as JSON, within the record's limits. */
 export class StepRecorder {
   readonly #limits: Limits;
+  readonly #run: Pick<Run, 'sensitive'>;
   readonly #steps: RecordedStep[] = [];
   #characters = 0;
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, run: Pick<Run, 'sensitive'>) {
+    this.#run = run;
     this.#limits = limits;
   }
 
@@ -29,6 +32,7 @@ export class StepRecorder {
   }
 
   serialise(value: unknown): string {
+    this.#run.sensitive?.learn(value);
     if (this.#characters > this.#limits.recordSteps) return shortened({ limit: 'recordSteps' });
     const json = JSON.stringify(value) ?? 'null';
     const kept =

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { accessRuleFields } from '../access/rule-schema.ts';
+import { accessRuleFields, serverAccessFields } from '../access/rule-schema.ts';
 import { anyValue, stepList, template } from '../steps/fields.ts';
 
 export const SERVER_ID = /^[a-z0-9-]{1,24}$/;
@@ -77,7 +77,7 @@ export const serverSchema = z.strictObject({
     .optional()
     .describe('Given to the model when a client connects. By default the description.'),
   access: z.enum(['private', 'public']).optional().describe('A `private` server, the default, needs a key or a token.'),
-  ...accessRuleFields,
+  ...serverAccessFields,
   disabled: z.boolean().optional().describe('Keeps the file but serves nothing.'),
   coerce: z.boolean().optional().describe('Converts an argument sent as text where its schema leaves no doubt.'),
   discovery: z

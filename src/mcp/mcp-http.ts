@@ -10,7 +10,7 @@ import { answerDirectly } from './direct-route.ts';
 import { acceptsStream, type Exchange, headerOf, type McpShared, sessionOf } from './exchange.ts';
 import { openLegacyStream } from './legacy-stream.ts';
 import { OpenStreams } from './open-streams.ts';
-import { answerPlainQuery, isPlainQuery, needsKey, type QueryAnswerer } from './plain-query.ts';
+import { answerPlainQuery, isPlainQuery, type QueryAnswerer } from './plain-query.ts';
 import { Sessions } from './sessions.ts';
 import { VettedEnvelopes } from './vetted-envelopes.ts';
 import { LEGACY_VERSIONS, rpcError } from './wire.ts';
@@ -43,7 +43,7 @@ export class McpHttp {
     const { runtime } = this.#shared;
     let body: JsonBody | undefined;
     try {
-      const authenticated = runtime.access.authenticate(request.headers.authorization);
+      const authenticated = runtime.access.authenticateAt(id, request.headers.authorization);
       const identity = authenticated instanceof Promise ? await authenticated : authenticated;
       // A stranger is refused before the body is read, except on /mcp, where a plain query has its own rule.
       if (id !== undefined) this.#endpointFor(id, identity);
@@ -61,7 +61,7 @@ export class McpHttp {
         request,
         response,
         id,
-        endpoint: this.#endpointFor(id, identity),
+        endpoint: this.#endpointFor(id, identity, body?.value),
         identity,
       };
       await (body ? this.#post(exchange, body, search) : this.#other(exchange));
@@ -70,6 +70,7 @@ export class McpHttp {
       if (error.code === 'internal')
         runtime.log.error(`A request to ${request.url} failed: ${(thrown as Error).stack}`);
       const requestId = isPlainObject(body?.value) ? body.value.id : null;
+      runtime.access.challenge(request, response, id, error);
       sendError(response, error, rpcError(typeof requestId === 'object' ? null : requestId, error));
     }
   }
@@ -78,19 +79,15 @@ export class McpHttp {
     this.#shared.streams.closeAll();
   }
 
-  #endpointFor(id: string | undefined, identity: Identity): Endpoint {
-    const { catalog, reloader } = this.#shared.runtime;
+  #endpointFor(id: string | undefined, identity: Identity, message?: unknown): Endpoint {
+    const { access, catalog, reloader } = this.#shared.runtime;
     const endpoint = catalog.endpoint(id);
     if (!endpoint) {
       if (reloader.files.has(id ?? ''))
         throw new PatchbayError('service_unavailable', `The file of "${id}" does not load. See "patchbay check".`);
       throw new PatchbayError('not_found', `There is no server "${id}". "patchbay status" lists the addresses.`);
     }
-    if (!endpoint.reachableBy(identity)) {
-      throw identity.role
-        ? new PatchbayError('forbidden', `This credential may not use the server "${id}".`)
-        : needsKey();
-    }
+    access.assertReaches(endpoint, identity, message);
     if (endpoint.server?.settings.disabled)
       throw new PatchbayError('service_unavailable', `The server "${id}" is disabled.`);
     return endpoint;

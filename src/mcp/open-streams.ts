@@ -26,10 +26,10 @@ export class OpenStreams {
   }
 
   async #recheck(): Promise<void> {
-    for (const [{ shared, request, identity }, close] of this.#open) {
+    for (const [{ shared, request, id, identity }, close] of this.#open) {
       try {
         if (identity.role && request.headers.authorization)
-          await shared.runtime.access.authenticate(request.headers.authorization);
+          await shared.runtime.access.authenticateAt(id, request.headers.authorization);
       } catch (error) {
         if (error instanceof PatchbayError && error.code === 'unauthorized') close();
       }

@@ -1,3 +1,4 @@
+import { needsCredential } from '../access/refusals.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
@@ -23,7 +24,7 @@ export async function answerPlainQuery(
   response.once('close', () => cancellation.cancel(new PatchbayError('cancelled', 'The client left.')));
   try {
     const reference = shared.runtime.settings.query;
-    if (!reference && !identity.role) throw needsKey();
+    if (!reference && !identity.role) throw needsCredential();
     if (typeof query !== 'string' || (!reference && query.trim() === ''))
       throw new PatchbayError('invalid_request', 'Invalid query');
     const result = reference
@@ -53,7 +54,7 @@ async function askTool(
     );
   }
   if (!entry.usableBy(identity))
-    throw identity.role ? new PatchbayError('forbidden', 'This key may not ask plain queries.') : needsKey();
+    throw identity.role ? new PatchbayError('forbidden', 'This key may not ask plain queries.') : needsCredential();
   const args = { query };
   const { result, error } = await tools.callTarget(
     { entry, args },
@@ -62,9 +63,3 @@ async function askTool(
   if (error) throw error;
   return textOf(result);
 }
-
-export const needsKey = (): PatchbayError =>
-  new PatchbayError(
-    'unauthorized',
-    'This needs a key. Make one with "patchbay keys create <name>", and send it as "Authorization: Bearer <key>".',
-  );

@@ -24,6 +24,8 @@ export interface RuntimeOptions {
   /** In place of `process.env`. */
   env?: NodeJS.ProcessEnv;
   log?: Partial<LogOptions>;
+  /** In place of the workspace's own, for work that must leave it untouched. */
+  storage?: Storage;
   /** Called before the files load, to add servers that they may name. */
   prepare?(runtime: Runtime): void | Promise<void>;
 }
@@ -67,7 +69,7 @@ export class Runtime {
   static async open(options: RuntimeOptions): Promise<Runtime> {
     const secrets = new Secrets();
     const log = await createLog({ format: 'text', level: 'info', ...options.log }, secrets);
-    const storage = await openStorage(options.dir, options.env);
+    const storage = options.storage ?? (await openStorage(options.dir, options.env));
     try {
       const env = await storage.workspace.env();
       for (const name of OWN_SECRETS) secrets.addVariable(name, env[name] ?? '');
@@ -100,7 +102,7 @@ export class Runtime {
     const longResults = new LongResults(this.limits, this.signer, store.runs);
     this.tools = new ToolCalls(this.catalog, this.runner, longResults);
     this.documents = new DocumentCalls(this.runner, longResults);
-    this.access = new Access(store);
+    this.access = new Access(this);
   }
 
   /** For a process that stays up: follows the files from now on, recovers runs and applies retention. */

@@ -44,7 +44,11 @@ export class CallLimits {
     const applied = (subject: string, rules: (AccessRules | undefined)[], enclosing: Run[]): Applied[] =>
       (enclosing.length > 0 ? [] : rules)
         .flatMap((rule) => rule?.rateLimit ?? [])
-        .map((limit, index) => ({ ...limit, subject, key: `${subject}#${index} ${limit.shared ? '' : run.caller.id}` }));
+        .map((limit, index) => ({
+          ...limit,
+          subject,
+          key: `${subject}#${index} ${limit.shared ? '' : run.caller.id}`,
+        }));
     const inTool = inServer.filter(({ tool }) => tool === run.tool);
     return [
       ...applied(`${run.serverId}/${run.tool}`, ofTool, inTool),

@@ -1,6 +1,11 @@
 import { hash } from 'node:crypto';
 import { CompiledQuery } from 'kysely';
-import { type RateLimiterAbstract, RateLimiterMemory, RateLimiterPostgres, RateLimiterRes } from 'rate-limiter-flexible';
+import {
+  type RateLimiterAbstract,
+  RateLimiterMemory,
+  RateLimiterPostgres,
+  RateLimiterRes,
+} from 'rate-limiter-flexible';
 import type { Store } from '../../store/store.ts';
 
 export interface Quota {
@@ -36,7 +41,8 @@ export class Counters {
 
   #limiter({ count, periodMs }: Quota): RateLimiterAbstract {
     const keyPrefix = `${count}/${periodMs}`;
-    const limiter = this.#limiters.get(keyPrefix) ?? this.#open({ keyPrefix, points: count, duration: periodMs / 1000 });
+    const limiter =
+      this.#limiters.get(keyPrefix) ?? this.#open({ keyPrefix, points: count, duration: periodMs / 1000 });
     this.#limiters.set(keyPrefix, limiter);
     return limiter;
   }

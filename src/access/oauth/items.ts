@@ -54,7 +54,9 @@ export class OAuthItems {
 
   async find(kind: string, id: string): Promise<Item | undefined> {
     const row = await this.#live().where('id', '=', rowId(kind, id)).executeTakeFirst();
-    return row && { ...JSON.parse(row.payload), ...(row.consumed_at && { consumed: Math.floor(row.consumed_at / 1000) }) };
+    return (
+      row && { ...JSON.parse(row.payload), ...(row.consumed_at && { consumed: Math.floor(row.consumed_at / 1000) }) }
+    );
   }
 
   /** True for just one of any number of requests, on any number of replicas. */
