@@ -1,0 +1,78 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { connect, serveWorkspace } from '../support/serve.ts';
+
+const FILES = {
+  'patchbay.yaml': 'limits: { result: 100B }',
+  'servers/big.yaml': 'tools:\n  echo:\n    input: { type: object }\n    result: ${{ args.value }}\n',
+};
+
+async function open(era = 'modern') {
+  const { url, key, runtime } = await serveWorkspace(FILES);
+  const address = `${url}/s/big/mcp`;
+  const client = await connect(address, { key, era });
+  const echo = async (value) => {
+    const result = await client.callTool({ name: 'echo', arguments: { value } });
+    return { ...result, text: result.content[0].text, notice: result.content[1]?.text, link: result.content[2]?.uri };
+  };
+  const readAll = async (uri) => {
+    if (!uri) return [];
+    const [page, more] = (await client.readResource({ uri })).contents;
+    return [page.text, ...(await readAll(more?.uri))];
+  };
+  return { address, runtime, echo, readAll };
+}
+
+const row = (id) => ({ id, name: 'x'.repeat(14) });
+
+test.each(['modern', 'old'])(
+  'only a real cut is flagged, at an item, with a link to the rest (%s client)',
+  async (era) => {
+    const { echo, readAll, runtime, address } = await open(era);
+    const three = await echo([1, 2, 3].map(row));
+    expect([three.text.length, three.notice]).toEqual([100, undefined]);
+
+    const four = await echo([1, 2, 3, 4].map(row));
+    expect(JSON.parse(four.text)).toEqual([1, 2, 3].map(row));
+    expect(four.notice).toContain('the first 3 of 4 items');
+    expect(four.notice).toContain(four.link);
+    expect(await readAll(four.link)).toEqual([JSON.stringify([row(4)])]);
+    expect((await runtime.store.runs.list({})).runs.map((run) => run.resultShortened)).toEqual([true, undefined]);
+
+    const other = await connect(address, { key: await runtime.access.keys.create('other') });
+    await expect(other.readResource({ uri: four.link })).rejects.toThrow('is not yours');
+  },
+);
+
+test('one huge cell leaves valid JSON, and can be read whole', async () => {
+  const { echo, readAll } = await open();
+  const rows = [{ cell: 'y'.repeat(5_000_000) }];
+  const { text, structuredContent, link } = await echo({ total: 1, rows });
+  expect([JSON.parse(text), structuredContent]).toEqual([
+    { total: 1, rows: [] },
+    { total: 1, rows: [] },
+  ]);
+  expect((await readAll(link)).join('') === JSON.stringify(rows)).toBe(true);
+});
+
+test('whatever the value, the part fits, JSON stays valid, and nothing is lost', async () => {
+  const { echo, readAll } = await open();
+  const text = fc.string({ unit: 'grapheme', maxLength: 150, size: 'max' });
+  const values = fc.oneof(
+    text,
+    fc.array(text, { maxLength: 6 }),
+    fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.oneof(text, fc.array(fc.nat(), { maxLength: 30 }))),
+  );
+  const check = async (value) => {
+    const shown = await echo(value);
+    const rest = await readAll(shown.link);
+    expect(Buffer.byteLength(shown.text)).toBeLessThanOrEqual(100);
+    if (typeof value === 'string') return expect(shown.text + rest.join('')).toBe(value);
+    const part = JSON.parse(shown.text);
+    if (shown.notice?.includes('are cut')) return expect(JSON.parse(rest.join(''))).toEqual(value);
+    const list = Array.isArray(part) ? part : part[/items in "(\w)"/.exec(shown.notice ?? '')?.[1]];
+    list?.push(...rest.flatMap((page) => JSON.parse(page)));
+    expect(part).toEqual(value);
+  };
+  await fc.assert(fc.asyncProperty(values, check), { seed: 200, numRuns: 60 });
+});
