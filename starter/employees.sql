@@ -24,9 +24,12 @@ with lead_ins (words) as (
     substr(name, 1, instr(name || ' ', ' ') - 1) as first,
     rtrim(name, replace(name, ' ', '')) as given -- all but the last word
   from employees
+), ways (id, lead_in, part) as (
+  select id, '', name from split
+  union select id, '', first from split
+  union select id, '', trim(given) from split where given <> ''
+  union select id, '', first || ' ' || substr(name, length(given) + 1) from split
+  union select id, words, substr(name, length(given) + 1) from split, lead_ins
 )
-select id, '' as lead_in, name as part from split
-union select id, '', first from split
-union select id, '', trim(given) from split where given <> ''
-union select id, '', first || ' ' || substr(name, length(given) + 1) from split
-union select id, words, substr(name, length(given) + 1) from split, lead_ins;
+-- A pattern for the words on their own, so that Al is not found in Alice.
+select id, part, '*[^a-zà-ӿ-]' || lead_in || replace(part, '’', '''') || '[^a-zà-ӿ-]*' as whole_words from ways;

@@ -11,7 +11,6 @@ tools:
   find_employee:
     title: Find an employee
     description: The employees whose name contains the given text, each with their department.
-    annotations: { readOnlyHint: true }
     input:
       type: object
       properties:
@@ -30,7 +29,6 @@ tools:
   list_department:
     title: List a department
     description: Everyone who works in a department.
-    annotations: { readOnlyHint: true }
     input:
       type: object
       properties:
@@ -46,11 +44,10 @@ tools:
       - if: ${{ steps.people.rows.length === 0 }}
         fail: { status: 404, message: Department not found }
 
-  # patchbay.yaml sends a plain {"query": "..."} here. `mentions` is a view on the employees table.
+  # patchbay.yaml sends a plain {"query": "..."} here. `mentions` is a view: each way to name each person.
   ask:
     title: Ask about an employee
     description: Answers a plain question about where an employee works.
-    annotations: { readOnlyHint: true }
     input:
       type: object
       properties:
@@ -61,28 +58,27 @@ tools:
         sql:
           connection: db
           query: |
-            with question as materialized (
-              select ' about ' || replace(casefold(:query), '’', '''') || ' ' as text
-            ), named as (
-              select id, part from mentions, question
-              -- Whole words only, so Al is not found in Alice; and "Alice Jones" is some other Alice.
-              where text glob '*[^a-zà-ӿ-]' || replace(casefold(lead_in || part), '’', '''') || '[^a-zà-ӿ-]*'
+            with named as materialized (
+              select id, part from mentions
+              where ' about ' || replace(casefold(:query), '’', '''') || ' ' glob casefold(whole_words)
+                -- "Alice Jones" is some other Alice.
                 and (part like '% %' or :query not glob '*' || part || ' [A-Z][a-z]*')
             )
-            select
-              group_concat(name || ' works in the ' || department || ' department.', ' ') as answer,
-              :query like '%employee%' or :query like '%department%' or :query like '%where does % work%'
-                or :query glob '*[Ww]ho is [A-Z]*' or :query like '%员工%' or :query like '%部门%' as about_staff
+            select group_concat(name || ' works in the ' || department || ' department.', ' ') as answer
             from employees
-            -- The fullest name wins: "Alice Smith" does not also mean every other Alice.
             where id in (
+              -- The fullest name wins: "Alice Smith" does not also mean every other Alice.
               select id from named
               where not exists (select 1 from named fuller where fuller.part <> named.part and instr(fuller.part, named.part))
             )
           params:
             query: ${{ args.query }}
-      - if: ${{ !steps.found.rows[0].answer && steps.found.rows[0].about_staff }}
-        fail: { status: 404, message: Employee not found }
-      - if: ${{ !steps.found.rows[0].answer }}
-        fail: { status: 400, message: Invalid query }
-    result: ${{ steps.found.rows[0].answer }}
+      - switch:
+          - when: ${{ steps.found.rows[0].answer }}
+            steps:
+              - set: ${{ steps.found.rows[0].answer }}
+          - when: ${{ /employee|department|where does .+ work|员工|部门/i.test(args.query) || /(about|[Ww]ho is) \p{Lu}/u.test(args.query) }}
+            steps:
+              - fail: { status: 404, message: Employee not found }
+          - else:
+              - fail: { status: 400, message: Invalid query }

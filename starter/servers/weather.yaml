@@ -14,7 +14,6 @@ tools:
   temperature_query:
     title: Temperature query
     description: The current temperature in a city, named in English or Chinese.
-    annotations: { readOnlyHint: true }
     input:
       type: object
       properties:

@@ -36,7 +36,7 @@ test('each valid save is live as a new version, and a broken one leaves the last
 });
 
 test('a call in flight finishes on the version that it began with', async () => {
-  let release;
+  let release = null;
   const upstream = await startUpstream(
     () =>
       new Promise((resolve) => {
@@ -46,7 +46,7 @@ test('a call in flight finishes on the version that it began with', async () => 
   const source = `connections:\n  api: { http: "${upstream.url}" }\ntools:\n  t: { steps: [{ http: { connection: api, path: / } }] }\n`;
   const { dir, call, runtime } = await openWorkspace({ 'servers/a.yaml': source });
   const pending = call('a/t');
-  await eventually(() => expect(release).toBeDefined());
+  await eventually(() => expect(release).not.toBeNull());
   writeFiles(dir, { 'servers/a.yaml': saying('new') });
   await runtime.refresh();
   expect((await call('a/t')).text).toBe('new');

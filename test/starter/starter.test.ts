@@ -1,76 +1,98 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { packageFile } from '../../src/base/paths.ts';
 import { startOpenMeteo } from '../support/open-meteo.ts';
-import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
 
+const main = packageFile('dist/cli/main.js');
 const HIRES = ['Al Green', 'Émile Zola', 'Bob Lee', 'Mary Jane Watson', '张伟', '张伟明'];
+let dir: string;
+let origin: string;
+let server: ChildProcess;
+let openMeteo: Awaited<ReturnType<typeof startOpenMeteo>>;
 
-async function openStarter() {
-  const dir = makeWorkspace();
-  cpSync(packageFile('starter'), dir, { recursive: true });
-  const database = new Database(join(dir, 'employees.db')).exec(readFileSync(join(dir, 'employees.sql'), 'utf8'));
+beforeAll(async () => {
+  dir = mkdtempSync(join(tmpdir(), 'patchbay-starter-'));
+  execFileSync(process.execPath, [main, 'init', dir]);
+  const database = new Database(join(dir, 'employees.db'));
   for (const name of HIRES) database.prepare("insert into employees (name, department) values (?, 'Legal')").run(name);
   database.close();
-  const openMeteo = await startOpenMeteo();
-  onTestFinished(openMeteo.close);
-  return { ...(await openWorkspace(dir, { env: openMeteo.env })), openMeteo };
+
+  openMeteo = await startOpenMeteo();
+  server = spawn(process.execPath, [main, 'serve', '--dir', dir, '--port', '0'], { env: openMeteo.env });
+  let printed = '';
+  server.stdout.on('data', (chunk) => {
+    printed += chunk;
+  });
+  const address = /(http:\/\/\S+)\/s\/weather\/mcp/;
+  await vi.waitFor(() => expect(printed).toMatch(address), 30_000);
+  origin = address.exec(printed)[1];
+});
+
+afterAll(async () => {
+  if (server?.kill()) await once(server, 'exit');
+  openMeteo?.close();
+  rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+});
+
+async function post(path, body) {
+  const headers = { 'content-type': 'application/json' };
+  const response = await fetch(origin + path, { method: 'POST', headers, body: JSON.stringify(body) });
+  return { status: response.status, body: await response.json() };
 }
 
-async function expectAnswers(queries, expected) {
-  const { call } = await openStarter();
-  for (const query of queries) {
-    const { text, error } = await call('employees/ask', { query });
-    expect({ text, status: error?.status }, query).toEqual(expected(query));
-  }
+async function call(id, name, args) {
+  const request = { id: 1, jsonrpc: '2.0', method: 'tools/call', params: { name, arguments: args } };
+  const { result } = (await post(`/s/${id}/mcp`, request)).body;
+  return { text: result.content[0].text, isError: result.isError ?? false };
 }
 
 describe('employees', () => {
-  test('ask finds anyone in the table, however they are named', async () => {
-    const alice = 'Alice Smith works in the Engineering department.';
-    const hire = (name) => `${name} works in the Legal department.`;
-    const answers = new Map([
-      ['Tell me about employee Alice.', alice],
-      ["what is ALICE's department?", alice],
-      ['Where does Ms. Smith work?', alice],
-      ['who is al', hire('Al Green')],
-      ['tell me about ÉMILE', hire('Émile Zola')],
-      ['O’Connor’s department, please', "Seán O'Connor works in the Support department."],
-      ['Tell me about Mary Watson.', hire('Mary Jane Watson')],
-      ['Tell me about Bob.', `Bob Johnson works in the Sales department. ${hire('Bob Lee')}`],
-      ['Tell me about Bob Lee.', hire('Bob Lee')],
-      ['介绍一下张伟', hire('张伟')],
-      ['张伟明在哪个部门？', hire('张伟明')],
-    ]);
-    await expectAnswers(answers.keys(), (query) => ({ text: answers.get(query) }));
+  const alice = 'Alice Smith works in the Engineering department.';
+  const hire = (name) => `${name} works in the Legal department.`;
+
+  test.each([
+    ['Tell me about employee Alice.', alice],
+    ["what is ALICE's department?", alice],
+    ['Where does Ms. Smith work?', alice],
+    ['who is al', hire('Al Green')],
+    ['tell me about ÉMILE', hire('Émile Zola')],
+    ['O’Connor’s department, please', "Seán O'Connor works in the Support department."],
+    ['Tell me about Mary Watson.', hire('Mary Jane Watson')],
+    ['Tell me about Bob.', `Bob Johnson works in the Sales department. ${hire('Bob Lee')}`],
+    ['Tell me about Bob Lee.', hire('Bob Lee')],
+    ['介绍一下张伟', hire('张伟')],
+    ['张伟明在哪个部门？', hire('张伟明')],
+  ])('answers "%s"', async (query, result) => {
+    expect(await post('/mcp', { query })).toEqual({ status: 200, body: { result } });
   });
 
-  test('ask does not mistake a stranger for an employee with a like name', async () => {
-    const queries = [
-      'Tell me about employee Zed.',
-      'Tell me about employee Alicia.',
-      'Tell me about employee John Smith.',
-      'Tell me about employee Alice Jones.',
-      "Tell me about employee '; drop table employees; --",
-      '李四在哪个部门？',
-    ];
-    await expectAnswers(queries, () => ({ text: 'Employee not found', status: 404 }));
+  test.each([
+    'Tell me about employee Zed.',
+    'Tell me about Zed.',
+    'Tell me about employee Alicia.',
+    'Tell me about employee John Smith.',
+    'Tell me about employee Alice Jones.',
+    "Tell me about employee '; drop table employees; --",
+    '李四在哪个部门？',
+  ])('finds nobody for "%s"', async (query) => {
+    expect(await post('/mcp', { query })).toEqual({ status: 404, body: { error: 'Employee not found' } });
   });
 
-  test('ask refuses an empty query and other subjects', async () => {
-    const queries = ['', '  ', '*', "What's the weather in Alice Springs?"];
-    await expectAnswers(queries, () => ({ text: 'Invalid query', status: 400 }));
+  test.each(['', '  ', '*', 'Tell me about the weather.', "What's the weather in Alice Springs?"])('refuses "%s"', async (query) => {
+    expect(await post('/mcp', { query })).toEqual({ status: 400, body: { error: 'Invalid query' } });
   });
 
   test('finds a person and lists a department', async () => {
-    const { call } = await openStarter();
-    const found = await call('employees/find_employee', { name: 'johnson' });
+    const found = await call('employees', 'find_employee', { name: 'johnson' });
     expect(JSON.parse(found.text)).toEqual([{ name: 'Bob Johnson', department: 'Sales' }]);
-    const listed = await call('employees/list_department', { department: 'engineering' });
+    const listed = await call('employees', 'list_department', { department: 'engineering' });
     expect(JSON.parse(listed.text).map(({ name }) => name)).toEqual(['Alice Smith', 'Priya Raman']);
-    expect((await call('employees/list_department', { department: 'Space' })).text).toBe('Department not found');
+    expect((await call('employees', 'list_department', { department: 'Space' })).isError).toBe(true);
   });
 });
 
@@ -81,16 +103,25 @@ describe('weather', () => {
     ['上海市', '0 °C in 上海, 上海市, 中国'],
     [' bir tawil ', '28 °C in Bir Tawil'],
   ])('reads the temperature in "%s", naming the place and the source', async (city, reading) => {
-    const { call } = await openStarter();
-    const { text } = await call('weather/Temperature query', { city });
-    expect(text).toBe(`It is ${reading}. Weather data by Open-Meteo.com (https://open-meteo.com).`);
+    expect(await call('weather', 'Temperature query', { city })).toEqual({
+      text: `It is ${reading}. Weather data by Open-Meteo.com (https://open-meteo.com).`,
+      isError: false,
+    });
+  });
+
+  test('records the whole request and each step, which `runs show` prints', async () => {
+    await call('weather', 'Temperature query', { city: 'New York' });
+    const patchbay = (...args) => String(execFileSync(process.execPath, [main, ...args, '--dir', dir]));
+    const [{ id }] = JSON.parse(patchbay('runs', '--json'));
+    expect(patchbay('runs', 'show', id)).toMatch(/"name": "Temperature query".*"city": "New York".*search: http, ok.*now: http, ok/s);
   });
 
   test('says when there is no such place, and asks for no forecast', async () => {
-    const { call, openMeteo } = await openStarter();
-    const { text, result } = await call('weather/temperature_query', { city: 'Atlantis' });
-    expect(result.isError).toBe(true);
-    expect(text).toContain('No place called "Atlantis"');
+    openMeteo.requests.length = 0;
+    expect(await call('weather', 'temperature_query', { city: 'Atlantis' })).toEqual({
+      text: expect.stringContaining('No place called "Atlantis"'),
+      isError: true,
+    });
     expect(openMeteo.requests.map(({ pathname }) => pathname)).toEqual(['/v1/search']);
   });
 });

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from 'quickjs-emscripten-core';
+import { type CustomizeVariantOptions, newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from 'quickjs-emscripten-core';
 import { requireOnUse } from '../parse.ts';
 import { addMetering, STACK_POINTER } from './metering.ts';
 
@@ -40,7 +40,7 @@ export async function startQuickJs(memoryBytes: number): Promise<Engine> {
     done(instantiate(wasm, imports, engine));
     return {};
   };
-  const options = { wasmMemory: memory, emscriptenModule: { instantiateWasm } };
+  const options = { wasmMemory: memory, emscriptenModule: { instantiateWasm } } as CustomizeVariantOptions;
   const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(variant.default, options));
   engine.context = quickJs.newContext();
   return engine;
