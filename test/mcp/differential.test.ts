@@ -103,8 +103,8 @@ test('the direct route and the SDK give the same answers', async () => {
     return { status: reply.status, body: typeof reply.body === 'string' ? text : JSON.parse(text) };
   };
   const agree = async (id, request) => {
-expect(await answer(direct, id, request)).toEqual(await answer(sdk, id, request));
-};
+    expect(await answer(direct, id, request)).toEqual(await answer(sdk, id, request));
+  };
   await fc.assert(fc.asyncProperty(fc.constantFrom('demo', 'plain'), requests, agree), {
     seed: 20_260_728,
     numRuns: 700,

@@ -74,5 +74,8 @@ test('whatever the value, the part fits, JSON stays valid, and nothing is lost',
     list?.push(...rest.flatMap((page) => JSON.parse(page)));
     expect(part).toEqual(value);
   };
-  await fc.assert(fc.asyncProperty(values, async (value) => void (await check(value))), { seed: 200, numRuns: 60 });
+  await fc.assert(
+    fc.asyncProperty(values, async (value) => void (await check(value))),
+    { seed: 200, numRuns: 60 },
+  );
 });

@@ -83,9 +83,12 @@ describe('employees', () => {
     expect(await post('/mcp', { query })).toEqual({ status: 404, body: { error: 'Employee not found' } });
   });
 
-  test.each(['', '  ', '*', 'Tell me about the weather.', "What's the weather in Alice Springs?"])('refuses "%s"', async (query) => {
-    expect(await post('/mcp', { query })).toEqual({ status: 400, body: { error: 'Invalid query' } });
-  });
+  test.each(['', '  ', '*', 'Tell me about the weather.', "What's the weather in Alice Springs?"])(
+    'refuses "%s"',
+    async (query) => {
+      expect(await post('/mcp', { query })).toEqual({ status: 400, body: { error: 'Invalid query' } });
+    },
+  );
 
   test('finds a person and lists a department', async () => {
     const found = await call('employees', 'find_employee', { name: 'johnson' });
@@ -113,7 +116,9 @@ describe('weather', () => {
     await call('weather', 'Temperature query', { city: 'New York' });
     const patchbay = (...args) => String(execFileSync(process.execPath, [main, ...args, '--dir', dir]));
     const [{ id }] = JSON.parse(patchbay('runs', '--json'));
-    expect(patchbay('runs', 'show', id)).toMatch(/"name": "Temperature query".*"city": "New York".*search: http, ok.*now: http, ok/s);
+    expect(patchbay('runs', 'show', id)).toMatch(
+      /"name": "Temperature query".*"city": "New York".*search: http, ok.*now: http, ok/s,
+    );
   });
 
   test('says when there is no such place, and asks for no forecast', async () => {

@@ -1,5 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { type CustomizeVariantOptions, newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from 'quickjs-emscripten-core';
+import {
+  type CustomizeVariantOptions,
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+} from 'quickjs-emscripten-core';
 import { requireOnUse } from '../parse.ts';
 import { addMetering, STACK_POINTER } from './metering.ts';
 
