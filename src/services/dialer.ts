@@ -7,6 +7,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
   ProtocolError,
   SdkHttpError,
+  SseError,
 } from '@modelcontextprotocol/client';
 import type { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
@@ -57,7 +58,9 @@ export class Dialer {
       if (!second) throw explain(error, wire);
       const secondWire = this.#openWire(second === 'sse');
       return this.#connect(second, secondWire, cancellation).catch((again) => {
-        throw second === 'sse' && !cancellation.reason ? explain(error, wire) : explain(again, secondWire);
+        // An address that has no event stream either is best explained by its first answer.
+        const noStream = again instanceof SseError && ![undefined, 401, 403].includes(again.code);
+        throw noStream ? explain(error, wire) : explain(again, secondWire);
       });
     }
   }

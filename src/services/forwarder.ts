@@ -77,9 +77,9 @@ export class Forwarder {
   }
 
   /** A legacy service's own request to us. It must never reach another caller than the one that it is for. */
-  async asked(method: string, params: PlainObject, about: Exchange | undefined): Promise<unknown> {
+  async asked(method: string, params: PlainObject, about: Exchange | undefined, signal: AbortSignal): Promise<unknown> {
     const call = this.#callOf(params, about);
-    if (call) return askCaller(method, withoutWireFields(params), call);
+    if (call) return askCaller(method, withoutWireFields(params), call, { signal });
     const why =
       this.#inFlight.size === 0
         ? 'no call is in flight, so there is nobody to ask.'

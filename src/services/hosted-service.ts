@@ -72,10 +72,10 @@ export class HostedService implements Provider {
     return this.state.current;
   }
 
-  /** The wait counts from the start, so a service that never answers holds up only the earliest requests. */
-  ready(): Promise<void> | undefined {
+  /** `withinMs` counts from the start, so a service that never answers holds up only the earliest requests. */
+  ready(withinMs = READY_WITHIN_MS): Promise<void> | undefined {
     if (!this.#startedAt && !this.#closed) this.#start();
-    const [firstTry, leftMs] = [this.#firstTry, this.#startedAt + READY_WITHIN_MS - Date.now()];
+    const [firstTry, leftMs] = [this.#firstTry, this.#startedAt + withinMs - Date.now()];
     if (!firstTry || leftMs <= 0) return undefined;
     return new Promise((done) => {
       const timer = setTimeout(done, leftMs);
@@ -117,7 +117,7 @@ export class HostedService implements Provider {
     const { state } = this;
     const linkEvents: LinkEvents = {
       notified: (method, params, about) => this.#notified(method, params, about),
-      asked: (method, params, about) => forwarder.asked(method, params, about),
+      asked: (...question) => forwarder.asked(...question),
       closed: (link, why) => supervisor.linkClosed(link, why),
     };
     const around = { log: state.log, limits: this.#runtime.limits, onFlood: () => state.flooded() };
@@ -133,6 +133,7 @@ export class HostedService implements Provider {
         prepare: async (link) => {
           await this.#subscriptions.keepUp(link);
           await offer.read(link);
+          if (offer.stale) offer.readSoon(false);
         },
         checked: (link) => {
           void this.#subscriptions.keepUp(link);

@@ -29,7 +29,10 @@ export async function hostedTools(list: List, link: Link, forwarder: Forwarder, 
 
 /** Some servers write `null` for a field that they leave out, which strict clients refuse. */
 export function withoutNulls(entry: PlainObject): PlainObject {
-  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null));
+  const kept = Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null));
+  if (isPlainObject(kept.annotations)) kept.annotations = withoutNulls(kept.annotations);
+  if (Array.isArray(kept.arguments)) kept.arguments = kept.arguments.filter(isPlainObject).map(withoutNulls);
+  return kept;
 }
 
 function hostedTool(

@@ -23,7 +23,7 @@ export interface Exchange {
 /** `about` is the request on whose reply a message came, where the transport shows that. */
 export interface LinkEvents {
   notified(method: string, params: PlainObject, about: Exchange | undefined): void;
-  asked(method: string, params: PlainObject, about: Exchange | undefined): Promise<unknown>;
+  asked(method: string, params: PlainObject, about: Exchange | undefined, withdrawn: AbortSignal): Promise<unknown>;
   closed(link: Link, why: string): void;
 }
 
@@ -47,6 +47,7 @@ export class Link {
   readonly #envelope: PlainObject | undefined;
   readonly #events: LinkEvents;
   readonly #pending = new Map<unknown, Pending>();
+  readonly #questions = new Map<unknown, AbortController>();
   #nextId = IDS.first;
   #retired = false;
   #closed = false;
@@ -65,6 +66,7 @@ export class Link {
       const why = wire.ending ?? 'The connection was closed.';
       this.#closed = true;
       for (const id of [...this.#pending.keys()]) this.#take(id)?.reject(replyLost(why));
+      for (const question of this.#questions.values()) question.abort();
       events.closed(this, why);
     };
   }
@@ -163,22 +165,27 @@ export class Link {
     const params = isPlainObject(message.params) ? message.params : {};
     if ('id' in message) {
       if (method === 'ping') return false;
-      void this.#answer(message.id, this.#events.asked(method, params, about));
+      void this.#answer(message.id, method, params, about);
     } else if (method === 'notifications/progress') {
       const { progress, total, message: text, progressToken } = params as Progress & PlainObject;
       if (typeof progress === 'number')
-        this.#pending.get(progressToken)?.exchange.onProgress?.({ progress, total, message: text });
-    } else if (method === 'notifications/cancelled' || method === 'notifications/subscriptions/acknowledged') {
-      return false;
-    } else this.#events.notified(method, params, about);
-    return true;
+        this.#pending
+          .get(progressToken)
+          ?.exchange.onProgress?.({ progress, total: total ?? undefined, message: text ?? undefined });
+    } else if (method === 'notifications/cancelled') this.#questions.get(params.requestId)?.abort();
+    else this.#events.notified(method, params, about);
+    return method !== 'notifications/cancelled' && method !== 'notifications/subscriptions/acknowledged';
   }
 
-  async #answer(id: string | number, answer: Promise<unknown>): Promise<void> {
-    const outcome = await answer.then(
+  async #answer(id: string | number, method: string, params: PlainObject, about: Exchange | undefined): Promise<void> {
+    const question = new AbortController();
+    this.#questions.set(id, question);
+    const outcome = await this.#events.asked(method, params, about, question.signal).then(
       (result) => ({ result: result as PlainObject }),
       (error) => ({ error: { code: -32603, message: messageOf(error) } }),
     );
+    this.#questions.delete(id);
+    if (question.signal.aborted) return;
     // If it cannot be sent, the call that it was for fails too, and says why.
     await this.wire.send({ jsonrpc: '2.0', id, ...outcome }).catch(() => {});
   }

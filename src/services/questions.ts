@@ -7,7 +7,12 @@ export function envelopeFor(_call: Forwarded): PlainObject {
   return {};
 }
 
-export async function askCaller(method: string, _params: PlainObject, _call: Forwarded): Promise<unknown> {
+export async function askCaller(
+  method: string,
+  _params: PlainObject,
+  _call: Forwarded,
+  _options = {},
+): Promise<unknown> {
   throw new PatchbayError('upstream_error', `The service asked for ${method}, which this client cannot answer.`);
 }
 

@@ -60,11 +60,9 @@ export class Authorizer {
   }
 
   async state(): Promise<SignInState> {
-    const { tokens, challenge } = await this.#grants.read();
+    const { tokens, challenge, lacksScope } = await this.#grants.read();
     if (this.#settings.oauth?.grant === 'client_credentials' || !(tokens || challenge)) return 'none';
-    const granted = tokens?.scope?.split(' ');
-    const lacking = granted && challenge?.scope?.split(' ').some((scope) => !granted.includes(scope));
-    return tokens && !lacking ? 'connected' : 'needed';
+    return tokens && !lacksScope ? 'connected' : 'needed';
   }
 
   /** Gives the address where a person signs in, and is then sent back to `redirectUrl`. */
@@ -94,7 +92,7 @@ export class Authorizer {
       grant.pending = undefined;
       if (!answer.code) throw new PatchbayError('declined', `The sign-in was refused. ${CONNECT}`);
       await this.#auth(grant, { pending, sendTo() {} }, { authorizationCode: answer.code, iss: answer.iss });
-      grant.challenge = { ...grant.challenge, scope: grant.tokens?.scope ?? grant.challenge?.scope };
+      grant.lacksScope = false;
     });
   }
 
@@ -128,7 +126,10 @@ export class Authorizer {
     const { error, scope } = extractWWWAuthenticateParams(response);
     if (error !== 'insufficient_scope') return;
     await response.body?.cancel();
-    await this.#grants.change(async (grant) => noteChallenge(grant, response));
+    await this.#grants.change(async (grant) => {
+      noteChallenge(grant, response);
+      grant.lacksScope = true;
+    });
     throw new PatchbayError('forbidden', `The service needs a sign-in with the scope "${scope}". ${CONNECT}`);
   }
 
@@ -168,7 +169,7 @@ export class Authorizer {
 function noteChallenge(grant: Grant, response: Response): void {
   const { scope, resourceMetadataUrl } = extractWWWAuthenticateParams(response);
   grant.challenge = {
-    scope: computeScopeUnion(grant.challenge?.scope, scope),
+    scope: computeScopeUnion(grant.challenge?.scope, grant.tokens?.scope, scope),
     resourceMetadataUrl: resourceMetadataUrl?.href ?? grant.challenge?.resourceMetadataUrl,
   };
 }

@@ -14,6 +14,8 @@ export interface Grant {
   tokens?: OAuthTokens;
   /** What the service last said that it wants. */
   challenge?: { scope?: string; resourceMetadataUrl?: string };
+  /** The service has refused something for want of a scope. */
+  lacksScope?: boolean;
   /** A sign-in that someone has begun. */
   pending?: { state: string; expiresAt: number; codeVerifier?: string; discovery?: OAuthDiscoveryState };
 }

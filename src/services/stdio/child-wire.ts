@@ -71,7 +71,7 @@ export class ChildWire implements Wire {
       throw new PatchbayError('service_unavailable', this.ending ?? '');
     }
     this.pid = child.pid;
-    const tree = processTree(child.pid, (fault) => log.add('patchbay', fault));
+    const tree = processTree(child, child.pid, (fault) => log.add('patchbay', fault));
     this.#running = { child: child as ChildProcessWithoutNullStreams, tree };
     const { stdin, stdout, stderr } = this.#running.child;
     stdin.on('error', () => {});
@@ -123,7 +123,11 @@ export class ChildWire implements Wire {
         if ((stray || !message) && throttle.charge(stray.length)) log.add(source, stray);
         if (!message) return;
         if ('method' in message) throttle.charge(text.length);
-        this.onmessage?.(message);
+        try {
+          this.onmessage?.(message);
+        } catch (error) {
+          log.add('patchbay', `A message of its could not be used: ${messageOf(error)}`);
+        }
       },
       overlong: (head, tail) => {
         log.add('patchbay', `A line on ${source} was too long, and was left out.`);

@@ -24,19 +24,20 @@ export interface ProcessTree {
 }
 
 /** On POSIX the child must lead a process group of its own. */
-export function processTree(pid: number, onFault: (message: string) => void): ProcessTree {
-  return process.platform === 'win32' ? windowsTree(pid) : new ProcessGroups(pid, onFault);
+export function processTree(child: ChildProcess, pid: number, onFault: (message: string) => void): ProcessTree {
+  return process.platform === 'win32' ? windowsTree(child, pid) : new ProcessGroups(pid, onFault);
 }
 
-function windowsTree(pid: number): ProcessTree {
+function windowsTree(child: ChildProcess, pid: number): ProcessTree {
   return {
     survey: async () => {},
-    // It fails when the process has gone already.
-    end: () => run('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).then(ignore, ignore),
+    async end() {
+      // Once the child has gone, its number may be another program's.
+      if (child.exitCode !== null || child.signalCode) return;
+      await run('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).catch(() => child.kill());
+    },
   };
 }
-
-const ignore = (): void => {};
 
 class ProcessGroups implements ProcessTree {
   #groups: number[];
@@ -52,7 +53,7 @@ class ProcessGroups implements ProcessTree {
       stdio: ['pipe', 'ignore', 'ignore'],
     });
     this.#watchdog.on('error', ({ message }) => onFault(`It may outlive a killed Patchbay: ${message}`));
-    this.#watchdog.stdin?.on('error', ignore).write(`${pid}\n`);
+    this.#watchdog.stdin?.on('error', () => {}).write(`${pid}\n`);
   }
 
   async survey(): Promise<void> {
