@@ -1,39 +1,79 @@
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { serverFileName } from '../definition/load-server.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import { limitsSchema } from '../base/limits.ts';
+import { Secrets } from '../base/secrets.ts';
+import { loadServer, serverFileName } from '../definition/load-server.ts';
+import { invalidDefinition } from '../definition/problems.ts';
+import type { Publisher } from '../runtime/publisher.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { SCHEMA_LINE } from '../workspace/write-starter.ts';
 import type { Imported } from './imported.ts';
 
+/** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
+export interface Destination {
+  workspace: Workspace;
+  publisher?: Publisher;
+}
+
+/** The variables to write. An empty one is there to be filled in, so it must not blank a value. */
+async function newSecrets(workspace: Workspace, { secrets }: Imported) {
+  const env = await workspace.env();
+  return Object.entries(secrets)
+    .filter(([name, value]) => env[name] === undefined || (value !== '' && value !== env[name]))
+    .map(([name, value]) => ({ name, value, replaces: env[name] !== undefined }));
+}
+
 /** The files and variables that saving an import would replace. */
-export async function replacedBy(runtime: Runtime, { servers, secrets }: Imported): Promise<string[]> {
-  const [files, env] = await Promise.all([runtime.workspace.servers(), runtime.workspace.env()]);
-  const variables = Object.entries(secrets).filter(([name, value]) => value && env[name] && env[name] !== value);
+export async function replacedBy({ workspace }: Destination, imported: Imported): Promise<string[]> {
+  const [files, secrets] = await Promise.all([workspace.servers(), newSecrets(workspace, imported)]);
   return [
-    ...servers.filter(({ id }) => files.has(id)).map(({ id }) => serverFileName(id)),
-    ...variables.map(([name]) => `${name} in .env`),
+    ...imported.servers.filter(({ id }) => files.has(id)).map(({ id }) => serverFileName(id)),
+    ...secrets.filter(({ replaces }) => replaces).map(({ name }) => `${name} in .env`),
   ];
 }
 
-/** Writes an import's variables and server files. Unless all of it can be written, nothing is. */
+/** Writes an import's server files and variables. Unless all of it can be written, nothing is. */
 export async function saveImported(
-  runtime: Runtime,
+  destination: Destination,
   imported: Imported,
   { identity, overwrite }: { identity: Identity; overwrite?: boolean },
 ): Promise<void> {
-  const { publisher, workspace } = runtime;
-  const replaced = overwrite ? [] : await replacedBy(runtime, imported);
+  const { workspace, publisher } = destination;
+  if (imported.servers.length === 0) {
+    const reasons = imported.skipped.map(({ what, reason }) => `\n  ${what}: ${reason}`).join('');
+    throw new PatchbayError('invalid_request', `There is no server to import.${reasons}`);
+  }
+  const replaced = overwrite ? [] : await replacedBy(destination, imported);
   if (replaced.length > 0) {
+    const remedy = publisher ? 'Allow it to overwrite' : 'Add --force to overwrite';
     throw new PatchbayError(
       'conflict',
-      `This would replace ${replaced.join(', ')}. Choose another id, or allow it to overwrite.`,
+      `This would replace ${replaced.join(', ')}, so nothing was written. ${remedy}, or import under another name.`,
     );
   }
-  for (const { id, source } of imported.servers) await (await publisher.draft(id, source, identity)).retire();
+  const files = imported.servers.map(({ id, source }) => ({ id, source: SCHEMA_LINE + source }));
+  for (const { id, source } of files) await assertLoads(workspace, id, source);
 
-  // An empty variable is one to fill in, so it must not blank a value that is there.
-  const env = await workspace.env();
-  const secrets = Object.entries(imported.secrets).filter(([name, value]) => value || !env[name]);
-  if (secrets.length > 0) await publisher.setSecrets(Object.fromEntries(secrets), identity);
-  for (const { id, source } of imported.servers)
-    await publisher.save(id, source, { identity, expected: overwrite ? undefined : null });
+  const before = await workspace.servers();
+  const secrets = Object.fromEntries((await newSecrets(workspace, imported)).map(({ name, value }) => [name, value]));
+  const written: string[] = [];
+  try {
+    for (const { id, source } of files) {
+      const expected = overwrite ? undefined : null;
+      await (publisher?.save(id, source, { identity, expected }) ?? workspace.writeServer(id, source, expected));
+      written.push(id);
+    }
+    // Last, because it is the one write that cannot be taken back.
+    if (Object.keys(secrets).length > 0)
+      await (publisher?.setSecrets(secrets, identity) ?? workspace.setSecrets(secrets));
+  } catch (error) {
+    for (const id of written) await workspace.writeServer(id, before.get(id) ?? null);
+    throw error;
+  }
+}
+
+async function assertLoads({ dir }: Workspace, id: string, source: string): Promise<void> {
+  const surroundings = { workspaceDir: dir, env: {}, limits: limitsSchema.parse({}), secrets: new Secrets() };
+  const { definition, problems } = await loadServer(id, source, surroundings);
+  if (!definition) throw invalidDefinition(problems);
 }

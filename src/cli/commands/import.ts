@@ -1,4 +1,95 @@
-// PLACEHOLDER
-import type { Command } from 'commander';
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf, PatchbayError } from '../../base/errors.ts';
+import type { Imported } from '../../importers/imported.ts';
+import { isWorkspace } from '../../workspace/is-workspace.ts';
+import { printable, printJson } from '../output.ts';
+import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
 
-export function importCommand(_program: Command): void {}
+type ImportOptions = WorkspaceOptions & { force?: boolean };
+type OpenApiOptions = ImportOptions & { id: string; baseUrl?: string; tag?: string[]; match?: string[] };
+type DatabaseOptions = ImportOptions & { id: string; table?: string[]; write?: boolean };
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function parseId(id: string): string {
+  if (/^[a-z0-9-]{1,24}$/.test(id)) return id;
+  throw new InvalidArgumentError('An id has 1 to 24 lower-case letters, digits and hyphens.');
+}
+
+export function importCommand(program: Command): void {
+  const parent = program.command('import').description('write server files from an API, a database or a client config');
+  const importer = (usage: string, description: string): Command =>
+    reportCommand(parent, usage, description).option('--force', 'overwrite server files and values in .env');
+
+  importer('openapi <source>', 'one tool for each operation of an OpenAPI document, from a file or a URL')
+    .requiredOption('--id <id>', "the server's id", parseId)
+    .option('--base-url <url>', "the API's address, in place of the document's")
+    .option('--tag <tag>', 'only operations with this tag (repeatable)', repeated)
+    .option('--match <pattern>', 'only operations whose name or path fits, such as "list*" (repeatable)', repeated)
+    .action((source: string, { id, baseUrl, tag, match, ...options }: OpenApiOptions) =>
+      importInto(options, async () => {
+        const { importOpenApi } = await import('../../importers/openapi/import-openapi.ts');
+        return importOpenApi({ source, id, baseUrl, tags: tag, patterns: match });
+      }),
+    );
+
+  importer('database <source>', 'tools for the tables of a SQLite file, or of a postgres:// or mysql:// URL')
+    .requiredOption('--id <id>', "the server's id", parseId)
+    .option('--table <name>', 'only this table or view; * stands for any characters (repeatable)', repeated)
+    .option('--write', 'add insert, update and delete tools')
+    .action((given: string, { id, table, write, ...options }: DatabaseOptions) =>
+      importInto(options, async (workspaceDir) => {
+        const { importDatabase } = await import('../../importers/database/import-database.ts');
+        const source = given.includes('://') ? given : resolve(given);
+        return importDatabase({ source, id, workspaceDir, tables: table, write });
+      }),
+    );
+
+  importer('mcp <file>', 'host the servers in a config file of Claude, Cline, Cursor or VS Code').action(
+    (file: string, options: ImportOptions) =>
+      importInto(options, async () => {
+        const { importMcpConfig } = await import('../../importers/mcp/import-mcp-config.ts');
+        const text = await readFile(file, 'utf8').catch((error) => {
+          const reason = error.code === 'ENOENT' ? 'there is no such file' : messageOf(error);
+          throw new PatchbayError('not_found', `${file} cannot be read: ${reason}.`);
+        });
+        return importMcpConfig(text, { file });
+      }),
+  );
+}
+
+/** An import may be the first thing that anyone runs, so it starts a workspace where there is none. */
+function chooseFolder(options: WorkspaceOptions): string {
+  return options.dir === undefined && isWorkspace('workspace') ? findWorkspace(options) : resolve(options.dir ?? '.');
+}
+
+async function importInto(options: ImportOptions, read: (workspaceDir: string) => Promise<Imported>): Promise<void> {
+  const dir = chooseFolder(options);
+  const imported = await read(dir);
+  if (!isWorkspace(dir)) imported.notes.unshift(`${dir} is now a workspace.`);
+  const [{ localIdentity }, { saveImported }, { FolderWorkspace }, { writeEditorSchema }] = await Promise.all([
+    import('../../access/identity.ts'),
+    import('../../importers/save-imported.ts'),
+    import('../../workspace/folder-workspace.ts'),
+    import('../../workspace/write-starter.ts'),
+  ]);
+  // Without this shell's variables, which would hide what .env holds.
+  const workspace = new FolderWorkspace(dir, {});
+  await saveImported({ workspace }, imported, { identity: localIdentity(), overwrite: options.force });
+  writeEditorSchema(dir);
+
+  const env = await workspace.env();
+  const servers = imported.servers.map(({ id, tools }) => ({ id, file: `servers/${id}.yaml`, tools }));
+  const secrets = Object.keys(imported.secrets).map((name) => ({ name, hasValue: name in env }));
+  const { notes, skipped } = imported;
+  if (options.json) return printJson({ servers, secrets, notes, skipped });
+  const lines = [
+    ...servers.map(({ file, tools }) => `Wrote ${file}${tools ? ` with ${tools} tool${tools > 1 ? 's' : ''}` : ''}.`),
+    ...secrets.map(({ name, hasValue }) => `${name} is in .env${hasValue ? '' : ', with no value yet'}.`),
+    ...notes.map((note) => `Note: ${note}`),
+    ...skipped.map(({ what, reason }) => `Skipped ${what}: ${reason}`),
+  ];
+  console.log(printable(lines.join('\n')));
+}
