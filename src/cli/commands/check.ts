@@ -1,16 +1,50 @@
 import type { Command } from 'commander';
 import { formatProblem, isError } from '../../definition/problems.ts';
-import { printJson } from '../output.ts';
-import { reportCommand, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
+import type { CheckReport } from '../../review/check-workspace.ts';
+import { printable, printJson, printTable } from '../output.ts';
+import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
+
+type CheckOptions = WorkspaceOptions & { strict?: boolean; against?: string };
 
 export function checkCommand(program: Command): void {
-  reportCommand(program, 'check', 'check every server file').action((options: WorkspaceOptions) =>
-    withRuntime(options, ({ reloader }) => {
-      const problems = [...reloader.files.values()].flatMap((file) => file.problems);
-      if (options.json) printJson({ problems });
-      else for (const problem of problems) console.error(formatProblem(problem));
-      if (problems.some(isError)) process.exitCode = 1;
-      else if (!options.json) console.log(`${reloader.files.size} server files are valid.`);
-    }),
-  );
+  reportCommand(program, 'check', 'check the files, without publishing them')
+    .option('--strict', 'fail on warnings too')
+    .option('--against <commit>', 'look for breaking changes since this git commit, not since the live version')
+    .action(async (options: CheckOptions) => {
+      const dir = findWorkspace(options);
+      const [{ checkWorkspace }, { committedFiles, liveFiles }, { snapshotOf }, { FolderWorkspace }] =
+        await Promise.all([
+          import('../../review/check-workspace.ts'),
+          import('../../review/earlier-files.ts'),
+          import('../../review/scratch-runtime.ts'),
+          import('../../workspace/folder-workspace.ts'),
+        ]);
+      const snapshot = await snapshotOf(new FolderWorkspace(dir, process.env));
+      const earlier = await (options.against ? committedFiles(dir, options.against) : liveFiles(snapshot));
+      const report = await checkWorkspace(snapshot, earlier);
+      if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
+      if (options.json) printJson(report);
+      else printReport(report, snapshot.servers.size);
+    });
+}
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function printReport({ problems, servers }: CheckReport, files: number): void {
+  if (problems.length > 0) console.error(`${printable(problems.map(formatProblem).join('\n'))}\n`);
+  if (servers.length > 0) {
+    printTable([
+      ['SERVER', 'TOOLS', 'TOKENS (ESTIMATE)'],
+      ...servers.map(({ id, tools, listed, tokens, partial }) => [
+        id,
+        listed === tools ? String(tools) : `${tools}, by search`,
+        partial && tools === 0
+          ? 'not known: hosted tools are not counted'
+          : `about ${tokens.toLocaleString('en')}${partial ? ', without its hosted tools' : ''}`,
+      ]),
+    ]);
+  }
+  const errors = problems.filter(isError).length;
+  const found = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
+  console.log(`${servers.length > 0 ? '\n' : ''}Checked ${counted(files, 'server file')}: ${found}.`);
 }

@@ -1,0 +1,33 @@
+import { Composition } from '../catalog/composition.ts';
+import type { Problem } from '../definition/problems.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { breakingChanges } from './breaking-changes.ts';
+import type { ServerInPlace } from './finding.ts';
+import { modelTraps } from './model-traps.ts';
+import { type Cost, costOf } from './token-cost.ts';
+
+export interface Review {
+  problems: Problem[];
+  /** `undefined` when the file does not load. */
+  cost: Cost | undefined;
+}
+
+/** Adds the warnings about a server that loads to the problems that it has already, in the file's order. */
+export function reviewServer(next: ServerInPlace, live: ServerInPlace | undefined, known: Problem[]): Review {
+  const findings = [...modelTraps(next), ...(live ? breakingChanges(live, next) : [])];
+  const file = next.server.definition?.file;
+  const warnings = findings.flatMap(
+    ({ path, message, remedy }) => file?.problemAt('warning', path, message, remedy) ?? [],
+  );
+  return { problems: [...known, ...warnings].sort((a, b) => a.line - b.line), cost: costOf(next) };
+}
+
+/** What `check` would say of a text if it were saved now. Nothing is stored or started. */
+export async function reviewDraft(runtime: Runtime, id: string, source: string): Promise<Review> {
+  const { servers, composition } = runtime.catalog;
+  const { server, problems } = await runtime.publisher.check(id, source);
+  if (!server) return { problems, cost: undefined };
+  const live = servers.get(id);
+  const next = { server, composition: new Composition(new Map([...servers, [id, server]])) };
+  return reviewServer(next, live?.definition && { server: live, composition }, problems);
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Env } from '../definition/surroundings.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import { openSqliteBackend } from '../store/sqlite-backend.ts';
+import { Store } from '../store/store.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** A workspace's files as they were at one moment. */
+export interface Snapshot {
+  dir: string;
+  servers: Map<string, string>;
+  settings: string;
+  env: Env;
+}
+
+export async function snapshotOf(workspace: Workspace): Promise<Snapshot> {
+  const [servers, settings, env] = await Promise.all([workspace.servers(), workspace.settings(), workspace.env()]);
+  return { dir: workspace.dir, servers, settings, env };
+}
+
+/** Loads files as `serve` would, but with a throwaway store: no version or record reaches the workspace's own. */
+export async function withScratchRuntime<Result>(
+  { dir, servers, settings, env }: Snapshot,
+  work: (runtime: Runtime) => Promise<Result>,
+): Promise<Result> {
+  const refuse = () => Promise.reject(new Error('A snapshot cannot be changed.'));
+  const workspace: Workspace = {
+    dir,
+    servers: async () => servers,
+    settings: async () => settings,
+    env: async () => env,
+    writeServer: refuse,
+    setSecrets: refuse,
+    watch: async () => {},
+    close: async () => {},
+  };
+  const stateDir = mkdtempSync(join(tmpdir(), 'patchbay-scratch-'));
+  try {
+    const storage = { workspace, store: await Store.open(() => openSqliteBackend(stateDir)), secret: randomUUID() };
+    const runtime = await Runtime.open({ dir, storage, log: { level: 'silent' } });
+    return await work(runtime).finally(() => runtime.close());
+  } finally {
+    rmSync(stateDir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,30 @@
+import type { ServerInPlace } from './finding.ts';
+
+/** What a server adds to every request that a client makes to its model. */
+export interface Cost {
+  tools: number;
+  /** How many tools a client is sent: two, with `discovery: search`. */
+  listed: number;
+  /** An estimate: every model counts differently. */
+  tokens: number;
+  /** It has tools of a hosted service, which are known only while that runs and are not counted. */
+  partial: boolean;
+}
+
+export function costOf({ server, composition }: ServerInPlace): Cost {
+  const { index, sources } = composition.of(server);
+  const listings = composition.published(server).flatMap(({ unlisted, listing }) => (unlisted ? [] : listing));
+  const text = listings.map(({ name, description, inputSchema }) => JSON.stringify({ name, description, inputSchema }));
+  return {
+    tools: index.all.length,
+    listed: listings.length,
+    tokens: server.settings.disabled ? 0 : estimateTokens(text.join('') + (server.instructions ?? '')),
+    partial: [...sources].some(({ settings }) => settings.service && !settings.disabled),
+  };
+}
+
+/** A token for four ASCII characters, or for one of any other script. Two figures are all that this can claim. */
+function estimateTokens(text: string): number {
+  const others = text.replace(/\p{ASCII}+/gu, '').length;
+  return Math.round(Number(((text.length - others) / 4 + others).toPrecision(2)));
+}
