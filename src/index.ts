@@ -1,5 +1,6 @@
 export type { Caller } from './base/caller.ts';
 export { type ErrorCode, PatchbayError } from './base/errors.ts';
+export type { Answer } from './durable/types.ts';
 export { type CallOptions, createPatchbay, type Patchbay, type PatchbayOptions } from './library/create-patchbay.ts';
 export {
   content,

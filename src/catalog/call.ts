@@ -2,14 +2,30 @@ import type { Identity } from '../access/identity.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import type { PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import type { Pending } from '../durable/types.ts';
+import type { Capabilities, ClientRequest, LogEntry } from '../engine/client-requests.ts';
 import type { Progress, StepInterceptor } from '../engine/run-host.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { ClientInfo, RunStatus } from '../store/run-record.ts';
+import type { Composition } from './composition.ts';
 import type { Run } from './run.ts';
 
 /** The way back to the client while a call runs. */
 export interface Peer {
   progress?(progress: Progress & { progress: number }): void;
+  log?(entry: LogEntry): void;
+  /** What it can be asked. A question that it cannot take waits in the approvals inbox. */
+  capabilities?: Capabilities;
+  /** Asks it during the call. Without this, the call ends with a round of questions in its outcome. */
+  ask?(request: ClientRequest, signal: AbortSignal): Promise<unknown>;
+  /** Answers that came with the first request, by key, which only a handler in code may take. */
+  answers?: PlainObject;
+  /** Whether an MCP client can follow a task. */
+  tasks?: boolean;
+  /** It gives up on a silent call, so a long one is kept alive with progress. */
+  timesOut?: boolean;
+  /** How long it can be kept waiting for a task before it is told how to fetch the result instead. */
+  patienceMs?: number;
 }
 
 /** What a way in hands to the catalogue. */
@@ -28,6 +44,10 @@ export interface Call {
   parent?: { run: Run; context: StepContext };
   /** The text of the unsaved file, for a debug run. */
   draft?: string;
+  /** Where the `call` steps of a debug run find tools: the draft's stand in for the live version's. */
+  composition?: Composition;
+  /** It goes on with a run that began earlier. */
+  resumed?: { id: string; startedAt: number; count: number };
   /** The result is not for a model, so `limits.result` does not apply. */
   whole?: boolean;
   interceptors?: readonly StepInterceptor[];
@@ -39,6 +59,8 @@ export interface Outcome<Result> {
   status: RunStatus;
   result: Result;
   error: PatchbayError | undefined;
+  /** The run has not ended, and `result` says so. */
+  pending?: Pending;
 }
 
 /** Wraps each run once its arguments are checked: for rate limits, tracing and the like. It may throw to refuse. */

@@ -5,6 +5,7 @@ import { type Entry, EntryIndex } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Tool } from './operation.ts';
 import { searchEntries } from './search-tools.ts';
+import { withResultTool } from './waiting-tools.ts';
 
 /** A tool that an `include` line could not add, because its name was taken. */
 export interface Collision {
@@ -61,6 +62,7 @@ export class Composition {
     if (!entries) {
       entries = this.of(server).index.all.map((entry) => this.#withTrueHints(entry));
       if (server.settings.discovery === 'search' && !server.settings.disabled) entries = searchEntries(server, entries);
+      entries = withResultTool(this, server, entries);
       this.#published.set(server, entries);
     }
     return entries;

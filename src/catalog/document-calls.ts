@@ -1,7 +1,8 @@
 import type { GetPromptResult, ReadResourceResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
-import type { Call } from './call.ts';
+import { cacheHint } from './cache-hint.ts';
+import type { Call, Outcome } from './call.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type LongResults, RESULT_LINK_PREFIX } from './long-results.ts';
 import type { Operation } from './operation.ts';
@@ -25,7 +26,9 @@ export class DocumentCalls {
     if (uri.startsWith(RESULT_LINK_PREFIX)) return this.#longResults.read(uri, call.identity);
     for (const source of endpoint.resources(call.identity)) {
       const found = await source.match(uri);
-      if (found) return this.#perform(endpoint, 'resources', found.read, { ...call, args: found.args });
+      if (!found) continue;
+      const result = await this.#perform(endpoint, 'resources', found.read, { ...call, args: found.args });
+      return call.client.protocolVersion === '2026-07-28' ? { ...result, ...cacheHint(source.settings) } : result;
     }
     throw new PatchbayError('not_found', `There is no resource ${uri.slice(0, 500)}.`);
   }
@@ -40,7 +43,7 @@ export class DocumentCalls {
       reference.type === 'ref/prompt'
         ? findPrompt(endpoint, reference.name, call).completion(argument)
         : endpoint.resources(call.identity).flatMap((source) => source.completion(reference.uri, argument) ?? [])[0];
-    return completion ? this.#perform(endpoint, 'complete', completion, call) : [];
+    return completion ? this.#perform(endpoint, 'complete', completion, { ...call, peer: undefined }) : [];
   }
 
   async #perform<Result>(endpoint: Endpoint, kind: string, operation: Operation<Result>, call: Call): Promise<Result> {
@@ -49,10 +52,15 @@ export class DocumentCalls {
       check: (args) => operation.check?.(args) ?? args,
       run: (args, run) => operation.run(args, run),
     };
-    const { result, error } = await this.#runner.perform(endpoint.server ?? '', named, call, asItIs);
-    if (error) throw error;
-    return result as Result;
+    return resultOf(await this.#runner.attend(endpoint.server ?? '', named, call, asItIs));
   }
+}
+
+/** A run that has not ended is thrown too, with what its caller is to be asked as `details.round`. */
+export function resultOf<Result>({ result, error, pending }: Outcome<unknown>): Result {
+  if (pending) throw new PatchbayError('conflict', 'It is still waiting for an answer.', { details: { ...pending } });
+  if (error) throw error;
+  return result as Result;
 }
 
 function findPrompt(endpoint: Endpoint, name: string, { identity }: Call) {

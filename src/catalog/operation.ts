@@ -24,6 +24,12 @@ export interface Tool extends Operation<CallToolResult>, GuardedItem {
   readonly listing: ToolListing;
   /** It may send progress or logs, or ask the client something, so its reply may need a stream. */
   readonly talksBack: boolean;
+  /** It has a question of its own, or is a task. */
+  readonly waits?: boolean;
+  /** The person is asked before it runs. */
+  readonly confirm?: boolean;
+  /** The `<server>/<tool>`s that its steps call. */
+  readonly calls?: readonly string[];
   /** The `<server>/<tool>`s on which its derived `readOnlyHint` depends. */
   readonly readOnlyIf?: readonly string[];
 }

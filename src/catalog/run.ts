@@ -4,21 +4,34 @@ import { Cancellation } from '../base/cancellation.ts';
 import type { PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import type { DurableRuns } from '../durable/durable-runs.ts';
+import type { HeldRun } from '../durable/held-run.ts';
+import type { Journal } from '../durable/journal.ts';
+import { type AskOptions, type ClientRequest, type LogEntry, lacking } from '../engine/client-requests.ts';
 import type { CalledTool, ModelPrompt, Progress, RunHost, StepInterceptor, StepTrace } from '../engine/run-host.ts';
 import type { StepCache } from '../engine/step-cache.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { Step } from '../engine/step-kind.ts';
 import type { RunStatus } from '../store/run-record.ts';
 import type { RunRow } from '../store/tables.ts';
-import type { Call } from './call.ts';
+import type { Call, Outcome, Peer } from './call.ts';
 import type { LiveServer } from './live-server.ts';
+import type { Operation } from './operation.ts';
 import type { Runner } from './runner.ts';
 import { millisecondsSince, StepRecorder } from './step-recorder.ts';
+import { asText } from './tool-result.ts';
+import { RESOURCE_TOPIC } from './topics.ts';
 
 const PREVIEW_CHARACTERS = 200;
 /** Storing a long record again before each of its many writes would take quadratic time. */
 const STORED_BEFORE_EVERY_WRITE = { upToSteps: 50, thenEveryMs: 1000 };
 const NO_INTERCEPTORS: readonly StepInterceptor[] = [];
+
+export interface Attended {
+  outcome: Promise<Outcome<unknown>>;
+  /** Only the first call has an effect. From then on the caller's cancellation is for `follow` to heed. */
+  detach(follow: (call: Call) => Promise<Outcome<unknown>>): void;
+}
 
 /** One call in progress: what its steps need from outside the engine, and the record that they build. */
 export class Run implements RunHost {
@@ -26,14 +39,19 @@ export class Run implements RunHost {
   readonly server: LiveServer | undefined;
   readonly serverId: string;
   readonly tool: string;
+  readonly operation: Operation<unknown>;
   readonly call: Call;
+  /** The run that the client called, which may be this one. */
+  readonly root: Run;
   readonly request: unknown;
   readonly caller: Caller;
   readonly cancellation: Cancellation;
   readonly depth: number;
   readonly limits: Limits;
   readonly cache: StepCache;
-  readonly startedAt = Date.now();
+  readonly steps: StepRecorder;
+  readonly startedAt: number;
+  /** When this process began on it. */
   readonly began = performance.now();
   interceptors: readonly StepInterceptor[];
   upstreamHeaders: RunHost['upstreamHeaders'];
@@ -41,19 +59,37 @@ export class Run implements RunHost {
   facts: PlainObject | undefined;
   /** When its record was last stored as `running`; 0 if never. */
   storedAt = 0;
+  /** Its stored record is missing, or still says `waiting`. */
+  stale = true;
+  lastStored: Promise<void> | undefined;
   wrote = false;
+  ended = false;
+  peer: Peer | undefined;
+  journal: Journal | undefined;
+  /** Set on the root once it may wait or outlive its request. */
+  held: HeldRun | undefined;
+  /** Set for a run that talks back: its real end, and the way to give its caller something else meanwhile. */
+  attended: Attended | undefined;
   sensitive: SensitiveFields | undefined;
   readonly #runner: Runner;
-  readonly #steps: StepRecorder;
   #progressSent = -1;
+  #unapproved = false;
+  #questions = 0;
+  #waitingSince = 0;
+  #waitedMs = 0;
 
-  constructor(runner: Runner, server: LiveServer | string, tool: string, call: Call) {
+  constructor(runner: Runner, server: LiveServer | string, operation: Operation<unknown>, call: Call) {
+    const tool = operation.name;
     this.#runner = runner;
-    this.id = runner.store.runIds.next(this.startedAt);
+    this.startedAt = call.resumed?.startedAt ?? Date.now();
+    this.id = call.resumed?.id ?? runner.store.runIds.next(this.startedAt);
     this.server = typeof server === 'string' ? undefined : server;
     this.serverId = typeof server === 'string' ? server : server.id;
     this.tool = tool;
+    this.operation = operation;
     this.call = call;
+    this.root = call.parent?.run.root ?? this;
+    this.peer = call.peer;
     this.request = call.request ?? {
       jsonrpc: '2.0',
       id: 1,
@@ -67,8 +103,50 @@ export class Run implements RunHost {
     this.cache = runner.cache;
     this.interceptors = call.interceptors ?? NO_INTERCEPTORS;
     this.sensitive = sensitiveFieldsOf(this.server, tool, call.parent?.run);
-    this.#steps = new StepRecorder(runner.limits, this);
+    this.steps = new StepRecorder(runner.limits, this);
     if (call.draft !== undefined || call.parent?.run.facts?.debug) this.facts = { debug: true };
+    if (call.resumed) this.facts = { ...this.facts, resumed: call.resumed.count };
+  }
+
+  /** How often it has gone on from its checkpoints. */
+  get resumed(): number {
+    return this.call.resumed?.count ?? 0;
+  }
+
+  /** It, or a run that it called, waits for an answer. */
+  get waiting(): boolean {
+    return this.#questions > 0;
+  }
+
+  /** This run and those that called it. */
+  get lineage(): Run[] {
+    return [this, ...(this.call.parent?.run.lineage ?? [])];
+  }
+
+  get unapproved(): boolean {
+    return this.root.#unapproved;
+  }
+
+  set unapproved(unapproved: boolean) {
+    this.root.#unapproved = unapproved;
+  }
+
+  /** The time that counts against `limits.call`. */
+  busyMs(now: number): number {
+    return this.facts?.task ? 0 : (this.waiting ? this.#waitingSince : now) - this.began - this.#waitedMs;
+  }
+
+  /** Returns the function to call when the wait is over. */
+  startWaiting(): () => void {
+    const { lineage } = this;
+    for (const run of lineage) if (run.#questions++ === 0) run.#waitingSince = performance.now();
+    return () => {
+      for (const run of lineage) {
+        if (--run.#questions > 0) continue;
+        run.#waitedMs += performance.now() - run.#waitingSince;
+        run.stale = true;
+      }
+    };
   }
 
   get callerKey(): string {
@@ -76,19 +154,25 @@ export class Run implements RunHost {
   }
 
   stepStarted(step: Step, items: readonly number[]): StepTrace {
-    return this.#steps.start(step, items);
+    return this.steps.start(step, items);
   }
 
-  async beforeWrite(): Promise<void> {
+  async beforeWrite(origin: StepContext): Promise<void> {
     const { upToSteps, thenEveryMs } = STORED_BEFORE_EVERY_WRITE;
-    const due = !this.wrote || this.#steps.count <= upToSteps || Date.now() - this.storedAt > thenEveryMs;
+    const due = !this.wrote || this.steps.count <= upToSteps || Date.now() - this.storedAt > thenEveryMs;
     await Promise.all([this.call.parent?.context.beginWrite(), due && this.storeAsRunning()]);
+    await this.journal?.beforeWrite(origin);
     this.wrote = true;
   }
 
   storeAsRunning(): Promise<void> {
+    if (this.ended || this.journal?.parked) return Promise.resolve();
     this.storedAt = Date.now();
-    return this.#runner.store.writer.save(this.toRow('running', null, undefined));
+    this.stale = false;
+    this.root.lastStored = this.#runner.store.writer.save(
+      this.toRow(this.waiting ? 'waiting' : 'running', null, undefined),
+    );
+    return this.root.lastStored;
   }
 
   /** The protocol wants each figure above the last, across a call and its children. */
@@ -99,7 +183,35 @@ export class Run implements RunHost {
     }
     const next = progress.progress ?? Math.max(1, Math.floor(this.#progressSent) + 1);
     this.#progressSent = next > this.#progressSent ? next : this.#progressSent + 0.001;
-    this.call.peer?.progress?.({ ...progress, progress: this.#progressSent });
+    this.peer?.progress?.({ ...progress, progress: this.#progressSent });
+  }
+
+  log(entry: LogEntry, context?: StepContext): void {
+    const { peer } = this.root;
+    if (context) context.trace.log(`${entry.level}: ${asText(entry.data)}`);
+    peer?.log?.(JSON.parse(this.#runner.secrets.maskJson(JSON.stringify({ ...entry, data: entry.data ?? null }))));
+  }
+
+  resourceChanged(uri: string): Promise<void> {
+    return this.#runner.store.bus.publish(RESOURCE_TOPIC, { id: this.serverId, uri });
+  }
+
+  /** Whether the caller itself can answer this. */
+  canAsk(request: ClientRequest): boolean {
+    return !lacking(request, this.root.peer?.capabilities);
+  }
+
+  async ask(request: ClientRequest, context: StepContext, options: AskOptions = {}): Promise<unknown> {
+    return (await this.durable()).hold(this.root).ask(request, context, options);
+  }
+
+  /** From now on the call has no time limit, and a client that can follow a task is given one. */
+  async becomeTask(): Promise<void> {
+    await (await this.durable()).hold(this.root).becomeTask();
+  }
+
+  durable(): Promise<DurableRuns> {
+    return this.#runner.outside.durable();
   }
 
   callTool(reference: string, args: unknown, context: StepContext): Promise<CalledTool> {
@@ -121,19 +233,20 @@ export class Run implements RunHost {
     const head = `{"version":${this.server?.version ?? null},"caller":${callerJson(this.caller)},${ending.slice(1)}`;
     const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
     const request = call.requestJson ?? JSON.stringify(this.request);
-    const body = `{"request":${request},"result":${JSON.stringify(result ?? null)},"steps":${this.#steps.toJson()}${draft}}`;
-    const running = status === 'running';
+    const body = `{"request":${request},"result":${JSON.stringify(this.facts?.resultOf ? null : (result ?? null))},"steps":${this.steps.toJson()}${draft}}`;
+    const running = status === 'running' || status === 'waiting';
     const row: RunRow = {
       id: this.id,
       server: this.serverId,
       tool: this.tool,
       status,
       started_at: this.startedAt,
-      duration_ms: running ? null : millisecondsSince(this.began),
+      duration_ms: running ? null : this.resumed ? Date.now() - this.startedAt : millisecondsSince(this.began),
       caller_id: this.caller.id,
       parent: call.parent?.run.id ?? null,
       conversation: call.conversation ?? null,
-      owner: running ? store.backend.processTag : null,
+      // A durable run may outlive this process, so it is not for the recovery of records to end.
+      owner: running && !this.root.held?.stored ? store.backend.processTag : null,
       head: secrets.maskJson(head),
       body: secrets.maskJson(body),
     };

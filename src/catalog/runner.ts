@@ -1,9 +1,11 @@
+import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
+import type { DurableRuns } from '../durable/durable-runs.ts';
 import type { CalledTool, RunHost } from '../engine/run-host.ts';
 import { StepCache } from '../engine/step-cache.ts';
 import type { StepContext } from '../engine/step-context.ts';
@@ -11,7 +13,8 @@ import type { Store } from '../store/store.ts';
 import type { Call, Outcome, RunInterceptor } from './call.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Operation } from './operation.ts';
-import { Run } from './run.ts';
+import { type Attended, Run } from './run.ts';
+import { CANCEL_TOPIC } from './topics.ts';
 
 /** A run still going after this long is stored as `running`. A quicker one is written just once, when it ends. */
 const LISTED_AFTER_MS = 100;
@@ -28,6 +31,7 @@ export interface RunnerParts {
 export interface Outside {
   callTool(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool>;
   askModel: RunHost['askModel'];
+  durable(): Promise<DurableRuns>;
 }
 
 /** How one kind of operation shows its ending to the caller. */
@@ -59,16 +63,59 @@ export class Runner {
     this.cache = new StepCache(limits.cache);
     this.outside = outside;
     this.#log = log;
+    store.bus.subscribe<{ id: string; reason: string }>(CANCEL_TOPIC, ({ id, reason }) => {
+      for (const run of this.active) if (run.id === id) run.cancellation.cancel(new PatchbayError('cancelled', reason));
+    });
   }
 
   /** Never throws: a failure is an outcome. `server` is only an id when the call named nothing that exists. */
-  async perform<Result, Shown>(
+  perform<Result, Shown>(
     server: LiveServer | string,
     operation: Operation<Result>,
     call: Call,
     presenter: Presenter<Result, Shown>,
+    prepare?: (run: Run) => void,
   ): Promise<Outcome<Shown>> {
-    const run = new Run(this, server, operation.name, call);
+    const run = new Run(this, server, operation, call);
+    prepare?.(run);
+    return this.#carryOut(run, operation, presenter);
+  }
+
+  /** As `perform`, for a run that may ask something or become a task: its caller may get an outcome before its end. */
+  attend<Result, Shown>(
+    server: LiveServer | string,
+    operation: Operation<Result>,
+    call: Call,
+    presenter: Presenter<Result, Shown>,
+    prepare?: (run: Run) => void,
+  ): Promise<Outcome<Shown>> {
+    const cancellation = new Cancellation();
+    const unlink = call.cancellation?.onCancel((reason) => cancellation.cancel(reason));
+    const run = new Run(this, server, operation, { ...call, cancellation });
+    return new Promise((resolve, reject) => {
+      let detached = false;
+      // Starting a moment later lets `prepare` find the run complete, before its first step.
+      const outcome = prepare
+        ? Promise.resolve().then(() => this.#carryOut(run, operation, presenter))
+        : this.#carryOut(run, operation, presenter);
+      const detach: Attended['detach'] = (follow) => {
+        if (detached) return;
+        detached = true;
+        unlink?.();
+        resolve(follow(call) as Promise<Outcome<Shown>>);
+      };
+      run.attended = { outcome, detach };
+      prepare?.(run);
+      outcome.then(resolve, reject).then(unlink);
+    });
+  }
+
+  async #carryOut<Result, Shown>(
+    run: Run,
+    operation: Operation<Result>,
+    presenter: Presenter<Result, Shown>,
+  ): Promise<Outcome<Shown>> {
+    const { call } = run;
     this.#admit(run);
     let recorded: unknown;
     let shown: Shown;
@@ -84,10 +131,14 @@ export class Runner {
       shown = presenter.failure(error, run);
       recorded = shown;
     }
+    run.ended = true;
+    run.journal?.runs.delete(run);
     this.active.delete(run);
     run.server?.leave();
     const status = statusOf(error);
     const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, error };
+    // It will go on from its checkpoints, so its record stays as it is.
+    if (run.journal?.parked) return outcome;
     try {
       await this.#record(run, outcome, recorded);
     } catch (thrown) {
@@ -124,8 +175,8 @@ export class Runner {
       const age = now - run.began;
       if (age < LISTED_AFTER_MS) break;
       // The record that counts is the final one, whose failure is reported.
-      if (run.storedAt === 0) run.storeAsRunning().catch(() => {});
-      if (age < this.limits.call || run.call.parent) continue;
+      if (run.stale) run.storeAsRunning().catch(() => {});
+      if (run.busyMs(now) < this.limits.call || run.call.parent) continue;
       const cause = `The call took longer than the limit of ${formatDuration(this.limits.call)}.`;
       run.cancellation.cancel(new PatchbayError('timeout', `${cause} ${raiseLimit('call')}`));
     }
@@ -139,7 +190,9 @@ export class Runner {
     const cause = run.cancellation.reason ?? toPatchbayError(thrown);
     if (cause.code === 'internal' && thrown instanceof Error) this.#log.error(`Run ${run.id} failed: ${thrown.stack}`);
     const place =
-      cause.step && cause.code !== 'failed' && run.server?.definition ? `Step "${cause.step}" failed: ` : '';
+      cause.step && cause.code !== 'failed' && cause.code !== 'declined' && run.server?.definition
+        ? `Step "${cause.step}" failed: `
+        : '';
     const details = cause.details && JSON.parse(this.secrets.maskJson(JSON.stringify(cause.details)));
     const error = new PatchbayError(cause.code, this.secrets.mask(place + cause.message), { ...cause, details });
     error.step = cause.step;
@@ -154,7 +207,7 @@ export class Runner {
   }
 }
 
-function statusOf(error: PatchbayError | undefined): Outcome<unknown>['status'] {
+export function statusOf(error: PatchbayError | undefined): Outcome<unknown>['status'] {
   if (!error) return 'ok';
   return error.code === 'cancelled' || error.code === 'interrupted' ? error.code : 'error';
 }

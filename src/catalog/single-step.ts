@@ -1,7 +1,7 @@
 import { DEFAULT_RETRY } from '../engine/retry.ts';
 import { runSteps } from '../engine/run-steps.ts';
 import type { StepContext } from '../engine/step-context.ts';
-import type { Effect, Step } from '../engine/step-kind.ts';
+import type { Action, Effect, Step } from '../engine/step-kind.ts';
 import type { Run } from './run.ts';
 
 /**
@@ -13,6 +13,7 @@ export function singleStep<Input, Output>(
   effect: Effect,
   work: (input: Input, context: StepContext, run: Run) => Output | Promise<Output>,
   overrides: Partial<Pick<Step, 'retry' | 'timeoutMs'>> = {},
+  traits: Pick<Action, 'gate' | 'unkept'> = {},
 ): (input: Input, run: Run) => Promise<Output> {
   const step: Step = {
     id: kind,
@@ -20,10 +21,12 @@ export function singleStep<Input, Output>(
     kind,
     path: kind,
     action: {
+      ...traits,
       effect,
       input: (scope) => scope.input,
       run: (input, context) => work(input as Input, context, context.host as Run),
     },
+    nests: false,
     condition: undefined,
     timeoutMs: undefined,
     retry: DEFAULT_RETRY,

@@ -9,6 +9,16 @@ const SHOWN_OF_A_LONG_VALUE = 2000;
 
 export const millisecondsSince = (began: number): number => Math.round((performance.now() - began) * 1000) / 1000;
 
+/** A step's part of a record, to be put back when its run is resumed. */
+export interface KeptStep {
+  startedAt: number;
+  durationMs: number;
+  input: string;
+  facts: Facts | undefined;
+  /** The JSON of the steps inside it. */
+  inner: string[];
+}
+
 /** Builds the `steps` of one record from the engine's events, as JSON, within the record's limits. */
 export class StepRecorder {
   readonly #limits: Limits;
@@ -44,6 +54,20 @@ export class StepRecorder {
     return kept;
   }
 
+  keep(trace: StepTrace): KeptStep {
+    const step = trace as RecordedStep;
+    return step.keep(step.nests ? this.#steps.slice(this.#steps.lastIndexOf(step) + 1) : []);
+  }
+
+  restore(trace: StepTrace, kept: KeptStep): void {
+    this.#characters += kept.inner.reduce((sum, json) => sum + json.length, kept.input.length);
+    (trace as RecordedStep).restore(kept);
+  }
+
+  backdate(trace: StepTrace, startedAt: number): void {
+    (trace as RecordedStep).backdate(startedAt);
+  }
+
   toJson(): string {
     return this.#steps.length === 0 ? '[]' : `[${this.#steps.map((step) => step.toJson()).join(',')}]`;
   }
@@ -58,8 +82,8 @@ const openings = new WeakMap<Step, string>();
 class RecordedStep implements StepTrace {
   readonly #step: Step;
   readonly #recorder: StepRecorder;
-  readonly #startedAt = Date.now();
-  readonly #began = performance.now();
+  #startedAt = Date.now();
+  #began = performance.now();
   #attemptOffset = 0;
   #status: StepRecord['status'] = 'running';
   #durationMs: number | null = null;
@@ -67,11 +91,16 @@ class RecordedStep implements StepTrace {
   #input = 'null';
   #output = 'null';
   #facts: Facts | undefined;
+  #inner: string[] | undefined;
 
   constructor(step: Step, items: readonly number[], recorder: StepRecorder) {
     this.#step = step;
     this.#recorder = recorder;
     if (items.length > 0) this.#facts = { items: [...items] };
+  }
+
+  get nests(): boolean {
+    return this.#step.nests;
   }
 
   input(input: unknown): void {
@@ -102,9 +131,38 @@ class RecordedStep implements StepTrace {
     this.#facts = { ...this.#facts, ...facts };
   }
 
+  waiting(waiting: boolean): void {
+    if (this.#durationMs === null) this.#status = waiting ? 'waiting' : 'running';
+  }
+
+  /** `later` are the steps that began after this one, inside it or beside it. */
+  keep(later: RecordedStep[]): KeptStep {
+    const items = this.#facts?.items ?? [];
+    const isInside = (other: RecordedStep): boolean =>
+      other.#step.path.startsWith(`${this.#step.path}.`) &&
+      items.every((item, depth) => other.#facts?.items?.[depth] === item);
+    const inner = later.filter(isInside).map((step) => step.toJson());
+    const durationMs = millisecondsSince(this.#began);
+    return { startedAt: this.#startedAt, durationMs, input: this.#input, facts: this.#facts, inner };
+  }
+
+  restore({ startedAt, durationMs, input, facts, inner }: KeptStep): void {
+    this.#startedAt = startedAt;
+    this.#durationMs = durationMs;
+    this.#input = input;
+    this.#inputValue = undefined;
+    this.#facts = facts;
+    if (inner.length > 0) this.#inner = inner;
+  }
+
+  backdate(startedAt: number): void {
+    this.#began -= this.#startedAt - startedAt;
+    this.#startedAt = startedAt;
+  }
+
   end(status: StepStatus, output: unknown, error?: PatchbayError): void {
     this.#status = status;
-    this.#durationMs = millisecondsSince(this.#began);
+    this.#durationMs ??= millisecondsSince(this.#began);
     this.#output = output === this.#inputValue ? this.#input : this.#recorder.serialise(output);
     this.#inputValue = null;
     if (error) this.note({ error: error.toJSON() });
@@ -114,7 +172,8 @@ class RecordedStep implements StepTrace {
     const attempts = this.#status === 'skipped' || this.#facts?.cached ? 0 : 1 + (this.#facts?.retries?.length ?? 0);
     const timing = `"startedAt":${this.#startedAt},"durationMs":${this.#durationMs},"attempts":${attempts}`;
     const facts = this.#facts ? `,${JSON.stringify(this.#facts).slice(1)}` : '}';
-    return `${opening(this.#step)},"status":"${this.#status}",${timing},"input":${this.#input},"output":${this.#output}${facts === ',}' ? '}' : facts}`;
+    const json = `${opening(this.#step)},"status":"${this.#status}",${timing},"input":${this.#input},"output":${this.#output}${facts === ',}' ? '}' : facts}`;
+    return this.#inner ? [json, ...this.#inner].join(',') : json;
   }
 }
 

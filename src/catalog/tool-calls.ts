@@ -2,17 +2,21 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { isPlainObject } from '../base/plain-object.ts';
+import type { Journal } from '../durable/journal.ts';
 import type { CalledTool } from '../engine/run-host.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { Call, Outcome } from './call.ts';
 import { type Catalog, endpointOf } from './catalog.ts';
 import { Composition, splitReference } from './composition.ts';
 import type { Endpoint, Target } from './endpoint.ts';
+import type { Entry } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
 import type { LongResults } from './long-results.ts';
+import type { Tool } from './operation.ts';
 import type { Run } from './run.ts';
 import type { Presenter, Runner } from './runner.ts';
 import { errorResult, textOf } from './tool-result.ts';
+import { mayWait, resultTool } from './waiting-tools.ts';
 
 export type ToolOutcome = Outcome<CallToolResult>;
 
@@ -21,8 +25,6 @@ export class ToolCalls {
   readonly #catalog: Catalog;
   readonly #runner: Runner;
   readonly #presenter: Presenter<CallToolResult, CallToolResult>;
-  /** `call` steps in a debug run find the draft's tools in place of the live version's. */
-  readonly #drafts = new WeakMap<Call, Composition>();
 
   constructor(catalog: Catalog, runner: Runner, longResults: LongResults) {
     this.#catalog = catalog;
@@ -30,7 +32,7 @@ export class ToolCalls {
     this.#presenter = {
       failureIn: (result) =>
         result.isError ? new PatchbayError('upstream_error', textOf(result).slice(0, 2000)) : undefined,
-      success: (result, run) => (run.call.whole ? result : longResults.shorten(result, run)),
+      success: (result, run) => (run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, run)),
       failure: (error, run) => errorResult(error, run.id),
     };
   }
@@ -44,23 +46,26 @@ export class ToolCalls {
   }
 
   /** For a target that `Endpoint.resolve` gave for this caller. */
-  callTarget({ entry, args }: Target, call: Call): Promise<ToolOutcome> {
-    return this.#runner.perform(
-      entry.server,
-      entry.tool,
-      args === call.args ? call : { ...call, args },
-      this.#presenter,
-    );
+  callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
+    const { server, tool } = entry;
+    const call = args === given.args ? given : { ...given, args };
+    if (!tool.talksBack || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
+    if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
+    return this.#runner.attend(server, tool, call, this.#presenter);
+  }
+
+  /** Goes on with a stored run, which whoever cares for follows through the store. */
+  resume(server: LiveServer, tool: Tool, call: Call, prepare: (run: Run) => void): void {
+    const composition = call.draft === undefined ? undefined : this.#composedWith(server);
+    void this.#runner.attend(server, tool, { ...call, composition }, this.#presenter, prepare);
   }
 
   /** Runs a tool of a server that is not published, then closes that server. */
   async callDraft(draft: LiveServer, name: string, call: Call): Promise<ToolOutcome> {
-    const compose = (): Composition => new Composition(new Map([...this.#catalog.servers, [draft.id, draft]]));
     try {
-      await endpointOf(draft, compose()).ready();
-      const composition = compose();
-      this.#drafts.set(call, composition);
-      return await this.#callAt(endpointOf(draft, composition), draft.id, name, call);
+      await endpointOf(draft, this.#composedWith(draft)).ready();
+      const composition = this.#composedWith(draft);
+      return await this.#callAt(endpointOf(draft, composition), draft.id, name, { ...call, composition });
     } finally {
       void draft.retire();
     }
@@ -74,7 +79,7 @@ export class ToolCalls {
     }
     if (!isPlainObject(args))
       throw new PatchbayError('invalid_arguments', `The "args" for ${reference} must be an object.`);
-    const draft = this.#drafts.get(run.call);
+    const draft = run.call.composition;
     const find = () => (draft ?? this.#catalog.composition).find(reference);
     if (!find()) await this.#catalog.endpoint(splitReference(reference)[0])?.ready();
     const entry = find();
@@ -93,11 +98,13 @@ export class ToolCalls {
       conversation,
       peer,
       cancellation,
+      composition: draft,
       parent: { run, context },
       whole: true,
     };
-    if (draft) this.#drafts.set(call, draft);
-    const { runId, result, error } = await this.callTarget({ entry, args }, call);
+    const { runId, result, error } = await (run.journal
+      ? this.#callCovered(entry, call, run.journal, context)
+      : this.callTarget({ entry, args }, call));
     context.trace.note({ childRun: runId });
     if (!error) return { text: textOf(result), data: result.structuredContent ?? null, content: result.content };
     // The child's record names the step at fault; repeating it at each of 16 levels would bury the cause.
@@ -106,9 +113,41 @@ export class ToolCalls {
     throw new PatchbayError(code, message, { ...error, details: { ...error.details, tool: reference, run: runId } });
   }
 
+  /** After a restart, the called run goes on too: under the same id, and on the version that it began with. */
+  async #callCovered(entry: Entry, call: Call, journal: Journal, context: StepContext): Promise<ToolOutcome> {
+    const earlier = journal.childOf(context);
+    const { root } = context.host as Run;
+    const { server, tool, own } = earlier?.version
+      ? await (await root.durable()).toolAsItWas(earlier)
+      : { ...entry, own: false };
+    const resumed = earlier && { ...earlier, count: root.resumed };
+    try {
+      return await this.#runner.perform(server, tool, { ...call, resumed }, this.#presenter, (run) =>
+        journal.cover(run),
+      );
+    } finally {
+      if (own) void server.retire();
+    }
+  }
+
+  async #callWaiting({ server, tool }: Entry, call: Call): Promise<ToolOutcome> {
+    server.enter();
+    const durable = await this.#runner.outside.durable();
+    return this.#runner
+      .attend(server, tool, call, this.#presenter, (run) => durable.hold(run, true))
+      .finally(() => server.leave());
+  }
+
+  #composedWith(draft: LiveServer): Composition {
+    return new Composition(new Map([...this.#catalog.servers, [draft.id, draft]]));
+  }
+
   #callAt(endpoint: Endpoint | undefined, id: string | undefined, name: string, call: Call): Promise<ToolOutcome> {
     const target = endpoint?.resolve(name, call.args, call.identity);
     if (target) return this.callTarget(target, call);
+    // A hosted tool or a handler may turn out to wait, on a server that had no reason to list this.
+    if (name === resultTool.name)
+      return this.#runner.perform(endpoint?.server ?? '', resultTool, call, this.#presenter);
     const error =
       endpoint?.unknownTool(name, call.identity) ?? new PatchbayError('unknown_tool', `There is no server "${id}".`);
     const refusal = { name: name.slice(0, 200).replaceAll('\0', ''), run: () => Promise.reject(error) };

@@ -3,27 +3,32 @@ import type { ToolDefinition } from '../definition/load-tool.ts';
 import { argumentChecker } from './arguments.ts';
 import type { Tool } from './operation.ts';
 import { contentBlocks, resultMaker } from './tool-result.ts';
+import { withConfirmAndTask } from './waiting-tools.ts';
 
-const TALKING_KINDS = new Set(['progress', 'call']);
-const OPEN_WORLD_KINDS = new Set(['http', 'llm', 'call']);
+const TALKING_KINDS = new Set(['progress', 'call', 'ask', 'sample', 'log']);
+const OPEN_WORLD_KINDS = new Set(['http', 'llm', 'sample', 'call']);
 
 export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool {
   const { key, name, settings, workflow } = definition;
   const makeResult = resultMaker(settings.output);
   const explicitContent = settings.content !== undefined;
-  return {
+  const calls = workflow.calls.map((call) => call.reference);
+  const tool: Tool = {
     key,
     name,
     settings,
     listing: toolListing(key, name, { ...settings, annotations: annotationsOf(definition) }),
     talksBack: workflow.steps.some((step) => TALKING_KINDS.has(step.kind)),
-    readOnlyIf: settings.annotations?.readOnlyHint === undefined ? workflow.calls.map((call) => call.reference) : [],
+    waits: workflow.steps.some((step) => step.action.gate),
+    calls,
+    readOnlyIf: settings.annotations?.readOnlyHint === undefined ? calls : [],
     check: settings.input && argumentChecker(name, settings.input, coerce),
     async run(args, run) {
       const value = await workflow.run(args, run);
       return explicitContent ? { content: await contentBlocks(value) } : makeResult(value);
     },
   };
+  return withConfirmAndTask(tool, settings);
 }
 
 interface Described {

@@ -1,3 +1,4 @@
+import { checkHeaderArguments } from './header-arguments.ts';
 import { checkJsonSchema } from './json-schema-check.ts';
 import type { Entry } from './load-server.ts';
 import type { ToolSettings } from './server-schema.ts';
@@ -28,7 +29,10 @@ export function loadTool(entry: Entry<ToolSettings>, loading: LoadingFile): Tool
   if (input && input.type !== 'object') {
     const remedy = 'Write "type: object" and list the arguments under "properties".';
     report([...path, 'input', 'type'], "A tool's input must be the schema of an object.", remedy);
-  } else if (input) checkJsonSchema(input, [...path, 'input'], report);
+  } else if (input) {
+    checkJsonSchema(input, [...path, 'input'], report);
+    checkHeaderArguments(input, [...path, 'input'], report);
+  }
   if (output) checkJsonSchema(output, [...path, 'output'], report);
   return { ...entry, workflow: compileWorkflow(settings, content === undefined ? 'result' : 'content', path, loading) };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { accessRuleFields, serverAccessFields } from '../access/rule-schema.ts';
+import { duration } from '../base/quantities.ts';
 import { anyValue, stepList, template } from '../steps/fields.ts';
 
 export const SERVER_ID = /^[a-z0-9-]{1,24}$/;
@@ -12,6 +13,9 @@ const described = {
 };
 
 const steps = stepList.optional().describe('The workflow, in the order that it runs.');
+
+export const clientCache = z.union([duration, z.strictObject({ for: duration, shared: z.boolean().optional() })]);
+const SHARED = '`{for, shared: true}` lets a cache share it between callers.';
 
 export const toolSchema = z.strictObject({
   ...described,
@@ -27,6 +31,11 @@ export const toolSchema = z.strictObject({
     })
     .optional()
     .describe('Hints for clients. Those left out are worked out from the steps.'),
+  confirm: z.boolean().optional().describe('Shows the person the arguments, and runs only after a yes.'),
+  task: z
+    .union([z.boolean(), z.literal('required')])
+    .optional()
+    .describe('A long run: it has no time limit and survives a restart. `required` refuses clients without tasks.'),
   ...accessRuleFields,
   steps,
   result: anyValue.optional().describe("What the caller gets. By default the last step's value."),
@@ -42,6 +51,7 @@ export const resourceSchema = z.strictObject({
   uri: z.string().optional().describe('Its address. With `{name}` parts it is a template, and they become `args`.'),
   folder: z.string().optional().describe('In place of steps: a folder whose files are the resources.'),
   mimeType: z.string().optional(),
+  clientCache: clientCache.optional().describe(`How long a client may reuse what it has read. ${SHARED}`),
   complete: z.record(z.string(), completion).optional().describe("Completions for the template's parts, by name."),
   ...accessRuleFields,
   steps,
@@ -84,6 +94,7 @@ export const serverSchema = z.strictObject({
     .enum(['list', 'search'])
     .optional()
     .describe('With `search`, lists only `search_tools` and `call_tool`.'),
+  clientCache: clientCache.optional().describe(`How long a client may reuse one of this server's lists. ${SHARED}`),
   connections: namedEntries.optional(),
   service: z.looseObject({}).optional().describe('Another MCP server whose tools this one hosts.'),
   include: z

@@ -28,7 +28,7 @@ const KINDS = new Map(stepKinds.map((kind) => [kind.name, kind]));
 const STEP_KEYS = [...KINDS.keys(), ...Object.keys(commonStepSettings.shape)];
 const RUN_NAMES = new Set(['args', 'steps', 'request', 'caller']);
 /** These would hold a transaction open for long, or share its one connection. */
-const NOT_IN_TRANSACTION = new Set(['ask', 'wait', 'parallel']);
+const NOT_IN_TRANSACTION = new Set(['ask', 'sample', 'wait', 'parallel']);
 
 /** Turns one workflow's steps into something that the engine runs, reporting every fault with its place. */
 export class WorkflowCompiler {
@@ -69,6 +69,7 @@ export class WorkflowCompiler {
     const kind = this.#kindOf(raw, path, sight);
     const common = file.check(commonStepSettings, raw, path) ?? {};
     const condition = 'if' in raw ? compileCondition(raw.if, this.#site([...path, 'if'], sight)) : undefined;
+    const stepsBefore = this.steps.length;
     const action = kind && this.#action(kind, raw[kind.name], [...path, kind.name], sight);
     if (typeof raw.id === 'string') this.#declare(raw.id, [...path, 'id'], sight.ids);
     if (!kind || !action) return undefined;
@@ -80,6 +81,7 @@ export class WorkflowCompiler {
       kind: kind.name,
       path: path.slice(this.#root.length).join('.'),
       action,
+      nests: this.steps.length > stepsBefore,
       condition,
       timeoutMs: common.timeout,
       retry: retryPolicy(common.retry, action),
@@ -90,6 +92,10 @@ export class WorkflowCompiler {
       continueOnError: common.onError === 'continue',
     };
     this.steps.push(step);
+    if (action.gate && step.continueOnError) {
+      const remedy = 'Remove "onError". To go on after a no, write "onDecline: continue" under ask.';
+      file.report([...path, 'onError'], 'A question that fails must not count as a yes.', remedy);
+    }
     if (step.cache) this.#checkCacheable(step, path, sight);
     return step;
   }

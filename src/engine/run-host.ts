@@ -1,7 +1,8 @@
 import type { PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
+import type { AskOptions, ClientRequest, LogEntry } from './client-requests.ts';
 import type { StepCache } from './step-cache.ts';
-import type { StepContext } from './step-context.ts';
+import type { Frame, StepContext } from './step-context.ts';
 import type { Step } from './step-kind.ts';
 
 export type StepStatus = 'ok' | 'error' | 'skipped' | 'cancelled' | 'waiting';
@@ -15,11 +16,20 @@ export interface StepTrace {
   log(line: string): void;
   /** Adds facts such as `cached` or `childRun` to the step's record. */
   note(facts: Record<string, unknown>): void;
+  /** It has begun, or has ceased, to wait for an answer. */
+  waiting(waiting: boolean): void;
   end(status: StepStatus, output: unknown, error?: PatchbayError): void;
 }
 
 /** Wraps the work of each step, retries included: for checkpoints, replayed replies and tracing. */
 export type StepInterceptor = (input: unknown, context: StepContext, next: () => Promise<unknown>) => Promise<unknown>;
+
+/** Stands between the engine and all that a step works out or does, in a run that may have to start again. */
+export interface StepJournal {
+  decide(step: Step, frame: Frame, evaluate: () => boolean): boolean;
+  /** Evaluates the step's input and passes it to `work`, unless the step has ended before. */
+  run(context: StepContext, work: (input: unknown) => unknown): Promise<unknown>;
+}
 
 export interface CalledTool {
   text: string;
@@ -47,12 +57,20 @@ export interface RunHost {
   /** Keeps cached outputs of different callers apart. */
   readonly callerKey: string;
   readonly interceptors: readonly StepInterceptor[];
+  readonly journal: StepJournal | undefined;
+  /** A question got no yes, so no `onError` or `retry` may go on from the failure. */
+  unapproved: boolean;
   /** Headers, such as `traceparent`, that requests to upstreams carry. */
   upstreamHeaders?(context: StepContext): Record<string, string>;
   stepStarted(step: Step, items: readonly number[]): StepTrace;
   /** Resolves once the run has a stored record, so that a crash during the write cannot hide it. */
-  beforeWrite(): Promise<void>;
+  beforeWrite(origin: StepContext): Promise<void>;
   progress(progress: Progress): void;
+  log(entry: LogEntry, context: StepContext): void;
+  /** Tells the clients that subscribe to this resource of the run's server. */
+  resourceChanged(uri: string): Promise<void>;
+  /** Gives the client's result, however long it takes and whichever way it comes. */
+  ask(request: ClientRequest, context: StepContext, options?: AskOptions): Promise<unknown>;
   callTool(reference: string, args: unknown, context: StepContext): Promise<CalledTool>;
   askModel(prompt: ModelPrompt, context: StepContext): Promise<{ text: string; data: unknown }>;
 }

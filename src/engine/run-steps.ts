@@ -14,7 +14,7 @@ export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
     const trace = frame.host.stepStarted(step, frame.items);
     let output: unknown = null;
     try {
-      if (step.condition && !step.condition(frame.scope)) {
+      if (step.condition && !applies(step, step.condition, frame)) {
         trace.end('skipped', null);
       } else {
         output = (await new RunningStep(step, trace, frame).run()) ?? null;
@@ -25,13 +25,19 @@ export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
       const error = toPatchbayError(thrown);
       if (error !== frame.cancellation.reason) error.step ??= step.id;
       trace.end(error.code === 'cancelled' ? 'cancelled' : 'error', null, error);
-      if (!step.continueOnError || frame.cancellation.reason) throw error;
+      if (step.action.gate) frame.host.unapproved = true;
+      if (!step.continueOnError || frame.cancellation.reason || frame.host.unapproved) throw error;
       output = { error: error.toJSON() };
       value = output;
     }
     if (step.named) frame.scope.steps[step.id] = output;
   }
   return value;
+}
+
+function applies(step: Step, condition: NonNullable<Step['condition']>, frame: Frame): boolean {
+  const { journal } = frame.host;
+  return journal ? journal.decide(step, frame, () => condition(frame.scope)) : condition(frame.scope);
 }
 
 class RunningStep implements StepContext {
@@ -45,6 +51,7 @@ class RunningStep implements StepContext {
   readonly insideUnit: boolean;
   cancellation: Cancellation;
   wrote = false;
+  firstBeganAt: number | undefined;
 
   constructor(step: Step, trace: StepTrace, frame: Frame) {
     this.step = step;
@@ -59,10 +66,8 @@ class RunningStep implements StepContext {
   }
 
   run(): unknown {
-    const input = this.step.action.input(this.scope);
-    this.trace.input(input);
-    const { timeoutMs } = this.step;
-    return timeoutMs === undefined ? this.#intercepted(input, 0) : this.#within(timeoutMs, input);
+    const { journal } = this.host;
+    return journal ? journal.run(this, (input) => this.#start(input)) : this.#start(this.step.action.input(this.scope));
   }
 
   runBlock(block: Block, changes?: FrameChanges): Promise<unknown> {
@@ -70,9 +75,15 @@ class RunningStep implements StepContext {
     return runSteps(block, { host, scope, cancellation, items, held, parent: this, ...changes });
   }
 
-  beginWrite(): Promise<void> {
+  beginWrite(origin: StepContext = this): Promise<void> {
     this.wrote = true;
-    return this.parent ? this.parent.beginWrite() : this.host.beforeWrite();
+    return this.parent ? this.parent.beginWrite(origin) : this.host.beforeWrite(origin);
+  }
+
+  #start(input: unknown): unknown {
+    this.trace.input(input);
+    const { timeoutMs, action } = this.step;
+    return timeoutMs === undefined || action.gate ? this.#intercepted(input, 0) : this.#within(timeoutMs, input);
   }
 
   /** The timeout covers every attempt and the pauses between them, so it is the longest that the step can take. */
@@ -113,7 +124,8 @@ class RunningStep implements StepContext {
       policy: retry,
       cancellation: this.cancellation,
       // In a block, even an `unsent` failure may come after an earlier step's write.
-      mayRepeat: (error) => (changes || !this.wrote) && isRepeatable(error, action.effect !== 'write'),
+      mayRepeat: (error) =>
+        !this.host.unapproved && (changes || !this.wrote) && isRepeatable(error, action.effect !== 'write'),
       onRetry: (error, pauseMs) => this.trace.retrying(error, pauseMs),
     });
   }

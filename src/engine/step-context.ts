@@ -27,11 +27,13 @@ export interface StepContext extends Frame {
   readonly step: Step;
   readonly trace: StepTrace;
   /** True once a write has begun in this step or in one inside it. */
-  readonly wrote: boolean;
+  wrote: boolean;
+  /** When it first began, if that was before the run was resumed. */
+  firstBeganAt: number | undefined;
   /** True inside a block that is retried and checkpointed as a whole. */
   readonly insideUnit: boolean;
   /** Runs nested steps and gives their value. */
   runBlock(block: Block, changes?: FrameChanges): Promise<unknown>;
   /** Resolves once the run's record is stored. The engine calls it for steps whose effect says so. */
-  beginWrite(): Promise<void>;
+  beginWrite(origin?: StepContext): Promise<void>;
 }

@@ -25,6 +25,12 @@ export interface Action<Input = unknown, Output = unknown> {
   silent?: boolean;
   /** A block that is retried and checkpointed as a whole, so the steps inside are not. */
   unit?: boolean;
+  /** The steps of a unit, which a replay runs without opening what the unit holds. */
+  block?: Block;
+  /** It asks for a yes: if it fails for any reason, the run ends. Its step's `timeout` is the wait for the answer. */
+  gate?: boolean;
+  /** Its output is not JSON, so it cannot be checkpointed. */
+  unkept?: boolean;
 }
 
 export interface RetryPolicy {
@@ -41,6 +47,8 @@ export interface Step {
   /** Its place under the tool, such as `steps.2.each.steps.0`. */
   path: string;
   action: Action;
+  /** It has steps inside it. */
+  nests: boolean;
   condition: Evaluate<boolean> | undefined;
   timeoutMs: number | undefined;
   retry: RetryPolicy | undefined;

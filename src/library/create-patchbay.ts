@@ -6,12 +6,17 @@ import type { Keys } from '../access/keys.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import type { LogOptions } from '../base/log.ts';
+import type { PlainObject } from '../base/plain-object.ts';
+import type { Peer } from '../catalog/call.ts';
 import { splitReference } from '../catalog/composition.ts';
 import { textOf } from '../catalog/tool-result.ts';
+import { RESOURCE_TOPIC } from '../catalog/topics.ts';
+import type { Answer, Question } from '../durable/types.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { stayUp } from '../runtime/stay-up.ts';
 import { type Listening, type ListenOptions, listen } from '../server/listen.ts';
 import { MCP_PATH, Router } from '../server/router.ts';
+import type { RunStatus } from '../store/run-record.ts';
 import type { Runs } from '../store/runs.ts';
 import type { ServerOptions } from './define-server.ts';
 import { handlerServer } from './handler-server.ts';
@@ -29,6 +34,8 @@ export interface CallOptions {
   /** The email address that steps and handlers see as `caller.email`. */
   as?: string;
   signal?: AbortSignal;
+  /** Answers the run's questions. Without it, a question waits in the approvals inbox. */
+  onAsk?(question: Pick<Question, 'message' | 'schema'>): Answer | Promise<Answer>;
 }
 
 export async function createPatchbay({ dir = '.', servers = [], env, log }: PatchbayOptions = {}): Promise<Patchbay> {
@@ -89,20 +96,44 @@ export class Patchbay {
   async call(
     tool: string,
     args: Record<string, unknown> = {},
-    { as, signal }: CallOptions = {},
-  ): Promise<{ run: string; text: string; data: unknown; content: CallToolResult['content'] }> {
+    { as, signal, onAsk }: CallOptions = {},
+  ): Promise<{ run: string; status: RunStatus; text: string; data: unknown; content: CallToolResult['content'] }> {
     const cancellation = new Cancellation();
     const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The call was aborted.'));
     signal?.throwIfAborted();
     signal?.addEventListener('abort', cancel);
-    const call = { args, identity: localIdentity(as), client: { via: 'library' }, cancellation, whole: true };
-    const { runId, result, error } = await this.#runtime.tools.call(...splitReference(tool), call);
+    const peer: Peer | undefined = onAsk && {
+      capabilities: { elicitation: {} },
+      ask: async ({ params }) =>
+        onAsk({ message: String(params?.message), schema: params?.requestedSchema as PlainObject }),
+    };
+    const call = { peer, args, identity: localIdentity(as), client: { via: 'library' }, cancellation, whole: true };
+    const { runId, status, result, error } = await this.#runtime.tools.call(...splitReference(tool), call);
     signal?.removeEventListener('abort', cancel);
     if (error) throw error;
-    return { run: runId, text: textOf(result), data: result.structuredContent ?? null, content: result.content };
+    return {
+      run: runId,
+      status,
+      text: textOf(result),
+      data: result.structuredContent ?? null,
+      content: result.content,
+    };
+  }
+
+  /** Adds a server that is defined in code, or replaces the one with its id. Clients are told that its lists changed. */
+  publish(server: ServerOptions): void {
+    if (this.#runtime.reloader.files.has(server.id))
+      throw new PatchbayError('conflict', `There is a server file with the id "${server.id}". Use another id.`);
+    this.#runtime.catalog.update(new Map([[server.id, handlerServer(server)]]));
+  }
+
+  /** Tells the clients that subscribe to this resource of this server that it has changed, on every replica. */
+  notify(id: string, uri: string): Promise<void> {
+    return this.#runtime.store.bus.publish(RESOURCE_TOPIC, { id, uri });
   }
 
   async close(): Promise<void> {
+    await this.#runtime.durable.handOver();
     await this.#listening?.close();
     await this.#runtime.close();
     this.#mounted?.closeStreams();

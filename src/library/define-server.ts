@@ -1,7 +1,7 @@
 import type { ContentBlock, ToolAnnotations } from '@modelcontextprotocol/server';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { Described, PromptShape, ResourceShape } from '../catalog/documents.ts';
-import type { ServerSettings } from '../definition/server-schema.ts';
+import type { ServerSettings, ToolSettings } from '../definition/server-schema.ts';
 import type { HandlerContext } from './handler-context.ts';
 
 /** A schema of Zod 4, or of another library that can both validate and describe itself as JSON Schema. */
@@ -11,13 +11,15 @@ export type JsonSchema = Record<string, unknown>;
 type ArgumentsOf<Input> = Input extends StandardSchemaV1
   ? StandardSchemaV1.InferOutput<Input>
   : Record<string, unknown>;
+/** How long a client may reuse what it has read, such as `5m`. With `shared`, other callers may have it too. */
+type ClientCache = string | { for: string; shared?: boolean };
 type TextArguments = Record<string, string>;
 
 /** The keys of a file that restrict who may use something. */
 type AccessRules = Omit<ServerSettings, keyof Omit<ServerOptions, 'id'> | FileOnly>;
 type FileOnly = 'connections' | 'service' | 'include' | 'disabled' | 'coerce';
 
-export interface ToolOptions<Input = unknown> extends Described {
+export interface ToolOptions<Input = unknown> extends Described, Pick<ToolSettings, 'confirm' | 'task'> {
   /** A Zod (Standard Schema) object, which types the handler's arguments, or plain JSON Schema. */
   input?: Input;
   output?: TypedSchema | JsonSchema;
@@ -32,6 +34,7 @@ export type Completer = string[] | ((args: TextArguments, context: HandlerContex
 
 export interface ResourceOptions extends Described, ResourceShape {
   uri: string;
+  clientCache?: ClientCache;
   complete?: Record<string, Completer>;
   /** Gives text, a value to send as JSON, or `{blob}` in base64. `args` are the template's parts. */
   handler(args: TextArguments, context: HandlerContext): unknown;
@@ -46,6 +49,7 @@ export interface PromptOptions extends Described, PromptShape {
 export interface ServerOptions<Inputs = Record<string, unknown>>
   extends Pick<ServerSettings, 'name' | 'description' | 'instructions' | 'access' | 'discovery'> {
   id: string;
+  clientCache?: ClientCache;
   tools?: { [Name in keyof Inputs]: ToolOptions<Inputs[Name]> };
   resources?: Record<string, ResourceOptions>;
   prompts?: Record<string, PromptOptions>;

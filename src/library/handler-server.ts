@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { z } from 'zod';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
@@ -9,8 +10,10 @@ import type { Tool } from '../catalog/operation.ts';
 import type { Run } from '../catalog/run.ts';
 import { singleStep } from '../catalog/single-step.ts';
 import { contentBlocks, resultMaker } from '../catalog/tool-result.ts';
+import { withConfirmAndTask } from '../catalog/waiting-tools.ts';
 import { toolListing } from '../catalog/workflow-tool.ts';
-import { SERVER_ID, serverSchema } from '../definition/server-schema.ts';
+import { checkHeaderArguments } from '../definition/header-arguments.ts';
+import { clientCache, SERVER_ID, serverSchema } from '../definition/server-schema.ts';
 import { checkShape } from '../definition/shape-problems.ts';
 import type { Effect } from '../engine/step-kind.ts';
 import {
@@ -35,10 +38,18 @@ export function handlerServer(
     throw new PatchbayError('invalid_definition', `The server "${id}" cannot be defined: ${message}`);
   };
   if (!SERVER_ID.test(id)) refuse('an id is up to 24 of a-z, 0-9 and "-".');
-  const settings = checkShape(serverSchema, top, [], (_path, message, remedy) => refuse(`${message} ${remedy}`)) ?? {};
+  const checked = <Shape>(schema: z.ZodType<Shape>, value: unknown): Shape | undefined =>
+    checkShape(schema, value, [], (_path, message, remedy) => refuse(`${message} ${remedy}`));
+  const settings = checked(serverSchema, top) ?? {};
   const provider = {
     tools: named(tools, (key, name, tool) => handlerTool(key, name, tool, refuse)),
-    resources: named(resources, (key, name, resource) => computedResource(computed('resources', key, name, resource))),
+    resources: named(resources, (key, name, resource) => {
+      const cache = checked(clientCache.optional(), resource.clientCache);
+      return computedResource({
+        ...computed('resources', key, name, resource),
+        settings: Object.assign({}, resource, { clientCache: cache }),
+      });
+    }),
     prompts: named(prompts, (key, name, prompt) => computedPrompt(computed('prompts', key, name, prompt))),
   };
   return new LiveServer({ id, settings, providers: [provider], adminOnly });
@@ -53,15 +64,21 @@ function named<Options, Made>(
 }
 
 function asStep(effect: Effect, handler: Handler): (args: unknown, run: Run) => Promise<unknown> {
-  return singleStep('handler', effect, async (args: unknown, step, run) => {
-    try {
-      // A handler that ignores its signal must not keep the caller waiting.
-      const value = handler(args as never, new HandlerContext(step, run));
-      return value instanceof Promise ? await step.cancellation.race(value) : value;
-    } catch (error) {
-      throw error instanceof PatchbayError ? error : new PatchbayError('failed', messageOf(error), { cause: error });
-    }
-  });
+  return singleStep(
+    'handler',
+    effect,
+    async (args: unknown, step, run) => {
+      try {
+        // A handler that ignores its signal must not keep the caller waiting.
+        const value = handler(args as never, new HandlerContext(step, run));
+        return value instanceof Promise ? await step.cancellation.race(value) : value;
+      } catch (error) {
+        throw error instanceof PatchbayError ? error : new PatchbayError('failed', messageOf(error), { cause: error });
+      }
+    },
+    {},
+    { unkept: true },
+  );
 }
 
 function handlerTool(key: string, name: string, options: ToolOptions, refuse: (message: string) => never): Tool {
@@ -71,7 +88,8 @@ function handlerTool(key: string, name: string, options: ToolOptions, refuse: (m
   const makeResult = resultMaker(output);
   const { readOnlyHint, idempotentHint } = options.annotations ?? {};
   const step = asStep(readOnlyHint ? 'read' : idempotentHint ? 'idempotent' : 'write', options.handler);
-  return {
+  checkHeaderArguments(input, [], (_path, message, remedy) => refuse(`in the input of "${key}": ${message} ${remedy}`));
+  const tool: Tool = {
     key,
     name,
     settings: options,
@@ -85,6 +103,7 @@ function handlerTool(key: string, name: string, options: ToolOptions, refuse: (m
       return makeResult(output ? JSON.parse(JSON.stringify(value)) : value);
     },
   };
+  return withConfirmAndTask(tool, options);
 }
 
 function computed<Options extends ResourceOptions | PromptOptions>(

@@ -1,13 +1,38 @@
-import { ProtocolError, Server, type ServerContext } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  ProtocolError,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { Call, Peer } from '../catalog/call.ts';
+import { cacheHint } from '../catalog/cache-hint.ts';
+import type { Call } from '../catalog/call.ts';
+import { resultOf } from '../catalog/document-calls.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
+import type { ToolOutcome } from '../catalog/tool-calls.ts';
+import { TASKS_EXTENSION } from '../catalog/waiting-tools.ts';
+import type { Round } from '../durable/types.ts';
+import { type Capabilities, capabilitiesIn } from '../engine/client-requests.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { ClientInfo } from '../store/run-record.ts';
-import { ASSUMED_VERSION, clientInfo, forLegacyClient, META, MODERN_VERSION, rpcCode, serverInfo } from './wire.ts';
+import { bindPreferences, bindTasks } from './bind-era-methods.ts';
+import { peerOf } from './peer.ts';
+import type { Preferences } from './preferences.ts';
+import { refuse } from './refuse.ts';
+import {
+  ASSUMED_VERSION,
+  clientInfo,
+  forLegacyClient,
+  isProtocolError,
+  isThrottled,
+  META,
+  MODERN_VERSION,
+  serverInfo,
+} from './wire.ts';
 
 /** One client at one address, for one request or for as long as it stays connected. */
 export interface Binding {
@@ -16,8 +41,13 @@ export interface Binding {
   id: string | undefined;
   identity: Identity;
   via: string;
+  era: 'legacy' | 'modern';
   /** What a legacy client said when it initialised, if that was in an earlier request. */
   client?: ClientInfo;
+  capabilities?: Capabilities;
+  preferences?: Preferences;
+  /** Told when the call is refused for its rate, which HTTP has a status for. */
+  onThrottled?(error: PatchbayError): void;
   /** The request with this id as it arrived. The SDK hands on only the parts that it knows. */
   rawRequest?(id: unknown): unknown;
   /** Told of each modern envelope that the SDK accepted. */
@@ -29,32 +59,33 @@ const MOST_COMPLETIONS = 100;
 /** Any list may gain entries at the next save, and a long result's link is a resource, so all are always declared. */
 const CAPABILITIES = {
   tools: { listChanged: true },
-  resources: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
   prompts: { listChanged: true },
   completions: {},
+  logging: {},
 };
 
 /** An SDK server that answers from the catalogue, as it is at each request. */
 export function bindServer(binding: Binding): Server {
-  const { runtime, id } = binding;
+  const { runtime, id, identity } = binding;
+  const modern = binding.era === 'modern';
   const { catalog, tools, documents } = runtime;
   const first = catalog.endpoint(id);
   const server = new Server(serverInfo(first), {
-    capabilities: CAPABILITIES,
+    capabilities: modern ? { ...CAPABILITIES, extensions: { [TASKS_EXTENSION]: {} } } : CAPABILITIES,
     instructions: first?.server?.instructions,
   });
+  (modern ? bindTasks : bindPreferences)(server, binding);
 
-  // One service that is slow to start must not hold back the others' tools on /mcp.
   const endpoint = async (): Promise<Endpoint> => {
-    const starting = catalog.endpoint(id)?.ready();
-    if (id !== undefined) await starting;
+    await catalog.endpoint(id)?.ready();
     return catalog.endpoint(id) ?? refuse(new PatchbayError('not_found', `The server "${id}" has been removed.`));
   };
-  const callOf = (
+  const callOf = async (
     request: { method: string; params?: PlainObject },
     context: ServerContext,
     args: PlainObject = {},
-  ): Call => {
+  ): Promise<Call> => {
     const { signal, envelope, _meta } = context.mcpReq;
     const cancellation = new Cancellation();
     const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The client cancelled the call.'));
@@ -68,50 +99,88 @@ export function bindServer(binding: Binding): Server {
       method: request.method,
       params,
     };
+    const legacy = modern
+      ? undefined
+      : {
+          capabilities: binding.capabilities ?? capabilitiesIn(server.getClientCapabilities()),
+          // If the store is away, it is the call's own refusal that should say so.
+          logLevel: await binding.preferences?.logLevel().catch(() => undefined),
+        };
     return {
       args,
-      identity: binding.identity,
+      identity,
       client: clientOf(binding, server, context),
       request: whole,
       cancellation,
-      peer: peerOf(context),
+      peer: peerOf(context, legacy),
     };
   };
 
-  server.setRequestHandler('tools/list', async () => ({ tools: (await endpoint()).listTools(binding.identity) }));
+  /** A request with a state is the next round of a run that has begun, and starts nothing. */
+  const resumed = ({ mcpReq }: ServerContext, call: Call): Promise<ToolOutcome> | undefined => {
+    const state = mcpReq.requestState();
+    if (!modern || typeof state !== 'string') return undefined;
+    return runtime.durable.resume(state, mcpReq.inputResponses ?? {}, call).catch((error) => {
+      if (!(error instanceof PatchbayError) || error.status >= 500) return refuse(error);
+      throw new ProtocolError(-32602, error.message, { code: error.code, reason: 'invalid_request_state' });
+    });
+  };
+  const fail = (error: unknown, data?: PlainObject): never => {
+    if (error instanceof PatchbayError && isThrottled(error)) binding.onThrottled?.(error);
+    return refuse(error, data);
+  };
+  const roundOrFailure = (error: unknown, data?: PlainObject): InputRequiredResult => {
+    const round = error instanceof PatchbayError && error.code === 'conflict' && error.details?.round;
+    return round ? inputRequired(round as Round) : fail(error, data);
+  };
+  const listHint = (): object | undefined => (modern ? cacheHint(catalog.endpoint(id)?.server?.settings) : undefined);
+
+  server.setRequestHandler('tools/list', async () => ({
+    tools: (await endpoint()).listTools(identity),
+    ...listHint(),
+  }));
   server.setRequestHandler('tools/call', async (request, context) => {
     const { name, arguments: args } = request.params;
-    const call = callOf(request, context, args);
-    const listing = catalog.endpoint(id)?.entries.find(name, call.identity)?.listing;
-    const { result, error } = await tools.call(id, name, call);
-    if (error?.code === 'unknown_tool') refuse(error);
-    return call.client.protocolVersion === MODERN_VERSION ? result : forLegacyClient(result, listing);
+    const call = await callOf(request, context, args);
+    const listing = catalog.endpoint(id)?.entries.find(name, identity)?.listing;
+    const { result, error, pending } = await (resumed(context, call) ?? tools.call(id, name, call));
+    if (error && isProtocolError(error, modern)) fail(error);
+    if (pending?.round) return inputRequired(pending.round);
+    if (!pending?.task) return modern ? result : forLegacyClient(result, listing);
+    const { createdTask } = await import('./tasks.ts');
+    return (await createdTask({ runtime, identity, taskId: pending.handle })) as CallToolResult;
   });
 
-  const sources = async () => (await endpoint()).resources(binding.identity);
+  const sources = async () => (await endpoint()).resources(identity);
   server.setRequestHandler('resources/list', async () => ({
     resources: (await Promise.all((await sources()).map((source) => source.list())).catch(refuse)).flat(),
+    ...listHint(),
   }));
   server.setRequestHandler('resources/templates/list', async () => ({
     resourceTemplates: (await Promise.all((await sources()).map((source) => source.templates())).catch(refuse)).flat(),
+    ...listHint(),
   }));
   server.setRequestHandler('resources/read', async (request, context) => {
     const { uri } = request.params;
-    return documents
-      .readResource(await endpoint(), uri, callOf(request, context))
-      .catch((error) => refuse(error, { uri }));
+    const call = await callOf(request, context);
+    const reading =
+      resumed(context, call)?.then(resultOf<never>) ?? documents.readResource(await endpoint(), uri, call);
+    return reading.catch((error) => roundOrFailure(error, { uri }));
   });
 
   server.setRequestHandler('prompts/list', async () => ({
-    prompts: (await endpoint()).prompts(binding.identity).map((prompt) => prompt.listing),
+    prompts: (await endpoint()).prompts(identity).map((prompt) => prompt.listing),
+    ...listHint(),
   }));
   server.setRequestHandler('prompts/get', async (request, context) => {
     const { name, arguments: args } = request.params;
-    return documents.getPrompt(await endpoint(), name, callOf(request, context, args)).catch(refuse);
+    const call = await callOf(request, context, args);
+    const getting = resumed(context, call)?.then(resultOf<never>) ?? documents.getPrompt(await endpoint(), name, call);
+    return getting.catch(roundOrFailure);
   });
   server.setRequestHandler('completion/complete', async (request, context) => {
     const { ref, argument, context: known } = request.params;
-    const call = callOf(request, context, { ...known?.arguments, [argument.name]: argument.value });
+    const call = await callOf(request, context, { ...known?.arguments, [argument.name]: argument.value });
     const values = await documents.complete(await endpoint(), ref, argument.name, call).catch(refuse);
     return {
       completion: {
@@ -124,9 +193,8 @@ export function bindServer(binding: Binding): Server {
   return server;
 }
 
-function refuse(error: unknown, data?: PlainObject): never {
-  if (!(error instanceof PatchbayError)) throw error;
-  throw new ProtocolError(rpcCode(error), error.message, data ?? { code: error.code });
+function inputRequired({ requests, state }: Round): InputRequiredResult {
+  return { resultType: 'input_required', inputRequests: requests, requestState: state } as InputRequiredResult;
 }
 
 function clientOf({ via, client }: Binding, server: Server, { mcpReq }: ServerContext): ClientInfo {
@@ -134,14 +202,4 @@ function clientOf({ via, client }: Binding, server: Server, { mcpReq }: ServerCo
   if (negotiated === MODERN_VERSION)
     return clientInfo(via, negotiated, (mcpReq.envelope as PlainObject | undefined)?.[META.clientInfo]);
   return client ?? clientInfo(via, negotiated ?? ASSUMED_VERSION, server.getClientVersion());
-}
-
-function peerOf({ mcpReq }: ServerContext): Peer {
-  const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken === undefined) return {};
-  // A client that has gone cannot be told; the run goes on or is cancelled by its own rules.
-  return {
-    progress: (progress) =>
-      void mcpReq.notify({ method: 'notifications/progress', params: { ...progress, progressToken } }).catch(() => {}),
-  };
 }

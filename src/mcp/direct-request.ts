@@ -14,6 +14,8 @@ export interface DirectRequest {
   client: ClientInfo;
   session: Session | undefined;
   wantsProgress: boolean;
+  /** What a modern client says that it can do. */
+  declared: unknown;
 }
 
 const isId = (value: unknown): value is string | number => typeof value === 'string' || Number.isSafeInteger(value);
@@ -39,7 +41,14 @@ export function recognise(exchange: Exchange, body: unknown): DirectRequest | un
     const ofEnvelope = key === META.version || key === META.capabilities || key === META.clientInfo;
     if (ofEnvelope ? !modern : key.startsWith('io.modelcontextprotocol/')) return undefined;
   }
-  const known = { id, name: name as string | undefined, args, modern, wantsProgress: meta.progressToken !== undefined };
+  const known = {
+    id,
+    name: name as string | undefined,
+    args,
+    modern,
+    wantsProgress: meta.progressToken !== undefined,
+    declared: meta[META.capabilities],
+  };
   if (modern) {
     if (meta[META.version] !== version || headerOf(exchange, 'mcp-method') !== method) return undefined;
     if (calling && (headerOf(exchange, 'mcp-name') !== name || !PLAIN_HEADER_VALUE.test(String(name))))

@@ -1,16 +1,29 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { cacheHint } from '../catalog/cache-hint.ts';
+import type { Peer } from '../catalog/call.ts';
 import type { Endpoint, Target } from '../catalog/endpoint.ts';
+import { capabilitiesIn } from '../engine/client-requests.ts';
 import type { JsonBody } from '../http/json-body.ts';
 import { sendJsonText } from '../http/replies.ts';
 import { type DirectRequest, recognise } from './direct-request.ts';
 import type { Exchange } from './exchange.ts';
-import { forLegacyClient, hasWrappedOutput, META, serverInfo } from './wire.ts';
+import { paramHeaderFault } from './param-headers.ts';
+import {
+  followsTasks,
+  forLegacyClient,
+  hasWrappedOutput,
+  isProtocolError,
+  META,
+  PATIENCE_MS,
+  serverInfo,
+} from './wire.ts';
 
 // The SDK builds a server for each request, which costs ten times what a whole small call does. This route answers the
 // requests that carry the load, and a differential test holds it to the SDK's answers.
 
+const SILENT_PEER: Peer = { tasks: false, patienceMs: PATIENCE_MS };
 const serialisedLists = new WeakMap<ToolListing[], { json: string; wrapped: boolean }>();
 const modernEndings = new WeakMap<Endpoint, string>();
 
@@ -20,8 +33,16 @@ export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void
   if (!request) return undefined;
   if (request.name === undefined) return listTools(exchange, request);
   const target = exchange.endpoint.resolve(request.name, request.args, exchange.identity);
-  if (!target || (target.entry.tool.talksBack && request.wantsProgress)) return undefined;
+  if (!target || (target.entry.tool.talksBack && listens(exchange, request))) return undefined;
+  if (request.modern && target.args === request.args && paramHeaderFault(exchange, target.entry.listing, request.args))
+    return undefined;
   return callTool(exchange, request, target, body);
+}
+
+/** Whether the client can take more than a result: progress, logs, a question or a task. */
+function listens({ shared }: Exchange, { wantsProgress, session, declared }: DirectRequest): boolean {
+  if (session) return wantsProgress || !!session.capabilities || shared.preferences.levels.get(session.id) !== 'none';
+  return wantsProgress || !!capabilitiesIn(declared) || followsTasks(declared);
 }
 
 async function callTool(exchange: Exchange, request: DirectRequest, target: Target, body: JsonBody): Promise<void> {
@@ -32,11 +53,12 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
   const untrack = session ? shared.sessions.track(session, request.id, cancel) : undefined;
   if (!session) response.on('close', cancel);
-  const call = { args, identity, client, request: body.value, requestJson: body.text, cancellation };
-  const { result, status } = await shared.runtime.tools.callTarget(target, call);
+  const call = { args, identity, client, request: body.value, requestJson: body.text, cancellation, peer: SILENT_PEER };
+  const { result, status, error } = await shared.runtime.tools.callTarget(target, call);
   if (untrack) untrack();
   else response.off('close', cancel);
 
+  if (error && isProtocolError(error, request.modern)) throw error;
   if (status === 'cancelled' && cancellation.reason?.code === 'cancelled' && session) response.writeHead(202).end();
   else if (!request.modern) {
     const listing = target.args === args ? target.entry.listing : undefined;
@@ -49,12 +71,13 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
 
 function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | undefined {
   const { endpoint, identity } = exchange;
-  if (endpoint.ready() && endpoint.server) return undefined;
+  if (endpoint.ready()) return undefined;
   const tools = endpoint.listTools(identity);
   const list = serialisedLists.get(tools) ?? { json: JSON.stringify(tools), wrapped: tools.some(hasWrappedOutput) };
   serialisedLists.set(tools, list);
   if (list.wrapped && !request.modern) return undefined;
-  const ending = request.modern ? `,"ttlMs":0,"cacheScope":"private"${modernEnding(endpoint)}` : '}';
+  const { ttlMs = 0, cacheScope = 'private' } = cacheHint(endpoint.server?.settings) ?? {};
+  const ending = request.modern ? `,"ttlMs":${ttlMs},"cacheScope":"${cacheScope}"${modernEnding(endpoint)}` : '}';
   reply(exchange, request, `{"tools":${list.json}${ending}`);
   return Promise.resolve();
 }

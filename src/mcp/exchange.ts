@@ -3,6 +3,7 @@ import type { Identity } from '../access/identity.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { OpenStreams } from './open-streams.ts';
+import type { SessionPreferences } from './preferences.ts';
 import type { Session, Sessions } from './sessions.ts';
 import type { VettedEnvelopes } from './vetted-envelopes.ts';
 
@@ -10,6 +11,7 @@ import type { VettedEnvelopes } from './vetted-envelopes.ts';
 export interface McpShared {
   runtime: Runtime;
   sessions: Sessions;
+  preferences: SessionPreferences;
   streams: OpenStreams;
   envelopes: VettedEnvelopes;
 }

@@ -1,9 +1,12 @@
+import { randomBytes } from 'node:crypto';
 import type { JSONRPCMessage, JSONRPCRequest, Transport } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
+import { capabilitiesIn } from '../engine/client-requests.ts';
 import { EventStream } from '../http/event-stream.ts';
-import { sendJson } from '../http/replies.ts';
+import { sendError, sendJson } from '../http/replies.ts';
 import { bindServer } from './bind-server.ts';
 import { acceptsStream, type Exchange, headerOf, sessionOf } from './exchange.ts';
+import type { Session } from './sessions.ts';
 import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS } from './wire.ts';
 
 const LONGEST_BATCH = 100;
@@ -33,22 +36,37 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
   for (const message of messages) {
     if (session && 'method' in message && message.method === 'notifications/cancelled')
       await shared.sessions.cancel(session, message.params?.requestId);
+    if (session && !('method' in message)) await shared.sessions.respond(session, identity, message);
   }
   if (requests.length === 0) {
     response.writeHead(202).end();
     return;
   }
 
-  const transport = new PostTransport(exchange, requests, Array.isArray(body));
+  const transport = new PostTransport(exchange, requests, Array.isArray(body), session);
   const client = session?.client ?? clientInfo('http', version, undefined);
   const rawRequest = (requestId: unknown): unknown => requests.find((request) => request.id === requestId);
-  const server = bindServer({ runtime: shared.runtime, id, identity, via: 'http', client, rawRequest });
+  const server = bindServer({
+    runtime: shared.runtime,
+    id,
+    identity,
+    via: 'http',
+    era: 'legacy',
+    client,
+    rawRequest,
+    // Its answer needs a session to find its way back, and our request needs a stream to go out on.
+    capabilities: (acceptsStream(exchange) && session?.capabilities) || {},
+    preferences: session && shared.preferences.of(session.id),
+    onThrottled: (error) => {
+      transport.throttled = error;
+    },
+  });
   if (opening) {
     transport.setProtocolVersion = (negotiated) => {
-      response.setHeader(
-        'Mcp-Session-Id',
-        shared.sessions.issue(clientInfo('http', negotiated, opening.params?.clientInfo)),
-      );
+      const { clientInfo: about, capabilities } = opening.params ?? {};
+      const issued = shared.sessions.issue(clientInfo('http', negotiated, about), capabilitiesIn(capabilities));
+      shared.preferences.levels.set(issued.id, 'none');
+      response.setHeader('Mcp-Session-Id', issued.token);
     };
   }
   await server.connect(transport);
@@ -66,6 +84,11 @@ class PostTransport implements Transport {
   onmessage: Transport['onmessage'];
   onclose: Transport['onclose'];
   setProtocolVersion: Transport['setProtocolVersion'];
+  throttled: PatchbayError | undefined;
+  readonly #session: Session | undefined;
+  /** The SDK counts its requests from 0 in each POST, but their ids must be unique in the session. */
+  #idPrefix: string | undefined;
+  readonly #stopExpecting: (() => void)[] = [];
   readonly #exchange: Exchange;
   readonly #requests: JSONRPCRequest[];
   readonly #isBatch: boolean;
@@ -74,7 +97,8 @@ class PostTransport implements Transport {
   #stream: EventStream | undefined;
   #finish: (() => void) | undefined;
 
-  constructor(exchange: Exchange, requests: JSONRPCRequest[], isBatch: boolean) {
+  constructor(exchange: Exchange, requests: JSONRPCRequest[], isBatch: boolean, session: Session | undefined) {
+    this.#session = session;
     this.#exchange = exchange;
     this.#requests = requests;
     this.#isBatch = isBatch;
@@ -91,7 +115,8 @@ class PostTransport implements Transport {
     });
   }
 
-  async send(message: JSONRPCMessage): Promise<void> {
+  async send(given: JSONRPCMessage): Promise<void> {
+    const message = this.#withSessionIds(given);
     const isAnswer = !('method' in message);
     if (!isAnswer && acceptsStream(this.#exchange)) this.#stream ??= new EventStream(this.#exchange.response);
     if (isAnswer || this.#stream) this.#answers.push(message);
@@ -107,8 +132,22 @@ class PostTransport implements Transport {
   async close(): Promise<void> {
     const finish = this.#finish;
     this.#finish = undefined;
+    for (const stop of this.#stopExpecting) stop();
     if (finish) this.onclose?.();
     finish?.();
+  }
+
+  #withSessionIds(message: JSONRPCMessage): JSONRPCMessage {
+    if (!this.#session || !('method' in message)) return message;
+    this.#idPrefix ??= `${randomBytes(9).toString('base64url')}:`;
+    if (message.method === 'notifications/cancelled')
+      return { ...message, params: { ...message.params, requestId: this.#idPrefix + message.params?.requestId } };
+    if (!isRequest(message)) return message;
+    const { shared, identity } = this.#exchange;
+    const id = this.#idPrefix + message.id;
+    const receive = (response: object): void => this.onmessage?.({ ...response, id: message.id } as JSONRPCMessage);
+    this.#stopExpecting.push(shared.sessions.expect(this.#session, identity, id, receive));
+    return { ...message, id };
   }
 
   #settle(requestId: unknown): void {
@@ -116,6 +155,7 @@ class PostTransport implements Transport {
     const { response } = this.#exchange;
     if (this.#stream) this.#stream.close();
     else if (this.#answers.length === 0) response.writeHead(202).end();
+    else if (this.throttled && !this.#isBatch) sendError(response, this.throttled, this.#answers[0]);
     else sendJson(response, 200, this.#isBatch ? this.#answers : this.#answers[0]);
     void this.close();
   }

@@ -11,6 +11,7 @@ import { acceptsStream, type Exchange, headerOf, type McpShared, sessionOf } fro
 import { openLegacyStream } from './legacy-stream.ts';
 import { OpenStreams } from './open-streams.ts';
 import { answerPlainQuery, isPlainQuery, type QueryAnswerer } from './plain-query.ts';
+import { SessionPreferences } from './preferences.ts';
 import { Sessions } from './sessions.ts';
 import { VettedEnvelopes } from './vetted-envelopes.ts';
 import { LEGACY_VERSIONS, rpcError } from './wire.ts';
@@ -29,7 +30,8 @@ export class McpHttp {
 
   constructor(runtime: Runtime, options: McpHttpOptions) {
     const sessions = new Sessions(runtime.signer, runtime.store.bus);
-    this.#shared = { runtime, sessions, streams: new OpenStreams(), envelopes: new VettedEnvelopes() };
+    const preferences = new SessionPreferences(runtime.store);
+    this.#shared = { runtime, sessions, preferences, streams: new OpenStreams(), envelopes: new VettedEnvelopes() };
     this.#options = options;
   }
 

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
 import type { Signer } from '../base/signer.ts';
+import type { Capabilities } from '../engine/client-requests.ts';
 import type { Bus } from '../store/backend.ts';
 import type { ClientInfo } from '../store/run-record.ts';
 
@@ -9,10 +11,12 @@ import type { ClientInfo } from '../store/run-record.ts';
 export interface Session {
   id: string;
   client: ClientInfo;
+  capabilities?: Capabilities;
   issuedAt: number;
 }
 
 const ENDED = 'mcp-session-ended';
+const ANSWERED = 'mcp-request-answered';
 const CANCELLED = 'mcp-request-cancelled';
 
 /** Legacy sessions. Nothing is kept for one but bounded caches and its requests in flight. */
@@ -22,17 +26,19 @@ export class Sessions {
   readonly #verified = new LRUCache<string, Session>({ max: 2000 });
   readonly #ended = new LRUCache<string, true>({ max: 10_000 });
   readonly #inFlight = new Map<string, () => void>();
+  readonly #asked = new Map<string, (response: object) => void>();
 
   constructor(signer: Signer, bus: Bus) {
     this.#signer = signer;
     this.#bus = bus;
     bus.subscribe<string>(ENDED, (id) => this.#ended.set(id, true));
     bus.subscribe<string>(CANCELLED, (key) => this.#inFlight.get(key)?.());
+    bus.subscribe<{ key: string; response: object }>(ANSWERED, ({ key, response }) => this.#asked.get(key)?.(response));
   }
 
-  issue(client: ClientInfo): string {
-    const session: Session = { id: randomBytes(12).toString('base64url'), client, issuedAt: Date.now() };
-    return this.#signer.sign('session', session);
+  issue(client: ClientInfo, capabilities?: Capabilities): { id: string; token: string } {
+    const session: Session = { id: randomBytes(12).toString('base64url'), client, capabilities, issuedAt: Date.now() };
+    return { id: session.id, token: this.#signer.sign('session', session) };
   }
 
   /** The 404 tells a client to initialise again. */
@@ -59,6 +65,20 @@ export class Sessions {
     const key = keyOf(session, requestId);
     this.#inFlight.set(key, cancel);
     return () => this.#inFlight.delete(key);
+  }
+
+  /** Lets the client's response to a request of ours reach this process. Returns the function that stops waiting. */
+  expect(session: Session, identity: Identity, requestId: string, receive: (response: object) => void): () => void {
+    const key = identity.caller.id + keyOf(session, requestId);
+    this.#asked.set(key, receive);
+    return () => this.#asked.delete(key);
+  }
+
+  async respond(session: Session, identity: Identity, response: { id?: unknown }): Promise<void> {
+    const key = identity.caller.id + keyOf(session, response.id);
+    const local = this.#asked.get(key);
+    if (local) local(response);
+    else await this.#bus.publish(ANSWERED, { key, response });
   }
 
   async cancel(session: Session, requestId: unknown): Promise<void> {

@@ -5,6 +5,8 @@ import { EventStream } from '../http/event-stream.ts';
 import { bindServer } from './bind-server.ts';
 import type { Exchange } from './exchange.ts';
 import { listChanged, watchLists } from './list-changes.ts';
+import { connectionPreferences } from './preferences.ts';
+import { resourceUpdated, Subscriptions } from './subscriptions.ts';
 
 // The 2024-11-05 transport: a GET opens a stream that names an address, and answers to POSTs there come on the stream.
 // A POST may land on another process than the stream, so it travels to it over the bus.
@@ -28,7 +30,10 @@ export async function openSseStream(exchange: Exchange): Promise<void> {
     send: async (message) => send(message),
     close: async () => stream.close(),
   };
-  await bindServer({ runtime, id, identity, via: 'sse' }).connect(transport);
+  const subscriptions = new Subscriptions({ runtime, id, identity }, (uri) => send(resourceUpdated(uri)));
+  stream.onClose(() => subscriptions.close());
+  const preferences = connectionPreferences(subscriptions);
+  await bindServer({ runtime, id, identity, via: 'sse', era: 'legacy', preferences }).connect(transport);
 
   const streamId = randomBytes(12).toString('base64url');
   const receive = (message: JSONRPCMessage): void => transport.onmessage?.(message);

@@ -1,8 +1,9 @@
 import type { CallToolResult, Implementation, Tool as ToolListing } from '@modelcontextprotocol/server';
-import type { PatchbayError } from '../base/errors.ts';
-import { isPlainObject } from '../base/plain-object.ts';
+import type { ErrorData, PatchbayError } from '../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { VERSION } from '../base/version.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
+import { TASKS_EXTENSION } from '../catalog/waiting-tools.ts';
 import { NOT_JSON } from '../http/json-body.ts';
 import type { ClientInfo } from '../store/run-record.ts';
 
@@ -17,8 +18,22 @@ export const META = {
   version: 'io.modelcontextprotocol/protocolVersion',
   capabilities: 'io.modelcontextprotocol/clientCapabilities',
   clientInfo: 'io.modelcontextprotocol/clientInfo',
+  logLevel: 'io.modelcontextprotocol/logLevel',
   serverInfo: 'io.modelcontextprotocol/serverInfo',
 } as const;
+
+/** Clients give up on a silent call after a minute. */
+export const PATIENCE_MS = 50_000;
+
+export const followsTasks = (capabilities: unknown): boolean =>
+  isPlainObject(capabilities) && isPlainObject(capabilities.extensions) && TASKS_EXTENSION in capabilities.extensions;
+
+/** The call was refused for its rate before any step ran, which over HTTP is a 429. */
+export const isThrottled = (error: PatchbayError): boolean => error.code === 'rate_limited' && !error.step;
+
+/** The failures of a call that are errors of the protocol. Any other is a result, for the model to read. */
+export const isProtocolError = (error: PatchbayError, modern: boolean): boolean =>
+  error.code === 'unknown_tool' || isThrottled(error) || (modern && error.code === 'missing_capability');
 
 export function serverInfo(endpoint: Endpoint | undefined): Implementation {
   const server = endpoint?.server;
@@ -42,7 +57,11 @@ export function forLegacyClient(result: CallToolResult, listing: ToolListing | u
 export const hasWrappedOutput = ({ outputSchema }: ToolListing): boolean =>
   !!outputSchema && outputSchema.type !== 'object';
 
-export function rpcCode(error: PatchbayError): number {
+export const rpcData = ({ code, details }: PatchbayError): PlainObject =>
+  code === 'missing_capability' ? { requiredCapabilities: details?.requiredCapabilities } : { code };
+
+export function rpcCode(error: ErrorData): number {
+  if (error.code === 'missing_capability') return -32021;
   if (error.details === NOT_JSON) return -32700;
   if (error.code === 'invalid_request') return -32600;
   if (['unknown_tool', 'invalid_arguments', 'not_found'].includes(error.code)) return -32602;
@@ -53,6 +72,6 @@ export function rpcError(id: unknown, error: PatchbayError): object {
   return {
     jsonrpc: '2.0',
     id: id ?? null,
-    error: { code: rpcCode(error), message: error.message, data: { code: error.code } },
+    error: { code: rpcCode(error), message: error.message, data: rpcData(error) },
   };
 }

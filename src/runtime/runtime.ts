@@ -12,6 +12,7 @@ import { LongResults } from '../catalog/long-results.ts';
 import { Runner } from '../catalog/runner.ts';
 import { ToolCalls } from '../catalog/tool-calls.ts';
 import type { Env } from '../definition/surroundings.ts';
+import { Durable } from '../durable/durable.ts';
 import type { Store } from '../store/store.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { openStorage, type Storage } from './open-storage.ts';
@@ -54,6 +55,7 @@ export class Runtime {
   readonly runner: Runner;
   readonly tools: ToolCalls;
   readonly documents: DocumentCalls;
+  readonly durable = new Durable(this);
   readonly reloader = new Reloader(this);
   readonly publisher = new Publisher(this);
   readonly events = new EventEmitter<RuntimeEvents>();
@@ -98,6 +100,7 @@ export class Runtime {
     this.runner = new Runner(this, {
       callTool: (...call) => this.tools.callFromStep(...call),
       askModel: async (prompt, context) => (await import('../models/ask-model.ts')).askModel(this, prompt, context),
+      durable: () => this.durable.load(),
     });
     const longResults = new LongResults(this.limits, this.signer, store.runs);
     this.tools = new ToolCalls(this.catalog, this.runner, longResults);
@@ -109,6 +112,7 @@ export class Runtime {
   async watch(): Promise<void> {
     this.watching = true;
     this.store.keepUp(() => ({ ageMs: this.settings.retention.age, bytes: this.settings.retention.size }), this.log);
+    this.durable.keepUp();
     const refresh = (): Promise<void> => this.refresh().catch((error) => this.log.warn(messageOf(error)));
     await this.inTurn(() => this.workspace.watch(refresh));
     await refresh();
@@ -150,6 +154,7 @@ export class Runtime {
     if (this.#closed) return;
     this.#closed = true;
     await this.inTurn(() => this.workspace.close());
+    await this.durable.close();
     const stopping = new PatchbayError(
       'interrupted',
       'Patchbay stopped during this call. A write that had begun may have happened.',

@@ -32,6 +32,8 @@ export interface StepRecord {
   logs?: string[];
   cached?: boolean;
   childRun?: string;
+  /** Who answered its question. */
+  answeredBy?: string;
 }
 
 /** Stands in a record for a value that is past `limits.recordValue` or `limits.recordSteps`. */
@@ -59,6 +61,11 @@ export interface RunSummary {
   debug?: boolean;
   /** The caller got the start of the result, with a link to the rest. */
   resultShortened?: boolean;
+  task?: boolean;
+  /** How often it has gone on from its checkpoints. */
+  resumed?: number;
+  /** It fetched the result of this other run, whose record holds it. */
+  resultOf?: string;
 }
 
 export interface RunRecord extends RunSummary {

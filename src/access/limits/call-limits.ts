@@ -30,6 +30,7 @@ export class CallLimits {
   }
 
   readonly intercept: RunInterceptor = (run, next) => {
+    if (run.resumed > 0) return next();
     const rules = rulesOfRun(run.server, run.tool);
     if (rules.length === 0 && !this.#runtime.settings.rateLimit) return next();
     const limits = this.#limitsOn(run, rules);

@@ -1,14 +1,18 @@
 import { text } from 'node:stream/consumers';
-import type { ContentBlock } from '@modelcontextprotocol/server';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
 import type { Command } from 'commander';
 import { localIdentity } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { Outcome } from '../../catalog/call.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { printable, printJson } from '../output.ts';
 import { namedServer } from '../server-argument.ts';
 import { reportCommand, stopRequested, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
+
+/** Neither success nor failure: a script must not take a waiting run for one that is done. */
+const UNFINISHED = 2;
 
 interface CallOptions extends WorkspaceOptions {
   as?: string;
@@ -33,29 +37,43 @@ async function call(runtime: Runtime, reference: string, json: string, options: 
       `"${reference}" names no tool. Write <id>/<tool>, such as weather/temperature_query.`,
     );
   namedServer(runtime, id);
-  const args = await parseArguments(json === '-' ? await text(process.stdin) : json, runtime);
+  const example = `Give the arguments as one JSON object in single quotes, such as '{"city": "Oslo"}'.`;
+  const args = await parseObject(json === '-' ? await text(process.stdin) : json, runtime, example);
   const cancellation = new Cancellation();
   void stopRequested().then(() =>
     cancellation.cancel(new PatchbayError('cancelled', 'The call was stopped from the terminal.')),
   );
-  const { runId, status, result, error } = await runtime.tools.call(id, name, {
+  const outcome = await runtime.tools.call(id, name, {
     args,
     identity: localIdentity(options.as),
     client: { via: 'cli' },
     cancellation,
     whole: true,
-    peer: { progress: ({ message }) => message && console.error(printable(message)) },
+    peer: (await import('../terminal-question.ts')).terminalPeer(),
   });
-  if (options.json) printJson({ run: runId, status, ...result, error });
-  else if (!error) console.log(result.content.map(describe).join('\n'));
+  printOutcome(outcome, options);
+}
+
+export function printOutcome(
+  { runId, status, error, pending, ...outcome }: Outcome<unknown>,
+  { json }: WorkspaceOptions,
+): void {
+  const result = outcome.result as CallToolResult | null;
+  if (json) printJson({ run: runId, status, ...result, error });
+  else if (!error && !pending) console.log(result?.content?.map(describe).join('\n') ?? JSON.stringify(result));
+  if (pending) {
+    const next =
+      status === 'waiting' ? `Answer it with: patchbay runs answer ${runId}` : 'It goes on when Patchbay is serving.';
+    console.error(`The run ${runId} is ${status}. ${next}`);
+    process.exitCode = UNFINISHED;
+  }
   if (!error) return;
   console.error(`${printable(error.message)}\n(${error.code}; see: patchbay runs show ${runId})`);
   process.exitCode = 1;
 }
 
-async function parseArguments(json: string, { limits }: Runtime): Promise<PlainObject> {
+export async function parseObject(json: string, { limits }: Runtime, example: string): Promise<PlainObject> {
   const { parseJsonBody } = await import('../../http/json-body.ts');
-  const example = `Give the arguments as one JSON object in single quotes, such as '{"city": "Oslo"}'.`;
   try {
     const { value } = parseJsonBody(json, limits);
     if (isPlainObject(value)) return value;

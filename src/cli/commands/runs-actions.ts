@@ -1,4 +1,95 @@
-// PLACEHOLDER
 import type { Command } from 'commander';
+import { localIdentity } from '../../access/identity.ts';
+import { PatchbayError } from '../../base/errors.ts';
+import type { Answer } from '../../durable/types.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { printJson, printTable } from '../output.ts';
+import { reportCommand, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
+import { parseObject, printOutcome } from './call.ts';
 
-export function runActions(_runs: Command): void {}
+interface AnswerOptions extends WorkspaceOptions {
+  key?: string;
+}
+
+export function runActions(runs: Command): void {
+  reportCommand(runs, 'waiting', 'list the questions that wait for an answer').action((options: WorkspaceOptions) =>
+    withRuntime(options, (runtime) => listWaiting(runtime, options)),
+  );
+  reportCommand(runs, 'answer', "answer a waiting run's question, and print what comes of it")
+    .argument('<run>')
+    .argument('[answer]', 'yes, no, or the fields as a JSON object; without it, you are asked')
+    .option('--key <key>', 'which question, if the run has several')
+    .action((id: string, given: string | undefined, options: AnswerOptions) =>
+      withRuntime(options, (runtime) => answer(runtime, id, given, options)),
+    );
+  reportCommand(runs, 'cancel <run>', 'stop a run that is running or waiting').action(
+    (id: string, options: WorkspaceOptions) =>
+      withRuntime(options, async ({ durable }) => {
+        const status = await durable.cancel(id, localIdentity());
+        if (options.json) printJson({ run: id, status });
+        else console.log(status === 'cancelled' ? `Cancelled ${id}.` : `Asked ${id} to stop. It is now "${status}".`);
+      }),
+  );
+}
+
+async function listWaiting(runtime: Runtime, options: WorkspaceOptions): Promise<void> {
+  const approvals = await (await import('../../durable/inbox.ts')).listApprovals(runtime);
+  if (options.json) return printJson(approvals);
+  if (approvals.length === 0) return console.log('Nothing is waiting.');
+  const rows = approvals.flatMap(({ run: { id, server, tool, caller }, questions }) =>
+    questions.map(({ key, expiresAt, message }) => [
+      id,
+      key,
+      `${server}/${tool}`,
+      caller.name ?? caller.id,
+      `${expiresAt.slice(0, 19)}Z`,
+      message,
+    ]),
+  );
+  printTable([['RUN', 'KEY', 'TOOL', 'CALLER', 'EXPIRES', 'QUESTION'], ...rows]);
+}
+
+async function answer(
+  runtime: Runtime,
+  runId: string,
+  given: string | undefined,
+  options: AnswerOptions,
+): Promise<void> {
+  const { answerQuestion, listApprovals } = await import('../../durable/inbox.ts');
+  const { Follower } = await import('../../durable/follower.ts');
+  const { terminalPeer } = await import('../terminal-question.ts');
+  const [approval] = await listApprovals(runtime, runId);
+  if (!approval)
+    throw new PatchbayError('conflict', `The run "${runId}" has no open question. See: patchbay runs show ${runId}`);
+  const identity = localIdentity();
+  const peer = terminalPeer();
+  const keys = approval.questions.map(({ key }) => key);
+  if (given === undefined && !peer.ask)
+    throw new PatchbayError(
+      'invalid_request',
+      `Give the answer: yes, no, or the fields, such as '{"reason": "late"}'.`,
+    );
+  if (given !== undefined && !options.key && keys.length > 1)
+    throw new PatchbayError(
+      'invalid_request',
+      `The run has several questions. Name one with --key: ${keys.join(', ')}.`,
+    );
+  const follower = new Follower(await runtime.durable.load(), approval.run.id, {
+    identity,
+    client: { via: 'cli' },
+    peer,
+  });
+  const outcome = await follower.outcome(async () => {
+    if (given === undefined) return;
+    await answerQuestion(runtime, runId, options.key ?? keys[0] ?? '', await parseAnswer(given, runtime), identity);
+  });
+  printOutcome(outcome, options);
+  // A no that was given on purpose has done what was asked.
+  if (outcome.error?.code === 'declined') process.exitCode = 0;
+}
+
+async function parseAnswer(given: string, runtime: Runtime): Promise<Answer> {
+  if (/^(yes|no)$/i.test(given)) return { action: /^y/i.test(given) ? 'accept' : 'decline' };
+  const remedy = `Give yes, no, or the fields as one JSON object in single quotes, such as '{"reason": "late"}'.`;
+  return { action: 'accept', content: await parseObject(given, runtime, remedy) };
+}

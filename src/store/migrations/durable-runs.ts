@@ -44,5 +44,15 @@ export const durableRuns: Migration = {
       .addPrimaryKeyConstraint('questions_key', ['run', 'key'])
       .execute();
     await schema.createIndex('questions_by_status').on('questions').columns(['run', 'status']).execute();
+
+    await schema
+      .createTable('session_preferences')
+      .addColumn('session', 'text', (column) => column.notNull())
+      .addColumn('name', 'text', (column) => column.notNull())
+      .addColumn('value', 'text', (column) => column.notNull())
+      .addColumn('set_at', 'bigint', (column) => column.notNull())
+      .addPrimaryKeyConstraint('session_preferences_key', ['session', 'name'])
+      .execute();
+    await schema.createIndex('session_preferences_by_set_at').on('session_preferences').column('set_at').execute();
   },
 };

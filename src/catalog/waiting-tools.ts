@@ -1,0 +1,96 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { PlainObject } from '../base/plain-object.ts';
+import type { ToolSettings } from '../definition/server-schema.ts';
+import { missingCapability } from '../engine/client-requests.ts';
+import { askPerson } from '../steps/ask.ts';
+import { argumentChecker } from './arguments.ts';
+import type { Composition } from './composition.ts';
+import type { Entry } from './entry.ts';
+import type { LiveServer } from './live-server.ts';
+import type { Tool } from './operation.ts';
+import { singleStep } from './single-step.ts';
+
+export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+
+const confirmStep = singleStep(
+  'confirm',
+  'none',
+  (input: { message: string }, context) => askPerson(input, context),
+  { retry: undefined },
+  { gate: true },
+);
+
+/** Applies a tool's `confirm` and `task`. The question comes first, so a no starts no task. */
+export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSettings, 'confirm' | 'task'>): Tool {
+  if (!confirm && !task) return tool;
+  const title = tool.listing.title ?? tool.name;
+  return {
+    ...tool,
+    confirm,
+    talksBack: true,
+    waits: true,
+    async run(args, run) {
+      if (task === 'required' && run.root.peer?.tasks === false)
+        throw missingCapability('tasks', { extensions: { [TASKS_EXTENSION]: {} } });
+      const given = Object.keys(args).length > 0 ? ` with ${JSON.stringify(args)}` : '';
+      if (confirm) await confirmStep({ message: `Run "${title}"${given}?` }, run);
+      if (task) await run.becomeTask();
+      return tool.run(args, run);
+    },
+  };
+}
+
+const verdicts = new WeakMap<Composition, WeakMap<Tool, boolean>>();
+
+/** Whether a tool, or one that it calls, asks a question or is a task. Only then are its steps checkpointed. */
+export function mayWait(tool: Tool, composition: Composition): boolean {
+  if (tool.waits || !tool.calls?.length) return !!tool.waits;
+  const known = verdicts.get(composition) ?? new WeakMap<Tool, boolean>();
+  let verdict = known.get(tool);
+  if (verdict === undefined) {
+    const reached = new Set([tool]);
+    for (const { calls = [] } of reached)
+      for (const reference of calls) reached.add(composition.find(reference)?.tool ?? tool);
+    verdict = [...reached].some(({ waits }) => waits);
+    verdicts.set(composition, known.set(tool, verdict));
+  }
+  return verdict;
+}
+
+const NAME = 'get_run_result';
+const INPUT = {
+  type: 'object' as const,
+  properties: { run: { type: 'string', description: 'The value that the unfinished call gave for "run".' } },
+  required: ['run'],
+};
+
+/** For clients that can call tools and nothing else. */
+export const resultTool: Tool = {
+  name: NAME,
+  key: NAME,
+  talksBack: false,
+  listing: {
+    name: NAME,
+    description: 'Gives the result of an earlier call that was still running, or waiting for approval.',
+    inputSchema: INPUT,
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  },
+  check: argumentChecker(NAME, INPUT),
+  async run(args: PlainObject, run) {
+    const { runId, result } = await (await run.durable()).fetch(String(args.run), run.call);
+    run.facts = { ...run.facts, resultOf: runId };
+    return result as CallToolResult;
+  },
+};
+
+/** Lists `get_run_result` beside tools that may outlive their call, for whoever may use one of them. */
+export function withResultTool(
+  composition: Composition,
+  server: LiveServer,
+  entries: readonly Entry[],
+): readonly Entry[] {
+  const waiting = entries.filter(({ tool }) => mayWait(tool, composition));
+  if (waiting.length === 0 || entries.some(({ listing }) => listing.name === NAME)) return entries;
+  const usableBy: Entry['usableBy'] = (identity) => waiting.some((entry) => entry.usableBy(identity));
+  return [...entries, { listing: resultTool.listing, key: NAME, tool: resultTool, server, usableBy }];
+}

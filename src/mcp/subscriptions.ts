@@ -1,0 +1,106 @@
+import type { Identity } from '../access/identity.ts';
+import { PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import { RESOURCE_TOPIC } from '../catalog/topics.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+
+export const MOST_SUBSCRIPTIONS = 1000;
+
+export interface Subscriber {
+  runtime: Runtime;
+  /** The server's id, or `undefined` for `/mcp`. */
+  id: string | undefined;
+  identity: Identity;
+}
+
+export const resourceUpdated = (uri: string) => ({
+  jsonrpc: '2.0' as const,
+  method: 'notifications/resources/updated',
+  params: { uri },
+});
+
+export const tooManySubscriptions = (): PatchbayError =>
+  new PatchbayError(
+    'limit_exceeded',
+    `A client can subscribe to ${MOST_SUBSCRIPTIONS} resources. Unsubscribe from some.`,
+  );
+
+/** The resources that a `subscriptions/listen` names. The SDK refuses a malformed one. */
+export function listenedTo({ params }: { params?: unknown }): string[] {
+  const uris =
+    isPlainObject(params) && isPlainObject(params.notifications) && params.notifications.resourceSubscriptions;
+  if (!Array.isArray(uris)) return [];
+  if (uris.length > MOST_SUBSCRIPTIONS) throw tooManySubscriptions();
+  return uris.filter((uri) => typeof uri === 'string');
+}
+
+/** The provider of a resource that this caller may read. */
+export async function providerOf({ runtime, id, identity }: Subscriber, uri: string) {
+  const endpoint = runtime.catalog.endpoint(id);
+  await endpoint?.ready();
+  for (const source of endpoint?.resources(identity) ?? []) {
+    if (await source.match(uri)) return endpoint?.server?.providers.find(({ resources }) => resources.includes(source));
+  }
+  return undefined;
+}
+
+/** The resources that one open stream is told about. Rights are asked at each change, since they may change too. */
+export class Subscriptions {
+  readonly #subscriber: Subscriber;
+  /** Each with the function that stops its provider watching it. */
+  readonly #watched = new Map<string, Promise<(() => void) | undefined>>();
+  readonly #stops: (() => void)[];
+
+  constructor(subscriber: Subscriber, notify: (uri: string) => void) {
+    const { runtime, id } = subscriber;
+    const { catalog, store } = runtime;
+    this.#subscriber = subscriber;
+    const onUpdate = (server: string, uri: string): void => {
+      if (server !== id || !this.#watched.has(uri)) return;
+      providerOf(subscriber, uri).then(
+        (provider) => provider && notify(uri),
+        () => {},
+      );
+    };
+    catalog.events.on('resourceUpdated', onUpdate);
+    this.#stops = [
+      () => catalog.events.off('resourceUpdated', onUpdate),
+      store.bus.subscribe<{ id: string; uri: string }>(RESOURCE_TOPIC, (changed) => onUpdate(changed.id, changed.uri)),
+      // A new version of the server has new providers.
+      catalog.watch(id, () => {
+        for (const uri of [...this.#watched.keys()]) this.#watch(uri);
+      }),
+    ];
+  }
+
+  get uris(): string[] {
+    return [...this.#watched.keys()];
+  }
+
+  /** Resolves once the providers have been asked to watch. */
+  async set(uris: readonly string[]): Promise<void> {
+    const wanted = new Set(uris);
+    for (const [uri, watching] of this.#watched) {
+      if (wanted.has(uri)) continue;
+      this.#watched.delete(uri);
+      void watching.then((stop) => stop?.());
+    }
+    for (const uri of wanted) if (!this.#watched.has(uri) && this.#stops.length > 0) this.#watch(uri);
+    await Promise.all(this.#watched.values());
+  }
+
+  close(): void {
+    for (const stop of this.#stops.splice(0)) stop();
+    void this.set([]);
+  }
+
+  #watch(uri: string): void {
+    const before = this.#watched.get(uri);
+    const watching = providerOf(this.#subscriber, uri).then(
+      (provider) => provider?.watchResource?.(uri),
+      () => undefined,
+    );
+    this.#watched.set(uri, watching);
+    void watching.then(async () => (await before)?.());
+  }
+}
