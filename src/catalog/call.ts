@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import type { Identity } from '../access/identity.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import type { PatchbayError } from '../base/errors.ts';
@@ -37,6 +38,8 @@ export interface Call {
   request?: unknown;
   /** The request as it arrived, which saves serialising it again for the record. */
   requestJson?: string;
+  /** Of the HTTP request that carried it. They are never recorded. */
+  headers?: IncomingHttpHeaders;
   cancellation?: Cancellation;
   peer?: Peer;
   conversation?: string;

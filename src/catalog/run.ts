@@ -160,8 +160,11 @@ export class Run implements RunHost {
   async beforeWrite(origin: StepContext): Promise<void> {
     const { upToSteps, thenEveryMs } = STORED_BEFORE_EVERY_WRITE;
     const due = !this.wrote || this.steps.count <= upToSteps || Date.now() - this.storedAt > thenEveryMs;
-    await Promise.all([this.call.parent?.context.beginWrite(), due && this.storeAsRunning()]);
-    await this.journal?.beforeWrite(origin);
+    const store = async (): Promise<void> => {
+      await Promise.all([this.call.parent?.context.beginWrite(), due && this.storeAsRunning()]);
+      await this.journal?.beforeWrite(origin);
+    };
+    await (this.root.held?.patiently(store) ?? store());
     this.wrote = true;
   }
 

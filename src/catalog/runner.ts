@@ -50,7 +50,7 @@ export class Runner {
   readonly cache: StepCache;
   readonly outside: Outside;
   readonly interceptors: RunInterceptor[] = [];
-  /** Each is told of every run that has ended, refused ones too. */
+  /** Each is told of every run that has ended, refused ones too, and as `waiting` of one that is put aside. */
   readonly observers: ((run: Run, outcome: Outcome<unknown>) => void)[] = [];
   readonly active = new Set<Run>();
   readonly #log: Log;
@@ -138,7 +138,11 @@ export class Runner {
     const status = statusOf(error);
     const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, error };
     // It will go on from its checkpoints, so its record stays as it is.
-    if (run.journal?.parked) return outcome;
+    if (run.journal?.parked) {
+      const aside: Outcome<Shown> = { ...outcome, status: 'waiting', error: undefined };
+      for (const observe of this.observers) observe(run, aside);
+      return aside;
+    }
     try {
       await this.#record(run, outcome, recorded);
     } catch (thrown) {
@@ -163,7 +167,8 @@ export class Runner {
 
   #record(run: Run, { status, error }: Outcome<unknown>, result: unknown): Promise<void> {
     const row = run.toRow(status, result, error);
-    const saved = this.store.writer.save(row);
+    const save = (): Promise<void> => this.store.writer.save(row);
+    const saved = run.root.held?.patiently(save) ?? save();
     if (run.storedAt > 0) saved.catch(() => this.store.writer.saveEventually(row));
     return saved;
   }
@@ -201,7 +206,6 @@ export class Runner {
 
   #unrecorded(thrown: unknown, run: Run): PatchbayError {
     const { message } = toPatchbayError(thrown);
-    this.#log.error(message);
     const warning = run.wrote ? ' The call did run and may have changed something, so check before repeating it.' : '';
     return new PatchbayError('store_unavailable', this.secrets.mask(message) + warning);
   }

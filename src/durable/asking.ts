@@ -122,18 +122,17 @@ export class Asking {
     const waiters = this.#unstored;
     this.#unstored = [];
     const { run, runs } = this.#held;
+    const askers = new Set(waiters.flatMap(({ context }) => (context.host as Run).lineage));
     try {
-      await this.#held.store();
-      await Promise.all(
-        [...new Set(waiters.flatMap(({ context }) => (context.host as Run).lineage))].map((asker) =>
-          asker.storeAsRunning(),
-        ),
-      );
-      for (let start = 0; start < waiters.length; start += ROWS_PER_STATEMENT) {
-        const rows = waiters.slice(start, start + ROWS_PER_STATEMENT).map(({ row }) => row);
-        const insert = runs.ledger.db.insertInto('questions').values(rows);
-        await insert.onConflict((conflict) => conflict.doNothing()).execute();
-      }
+      await this.#held.patiently(async () => {
+        await this.#held.store();
+        await Promise.all([...askers].map((asker) => asker.storeAsRunning()));
+        for (let start = 0; start < waiters.length; start += ROWS_PER_STATEMENT) {
+          const rows = waiters.slice(start, start + ROWS_PER_STATEMENT).map(({ row }) => row);
+          const insert = runs.ledger.db.insertInto('questions').values(rows);
+          await insert.onConflict((conflict) => conflict.doNothing()).execute();
+        }
+      });
       this.#held.detach();
       await runs.ledger.announce(run.id);
     } catch (error) {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, PatchbayError } from '../base/errors.ts';
+import { messageOf, PatchbayError, toPatchbayError } from '../base/errors.ts';
 import type { Outcome } from '../catalog/call.ts';
 import type { Run } from '../catalog/run.ts';
 import { type AskOptions, type ClientRequest, isForm, lacking, missingCapability } from '../engine/client-requests.ts';
@@ -45,6 +45,8 @@ export class HeldRun {
   #created: Promise<void> | undefined;
   #syncing: Promise<void> = Promise.resolve();
   #syncQueued = false;
+  /** Its caller has been, or can be, told how to find it again. */
+  #followed = false;
   #timer: NodeJS.Timeout | undefined;
   #progress: Progress | undefined;
   #idleSince = Date.now();
@@ -121,6 +123,19 @@ export class HeldRun {
     await this.#checkpoints.flush();
   }
 
+  /** A call fails while the store is away, but a stored run waits for it to come back. */
+  async patiently(work: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        const waits = this.#followed && !this.runs.closing && !this.#journal.parked;
+        if (!waits || toPatchbayError(error).code !== 'store_unavailable') throw error;
+        await sleep(TICK_MS);
+      }
+    }
+  }
+
   /** From here on the caller follows the run through the store, as a caller in any other process would. */
   detach(): void {
     const { run, runs } = this;
@@ -130,6 +145,7 @@ export class HeldRun {
 
   #talkToFollowers(): void {
     const { run, runs } = this;
+    this.#followed = true;
     run.peer = {
       capabilities: this.#origin.capabilities,
       log: (entry) => runs.talk.emit(run.id, { entry }),

@@ -44,6 +44,7 @@ export interface Binding {
   era: 'legacy' | 'modern';
   /** What a legacy client said when it initialised, if that was in an earlier request. */
   client?: ClientInfo;
+  headers?: Call['headers'];
   capabilities?: Capabilities;
   preferences?: Preferences;
   /** Told when the call is refused for its rate, which HTTP has a status for. */
@@ -111,6 +112,7 @@ export function bindServer(binding: Binding): Server {
       identity,
       client: clientOf(binding, server, context),
       request: whole,
+      headers: binding.headers,
       cancellation,
       peer: peerOf(context, legacy),
     };

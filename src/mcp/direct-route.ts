@@ -53,7 +53,16 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
   const untrack = session ? shared.sessions.track(session, request.id, cancel) : undefined;
   if (!session) response.on('close', cancel);
-  const call = { args, identity, client, request: body.value, requestJson: body.text, cancellation, peer: SILENT_PEER };
+  const call = {
+    args,
+    identity,
+    client,
+    request: body.value,
+    requestJson: body.text,
+    headers: exchange.request.headers,
+    cancellation,
+    peer: SILENT_PEER,
+  };
   const { result, status, error } = await shared.runtime.tools.callTarget(target, call);
   if (untrack) untrack();
   else response.off('close', cancel);

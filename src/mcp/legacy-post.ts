@@ -52,6 +52,7 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
     identity,
     via: 'http',
     era: 'legacy',
+    headers: exchange.request.headers,
     client,
     rawRequest,
     // Its answer needs a session to find its way back, and our request needs a stream to go out on.

@@ -40,6 +40,7 @@ export async function answerWithSdk(exchange: Exchange, body: unknown): Promise<
     identity,
     via: 'http',
     era: 'modern',
+    headers: request.headers,
     rawRequest: () => body,
     onEnvelope: (envelope) => envelopes.add(envelope),
     onThrottled: (error) => {

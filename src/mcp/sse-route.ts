@@ -16,15 +16,32 @@ interface StreamToken {
   caller: string;
 }
 
+const RECONNECT_MS = 100;
+
 const localStreams = new Map<string, (message: JSONRPCMessage) => void>();
 const topicOf = (stream: string): string => `mcp-sse:${stream}`;
 
 export async function openSseStream(exchange: Exchange): Promise<void> {
   const { shared, request, response, id, identity } = exchange;
   const { runtime } = shared;
-  shared.streams.add(exchange, () => response.end());
+  // The answers to calls in flight can come only on this stream, so it ends after the last of them.
+  const unanswered = new Set<unknown>();
+  let ending = false;
+  const settle = (requestId?: unknown): void => {
+    unanswered.delete(requestId);
+    if (ending && unanswered.size === 0) response.end();
+  };
+  shared.streams.add(exchange, () => {
+    ending = true;
+    settle();
+  });
   const stream = new EventStream(response);
-  const send = (message: JSONRPCMessage): void => stream.send('message', JSON.stringify(message));
+  // Part of the first event, since some clients take whatever comes first for the endpoint.
+  response.write(`retry: ${RECONNECT_MS}\n`);
+  const send = (message: JSONRPCMessage): void => {
+    stream.send('message', JSON.stringify(message));
+    if (!('method' in message)) settle(message.id);
+  };
   const transport: Transport = {
     start: async () => {},
     send: async (message) => send(message),
@@ -36,7 +53,11 @@ export async function openSseStream(exchange: Exchange): Promise<void> {
   await bindServer({ runtime, id, identity, via: 'sse', era: 'legacy', preferences }).connect(transport);
 
   const streamId = randomBytes(12).toString('base64url');
-  const receive = (message: JSONRPCMessage): void => transport.onmessage?.(message);
+  const receive = (message: JSONRPCMessage): void => {
+    if ('method' in message && 'id' in message) unanswered.add(message.id);
+    transport.onmessage?.(message);
+    if ('method' in message && message.method === 'notifications/cancelled') settle(message.params?.requestId);
+  };
   localStreams.set(streamId, receive);
   stream.onClose(runtime.store.bus.subscribe(topicOf(streamId), receive));
   stream.onClose(watchLists(runtime.catalog, id, (list) => send(listChanged(list))));

@@ -41,19 +41,23 @@ async function shop(tools = WRITE_ASK_WRITE, top = '', files = {}) {
   return { ...served, ...upstream, address, send };
 }
 
-async function clientOf(way, { address, key, dir }, onQuestion) {
+async function connectOver(transport, era, { address, key, dir }) {
+  const versionNegotiation = era === 'modern' ? { mode: 'auto' } : undefined;
+  const client = new Client({ name: 'test', version: '1' }, { capabilities: ASKS, versionNegotiation });
+  await client.connect(
+    transport === 'sse'
+      ? new SSEClientTransport(new URL(address), { requestInit: { headers: bearer(key) } })
+      : new StdioClientTransport({ command: process.execPath, args: [CLI, 'stdio', 'shop', '--dir', dir] }),
+  );
+  onTestFinished(() => client.close());
+  return client;
+}
+
+async function clientOf(way, served, onQuestion) {
   const [era, transport] = way.split(' over ');
-  let client;
-  if (transport) {
-    const versionNegotiation = era === 'modern' ? { mode: 'auto' } : undefined;
-    client = new Client({ name: 'test', version: '1' }, { capabilities: ASKS, versionNegotiation });
-    await client.connect(
-      transport === 'sse'
-        ? new SSEClientTransport(new URL(address), { requestInit: { headers: bearer(key) } })
-        : new StdioClientTransport({ command: process.execPath, args: [CLI, 'stdio', 'shop', '--dir', dir] }),
-    );
-    onTestFinished(() => client.close());
-  } else client = await connect(address, { era, key, capabilities: ASKS });
+  const client = await (transport
+    ? connectOver(transport, era, served)
+    : connect(served.address, { era, key: served.key, capabilities: ASKS }));
   client.setRequestHandler(era === 'old' ? ElicitRequestSchema : 'elicitation/create', ({ params }) =>
     onQuestion(params),
   );
@@ -93,7 +97,7 @@ test.each(['old', 'modern'])('an answer that breaks its schema is asked for agai
   const messages = [];
   const client = await clientOf(way, await shop(FORM), ({ message }) => messages.push(message) && answers.shift());
   expect((await client.callTool({ name: 'form' })).structuredContent).toEqual({ count: 2, note: 'none' });
-  expect(messages).toEqual(['How many?', expect.stringMatching(/How many\?[^]*"count" must be >= 1/)]);
+  expect(messages).toEqual(['How many?', expect.stringMatching(/How many\?\s+.*"count" must be >= 1/)]);
 });
 
 test("a forged, replayed or other caller's state is refused, as is one for other arguments", async () => {
