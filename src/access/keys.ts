@@ -5,7 +5,8 @@ import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
 import { CredentialCache, credentialsChanged } from './credential-cache.ts';
 import { emailAddress } from './email-address.ts';
-import type { Identity } from './identity.ts';
+import { type Identity, localIdentity } from './identity.ts';
+import { Audit } from './audit.ts';
 
 export interface KeyGrants {
   admin?: boolean;
@@ -32,6 +33,7 @@ interface KnownKey {
 }
 
 export const KEY_PREFIX = 'pb_';
+const LONGEST_LIFE_MS = 3650 * 86_400_000;
 const NOTE_USE_EVERY_MS = 60_000;
 
 const isoOf = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
@@ -47,7 +49,7 @@ export class Keys {
   }
 
   /** Gives the key itself, which cannot be had again. */
-  async create(name: string, { expiresIn, ...grants }: KeyGrants & { expiresIn?: number } = {}): Promise<string> {
+  async create(name: string, { expiresIn, ...grants }: KeyGrants & { expiresIn?: number } = {}, by = localIdentity()): Promise<string> {
     if (!/^\S(.{0,62}\S)?$/u.test(name))
       throw new PatchbayError('invalid_request', "A key's name has 1 to 64 characters.");
     const unclear = grants.allow?.find((pattern) => !/^[a-z0-9*-]+\/.+$/.test(pattern));
@@ -57,6 +59,8 @@ export class Keys {
         `"${unclear}" is not a pattern of tools. Write <id>/<glob>, such as shop/*.`,
       );
     }
+    if (expiresIn !== undefined && !(expiresIn > 0 && expiresIn <= LONGEST_LIFE_MS))
+      throw new PatchbayError('invalid_request', 'A key expires within 3650d, or never.');
     if (grants.email) grants.email = emailAddress(grants.email);
     const key = `${KEY_PREFIX}${randomBytes(24).toString('base64url')}`;
     const row = { id: randomBytes(6).toString('hex'), name, hash: hash('sha256', key), grants: JSON.stringify(grants) };
@@ -65,7 +69,10 @@ export class Keys {
       .values({ ...row, created_at: Date.now(), expires_at: expiresIn === undefined ? null : Date.now() + expiresIn })
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
-    if (numInsertedOrUpdatedRows) return key;
+    if (numInsertedOrUpdatedRows) {
+      await new Audit(this.#store).record(by, 'key.created', name, grants);
+      return key;
+    }
     throw new PatchbayError(
       'conflict',
       `There is already a key named "${name}". Choose another name, or revoke that key.`,
@@ -84,14 +91,17 @@ export class Keys {
     }));
   }
 
-  async revoke(name: string): Promise<void> {
+  async revoke(name: string, by = localIdentity()): Promise<void> {
     const { numUpdatedRows } = await this.#store.db
       .updateTable('keys')
       .set({ revoked_at: Date.now() })
       .where('name', '=', name)
       .where('revoked_at', 'is', null)
       .executeTakeFirstOrThrow();
-    if (numUpdatedRows > 0) return credentialsChanged(this.#store.bus);
+    if (numUpdatedRows > 0) {
+      await credentialsChanged(this.#store.bus);
+      return new Audit(this.#store).record(by, 'key.revoked', name);
+    }
     const names = (await this.list()).map((key) => key.name);
     throw new PatchbayError('not_found', `There is no key named "${name}". ${suggestName(name, names)}`.trimEnd());
   }

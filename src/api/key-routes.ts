@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { scopeName } from '../access/rule-schema.ts';
+import { duration } from '../base/quantities.ts';
 import { route } from './route.ts';
 
 export const keyRoutes = [
@@ -10,16 +12,19 @@ export const keyRoutes = [
       name: z.string(),
       admin: z.boolean().optional(),
       email: z.string().optional(),
+      groups: z.array(z.string().min(1)).optional(),
+      scopes: z.array(scopeName).optional(),
       allow: z.array(z.string()).min(1, 'List at least one tool, or leave "allow" out to reach them all').optional(),
+      expiresIn: duration.optional(),
     }),
-    handle: async ({ runtime, body: { name, ...grants } }) => ({
+    handle: async ({ runtime, identity, body: { name, ...grants } }) => ({
       name,
-      key: await runtime.access.keys.create(name, grants),
+      key: await runtime.access.keys.create(name, grants, identity),
     }),
   }),
 
   route('DELETE /api/keys/:name', {
     role: 'admin',
-    handle: ({ runtime, params }) => runtime.access.keys.revoke(params.name),
+    handle: ({ runtime, identity, params }) => runtime.access.keys.revoke(params.name, identity),
   }),
 ];

@@ -4,6 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { clientAddress } from './access/attempts.ts';
 
 const LIFETIME_MS = 14 * 86_400_000;
 
@@ -19,7 +20,12 @@ interface SessionRow {
 const database = ({ store }: Runtime) => store.db.withTables<{ console_sessions: SessionRow }>();
 
 /** Browsers share cookies among the ports of a host, so each workspace names its own. */
-const cookieName = ({ signer }: Runtime): string => `patchbay_${signer.sign('cookie-name', 0).slice(-8)}`;
+export const cookieName = ({ signer }: Runtime): string => `patchbay_${signer.sign('cookie-name', 0).slice(-8)}`;
+
+export function cookieOptions({ baseUrl }: Runtime, { headers }: FastifyRequest, lifeMs: number) {
+  const secure = (headers.origin ?? baseUrl).startsWith('https:');
+  return { path: '/', httpOnly: true, sameSite: 'lax', secure, maxAge: lifeMs / 1000 } as const;
+}
 
 const sessionHash = (runtime: Runtime, request: FastifyRequest): string | undefined => {
   const token = request.cookies[cookieName(runtime)];
@@ -52,14 +58,8 @@ export async function startSession(
       'This link has been used. Start "patchbay serve" again for a new one, or use an admin key.',
     );
   }
-  const secure = reply.request.headers.origin?.startsWith('https:') ?? runtime.baseUrl.startsWith('https:');
-  reply.setCookie(cookieName(runtime), token, {
-    path: '/',
-    httpOnly: true,
-    sameSite: 'lax',
-    secure,
-    maxAge: LIFETIME_MS / 1000,
-  });
+  reply.setCookie(cookieName(runtime), token, cookieOptions(runtime, reply.request, LIFETIME_MS));
+  await runtime.access.audit.record(identity, 'session.started', clientAddress(runtime, reply.request));
 }
 
 export async function endSession(runtime: Runtime, reply: FastifyReply): Promise<void> {
@@ -78,12 +78,5 @@ export async function sessionIdentity(runtime: Runtime, request: FastifyRequest)
     .where('hash', '=', digest)
     .where('expires_at', '>', Date.now())
     .executeTakeFirst();
-  return row?.identity ? asItStands(runtime, JSON.parse(row.identity)) : undefined;
-}
-
-/** A session ends with the key that began it. */
-async function asItStands(runtime: Runtime, identity: Identity): Promise<Identity | undefined> {
-  if (!identity.caller.id.startsWith('key:')) return identity;
-  const keys = await runtime.access.keys.list();
-  return keys.some(({ id }) => identity.caller.id === `key:${id}`) ? identity : undefined;
+  return row?.identity ? runtime.access.asItStands(JSON.parse(row.identity)) : undefined;
 }

@@ -1,5 +1,5 @@
 import type { Identity } from '../access/identity.ts';
-import { assertMayPublish } from '../access/publish-rights.ts';
+import { assertMayPublish, type Intent } from '../access/publish-rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { Call } from '../catalog/call.ts';
@@ -36,35 +36,35 @@ export class Publisher {
     source: string,
     { identity, expected }: Change,
   ): Promise<{ version: number; problems: Problem[] }> {
-    const { workspace, reloader, catalog, events } = this.#runtime;
+    const { workspace, reloader, catalog, access } = this.#runtime;
     const built = await buildServer(this.#runtime, id, source);
-    this.#admit({ server: built.server, problems: reloader.problemsOf(built) }, identity);
     return this.#runtime.inTurn(async () => {
+      this.#admit({ server: built.server, problems: reloader.problemsOf(built) }, identity, 'save');
       await workspace.writeServer(id, source, expected);
       await reloader.reload({ id, source, built, author: identity.caller.name ?? identity.caller.id });
       const version = catalog.servers.get(id)?.version ?? 0;
-      events.emit('saved', { identity, id, version });
+      await access.audit.record(identity, 'server.saved', id, { version });
       return { version, problems: reloader.files.get(id)?.problems ?? [] };
     });
   }
 
   async remove(id: string, { identity, expected }: Change): Promise<void> {
-    const { workspace, reloader, catalog, events } = this.#runtime;
-    assertMayPublish(identity, undefined, catalog.servers.get(id)?.definition);
+    const { workspace, reloader, catalog, access } = this.#runtime;
     await this.#runtime.inTurn(async () => {
+      assertMayPublish(this.#runtime, identity, 'remove', catalog.servers.get(id));
       const ids = [...(await workspace.servers()).keys()];
       if (!SERVER_ID.test(id) || !ids.includes(id)) {
         throw new PatchbayError('not_found', `There is no server file "${id}". ${suggestName(id, ids)}`.trimEnd());
       }
       await workspace.writeServer(id, null, expected);
       await reloader.reload();
-      events.emit('removed', { identity, id });
+      await access.audit.record(identity, 'server.removed', id);
     });
   }
 
   /** A draft that this identity may run, for example to test a connection. Call `retire` on it afterwards. */
   async draft(id: string, source: string, identity: Identity): Promise<LiveServer> {
-    return this.#admit(await this.check(id, source), identity);
+    return this.#admit(await this.check(id, source), identity, 'try');
   }
 
   /** Runs one tool of an unsaved text. The run is recorded, with that text, and marked `debug`. */
@@ -78,12 +78,12 @@ export class Publisher {
     if (identity.role !== 'admin') throw new PatchbayError('forbidden', 'Only an admin can set a secret.');
     await this.#runtime.workspace.setSecrets(values);
     await this.#runtime.refresh();
-    this.#runtime.events.emit('secretsSet', { identity, names: Object.keys(values) });
+    await this.#runtime.access.audit.record(identity, 'secret.set', Object.keys(values).join(', '));
   }
 
-  #admit({ server, problems }: Built, identity: Identity): LiveServer {
+  #admit({ server, problems }: Built, identity: Identity, intent: Intent): LiveServer {
     if (!server || problems.some(isError)) throw invalidDefinition(problems);
-    assertMayPublish(identity, server.definition, this.#runtime.catalog.servers.get(server.id)?.definition);
+    assertMayPublish(this.#runtime, identity, intent, server);
     return server;
   }
 }

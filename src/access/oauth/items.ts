@@ -3,16 +3,19 @@ import type { Store } from '../../store/store.ts';
 import { credentialsChanged } from '../credential-cache.ts';
 
 /** The fields of the authorization server's records that Patchbay reads itself. */
-export interface Item {
+interface Item {
   accountId?: string;
   clientId?: string;
   grantId?: string;
   aud?: string | string[];
-  scope?: string;
-  iat?: number;
   exp?: number;
-  resources?: Record<string, string>;
   [field: string]: unknown;
+}
+
+interface Consent {
+  name: string;
+  returnsTo: string;
+  resources: string[];
 }
 
 interface ItemRow {
@@ -27,6 +30,8 @@ interface ItemRow {
   expires_at: number | null;
 }
 
+export const GRANT_LIFE_MS = 365 * 86_400_000;
+
 const rowId = (kind: string, id: string): string => hash('sha256', `${kind}:${id}`);
 
 /** All that the built-in authorization server remembers: clients, requests, grants, codes and tokens. */
@@ -37,18 +42,26 @@ export class OAuthItems {
     this.#store = store;
   }
 
-  async save(kind: string, id: string, { jti: _id, ...item }: Item, lifeMs?: number): Promise<void> {
+  async save(kind: string, id: string, { jti: _id, ...item }: Item, lifeMs: number): Promise<void> {
     const columns = {
       payload: JSON.stringify(item),
       grant_id: kind === 'Grant' ? id : (item.grantId ?? null),
       lookup: item.accountId ?? null,
-      expires_at: lifeMs === undefined ? null : Date.now() + lifeMs,
+      expires_at: Date.now() + lifeMs,
     };
     await this.#db.deleteFrom('oauth_items').where('expires_at', '<', Date.now()).execute();
     await this.#db
       .insertInto('oauth_items')
       .values({ id: rowId(kind, id), kind, ...columns })
       .onConflict((conflict) => conflict.column('id').doUpdateSet(columns))
+      .execute();
+  }
+
+  async saveUnlessPresent(kind: string, id: string, item: Item): Promise<void> {
+    await this.#db
+      .insertInto('oauth_items')
+      .values({ id: rowId(kind, id), kind, payload: JSON.stringify(item) })
+      .onConflict((conflict) => conflict.doNothing())
       .execute();
   }
 
@@ -70,9 +83,12 @@ export class OAuthItems {
     return numUpdatedRows > 0;
   }
 
-  async prolong(kind: string, id: string, lifeMs: number): Promise<void> {
-    const expires_at = Date.now() + lifeMs;
-    await this.#db.updateTable('oauth_items').set({ expires_at }).where('id', '=', rowId(kind, id)).execute();
+  /** Keeps what the person was shown, for their list of clients, and keeps the client registered while the grant lasts. */
+  async noteConsent(grantId: string, consent: Consent & { accountId: string; clientId: string }): Promise<void> {
+    await this.save('Consent', grantId, { ...consent, grantId, connectedAt: new Date().toISOString() }, GRANT_LIFE_MS);
+    const expires_at = Date.now() + GRANT_LIFE_MS;
+    const client = rowId('Client', consent.clientId);
+    await this.#db.updateTable('oauth_items').set({ expires_at }).where('id', '=', client).execute();
   }
 
   async remove(kind: string, id: string): Promise<void> {
@@ -89,9 +105,13 @@ export class OAuthItems {
     return this.#revoke('lookup', callerId);
   }
 
-  async grantsOf(callerId: string): Promise<(Item & { id: string })[]> {
-    const rows = await this.#live().where('kind', '=', 'Grant').where('lookup', '=', callerId).execute();
-    return rows.map((row) => ({ ...JSON.parse(row.payload), id: row.grant_id }));
+  /** The clients that a person has let in, newest first. `id` is the grant's. */
+  async clientsOf(callerId: string): Promise<(Consent & { id: string; connectedAt: string })[]> {
+    const consents = this.#live().where('kind', '=', 'Consent').where('lookup', '=', callerId);
+    return (await consents.orderBy('expires_at', 'desc').execute()).map(({ payload }) => {
+      const { grantId, name, returnsTo, resources, connectedAt } = JSON.parse(payload);
+      return { id: grantId, name, returnsTo, resources, connectedAt };
+    });
   }
 
   async #revoke(column: 'grant_id' | 'lookup', value: string): Promise<void> {

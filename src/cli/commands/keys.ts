@@ -1,10 +1,23 @@
 import type { Command } from 'commander';
 import type { KeyGrants, Keys } from '../../access/keys.ts';
+import { PatchbayError } from '../../base/errors.ts';
 import { printJson, printTable } from '../output.ts';
 import { reportCommand, type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
 
 const withKeys = (options: WorkspaceOptions, work: (keys: Keys) => Promise<void>): Promise<void> =>
   withStorage(options, async ({ store }) => work(new (await import('../../access/keys.ts')).Keys(store)));
+
+type CreateOptions = WorkspaceOptions & KeyGrants & { group?: string[]; scope?: string[]; expires?: string };
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const minuteOf = (time: string | null): string => (time ? `${time.slice(0, 16)}Z` : 'never');
+
+async function millisecondsIn(text: string): Promise<number> {
+  const { data } = (await import('../../base/quantities.ts')).duration.safeParse(text);
+  if (data !== undefined) return data;
+  throw new PatchbayError('invalid_request', `--expires takes a duration with its unit, such as 12h or 90d, not "${text}".`);
+}
 
 export function keysCommand(program: Command): void {
   const command = program.command('keys').description('create, list and revoke API keys');
@@ -14,12 +27,18 @@ export function keysCommand(program: Command): void {
     .option(
       '--allow <id/glob>',
       'reach only these tools, such as shop/* (default: all but the admin ones)',
-      (pattern, earlier: string[] = []) => [...earlier, pattern],
+      collect,
     )
-    .action((name: string, { admin, email, allow, ...options }: WorkspaceOptions & KeyGrants) =>
-      withKeys(options, async (keys) => console.log(await keys.create(name, { admin, email, allow }))),
+    .option('--group <name>', 'a group that rules may name; repeat it for more', collect)
+    .option('--scope <name>', 'a scope that rules may name; repeat it for more', collect)
+    .option('--expires <duration>', 'stop working after this long, such as 12h or 90d (default: never)')
+    .action((name: string, { admin, email, allow, group, scope, expires, ...options }: CreateOptions) =>
+      withKeys(options, async (keys) => {
+        const expiresIn = expires === undefined ? undefined : await millisecondsIn(expires);
+        console.log(await keys.create(name, { admin, email, allow, groups: group, scopes: scope, expiresIn }));
+      }),
     );
-  reportCommand(command, 'list', 'list the keys that work').action((options: WorkspaceOptions) =>
+  reportCommand(command, 'list', 'list the keys that are not revoked').action((options: WorkspaceOptions) =>
     withKeys(options, async (keys) => {
       const list = await keys.list();
       if (options.json) return printJson(list);
@@ -29,9 +48,11 @@ export function keysCommand(program: Command): void {
         key.admin ? 'admin' : 'caller',
         key.email ?? '',
         key.createdAt.slice(0, 10),
+        key.expiresAt && key.expiresAt < new Date().toISOString() ? 'expired' : minuteOf(key.expiresAt),
+        minuteOf(key.lastUsedAt),
         key.allow?.join(' ') ?? '*/*',
       ]);
-      printTable([['NAME', 'ROLE', 'EMAIL', 'CREATED', 'TOOLS'], ...rows]);
+      printTable([['NAME', 'ROLE', 'EMAIL', 'CREATED', 'EXPIRES', 'LAST USED', 'TOOLS'], ...rows]);
     }),
   );
   workspaceCommand(command, 'revoke <name>', 'stop a key from working').action(
