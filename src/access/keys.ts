@@ -3,10 +3,10 @@ import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
+import { Audit } from './audit.ts';
 import { CredentialCache, credentialsChanged } from './credential-cache.ts';
 import { emailAddress } from './email-address.ts';
 import { type Identity, localIdentity } from './identity.ts';
-import { Audit } from './audit.ts';
 
 export interface KeyGrants {
   admin?: boolean;
@@ -49,7 +49,11 @@ export class Keys {
   }
 
   /** Gives the key itself, which cannot be had again. */
-  async create(name: string, { expiresIn, ...grants }: KeyGrants & { expiresIn?: number } = {}, by = localIdentity()): Promise<string> {
+  async create(
+    name: string,
+    { expiresIn, ...grants }: KeyGrants & { expiresIn?: number } = {},
+    by = localIdentity(),
+  ): Promise<string> {
     if (!/^\S(.{0,62}\S)?$/u.test(name))
       throw new PatchbayError('invalid_request', "A key's name has 1 to 64 characters.");
     const unclear = grants.allow?.find((pattern) => !/^[a-z0-9*-]+\/.+$/.test(pattern));

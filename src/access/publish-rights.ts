@@ -23,7 +23,8 @@ export function assertMayPublish(
   server: LiveServer | undefined,
 ): void {
   if (hasRole(identity, 'admin')) return;
-  if (!hasRole(identity, 'editor')) throw new PatchbayError('forbidden', 'Only an editor or an admin can change a server.');
+  if (!hasRole(identity, 'editor'))
+    throw new PatchbayError('forbidden', 'Only an editor or an admin can change a server.');
   if (!server) return;
   const reach = new EditorReach(runtime, server);
   const live = runtime.catalog.servers.get(server.id);

@@ -19,7 +19,8 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
   const format = useFormat();
   const [confirming, setConfirming] = useState(false);
   const revoke = useAction('DELETE /api/keys/:name', { refresh: ['GET /api/keys', 'GET /api/session'] });
-  const { id, name, email, admin, allow, createdAt } = apiKey;
+  const { id, name, email, admin, allow, createdAt, expiresAt, lastUsedAt } = apiKey;
+  const moment = (at: string | null) => (at ? <span title={format.dateTime(at)}>{format.relative(at)}</span> : t.never);
   return (
     <Row>
       <Cell className="h-12">
@@ -37,9 +38,11 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
           </Badge>
         ))}
       </Cell>
-      <Cell className="text-muted" title={format.dateTime(createdAt)}>
-        {format.relative(createdAt)}
+      <Cell className="text-muted">{moment(lastUsedAt)}</Cell>
+      <Cell className="text-muted">
+        {expiresAt && Date.parse(expiresAt) <= Date.now() ? <Badge tone="warn">{t.expired}</Badge> : moment(expiresAt)}
       </Cell>
+      <Cell className="text-muted">{moment(createdAt)}</Cell>
       <Cell className="text-right">
         <Button size="sm" aria-label={t.revokeKey(name)} onClick={() => setConfirming(true)}>
           {t.revoke}
@@ -68,6 +71,8 @@ export default function KeysPage() {
   const columns = [
     { label: t.name },
     { label: t.reach },
+    { label: t.lastUsed, className: 'w-32' },
+    { label: t.expires, className: 'w-28' },
     { label: t.created, className: 'w-34' },
     { label: common.actions, hideLabel: true, className: 'w-26' },
   ];

@@ -7,6 +7,8 @@ import { CodeBlock } from '../ui/copy-button.tsx';
 import { Dialog, FormDialog } from '../ui/dialog.tsx';
 import { Field, Input, Textarea } from '../ui/field.tsx';
 import { useCommon } from '../ui/messages.ts';
+import { Select } from '../ui/select.tsx';
+import { groupsIn } from '../access/groups.ts';
 import { Notice } from '../ui/states.tsx';
 import { linesOf, useForm } from '../ui/use-form.ts';
 import { useMessages } from './messages.ts';
@@ -14,7 +16,7 @@ import { useMessages } from './messages.ts';
 export function NewKeyDialog({ onClose }: { onClose(): void }) {
   const t = useMessages();
   const common = useCommon();
-  const { values, text } = useForm({ name: '', email: '', patterns: '' });
+  const { values, set, text } = useForm({ name: '', email: '', patterns: '', groups: '', expiresIn: '' });
   const [reach, setReach] = useState<'all' | 'chosen' | 'admin'>('all');
   const create = useAction('POST /api/keys', { refresh: ['GET /api/keys'], inlineError: true });
 
@@ -34,6 +36,8 @@ export function NewKeyDialog({ onClose }: { onClose(): void }) {
   const body = {
     name: values.name.trim(),
     email: values.email || undefined,
+    groups: values.groups.trim() ? groupsIn(values.groups) : undefined,
+    expiresIn: values.expiresIn || undefined,
     admin: reach === 'admin',
     allow: reach === 'chosen' ? linesOf(values.patterns) : undefined,
   };
@@ -64,9 +68,22 @@ export function NewKeyDialog({ onClose }: { onClose(): void }) {
           <Textarea required placeholder={'shop/*\nfiles/read_*'} className="font-mono text-xs" {...text('patterns')} />
         </Field>
       )}
-      <div className="grid gap-4 sm:grid-cols-2">
+      <div className="grid gap-4 sm:grid-cols-3">
         <Field optional label={t.email} hint={t.emailHint}>
           <Input type="email" {...text('email')} />
+        </Field>
+        <Field optional label={t.groups} hint={t.groupsHint}>
+          <Input {...text('groups')} />
+        </Field>
+        <Field label={t.expires}>
+          <Select
+            value={values.expiresIn}
+            onChange={(chosen) => set('expiresIn', chosen)}
+            options={[
+              { value: '', label: t.never },
+              ...[7, 30, 90, 365].map((days) => ({ value: `${days}d`, label: t.inDays(days) })),
+            ]}
+          />
         </Field>
       </div>
       {create.error && <Notice tone="danger">{create.error.message}</Notice>}

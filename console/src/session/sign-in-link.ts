@@ -3,16 +3,18 @@ import { api } from '../api/client.ts';
 
 let refusal: string | undefined;
 
-/** Why the link that opened this page did not sign anyone in. */
+/** Why the link or the provider that led to this page did not sign anyone in. */
 export const linkError = (): string | undefined => refusal;
 
 /** The token is in the fragment, which no server log, proxy or link preview sees. It leaves the address at once. */
 export async function redeemSignInLink(): Promise<void> {
-  const token = new URLSearchParams(location.hash.slice(1)).get('sign-in');
-  if (!token) return;
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const [token, refused] = [fragment.get('sign-in'), fragment.get('refused')];
+  if (!token && !refused) return;
   history.replaceState(null, '', location.pathname + location.search);
   try {
-    await api('POST /api/session', { body: { token } });
+    if (token) await api('POST /api/session', { body: { token } });
+    if (refused) refusal = (await api('GET /api/session/refusal', { query: { token: refused } })).message;
   } catch (error) {
     refusal = messageOf(error);
   }

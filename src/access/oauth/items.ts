@@ -12,7 +12,7 @@ interface Item {
   [field: string]: unknown;
 }
 
-interface Consent {
+export interface Consent {
   name: string;
   returnsTo: string;
   resources: string[];

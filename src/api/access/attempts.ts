@@ -13,7 +13,9 @@ const AT_ONE_ACCOUNT: Quota = { count: 50, periodMs };
 
 /** A client can write X-Forwarded-For itself, so only the entries that our own proxies added count. */
 export function clientAddress({ settings }: Runtime, { headers, socket }: FastifyRequest): string {
-  const forwarded = String(headers['x-forwarded-for'] ?? '').split(',').filter(Boolean);
+  const forwarded = String(headers['x-forwarded-for'] ?? '')
+    .split(',')
+    .filter(Boolean);
   const hops = [...forwarded, socket.remoteAddress ?? ''];
   return (hops.at(-1 - settings.trustedProxies) ?? hops[0] ?? '').trim().slice(0, 64);
 }

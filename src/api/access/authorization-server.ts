@@ -15,7 +15,8 @@ export async function authorizationServer(runtime: Runtime, { raw }: FastifyRequ
   Object.assign(raw.headers, { 'x-forwarded-proto': protocol.slice(0, -1), 'x-forwarded-host': host });
   Object.assign(raw, { originalUrl: undefined, baseUrl: pathname.replace(/\/$/, '') });
   const provider =
-    loaded.get(runtime) ?? import('../../access/oauth/provider.ts').then(({ createProvider }) => createProvider(runtime));
+    loaded.get(runtime) ??
+    import('../../access/oauth/provider.ts').then(({ createProvider }) => createProvider(runtime));
   loaded.set(runtime, provider);
   return provider.catch((error) => {
     loaded.delete(runtime);

@@ -13,7 +13,10 @@ async function pendingRequest({ runtime, request, reply, params }: RouteContext<
   });
   const client = interaction?.uid === params.uid && (await provider.Client.find(String(interaction.params.client_id)));
   if (!interaction || !client)
-    throw new PatchbayError('expired', 'This request has expired, or began in another browser. Start again from the client.');
+    throw new PatchbayError(
+      'expired',
+      'This request has expired, or began in another browser. Start again from the client.',
+    );
   const redirect = new URL(String(interaction.params.redirect_uri));
   return {
     provider,

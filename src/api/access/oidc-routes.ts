@@ -37,7 +37,9 @@ export const oidcRoutes = [
       try {
         const { url, pending } = await beginSignIn(settings, runtime.baseUrl + CALLBACK);
         const signed = runtime.signer.sign('oidc', { ...pending, returnTo, expires: Date.now() + PENDING_MS });
-        await reply.setCookie(pendingCookie(runtime), signed, cookieOptions(runtime, request, PENDING_MS)).redirect(url);
+        await reply
+          .setCookie(pendingCookie(runtime), signed, cookieOptions(runtime, request, PENDING_MS))
+          .redirect(url);
       } catch (error) {
         await reply.redirect(refusalPage(runtime, returnTo, error));
       }
@@ -53,7 +55,10 @@ export const oidcRoutes = [
       reply.clearCookie(pendingCookie(runtime), { path: '/' });
       try {
         if (!pending || pending.expires < Date.now())
-          throw new PatchbayError('unauthorized', `This sign-in has expired, or did not begin at ${runtime.baseUrl}. Try again.`);
+          throw new PatchbayError(
+            'unauthorized',
+            `This sign-in has expired, or did not begin at ${runtime.baseUrl}. Try again.`,
+          );
         const person = await finishSignIn(settings, new URL(runtime.baseUrl + request.url), pending);
         await startSession(runtime, reply, await runtime.access.accounts.vouchedFor(person, settings.newAccounts));
         await reply.redirect(new URL(runtime.baseUrl + pending.returnTo).href);

@@ -9,9 +9,9 @@ import { checkPassword } from './attempts.ts';
 export const profileRoutes = [
   route('GET /api/profile', {
     role: 'caller',
-    async handle({ runtime: { access, store }, identity: { caller } }) {
+    async handle({ runtime: { access, store, baseUrl }, identity: { caller } }) {
       const account = (await access.accounts.list()).find(({ id }) => caller.id === `user:${id}`);
-      return { hasPassword: account?.hasPassword ?? false, clients: await new OAuthItems(store).clientsOf(caller.id) };
+      return { hasPassword: account?.hasPassword ?? false, address: `${baseUrl}/mcp`, clients: await new OAuthItems(store).clientsOf(caller.id) };
     },
   }),
 

@@ -16,7 +16,10 @@ export const minuteOf = (time: string | null): string => (time ? `${time.slice(0
 async function millisecondsIn(text: string): Promise<number> {
   const { data } = (await import('../../base/quantities.ts')).duration.safeParse(text);
   if (data !== undefined) return data;
-  throw new PatchbayError('invalid_request', `--expires takes a duration with its unit, such as 12h or 90d, not "${text}".`);
+  throw new PatchbayError(
+    'invalid_request',
+    `--expires takes a duration with its unit, such as 12h or 90d, not "${text}".`,
+  );
 }
 
 export function keysCommand(program: Command): void {
@@ -24,11 +27,7 @@ export function keysCommand(program: Command): void {
   workspaceCommand(command, 'create <name>', 'make a key and print it; it cannot be shown again')
     .option('--admin', 'also reach the API and the console')
     .option('--email <address>', 'what steps see as caller.email')
-    .option(
-      '--allow <id/glob>',
-      'reach only these tools, such as shop/* (default: all but the admin ones)',
-      collect,
-    )
+    .option('--allow <id/glob>', 'reach only these tools, such as shop/* (default: all but the admin ones)', collect)
     .option('--group <name>', 'a group that rules may name; repeat it for more', collect)
     .option('--scope <name>', 'a scope that rules may name; repeat it for more', collect)
     .option('--expires <duration>', 'stop working after this long, such as 12h or 90d (default: never)')
