@@ -1,3 +1,4 @@
+import { accessRoutes } from './access/routes.ts';
 import { chatRoutes } from './chat/routes.ts';
 import { editorRoutes } from './editor/routes.ts';
 import { keyRoutes } from './key-routes.ts';
@@ -15,6 +16,7 @@ export const routes = [
   ...importRoutes,
   ...runRoutes,
   ...keyRoutes,
+  ...accessRoutes,
   ...editorRoutes,
   ...chatRoutes,
 ];

@@ -4,6 +4,7 @@ import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest }
 import type { Identity } from '../access/identity.ts';
 import { parseJsonBody } from '../http/json-body.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { serveOAuth } from './access/oauth-endpoints.ts';
 import { admit } from './admit.ts';
 import { describeError, parsePart } from './api-error.ts';
 import { serveConsole } from './console-files.ts';
@@ -97,6 +98,7 @@ export async function createWebApp(runtime: Runtime): Promise<WebApp> {
   );
   await app.register(cookie);
   for (const route of routes as Route[]) register(app, runtime, route);
+  serveOAuth(app, runtime);
   await serveConsole(app);
   await app.ready();
   return { handle: (request, response) => app.routing(request, response), close: () => app.close() };

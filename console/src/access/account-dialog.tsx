@@ -71,7 +71,11 @@ export function AccountDialog({ account, onClose }: { account?: Account; onClose
         <Field optional label={t.groups} hint={t.groupsHint}>
           <Input {...text('groups')} />
         </Field>
-        <Field optional label={account ? t.newPassword : t.password} hint={account ? t.newPasswordHint : t.passwordHint}>
+        <Field
+          optional
+          label={account ? t.newPassword : t.password}
+          hint={account ? t.newPasswordHint : t.passwordHint}
+        >
           <Input type="password" autoComplete="new-password" minLength={10} {...text('password')} />
         </Field>
       </div>

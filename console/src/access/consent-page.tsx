@@ -21,7 +21,11 @@ function Term({ label, children }: { label: string; children: ReactNode }) {
 function Consent({ user }: { user: User }) {
   const t = useMessages();
   const params = { uid: useParams().uid ?? '' };
-  const { data, error } = useApi('GET /api/consent/:uid/request', { params }, { refetchOnWindowFocus: false, gcTime: 0 });
+  const { data, error } = useApi(
+    'GET /api/consent/:uid/request',
+    { params },
+    { refetchOnWindowFocus: false, gcTime: 0 },
+  );
   const signOut = useAction('DELETE /api/session', { refresh: ['GET /api/session'] });
   const answer = useAction('POST /api/consent/:uid/answer', {
     inlineError: true,

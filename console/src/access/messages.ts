@@ -31,7 +31,8 @@ export const useMessages = defineMessages({
     removeTitle: (email: string) => `Remove ${email}?`,
     removeHint: 'They are signed out and their clients are disconnected at once. Their records stay.',
     noAccounts: 'No accounts yet',
-    noAccountsHint: 'With an account, a person signs in to this console, and from clients such as Claude, as themselves.',
+    noAccountsHint:
+      'With an account, a person signs in to this console, and from clients such as Claude, as themselves.',
     profile: 'My account',
     changePassword: 'Change password',
     currentPassword: 'Current password',

@@ -79,7 +79,11 @@ function Clients({ clients, address }: ApiResult<'GET /api/profile'>) {
             {format.relative(connectedAt)}
           </Cell>
           <Cell className="text-right">
-            <Button size="sm" aria-label={t.disconnectClient(name)} onClick={() => disconnect.mutate({ params: { id } })}>
+            <Button
+              size="sm"
+              aria-label={t.disconnectClient(name)}
+              onClick={() => disconnect.mutate({ params: { id } })}
+            >
               {t.disconnect}
             </Button>
           </Cell>

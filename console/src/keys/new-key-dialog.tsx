@@ -1,5 +1,6 @@
 import { ListChecks, ShieldCheck, Wrench } from 'lucide-react';
 import { useState } from 'react';
+import { groupsIn } from '../access/groups.ts';
 import { useAction } from '../api/hooks.ts';
 import { Button } from '../ui/button.tsx';
 import { ChoiceCards } from '../ui/choice-cards.tsx';
@@ -8,7 +9,6 @@ import { Dialog, FormDialog } from '../ui/dialog.tsx';
 import { Field, Input, Textarea } from '../ui/field.tsx';
 import { useCommon } from '../ui/messages.ts';
 import { Select } from '../ui/select.tsx';
-import { groupsIn } from '../access/groups.ts';
 import { Notice } from '../ui/states.tsx';
 import { linesOf, useForm } from '../ui/use-form.ts';
 import { useMessages } from './messages.ts';

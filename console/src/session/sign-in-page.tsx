@@ -66,7 +66,10 @@ function Ways({ password, provider, lead }: ApiResult<'GET /api/session/ways'> &
     <FrontPage title={t.title} lead={lead ?? (withKey && t.lead)} footer={footer}>
       {linkError() && <Notice tone="danger">{linkError()}</Notice>}
       {provider && !withKey && (
-        <a href={`/api/session/oidc?${returnTo}`} className={buttonClass({ variant: password ? 'secondary' : 'primary' })}>
+        <a
+          href={`/api/session/oidc?${returnTo}`}
+          className={buttonClass({ variant: password ? 'secondary' : 'primary' })}
+        >
           {t.continueWith(provider)}
         </a>
       )}

@@ -23,6 +23,12 @@ const views = SECTIONS.flatMap((section) =>
 export const createRouter = () =>
   createBrowserRouter([
     {
+      path: '/consent/:uid',
+      ErrorBoundary: ViewError,
+      HydrateFallback: Loading,
+      lazy: async () => ({ Component: (await import('../access/consent-page.tsx')).default }),
+    },
+    {
       Component: Shell,
       children: [
         {

@@ -1,4 +1,13 @@
-import { Activity, KeyRound, type LucideIcon, MessagesSquare, Workflow } from 'lucide-react';
+import {
+  Activity,
+  CircleUser,
+  KeyRound,
+  type LucideIcon,
+  MessagesSquare,
+  ScrollText,
+  Users,
+  Workflow,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Role } from '../../../src/access/identity.ts';
 import type { useMessages } from './messages.ts';
@@ -37,6 +46,14 @@ export const SECTIONS: Section[] = [
     views: { '/chat/:id?': () => import('../chat/chat-page.tsx') },
   },
   { name: 'keys', icon: KeyRound, role: 'admin', views: { '/keys': () => import('../keys/keys-page.tsx') } },
+  { name: 'accounts', icon: Users, role: 'admin', views: { '/accounts': () => import('../access/accounts-page.tsx') } },
+  { name: 'audit', icon: ScrollText, role: 'admin', views: { '/audit': () => import('../access/audit-page.tsx') } },
+  {
+    name: 'profile',
+    icon: CircleUser,
+    role: 'caller',
+    views: { '/profile': () => import('../access/profile-page.tsx') },
+  },
 ];
 
 export const homeOf = (section: Section): string => Object.keys(section.views)[0]?.replace(/\/:\w+\?$/, '') ?? '/';

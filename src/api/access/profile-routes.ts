@@ -11,7 +11,11 @@ export const profileRoutes = [
     role: 'caller',
     async handle({ runtime: { access, store, baseUrl }, identity: { caller } }) {
       const account = (await access.accounts.list()).find(({ id }) => caller.id === `user:${id}`);
-      return { hasPassword: account?.hasPassword ?? false, address: `${baseUrl}/mcp`, clients: await new OAuthItems(store).clientsOf(caller.id) };
+      return {
+        hasPassword: account?.hasPassword ?? false,
+        address: `${baseUrl}/mcp`,
+        clients: await new OAuthItems(store).clientsOf(caller.id),
+      };
     },
   }),
 
