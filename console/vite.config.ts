@@ -15,11 +15,20 @@ const gzipCopies: Plugin = {
   },
 };
 
+/** The list of licences that Vite writes covers scripts only. */
+const fontLicence: Plugin = {
+  name: 'font-licence',
+  generateBundle() {
+    const source = readFileSync(new URL(import.meta.resolve('@fontsource-variable/inter/LICENSE')));
+    this.emitFile({ type: 'asset', fileName: 'licence-of-inter.txt', source });
+  },
+};
+
 // A test runner sets NODE_ENV to `test`, which would bundle React's development build.
 if (process.env.NODE_ENV === 'test') process.env.NODE_ENV = 'production';
 
 export default defineConfig({
-  plugins: [react(), tailwind(), gzipCopies],
+  plugins: [react(), tailwind(), gzipCopies, fontLicence],
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,

@@ -10,6 +10,8 @@ import { createRouter } from './shell/router.tsx';
 import { Toasts } from './shell/toasts.tsx';
 
 await redeemSignInLink();
+// A link pasted into a tab that is already here changes only the fragment, which loads nothing by itself.
+addEventListener('hashchange', () => location.hash.startsWith('#sign-in=') && location.reload());
 const router = createRouter();
 
 createRoot(document.getElementById('root') as HTMLElement).render(

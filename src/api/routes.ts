@@ -1,4 +1,5 @@
 import { accessRoutes } from './access/routes.ts';
+import { approvalRoutes } from './approvals/routes.ts';
 import { chatRoutes } from './chat/routes.ts';
 import { editorRoutes } from './editor/routes.ts';
 import { keyRoutes } from './key-routes.ts';
@@ -15,6 +16,7 @@ export const routes = [
   ...serviceRoutes,
   ...importRoutes,
   ...runRoutes,
+  ...approvalRoutes,
   ...keyRoutes,
   ...accessRoutes,
   ...editorRoutes,

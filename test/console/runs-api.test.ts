@@ -32,7 +32,7 @@ test('activity counts quiet and busy hours exactly, and callers are listed once'
   const hoursAgo = (count) => (Math.floor(Date.now() / HOUR) - count) * HOUR;
   await storeRuns(runtime, 5, () => ({ at: hoursAgo(30) }));
   await storeRuns(runtime, 3, (index) => ({ at: hoursAgo(9), ms: 10 * (index + 1), caller: 'bob' }));
-  await storeRuns(runtime, 1000, (index) => ({
+  await storeRuns(runtime, 22_000, (index) => ({
     at: hoursAgo(2) + index,
     server: index % 2 ? 'greeter' : 'other',
     status: index % 10 === 1 ? 'error' : 'ok',
@@ -42,8 +42,8 @@ test('activity counts quiet and busy hours exactly, and callers are listed once'
   expect(greeter).toHaveLength(24);
   expect(greeter.filter(({ calls }) => calls)).toEqual([
     { calls: 3, errors: 0, medianMs: 20 },
-    { calls: 500, errors: 100, medianMs: 5 },
+    { calls: 11_000, errors: 2200, medianMs: 5 },
   ]);
-  expect(other.filter(({ calls }) => calls)).toEqual([{ calls: 500, errors: 0, medianMs: 5 }]);
+  expect(other.filter(({ calls }) => calls)).toEqual([{ calls: 11_000, errors: 0, medianMs: 5 }]);
   expect((await send('GET /api/callers')).body.map(({ name }) => name)).toEqual(['ada', 'bob']);
 });

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
+import { packageFile } from '../../src/base/paths.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 
@@ -109,3 +110,24 @@ export async function serveShop(files = {}, env = {}) {
   const client = await connect(`${served.url}/s/shop/mcp`, { key });
   return { ...served, track: (order) => client.callTool({ name: 'track_order', arguments: { order } }) };
 }
+
+export const REFUNDS = `name: Refunds
+access: public
+tools:
+  refund:
+    input: { type: object }
+    steps:
+      - id: terms
+        ask:
+          message: Refund order \${{ args.order }}?
+          schema:
+            type: object
+            properties:
+              amount: { type: number, title: Amount, description: In euros }
+              reason: { type: string, title: Reason, enum: [Damaged, Late] }
+              notify: { type: boolean, title: Tell the customer, default: true }
+            required: [amount, reason]
+    result: Refunded \${{ steps.terms.data.amount }} (\${{ steps.terms.data.reason }}).
+`;
+
+export const FILESYSTEM = packageFile('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { test } from 'vitest';
 import { expectAccessible, openConsole, openPage } from '../support/browser.ts';
 import { startModel } from '../support/model.ts';
+import { post, toolCall } from '../support/serve.ts';
 import { GREETER } from './api-client.ts';
-import { serveShop } from './shop.ts';
+import { FILESYSTEM, REFUNDS, serveShop } from './shop.ts';
 import { storeRuns } from './stored-runs.ts';
 
 /** With SCREENSHOTS set to a folder, each view is saved there too. */
@@ -91,4 +92,25 @@ test('the chat is accessible in both themes', { timeout: 120_000 }, async () => 
     await page.getByText(answer).waitFor();
   }
   await inspect(page, 'chat', button(page, 'Send'));
+});
+
+test('the views of services and approvals are accessible in both themes', { timeout: 120_000 }, async () => {
+  const shop = await serveShop({
+    'servers/refunds.yaml': REFUNDS,
+    'servers/files.yaml': JSON.stringify({
+      name: 'Team files',
+      service: { command: process.execPath, args: [FILESYSTEM, '.'], checkEvery: '1s' },
+    }),
+    'servers/crm.yaml': 'name: CRM\nservice:\n  command: crm-mcp\n',
+  });
+  await post(`${shop.url}/s/refunds/mcp`, toolCall('refund', { order: 1042 }));
+  const page = await openConsole(shop, '/approvals');
+  await inspect(page, 'approvals', page.getByLabel('Amount'));
+  await page.getByRole('link', { name: 'Open the run' }).click();
+  await inspect(page, 'record-waiting', page.locator('.react-flow__node'));
+  await page.goto('/services');
+  await inspect(page, 'services', page.getByText('Healthy', { exact: true }));
+  await inspectDialog(page, 'add-service', 'Add service', 'Program');
+  await page.goto('/services/files');
+  await inspect(page, 'service', page.getByText(/running on stdio/));
 });

@@ -5,6 +5,7 @@ import { toast } from 'sonner';
 import { messageOf } from '../../../src/base/errors.ts';
 import type { ChatRequest } from '../../../src/chat/types.ts';
 import { useAction, useApi } from '../api/hooks.ts';
+import type { Verdict } from '../approvals/question-form.tsx';
 import { IconButton, LinkButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { useCommon } from '../ui/messages.ts';
@@ -78,7 +79,8 @@ export default function ChatPage() {
     }
   }
 
-  const answer = (call: string, verdict: 'approve' | 'deny') => send({ [verdict]: [call] });
+  const answer = (asked: string, { approved, content }: Verdict) =>
+    send(approved ? { approve: [asked], answers: content && { [asked]: content } } : { deny: [asked] });
   const thread = (
     <div role="log" aria-label={t.thread} className="mx-auto mb-auto flex w-full max-w-3xl flex-col gap-6 px-5 py-6">
       {[...turns.entries()].map(([index, turn]) => (

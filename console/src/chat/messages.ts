@@ -29,8 +29,6 @@ export const useMessages = defineMessages({
     arguments: 'Arguments',
     result: 'Result',
     needsYes: 'This tool may change something. Run it?',
-    approve: 'Approve',
-    deny: 'Deny',
     denied: 'Denied',
   },
   zh: {
@@ -61,8 +59,6 @@ export const useMessages = defineMessages({
     arguments: '参数',
     result: '结果',
     needsYes: '此工具可能产生更改，是否运行？',
-    approve: '批准',
-    deny: '拒绝',
     denied: '已拒绝',
   },
 });

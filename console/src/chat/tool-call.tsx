@@ -1,11 +1,12 @@
 import { ArrowUpRight, ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ChatCall } from '../../../src/chat/types.ts';
+import { QuestionForm, type Verdict } from '../approvals/question-form.tsx';
 import { ResultMedia } from '../runs/result-media.tsx';
 import { RunStatusIcon } from '../runs/run-status.tsx';
 import { useCan } from '../session/use-session.ts';
 import { Badge } from '../ui/badge.tsx';
-import { Button, LinkButton } from '../ui/button.tsx';
+import { LinkButton } from '../ui/button.tsx';
 import { cn } from '../ui/cn.ts';
 import { Card } from '../ui/page.tsx';
 import { ValueViewer } from '../ui/value-viewer.tsx';
@@ -24,13 +25,14 @@ interface ToolCallProps {
   call: ChatCall;
   progress?: string;
   /** Absent while no answer can be given. */
-  onAnswer?(id: string, answer: 'approve' | 'deny'): void;
+  onAnswer?(id: string, verdict: Verdict): void;
 }
 
 export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
   const t = useMessages();
   const canSeeRuns = useCan('viewer');
   const isPending = call.status === 'pending';
+  const askedAs = call.question?.id ?? call.id;
   const [toggled, setToggled] = useState<boolean>();
   // What is being approved is shown without asking.
   const isOpen = toggled ?? isPending;
@@ -67,14 +69,13 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
           </div>
         )}
         {isPending && (
-          <div className="flex items-center gap-2 rounded-b-lg bg-warn-soft py-2 pr-2.5 pl-3">
-            <p className="mr-auto text-warn">{t.needsYes}</p>
-            <Button disabled={!onAnswer} onClick={() => onAnswer?.(call.id, 'deny')}>
-              {t.deny}
-            </Button>
-            <Button variant="primary" disabled={!onAnswer} onClick={() => onAnswer?.(call.id, 'approve')}>
-              {t.approve}
-            </Button>
+          <div className="border-t p-3">
+            <QuestionForm
+              key={askedAs}
+              message={call.question?.message ?? t.needsYes}
+              schema={call.question?.schema}
+              onAnswer={onAnswer && ((verdict) => onAnswer(askedAs, verdict))}
+            />
           </div>
         )}
       </Card>

@@ -52,6 +52,11 @@ export const useMessages = defineMessages({
 
     debugThis: 'Debug this',
     saveAsTest: 'Save as test',
+    saveAsTestHint: 'Writes this call, its outside replies and its result to tests/, with secrets masked.',
+    testName: 'Name',
+    runTests: '“patchbay test” replays it without touching any outside system.',
+    answeredBy: (name: string) => `Answered by ${name}`,
+    resumed: (count: number) => (count === 1 ? 'Resumed once' : `Resumed ${count} times`),
     savedTest: (file: string) => `Saved as ${file}`,
     cancelRun: 'Cancel run',
     cancelTitle: 'Cancel this run?',
@@ -87,8 +92,6 @@ export const useMessages = defineMessages({
       `Too long to record in full. To keep more, raise limits.${limit} in patchbay.yaml.`,
     shortenedResult: 'The caller got the start of this result, with a link to the rest.',
     image: 'Image from the tool',
-    waitingHint: 'This run is waiting for an answer.',
-    openApprovals: 'Open approvals',
   },
   zh: {
     title: '执行记录',
@@ -141,6 +144,11 @@ export const useMessages = defineMessages({
 
     debugThis: '调试此调用',
     saveAsTest: '保存为测试',
+    saveAsTestHint: '把这次调用、外部系统的响应和结果写入 tests/，机密信息会被遮盖。',
+    testName: '名称',
+    runTests: '“patchbay test”会回放此测试，不会访问任何外部系统。',
+    answeredBy: (name) => `由 ${name} 答复`,
+    resumed: (count) => `已恢复 ${count} 次`,
     savedTest: (file) => `已保存为 ${file}`,
     cancelRun: '取消执行',
     cancelTitle: '取消这次执行？',
@@ -175,7 +183,5 @@ export const useMessages = defineMessages({
     shortenedValue: (limit) => `内容过长，未完整记录。如需保留更多，请调高 patchbay.yaml 中的 limits.${limit}。`,
     shortenedResult: '调用者收到的是此结果的开头部分，以及获取其余内容的链接。',
     image: '工具返回的图片',
-    waitingHint: '这次执行正在等待答复。',
-    openApprovals: '打开审批',
   },
 });

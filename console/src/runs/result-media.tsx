@@ -12,6 +12,8 @@ export function ResultMedia({ result }: { result: unknown }) {
     const src = `data:${mimeType};base64,${data}`;
     // biome-ignore lint/a11y/useMediaCaption: a tool's audio comes with no captions
     if (type === 'audio') return <audio key={index} controls src={src} />;
-    return <img key={index} src={src} alt={t.image} className="max-h-80 max-w-full self-start rounded-lg border" />;
+    return (
+      <img key={index} src={src} alt={t.image} className="max-h-80 max-w-full place-self-start rounded-lg border" />
+    );
   });
 }

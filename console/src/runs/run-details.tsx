@@ -41,9 +41,10 @@ export function CallDetails({ run }: { run: RunRecord }) {
       <Recorded label={t.result} value={structured ?? (text || null)} />
       <ResultMedia result={run.result} />
       {run.resultShortened && <Notice>{t.shortenedResult}</Notice>}
-      <Recorded label={t.errorDetails} value={run.error?.details} />
+
       <Recorded label={t.request} value={run.request} />
       <Recorded label={t.rawResult} value={run.result} />
+      <Recorded label={t.errorDetails} value={run.error?.details} />
     </>
   );
 }
@@ -57,6 +58,7 @@ export function StepDetails({ step, runError }: { step: StepRecord; runError: Ru
         <h2 className="truncate font-semibold">{stepName(step)}</h2>
         <Badge>{step.kind}</Badge>
         <RunStatusBadge status={step.status} />
+        {step.answeredBy && <span className="text-muted">{t.answeredBy(step.answeredBy)}</span>}
       </div>
       {step.error && !runError?.message.includes(step.error.message) && (
         <Notice tone="danger">

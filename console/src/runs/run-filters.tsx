@@ -115,17 +115,22 @@ export function RunFilters() {
         onChange={(period) => update({ period, from: '', to: '' })}
         options={Object.entries(t.periods).map(([value, label]) => ({ value, label }))}
       />
-      {filters.period === 'custom' &&
-        (['from', 'to'] as const).map((end) => (
-          <Input
-            key={end}
-            type="datetime-local"
-            aria-label={t[end]}
-            className="w-auto"
-            defaultValue={filters[end]}
-            onChange={(event) => update({ [end]: event.target.value })}
-          />
-        ))}
+      {filters.period === 'custom' && (
+        <div className="order-last flex basis-full flex-wrap gap-3">
+          {(['from', 'to'] as const).map((end) => (
+            <label key={end} htmlFor={end} className="flex items-center gap-2 text-muted">
+              {t[end]}
+              <Input
+                id={end}
+                type="datetime-local"
+                className="w-auto"
+                defaultValue={filters[end]}
+                onChange={(event) => update({ [end]: event.target.value })}
+              />
+            </label>
+          ))}
+        </div>
+      )}
       {filters.conversation && <Badge tone="accent">{t.oneConversation}</Badge>}
       {filters.parent && <Badge tone="accent">{t.oneParent}</Badge>}
       {isFiltered && <IconButton icon={X} label={t.clear} onClick={clear} />}

@@ -2,12 +2,14 @@ import { lazy, Suspense } from 'react';
 import { useParams } from 'react-router';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import { useApi } from '../api/hooks.ts';
+import { RunQuestion } from '../approvals/run-question.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { LongText } from '../ui/long-text.tsx';
-import { Page } from '../ui/page.tsx';
+import { Card, Page } from '../ui/page.tsx';
 import { Loaded, Loading, Notice } from '../ui/states.tsx';
 import { useQueryState } from '../ui/use-query-state.ts';
 import { ChildRuns } from './child-runs.tsx';
+import { listAddress } from './list-address.ts';
 import { useMessages } from './messages.ts';
 import { RunActions } from './run-actions.tsx';
 import { CallDetails, StepDetails } from './run-details.tsx';
@@ -23,6 +25,15 @@ function useSelectedStep({ steps, error }: RunRecord) {
   const failed = steps.findLastIndex(({ id, status }) => id === error?.step && status === 'error');
   const chosen = steps[Number(step) - 1] ? Number(step) - 1 : -1;
   return [step ? chosen : failed, (index: number) => update({ step: String(index + 1) })] as const;
+}
+
+function OpenQuestions({ run }: { run: RunRecord }) {
+  const approvals = useApi('GET /api/approvals', { query: { run: run.id } }, { refetchInterval: 2000 }).data;
+  return approvals?.[0]?.questions.map((question) => (
+    <Card key={question.key} className="border-warn/50 p-3">
+      <RunQuestion run={run} question={question} />
+    </Card>
+  ));
 }
 
 function Record({ run }: { run: RunRecord }) {
@@ -42,8 +53,9 @@ function Record({ run }: { run: RunRecord }) {
   const source = stored.data?.source;
   return (
     <>
-      <div className="flex shrink-0 flex-col gap-3 border-b px-5 py-3">
+      <div className="flex max-h-[60%] shrink-0 flex-col gap-3 overflow-y-auto border-b px-5 py-3 *:shrink-0">
         <RunFacts run={run} />
+        {run.status === 'waiting' && <OpenQuestions run={run} />}
         {run.error && (
           <Notice tone={run.status === 'error' ? 'danger' : 'warn'} className="max-h-32 overflow-y-auto">
             <LongText text={run.error.message} first={400} />
@@ -60,7 +72,7 @@ function Record({ run }: { run: RunRecord }) {
             key={selected}
             aria-label={t.details}
             tabIndex={0}
-            className="grid content-start items-start gap-3 overflow-y-auto px-5 py-4 -outline-offset-2 auto-rows-max md:grid-cols-2 [&>:not(figure)]:col-span-full"
+            className="grid content-start gap-3 overflow-y-auto px-5 py-4 -outline-offset-2 auto-rows-max md:grid-cols-2 [&>:not(figure)]:col-span-full"
           >
             {step ? <StepDetails step={step} runError={run.error} /> : <CallDetails run={run} />}
           </section>
@@ -102,12 +114,13 @@ export default function RunPage() {
     <>
       <RunStatusBadge status={run.status} />
       {run.debug && <Badge tone="accent">{t.debug}</Badge>}
+      {run.resumed ? <Badge>{t.resumed(run.resumed)}</Badge> : null}
     </>
   );
   return (
     <Page
       title={run?.tool || t.run}
-      parent={{ label: t.title, to: '/runs' }}
+      parent={{ label: t.title, to: listAddress.current }}
       badges={badges}
       actions={run && <RunActions run={run} />}
     >

@@ -1,12 +1,14 @@
 import { type InfiniteData, keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { Activity, SearchX } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { useLocation } from 'react-router';
 import { api } from '../api/client.ts';
 import { queryClient } from '../api/hooks.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Switch } from '../ui/field.tsx';
 import { Page } from '../ui/page.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
+import { listAddress } from './list-address.ts';
 import { useMessages } from './messages.ts';
 import { type Filters, RunFilters, toRunQuery, useFilters } from './run-filters.tsx';
 import { RunTable } from './run-table.tsx';
@@ -71,6 +73,10 @@ function NoRuns() {
 export default function RunsPage() {
   const t = useMessages();
   const { query, runs, isSearching, isLive, setLive } = useRuns(useFilters().filters);
+  const { search } = useLocation();
+  useEffect(() => {
+    listAddress.current = `/runs${search}`;
+  }, [search]);
   return (
     <Page
       title={t.title}

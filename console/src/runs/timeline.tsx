@@ -114,7 +114,7 @@ export function Timeline({ run, selected, onSelect }: TimelineProps) {
         </Line>
         {visible.map(([index, step]) => (
           <Line key={index} timed={step} depth={depthOf(step.path)} {...line(index)}>
-            <span className="truncate font-medium">{stepName(step)}</span>
+            <span className="max-w-[80%] shrink-0 truncate font-medium">{stepName(step)}</span>
             <span className="text-muted text-xs">{step.kind}</span>
             {step.attempts > 1 && <Badge tone="warn">{t.attempts(step.attempts)}</Badge>}
             {step.cached && <Badge>{t.cached}</Badge>}

@@ -1,6 +1,8 @@
 import {
   Activity,
+  Blocks,
   CircleUser,
+  Inbox,
   KeyRound,
   type LucideIcon,
   MessagesSquare,
@@ -10,6 +12,7 @@ import {
 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Role } from '../../../src/access/identity.ts';
+import { useApprovalCount } from '../approvals/use-approvals.ts';
 import type { useMessages } from './messages.ts';
 
 export type LoadView = () => Promise<{ default: ComponentType }>;
@@ -19,6 +22,8 @@ export interface Section {
   icon: LucideIcon;
   /** The least role that sees it. */
   role: Role;
+  /** How many things there wait for someone. */
+  useCount?(): number | undefined;
   /** Its views by address. The sidebar leads to the first. */
   views: Record<string, LoadView>;
 }
@@ -38,6 +43,22 @@ export const SECTIONS: Section[] = [
     icon: Activity,
     role: 'viewer',
     views: { '/runs': () => import('../runs/runs-page.tsx'), '/runs/:id': () => import('../runs/run-page.tsx') },
+  },
+  {
+    name: 'services',
+    icon: Blocks,
+    role: 'viewer',
+    views: {
+      '/services': () => import('../services/services-page.tsx'),
+      '/services/:id': () => import('../services/service-page.tsx'),
+    },
+  },
+  {
+    name: 'approvals',
+    icon: Inbox,
+    role: 'viewer',
+    useCount: useApprovalCount,
+    views: { '/approvals': () => import('../approvals/approvals-page.tsx') },
   },
   {
     name: 'chat',

@@ -18,6 +18,19 @@ interface SidebarProps {
   compact: boolean;
 }
 
+function Count({ useCount, compact }: { useCount(): number | undefined; compact: boolean }) {
+  const count = useCount();
+  if (!count) return null;
+  const place = compact ? '-top-0.5 -right-1' : 'max-lg:-top-0.5 -right-1 lg:right-2';
+  return (
+    <span
+      className={cn('absolute min-w-4 rounded-full bg-accent px-1 text-center text-[11px] text-white leading-4', place)}
+    >
+      {count}
+    </span>
+  );
+}
+
 export function Sidebar({ user, sections, current, compact }: SidebarProps) {
   const t = useMessages();
   // A fresh page drops everything that was fetched under the old session.
@@ -57,6 +70,7 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
           >
             <section.icon />
             <span className={label}>{t.sections[section.name]}</span>
+            {section.useCount && <Count useCount={section.useCount} compact={compact} />}
           </Link>
         );
         return compact ? (

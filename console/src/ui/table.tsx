@@ -11,7 +11,7 @@ export interface Column {
 /** Columns keep the widths that their classes give, so live rows do not make the table jump. */
 export function Table({ label, columns, children }: { label: string; columns: Column[]; children: ReactNode }) {
   return (
-    <table aria-label={label} className="w-full min-w-3xl table-fixed border-separate border-spacing-0">
+    <table aria-label={label} className="w-full min-w-4xl table-fixed border-separate border-spacing-0">
       <thead>
         <tr>
           {columns.map((column) => (

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { sql } from 'kysely';
+import { type Expression, type SqlBool, sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Db } from '../../store/backend.ts';
 import { firstIdAt } from '../../store/run-id.ts';
@@ -9,6 +9,7 @@ import { NOT_OK } from '../../store/runs.ts';
 const HOUR_MS = 3_600_000;
 const HOURS = 24;
 const SAMPLE = 200;
+const SLICE_ROWS = 10_000;
 const FAILED: RunStatus[] = ['error', 'interrupted'];
 /** An answer is kept this many times as long as it took to get, so open consoles take a small share of the store. */
 const KEEP_FACTOR = 100;
@@ -34,18 +35,37 @@ export async function activityOf(db: Db, server: string): Promise<Hour[]> {
   return hours;
 }
 
+const runsBetween = (db: Db, fromId: string, toId: string) =>
+  db.selectFrom('runs').where('id', '>=', fromId).where('id', '<', toId);
+
+/** Counts a slice at a time, so that calls are served between slices. */
+async function countRuns(db: Db, matches: Expression<SqlBool>, fromId: string, toId: string): Promise<number> {
+  for (let counted = 0, from = fromId; ; counted += SLICE_ROWS, await setImmediate()) {
+    const rest = runsBetween(db, from, toId).where(matches);
+    const next = await rest.select('id').orderBy('id').limit(1).offset(SLICE_ROWS).executeTakeFirst();
+    if (!next)
+      return counted + Number((await rest.select(db.fn.countAll().as('count')).executeTakeFirstOrThrow()).count);
+    from = next.id;
+  }
+}
+
+async function countHour(db: Db, server: string, fromId: string, toId: string): Promise<Omit<Hour, 'medianMs'>> {
+  let errors = 0;
+  for (const status of FAILED) {
+    // `server || ''` keeps the database on the small index of failures, and off the server's.
+    errors += await countRuns(db, sql`${NOT_OK} and status = ${status} and server || '' = ${server}`, fromId, toId);
+  }
+  return { calls: await countRuns(db, sql`server = ${server}`, fromId, toId), errors };
+}
+
 /** Walks back over the hours that have runs. A busy hour is counted in the indexes, without reading its rows. */
 async function readHours(db: Db, server: string): Promise<Hour[]> {
   const hours: Hour[] = Array.from({ length: HOURS }, () => ({ calls: 0, errors: 0, medianMs: null }));
   const first = Math.floor(Date.now() / HOUR_MS) - HOURS + 1;
   const startOf = (hour: number): string => firstIdAt((first + hour) * HOUR_MS);
-  const between = (from: number, to: number) =>
-    db.selectFrom('runs').where('id', '>=', startOf(from)).where('id', '<', startOf(to));
-  const count = async (query: ReturnType<typeof between>): Promise<number> =>
-    Number((await query.select(db.fn.countAll().as('count')).executeTakeFirstOrThrow()).count);
 
   for (let end = HOURS; end > 0; await setImmediate()) {
-    const latest = await between(0, end)
+    const latest = await runsBetween(db, startOf(0), startOf(end))
       .where('server', '=', server)
       .select(['id', 'status', 'duration_ms'])
       .orderBy('id', 'desc')
@@ -56,17 +76,11 @@ async function readHours(db: Db, server: string): Promise<Hour[]> {
     const hour = hours.findLastIndex((_, index) => startOf(index) <= newest.id);
     const sample = latest.filter(({ id }) => id >= startOf(hour));
     const durations = sample.flatMap((run) => run.duration_ms ?? []).sort((a, b) => a - b);
-    const isWhole = sample.length < SAMPLE;
-    // `server || ''` keeps the database on the small index of failures, and off the server's.
-    const failures = between(hour, hour + 1)
-      .where(NOT_OK)
-      .where('status', 'in', FAILED)
-      .where(sql`server || ''`, '=', server);
-    hours[hour] = {
-      calls: isWhole ? sample.length : await count(between(hour, hour + 1).where('server', '=', server)),
-      errors: isWhole ? sample.filter(({ status }) => FAILED.includes(status)).length : await count(failures),
-      medianMs: durations[Math.floor(durations.length / 2)] ?? null,
-    };
+    const counts =
+      sample.length < SAMPLE
+        ? { calls: sample.length, errors: sample.filter(({ status }) => FAILED.includes(status)).length }
+        : await countHour(db, server, startOf(hour), startOf(hour + 1));
+    hours[hour] = { ...counts, medianMs: durations[Math.floor(durations.length / 2)] ?? null };
     end = hour;
   }
   return hours;

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { PatchbayError } from '../../base/errors.ts';
+import { applyEdits } from '../../definition/edit/apply-edits.ts';
 import type { Imported } from '../../importers/imported.ts';
 import { replacedBy, saveImported } from '../../importers/save-imported.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
@@ -6,6 +8,8 @@ import { route } from '../route.ts';
 import { serverId } from './routes.ts';
 
 const names = z.array(z.string()).optional();
+
+const textByName = z.record(z.string(), z.string()).optional();
 
 const importSource = z.discriminatedUnion('kind', [
   z.strictObject({
@@ -56,7 +60,7 @@ export const importRoutes = [
     role: 'admin',
     body: z.strictObject({
       from: importSource,
-      secrets: z.record(z.string(), z.string()).optional(),
+      secrets: textByName,
       overwrite: z.boolean().optional(),
     }),
     async handle({ runtime, body, identity }) {
@@ -68,6 +72,30 @@ export const importRoutes = [
         { identity, overwrite: body.overwrite },
       );
       return { servers: imported.servers.map(({ id }) => id), notes: imported.notes, skipped: imported.skipped };
+    },
+  }),
+
+  // One entry of a client's config, so that its secrets move to .env in the same way.
+  route('POST /api/services', {
+    role: 'admin',
+    body: z.strictObject({
+      id: serverId,
+      name: z.string().trim().min(1),
+      service: z.union([
+        z.strictObject({ command: z.string().min(1), args: names, env: textByName }),
+        z.strictObject({ url: z.string().min(1), headers: textByName }),
+      ]),
+    }),
+    async handle({ runtime, body: { id, name, service }, identity }) {
+      const imported = await runImporter(runtime, {
+        kind: 'mcp',
+        text: JSON.stringify({ mcpServers: { [id]: service } }),
+      });
+      const [server] = imported.servers;
+      if (!server)
+        throw new PatchbayError('invalid_request', `The service cannot be added. ${imported.skipped[0]?.reason}`);
+      const source = applyEdits(server.source, [{ op: 'set', path: ['name'], value: name }]);
+      await saveImported(runtime, { ...imported, servers: [{ id, source }] }, { identity });
     },
   }),
 ];

@@ -97,10 +97,9 @@ export const serverRoutes = [
     role: 'viewer',
     handle: ({ runtime: { catalog } }): Record<string, string[]> =>
       Object.fromEntries(
-        [...catalog.servers].map(([id, server]) => [
-          id,
-          catalog.composition.of(server).index.all.map(({ listing }) => listing.name),
-        ]),
+        [...catalog.servers]
+          .filter(([, server]) => server.access !== 'admin')
+          .map(([id, server]) => [id, catalog.composition.of(server).index.all.map(({ listing }) => listing.name)]),
       ),
   }),
 ];

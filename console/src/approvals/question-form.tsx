@@ -1,0 +1,76 @@
+import { type FormEvent, type ReactNode, useState } from 'react';
+import { isPlainObject, type PlainObject } from '../../../src/base/plain-object.ts';
+import { Button } from '../ui/button.tsx';
+import { LongText } from '../ui/long-text.tsx';
+import { Notice } from '../ui/states.tsx';
+import { AnswerField } from './answer-field.tsx';
+import { useMessages } from './messages.ts';
+
+export interface Verdict {
+  approved: boolean;
+  /** The fields of an approval, if the question has any. */
+  content?: PlainObject;
+}
+
+interface QuestionFormProps {
+  message: string;
+  schema?: PlainObject;
+  /** Small print beside the buttons. */
+  note?: ReactNode;
+  error?: string;
+  /** Absent while no answer can be given. */
+  onAnswer?(verdict: Verdict): void;
+}
+
+/** A question with its fields, if it has any, and the buttons that answer it. The inbox and the chat share it. */
+export function QuestionForm({ message, schema = {}, note, error, onAnswer }: QuestionFormProps) {
+  const t = useMessages();
+  const fields = Object.entries(isPlainObject(schema.properties) ? schema.properties : {}).flatMap(([name, field]) =>
+    isPlainObject(field)
+      ? { name, schema: field, required: Array.isArray(schema.required) && schema.required.includes(name) }
+      : [],
+  );
+  const [content, setContent] = useState<PlainObject>(() =>
+    Object.fromEntries(
+      fields.map((field) => [
+        field.name,
+        field.schema.default ?? (field.schema.type === 'boolean' ? false : undefined),
+      ]),
+    ),
+  );
+
+  function approve(event: FormEvent) {
+    event.preventDefault();
+    onAnswer?.({ approved: true, content: fields.length > 0 ? content : undefined });
+  }
+
+  return (
+    <form onSubmit={approve} className="flex flex-col gap-3">
+      <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base">
+        <LongText text={message} />
+      </p>
+      {fields.length > 0 && (
+        <div className="grid items-start gap-3 sm:grid-cols-2">
+          {fields.map((field) => (
+            <AnswerField
+              key={field.name}
+              {...field}
+              value={content[field.name]}
+              onChange={(value) => setContent({ ...content, [field.name]: value })}
+            />
+          ))}
+        </div>
+      )}
+      {error && <Notice tone="danger">{error}</Notice>}
+      <div className="flex items-center gap-2">
+        <p className="mr-auto text-muted text-xs">{note}</p>
+        <Button disabled={!onAnswer} onClick={() => onAnswer?.({ approved: false })}>
+          {t.deny}
+        </Button>
+        <Button type="submit" variant="primary" disabled={!onAnswer}>
+          {t.approve}
+        </Button>
+      </div>
+    </form>
+  );
+}
