@@ -115,6 +115,15 @@ it('sets a value and keeps the rest byte for byte', () => {
   });
 });
 
+it('gives the same text for many edits at once as for one at a time', () => {
+  onSomePath(fc.array(fc.tuple(fc.nat(), text), { minLength: 2, maxLength: 6 }), ({ source, data }, changes) => {
+    const leaves = pathsIn(data).filter((path) => typeof at(data, path) === 'string');
+    fc.pre(leaves.length > 1);
+    const edits = changes.map(([choice, value]) => ({ op: 'set', path: pick(leaves, choice), value }));
+    expect(applyEdits(source, edits)).toBe(edits.reduce((current, edit) => applyEdits(current, [edit]), source));
+  });
+});
+
 it('adds an entry without changing a byte that was there', () => {
   onSomePath(fc.tuple(newValue, fc.nat(1)), ({ source, data, path, parent, last }, [value, after]) => {
     const edit = Array.isArray(parent)

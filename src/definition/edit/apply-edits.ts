@@ -5,6 +5,7 @@ import type { Edit } from './edit.ts';
 import { differences, editValue, sameValue } from './edit-value.ts';
 import { parentOf, valueAt } from './paths.ts';
 import { refusal, spliceEdit } from './splice-edit.ts';
+import { swapScalars } from './swap-scalars.ts';
 import { styleOf } from './write-value.ts';
 import { YamlText } from './yaml-text.ts';
 
@@ -21,10 +22,22 @@ export function applyEdits(source: string, edits: readonly Edit[]): string {
   }
   const fault = faultIn(YamlText.of(source));
   if (fault) throw refusal([], `it is not valid YAML (${fault}). Correct the text first.`);
-  return edits.reduce((current, edit) => {
-    const parts = edit.op === 'set' ? differences(valueAt(YamlText.of(current).value, edit.path), edit) : [edit];
-    return parts.reduce(applyEdit, current);
-  }, source);
+  return applyEach(source, edits, (current, edit) =>
+    edit.op === 'set'
+      ? applyEach(current, differences(valueAt(YamlText.of(current).value, edit.path), edit), applyEdit)
+      : applyEdit(current, edit),
+  );
+}
+
+/** Each edit costs a parse of the file, so a run of simple ones, such as a rename's many uses, shares one. */
+function applyEach(source: string, edits: readonly Edit[], apply: (source: string, edit: Edit) => string): string {
+  let current = source;
+  for (let done = 0; done < edits.length; ) {
+    const swapped = swapScalars(YamlText.of(current), edits.slice(done));
+    current = swapped?.source ?? apply(current, edits[done] as Edit);
+    done += swapped?.count ?? 1;
+  }
+  return current;
 }
 
 function applyEdit(source: string, edit: Edit): string {
