@@ -96,3 +96,16 @@ it('keeps the draft when the sign-in expires', async () => {
   await save();
   expect(read(FILE)).toBe(SHOP.replace('Orders.', 'Kept.'));
 });
+
+it('warns before a save that breaks callers, and leads to the cause', async () => {
+  const { page, card, field, button, dialog } = await openEditor({ [FILE]: SHOP }, '/servers/shop');
+  await card('tools', 'ping').click();
+  await button('Add a field').click();
+  await card().click();
+  await button('Save').click();
+  await dialog.getByText(/costs a model about \d+ tokens/).waitFor();
+  expect(await button('Publish').isEnabled()).toBe(true);
+  await dialog.getByRole('button', { name: /Breaks callers/ }).click();
+  expect(await field('Field name').inputValue()).toBe('field');
+  await page.getByText('Unsaved').waitFor();
+});

@@ -66,8 +66,8 @@ export const draftRoutes = [
     role: 'editor',
     body: draft,
     async handle({ runtime, params, body }) {
-      const { problems } = await runtime.publisher.check(params.id, body.source);
-      return { problems };
+      const { reviewDraft } = await import('../../review/review-draft.ts');
+      return reviewDraft(runtime, params.id, body.source);
     },
   }),
 

@@ -8,6 +8,9 @@ export const useSavingText = defineMessages({
     published: (version: number) => `Version ${version} is live.`,
     fixFirst: 'A file with errors cannot be published. Choose one to go to it.',
     noProblems: 'No problems found.',
+    cost: (tokens: string, tools: number) =>
+      `Listing ${tools === 1 ? 'its tool' : `its ${tools} tools`} costs a model about ${tokens} tokens in each request.`,
+    costIsPartial: 'A hosted service’s tools are not counted.',
     changes: 'Changes',
     outdated: 'Someone else has changed this file since you opened it.',
     removed: 'This file has been deleted. Saving creates it again.',
@@ -46,6 +49,8 @@ export const useSavingText = defineMessages({
     published: (version) => `版本 ${version} 已上线。`,
     fixFirst: '文件有错误，无法发布。点击错误可跳转到对应位置。',
     noProblems: '未发现问题。',
+    cost: (tokens, tools) => `列出这 ${tools} 个工具，模型每次请求约消耗 ${tokens} 个 token。`,
+    costIsPartial: '未计入托管服务的工具。',
     changes: '改动',
     outdated: '你打开此文件后，其他人修改了它。',
     removed: '此文件已被删除，保存会重新创建。',

@@ -1,8 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
+import { Coins } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { toast } from 'sonner';
 import type { Problem } from '../../../../src/definition/problems.ts';
 import { useApi } from '../../api/hooks.ts';
+import { useFormat } from '../../i18n/format.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { useCommon } from '../../ui/messages.ts';
@@ -23,6 +25,7 @@ interface SaveDialogProps {
 /** Saving publishes, so it first shows what changes and what `check` has to say. */
 export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogProps) {
   const text = useSavingText();
+  const format = useFormat();
   const common = useCommon();
   const {
     id,
@@ -38,6 +41,7 @@ export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogP
     },
   });
   const problems = review.data?.problems ?? [];
+  const cost = review.data?.cost;
   const broken = problems.some(({ severity }) => severity === 'error');
   const error = saving.error ?? review.error;
   const ready = !review.isPending && !broken;
@@ -78,6 +82,12 @@ export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogP
           onChoose={onProblem}
           className="max-h-48 overflow-y-auto rounded-lg border p-1"
         />
+      )}
+      {cost && cost.tools > 0 && (
+        <p className="flex items-center gap-2 text-muted text-xs">
+          <Coins />
+          {text.cost(format.number(cost.tokens), cost.listed)} {cost.partial && text.costIsPartial}
+        </p>
       )}
       <DiffView label={text.changes} before={file.base ?? ''} after={source} className="[&_.cm-editor]:max-h-[40vh]" />
     </Dialog>
