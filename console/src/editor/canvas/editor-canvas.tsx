@@ -118,7 +118,7 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
         </FlowCanvas>
       </CanvasContext>
       {state.unreadable && (
-        <Notice tone="warn" className="absolute right-3 bottom-3 left-32 text-xs [&_svg]:mt-0">
+        <Notice tone="warn" className="absolute right-3 bottom-2 left-14 text-xs [&_svg]:mt-0">
           {text.unreadable}
         </Notice>
       )}
