@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { allForms } from '../../src/api/editor/form-routes.ts';
 import { stepKinds } from '../../src/steps/kinds.ts';
+import { plain, serviceFile } from '../services/hosting.ts';
 import { choose, expectAccessible } from '../support/browser.ts';
 import { openEditor } from './open-editor.ts';
 
@@ -135,4 +136,16 @@ it('shows the tools of an include, and runs one', async () => {
   await choose(page, 'Tool to run', 'ping');
   await button('Run').click();
   await debug.getByText('pong').waitFor();
+});
+
+it("edits a hosted service, and runs one of its tools with the draft's settings", async () => {
+  const { page, card, button, field, debug } = await openEditor({ [FILE]: serviceFile(plain()) }, '/servers/shop');
+  await card('service').click();
+  await page.getByRole('listitem').filter({ hasText: 'argv' }).waitFor();
+  await button('Add to Arguments').click();
+  await field('Arguments 3').fill('only in the draft');
+  await button('Debug').click();
+  await choose(page, 'Tool to run', 'argv');
+  await button('Run').click();
+  await debug.getByText('["only in the draft"]').waitFor();
 });

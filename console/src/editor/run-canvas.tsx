@@ -39,10 +39,14 @@ function Drawn({
   const { flow, layout } = useMemo(() => {
     const data = readData(source) ?? {};
     const ran = outlineOf(data, forms).find(({ key }) => key === toolKey);
-    return { flow: ran, layout: ran ? layOut({ name: data.name }, [ran], false) : layOut(data, [], false) };
+    const hosted = { path: ['service'], steps: [] };
+    return {
+      flow: ran ?? hosted,
+      layout: layOut({ name: data.name, service: ran ? undefined : data.service }, ran ? [ran] : [], false),
+    };
   }, [source, toolKey, forms]);
   const trace = useMemo(() => traceRun(flow, steps, status ?? 'ok'), [flow, steps, status]);
-  const marked = allSteps(flow?.steps ?? []).find(
+  const marked = allSteps(flow.steps).find(
     ({ path }) => selected && trace.get(pathId(path))?.passes[0]?.id === selected,
   )?.path;
   const { area, onInit } = useView(layout, marked, 20);

@@ -47,7 +47,12 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
   const debug = useDebugger(editor, setRun);
   const unsaved = state.source !== file.base;
 
-  const ranFlow = flows.find(({ section, key }) => section === 'tools' && (checked?.names[key] ?? key) === run?.tool);
+  const ranFlow = useMemo(() => {
+    // An included tool's run is recorded under the server that it comes from.
+    const lender = run?.server === id ? 'service' : 'include';
+    const own = flows.find(({ section, key }) => section === 'tools' && (checked?.names[key] ?? key) === run?.tool);
+    return own ?? (lender in state.data ? { path: [lender], steps: [] } : undefined);
+  }, [id, run, flows, checked, state.data]);
   const trace = useMemo(
     () => (run && debugging ? traceRun(ranFlow, run.steps, run.status) : undefined),
     [run, debugging, ranFlow],

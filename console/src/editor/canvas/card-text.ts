@@ -14,7 +14,7 @@ export interface CardText {
 }
 
 /** The settings that say most about a step, in the order that they read well. */
-const TELLING = ['method', 'path', 'url', 'command', 'query', 'tool', 'prompt', 'message', 'in'];
+const TELLING = ['method', 'path', 'url', 'command', 'script', 'query', 'tool', 'prompt', 'message', 'in'];
 
 /** A value in a few words. */
 function gist(value: unknown): string {

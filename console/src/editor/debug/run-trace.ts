@@ -28,8 +28,11 @@ function nodeOf(recorded: TracedStep, steps: StepOutline[]): StepOutline | undef
   return alike.find(({ path }) => path.slice(2).join('.') === recorded.path) ?? (id ? alike[0] : undefined);
 }
 
+/** The node that a call was routed to: a tool with its steps, or the `service` or `include` that brings the tool. */
+export type Origin = Pick<Flow, 'path' | 'steps'>;
+
 export function traceRun<Step extends TracedStep>(
-  flow: Flow | undefined,
+  flow: Origin | undefined,
   recorded: readonly Step[],
   status: string,
 ): Trace<Step> {
@@ -56,7 +59,8 @@ function groupByPath<Step extends TracedStep>(recorded: readonly Step[]): Iterab
 }
 
 /** Where to look after a run: the innermost step that failed, else the step being worked on, else the result. */
-export function nodeToInspect(flow: Flow, trace: Trace, selected: Path): Path {
+export function nodeToInspect(flow: Origin, trace: Trace, selected: Path): Path {
+  if (flow.path.length === 1) return flow.path;
   const succeeded = trace.has(pathId(resultPath(flow)));
   if (succeeded) return trace.get(pathId(selected))?.passes.length ? selected : resultPath(flow);
   const failed = allSteps(flow.steps).findLast(({ path }) => trace.get(pathId(path))?.status === 'error');

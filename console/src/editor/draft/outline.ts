@@ -85,7 +85,7 @@ export const flowAt = (flows: Flow[], path: Path): Flow | undefined =>
 export const stepAt = (flow: Flow | undefined, path: Path): StepOutline | undefined =>
   allSteps(flow?.steps ?? []).find((step) => samePath(step.path, path));
 
-export const resultPath = (flow: Flow): Path => [...flow.path, 'result'];
+export const resultPath = (flow: Pick<Flow, 'path'>): Path => [...flow.path, 'result'];
 
 /** The settings that the Result node holds. */
 export const RESULT_KEYS = ['result', 'content', 'messages', 'output'];

@@ -14,7 +14,7 @@ import { useFormText } from './messages.ts';
 import { ModeSwitch } from './mode-switch.tsx';
 import { ChoiceControl, NumberControl } from './plain-controls.tsx';
 import { ConnectionControl, ToolControl } from './reference-controls.tsx';
-import { asList, asMap, blankOf, converted, entrySchema, variantFor, variantsOf } from './schema-shapes.ts';
+import { asList, asMap, blankOf, choicesOf, converted, entrySchema, variantFor, variantsOf } from './schema-shapes.ts';
 import { Setting, useLabel } from './setting.tsx';
 import { TextControl } from './text-control.tsx';
 import { ValueControl } from './value-control.tsx';
@@ -197,7 +197,7 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
   if (schema.field === 'tool') return <ToolControl {...asText} />;
   if (schema.field === 'code' || schema.field === 'sql')
     return <ExpressionControl {...asText} language={schema.field} />;
-  const choices = schema.type === 'boolean' ? [true, false] : 'const' in schema ? [schema.const] : schema.enum;
+  const choices = choicesOf(schema);
   if (choices) return <ChoiceControl {...props} choices={choices} unset={text.default} required={required} />;
   const isExpression = String(value).includes('${{');
   if ((schema.type === 'number' || schema.type === 'integer') && !isExpression)

@@ -5,9 +5,14 @@ export const asMap = (value: unknown): PlainObject => (isPlainObject(value) ? va
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const asText = (value: unknown): string => (typeof value === 'string' ? value : '');
 
+export const choicesOf = (schema: FormSchema): unknown[] | undefined =>
+  'const' in schema ? [schema.const] : schema.type === 'boolean' ? [true, false] : schema.enum;
+
 /** The shapes that a setting may take. One marked with a `field` has a control that covers them all. */
 export function variantsOf(schema: FormSchema): FormSchema[] {
   const variants = schema.field ? undefined : (schema.anyOf ?? schema.oneOf);
+  const choices = variants?.map(choicesOf);
+  if (choices?.every((each) => each !== undefined)) return [{ enum: choices.flat() }];
   return variants?.flatMap(variantsOf) ?? [schema];
 }
 
@@ -36,9 +41,10 @@ export function blankOf(whole: FormSchema): unknown {
   if (schema.default !== undefined) return schema.default;
   if (schema.field === 'condition') return '${{ true }}';
   if (schema.field === 'jsonSchema') return { type: 'object' };
-  if (schema.enum || 'const' in schema) return schema.enum?.[0] ?? schema.const;
+  const choices = choicesOf(schema);
+  if (choices) return choices[0];
   if (schema.type === 'array') return schema.minItems && schema.items ? [blankOf(schema.items)] : [];
-  if (schema.type === 'boolean') return true;
+
   if (schema.type === 'number' || schema.type === 'integer') return Math.max(schema.minimum ?? 1, 1);
   if (schema.type !== 'object') return '';
   if (entrySchema(schema)?.field === 'steps') return { first: [], second: [] };

@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import { useApi } from '../../api/hooks.ts';
 import { CodeBlock } from '../../ui/copy-button.tsx';
 import { SECTIONS } from '../draft/outline.ts';
@@ -56,7 +57,10 @@ function BorrowedTools() {
 export function ServiceForm() {
   const { forms } = useEditor();
   const [value, onChange] = useNodeValue(['service']);
-  const offer = 'url' in value ? ['url', 'headers'] : ['command', 'args', 'env'];
+  // What the file started with stays on offer while its address or command is being retyped.
+  const [offer] = useState(
+    'url' in value ? ['url', 'headers'] : ['script' in value ? 'script' : 'command', 'args', 'env'],
+  );
   return (
     <EnvScope owner="service" name="">
       <SchemaForm schema={variantFor(forms.service, value)} value={value} onChange={onChange} offer={offer} />
