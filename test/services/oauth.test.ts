@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { bearer, post, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { eventually, host, serviceFile } from './hosting.ts';
-import { comeBack, pressConnect, startProtected } from './protected-server.ts';
+import { comeBack, pressSignIn, startProtected } from './protected-server.ts';
 import { startRemote } from './remote-servers.ts';
 
 async function hostProtected({ connected = true } = {}) {
@@ -10,7 +10,7 @@ async function hostProtected({ connected = true } = {}) {
   const hosted = await host({ url: upstream.url, checkEvery: '1h' }, { open: serveWorkspace });
   const api = (path, method) => fetch(`${hosted.url}/api/services/up${path}`, { method, headers: bearer(hosted.key) });
   if (connected) {
-    await comeBack(await pressConnect(hosted));
+    await comeBack(await pressSignIn(hosted));
     await eventually(() => hosted.health().status).toBe('healthy');
   }
   return { ...hosted, upstream, api, signIn: async () => (await (await api('')).json()).signIn };
@@ -19,12 +19,12 @@ async function hostProtected({ connected = true } = {}) {
 test('a service that needs a sign-in says so, works after one, and keeps its tokens encrypted', async () => {
   const hosted = await hostProtected({ connected: false });
   const { health, use, signIn, upstream, runtime, api } = hosted;
-  expect(health()).toMatchObject({ status: 'down', lastError: expect.stringContaining('press Connect') });
+  expect(health()).toMatchObject({ status: 'down', lastError: expect.stringContaining('Sign in') });
   expect(await signIn()).toBe('needed');
 
-  const callback = await pressConnect(hosted);
+  const callback = await pressSignIn(hosted);
   expect((await comeBack(callback.replace(/state=./, 'state=~'))).status).toBe(410);
-  expect((await comeBack(callback)).headers.get('location')).toBe('/services');
+  expect((await comeBack(callback)).headers.get('location')).toBe('/services/up');
   expect((await comeBack(callback)).status).toBe(410);
   await eventually(() => health().status).toBe('healthy');
   expect(await signIn()).toBe('connected');
@@ -70,7 +70,7 @@ test('the sign-in outlasts an outage of the authorization server, but not a revo
 
   upstream.valid.clear();
   upstream.refreshTokens.clear();
-  expect((await use('echo')).text).toContain('press Connect');
+  expect((await use('echo')).text).toContain('Sign in');
   expect(await signIn()).toBe('needed');
 });
 

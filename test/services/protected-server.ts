@@ -56,8 +56,8 @@ export async function startProtected() {
   return Object.assign(state, { url: remote.url });
 }
 
-/** Does what an admin's browser does after Connect, up to the address that it is sent back to. */
-export async function pressConnect({ url, key }) {
+/** Does what an admin's browser does after "Sign in", up to the address that it is sent back to. */
+export async function pressSignIn({ url, key }) {
   const begun = await fetch(`${url}/api/services/up/oauth`, { method: 'POST', headers: bearer(key) });
   if (!begun.ok) return undefined;
   const page = new URL((await begun.json()).url);

@@ -86,7 +86,7 @@ export const serviceRoutes = [
       });
       await authorizer.finishSignIn(query);
       await runtime.store.bus.publish(RESTART_TOPIC, id);
-      await reply.redirect('/services', 303);
+      await reply.redirect(`/services/${id}`, 303);
     },
   }),
 ];

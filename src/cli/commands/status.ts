@@ -22,8 +22,8 @@ export function statusCommand(program: Command): void {
 
 async function startAndLook(runtime: Runtime): Promise<ServerStatus[]> {
   const { serverStatuses } = await import('../../runtime/server-status.ts');
-  const patience = new Promise((resolve) => setTimeout(resolve, START_WAIT_MS).unref());
-  await Promise.race([runtime.catalog.endpoint(undefined)?.ready(), patience]);
+  const providers = [...runtime.catalog.servers.values()].flatMap((server) => server.providers);
+  await Promise.all(providers.map((provider) => provider.ready?.(START_WAIT_MS)));
   return serverStatuses(runtime, runtime.baseUrl);
 }
 

@@ -18,7 +18,7 @@ import { type Grant, GrantStore } from './grant-store.ts';
 
 const SIGN_IN_MS = 10 * 60_000;
 const AUTH_REQUEST_MS = 20_000;
-const CONNECT = 'Open Services in the console and press Connect.';
+const SIGN_IN = 'Open the service in the console and press "Sign in".';
 
 /** `needed`: the service wants a sign-in, or a wider one, that nobody has given. */
 export type SignInState = 'none' | 'needed' | 'connected';
@@ -83,14 +83,14 @@ export class Authorizer {
   async finishSignIn(answer: Record<string, string | undefined>): Promise<void> {
     const pendingIn = ({ pending }: Grant): NonNullable<Grant['pending']> => {
       if (pending && pending.state === answer.state && pending.expiresAt > Date.now()) return pending;
-      throw new PatchbayError('expired', `This sign-in was used already, or is too old. ${CONNECT}`);
+      throw new PatchbayError('expired', `This sign-in was used already, or is too old. ${SIGN_IN}`);
     };
     // Anyone can send such a request, so a false one must not take the grant's turn.
     pendingIn(await this.#grants.read());
     await this.#grants.change(async (grant) => {
       const pending = pendingIn(grant);
       grant.pending = undefined;
-      if (!answer.code) throw new PatchbayError('declined', `The sign-in was refused. ${CONNECT}`);
+      if (!answer.code) throw new PatchbayError('declined', `The sign-in was refused. ${SIGN_IN}`);
       await this.#auth(grant, { pending, sendTo() {} }, { authorizationCode: answer.code, iss: answer.iss });
       grant.lacksScope = false;
     });
@@ -118,7 +118,7 @@ export class Authorizer {
     if (token) return token;
     throw new PatchbayError(
       'unauthorized',
-      `It needs a sign-in (HTTP 401). ${CONNECT} If it takes a key, set "headers".`,
+      `It needs a sign-in (HTTP 401). ${SIGN_IN} If it takes a key, set "headers".`,
     );
   }
 
@@ -130,7 +130,7 @@ export class Authorizer {
       noteChallenge(grant, response);
       grant.lacksScope = true;
     });
-    throw new PatchbayError('forbidden', `The service needs a sign-in with the scope "${scope}". ${CONNECT}`);
+    throw new PatchbayError('forbidden', `The service needs a sign-in with the scope "${scope}". ${SIGN_IN}`);
   }
 
   #tokenOf({ tokens, client }: Grant): string | undefined {
