@@ -5,7 +5,8 @@ import { chooseModel, openModel } from '../models/model.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { Conversations, type Hold } from './conversations.ts';
 import { converse, type Dialogue } from './dialogue.ts';
-import { callsOf, endEarly, INTERRUPTED, newTurn, pendingCalls, replyOf, type Turn } from './turn.ts';
+import { withdrawQuestions } from './run-calls.ts';
+import { callsOf, endEarly, INTERRUPTED, newTurn, pendingCalls, pendingId, replyOf, type Turn } from './turn.ts';
 import type { ChatEvent, ChatReply, ChatRequest, ModelStatus } from './types.ts';
 
 const STOP_TOPIC = 'chat.stop';
@@ -92,7 +93,7 @@ export class Chat {
     });
     try {
       const { conversation } = hold;
-      const { earlier, turn } = await this.#turnsFor(hold, { ...request, message });
+      const { earlier, turn } = await this.#turnsFor(hold, identity, { ...request, message });
       const save = (): Promise<void> => this.conversations.save(hold, turn);
       emit({ type: 'start', conversation });
       const dialogue = { runtime, model, identity, attended, conversation, earlier, turn, cancellation, emit, save };
@@ -106,6 +107,7 @@ export class Chat {
 
   async #turnsFor(
     hold: Hold,
+    identity: Identity,
     { message, approve = [], deny = [] }: ChatRequest,
   ): Promise<{ earlier: Turn[]; turn: Turn }> {
     const { turns } = this.#runtime.settings.chat;
@@ -113,13 +115,14 @@ export class Chat {
     const last = stored.at(-1);
     // A running turn that nobody holds was cut off by a crash, and a new message is no answer to what waits.
     if (last?.status === 'running' || (last?.status === 'waiting' && message)) {
+      await withdrawQuestions(this.#runtime, last, identity);
       endEarly(last, last.status === 'running' ? INTERRUPTED : undefined);
       await this.conversations.save(hold, last);
     }
     if (message) {
       return { earlier: stored.slice(stored.length < turns ? 0 : 1), turn: newTurn((last?.number ?? 0) + 1, message) };
     }
-    const pending = last ? pendingCalls(last).map((call) => call.id) : [];
+    const pending = last ? pendingCalls(last).map(pendingId) : [];
     const unknown = [...approve, ...deny].find((id) => !pending.includes(id));
     if (!last || unknown !== undefined) {
       const cause = `The call "${unknown?.slice(0, 100)}" is not waiting for an answer in this conversation.`;
@@ -143,6 +146,7 @@ async function finish(dialogue: Dialogue, request: ChatRequest): Promise<void> {
       status,
       details: { ...details, conversation },
     });
+    await withdrawQuestions(runtime, turn, dialogue.identity);
     endEarly(turn, code === 'cancelled' ? undefined : error.toJSON());
     if (code !== 'cancelled') throw error;
   } finally {

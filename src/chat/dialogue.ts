@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Identity } from '../access/identity.ts';
-import { Cancellation } from '../base/cancellation.ts';
+import type { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
 import { DEFAULT_RETRY, isRepeatable, withRetries } from '../engine/retry.ts';
@@ -9,9 +9,9 @@ import { CUT_REPLY, type ModelReply, type ModelRequest, requestReply } from '../
 import { addTokens } from '../models/token-use.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { promptFor } from './prompt.ts';
-import { readResult } from './read-result.ts';
+import { answerPending, runCalls } from './run-calls.ts';
 import { type Plan, Toolbox } from './toolbox.ts';
-import { callsOf, pendingCalls, type Round, type Turn } from './turn.ts';
+import { callsOf, pendingCalls, type Turn } from './turn.ts';
 import type { ChatCall, ChatEvent, ChatRequest } from './types.ts';
 
 const MOST_CALLS_AT_ONCE = 32;
@@ -38,7 +38,7 @@ export async function converse(dialogue: Dialogue, answers: ChatRequest): Promis
   const { runtime, identity, attended, turn, cancellation } = dialogue;
   const openToolbox = (): Promise<Toolbox> => cancellation.race(Toolbox.open(runtime, identity, attended));
   const waiting = turn.rounds.at(-1);
-  if (waiting) await runCalls(dialogue, await answerPending(dialogue, waiting, answers, await openToolbox()));
+  if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, answers, await openToolbox()));
   while (pendingCalls(turn).length === 0) {
     await dialogue.save();
     const toolbox = await openToolbox();
@@ -49,7 +49,7 @@ export async function converse(dialogue: Dialogue, answers: ChatRequest): Promis
     turn.usage = addTokens(turn.usage, reply.usage);
     const wanted = reply.parts.filter((part) => part.type === 'tool-call');
     if (last && wanted.length > 0) throw new PatchbayError('limit_exceeded', limit, { status: 502 });
-    const planned = new Map<ChatCall, Plan>();
+    const planned = new Map<ChatCall, Plan['run']>();
     for (const [index, { toolName, input }] of wanted.entries()) {
       // A reply that was cut may have lost some of the arguments.
       const refusal = reply.cut ? CUT_REPLY : index >= MOST_CALLS_AT_ONCE && TOO_MANY_CALLS;
@@ -59,15 +59,16 @@ export async function converse(dialogue: Dialogue, answers: ChatRequest): Promis
         refusal ? new PatchbayError('limit_exceeded', refusal) : undefined,
       );
       const status = plan.needsApproval ? 'pending' : 'running';
-      planned.set({ id: randomUUID(), tool: plan.tool, args: plan.args, status }, plan);
+      planned.set({ id: randomUUID(), tool: plan.tool, args: plan.args, status }, plan.run);
     }
-    turn.rounds.push({ parts: reply.parts, calls: [...planned.keys()] });
+    const round = { parts: reply.parts, calls: [...planned.keys()] };
+    turn.rounds.push(round);
     if (planned.size === 0) {
       turn.notice = reply.cut ? CUT_REPLY : last ? limit : undefined;
       turn.status = 'done';
       return;
     }
-    await runCalls(dialogue, planned);
+    await runCalls(dialogue, round, planned);
   }
   cancellation.throwIfCancelled();
   turn.status = 'waiting';
@@ -103,62 +104,4 @@ async function askForReply({ model, turn, cancellation, emit }: Dialogue, reques
     if (parts.length > 0) turn.rounds.push({ parts, calls: [] });
     throw error;
   }
-}
-
-/** Approved calls are planned again, since the tools and the caller's rights may have changed while they waited. */
-async function answerPending(
-  { emit }: Dialogue,
-  round: Round,
-  { approve = [], deny = [] }: ChatRequest,
-  toolbox: Toolbox,
-): Promise<Map<ChatCall, Plan>> {
-  const planned = new Map<ChatCall, Plan>();
-  for (const [index, { toolName, input }] of round.parts.filter((part) => part.type === 'tool-call').entries()) {
-    const call = round.calls[index] as ChatCall;
-    if (deny.includes(call.id)) {
-      Object.assign(call, { status: 'denied', text: 'The person said no to this call. Do not try it again unasked.' });
-      emit({ type: 'call', call: { ...call } });
-    } else if (approve.includes(call.id)) {
-      const plan = await toolbox.plan(toolName, input);
-      const changed = new PatchbayError(
-        'conflict',
-        `The approval was for ${call.tool}, which this name no longer means.`,
-      );
-      planned.set(call, plan.tool === call.tool ? plan : await toolbox.plan(toolName, input, changed));
-      call.status = 'running';
-    }
-  }
-  return planned;
-}
-
-/** The calls are stored as running before any begins, so that no crash can leave an approval to be used again. */
-async function runCalls(dialogue: Dialogue, planned: Map<ChatCall, Plan>): Promise<void> {
-  await dialogue.save();
-  dialogue.cancellation.throwIfCancelled();
-  await Promise.all(
-    [...planned].map(async ([call, plan]) => {
-      dialogue.emit({ type: 'call', call: { ...call } });
-      if (call.status === 'running') await runCall(dialogue, call, plan);
-    }),
-  );
-}
-
-async function runCall(dialogue: Dialogue, call: ChatCall, plan: Plan): Promise<void> {
-  const { runtime, identity, conversation, emit } = dialogue;
-  // Its own, because a call that times out cancels it, and that must not end the turn.
-  const cancellation = new Cancellation();
-  const unlink = dialogue.cancellation.onCancel((reason) => cancellation.cancel(reason));
-  const { result, runId } = await plan
-    .run({
-      identity,
-      conversation,
-      cancellation,
-      client: { via: 'chat', name: dialogue.model.api.modelId },
-      peer: { progress: (progress) => emit({ type: 'progress', id: call.id, ...progress }) },
-    })
-    .finally(unlink);
-  const { text, media } = readResult(result, runtime.limits.result);
-  const failure = dialogue.cancellation.reason ? 'stopped' : 'error';
-  Object.assign(call, { status: result.isError ? failure : 'ok', run: runId, text: runtime.secrets.mask(text), media });
-  emit({ type: 'call', call: { ...call } });
 }

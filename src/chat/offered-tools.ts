@@ -16,6 +16,7 @@ const unattended = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: E
 
 /** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
 export function needsApproval({ listing, server, tool, forward }: Entry, allow: readonly string[]): boolean {
+  if (tool.confirm) return true;
   if (forward || listing.annotations?.readOnlyHint === true) return false;
   return !allow
     .map(splitReference)

@@ -8,6 +8,7 @@ import type { Call } from '../catalog/call.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Entry } from '../catalog/entry.ts';
 import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
+import type { ToolOutcome } from '../catalog/tool-calls.ts';
 import { errorResult } from '../catalog/tool-result.ts';
 import { acceptableSchema } from '../models/tool-schema.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -26,7 +27,7 @@ export interface Plan {
   tool: string;
   args: PlainObject;
   needsApproval: boolean;
-  run(call: Omit<Call, 'args'>): Promise<{ result: CallToolResult; runId?: string }>;
+  run(call: Omit<Call, 'args'>): Promise<Pick<ToolOutcome, 'result' | 'pending'> & { runId?: string }>;
 }
 
 /** One caller's tools at one moment, as the model sees them. */
@@ -99,7 +100,8 @@ export class Toolbox {
     return {
       tool: referenceTo(entry),
       args: target.args,
-      needsApproval: needsYes,
+      // A tool with `confirm` asks for itself, and the person should be asked once.
+      needsApproval: needsYes && !entry.tool.confirm,
       run: (call) => this.#runtime.tools.callTarget(target, { ...call, args: target.args }),
     };
   }
@@ -123,13 +125,9 @@ export class Toolbox {
 
   #readResource(args: PlainObject): Plan {
     const run: Plan['run'] = async (call) => {
-      try {
-        const { contents } = await this.#runtime.documents.readResource(this.#endpoint, String(args.uri), call);
-        const text = contents.map((content) => ('text' in content ? content.text : '')).join('\n');
-        return { result: { content: [{ type: 'text', text }] } };
-      } catch (error) {
-        return { result: { content: [{ type: 'text', text: toPatchbayError(error).message }], isError: true } };
-      }
+      const { contents } = await this.#runtime.documents.readResource(this.#endpoint, String(args.uri), call);
+      const text = contents.map((content) => ('text' in content ? content.text : '')).join('\n');
+      return { result: { content: [{ type: 'text', text }] } };
     };
     return { tool: READ_RESOURCE.name, args, needsApproval: false, run };
   }

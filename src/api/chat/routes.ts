@@ -20,6 +20,7 @@ export const chatRoutes = [
       conversation: z.string().optional(),
       approve: ids,
       deny: ids,
+      answers: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
     }),
     async handle({ runtime, identity, body, request, signal }): Promise<ChatReply | AsyncIterable<ChatEvent>> {
       const { Chat, stoppedByPerson } = await loadChat();
