@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity } from '../access/identity.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
@@ -14,6 +15,8 @@ import { type Plan, Toolbox } from './toolbox.ts';
 import { callsOf, pendingCalls, type Turn } from './turn.ts';
 import type { ChatCall, ChatEvent, ChatRequest } from './types.ts';
 
+/** A service that hangs as it starts must not keep the person from the other tools. */
+const SERVICES_WAIT_MS = 10_000;
 const MOST_CALLS_AT_ONCE = 32;
 const TOO_MANY_CALLS = `This call did not run: make at most ${MOST_CALLS_AT_ONCE} at once.`;
 const LAST_ROUND = 'You can call no more tools now. Answer with what you have, and say what is missing.';
@@ -36,12 +39,14 @@ export interface Dialogue {
 /** Carries a turn on until it has its answer or waits for the person. */
 export async function converse(dialogue: Dialogue, answers: ChatRequest): Promise<void> {
   const { runtime, identity, attended, turn, cancellation } = dialogue;
-  const openToolbox = (): Promise<Toolbox> => cancellation.race(Toolbox.open(runtime, identity, attended));
+  const openToolbox = (): Toolbox => new Toolbox(runtime, identity, attended);
+  const starting = runtime.catalog.endpoint(undefined)?.ready();
+  if (starting) await cancellation.race(Promise.race([starting, sleep(SERVICES_WAIT_MS, null, { ref: false })]));
   const waiting = turn.rounds.at(-1);
-  if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, answers, await openToolbox()));
+  if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, answers, openToolbox()));
   while (pendingCalls(turn).length === 0) {
     await dialogue.save();
-    const toolbox = await openToolbox();
+    const toolbox = openToolbox();
     const { rounds } = runtime.settings.chat;
     const last = turn.rounds.length >= rounds;
     const limit = `The model used all ${rounds} rounds of tool calls. To allow more, raise chat.rounds in patchbay.yaml.`;

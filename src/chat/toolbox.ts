@@ -1,6 +1,7 @@
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
+import { mayReach } from '../access/rights.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { invalidArguments } from '../catalog/arguments.ts';
@@ -38,12 +39,7 @@ export class Toolbox {
   readonly #attended: boolean;
 
   /** `attended` is false when there is nobody to approve a call. */
-  static async open(runtime: Runtime, identity: Identity, attended: boolean): Promise<Toolbox> {
-    await runtime.catalog.endpoint(undefined)?.ready();
-    return new Toolbox(runtime, identity, attended);
-  }
-
-  private constructor(runtime: Runtime, identity: Identity, attended: boolean) {
+  constructor(runtime: Runtime, identity: Identity, attended: boolean) {
     const all = runtime.catalog.endpoint(undefined) as Endpoint;
     this.#runtime = runtime;
     this.#identity = identity;
@@ -63,12 +59,16 @@ export class Toolbox {
     }));
   }
 
-  /** What each server says of itself, which an MCP client would pass to its model too. */
+  /** What each server says of itself, as an MCP client would pass on, and which ones are out of service. */
   serverNotes(): string[] {
     const usable = this.#endpoint.entries.all.filter((entry) => entry.usableBy(this.#identity));
-    return [...new Set(usable.map((entry) => entry.server))].flatMap(({ id, instructions }) =>
+    const said = [...new Set(usable.map((entry) => entry.server))].flatMap(({ id, instructions }) =>
       instructions ? `The server "${id}" says of its tools: ${JSON.stringify(instructions)}` : [],
     );
+    const missing = this.#endpoint.sources
+      .filter((server) => mayReach(this.#identity, server) && ['starting', 'down'].includes(server.health().status))
+      .map(({ id }) => `The server "${id}" is not running now. If its tools are needed and missing, say so.`);
+    return [...said, ...missing];
   }
 
   /** With `refusal`, the call is recorded as failing for that reason and does not run. */

@@ -181,3 +181,11 @@ test('the model reads chat.system, and the instructions of the servers that the 
   expect(text).toMatch(/Sums are in cents.*Be brief/s);
   expect(text).not.toContain('Salaries');
 });
+
+test('a service that cannot start leaves the other tools working, and the model is told', async () => {
+  const { send, model } = await openShop(callsThenEchoes(['shop__price', { item: 'tea' }]), {
+    'servers/broken.yaml': 'service: { command: no-such-program }',
+  });
+  expect((await send('Tea?')).text).toBe('tea costs 3');
+  expect(model.requests[0].messages[0].text).toContain('"broken" is not running');
+});
