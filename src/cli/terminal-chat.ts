@@ -4,7 +4,9 @@ import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { type Chat, stoppedByPerson } from '../chat/chat.ts';
 import type { ChatCall, ChatEvent, ChatReply, ChatRequest, Pending } from '../chat/types.ts';
+import type { Answer } from '../durable/types.ts';
 import { printable } from './output.ts';
+import { askQuestion } from './terminal-question.ts';
 
 const PREVIEW = /^.{0,160}/u;
 
@@ -73,10 +75,10 @@ export class TerminalChat {
 
   async #answer(message: string): Promise<ChatReply> {
     let reply = await this.#send({ message });
-    while (reply.pending) {
-      const answers = { approve: [] as string[], deny: [] as string[] };
-      for (const call of reply.pending) answers[(await this.#approves(call)) ? 'approve' : 'deny'].push(call.id);
-      reply = await this.#send(answers);
+    for (let pending = reply.pending?.[0]; pending; pending = reply.pending?.[0]) {
+      const { id } = pending;
+      const { action, content = {} } = await this.#put(pending);
+      reply = await this.#send(action === 'accept' ? { approve: [id], answers: { [id]: content } } : { deny: [id] });
     }
     if (reply.status === 'stopped') this.#note('Stopped.');
     if (reply.notice) this.#note(reply.notice);
@@ -84,11 +86,18 @@ export class TerminalChat {
     return reply;
   }
 
-  async #approves({ tool, args }: Pending): Promise<boolean> {
-    this.#note(`${tool} may change something. Its arguments: ${JSON.stringify(args, null, 2)}`);
-    if (this.#input) return /^(y|yes|是|好)$/i.test((await this.#ask('Run it? [y/N] ')) ?? '');
-    this.#note(`There is no terminal to ask in. To run it unasked, add ${tool} to chat.allow in patchbay.yaml.`);
-    return false;
+  async #put({ tool, args, question }: Pending): Promise<Answer> {
+    const asks = question ? 'has a question' : 'may change something';
+    this.#note(`${tool} ${asks}. Its arguments: ${JSON.stringify(args, null, 2)}`);
+    if (this.#input)
+      return askQuestion(question ?? { message: `The model wants to run ${tool}.`, schema: {} }, (prompt) =>
+        this.#ask(prompt),
+      );
+    const remedy = question
+      ? `It asked: ${question.message}`
+      : `To run it unasked, add ${tool} to chat.allow in patchbay.yaml.`;
+    this.#note(`There is no terminal to ask in, so the answer is no. ${remedy}`);
+    return { action: 'decline' };
   }
 
   async #send(request: ChatRequest): Promise<ChatReply> {
