@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity } from '../access/identity.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
@@ -15,7 +14,7 @@ import { type Plan, Toolbox } from './toolbox.ts';
 import { callsOf, pendingCalls, type Turn } from './turn.ts';
 import type { ChatCall, ChatEvent, ChatRequest } from './types.ts';
 
-/** A service that hangs as it starts must not keep the person from the other tools. */
+/** From a service's start: long enough for `npx`, and one that hangs holds up no later message. */
 const SERVICES_WAIT_MS = 10_000;
 const MOST_CALLS_AT_ONCE = 32;
 const TOO_MANY_CALLS = `This call did not run: make at most ${MOST_CALLS_AT_ONCE} at once.`;
@@ -40,8 +39,8 @@ export interface Dialogue {
 export async function converse(dialogue: Dialogue, answers: ChatRequest): Promise<void> {
   const { runtime, identity, attended, turn, cancellation } = dialogue;
   const openToolbox = (): Toolbox => new Toolbox(runtime, identity, attended);
-  const starting = runtime.catalog.endpoint(undefined)?.ready();
-  if (starting) await cancellation.race(Promise.race([starting, sleep(SERVICES_WAIT_MS, null, { ref: false })]));
+  const providers = [...runtime.catalog.servers.values()].flatMap((server) => server.providers);
+  await cancellation.race(Promise.all(providers.map((provider) => provider.ready?.(SERVICES_WAIT_MS))));
   const waiting = turn.rounds.at(-1);
   if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, answers, openToolbox()));
   while (pendingCalls(turn).length === 0) {

@@ -1,11 +1,13 @@
 import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
 import { Conversations } from '../../src/chat/conversations.ts';
 import { newTurn } from '../../src/chat/turn.ts';
 import { removeOldConversations } from '../../src/store/conversation-tables.ts';
 import { conversations as migration } from '../../src/store/migrations/conversations.ts';
 import { startPostgres } from '../support/postgres.ts';
+import { callsThenEchoes, openChat, prepareShop, SHOP } from './shop.ts';
 
 test('on PostgreSQL one replica holds a conversation at a time, and one taken for dead can write no more', async () => {
   const postgres = await startPostgres();
@@ -39,4 +41,26 @@ test('on PostgreSQL one replica holds a conversation at a time, and one taken fo
 
   await removeOldConversations(db, Date.now() + 1, () => false);
   expect([await a.list('ann', 5), await a.lastTurns(first.conversation)]).toEqual([[], []]);
+});
+
+test('an approval sent to two replicas at once is used once', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const shop = await prepareShop(callsThenEchoes(['shop__order', { item: 'tea' }]));
+  Object.assign(shop.env, {
+    PATCHBAY_DATABASE_URL: postgres.url,
+    PATCHBAY_SECRET: 'shared by the replicas of this test',
+  });
+  const one = await openChat(shop);
+  await one.runtime.publisher.save('shop', SHOP, { identity: localIdentity() });
+  const two = await openChat(shop);
+  const { conversation, pending } = await one.send('Order tea');
+  const answers = await Promise.allSettled(
+    [two, one, two, one].map(({ send }) => send({ conversation, approve: [pending[0].id] })),
+  );
+  expect(answers.map((answer) => answer.reason?.code ?? answer.value.text).sort()).toEqual([
+    ...Array(3).fill('conflict'),
+    'ordered',
+  ]);
+  expect(shop.orders).toEqual(['tea']);
 });
