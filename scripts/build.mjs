@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { bundleCommand } from './bundle-command.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const require = createRequire(import.meta.url);
@@ -18,5 +19,8 @@ const [only] = process.argv.slice(2);
 // npm runs this after every install, which a package from git needs; the set-up script builds only what it must.
 if (process.env.PATCHBAY_SETTING_UP) process.exit();
 if (only === undefined) rmSync(join(root, 'dist'), { recursive: true, force: true });
-if (only !== 'console') run('typescript', 'tsc', ['--noCheck']);
+if (only !== 'console') {
+  run('typescript', 'tsc', ['--noCheck']);
+  await bundleCommand(root);
+}
 if (only !== 'server') run('vite', 'vite', ['build', 'console', '--logLevel', 'warn']);

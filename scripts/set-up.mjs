@@ -22,11 +22,17 @@ if (major < 20 || (major === 20 && minor < 19)) {
 
 function install() {
   // SQLite's driver is compiled for one version of Node.js.
-  const stamp = createHash('sha256').update(readFileSync('package-lock.json')).update(process.versions.modules).digest('hex');
+  const stamp = createHash('sha256')
+    .update(readFileSync('package-lock.json'))
+    .update(process.versions.modules)
+    .digest('hex');
   const stampFile = 'node_modules/.patchbay-installed';
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
   console.error('Installing packages…');
-  execSync('npm ci --include=dev --no-audit --no-fund', { ...toStandardError, env: { JOBS: 'max', ...process.env, PATCHBAY_SETTING_UP: '1' } });
+  execSync('npm ci --include=dev --no-audit --no-fund', {
+    ...toStandardError,
+    env: { JOBS: 'max', ...process.env, PATCHBAY_SETTING_UP: '1' },
+  });
   writeFileSync(stampFile, stamp);
 }
 
@@ -44,6 +50,10 @@ if ((wanted.has('build') && stale()) || (wanted.has('any-build') && !deployed)) 
   console.error('Building…');
   node('scripts/build.mjs');
 }
-if (wanted.has('workspace') && !process.env.PATCHBAY_DATABASE_URL && !['servers', 'patchbay.yaml'].some((name) => existsSync(join('workspace', name)))) {
+if (
+  wanted.has('workspace') &&
+  !process.env.PATCHBAY_DATABASE_URL &&
+  !['servers', 'patchbay.yaml'].some((name) => existsSync(join('workspace', name)))
+) {
   node('dist/cli/main.js', 'init', 'workspace');
 }

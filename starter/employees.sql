@@ -33,3 +33,8 @@ with lead_ins (words) as (
 )
 -- A pattern for the words on their own, so that Al is not found in Alice.
 select id, part, '*[^a-zà-ӿ-]' || lead_in || replace(part, '’', '''') || '[^a-zà-ӿ-]*' as whole_words from ways;
+
+-- A question that fits one of these, but names nobody known, is about an unknown employee.
+create view staff_phrases (phrase) as
+values ('*[Ee]mployee*'), ('*EMPLOYEE*'), ('*[Dd]epartment*'), ('*[Ww]here does * work*'),
+  ('*[Ww]ho is [A-Z]*'), ('*about [A-Z]*'), ('*员工*'), ('*部门*');

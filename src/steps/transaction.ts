@@ -32,6 +32,7 @@ export const transactionStep = defineStep({
     return {
       effect: 'none',
       unit: true,
+      block,
       input: () => ({ connection: name }),
       run(_input, context) {
         const work = (transaction: Transaction): Promise<unknown> =>

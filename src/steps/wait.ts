@@ -22,7 +22,9 @@ export const waitStep = defineStep({
       input: compileText(text, build.site()),
       run(duration, context) {
         const { data: milliseconds } = timerDuration.safeParse(duration);
-        if (milliseconds !== undefined) return context.cancellation.sleep(milliseconds);
+        // A run that resumes after a restart waits only for the rest.
+        const waited = context.firstBeganAt === undefined ? 0 : Date.now() - context.firstBeganAt;
+        if (milliseconds !== undefined) return context.cancellation.sleep(Math.max(0, milliseconds - waited));
         throw new PatchbayError('expression_error', `"${duration}" is not a duration. ${REMEDY}`);
       },
     };

@@ -44,7 +44,8 @@ tools:
       - if: ${{ steps.people.rows.length === 0 }}
         fail: { status: 404, message: Department not found }
 
-  # patchbay.yaml sends a plain {"query": "..."} here. `mentions` is a view: each way to name each person.
+  # patchbay.yaml sends a plain {"query": "..."} here. Two views help it: `mentions` has each way to
+  # name each person, and `staff_phrases` has the signs of a question about staff.
   ask:
     title: Ask about an employee
     description: Answers a plain question about where an employee works.
@@ -64,7 +65,9 @@ tools:
                 -- "Alice Jones" is some other Alice.
                 and (part like '% %' or :query not glob '*' || part || ' [A-Z][a-z]*')
             )
-            select group_concat(name || ' works in the ' || department || ' department.', ' ') as answer
+            select
+              group_concat(name || ' works in the ' || department || ' department.', ' ') as answer,
+              exists (select 1 from staff_phrases where :query glob phrase) as about_staff
             from employees
             where id in (
               -- The fullest name wins: "Alice Smith" does not also mean every other Alice.
@@ -77,7 +80,7 @@ tools:
           - when: ${{ steps.found.rows[0].answer }}
             steps:
               - set: ${{ steps.found.rows[0].answer }}
-          - when: ${{ /employee|department|where does .+ work|员工|部门/i.test(args.query) || /(about|[Ww]ho is) \p{Lu}/u.test(args.query) }}
+          - when: ${{ steps.found.rows[0].about_staff }}
             steps:
               - fail: { status: 404, message: Employee not found }
           - else:
