@@ -1,13 +1,38 @@
 import { messageOf } from '../base/errors.ts';
+import { admission, logOutages } from '../operations/admission.ts';
 import type { Runtime } from './runtime.ts';
 
-/** Turns an open runtime into a serving one: it follows its files, and keeps every hosted service running. */
+/** Turns an open runtime into a serving one. */
 export async function stayUp(runtime: Runtime): Promise<void> {
-  const { catalog } = runtime;
+  await prepareForCalls(runtime);
+  await startBackgroundWork(runtime);
+}
+
+/** The part that must come before the first call. */
+export async function prepareForCalls(runtime: Runtime): Promise<void> {
+  const { env, runner, store, durable } = runtime;
+  runner.interceptors.unshift(admission(runtime));
+  logOutages(runtime);
+  const collector = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT;
+  if (collector && env.OTEL_SDK_DISABLED !== 'true') {
+    const { startTracing } = await import('../operations/tracing.ts');
+    await startTracing(runtime);
+  }
+  if (store.backend.kind === 'postgres' && env.PATCHBAY_DATABASE_URL) {
+    const { PostgresTaskQueue } = await import('../operations/task-queue.ts');
+    const queue = new PostgresTaskQueue(runtime, env.PATCHBAY_DATABASE_URL);
+    durable.queue = queue;
+    runtime.onClose(() => queue.close());
+  }
+}
+
+/** Follows the files, and keeps every hosted service running. */
+export async function startBackgroundWork(runtime: Runtime): Promise<void> {
+  const { catalog, log } = runtime;
   const start = (id: string): void => {
     for (const provider of catalog.servers.get(id)?.providers ?? []) void provider.ready?.();
   };
   catalog.events.on('changed', start);
   for (const id of catalog.servers.keys()) start(id);
-  await runtime.watch().catch((error) => runtime.log.warn(`Changes to files will not be noticed: ${messageOf(error)}`));
+  await runtime.watch().catch((error) => log.warn(`Changes to files will not be noticed: ${messageOf(error)}`));
 }

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { OpenConnections } from './open-connections.ts';
 import { Router, type RouterOptions } from './router.ts';
 
 export interface ListenOptions extends Pick<RouterOptions, 'directRoute'> {
@@ -11,14 +12,24 @@ export interface ListenOptions extends Pick<RouterOptions, 'directRoute'> {
   host?: string;
 }
 
+export interface Shutdown {
+  /** How long to go on serving once `/readyz` fails, so that a load balancer can notice. */
+  delayMs?: number;
+  /** How long an idle connection is kept for a request that may be on its way. */
+  lingerMs?: number;
+  /** How long calls in flight may take before they are interrupted. */
+  drainMs?: number;
+}
+
 export interface Listening {
   /** Where this process can be reached on its own machine. */
   url: string;
   /** Lets the calls in flight finish, for a while, then closes the runtime too. */
-  close(): Promise<void>;
+  close(shutdown?: Shutdown): Promise<void>;
 }
 
 const DRAIN_MS = 20_000;
+const LAST_REPLIES_MS = 500;
 /** Longer than the minute for which proxies keep an idle connection, so that we never close one as they reuse it. */
 const KEEP_ALIVE_MS = 75_000;
 
@@ -28,27 +39,39 @@ export async function listen(
 ): Promise<Listening> {
   const router = new Router(runtime, { listeningOn: host, directRoute });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, router.handle);
+  const connections = new OpenConnections(server);
   await once(server.listen({ port, host, backlog: 4096 }), 'listening').catch((error) => {
     throw cannotListen(error, host, port);
   });
   const name = ['127.0.0.1', '0.0.0.0', '::'].includes(host) ? 'localhost' : host.includes(':') ? `[${host}]` : host;
   const url = `http://${name}:${(server.address() as AddressInfo).port}`;
   if (!runtime.env.PATCHBAY_PUBLIC_URL) runtime.baseUrl = url;
-  return {
-    url,
-    async close() {
-      router.draining = true;
-      server.close();
-      for (const deadline = Date.now() + DRAIN_MS; runtime.runner.active.size > 0 && Date.now() < deadline; )
-        await sleep(20);
-      await runtime.close();
-      router.closeStreams();
-      await router.close();
-      // The last replies were released by the last commit, and need a turn to be written.
-      await sleep(20);
-      server.closeAllConnections();
-    },
-  };
+  async function shutDown({ delayMs = 0, lingerMs = 0, drainMs = DRAIN_MS }: Shutdown): Promise<void> {
+    router.draining = true;
+    const deadline = Date.now() + delayMs + drainMs;
+    // Not awaited: a task's write in flight drains below, under the same deadline as any call.
+    runtime.durable
+      .handOver()
+      .catch((error) => runtime.log.warn(`Tasks could not be handed over: ${messageOf(error)}`));
+    await sleep(delayMs);
+    await connections.stopListening();
+    const working = (): boolean => [...runtime.runner.active].some((run) => !run.waiting);
+    await waitWhile(() => working() || connections.expectsMore(lingerMs), deadline);
+    router.closeStreams();
+    await waitWhile(() => working() || connections.answering, deadline);
+    await runtime.close();
+    // Calls that were interrupted have been answered, and their replies need a moment to leave.
+    await waitWhile(() => connections.answering, Date.now() + LAST_REPLIES_MS);
+    server.closeAllConnections();
+    server.close();
+    await router.close();
+  }
+  let closing: Promise<void> | undefined;
+  return { url, close: (shutdown = {}) => (closing ??= shutDown(shutdown)) };
+}
+
+async function waitWhile(busy: () => boolean, deadline: number): Promise<void> {
+  while (busy() && Date.now() < deadline) await sleep(10);
 }
 
 function cannotListen(error: NodeJS.ErrnoException, host: string, port: number): PatchbayError {

@@ -2,6 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toPatchbayError } from '../base/errors.ts';
 import { sendError, sendJson } from '../http/replies.ts';
 import { McpHttp } from '../mcp/mcp-http.ts';
+import { rpcError } from '../mcp/wire.ts';
+import { overloaded } from '../operations/admission.ts';
+import { CallTally } from '../operations/call-tally.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { HostGuard } from './host-guard.ts';
 
@@ -11,10 +14,15 @@ export interface RouterOptions {
   directRoute?: boolean;
 }
 
+type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
 interface WebApp {
   handle(request: IncomingMessage, response: ServerResponse): void;
   close(): Promise<void>;
 }
+
+/** Fewer records than this may be those of one busy turn, and are no sign of a slow store. */
+const LEAST_BACKLOG = 256;
 
 export const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
 
@@ -28,10 +36,13 @@ export class Router {
   readonly #runtime: Runtime;
   readonly #guard: HostGuard;
   readonly #mcp: McpHttp;
+  readonly #tally = new CallTally();
+  #metrics: Promise<Route> | undefined;
   #webApp: Promise<WebApp> | undefined;
 
   constructor(runtime: Runtime, { listeningOn, directRoute }: RouterOptions = {}) {
     this.#runtime = runtime;
+    runtime.runner.observers.push(this.#tally.observe);
     this.#guard = new HostGuard(runtime, listeningOn);
     this.#mcp = new McpHttp(runtime, {
       directRoute,
@@ -49,9 +60,11 @@ export class Router {
     // Probes come with whatever Host the orchestrator uses, and learn nothing.
     if (path === '/healthz') sendJson(response, 200, { status: 'ok' });
     else if (path === '/readyz') this.#answerReadiness(response);
+    // So does Prometheus, and a page that rebinds a name has no credential.
+    else if (path === '/metrics') this.#answerMetrics(request, response);
     else if (refusal) sendError(response, refusal);
     else if (!mcp) this.#toWebApp(request, response);
-    else if (!this.#answerCors(request, response)) {
+    else if (!this.#answerCors(request, response) && !this.#shedLoad(response)) {
       void this.#mcp.handle(request, response, mcp[1], queryAt < 0 ? '' : url.slice(queryAt + 1));
     }
   };
@@ -67,8 +80,26 @@ export class Router {
   #answerReadiness(response: ServerResponse): void {
     const reason = this.draining
       ? 'Shutting down.'
-      : this.#runtime.store.writer.failure && 'Calls cannot be recorded. See the log.';
+      : this.#runtime.store.failure && 'Calls cannot be recorded. See the log.';
     sendJson(response, reason ? 503 : 200, reason ? { status: 'unavailable', reason } : { status: 'ready' });
+  }
+
+  #answerMetrics(request: IncomingMessage, response: ServerResponse): void {
+    this.#metrics ??= import('../operations/metrics.ts').then(({ metricsRoute }) =>
+      metricsRoute(this.#runtime, this.#tally),
+    );
+    this.#metrics
+      .then((route) => route(request, response))
+      .catch((error) => sendError(response, toPatchbayError(error)));
+  }
+
+  /** Even a refused call waits for its record, so when records pile up a request is turned away before it is a call. */
+  #shedLoad(response: ServerResponse): boolean {
+    const { store, limits } = this.#runtime;
+    if (store.writer.backlog < Math.max(limits.callsInFlight, LEAST_BACKLOG)) return false;
+    const error = overloaded(limits.callsInFlight);
+    sendError(response, error, rpcError(null, error));
+    return true;
   }
 
   /** Only the origins that patchbay.yaml lists may read replies. True when a preflight has been answered. */

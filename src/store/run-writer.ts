@@ -13,7 +13,7 @@ const BLANK_ROW = Object.fromEntries(COLUMNS.map((column) => [column, ''])) as u
 
 /** Gathers the records of one event-loop turn and commits them together, which costs a fraction of one commit each. */
 export class RunWriter {
-  /** Why the last commit failed, until a write succeeds. */
+  /** Why the last commit failed, until a probe succeeds. */
   failure: PatchbayError | undefined;
   readonly #db: Db;
   readonly #probe: () => Promise<void>;
@@ -72,7 +72,6 @@ export class RunWriter {
         for (const row of chunk) for (const column of COLUMNS) parameters.push(row[column]);
         await this.#db.executeQuery({ ...this.#statementFor(chunk.length), parameters });
       }
-      this.failure = undefined;
     } catch (error) {
       this.failure = storeError(error, 'record the call');
       this.#probeSoon();
@@ -80,7 +79,7 @@ export class RunWriter {
     }
   }
 
-  /** A load balancer sends no calls to a process that is not ready, so no commit would come to end the failure. */
+  /** No later commit can tell: a process that is not ready gets no calls, and a small record may fit on a full disk. */
   #probeSoon(): void {
     if (this.#probeTimer || this.#closed || !this.failure) return;
     this.#probeTimer = setTimeout(async () => {

@@ -24,19 +24,26 @@ export class ProcessLocks {
   }
 
   isHeld(tag: string): boolean {
-    if (tag === this.#ownTag) return true;
-    if (!existsSync(join(this.#dir, tag))) return false;
-    try {
-      lock(join(this.#dir, tag)).close();
-      return false;
-    } catch {
-      return true;
-    }
+    return tag === this.#ownTag || isLocked(join(this.#dir, tag));
   }
 
   release(): void {
     this.#own.close();
     rmSync(join(this.#dir, this.#ownTag), { force: true });
+  }
+}
+
+/** For a process that has not opened the store itself. */
+export const isInUse = (dir: string): boolean =>
+  existsSync(dir) && readdirSync(dir).some((name) => isLocked(join(dir, name)));
+
+function isLocked(file: string): boolean {
+  if (!existsSync(file)) return false;
+  try {
+    lock(file).close();
+    return false;
+  } catch {
+    return true;
   }
 }
 

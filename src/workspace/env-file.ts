@@ -1,3 +1,5 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { PatchbayError } from '../base/errors.ts';
 import type { Env } from '../definition/surroundings.ts';
@@ -8,14 +10,17 @@ export function parseEnvFile(text: string): Record<string, string> {
   return parse(text);
 }
 
+/** Keeps `.env` out of git. */
+export function ignoreSecrets(dir: string): void {
+  const file = join(dir, '.gitignore');
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  if (!/^\/?\.env\*?\s*$/m.test(text))
+    writeFileSync(file, `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}.env\n`);
+}
+
 /** Later layers win. An empty variable counts as unset. */
 export const layered = (...layers: NodeJS.ProcessEnv[]): Env =>
   Object.fromEntries(layers.flatMap(Object.entries).filter(([, value]) => value));
-
-export function assertVariableName(name: string): void {
-  if (/^[A-Za-z_]\w*$/.test(name)) return;
-  throw new PatchbayError('invalid_request', `"${name}" cannot be a variable's name. Use letters, digits and _.`);
-}
 
 /** Sets variables in the text of a .env file, leaving every other line as it is. */
 export function withVariables(text: string, values: Record<string, string>): string {
@@ -34,7 +39,9 @@ export function withVariables(text: string, values: Record<string, string>): str
 }
 
 function assignment(name: string, value: string): string {
-  assertVariableName(name);
+  if (!/^[A-Za-z_]\w*$/.test(name)) {
+    throw new PatchbayError('invalid_request', `"${name}" cannot be a variable's name. Use letters, digits and _.`);
+  }
   const quotes = /^[\w.:/@+=-]*$/.test(value) ? [''] : ["'", '"', '`'].filter((quote) => !value.includes(quote));
   const line = quotes
     .map((quote) => `${name}=${quote}${value}${quote}`)

@@ -13,7 +13,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { serverFileName } from '../definition/load-server.ts';
 import type { Env } from '../definition/surroundings.ts';
-import { layered, parseEnvFile, withVariables } from './env-file.ts';
+import { ignoreSecrets, layered, parseEnvFile, withVariables } from './env-file.ts';
 import type { Workspace } from './workspace.ts';
 
 const WATCHED = new Set(['', 'servers', '.env', 'patchbay.yaml']);
@@ -70,7 +70,9 @@ export class FolderWorkspace implements Workspace {
   }
 
   async setSecrets(values: Record<string, string>): Promise<void> {
-    this.#write('.env', withVariables(this.#read('.env') ?? '', values), 0o600);
+    const before = this.#read('.env');
+    this.#write('.env', withVariables(before ?? '', values), 0o600);
+    if (before === null) ignoreSecrets(this.dir);
   }
 
   async watch(onChange: () => void): Promise<void> {

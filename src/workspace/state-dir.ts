@@ -2,13 +2,19 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+export const stateDirOf = (workspaceDir: string): string => join(workspaceDir, '.patchbay');
+
 /** Makes `.patchbay/`, which only its owner can read and which ignores itself in git. */
 export function openStateDir(workspaceDir: string): string {
-  const dir = join(workspaceDir, '.patchbay');
+  const dir = stateDirOf(workspaceDir);
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   if (!existsSync(join(dir, '.gitignore'))) writeFileSync(join(dir, '.gitignore'), '*\n');
   return dir;
 }
+
+/** The generated secret, if there is one. */
+export const keptSecret = (stateDir: string): string | undefined =>
+  existsSync(join(stateDir, 'secret')) ? generatedSecret(stateDir) : undefined;
 
 /** The secret that signs tokens, made on first use. */
 export function generatedSecret(stateDir: string): string {

@@ -3,11 +3,12 @@ import { join, relative } from 'node:path';
 import Database from 'better-sqlite3';
 import { PatchbayError } from '../base/errors.ts';
 import { packageFile } from '../base/paths.ts';
-import { serverFileJsonSchema } from '../definition/json-schema.ts';
-import { openStateDir } from './state-dir.ts';
+import { SCHEMA_LINE, writeEditorSchema } from './editor-schema.ts';
+import { ignoreSecrets } from './env-file.ts';
+
+export { SCHEMA_LINE, writeEditorSchema };
 
 const STARTER = packageFile('starter');
-const SCHEMA_FILE = 'server.schema.json';
 /** These become other files, and are not copied as they are. */
 const SOURCES = ['env.example', 'employees.sql'];
 
@@ -33,18 +34,4 @@ export function writeStarter(dir: string): void {
   ignoreSecrets(dir);
   new Database(join(dir, 'employees.db')).exec(read('employees.sql')).close();
   writeEditorSchema(dir);
-}
-
-/** The first line of a server file, which makes YAML editors complete and check it. */
-export const SCHEMA_LINE = `# yaml-language-server: $schema=../.patchbay/${SCHEMA_FILE}\n`;
-
-export function writeEditorSchema(dir: string): void {
-  writeFileSync(join(openStateDir(dir), SCHEMA_FILE), JSON.stringify(serverFileJsonSchema(), null, 2));
-}
-
-function ignoreSecrets(dir: string): void {
-  const file = join(dir, '.gitignore');
-  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
-  if (!/^\/?\.env\*?\s*$/m.test(text))
-    writeFileSync(file, `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}.env\n`);
 }

@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { messageOf } from '../../base/errors.ts';
 import type { LogOptions } from '../../base/log.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { serverStatuses } from '../../runtime/server-status.ts';
+import type { Listening } from '../../server/listen.ts';
 import { printTable } from '../output.ts';
 import { openRuntime, stopRequested, type WorkspaceOptions, workspaceCommand } from '../workspace-command.ts';
 
@@ -11,14 +14,26 @@ interface ServeOptions extends WorkspaceOptions {
   host: string;
   logFormat: LogOptions['format'];
   logLevel: LogOptions['level'];
+  logCalls?: boolean;
+  shutdownDelay?: number;
+  drain?: number;
 }
 
 const LINK_LIFE_MS = 24 * 3_600_000;
+/** Watching files and starting services wait this long, so that the first calls do not wait for them. */
+const FIRST_CALLS_MS = 300;
+/** A replica is behind a load balancer, which needs a moment to notice that it is leaving. */
+const BALANCER_MS = 2000;
 
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
     throw new InvalidArgumentError('A port is a number from 0 to 65535.');
   return Number(text);
+}
+
+function parseSeconds(text: string): number {
+  if (!/^\d{1,5}(\.\d+)?s?$/.test(text)) throw new InvalidArgumentError('Give a number of seconds, such as 10.');
+  return Number.parseFloat(text) * 1000;
 }
 
 export function serveCommand(program: Command): void {
@@ -35,24 +50,49 @@ export function serveCommand(program: Command): void {
         .choices(['debug', 'info', 'warn', 'error'])
         .default('info'),
     )
+    .option('--log-calls', 'log a line for each call')
+    .option(
+      '--shutdown-delay <seconds>',
+      'serve on this long after /readyz starts to fail (default: 2 for a replica, else 0)',
+      parseSeconds,
+    )
+    .option('--drain <seconds>', 'at shutdown, how long calls in flight may take (default: 20)', parseSeconds)
     .action(serve);
 }
 
 async function serve(options: ServeOptions): Promise<void> {
   const stop = stopRequested();
-  const [runtime, { listen }, { stayUp }] = await Promise.all([
+  const [runtime, { listen }, { prepareForCalls }] = await Promise.all([
     openRuntime(options, { format: options.logFormat, level: options.logLevel }),
     import('../../server/listen.ts'),
     import('../../runtime/stay-up.ts'),
   ]);
-  const listening = await listen(runtime, options).catch(async (error) => {
+  let listening: Listening | undefined;
+  const balanced = runtime.store.backend.kind === 'postgres' ? BALANCER_MS : 0;
+  try {
+    await prepareForCalls(runtime);
+    if (options.logCalls) (await import('../../operations/call-log.ts')).logCalls(runtime);
+    listening = await listen(runtime, options);
+    await (await import('../../services/live-status.ts')).answerStatusRequests(runtime);
+    announce(runtime, listening.url, options.logFormat);
+    const stoppedEarly = await Promise.race([stop.then(() => true), sleep(FIRST_CALLS_MS, false)]);
+    if (!stoppedEarly) await settleIn(runtime);
+    await stop;
+    runtime.log[options.logFormat === 'json' ? 'info' : 'debug']('Shutting down.');
+  } finally {
+    await listening?.close({ delayMs: options.shutdownDelay ?? balanced, lingerMs: balanced, drainMs: options.drain });
     await runtime.close();
-    throw error;
-  });
-  announce(runtime, listening.url, options.logFormat);
-  await stayUp(runtime);
-  await stop;
-  await listening.close();
+  }
+}
+
+async function settleIn(runtime: Runtime): Promise<void> {
+  const { log, store, workspace } = runtime;
+  await (await import('../../runtime/stay-up.ts')).startBackgroundWork(runtime);
+  if (store.backend.kind !== 'sqlite') return;
+  // Git ignores the schema for YAML editors, so a fresh clone has none, and an upgrade changes it.
+  await import('../../workspace/editor-schema.ts')
+    .then(({ writeEditorSchema }) => writeEditorSchema(workspace.dir))
+    .catch((error) => log.warn(`The schema for YAML editors was not written: ${messageOf(error)}`));
 }
 
 function announce(runtime: Runtime, url: string, format: LogOptions['format']): void {

@@ -2,6 +2,7 @@ import { hkdfSync } from 'node:crypto';
 import { CompactEncrypt, compactDecrypt } from 'jose';
 import type { Db } from '../../store/backend.ts';
 import type { Store } from '../../store/store.ts';
+import { withVariables } from '../env-file.ts';
 import { type Files, secretOf } from './file-names.ts';
 
 export const FILES_CHANGED = 'workspace-changed';
@@ -41,15 +42,18 @@ export class SharedFiles {
       for (const [name, text] of plan(await this.read(prefix, transaction))) {
         await db.deleteFrom('shared_files').where('name', '=', name).execute();
         if (text === null) continue;
+        const secret = secretOf(name);
         // As JSON, any text comes back exactly, even one with a NUL.
-        const content = secretOf(name) === undefined ? JSON.stringify(text) : await this.#encrypt(text);
+        const content = secret === undefined ? JSON.stringify(text) : await this.#encrypt(secret, text);
         await db.insertInto('shared_files').values({ name, content }).execute();
       }
     });
     await this.#store.bus.publish(FILES_CHANGED);
   }
 
-  #encrypt(text: string): Promise<string> {
+  #encrypt(name: string, text: string): Promise<string> {
+    // Refuses a secret that `pull` and `backup` could not write to a .env file.
+    withVariables('', { [name]: text });
     return new CompactEncrypt(Buffer.from(text)).setProtectedHeader({ alg: 'dir', enc: 'A256GCM' }).encrypt(this.#key);
   }
 

@@ -2,7 +2,7 @@ import { PatchbayError } from '../../base/errors.ts';
 import { serverFileName } from '../../definition/load-server.ts';
 import type { Env } from '../../definition/surroundings.ts';
 import { type Bus, RESYNC } from '../../store/backend.ts';
-import { assertVariableName, layered } from '../env-file.ts';
+import { layered } from '../env-file.ts';
 import { conflict, type FolderWorkspace } from '../folder-workspace.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Files, isLocalVariable, pick, SECRETS, SERVERS, SETTINGS, secretOf, serverOf } from './file-names.ts';
@@ -52,7 +52,6 @@ export class SharedWorkspace implements Workspace {
 
   async setSecrets(values: Record<string, string>): Promise<void> {
     for (const name of Object.keys(values)) {
-      assertVariableName(name);
       if (!isLocalVariable(name)) continue;
       throw new PatchbayError('invalid_request', `${name} cannot be stored. Set it in each replica's environment.`);
     }

@@ -1,0 +1,66 @@
+import type { Server, ServerResponse } from 'node:http';
+import { Server as NetServer, type Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
+
+const SHORT_TURN_MS = 0.2;
+const MOST_TURNS = 200;
+
+/**
+ * Lets a server stop without failing a request. A proxy does not send a POST again once it has sent it, so no
+ * connection may be closed while one could be on its way.
+ */
+export class OpenConnections {
+  readonly #server: Server;
+  /** Each connection, with its latest response. */
+  readonly #open = new Map<Socket, ServerResponse | undefined>();
+  #accepted = 0;
+  /** When the last request came, from the moment that the server stopped listening. */
+  #lastRequestAt: number | undefined;
+
+  constructor(server: Server) {
+    this.#server = server;
+    server.on('connection', (socket) => {
+      this.#accepted++;
+      this.#open.set(socket, undefined);
+      socket.once('close', () => this.#open.delete(socket));
+    });
+    server.prependListener('request', ({ socket }, response) => {
+      this.#open.set(socket, response);
+      if (this.#lastRequestAt === undefined) return;
+      this.#lastRequestAt = Date.now();
+      response.shouldKeepAlive = false;
+    });
+  }
+
+  /** New connections are refused, which is safe to retry. Each open one is served once more, and told to close. */
+  async stopListening(): Promise<void> {
+    // Closing resets connections that the system has queued, so it is done just after a turn that found none.
+    for (let turns = 0, quiet = false; !quiet && turns < MOST_TURNS; turns++) {
+      const [accepted, began] = [this.#accepted, performance.now()];
+      await setImmediate();
+      quiet = turns > 0 && accepted === this.#accepted && performance.now() - began < SHORT_TURN_MS;
+    }
+    // The HTTP server's own `close` would also drop the idle connections.
+    NetServer.prototype.close.call(this.#server);
+    this.#lastRequestAt = Date.now();
+    for (const response of this.#open.values()) if (response) response.shouldKeepAlive = false;
+  }
+
+  /** True while a request may still come on an idle connection. */
+  expectsMore(lingerMs: number): boolean {
+    const anyIdle = [...this.#open.values()].some((response) => response?.writableFinished ?? true);
+    return anyIdle && Date.now() - (this.#lastRequestAt ?? 0) < lingerMs;
+  }
+
+  /** True while a reply is unfinished. An event stream that a GET opened never finishes, and does not count. */
+  get answering(): boolean {
+    return [...this.#open.values()].some(
+      (response) =>
+        response &&
+        !response.writableFinished &&
+        (response.writableEnded ||
+          response.req.method !== 'GET' ||
+          !response.req.headers.accept?.includes('event-stream')),
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+export const PATIENT = { timeout: 20_000 };
+
+/** An HTTP service that notes each request. Those to `/held` are answered only after `release`. */
+export async function startUpstream() {
+  const requests = [];
+  const gate = new AbortController();
+  const server = createServer(async (request, response) => {
+    const body = await buffer(request).catch(() => undefined);
+    if (!body) return;
+    const { pathname, searchParams } = new URL(request.url, 'http://upstream');
+    requests.push({ path: pathname, id: searchParams.get('id'), headers: request.headers, body });
+    if (pathname === '/held' && !gate.signal.aborted) await once(gate.signal, 'abort');
+    response.writeHead(pathname === '/missing' ? 404 : 200, { 'Content-Type': 'application/json' }).end('{}');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const at = (path) => requests.filter((request) => request.path === path);
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, at, release: () => gate.abort() };
+}
+
+export const SHOP = `
+connections:
+  up:
+    http: \${{ env.UPSTREAM }}
+    headers:
+      X-Key: \${{ env.UPSTREAM_KEY ?? 'none' }}
+tools:
+  echo:
+    input: &id { type: object, properties: { id: { type: string } }, required: [id] }
+    result: \${{ args.id }}
+  write:
+    input: *id
+    steps:
+      - id: order
+        http: { connection: up, method: POST, path: /write, query: { id: "\${{ args.id }}" } }
+    result: \${{ args.id }}
+  held:
+    steps:
+      - http: { connection: up, path: /held }
+    result: released
+`;
+
+export const textOf = (reply) => reply.body.result?.content[0].text;
