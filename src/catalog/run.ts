@@ -123,6 +123,10 @@ export class Run implements RunHost {
     return [this, ...(this.call.parent?.run.lineage ?? [])];
   }
 
+  get isDurable(): boolean {
+    return !!this.root.held?.stored;
+  }
+
   get unapproved(): boolean {
     return this.root.#unapproved;
   }
@@ -249,7 +253,7 @@ export class Run implements RunHost {
       parent: call.parent?.run.id ?? null,
       conversation: call.conversation ?? null,
       // A durable run may outlive this process, so it is not for the recovery of records to end.
-      owner: running && !this.root.held?.stored ? store.backend.processTag : null,
+      owner: running && !this.isDurable ? store.backend.processTag : null,
       head: secrets.maskJson(head),
       body: secrets.maskJson(body),
     };

@@ -141,7 +141,7 @@ export class Runner {
     if (run.journal?.parked) {
       const aside: Outcome<Shown> = { ...outcome, status: 'waiting', error: undefined };
       for (const observe of this.observers) observe(run, aside);
-      return aside;
+      return outcome;
     }
     try {
       await this.#record(run, outcome, recorded);

@@ -17,6 +17,7 @@ import { takeOver, toolAsItWas } from './takeover.ts';
 
 /** How long `get_run_result` waits for a run that is still going. */
 const FETCH_WAIT_MS = 20_000;
+const REPLY_WAIT_MS = 2000;
 
 /** The runs that wait or outlive a request, whichever process has them. */
 export class DurableRuns {
@@ -75,7 +76,7 @@ export class DurableRuns {
   /** Giving up on this does not cancel the run. */
   async fetch(handle: string, { identity, client }: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
     const { id } = await this.find(handle, identity);
-    return new Follower(this, id, { identity, client, peer: { patienceMs: FETCH_WAIT_MS } }).outcome();
+    return new Follower(this, id, { identity, client, peer: { patienceMs: FETCH_WAIT_MS } }, true).outcome();
   }
 
   async resume(state: string, answers: Record<string, unknown>, call: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
@@ -127,7 +128,13 @@ export class DurableRuns {
   }
 
   async sweep(): Promise<void> {
+    const alive = new Map<string, boolean>();
     for (const standing of await this.ledger.due()) {
+      const { owner } = standing;
+      if (owner !== null && owner !== this.ledger.me) {
+        if (!alive.has(owner)) alive.set(owner, await this.runtime.store.backend.isAlive(owner));
+        if (alive.get(owner)) continue;
+      }
       await this.attend(standing).catch((error) =>
         this.runtime.log.warn(`Run ${standing.id} could not be taken over yet: ${messageOf(error)}`),
       );
@@ -141,6 +148,9 @@ export class DurableRuns {
     const going = [...this.held.values()].filter(({ run }) => all || run.facts?.task || !this.#isFollowed(run.id));
     await Promise.all(going.map((held) => held.handOver()));
     for (const follower of this.followers) follower.nudge();
+    // Closing a caller's connection before it has its reply would cancel the run.
+    const unanswered = (): boolean => going.some(({ run }) => !this.held.has(run.id) && this.#isFollowed(run.id));
+    for (const deadline = Date.now() + REPLY_WAIT_MS; unanswered() && Date.now() < deadline; ) await sleep(5);
   }
 
   async close(): Promise<void> {

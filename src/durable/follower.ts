@@ -28,14 +28,17 @@ export class Follower {
   readonly #call: Omit<Call, 'args'>;
   readonly #prompts = new Map<string, AbortController>();
   readonly #tries = new Map<string, number>();
-  readonly #began = Date.now();
+  readonly #onlyLooking: boolean;
+  #quietSince = Date.now();
   #changed = false;
   #wakeUp = (): void => {};
   #progress = -1;
   #progressAt = 0;
   #storedProgress: string | null = null;
 
-  constructor(runs: DurableRuns, id: string, call: Omit<Call, 'args'>) {
+  /** A caller that is only looking runs out of patience with any run, and not only with a task. */
+  constructor(runs: DurableRuns, id: string, call: Omit<Call, 'args'>, onlyLooking = false) {
+    this.#onlyLooking = onlyLooking;
     this.#runs = runs;
     this.#id = id;
     this.#call = call;
@@ -107,9 +110,11 @@ export class Follower {
         !lacking(request, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
     );
     if (mine.length > 0 && !peer?.ask) return this.#pending(standing, open, { round: this.#round(standing, mine) });
-    const impatient = standing.task && Date.now() - this.#began >= (peer?.patienceMs ?? Number.POSITIVE_INFINITY);
+    if (mine.length > 0) this.#quietSince = Date.now();
+    const patienceMs = (standing.task || this.#onlyLooking) && peer?.patienceMs;
+    const impatient = patienceMs && Date.now() - this.#quietSince >= patienceMs;
     const leaving = closing || (!runtime.durable.takesOver && standing.owner === null);
-    if (mine.length === 0 ? open.length > 0 || impatient || leaving : leaving) return this.#pending(standing, open);
+    if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(standing, open);
 
     for (const [key, prompt] of this.#prompts) if (!mine.some((question) => question.key === key)) prompt.abort();
     for (const question of mine) if (!this.#prompts.has(question.key)) void this.#prompt(question);

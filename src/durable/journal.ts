@@ -72,7 +72,7 @@ export class Journal implements StepJournal {
       const changed = before && Object.entries(scope.steps).filter(([id, output]) => output !== before[id]);
       const inner = changed && Object.fromEntries(changed);
       this.#settle(pass, { ...outcome, wrote: context.wrote, inner, record: run.steps.keep(context.trace) }, delegates);
-      if (run.root.held?.stored && Date.now() - run.storedAt > RECORD_EVERY_MS) run.storeAsRunning().catch(() => {});
+      if (run.isDurable && Date.now() - run.storedAt > RECORD_EVERY_MS) run.storeAsRunning().catch(() => {});
     };
     if (!delegates) this.busy++;
     try {

@@ -60,6 +60,8 @@ export interface RunHost {
   readonly journal: StepJournal | undefined;
   /** A question got no yes, so no `onError` or `retry` may go on from the failure. */
   unapproved: boolean;
+  /** It has been stored to wait for an answer, or as a task. */
+  readonly isDurable: boolean;
   /** Headers, such as `traceparent`, that requests to upstreams carry. */
   upstreamHeaders?(context: StepContext): Record<string, string>;
   stepStarted(step: Step, items: readonly number[]): StepTrace;

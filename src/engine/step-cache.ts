@@ -28,8 +28,9 @@ export class StepCache {
       return hit.output;
     }
     const output = await compute();
-    // Whether a called tool writes is known only once it has run.
-    if (!context.wrote) this.#outputs.set(key, { output }, { ttl: step.cache?.forMs });
+    // Whether a called tool writes, or asks for an answer that is good only once, is known only once it has run.
+    if (!context.wrote && !(step.kind === 'call' && host.isDurable))
+      this.#outputs.set(key, { output }, { ttl: step.cache?.forMs });
     return output;
   }
 

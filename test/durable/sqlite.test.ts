@@ -1,0 +1,3 @@
+import { sharedStoreTests } from './every-store.ts';
+
+sharedStoreTests(() => ({}));
