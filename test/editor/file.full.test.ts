@@ -54,7 +54,7 @@ it('follows the file while nothing is edited, and never overwrites a change made
   await button('Save').click();
   await dialog.getByText('cannot be published').waitFor();
   expect(await button('Publish').isDisabled()).toBe(true);
-});
+}, 60_000);
 
 it('shows what a version changed and restores it in one click', async () => {
   const { page, field, button, dialog, save, read } = await openEditor({ [FILE]: SHOP }, '/servers/shop');

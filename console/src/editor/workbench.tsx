@@ -10,6 +10,7 @@ import { EditorCanvas } from './canvas/editor-canvas.tsx';
 import { DebugPanel } from './debug/debug-panel.tsx';
 import { nodeToInspect, traceRun } from './debug/run-trace.ts';
 import { useDebugger } from './debug/use-debugger.ts';
+import { useShownRun } from './debug/use-shown-run.ts';
 import { nodeAt } from './draft/outline.ts';
 import { EditorContext } from './editor-context.ts';
 import { asText } from './forms/schema-shapes.ts';
@@ -37,7 +38,7 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
   const text = useEditorText();
   const savingText = useSavingText();
   const [query, setQuery] = useSearchParams();
-  const [run, setRun] = useState(recorded);
+  const [run, setRun] = useShownRun(recorded);
   const [debugging, setDebugging] = useState(recorded !== undefined);
   const [dialog, setDialog] = useState<'save' | 'conflict' | 'history'>();
   const [view, setView] = useState<PanelView>(query.get('view') === 'yaml' || opened.broken ? 'yaml' : 'settings');
@@ -58,7 +59,7 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     [run, debugging, ranFlow],
   );
   const inspect = useEffectEvent(() => ranFlow && trace && draft.select(nodeToInspect(ranFlow, trace, state.selected)));
-  const runToInspect = checked && run?.id;
+  const runToInspect = checked && run && `${run.id} ${run.status}`;
   useEffect(() => {
     if (runToInspect) inspect();
   }, [runToInspect]);

@@ -1,5 +1,7 @@
 import {
+  BellRing,
   BetweenHorizontalStart,
+  Bot,
   Box,
   Code,
   CornerDownLeft,
@@ -16,6 +18,7 @@ import {
   OctagonX,
   Plug,
   Repeat,
+  ScrollText,
   Sparkles,
   Split,
   SquareArrowOutUpRight,
@@ -50,6 +53,9 @@ const LOOKS: Record<string, [LucideIcon, Tone]> = {
   parallel: [GitFork, 'warn'],
   transaction: [BetweenHorizontalStart, 'ok'],
   progress: [Gauge, 'neutral'],
+  sample: [Bot, 'info'],
+  log: [ScrollText, 'neutral'],
+  notify: [BellRing, 'neutral'],
   wait: [Hourglass, 'neutral'],
   fail: [OctagonX, 'danger'],
 };

@@ -7,6 +7,7 @@ import { isPlainObject, type PlainObject } from '../../../../src/base/plain-obje
 import type { Problem } from '../../../../src/definition/problems.ts';
 import type { StepRecord } from '../../../../src/store/run-record.ts';
 import { ApiError } from '../../api/client.ts';
+import { OpenQuestions } from '../../approvals/open-questions.tsx';
 import { useFormat } from '../../i18n/format.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button, IconButton, LinkButton } from '../../ui/button.tsx';
@@ -129,13 +130,13 @@ export function DebugPanel({ debug, trace, onClose }: DebugPanelProps) {
           variant="primary"
           icon={Play}
           busy={busy}
-          disabled={!tool || readOnly}
+          disabled={!tool || readOnly || debug.stoppable}
           title={keyLabel('Mod+Enter')}
           onClick={debug.start}
         >
           {text.run}
         </Button>
-        {busy && (
+        {debug.stoppable && (
           <Button size="sm" icon={Square} onClick={debug.stop}>
             {text.stop}
           </Button>
@@ -163,6 +164,10 @@ export function DebugPanel({ debug, trace, onClose }: DebugPanelProps) {
         <div className="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto p-3">
           {refusal ? (
             <Refusal error={refusal} />
+          ) : run?.status === 'waiting' ? (
+            <div data-own-undo className="contents">
+              <OpenQuestions run={run} />
+            </div>
           ) : run && trace ? (
             <NodeValues run={run} trace={trace} />
           ) : (

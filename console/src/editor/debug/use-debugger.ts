@@ -5,7 +5,8 @@ import { applyEdits } from '../../../../src/definition/edit/apply-edits.ts';
 import { valueAt } from '../../../../src/definition/edit/paths.ts';
 import type { RunRecord } from '../../../../src/store/run-record.ts';
 import { api } from '../../api/client.ts';
-import { useApi } from '../../api/hooks.ts';
+import { useAction, useApi } from '../../api/hooks.ts';
+import { isUnfinished } from '../../runs/run-status.tsx';
 import type { Editor } from '../editor-context.ts';
 import { asMap } from '../forms/schema-shapes.ts';
 import { exampleRequest } from './example-request.ts';
@@ -67,9 +68,14 @@ export function useDebugger({ id, draft, state, flows, checked, run }: Editor, o
     onSuccess: onRun,
   });
 
+  const cancelling = useAction('POST /api/runs/:id/cancel', { refresh: ['GET /api/runs/:id'] });
+  // A client's own call, opened with "Debug this", is not for this panel to stop.
+  const unfinished = run?.debug && isUnfinished(run.status) ? run : undefined;
+
   return {
     tools,
     tool,
+    stoppable: running.isPending || unfinished !== undefined,
     request,
     busy: running.isPending,
     refusal: running.error,
@@ -78,8 +84,9 @@ export function useDebugger({ id, draft, state, flows, checked, run }: Editor, o
       draft.select(flows.find((flow) => flow.section === 'tools' && flow.key === key)?.path ?? []);
     },
     setRequest: (text: string) => tool && setRequests(new Map(requests).set(tool.key, text)),
-    start: () => tool && !running.isPending && running.mutate(),
+    start: () => tool && !running.isPending && !unfinished && running.mutate(),
     stop() {
+      if (unfinished) cancelling.mutate({ params: { id: unfinished.id } });
       stopper.current?.abort();
       running.reset();
     },

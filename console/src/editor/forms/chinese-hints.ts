@@ -137,6 +137,21 @@ export const hints: Glossary = {
   confirm: '先向用户展示参数，得到同意后才执行。',
   task: '没有时间限制，重启后继续。选 `required` 时拒绝不支持任务的客户端。',
   clientCache: '客户端可以复用多久。',
+  'sample.prompt': '向模型提出的问题。',
+  'sample.system': '给模型的指示。',
+  'sample.maxTokens': '回答的长度上限，默认为 1000。',
+  'log.log': '要记录的内容。',
+  'log.message': '要记录的内容。',
+  'log.level': '默认为 `info`。',
+  'notify.notify': '发生变化的资源的 URI。',
+  'http.style': '列表或对象的写法。',
+  'http.explode': '每一项是否单独成对。',
+  'http.allowReserved': '保留查询值中的 / 和 : 等字符。',
+  'http.contentType': '此部分的媒体类型。',
+  'progress.message': '报告给客户端的消息。',
+  'connection.clientCertificate': '用于双向 TLS，不会跟随重定向发往其他来源。',
+  'connection.cert': 'PEM 文件或 PEM 文本。',
+  'connection.key': 'PEM 文件或 PEM 文本。',
 };
 
 export const summaries: Glossary = {
@@ -162,5 +177,8 @@ export const summaries: Glossary = {
   transaction: '在一个数据库事务中执行步骤，失败时全部回滚。',
   progress: '向客户端报告运行进度。',
   wait: '暂停运行。',
+  sample: '向客户端自己的模型提问，客户端不支持采样时会失败。',
+  log: '在记录中写一行日志，并发给订阅了该级别的客户端。',
+  notify: '通知订阅了某个资源的客户端：它已发生变化。',
   fail: '以工具错误结束运行。',
 };

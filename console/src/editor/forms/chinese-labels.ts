@@ -136,4 +136,11 @@ export const labels: Glossary = {
   confirm: '执行前确认',
   task: '长任务',
   clientCache: '客户端缓存',
+  maxTokens: '最多 token 数',
+  log: '消息',
+  level: '级别',
+  notify: '资源',
+  clientCertificate: '客户端证书',
+  cert: '证书',
+  key: '私钥',
 };

@@ -71,6 +71,13 @@ function EnvText({ name, secret, ...props }: TextProps) {
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
           onBlur={() => document.hasFocus() && store(typed)}
+          onPaste={(event) => {
+            // The input would drop the line breaks of a private key.
+            const pasted = event.clipboardData.getData('text').trim();
+            if (!pasted.includes('\n')) return;
+            event.preventDefault();
+            store(pasted.replaceAll('\r', ''));
+          }}
           onKeyDown={(event) => {
             if (event.key !== 'Enter') return;
             event.preventDefault();

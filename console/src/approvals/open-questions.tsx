@@ -1,0 +1,13 @@
+import type { RunRecord } from '../../../src/store/run-record.ts';
+import { useApi } from '../api/hooks.ts';
+import { Card } from '../ui/page.tsx';
+import { RunQuestion } from './run-question.tsx';
+
+export function OpenQuestions({ run }: { run: RunRecord }) {
+  const approvals = useApi('GET /api/approvals', { query: { run: run.id } }, { refetchInterval: 2000 }).data;
+  return approvals?.[0]?.questions.map((question) => (
+    <Card key={question.key} className="border-warn/50 p-3">
+      <RunQuestion run={run} question={question} />
+    </Card>
+  ));
+}
