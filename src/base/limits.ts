@@ -6,7 +6,7 @@ const count = z.int().positive();
 /** `limits` in patchbay.yaml. Sizes are read as bytes and durations as milliseconds. */
 export const limitsSchema = z.strictObject({
   requestBody: byteSize.prefault('16MiB').describe('The body of one request.'),
-  jsonDepth: count.default(200).describe('Nesting of JSON in a request.'),
+  jsonDepth: count.default(200).describe('Nesting of JSON in a request or a reply.'),
   reply: byteSize.prefault('64MiB').describe("An upstream reply or a query's rows, after decompression."),
   result: byteSize.prefault('200KB').describe('A result as the model gets it; the rest is behind a link.'),
   call: timerDuration.prefault('5m').describe('A call, unless it runs as a task.'),

@@ -50,7 +50,11 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       if (!isExpected(reply.status)) throw unexpectedStatus(reply, label, client?.lacksCredential);
       return {
         reply,
-        output: { status: reply.status, headers: reply.headers, body: readBody(reply, step.reply, label) },
+        output: {
+          status: reply.status,
+          headers: reply.headers,
+          body: readBody(reply, step.reply, label, host.limits.jsonDepth),
+        },
       };
     };
     const fetchOne = async (request: RequestInput, context: StepContext) => (await fetchPage(request, context)).output;

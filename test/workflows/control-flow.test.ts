@@ -149,3 +149,15 @@ test('annotations follow from the steps, through calls, unless the file states t
     stated: true,
   });
 });
+
+test('a reply nested past the limit is refused by name', async () => {
+  const { url } = await startUpstream((request, response) => {
+    const depth = Number(request.url.slice(1));
+    response.setHeader('Content-Type', 'application/json').end('['.repeat(depth) + ']'.repeat(depth));
+  });
+  const call = await openTool('steps: [{ http: { connection: api, path: "/${{ args.depth }}" } }]', {
+    top: `connections:\n  api: { http: "${url}" }`,
+  });
+  expect((await call({ depth: 200 })).status).toBe('ok');
+  for (const depth of [201, 100_000]) expect((await call({ depth })).text).toContain('limits.jsonDepth');
+});

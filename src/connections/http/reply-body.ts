@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { parseExactJson } from '../../base/exact-json.ts';
+import { nestsDeeperThan } from '../../base/json-depth.ts';
+import { raiseLimit } from '../../base/limits.ts';
 import type { HttpReply } from './http-client.ts';
 
 export type BodyKind = 'json' | 'text' | 'binary';
@@ -17,7 +19,7 @@ export function headerOf({ headers }: Pick<HttpReply, 'headers'>, name: string):
 }
 
 /** JSON as values, text as text, and anything else as `{ base64, mediaType }`. `as` overrules the declared type. */
-export function readBody(reply: HttpReply, as: BodyKind | undefined, label: string): unknown {
+export function readBody(reply: HttpReply, as: BodyKind | undefined, label: string, jsonDepth = Infinity): unknown {
   const { bytes } = reply;
   const type = headerOf(reply, 'content-type') ?? '';
   const kind = as ?? kindOf(type, bytes);
@@ -28,6 +30,10 @@ export function readBody(reply: HttpReply, as: BodyKind | undefined, label: stri
   const text = decode(bytes, type, label);
   const mayBeJson = !as && !type && /^\s*[[{]/.test(text);
   if (kind === 'text' && !mayBeJson) return text;
+  if (nestsDeeperThan(text, jsonDepth)) {
+    const fault = `The reply to ${label} is nested more than ${jsonDepth} levels deep.`;
+    throw new PatchbayError('limit_exceeded', `${fault} ${raiseLimit('jsonDepth')}`);
+  }
   try {
     return parseExactJson(text);
   } catch (cause) {

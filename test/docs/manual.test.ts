@@ -1,0 +1,65 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { limitsSchema } from '../../src/base/limits.ts';
+import { packageFile } from '../../src/base/paths.ts';
+import { formatProblem, isError } from '../../src/definition/problems.ts';
+import { stepReference } from '../../src/definition/step-reference.ts';
+import { settingsSchema } from '../../src/runtime/settings.ts';
+import { runCli } from '../support/serve.ts';
+import { openWorkspace } from '../support/workspace.ts';
+
+const read = (name) => readFileSync(packageFile(name), 'utf8');
+const PAGES = [
+  'README.md',
+  ...readdirSync(packageFile('docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const filesIn = (page) =>
+  [...read(page).matchAll(/```yaml\n(# (servers\/[\w-]+\.yaml)\b.*?)```/gs)].map(([, source, name]) => [name, source]);
+
+test.each(PAGES.filter((page) => filesIn(page).length > 0))('the server files in %s load', async (page) => {
+  const everyFile = Object.fromEntries(PAGES.flatMap(filesIn));
+  for (const [name, source] of filesIn(page)) {
+    const { problems } = await openWorkspace({ ...everyFile, [name]: source }, { allowProblems: true });
+    expect(
+      problems()
+        .filter((problem) => problem.file === name && isError(problem))
+        .map(formatProblem),
+    ).toEqual([]);
+  }
+});
+
+test('every link in the manual leads somewhere', () => {
+  const anchorsOf = (text) =>
+    [...text.matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\p{L}\d _-]/gu, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(packageFile(target)) && (!anchor || anchorsOf(read(target)).includes(anchor))
+        ? []
+        : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('the step reference is current (npm run reference writes it)', () => {
+  expect(read('docs/steps.md')).toBe(stepReference());
+});
+
+test('every setting, limit and command is in the manual', async () => {
+  const names = [...Object.keys(settingsSchema.shape), ...Object.keys(limitsSchema.shape)];
+  expect(names.filter((name) => !read('docs/settings.md').includes(`\`${name}`))).toEqual([]);
+  const commands = (await runCli(['--help'])).stdout
+    .split('Commands:')[1]
+    .split('\n\n')[0]
+    .match(/(?<=^ {2})(?!help)[a-z-]+/gm);
+  expect(commands.filter((name) => !read('docs/commands.md').includes(`\`${name}`))).toEqual([]);
+});

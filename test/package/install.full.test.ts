@@ -1,0 +1,93 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { packageFile } from '../../src/base/paths.ts';
+import { startOpenMeteo } from '../support/open-meteo.ts';
+import { bearer, connect, post, toolCall } from '../support/serve.ts';
+
+const MINUTES = 60_000;
+const scratch = mkdtempSync(join(tmpdir(), 'patchbay-package-'));
+const run = async (command, args, options) => (await promisify(execFile)(command, args, options)).stdout;
+// What npm passes to the script that runs these tests would point the installs below at this checkout.
+const ownEnv = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_ENV|VITEST)/.test(name),
+  ),
+);
+let packed = null;
+
+beforeAll(async () => {
+  // Other tests are running from dist/, so it is packed as it is, and not built again.
+  const options = { cwd: packageFile('.'), env: { ...ownEnv, PATCHBAY_SETTING_UP: '1' } };
+  [packed] = JSON.parse(await run('npm', ['pack', '--json', '--pack-destination', scratch], options));
+}, 2 * MINUTES);
+afterAll(() => rmSync(scratch, { recursive: true, force: true }), 2 * MINUTES);
+
+test('the tarball is small, and has the console, the starter and types', () => {
+  const files = packed.files.map((file) => file.path);
+  expect(files).toEqual(
+    expect.arrayContaining(['dist/index.d.ts', 'dist/console/index.html', 'starter/servers/weather.yaml', 'LICENSE']),
+  );
+  expect(files.filter((file) => /^(src|test|bench)\/|\.test\./.test(file))).toEqual([]);
+  expect(packed.size).toBeLessThan(3_000_000);
+});
+
+test.each([
+  ['the tarball', 'this Node.js'],
+  ['the tarball', 'Node.js 24'],
+  ['git', 'this Node.js'],
+  ['git', 'Node.js 24'],
+])(
+  'installed from %s, on %s, it runs the main job',
+  async (source, version) => {
+    const node = version === 'Node.js 24' ? process.env.NODE24 : process.execPath;
+    expect(node, 'Set NODE24 to the path of Node.js 24').toBeDefined();
+    const openMeteo = await startOpenMeteo();
+    onTestFinished(() => openMeteo.close());
+    // Where SQLite's driver has to be compiled, it is against the headers of the Node.js that will load it.
+    const env = {
+      ...ownEnv,
+      ...openMeteo.env,
+      PATH: dirname(node) + delimiter + process.env.PATH,
+      npm_config_nodedir: dirname(dirname(node)),
+    };
+    const options = { cwd: mkdtempSync(join(scratch, 'app-')), env, maxBuffer: 2 ** 26 };
+    writeFileSync(join(options.cwd, 'package.json'), '{"private":true}');
+    const address = source === 'git' ? `git+${pathToFileURL(packageFile('.'))}` : join(scratch, packed.filename);
+    await run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', address], options);
+
+    const command = join(options.cwd, 'node_modules/.bin/patchbay');
+    await run(command, ['init'], options);
+    const key = (await run(command, ['keys', 'create', 'me', '--admin'], options)).trim();
+    const server = spawn(command, ['serve', '--port', '0'], options);
+    onTestFinished(async () => void (server.kill() && (await once(server, 'exit'))));
+    const [url] = /http:\/\/localhost:\d+/.exec(String((await once(server.stdout, 'data'))[0]));
+
+    expect((await post(`${url}/mcp`, { query: 'Tell me about employee Alice.' })).body).toEqual({
+      result: 'Alice Smith works in the Engineering department.',
+    });
+    expect(
+      (await post(`${url}/s/weather/mcp`, toolCall('Temperature query', { city: 'New York' }))).body.result.content[0]
+        .text,
+    ).toContain('3.5 °C in New York');
+    const client = await connect(`${url}/s/forecast/mcp`, { key, era: 'old' });
+    await vi.waitFor(
+      async () => expect((await client.listTools()).tools.map((tool) => tool.name)).toContain('weather_today'),
+      30_000,
+    );
+    expect(await (await fetch(url)).text()).toContain('<title>Patchbay');
+    expect(await (await fetch(`${url}/api/servers`, { headers: bearer(key) })).json()).toHaveLength(3);
+    expect(JSON.parse(await run(command, ['runs', '--json'], options)).map((record) => record.tool)).toEqual([
+      'temperature_query',
+      'ask',
+    ]);
+    const library = "import { createPatchbay } from 'patchbay-mcp'; console.log(typeof createPatchbay)";
+    expect(await run(node, ['--input-type=module', '--eval', library], options)).toBe('function\n');
+  },
+  8 * MINUTES,
+);
