@@ -11,6 +11,7 @@ import { mayReach, rulesOf } from './rights.ts';
 import { everyRule } from './run-rules.ts';
 
 const PLAIN_CONNECTION_KEYS = new Set(['http', 'headers', 'query']);
+const OTHER_FILES = /\b(attach|vacuum|pragma)\b/i;
 const ANY_CALLER: Identity = { ...ANONYMOUS, role: 'caller' };
 
 /** What the parts of one server file would reach, and whether an editor may reach it. */
@@ -56,8 +57,10 @@ export class EditorReach {
     return undefined;
   }
 
-  #byConnection({ connection }: PlainObject, connections: PlainObject): string | undefined {
+  #byConnection({ connection, query, write }: PlainObject, connections: PlainObject): string | undefined {
     if (typeof connection !== 'string' || !Object.hasOwn(connections, connection)) return undefined;
+    if (write && 'sqlite' in Object(connections[connection]) && OTHER_FILES.test(String(query)))
+      return 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.';
     const name = `${this.#server.id}/${connection}`;
     const isShared = this.#runtime.settings.editors.connections.some((pattern) => matchesGlob(pattern, name));
     if (isShared || this.isPlainConnection(connections[connection])) return undefined;
