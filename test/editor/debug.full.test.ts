@@ -66,7 +66,7 @@ it("edits a hosted service, and runs one of its tools with the draft's settings"
 
 it("takes the answer to a draft's question in the debug panel, or stops the run", async () => {
   const source = 'tools:\n  refund:\n    steps:\n      - ask: Refund it?\n    result: refunded\n';
-  const { page, button, debug } = await openEditor({ [FILE]: source }, '/servers/shop');
+  const { button, debug } = await openEditor({ [FILE]: source }, '/servers/shop');
   await button('Debug').click();
   await button('Run').click();
   await debug.getByText('Refund it?').waitFor();

@@ -1,7 +1,7 @@
 import { defaultKeymap } from '@codemirror/commands';
 import { Annotation, Compartment, EditorState, type Extension, Transaction } from '@codemirror/state';
 import { EditorView, keymap, placeholder as showPlaceholder } from '@codemirror/view';
-import { type Ref, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef, useState } from 'react';
+import { type Ref, useEffectEvent, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { cn } from '../../ui/cn.ts';
 import { look } from './look.ts';
 
@@ -18,6 +18,8 @@ export interface CodeEditorProps {
   ref?: Ref<EditorView | undefined>;
 }
 
+/** Wrapping and highlighting a line of megabytes would freeze the page. */
+const LONGEST_RICH_LINE = 50_000;
 const fromOutside = Annotation.define<boolean>();
 /** Mod-Enter runs the tool, wherever the focus is. */
 const KEYS = keymap.of(defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'));
@@ -43,6 +45,7 @@ export function CodeEditor({
   const left = useEffectEvent(() => void onBlur?.());
   const firstText = useEffectEvent(() => value);
   const readOnly = !onChange;
+  const plain = useMemo(() => value.split('\n').some((line) => line.length > LONGEST_RICH_LINE), [value]);
 
   useLayoutEffect(() => {
     const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -63,8 +66,8 @@ export function CodeEditor({
       EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
       placeholder ? showPlaceholder(placeholder) : [],
     ];
-    view?.dispatch({ effects: settings.reconfigure([own, extensions]) });
-  }, [view, settings, extensions, label, placeholder, readOnly]);
+    view?.dispatch({ effects: settings.reconfigure([own, plain ? [] : extensions]) });
+  }, [view, settings, extensions, label, placeholder, readOnly, plain]);
 
   useLayoutEffect(() => {
     if (view) showText(view, value.replace(/\r\n?/g, '\n'));

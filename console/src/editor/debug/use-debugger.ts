@@ -1,8 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
-import { useRef, useState } from 'react';
+import { useMemo, useRef, useState } from 'react';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import { applyEdits } from '../../../../src/definition/edit/apply-edits.ts';
-import { valueAt } from '../../../../src/definition/edit/paths.ts';
 import type { RunRecord } from '../../../../src/store/run-record.ts';
 import { api } from '../../api/client.ts';
 import { useAction, useApi } from '../../api/hooks.ts';
@@ -11,13 +10,20 @@ import type { Editor } from '../editor-context.ts';
 import { asMap } from '../forms/schema-shapes.ts';
 import { exampleRequest } from './example-request.ts';
 
-export interface Callable {
+interface Callable {
   key: string;
   name: string;
   input: PlainObject;
 }
 
 export const asJson = (value: unknown): string => JSON.stringify(value, null, 2);
+
+function requestOf(run: RunRecord): string | undefined {
+  const request = asMap(run.request);
+  if (request.method !== 'tools/call') return undefined;
+  // A call that came through /mcp named the tool differently.
+  return asJson({ ...request, params: { ...asMap(request.params), name: run.tool } });
+}
 
 /** The request that is being prepared, and its run. It outlives the panel, so closing that loses nothing. */
 export function useDebugger({ id, draft, state, flows, checked, run }: Editor, onRun: (run: RunRecord) => void) {
@@ -42,15 +48,9 @@ export function useDebugger({ id, draft, state, flows, checked, run }: Editor, o
     tools.find(({ name }) => name === run?.tool) ??
     tools[0];
 
-  function firstRequest({ name, input }: Callable): string {
-    if (run?.tool !== name || valueAt(run.request, ['method']) !== 'tools/call')
-      return asJson(exampleRequest(name, input));
-    // A call that came through /mcp or an `include` named the tool differently.
-    const request = asMap(run.request);
-    return asJson({ ...request, params: { ...asMap(request.params), name } });
-  }
-
-  const request = tool ? (requests.get(tool.key) ?? firstRequest(tool)) : '';
+  const name = tool?.name;
+  const recorded = useMemo(() => (run && run.tool === name ? requestOf(run) : undefined), [run, name]);
+  const request = tool ? (requests.get(tool.key) ?? recorded ?? asJson(exampleRequest(tool.name, tool.input))) : '';
   const stopper = useRef<AbortController>(undefined);
   const running = useMutation({
     async mutationFn() {
