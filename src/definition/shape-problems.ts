@@ -68,11 +68,16 @@ const isWrongType = (issue: Issue): boolean => issue.code === 'invalid_type' && 
 function reportWrongType(issues: Issue[], input: unknown, path: Path, report: Report): void {
   const wanted = new Set(issues.flatMap((issue) => (issue.code === 'invalid_type' ? [issue.expected] : [])));
   const names = [...wanted].map((type) => TYPE_NAMES[type] ?? type).join(' or ') || 'something else';
-  const scalar = typeof input === 'number' || typeof input === 'boolean';
-  const remedy =
-    input === null ? 'Give it a value.' : scalar && wanted.has('string') ? 'Put it in quotes.' : 'Change it.';
   const given = input === null ? 'empty' : TYPE_NAMES[Array.isArray(input) ? 'array' : typeof input];
-  report(path, `${subjectOf(path)} must be ${names}, but it is ${given}.`, remedy);
+  report(path, `${subjectOf(path)} must be ${names}, but it is ${given}.`, remedyFor(input, wanted));
+}
+
+function remedyFor(input: unknown, wanted: Set<string>): string {
+  if (input === null) return 'Give it a value.';
+  if (typeof input !== 'string')
+    return typeof input !== 'object' && wanted.has('string') ? 'Put it in quotes.' : 'Change it.';
+  if (wanted.has('boolean') && /^(true|false|yes|no|on|off)$/i.test(input)) return 'Write true or false, unquoted.';
+  return (wanted.has('number') || wanted.has('int')) && /^-?[\d.]+$/.test(input) ? 'Remove the quotes.' : 'Change it.';
 }
 
 function subjectOf(path: Path): string {

@@ -18,7 +18,8 @@ export class YamlFile {
 
   constructor(name: string, source: string) {
     this.name = name;
-    this.#text = source.replace(/^\uFEFF/, '');
+    // YAML counts a lone carriage return as a line break, but the parser does not.
+    this.#text = source.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
     const { document } = this.#parse();
     for (const { offset, message, remedy } of findTraps(document, this.#text)) {
       this.problems.push(this.#problem('error', offset, [], message, remedy));

@@ -19,7 +19,8 @@ export function findTraps(document: Document, text: string): Trap[] {
     return [{ offset: undecoded, message: 'The file is not UTF-8 text.', remedy: 'Save it with the encoding UTF-8.' }];
   }
   // Errors after the first are mostly its echoes.
-  if (document.errors[0]) return [explain(document.errors[0], text)];
+  const [error] = document.errors;
+  if (error) return [pastedTrap(text, error.pos[0]) ?? explain(error, text)];
   const traps: Trap[] = [];
   const walk = (node: unknown): void => {
     if (isScalar(node)) checkScalar(node, text, traps);
@@ -32,6 +33,28 @@ export function findTraps(document: Document, text: string): Trap[] {
     if (warning.code === 'TAG_RESOLVE_FAILED') traps.push(explain(warning, text));
   }
   return traps;
+}
+
+/** What a web page or an input method leaves in a line, and looks right. */
+const LOOKALIKES = [
+  { pattern: /^\s*```/, message: 'This line is a Markdown code fence.', remedy: 'Remove it, and the one at the end.' },
+  {
+    pattern: /^[ -]*([\w.-]+: *)?(?<!: +)[\u00A0\u2000-\u200B\u202F\u3000]/,
+    message: 'This line has a no-break or full-width space where YAML needs a plain one.',
+    remedy: 'Type the space again.',
+  },
+  { pattern: /^[ -]*[\w.-]+：/, message: 'This line has a full-width colon.', remedy: 'Write ": " after the key.' },
+];
+
+/** The parser notices such a line only at its end, or at the next one. */
+function pastedTrap(text: string, near: number): Trap | undefined {
+  const start = text.lastIndexOf('\n', near - 1) + 1;
+  const starts = [start, text.lastIndexOf('\n', start - 2) + 1, text.indexOf('\n', near) + 1];
+  for (const offset of starts) {
+    const found = LOOKALIKES.find(({ pattern }) => pattern.test(restOfLine(text, offset)));
+    if (found) return { offset, message: found.message, remedy: found.remedy };
+  }
+  return undefined;
 }
 
 function explain(error: YAMLError, text: string): Trap {
@@ -49,7 +72,8 @@ function explain(error: YAMLError, text: string): Trap {
   }
   const message = `This is not valid YAML: ${error.message.replace(/[.;].*$/s, '')}.`;
   if (error.code === 'TAB_AS_INDENT') return { offset, message, remedy: 'Indent with spaces.' };
-  if (error.code === 'MULTIPLE_DOCS') return { offset, message, remedy: 'Remove the "---": a file holds one server.' };
+  if (error.code === 'MULTIPLE_DOCS')
+    return { offset, message, remedy: 'Remove the "---": a file holds one document.' };
   if (error.code === 'TAG_RESOLVE_FAILED') return { offset, message, remedy: 'Quote a value that starts with "!".' };
   return {
     offset,
@@ -62,6 +86,9 @@ function checkScalar(scalar: Scalar, text: string, traps: Trap[]): void {
   if (typeof scalar.value === 'bigint') scalar.value = exactNumber(String(scalar.value));
   if (scalar.type !== 'PLAIN' || !scalar.range) return;
   const [start, end] = scalar.range;
+  // Indented with such spaces, a key is valid YAML, but in the wrong map.
+  const misindented = /^[\u00A0\u3000]/.test(text[start] ?? '') && text[end] === ':' && pastedTrap(text, start);
+  if (misindented) traps.push(misindented);
   if (text[end] !== ' ' && text[end] !== '\t' && text[end] !== '#') return;
   const comment = /^\s*(#.*)/.exec(restOfLine(text, end))?.[1];
   if (!comment) return;
