@@ -5,8 +5,8 @@ import { Secrets } from '../base/secrets.ts';
 import { loadServer, serverFileName } from '../definition/load-server.ts';
 import { invalidDefinition } from '../definition/problems.ts';
 import type { Publisher } from '../runtime/publisher.ts';
+import { SCHEMA_LINE } from '../workspace/editor-schema.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { SCHEMA_LINE } from '../workspace/write-starter.ts';
 import type { Imported } from './imported.ts';
 
 /** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */

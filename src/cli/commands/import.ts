@@ -73,7 +73,7 @@ async function importInto(options: ImportOptions, read: (workspaceDir: string) =
     import('../../access/identity.ts'),
     import('../../importers/save-imported.ts'),
     import('../../workspace/folder-workspace.ts'),
-    import('../../workspace/write-starter.ts'),
+    import('../../workspace/editor-schema.ts'),
   ]);
   // Without this shell's variables, which would hide what .env holds.
   const workspace = new FolderWorkspace(dir, {});

@@ -1,4 +1,16 @@
-// PLACEHOLDER
 import type { Command } from 'commander';
+import { printable, printJson } from '../output.ts';
+import { reportCommand, type WorkspaceOptions, withStorage } from '../workspace-command.ts';
 
-export function saveRunCommand(_runs: Command): void {}
+export function saveRunCommand(runs: Command): void {
+  reportCommand(runs, 'save <run>', 'write a run to tests/, for "patchbay test" to replay')
+    .option('--name <name>', 'what the test shows; it names the file too')
+    .action((id: string, options: WorkspaceOptions & { name?: string }) =>
+      withStorage(options, async (storage) => {
+        const { saveTest } = await import('../../replay/save-test.ts');
+        const { file, notes } = await saveTest(storage, id, options.name);
+        if (options.json) printJson({ file, notes });
+        else console.log(printable([`Wrote ${file}.`, ...notes].join('\n')));
+      }),
+    );
+}
