@@ -1,39 +1,16 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { z } from 'zod';
-import { messageOf, PatchbayError } from '../base/errors.ts';
-import type { PlainObject } from '../base/plain-object.ts';
+import { PatchbayError } from '../base/errors.ts';
 import { safeNames } from '../base/safe-names.ts';
-import { argumentChecker, invalidArguments } from '../catalog/arguments.ts';
 import { type Computed, completionOf, computedPrompt, computedResource } from '../catalog/documents.ts';
 import { LiveServer } from '../catalog/live-server.ts';
-import type { Tool } from '../catalog/operation.ts';
-import type { Run } from '../catalog/run.ts';
-import { singleStep } from '../catalog/single-step.ts';
-import { contentBlocks, resultMaker } from '../catalog/tool-result.ts';
-import { withConfirmAndTask } from '../catalog/waiting-tools.ts';
-import { toolListing } from '../catalog/workflow-tool.ts';
-import { checkHeaderArguments } from '../definition/header-arguments.ts';
 import { clientCache, SERVER_ID, serverSchema } from '../definition/server-schema.ts';
 import { checkShape } from '../definition/shape-problems.ts';
-import type { Effect } from '../engine/step-kind.ts';
-import {
-  ExplicitContent,
-  type JsonSchema,
-  type PromptOptions,
-  type ResourceOptions,
-  type ServerOptions,
-  type ToolOptions,
-  type TypedSchema,
-} from './define-server.ts';
-import { HandlerContext } from './handler-context.ts';
+import type { PromptOptions, ResourceOptions, ServerOptions } from './define-server.ts';
 
-type Handler = (args: never, context: HandlerContext) => unknown;
+import { asStep, handlerTool } from './handler-tool.ts';
 
 /** A server whose tools are functions. They run as steps, so they have the same validation, rights and records. */
-export function handlerServer(
-  { id, tools = {}, resources = {}, prompts = {}, ...top }: ServerOptions,
-  adminOnly = false,
-): LiveServer {
+export function handlerServer({ id, tools = {}, resources = {}, prompts = {}, ...top }: ServerOptions): LiveServer {
   const refuse = (message: string): never => {
     throw new PatchbayError('invalid_definition', `The server "${id}" cannot be defined: ${message}`);
   };
@@ -52,7 +29,7 @@ export function handlerServer(
     }),
     prompts: named(prompts, (key, name, prompt) => computedPrompt(computed('prompts', key, name, prompt))),
   };
-  return new LiveServer({ id, settings, providers: [provider], adminOnly });
+  return new LiveServer({ id, settings, providers: [provider] });
 }
 
 function named<Options, Made>(
@@ -61,49 +38,6 @@ function named<Options, Made>(
 ): Made[] {
   const names = safeNames(Object.keys(entries));
   return Object.entries(entries).map(([key, options], index) => make(key, names[index] ?? key, options));
-}
-
-function asStep(effect: Effect, handler: Handler): (args: unknown, run: Run) => Promise<unknown> {
-  return singleStep(
-    'handler',
-    effect,
-    async (args: unknown, step, run) => {
-      try {
-        // A handler that ignores its signal must not keep the caller waiting.
-        const value = handler(args as never, new HandlerContext(step, run));
-        return value instanceof Promise ? await step.cancellation.race(value) : value;
-      } catch (error) {
-        throw error instanceof PatchbayError ? error : new PatchbayError('failed', messageOf(error), { cause: error });
-      }
-    },
-    {},
-    { unkept: true },
-  );
-}
-
-function handlerTool(key: string, name: string, options: ToolOptions, refuse: (message: string) => never): Tool {
-  const input = jsonSchemaOf(options.input as TypedSchema | JsonSchema | undefined, 'input');
-  if (input && input.type !== 'object') refuse(`the input of "${key}" must be the schema of an object.`);
-  const output = jsonSchemaOf(options.output, 'output');
-  const makeResult = resultMaker(output);
-  const { readOnlyHint, idempotentHint } = options.annotations ?? {};
-  const step = asStep(readOnlyHint ? 'read' : idempotentHint ? 'idempotent' : 'write', options.handler);
-  checkHeaderArguments(input, [], (_path, message, remedy) => refuse(`in the input of "${key}": ${message} ${remedy}`));
-  const tool: Tool = {
-    key,
-    name,
-    settings: options,
-    listing: toolListing(key, name, { ...options, input, output }),
-    talksBack: true,
-    check: isTyped(options.input) ? typedChecker(name, options.input) : input && argumentChecker(name, input),
-    async run(args, run) {
-      const value = await step(args, run);
-      if (value instanceof ExplicitContent) return { content: await contentBlocks(value.blocks) };
-      // The schema describes JSON, so it is the JSON that must fit: a Date, for one, becomes text.
-      return makeResult(output ? JSON.parse(JSON.stringify(value)) : value);
-    },
-  };
-  return withConfirmAndTask(tool, options);
 }
 
 function computed<Options extends ResourceOptions | PromptOptions>(
@@ -124,29 +58,5 @@ function computed<Options extends ResourceOptions | PromptOptions>(
         source && completionOf(`${kind}/${name}`, argument, Array.isArray(source) ? source : asStep('read', source))
       );
     },
-  };
-}
-
-const isTyped = (schema: unknown): schema is TypedSchema => !!schema && '~standard' in Object(schema);
-
-function jsonSchemaOf(schema: TypedSchema | JsonSchema | undefined, side: 'input' | 'output'): JsonSchema | undefined {
-  return isTyped(schema) ? schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12' }) : schema;
-}
-
-function typedChecker(tool: string, schema: TypedSchema): (args: PlainObject) => PlainObject | Promise<PlainObject> {
-  const settle = (result: StandardSchemaV1.Result<unknown>): PlainObject => {
-    if (!result.issues) return result.value as PlainObject;
-    const fieldOf = ({ path = [] }: StandardSchemaV1.Issue): string =>
-      path.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
-    throw invalidArguments(
-      tool,
-      result.issues
-        .slice(0, 20)
-        .map((issue) => (fieldOf(issue) ? `"${fieldOf(issue)}": ${issue.message}` : issue.message)),
-    );
-  };
-  return (args) => {
-    const result = schema['~standard'].validate(args);
-    return result instanceof Promise ? result.then(settle) : settle(result);
   };
 }
