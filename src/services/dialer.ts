@@ -13,6 +13,7 @@ import type { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { packageFile } from '../base/paths.ts';
 import { Link, type LinkEvents } from './link.ts';
+import { OWN_CAPABILITIES } from './questions.ts';
 import type { ServiceSettings } from './service-schema.ts';
 import type { Wire } from './wire.ts';
 
@@ -23,11 +24,12 @@ const CLIENT_INFO = {
   name: 'patchbay',
   version: JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version,
 };
+/** A legacy service hears this once, for every caller. A modern one hears each caller's own. */
 const CAPABILITIES: ClientCapabilities = {
+  ...OWN_CAPABILITIES,
   elicitation: { form: {}, url: {} },
   sampling: {},
   roots: {},
-  extensions: { 'io.modelcontextprotocol/tasks': {} },
 };
 
 type Approach = 'auto' | 'modern' | 'legacy' | 'sse';

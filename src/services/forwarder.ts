@@ -5,7 +5,7 @@ import type { Run } from '../catalog/run.ts';
 import { afterEarlierRequest } from '../connections/http/failures.ts';
 import { Turns } from '../connections/sql/turns.ts';
 import type { StepContext } from '../engine/step-context.ts';
-import type { Exchange } from './link.ts';
+import type { Exchange, Link, Origin } from './link.ts';
 import { answerAll, askCaller, envelopeFor, tellCaller } from './questions.ts';
 import type { Supervisor } from './supervisor.ts';
 import { followTask, taskIn } from './upstream-task.ts';
@@ -33,19 +33,20 @@ export class Forwarded implements Exchange {
   readonly onProgress: Exchange['onProgress'];
   readonly context: StepContext;
   readonly run: Run;
+  sentOn: Link | undefined;
   taskId: string | undefined;
 
   constructor(context: StepContext, run: Run, headers: Exchange['headers']) {
     this.cancellation = context.cancellation;
     this.headers = headers;
     this.meta = run.upstreamHeaders?.(context);
-    this.onProgress = run.call.peer?.progress && ((progress) => run.progress(progress));
+    this.onProgress = run.root.peer?.progress && ((progress) => run.progress(progress));
     this.context = context;
     this.run = run;
   }
 
   get envelope(): PlainObject {
-    return envelopeFor(this);
+    return envelopeFor(this.run);
   }
 }
 
@@ -77,26 +78,25 @@ export class Forwarder {
   }
 
   /** A legacy service's own request to us. It must never reach another caller than the one that it is for. */
-  async asked(method: string, params: PlainObject, about: Exchange | undefined, signal: AbortSignal): Promise<unknown> {
-    const call = this.#callOf(params, about);
-    if (call) return askCaller(method, withoutWireFields(params), call, { signal });
-    const why =
-      this.#inFlight.size === 0
-        ? 'no call is in flight, so there is nobody to ask.'
-        : 'several calls are in flight, and it names none of them. Set "concurrency: 1" on the service.';
-    throw new PatchbayError('conflict', `Patchbay cannot pass on ${method}: ${why}`);
+  async asked(method: string, params: PlainObject, origin: Origin, signal: AbortSignal): Promise<unknown> {
+    const call = this.#callOf(params, origin);
+    if (call) return askCaller({ method, params: withoutWireFields(params) }, call, { signal });
+    const cause = `Patchbay cannot tell whom to ask: ${method} names no call, and there is not exactly one in flight.`;
+    throw new PatchbayError('conflict', `${cause} Set "concurrency: 1" on the service, and ask during a call.`);
   }
 
-  logged(params: PlainObject, about: Exchange | undefined): void {
-    const call = this.#callOf(params, about);
+  logged(params: PlainObject, origin: Origin): void {
+    const call = this.#callOf(params, origin);
     if (call) tellCaller(params, call);
   }
 
-  #callOf({ _meta }: PlainObject, about: Exchange | undefined): Forwarded | undefined {
-    if (about) return about instanceof Forwarded && this.#inFlight.has(about) ? about : undefined;
+  #callOf({ _meta }: PlainObject, origin: Origin): Forwarded | undefined {
+    if (origin instanceof Forwarded) return this.#inFlight.has(origin) ? origin : undefined;
     const taskId = Object(Object(_meta)[RELATED_TASK]).taskId;
-    if (taskId !== undefined) return [...this.#inFlight].find((call) => call.taskId === taskId);
-    return this.#inFlight.size === 1 ? this.#inFlight.values().next().value : undefined;
+    // A call that waits for a restart is not the cause of what the service asks as it starts, such as its roots.
+    const calls = [...this.#inFlight].filter((call) => call.sentOn === origin);
+    if (taskId !== undefined) return calls.find((call) => call.taskId === taskId);
+    return calls.length === 1 ? calls[0] : undefined;
   }
 
   async #carryOn(first: PlainObject, { method, params }: Request, call: Forwarded): Promise<PlainObject> {

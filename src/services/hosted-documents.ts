@@ -33,8 +33,7 @@ export function hostedResources(
   link: Link,
   forwarder: Forwarder,
   list: (name: 'resources' | 'resourceTemplates') => Promise<PlainObject[]>,
-  watch: (uri: string) => () => void,
-): ResourceSource & { watch: typeof watch } {
+): ResourceSource {
   const read = { name: 'read', run: reading<ReadResourceResult>(forwarder, 'resources/read', (args) => args) };
   const named = (key: string) => (entry: PlainObject) => ({ name: entry[key], ...withoutNulls(entry) });
   return {
@@ -42,7 +41,6 @@ export function hostedResources(
     name: 'resources',
     list: async () => (await list('resources')).map(named('uri')) as Resource[],
     templates: async () => (await list('resourceTemplates')).map(named('uriTemplate')) as ResourceTemplateType[],
-    watch,
     match: async (uri) => ({ read, args: { uri } }),
     completion: (uri, argument) => completion(link, forwarder, 'resources', { type: 'ref/resource', uri }, argument),
   };

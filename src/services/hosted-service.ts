@@ -7,7 +7,7 @@ import type { ServerDefinition } from '../definition/load-server.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Dialer } from './dialer.ts';
 import { Forwarder } from './forwarder.ts';
-import type { Exchange, Link, LinkEvents } from './link.ts';
+import type { Link, LinkEvents, Origin } from './link.ts';
 import { Offer } from './offer.ts';
 import { ServiceHealth } from './service-health.ts';
 import type { ServiceSettings } from './service-schema.ts';
@@ -83,6 +83,10 @@ export class HostedService implements Provider {
     });
   }
 
+  watchResource(uri: string): () => void {
+    return this.#subscriptions.watch(uri);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([this.#running?.supervisor.close(), ...this.#closers.map((close) => close())]);
@@ -116,7 +120,7 @@ export class HostedService implements Provider {
   #supervise(settings: ServiceSettings): Supervisor {
     const { state } = this;
     const linkEvents: LinkEvents = {
-      notified: (method, params, about) => this.#notified(method, params, about),
+      notified: (method, params, origin) => this.#notified(method, params, origin),
       asked: (...question) => forwarder.asked(...question),
       closed: (link, why) => supervisor.linkClosed(link, why),
     };
@@ -149,19 +153,18 @@ export class HostedService implements Provider {
       health: state,
       coerce: this.#definition.settings.coerce ?? false,
       link: () => supervisor.link,
-      watch: (uri) => this.#subscriptions.watch(uri),
       changed: () => this.#closed || this.#events.listsChanged(),
     });
     this.#running = { supervisor, forwarder, offer };
     return supervisor;
   }
 
-  #notified(method: string, params: PlainObject, about: Exchange | undefined): void {
+  #notified(method: string, params: PlainObject, origin: Origin): void {
     if (method.endsWith('/list_changed')) this.#running?.offer.readSoon(method.includes('/resources/'));
     if (method === 'notifications/resources/updated') this.#events.resourceUpdated(String(params.uri));
     if (method !== 'notifications/message') return;
     const { level, data } = params;
     this.state.log.add('log', `${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`);
-    this.#running?.forwarder.logged(params, about);
+    this.#running?.forwarder.logged(params, origin);
   }
 }

@@ -18,12 +18,16 @@ export interface Exchange {
   /** Added to `_meta` on a modern connection only. */
   readonly envelope?: PlainObject;
   readonly onProgress?: (progress: Progress) => void;
+  /** The connection that it was last sent on. */
+  sentOn?: Link;
 }
 
-/** `about` is the request on whose reply a message came, where the transport shows that. */
+/** Where a message came from: the reply to one request, if the transport shows that, or else just a connection. */
+export type Origin = Exchange | Link;
+
 export interface LinkEvents {
-  notified(method: string, params: PlainObject, about: Exchange | undefined): void;
-  asked(method: string, params: PlainObject, about: Exchange | undefined, withdrawn: AbortSignal): Promise<unknown>;
+  notified(method: string, params: PlainObject, origin: Origin): void;
+  asked(method: string, params: PlainObject, origin: Origin, withdrawn: AbortSignal): Promise<unknown>;
   closed(link: Link, why: string): void;
 }
 
@@ -60,7 +64,7 @@ export class Link {
     this.#envelope = envelope;
     this.#events = events;
     const toClient = wire.onmessage;
-    wire.onmessage = (message) => this.#receive(message, undefined) || toClient?.(message);
+    wire.onmessage = (message) => this.#receive(message, this) || toClient?.(message);
     wire.onunreadable = (id, error) => this.#take(id)?.reject(error);
     client.onclose = () => {
       const why = wire.ending ?? 'The connection was closed.';
@@ -81,6 +85,7 @@ export class Link {
       const { cancellation, headers, onProgress } = exchange;
       cancellation.throwIfCancelled();
       if (this.#closed) throw notSent(this.wire.ending ?? 'The connection was closed.');
+      exchange.sentOn = this;
       const id = this.#nextId;
       this.#nextId = id < IDS.last ? id + 1 : IDS.first;
       let _meta = this.#envelope ? { ...exchange.meta, ...this.#envelope, ...exchange.envelope } : exchange.meta;
@@ -154,7 +159,7 @@ export class Link {
   }
 
   /** Says whether the message is dealt with. The rest are for the SDK's client. */
-  #receive(message: JSONRPCMessage, about: Exchange | undefined): boolean {
+  #receive(message: JSONRPCMessage, origin: Origin): boolean {
     if (!('method' in message)) {
       const pending = this.#take(message.id);
       if ('result' in message && isPlainObject(message.result)) pending?.resolve(message.result);
@@ -165,7 +170,7 @@ export class Link {
     const params = isPlainObject(message.params) ? message.params : {};
     if ('id' in message) {
       if (method === 'ping') return false;
-      void this.#answer(message.id, method, params, about);
+      void this.#answer(message.id, method, params, origin);
     } else if (method === 'notifications/progress') {
       const { progress, total, message: text, progressToken } = params as Progress & PlainObject;
       if (typeof progress === 'number')
@@ -173,14 +178,14 @@ export class Link {
           .get(progressToken)
           ?.exchange.onProgress?.({ progress, total: total ?? undefined, message: text ?? undefined });
     } else if (method === 'notifications/cancelled') this.#questions.get(params.requestId)?.abort();
-    else this.#events.notified(method, params, about);
+    else this.#events.notified(method, params, origin);
     return method !== 'notifications/cancelled' && method !== 'notifications/subscriptions/acknowledged';
   }
 
-  async #answer(id: string | number, method: string, params: PlainObject, about: Exchange | undefined): Promise<void> {
+  async #answer(id: string | number, method: string, params: PlainObject, origin: Origin): Promise<void> {
     const question = new AbortController();
     this.#questions.set(id, question);
-    const outcome = await this.#events.asked(method, params, about, question.signal).then(
+    const outcome = await this.#events.asked(method, params, origin, question.signal).then(
       (result) => ({ result: result as PlainObject }),
       (error) => ({ error: { code: -32603, message: messageOf(error) } }),
     );

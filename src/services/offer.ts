@@ -21,7 +21,6 @@ export interface OfferParts {
   coerce: boolean;
   /** The connection that is up now, if any. */
   link(): Link | undefined;
-  watch(uri: string): () => void;
   changed(): void;
 }
 
@@ -48,7 +47,7 @@ export class Offer {
   }
 
   async read(link: Link, tellAnyway = false): Promise<void> {
-    const { forwarder, health, coerce, watch, changed } = this.#parts;
+    const { forwarder, health, coerce, changed } = this.#parts;
     const turn = ++this.#reads;
     this.#readAt = Date.now();
     const [tools, prompts] = await Promise.all([readList(link, 'tools', PAGE_MS), readList(link, 'prompts', PAGE_MS)]);
@@ -62,7 +61,7 @@ export class Offer {
       this.tools = hosted;
       this.prompts = hostedPrompts(prompts.entries, link, forwarder);
       this.resources = link.capabilities.resources
-        ? [hostedResources(link, forwarder, (name) => this.#list(name), watch)]
+        ? [hostedResources(link, forwarder, (name) => this.#list(name))]
         : [];
       health.listFaults = [...tools.faults, ...prompts.faults];
       for (const fault of health.listFaults) health.log.add('patchbay', fault);

@@ -1,31 +1,39 @@
 import { PatchbayError } from '../base/errors.ts';
-import type { PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import type { Run } from '../catalog/run.ts';
+import { type AskOptions, LOG_LEVELS } from '../engine/client-requests.ts';
 import type { Forwarded } from './forwarder.ts';
 
-/** What a modern service is told that it may ask during this call. */
-export function envelopeFor(_call: Forwarded): PlainObject {
-  return {};
+const QUESTIONS = new Set<unknown>(['elicitation/create', 'sampling/createMessage', 'roots/list']);
+const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
+const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel';
+
+/** Patchbay follows any task itself, and a form that the caller cannot show goes to the approvals inbox. */
+export const OWN_CAPABILITIES = { elicitation: { form: {} }, extensions: { 'io.modelcontextprotocol/tasks': {} } };
+
+/** Tells a modern service what it may ask during this call. The caller's own log level is applied on the way back. */
+export function envelopeFor({ root: { peer } }: Run): PlainObject {
+  return {
+    [CAPABILITIES_KEY]: { ...OWN_CAPABILITIES, ...peer?.capabilities },
+    [LOG_LEVEL_KEY]: peer?.log && 'debug',
+  };
 }
 
-export async function askCaller(
-  method: string,
-  _params: PlainObject,
-  _call: Forwarded,
-  _options = {},
-): Promise<unknown> {
-  throw new PatchbayError('upstream_error', `The service asked for ${method}, which this client cannot answer.`);
+export async function askCaller(question: unknown, { run, context }: Forwarded, options: AskOptions): Promise<unknown> {
+  const { method, params } = Object(question);
+  if (QUESTIONS.has(method)) return run.ask({ method, params: isPlainObject(params) ? params : {} }, context, options);
+  throw new PatchbayError('upstream_error', `The service asked for ${method}, which a client cannot be asked.`);
 }
 
-export function tellCaller({ level, data }: PlainObject, { context }: Forwarded): void {
-  context.trace.log(`${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`);
-}
-
-/** The answers to a modern service's `inputRequests`, or `undefined` when it asked nothing. */
+/** The answers to a modern service's `inputRequests`, or `undefined` when it asked nothing. They go out as one round. */
 export async function answerAll(questions: PlainObject, call: Forwarded): Promise<PlainObject | undefined> {
-  const answers: [string, unknown][] = [];
-  for (const [key, question] of Object.entries(questions)) {
-    const { method, params } = Object(question);
-    answers.push([key, await askCaller(method, params ?? {}, call)]);
-  }
+  const answers = await Promise.all(
+    Object.entries(questions).map(async ([key, question]) => [key, await askCaller(question, call, { key })]),
+  );
   return answers.length > 0 ? Object.fromEntries(answers) : undefined;
+}
+
+export function tellCaller({ level, logger, data }: PlainObject, { run, context }: Forwarded): void {
+  const known = LOG_LEVELS.find((name) => name === level) ?? 'info';
+  run.log({ level: known, logger: typeof logger === 'string' ? logger : undefined, data }, context);
 }

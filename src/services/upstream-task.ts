@@ -34,6 +34,7 @@ export async function followTask(reply: PlainObject, call: Forwarded, supervisor
   const answered = new Set<string>();
   let told: unknown;
   try {
+    await run.becomeTask();
     for (;;) {
       const { status, statusMessage, result, error } = task;
       if (typeof statusMessage === 'string' && statusMessage !== told) run.progress({ message: statusMessage });

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../src/base/paths.ts';
+import { serviceOf } from '../../src/services/hosted-service.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
-import { node, serviceFile } from './hosting.ts';
+import { eventually, isRunning, node, serviceFile } from './hosting.ts';
 
 const ERAS = ['modern', 'legacy', 'old'];
 const official = (name, ...args) =>
@@ -73,5 +75,22 @@ test('server-filesystem works from old and new clients, by itself and through `i
     const path = join(dir, 'docs', `${era}.txt`);
     await files.callTool({ name: 'write_file', arguments: { path, content: era } });
     expect(readFileSync(path, 'utf8')).toBe(era);
+  }
+});
+
+test("a caller's roots do not widen server-filesystem, even when its call waits for a restart", async () => {
+  const { url, key, dir, runtime } = await serveWorkspace({
+    'servers/files.yaml': serviceFile(official('server-filesystem', './docs')),
+    'docs/hello.txt': 'Hello.',
+  });
+  const client = await connect(`${url}/s/files/mcp`, { era: 'legacy', key, capabilities: { roots: {} } });
+  client.setRequestHandler('roots/list', () => ({ roots: [{ uri: pathToFileURL(dir).href }] }));
+  await client.listTools();
+  const { pid } = serviceOf(runtime.catalog.servers.get('files')).link.wire;
+  process.kill(pid, 'SIGKILL');
+  await eventually(() => isRunning(pid)).toBe(false);
+  for (const _call of [1, 2, 3]) {
+    const { content } = await client.callTool({ name: 'list_allowed_directories', arguments: {} });
+    expect(content[0].text).toMatch(/docs$/);
   }
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { PatchbayError } from '../../src/base/errors.ts';
+import { connect, serveWorkspace } from '../support/serve.ts';
 import { eventually, host, plain } from './hosting.ts';
 import { UPSTREAMS } from './upstreams.ts';
 
@@ -36,13 +37,31 @@ describe.each(UPSTREAMS)('a %s service', (_name, start, revision) => {
     expect(await resources.templates()).toEqual([]);
     const updated = [];
     runtime.catalog.events.on('resourceUpdated', (...update) => updated.push(update));
-    resources.watch('note://one');
+    hosted().watchResource('note://one');
     for (const _pass of ['before a restart', 'after it']) {
       updated.length = 0;
       await eventually(() => use('touch', { uri: 'note://one' }).then(() => updated[0])).toEqual(['up', 'note://one']);
       await runtime.store.bus.publish('service-restart', 'up');
     }
   });
+});
+
+test.each([
+  ['modern', 'legacy HTTP'],
+  ['legacy', 'modern HTTP'],
+])('a %s client hears of changes at a %s service', async (era, upstream) => {
+  const service = await UPSTREAMS.find(([name]) => name === upstream)[1]();
+  const { url, key, use } = await host(service, { open: serveWorkspace });
+  const client = await connect(`${url}/s/up/mcp`, { era, key });
+  const heard = new Set();
+  for (const method of ['notifications/tools/list_changed', 'notifications/resources/updated'])
+    client.setNotificationHandler(method, () => void heard.add(method));
+  const uri = 'note://one';
+  if (era === 'modern') await client.listen({ toolsListChanged: true, resourceSubscriptions: [uri] });
+  else await client.subscribeResource({ uri });
+  await eventually(() => use('touch', { uri }).then(() => heard.size)).toBe(1);
+  await use('add_tool', { name: 'fresh' });
+  await eventually(() => heard.size).toBe(2);
 });
 
 const listOf = (...tools) => plain({ pages: { first: { tools } } });

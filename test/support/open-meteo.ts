@@ -11,6 +11,14 @@ const PLACES = [
   { en: ['Bir Tawil'], at: [21.87, 33.74], celsius: 28 },
 ];
 
+const DAILY: Record<string, (day: number, celsius: number) => unknown> = {
+  time: (day) => `2027-01-${String(day + 2).padStart(2, '0')}`,
+  weather_code: (day) => [0, 71, 3][day % 3],
+  temperature_2m_min: (day, celsius) => Number((celsius - 4 + day).toFixed(1)),
+  temperature_2m_max: (day, celsius) => Number((celsius + 4 + day).toFixed(1)),
+  precipitation_probability_max: (day) => (day === 1 ? 60 : 0),
+};
+
 type Reply = [status: number, body: unknown];
 const refuse = (reason: string): Reply => [400, { error: true, reason }];
 
@@ -33,7 +41,14 @@ function forecast(query: URLSearchParams): Reply {
   const place = PLACES.find((candidate) => candidate.at.join() === at);
   if (!place) return refuse(`The mock has no readings for ${at}`);
   if (query.has('daily') && !query.has('timezone')) return refuse('Timezone is required');
-  const reply = { latitude: place.at[0], longitude: place.at[1] };
+  const days = Number(query.get('forecast_days') ?? 7);
+  if (!(days >= 0 && days <= 16)) return refuse('Forecast days is invalid. Allowed range 0 to 16.');
+  const series = ['time', ...(query.get('daily')?.split(',') ?? [])];
+  const unknown = series.find((name) => !Object.hasOwn(DAILY, name));
+  if (unknown) return refuse(`The mock has no daily readings of ${unknown}`);
+  const readings = (name: string) => Array.from({ length: days }, (_, day) => DAILY[name]?.(day, place.celsius));
+  const daily = query.has('daily') ? Object.fromEntries(series.map((name) => [name, readings(name)])) : undefined;
+  const reply = { latitude: place.at[0], longitude: place.at[1], daily };
   if (!query.get('current')?.split(',').includes('temperature_2m')) return [200, reply];
   const current = { time: '2027-01-02T09:00', interval: 900, temperature_2m: place.celsius };
   return [200, { ...reply, current_units: { temperature_2m: '°C' }, current }];
