@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { serveWorkspace } from '../support/serve.ts';
 import { apiClient, GREETER } from './api-client.ts';
-import { storeRuns } from './stored-runs.ts';
+import { checkActivity } from './stored-runs.ts';
 
 const HOUR = 3_600_000;
 
@@ -27,23 +27,4 @@ test('runs are filtered, searched and paged, and each keeps the file that it ran
   expect((await send(`GET /api/runs/${page.runs[0].id}/source`)).body.source).toBe(GREETER);
 });
 
-test('activity counts quiet and busy hours exactly, and callers are listed once', async () => {
-  const { send, runtime } = await start();
-  const hoursAgo = (count) => (Math.floor(Date.now() / HOUR) - count) * HOUR;
-  await storeRuns(runtime, 5, () => ({ at: hoursAgo(30) }));
-  await storeRuns(runtime, 3, (index) => ({ at: hoursAgo(9), ms: 10 * (index + 1), caller: 'bob' }));
-  await storeRuns(runtime, 22_000, (index) => ({
-    at: hoursAgo(2) + index,
-    server: index % 2 ? 'greeter' : 'other',
-    status: index % 10 === 1 ? 'error' : 'ok',
-  }));
-
-  const { greeter, other } = (await send('GET /api/activity')).body;
-  expect(greeter).toHaveLength(24);
-  expect(greeter.filter(({ calls }) => calls)).toEqual([
-    { calls: 3, errors: 0, medianMs: 20 },
-    { calls: 11_000, errors: 2200, medianMs: 5 },
-  ]);
-  expect(other.filter(({ calls }) => calls)).toEqual([{ calls: 11_000, errors: 0, medianMs: 5 }]);
-  expect((await send('GET /api/callers')).body.map(({ name }) => name)).toEqual(['ada', 'bob']);
-});
+test('activity counts quiet and busy hours exactly, and callers are listed once', () => checkActivity({}));

@@ -1,4 +1,7 @@
+import { expect } from 'vitest';
 import { RunIds } from '../../src/store/run-id.ts';
+import { serveWorkspace } from '../support/serve.ts';
+import { apiClient, GREETER } from './api-client.ts';
 
 /** Puts past runs straight into the store. `describe(index)` gives what differs in each, with `at` as its start. */
 export async function storeRuns({ store }, count, describe) {
@@ -38,4 +41,29 @@ export async function storeRuns({ store }, count, describe) {
     });
     await store.db.insertInto('runs').values(rows).execute();
   }
+}
+
+/** The same check for either store. */
+export async function checkActivity(env) {
+  const served = await serveWorkspace({}, { env });
+  const { runtime } = served;
+  const send = apiClient(served);
+  for (const id of ['greeter', 'other']) await send(`PUT /api/servers/${id}`, GREETER);
+  const hoursAgo = (count) => (Math.floor(Date.now() / 3_600_000) - count) * 3_600_000;
+  await storeRuns(runtime, 5, () => ({ at: hoursAgo(30) }));
+  await storeRuns(runtime, 3, (index) => ({ at: hoursAgo(9), ms: 10 * (index + 1), caller: 'bob' }));
+  await storeRuns(runtime, 22_000, (index) => ({
+    at: hoursAgo(2) + index,
+    server: index % 2 ? 'greeter' : 'other',
+    status: index % 10 === 1 ? 'error' : 'ok',
+  }));
+
+  const { greeter, other } = (await send('GET /api/activity')).body;
+  expect(greeter).toHaveLength(24);
+  expect(greeter.filter(({ calls }) => calls)).toEqual([
+    { calls: 3, errors: 0, medianMs: 20 },
+    { calls: 11_000, errors: 2200, medianMs: 5 },
+  ]);
+  expect(other.filter(({ calls }) => calls)).toEqual([{ calls: 11_000, errors: 0, medianMs: 5 }]);
+  expect((await send('GET /api/callers')).body.map(({ name }) => name)).toEqual(['ada', 'bob']);
 }

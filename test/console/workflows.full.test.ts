@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { openConsole, openPage } from '../support/browser.ts';
 import { connect, serveWorkspace, startServe } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
-import { GREETER } from './api-client.ts';
+import { apiClient, GREETER } from './api-client.ts';
 
 vi.setConfig({ testTimeout: 90_000 });
 
@@ -125,4 +125,28 @@ test('an OpenAPI file is previewed and imported, with its secret', async () => {
   await button(page, 'Import 1 server').click();
   await page.getByRole('link', { name: 'Pets', exact: true }).waitFor();
   expect(readFileSync(join(served.dir, '.env'), 'utf8')).toContain('the-pets-token');
+});
+
+test('a viewer is offered no change, and a caller only the chat', async () => {
+  const served = await serveWorkspace(FILES);
+  const signInAs = async (role) => {
+    const credentials = { email: `${role}@example.com`, password: 'a long enough password' };
+    await apiClient(served)('POST /api/accounts', { ...credentials, role });
+    const page = await openPage({ baseURL: served.url });
+    await page.request.post('/api/session', { data: credentials, headers: { 'x-patchbay-console': '1' } });
+    await page.goto('/');
+    return page;
+  };
+  const viewer = await signInAs('viewer');
+  await button(viewer, 'More for Greeter').click();
+  await viewer.getByRole('menu').waitFor();
+  expect(await viewer.getByRole('menuitem').allInnerTexts()).toEqual(['Executions']);
+  expect(await viewer.locator('header').getByRole('button').count()).toBe(0);
+  await viewer.goto('/keys');
+  await viewer.getByRole('heading', { name: 'There is no such page' }).waitFor();
+
+  const caller = await signInAs('caller');
+  await caller.waitForURL('**/chat');
+  const links = caller.getByRole('navigation', { name: 'Main' }).getByRole('link');
+  expect(await links.allInnerTexts()).toEqual(['Chat', 'My account']);
 });

@@ -2,10 +2,10 @@ import { lazy, Suspense } from 'react';
 import { useParams } from 'react-router';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import { useApi } from '../api/hooks.ts';
-import { RunQuestion } from '../approvals/run-question.tsx';
+import { OpenQuestions } from '../approvals/open-questions.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { LongText } from '../ui/long-text.tsx';
-import { Card, Page } from '../ui/page.tsx';
+import { Page } from '../ui/page.tsx';
 import { Loaded, Loading, Notice } from '../ui/states.tsx';
 import { useQueryState } from '../ui/use-query-state.ts';
 import { ChildRuns } from './child-runs.tsx';
@@ -25,15 +25,6 @@ function useSelectedStep({ steps, error }: RunRecord) {
   const failed = steps.findLastIndex(({ id, status }) => id === error?.step && status === 'error');
   const chosen = steps[Number(step) - 1] ? Number(step) - 1 : -1;
   return [step ? chosen : failed, (index: number) => update({ step: String(index + 1) })] as const;
-}
-
-function OpenQuestions({ run }: { run: RunRecord }) {
-  const approvals = useApi('GET /api/approvals', { query: { run: run.id } }, { refetchInterval: 2000 }).data;
-  return approvals?.[0]?.questions.map((question) => (
-    <Card key={question.key} className="border-warn/50 p-3">
-      <RunQuestion run={run} question={question} />
-    </Card>
-  ));
 }
 
 function Record({ run }: { run: RunRecord }) {

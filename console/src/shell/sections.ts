@@ -15,13 +15,15 @@ import type { Role } from '../../../src/access/identity.ts';
 import { useApprovalCount } from '../approvals/use-approvals.ts';
 import type { useMessages } from './messages.ts';
 
-export type LoadView = () => Promise<{ default: ComponentType }>;
+type LoadView = () => Promise<{ default: ComponentType }>;
 
 export interface Section {
   name: keyof ReturnType<typeof useMessages>['sections'];
   icon: LucideIcon;
   /** The least role that sees it. */
   role: Role;
+  /** Set apart from the one above it. */
+  startsGroup?: boolean;
   /** How many things there wait for someone. */
   useCount?(): number | undefined;
   /** Its views by address. The sidebar leads to the first. */
@@ -66,7 +68,13 @@ export const SECTIONS: Section[] = [
     role: 'caller',
     views: { '/chat/:id?': () => import('../chat/chat-page.tsx') },
   },
-  { name: 'keys', icon: KeyRound, role: 'admin', views: { '/keys': () => import('../keys/keys-page.tsx') } },
+  {
+    name: 'keys',
+    startsGroup: true,
+    icon: KeyRound,
+    role: 'admin',
+    views: { '/keys': () => import('../keys/keys-page.tsx') },
+  },
   { name: 'accounts', icon: Users, role: 'admin', views: { '/accounts': () => import('../access/accounts-page.tsx') } },
   { name: 'audit', icon: ScrollText, role: 'admin', views: { '/audit': () => import('../access/audit-page.tsx') } },
   {

@@ -66,6 +66,7 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
             className={cn(
               item,
               'text-muted hover:bg-hover hover:text-ink aria-[current=page]:bg-line aria-[current=page]:text-ink',
+              section.startsGroup && 'mt-4',
             )}
           >
             <section.icon />
