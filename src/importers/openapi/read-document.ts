@@ -86,7 +86,12 @@ function parseText(source: string, name: string): unknown {
     return JSON.parse(text);
   } catch {
     try {
-      return parse(text, { uniqueKeys: false, merge: true, maxAliasCount: 10_000, logLevel: 'error' });
+      return parse(text.replace(/\r(?!\n)/g, '\n'), {
+        uniqueKeys: false,
+        merge: true,
+        maxAliasCount: 10_000,
+        logLevel: 'error',
+      });
     } catch (error) {
       throw refusal(`${name} is neither valid JSON nor valid YAML: ${messageOf(error).replace(/:?\n.*/s, '')}.`);
     }
