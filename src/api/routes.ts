@@ -8,6 +8,7 @@ import { importRoutes } from './servers/import-routes.ts';
 import { serverRoutes } from './servers/routes.ts';
 import { serviceRoutes } from './services/routes.ts';
 import { sessionRoutes } from './session-routes.ts';
+import { toolingRoutes } from './tooling/routes.ts';
 
 /** Every route of the API. Nothing under /api is registered any other way, so each has a role. */
 export const routes = [
@@ -17,6 +18,7 @@ export const routes = [
   ...importRoutes,
   ...runRoutes,
   ...approvalRoutes,
+  ...toolingRoutes,
   ...keyRoutes,
   ...accessRoutes,
   ...editorRoutes,

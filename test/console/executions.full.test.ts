@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { choose, openConsole } from '../support/browser.ts';
 import { serveWorkspace } from '../support/serve.ts';
-import { GREETER } from './api-client.ts';
+import { apiClient, GREETER } from './api-client.ts';
 import { serveShop } from './shop.ts';
 import { storeRuns } from './stored-runs.ts';
 
@@ -74,4 +74,30 @@ test('markup in a record stays text, and 5 MB values are drawn a piece at a time
   expect(size[0]).toBeLessThan(10_000);
   expect(size[1]).toBeLessThan(100_000);
   expect(await page.locator('main img').count()).toBe(0);
+});
+
+test('a record is saved as a test that passes', async () => {
+  const shop = await serveShop();
+  const { runId } = await shop.call('shop/track_order', { order: 1042 });
+  const page = await openConsole(shop, `/runs/${runId}`);
+  await page.getByRole('button', { name: 'Save as test' }).click();
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await page
+    .getByRole('dialog', { name: /^Saved as tests\// })
+    .getByText(/Rotterdam/)
+    .waitFor();
+  expect((await apiClient(shop)('POST /api/tests/run', {})).body.results).toMatchObject([{ status: 'passed' }]);
+});
+
+test('a long run opens on its failed step, without drawing every step before it', async () => {
+  const steps = [
+    { each: { in: '${{ args.items }}', steps: [{ id: 'check', if: '${{ item === 900 }}', fail: 'Bad.' }] } },
+  ];
+  const served = await serveWorkspace({
+    'servers/loop.yaml': JSON.stringify({ tools: { loop: { input: { type: 'object' }, steps } } }),
+  });
+  const { runId } = await served.call('loop/loop', { items: [...Array(1000).keys()] });
+  const page = await openConsole(served, `/runs/${runId}`);
+  await page.getByRole('heading', { name: 'check[900]' }).waitFor();
+  await page.getByRole('button', { name: 'Show more (698 left)' }).waitFor();
 });

@@ -29,6 +29,7 @@ function createFormats(locale: string) {
       return relative.format(Math.round(ms / size), unit);
     },
     duration(ms: number): string {
+      if (ms < 0.01) return '<0.01 ms';
       if (ms < 1) return `${Number(ms.toFixed(2))} ms`;
       if (ms < 1000) return `${rounded.format(ms)} ms`;
       if (ms < 60_000) return `${rounded.format(ms / 1000)} s`;

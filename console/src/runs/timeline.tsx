@@ -9,6 +9,7 @@ import { useMessages } from './messages.ts';
 import { RunStatusIcon, STATUS_LOOKS } from './run-status.tsx';
 
 const PAGE = 200;
+const NEIGHBOURS = 3;
 
 type Timed = Pick<StepRecord, 'status' | 'startedAt' | 'durationMs' | 'retries'>;
 
@@ -104,28 +105,34 @@ export function Timeline({ run, selected, onSelect }: TimelineProps) {
   const common = useCommon();
   const [shown, setShown] = useState(PAGE);
   const { span, depthOf } = useMemo(() => measure(run), [run]);
-  const visible = [...run.steps.entries()].filter(([index]) => index < shown || index === selected);
+  const entries = [...run.steps.entries()];
+  // A step far down a long run comes with its neighbours, without everything before it.
+  const aroundSelected =
+    selected < shown ? [] : entries.slice(Math.max(shown, selected - NEIGHBOURS), selected + NEIGHBOURS + 1);
+  const hidden = entries.length - shown - aroundSelected.length;
   const line = (index: number) => ({ span, selected: index === selected, onSelect: () => onSelect(index) });
+  const stepLine = ([index, step]: [number, StepRecord]) => (
+    <Line key={index} timed={step} depth={depthOf(step.path)} {...line(index)}>
+      <span className="max-w-[80%] shrink-0 truncate font-medium">{stepName(step)}</span>
+      {step.kind !== step.id && <span className="text-muted text-xs">{step.kind}</span>}
+      {step.attempts > 1 && <Badge tone="warn">{t.attempts(step.attempts)}</Badge>}
+      {step.cached && <Badge>{t.cached}</Badge>}
+    </Line>
+  );
   return (
-    <>
-      <ol aria-label={t.timeline}>
-        <Line timed={run} depth={0} {...line(-1)}>
-          <span className="font-medium">{t.wholeCall}</span>
-        </Line>
-        {visible.map(([index, step]) => (
-          <Line key={index} timed={step} depth={depthOf(step.path)} {...line(index)}>
-            <span className="max-w-[80%] shrink-0 truncate font-medium">{stepName(step)}</span>
-            <span className="text-muted text-xs">{step.kind}</span>
-            {step.attempts > 1 && <Badge tone="warn">{t.attempts(step.attempts)}</Badge>}
-            {step.cached && <Badge>{t.cached}</Badge>}
-          </Line>
-        ))}
-      </ol>
-      {run.steps.length > visible.length && (
-        <Button variant="ghost" size="sm" onClick={() => setShown(shown + PAGE)}>
-          {common.moreItems(run.steps.length - visible.length)}
-        </Button>
+    <ol aria-label={t.timeline}>
+      <Line timed={run} depth={0} {...line(-1)}>
+        <span className="font-medium">{t.wholeCall}</span>
+      </Line>
+      {entries.slice(0, shown).map(stepLine)}
+      {hidden > 0 && (
+        <li>
+          <Button variant="ghost" size="sm" className="w-full bg-subtle" onClick={() => setShown(shown + PAGE)}>
+            {common.moreItems(hidden)}
+          </Button>
+        </li>
       )}
-    </>
+      {aroundSelected.map(stepLine)}
+    </ol>
   );
 }
