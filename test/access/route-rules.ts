@@ -45,6 +45,8 @@ export const ROUTE_RULES = {
     'POST /api/editor/files/:id/check',
   ],
   editor: [
+    'POST /api/runs/:id/test',
+    'POST /api/tests/run',
     'PUT /api/servers/:id',
     'DELETE /api/servers/:id',
     'POST /api/servers',
