@@ -12,6 +12,7 @@ const EVERY_SERVER = new LiveServer({ id: '', settings: { name: 'this workspace'
 
 /** Building a search index is worth doing once for each state of the catalogue. */
 const searchable = new WeakMap<Endpoint, Endpoint>();
+const ordinary = new WeakMap<Endpoint, Endpoint>();
 const unattended = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
 
 /** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
@@ -21,6 +22,18 @@ export function needsApproval({ listing, server, tool, forward }: Entry, allow: 
   return !allow
     .map(splitReference)
     .some(([id, glob]) => matchesGlob(id, server.id) && (matchesGlob(glob, tool.name) || matchesGlob(glob, tool.key)));
+}
+
+/** A model that reads what tools return must not be able to read every record, or to publish. */
+export function withoutAdminTools(all: Endpoint): Endpoint {
+  let endpoint = ordinary.get(all);
+  if (!endpoint) {
+    const sources = all.sources.filter(({ access }) => access !== 'admin');
+    const entries = all.entries.all.filter(({ server }) => server.access !== 'admin');
+    endpoint = new Endpoint(undefined, sources, entries);
+    ordinary.set(all, endpoint);
+  }
+  return endpoint;
 }
 
 /** The tools for a dialogue in which nobody can say yes. */

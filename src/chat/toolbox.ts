@@ -14,7 +14,7 @@ import { errorResult } from '../catalog/tool-result.ts';
 import { acceptableSchema } from '../models/tool-schema.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { inventedFields, parseArguments } from './call-arguments.ts';
-import { fitForModel, needsApproval, withoutApprovals } from './offered-tools.ts';
+import { fitForModel, needsApproval, withoutAdminTools, withoutApprovals } from './offered-tools.ts';
 
 /** Every other name at /mcp has a server's id before it, so this one cannot collide. */
 const READ_RESOURCE: ToolListing = {
@@ -40,7 +40,7 @@ export class Toolbox {
 
   /** `attended` is false when there is nobody to approve a call. */
   constructor(runtime: Runtime, identity: Identity, attended: boolean) {
-    const all = runtime.catalog.endpoint(undefined) as Endpoint;
+    const all = withoutAdminTools(runtime.catalog.endpoint(undefined) as Endpoint);
     this.#runtime = runtime;
     this.#identity = identity;
     this.#attended = attended;
