@@ -1,7 +1,6 @@
 import { type SensitiveFields, sensitiveFieldsOf } from '../access/sensitive.ts';
 import type { Caller } from '../base/caller.ts';
 import { Cancellation } from '../base/cancellation.ts';
-import type { PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { DurableRuns } from '../durable/durable-runs.ts';
@@ -12,17 +11,15 @@ import type { CalledTool, ModelPrompt, Progress, RunHost, StepInterceptor, StepT
 import type { StepCache } from '../engine/step-cache.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { Step } from '../engine/step-kind.ts';
-import type { RunStatus } from '../store/run-record.ts';
-import type { RunRow } from '../store/tables.ts';
 import type { Call, Outcome, Peer } from './call.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Operation } from './operation.ts';
+import { callerJson, toRow } from './run-row.ts';
 import type { Runner } from './runner.ts';
-import { millisecondsSince, StepRecorder } from './step-recorder.ts';
+import { StepRecorder } from './step-recorder.ts';
 import { asText } from './tool-result.ts';
 import { RESOURCE_TOPIC } from './topics.ts';
 
-const PREVIEW_CHARACTERS = 200;
 /** Storing a long record again before each of its many writes would take quadratic time. */
 const STORED_BEFORE_EVERY_WRITE = { upToSteps: 50, thenEveryMs: 1000 };
 const NO_INTERCEPTORS: readonly StepInterceptor[] = [];
@@ -177,7 +174,7 @@ export class Run implements RunHost {
     this.storedAt = Date.now();
     this.stale = false;
     this.root.lastStored = this.#runner.store.writer.save(
-      this.toRow(this.waiting ? 'waiting' : 'running', null, undefined),
+      toRow(this, this.#runner, this.waiting ? 'waiting' : 'running', null, undefined),
     );
     return this.root.lastStored;
   }
@@ -228,46 +225,4 @@ export class Run implements RunHost {
   askModel(prompt: ModelPrompt, context: StepContext): Promise<{ text: string; data: unknown }> {
     return this.#runner.outside.askModel(prompt, context);
   }
-
-  toRow(status: RunStatus, result: unknown, error: PatchbayError | undefined): RunRow {
-    const { call } = this;
-    const { secrets, store } = this.#runner;
-    this.sensitive?.learn([call.args, result]);
-    // Masked first, since a cut could leave the start of a secret.
-    const args = secrets.maskJson(JSON.stringify(this.sensitive?.hide(call.args) ?? call.args));
-    const argsPreview = args.length > PREVIEW_CHARACTERS ? `${args.slice(0, PREVIEW_CHARACTERS)}…` : args;
-    const ending = JSON.stringify({ client: call.client, argsPreview, error: error ?? null, ...this.facts });
-    const head = `{"version":${this.server?.version ?? null},"caller":${callerJson(this.caller)},${ending.slice(1)}`;
-    const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
-    const request = call.requestJson ?? JSON.stringify(this.request);
-    const body = `{"request":${request},"result":${JSON.stringify(this.facts?.resultOf ? null : (result ?? null))},"steps":${this.steps.toJson()}${draft}}`;
-    const running = status === 'running' || status === 'waiting';
-    const row: RunRow = {
-      id: this.id,
-      server: this.serverId,
-      tool: this.tool,
-      status,
-      started_at: this.startedAt,
-      duration_ms: running ? null : this.resumed ? Date.now() - this.startedAt : millisecondsSince(this.began),
-      caller_id: this.caller.id,
-      parent: call.parent?.run.id ?? null,
-      conversation: call.conversation ?? null,
-      // A durable run may outlive this process, so it is not for the recovery of records to end.
-      owner: running && !this.isDurable ? store.backend.processTag : null,
-      head: secrets.maskJson(head),
-      body: secrets.maskJson(body),
-    };
-    return this.sensitive?.maskRow(row) ?? row;
-  }
-}
-
-const serialisedCallers = new WeakMap<Caller, string>();
-
-function callerJson(caller: Caller): string {
-  let json = serialisedCallers.get(caller);
-  if (json === undefined) {
-    json = JSON.stringify(caller);
-    serialisedCallers.set(caller, json);
-  }
-  return json;
 }

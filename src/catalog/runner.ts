@@ -14,6 +14,7 @@ import type { Call, Outcome, RunInterceptor } from './call.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Operation } from './operation.ts';
 import { type Attended, Run } from './run.ts';
+import { toRow } from './run-row.ts';
 import { CANCEL_TOPIC } from './topics.ts';
 
 /** A run still going after this long is stored as `running`. A quicker one is written just once, when it ends. */
@@ -138,7 +139,7 @@ export class Runner {
     const status = statusOf(error);
     const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, error };
     // It will go on from its checkpoints, so its record stays as it is.
-    if (run.journal?.parked) {
+    if (error && run.journal?.parked) {
       const aside: Outcome<Shown> = { ...outcome, status: 'waiting', error: undefined };
       for (const observe of this.observers) observe(run, aside);
       return outcome;
@@ -166,7 +167,7 @@ export class Runner {
   }
 
   #record(run: Run, { status, error }: Outcome<unknown>, result: unknown): Promise<void> {
-    const row = run.toRow(status, result, error);
+    const row = toRow(run, this, status, result, error);
     const save = (): Promise<void> => this.store.writer.save(row);
     const saved = run.root.held?.patiently(save) ?? save();
     if (run.storedAt > 0) saved.catch(() => this.store.writer.saveEventually(row));

@@ -222,10 +222,11 @@ export class HeldRun {
     await this.#asking.stored;
     clearInterval(this.#timer);
     runs.ledger.changes.off(run.id, this.#sync);
+    const unfinished = this.#journal.parked && !!outcome.error;
     // Whoever follows the run must hear how it ended, however long the store is away.
     while (this.stored) {
       try {
-        await (this.#journal.parked ? this.#leave() : this.#end(outcome));
+        await (unfinished ? this.#leave() : this.#end(outcome));
         break;
       } catch (error) {
         runs.runtime.log.warn(`The state of run ${run.id} could not be stored: ${messageOf(error)}`);
@@ -234,7 +235,7 @@ export class HeldRun {
       }
     }
     runs.held.delete(run.id);
-    if (this.#journal.parked && this.#dueAt === 0) await runs.attend(run.id).catch(() => {});
+    if (unfinished && this.#dueAt === 0) await runs.attend(run.id).catch(() => {});
   }
 
   async #end(outcome: Outcome<unknown>): Promise<void> {

@@ -33,7 +33,7 @@ export class Journal implements StepJournal {
   pausing = false;
   /** The steps that are doing something, as opposed to waiting for an answer or for the steps inside them. */
   busy = 0;
-  /** Of those, the ones that have begun a write. */
+  /** Of those, the ones that have begun a write, or are about to. */
   readonly writing = new Set<StepContext>();
   readonly #checkpoints: Checkpoints;
   readonly #passes = new WeakMap<StepContext, Pass>();
@@ -75,6 +75,7 @@ export class Journal implements StepJournal {
       if (run.isDurable && Date.now() - run.storedAt > RECORD_EVERY_MS) run.storeAsRunning().catch(() => {});
     };
     if (!delegates) this.busy++;
+    if (step.action.unit || step.action.effect === 'write') this.writing.add(context);
     try {
       const pinned = delegates || step.kind === 'wait';
       const input = pinned && earlier ? earlier.input : step.action.input(scope);

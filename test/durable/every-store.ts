@@ -101,14 +101,18 @@ export function sharedStoreTests(makeEnv) {
   });
 
   test('a replica that closes leaves its task and its waiting run to the other', async () => {
-    const { a, toA, toB, hold, seen } = await replicas();
+    const { a, b, toA, toB, hold, seen } = await replicas();
     const reached = hold('slow');
     const { taskId } = await toA('tools/call', { name: 'job' });
     await reached;
-    const round = await toA('tools/call', { name: 'refund' });
-    await a.runtime.close();
-    await eventually(async () => (await toB('tasks/get', { taskId })).result?.content[0].text).toBe('Done.');
-    expect(textOf(await toB('tools/call', { name: 'refund', ...answering(round, yes()) }))).toBe('first and second');
+    // A queue may have given the task to either.
+    const [leaving, toLeaving, toOther] = a.runtime.runner.active.size > 0 ? [a, toA, toB] : [b, toB, toA];
+    const round = await toLeaving('tools/call', { name: 'refund' });
+    await leaving.runtime.close();
+    await eventually(async () => (await toOther('tasks/get', { taskId })).result?.content[0].text).toBe('Done.');
+    expect(textOf(await toOther('tools/call', { name: 'refund', ...answering(round, yes()) }))).toBe(
+      'first and second',
+    );
     expect(seen).toEqual(['begun', 'slow', 'first', 'slow', 'second']);
   });
 }

@@ -20,7 +20,10 @@ export async function startUpstream() {
     const hold = holds.get(name);
     holds.delete(name);
     if (hold) await new Promise(hold);
-    response.writeHead(name.startsWith('broken') ? 400 : 200, { 'Content-Type': 'application/json' });
+    response.writeHead(name.startsWith('broken') ? 400 : 200, {
+      'Content-Type': 'application/json',
+      'Set-Cookie': 'session=upstream-session',
+    });
     response.end(JSON.stringify({ name }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -141,7 +141,9 @@ test('an argument with a header must agree with it', async () => {
 });
 
 test('a call over its rate is a 429 on every route, and starts no task', async () => {
-  const { send, address, key } = await shop('tools:\n  job: { task: true, rateLimit: 1/1h, result: Done }\n');
+  const { send, address, key } = await shop(
+    'tools:\n  job: { task: true, rateLimit: { calls: 1, per: 1h }, result: Done }\n',
+  );
   await send('tools/call', { name: 'job' });
   const legacy = (params) => post(address, { ...toolCall('job'), params: { name: 'job', ...params } }, bearer(key));
   const refusals = [await legacy({}), await legacy({ _meta: { progressToken: 1 } })];

@@ -121,6 +121,12 @@ describe.each([{ restarts: false }, { restarts: true }])('restarts: $restarts', 
     expect(records[0].steps.slice(1, 4).map(({ status }) => status)).toEqual(['error', 'ok', 'error']);
   });
 
+  test("later steps get an upstream's cookie, but the record does not", async () => {
+    const tools = `main:\n  steps: [{ id: login, ${read('in')} }, { ask: Sure }]\n  result: \${{ String(steps.login.headers['set-cookie']).endsWith('-session') }}`;
+    const { result, records } = await converse(tools, () => yes(), options);
+    expect([textOf(result), records[0].steps[0].output.headers['set-cookie']]).toEqual(['true', '[secret]']);
+  });
+
   test('a run goes on from whole values, which the store does not hold in the clear', async () => {
     const secret = 'hunter2-hunter2';
     const tools = `main:
