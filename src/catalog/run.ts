@@ -56,7 +56,7 @@ export class Run implements RunHost {
   facts: PlainObject | undefined;
   /** When its record was last stored as `running`; 0 if never. */
   storedAt = 0;
-  /** Its stored record is missing, or still says `waiting`. */
+  /** Its stored record is missing, or is wrong about whether it waits. */
   stale = true;
   lastStored: Promise<void> | undefined;
   wrote = false;
@@ -177,6 +177,12 @@ export class Run implements RunHost {
       toRow(this, this.#runner, this.waiting ? 'waiting' : 'running', null, undefined),
     );
     return this.root.lastStored;
+  }
+
+  /** A long record is left to the runner's timer, so that many questions in turn do not each store it whole. */
+  async storeAsWaiting(): Promise<void> {
+    this.stale = true;
+    if (this.storedAt === 0 || this.steps.count <= STORED_BEFORE_EVERY_WRITE.upToSteps) await this.storeAsRunning();
   }
 
   /** The protocol wants each figure above the last, across a call and its children. */

@@ -126,7 +126,7 @@ export class Asking {
     try {
       await this.#held.patiently(async () => {
         await this.#held.store();
-        await Promise.all([...askers].map((asker) => asker.storeAsRunning()));
+        await Promise.all([...askers].map((asker) => asker.storeAsWaiting()));
         for (let start = 0; start < waiters.length; start += ROWS_PER_STATEMENT) {
           const rows = waiters.slice(start, start + ROWS_PER_STATEMENT).map(({ row }) => row);
           const insert = runs.ledger.db.insertInto('questions').values(rows);

@@ -116,7 +116,8 @@ export class Follower {
     const leaving = closing || (!runtime.durable.takesOver && standing.owner === null);
     if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(standing, open);
 
-    for (const [key, prompt] of this.#prompts) if (!mine.some((question) => question.key === key)) prompt.abort();
+    const stillOpen = new Set(mine.map(({ key }) => key));
+    for (const [key, prompt] of this.#prompts) if (!stillOpen.has(key)) prompt.abort();
     for (const question of mine) if (!this.#prompts.has(question.key)) void this.#prompt(question);
     if (standing.progress !== this.#storedProgress && standing.progress && !this.#runs.held.has(this.#id))
       this.#hear({ progress: JSON.parse(standing.progress) });

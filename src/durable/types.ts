@@ -2,11 +2,7 @@
 import type { PlainObject } from '../base/plain-object.ts';
 import type { RunSummary } from '../store/run-record.ts';
 
-/** A person's answer to a question. `cancel` is a dismissed prompt, and counts as a no. */
-export interface Answer {
-  action: 'accept' | 'decline' | 'cancel';
-  content?: PlainObject;
-}
+export type { Answer } from '../engine/client-requests.ts';
 
 /** A question as a person sees it. */
 export interface Question {

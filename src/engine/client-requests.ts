@@ -7,6 +7,12 @@ export interface ClientRequest {
   params?: PlainObject;
 }
 
+/** A person's answer to a question. `cancel` is a dismissed prompt, and counts as a no. */
+export interface Answer {
+  action: 'accept' | 'decline' | 'cancel';
+  content?: PlainObject;
+}
+
 export interface AskOptions {
   /** The name that the client sees it under, if no other request of the run has had it. */
   key?: string;

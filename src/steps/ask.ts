@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { Answer } from '../durable/types.ts';
-import { formRequest } from '../engine/client-requests.ts';
+import { type Answer, formRequest } from '../engine/client-requests.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import { defineStep, type StepBuilder } from '../engine/step-kind.ts';
 import { compileText, compileValue } from '../expression/template.ts';
