@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { addAccount, PASSWORD } from '../access/visitor.ts';
 import { expectAccessible } from '../support/browser.ts';
 import { writeFiles } from '../support/workspace.ts';
 import { openEditor } from './open-editor.ts';
@@ -108,4 +109,22 @@ it('warns before a save that breaks callers, and leads to the cause', async () =
   await dialog.getByRole('button', { name: /Breaks callers/ }).click();
   expect(await field('Field name').inputValue()).toBe('field');
   await page.getByText('Unsaved').waitFor();
+});
+
+it('lets a viewer read everything and change nothing', async () => {
+  const served = await openEditor({ [FILE]: SHOP }, '/');
+  const { page, card, field, button } = served;
+  await addAccount(served, 'vi@example.com', { role: 'viewer' });
+  const data = { email: 'vi@example.com', password: PASSWORD };
+  await page.request.post('/api/session', { data, headers: { 'x-patchbay-console': '1' } });
+  await page.goto('/servers/shop');
+  await page.getByText('Read only').waitFor();
+  await card('tools', 'ping').click();
+  await page.keyboard.press('Delete');
+  expect(await field('Description').isDisabled()).toBe(true);
+  await expectAccessible(page);
+  await page.getByRole('tab', { name: 'YAML' }).click();
+  await field('The server file').pressSequentially('typed');
+  expect(await field('The server file').innerText()).not.toContain('typed');
+  expect(await button('Save').or(button('Add a step')).count()).toBe(0);
 });
