@@ -1,4 +1,15 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  type YAMLMap,
+} from 'yaml';
 import type { z } from 'zod';
 import { messageOf } from '../base/errors.ts';
 import type { Path, Report } from '../base/source-place.ts';
@@ -74,7 +85,7 @@ export class YamlFile {
       if (isAlias(node)) node = node.resolve(document);
       let start: unknown;
       if (isMap(node)) {
-        const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === String(segment));
+        const pair = pairsOf(node).get(String(segment));
         [start, node] = [pair?.key, pair?.value];
       } else if (isSeq(node)) {
         start = node.items[Number(segment)];
@@ -85,4 +96,16 @@ export class YamlFile {
     }
     return offset;
   }
+}
+
+const indexes = new WeakMap<YAMLMap, Map<string, Pair>>();
+
+/** Searching a map of thousands of tools for each of thousands of problems would take quadratic time. */
+function pairsOf(map: YAMLMap): Map<string, Pair> {
+  let pairs = indexes.get(map);
+  if (!pairs) {
+    pairs = new Map(map.items.flatMap((pair) => (isScalar(pair.key) ? [[String(pair.key.value), pair] as const] : [])));
+    indexes.set(map, pairs);
+  }
+  return pairs;
 }

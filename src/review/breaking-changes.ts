@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { AllowRule, ServerRules } from '../access/rule-schema.ts';
 import { matchesGlob } from '../base/glob.ts';
 import type { Path } from '../base/source-place.ts';
@@ -50,16 +49,16 @@ function* toolChanges(live: ServerInPlace, next: ServerInPlace): Generator<Findi
   const oldTools = writtenTools(live);
   const oldNames = new Set(oldTools.map(({ listing }) => listing.name));
   const added = writtenTools(next).filter(({ listing }) => !oldNames.has(listing.name));
+  const likeness = ({ listing }: Entry): string => listing.description ?? JSON.stringify(listing.inputSchema);
+  const newByLikeness = new Map(added.map((entry) => [likeness(entry), entry]));
   const placeOf = (entry: Entry, ...inner: Path): Path =>
     entry.server === next.server ? ['tools', entry.key, ...inner] : ['include'];
 
   for (const before of oldTools) {
-    const { name, inputSchema, outputSchema, description } = before.listing;
+    const { name, inputSchema, outputSchema } = before.listing;
     const after = index.find(name);
     if (!after) {
-      const renamed = added.find(({ listing }) =>
-        description ? listing.description === description : isDeepStrictEqual(listing.inputSchema, inputSchema),
-      );
+      const renamed = newByLikeness.get(likeness(before));
       yield renamed
         ? {
             path: placeOf(renamed),
