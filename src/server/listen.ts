@@ -56,9 +56,11 @@ export async function listen(
     await sleep(delayMs);
     await connections.stopListening();
     const working = (): boolean => [...runtime.runner.active].some((run) => !run.waiting);
-    await waitWhile(() => working() || connections.expectsMore(lingerMs), deadline);
-    router.closeStreams();
-    await waitWhile(() => working() || connections.answering, deadline);
+    await waitWhile(() => {
+      // Their clients move to another replica. A connection that is still open may bring a new one.
+      router.closeStreams();
+      return working() || connections.answering || connections.expectsMore(lingerMs);
+    }, deadline);
     await runtime.close();
     // Calls that were interrupted have been answered, and their replies need a moment to leave.
     await waitWhile(() => connections.answering, Date.now() + LAST_REPLIES_MS);

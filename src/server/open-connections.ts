@@ -14,8 +14,8 @@ export class OpenConnections {
   /** Each connection, with its latest response. */
   readonly #open = new Map<Socket, ServerResponse | undefined>();
   #accepted = 0;
-  /** When the last request came, from the moment that the server stopped listening. */
-  #lastRequestAt: number | undefined;
+  /** When a connection was last used, from the moment that the server stopped listening. */
+  #lastUsedAt: number | undefined;
 
   constructor(server: Server) {
     this.#server = server;
@@ -26,8 +26,8 @@ export class OpenConnections {
     });
     server.prependListener('request', ({ socket }, response) => {
       this.#open.set(socket, response);
-      if (this.#lastRequestAt === undefined) return;
-      this.#lastRequestAt = Date.now();
+      if (this.#lastUsedAt === undefined) return;
+      this.#noteUse();
       response.shouldKeepAlive = false;
     });
   }
@@ -42,14 +42,22 @@ export class OpenConnections {
     }
     // The HTTP server's own `close` would also drop the idle connections.
     NetServer.prototype.close.call(this.#server);
-    this.#lastRequestAt = Date.now();
-    for (const response of this.#open.values()) if (response) response.shouldKeepAlive = false;
+    this.#noteUse();
+    for (const response of this.#open.values()) {
+      if (response?.headersSent === false) response.shouldKeepAlive = false;
+      // A stream has promised to keep its connection, which the proxy will use again once the stream ends.
+      else response?.once('finish', () => this.#noteUse());
+    }
+  }
+
+  #noteUse(): void {
+    this.#lastUsedAt = Date.now();
   }
 
   /** True while a request may still come on an idle connection. */
   expectsMore(lingerMs: number): boolean {
     const anyIdle = [...this.#open.values()].some((response) => response?.writableFinished ?? true);
-    return anyIdle && Date.now() - (this.#lastRequestAt ?? 0) < lingerMs;
+    return anyIdle && Date.now() - (this.#lastUsedAt ?? 0) < lingerMs;
   }
 
   /** True while a reply is unfinished. An event stream that a GET opened never finishes, and does not count. */

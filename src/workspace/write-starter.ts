@@ -6,8 +6,6 @@ import { packageFile } from '../base/paths.ts';
 import { SCHEMA_LINE, writeEditorSchema } from './editor-schema.ts';
 import { ignoreSecrets } from './env-file.ts';
 
-export { SCHEMA_LINE, writeEditorSchema };
-
 const STARTER = packageFile('starter');
 /** These become other files, and are not copied as they are. */
 const SOURCES = ['env.example', 'employees.sql'];

@@ -58,8 +58,11 @@ export async function pull(
 ): Promise<SyncChange[]> {
   const state = new SyncState(folder.dir, shared.id, shared.secret);
   const [local, remote] = [await readFolder(folder), await shared.files.read()];
-  const differing = compare(local, remote, state, options).filter((name) => state.changed(name, remote.get(name)));
-  const conflicts = differing.filter((name) => state.changed(name, local.get(name)));
+  const lacksSecret = (name: string): boolean => secretOf(name) !== undefined && !local.has(name);
+  const differing = compare(local, remote, state, options).filter(
+    (name) => lacksSecret(name) || state.changed(name, remote.get(name)),
+  );
+  const conflicts = differing.filter((name) => !lacksSecret(name) && state.changed(name, local.get(name)));
   if (conflicts.length > 0 && !options.force) {
     const remedy =
       'Take the database\'s with "patchbay pull --force", or keep this folder\'s with "patchbay push --force".';
