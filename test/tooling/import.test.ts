@@ -41,6 +41,16 @@ test('an OpenAPI document at a URL becomes a workspace whose tools work', async 
   expect((await call(`shop/${listing.name}`)).data).toEqual({ path: '/orders' });
 });
 
+test('a document of a thousand operations imports with search, and passes check', async () => {
+  const paths = Object.fromEntries(
+    Array.from({ length: 1100 }, (_, at) => [`/things/${at}`, get(`getThing${at}`, 'a')]),
+  );
+  const cwd = makeWorkspace({ 'spec.json': JSON.stringify({ ...DOCUMENT, security: [], paths }) });
+  const args = ['import', 'openapi', 'spec.json', '--id', 'big', '--base-url', 'http://127.0.0.1:9'];
+  expect((await runCli(args, { cwd })).stdout).toMatch(/with 1100 tools.*"discovery: search"/s);
+  expect(await runCli(['check', '--strict'], { cwd })).toMatchObject({ code: 0, stderr: '' });
+});
+
 test("a database's path starts at the current folder", async () => {
   const cwd = makeWorkspace({ 'ws/patchbay.yaml': '' });
   new Database(join(cwd, 'shop.db')).exec('create table a (id integer primary key, name); create table b (x)').close();
