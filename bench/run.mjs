@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { idle, start } from './checks/footprint.mjs';
 import { million, tools } from './checks/growth.mjs';
 import { neighbours } from './checks/neighbours.mjs';
+import { postgres } from './checks/postgres.mjs';
 import { scaling } from './checks/scaling.mjs';
 import { throughput } from './checks/throughput.mjs';
 import { benchFile, pinSelf, startPinned, stopServers } from './harness/processes.mjs';
@@ -12,7 +13,7 @@ import { createDatabase, WORKLOADS } from './harness/workloads.mjs';
 
 const CHECKS = {
   ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, (bench) => throughput(name, bench)])),
-  ...{ start, idle, tools, million, neighbours, scaling },
+  ...{ start, idle, tools, million, neighbours, scaling, postgres },
 };
 
 const USAGE = `Usage: node bench/run.mjs [name...] [--seconds N] [--quick] [--profile]
