@@ -1,4 +1,5 @@
 import type { Caller } from '../base/caller.ts';
+import { plainEmail } from './email-address.ts';
 
 export const ROLES = ['caller', 'viewer', 'editor', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
@@ -21,7 +22,8 @@ export interface Identity {
 export const ANONYMOUS: Identity = { caller: { id: 'anonymous', scopes: [], claims: {} }, role: undefined };
 
 /** Whoever runs a command can read the workspace's files and secrets, so is trusted with everything. */
-export function localIdentity(email?: string): Identity {
+export function localIdentity(address?: string): Identity {
+  const email = address && plainEmail(address);
   const named = email === undefined ? { id: 'local', name: 'local' } : { id: `local:${email}`, name: email, email };
   return { caller: { ...named, scopes: [], claims: {} }, role: 'admin' };
 }

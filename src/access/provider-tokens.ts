@@ -2,9 +2,9 @@ import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtV
 import { PatchbayError } from '../base/errors.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { personIn, textsIn } from './claims.ts';
+import { badToken, type KnownToken, pathsOf } from './known-token.ts';
 import { discoverProvider, providerUnreachable } from './provider-discovery.ts';
 import type { TokenSettings } from './sign-in-schema.ts';
-import { badToken, type KnownToken, pathsOf } from './tokens.ts';
 
 const ALGORITHMS = ['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits));
 const CLOCK_TOLERANCE_SECONDS = 5;

@@ -1,23 +1,13 @@
 import { hash } from 'node:crypto';
-import { PatchbayError } from '../base/errors.ts';
+import { isDeepStrictEqual } from 'node:util';
 import type { Runtime } from '../runtime/runtime.ts';
-import { mcpPath, pathOfResource } from './addresses.ts';
+import { mcpPath } from './addresses.ts';
 import { CredentialCache } from './credential-cache.ts';
 import type { Identity } from './identity.ts';
+import { badToken, type KnownToken, pathsOf } from './known-token.ts';
 import { OAuthItems } from './oauth/items.ts';
 import type { ProviderTokens } from './provider-tokens.ts';
 import { issuesOwnTokens, type SignInSettings } from './sign-in-schema.ts';
-
-export interface KnownToken {
-  identity: Identity;
-  /** The MCP addresses at which it is good; `undefined` for all of them. */
-  paths: string[] | undefined;
-}
-
-export const badToken = (cause: string): PatchbayError => new PatchbayError('unauthorized', `${cause} Sign in again.`);
-
-export const pathsOf = (runtime: Runtime, audience: string | string[] = []): string[] =>
-  [audience].flat().flatMap((resource) => pathOfResource(runtime, resource) ?? []);
 
 /** OAuth access tokens: the built-in server's, which are random text, and the company provider's, which are JWTs. */
 export class Tokens {
@@ -34,11 +24,12 @@ export class Tokens {
 
   /** Answers at once for a token that it has seen. */
   verify(token: string, id: string | undefined): Identity | Promise<Identity> {
-    if (this.#signIn !== this.#runtime.settings.signIn) {
-      this.#signIn = this.#runtime.settings.signIn;
+    const { signIn } = this.#runtime.settings;
+    if (this.#signIn !== signIn && !isDeepStrictEqual(this.#signIn, signIn)) {
       this.#provider = undefined;
       this.#known.clear();
     }
+    this.#signIn = signIn;
     const digest = hash('sha256', token);
     const known = this.#known.get(digest, Date.now());
     if (known) return goodAt(known, id);

@@ -28,8 +28,12 @@ test('in the row-security example each person reads and writes only their own ro
   const items = async (as) => JSON.parse((await call(as, 'my_expenses')).content[0].text).map(({ item }) => item);
 
   await call(cy, 'add_expense', { item: 'Lunch', amount: 12, owner: 'ana@example.com' });
-  for (const _time of ['from the database', 'from the cache'])
-    expect(await Promise.all([ana, bo, cy].map(items))).toEqual([['Train to Lyon', 'Hotel'], ['Keyboard'], ['Lunch']]);
+  expect(await Promise.all([ana, bo, cy].map(items))).toEqual([['Train to Lyon', 'Hotel'], ['Keyboard'], ['Lunch']]);
+  const total = async (as) => (await call(as, 'my_total')).content[0].text;
+  for (const source of ['the database', 'the cache'])
+    expect(await Promise.all([ana, bo, cy].map(total)), source).toEqual(['216.5', '59.9', '12']);
+  const bodies = await runtime.store.db.selectFrom('runs').select('body').execute();
+  expect(bodies.filter(({ body }) => body.includes('"cached":true'))).toHaveLength(3);
   expect((await call(key, 'my_expenses')).isError).toBe(true);
   expect(await postgres.query('select * from expenses', app)).toEqual([]);
 });

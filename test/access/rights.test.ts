@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { eventually, modern, TASKS } from '../durable/harness.ts';
 import { latestResults, startModel } from '../support/model.ts';
 import { bearer, connect, post, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
@@ -108,6 +109,29 @@ test('the chat offers and runs only the tools that its caller may use', async ()
   };
   expect(await ask('in', { groups: ['finance'] })).toEqual(['classified', ['hr__holidays', 'hr__pay_slip']]);
   expect(await ask('out', {})).toEqual([expect.not.stringContaining('classified'), ['hr__holidays']]);
+});
+
+test('a task is under the rule, is hidden from other callers, and gives what its record masks', async () => {
+  const { url, runtime } = await serveWorkspace({
+    'servers/hr.yaml': `
+tools:
+  export:
+    task: true
+    allow: { groups: [finance] }
+    sensitive: [salary]
+    result: { salary: classified }
+`,
+  });
+  const keyIn = (name, group) => runtime.access.keys.create(name, { groups: [group] });
+  const [ana, bo, outsider] = [await keyIn('ana', 'finance'), await keyIn('bo', 'finance'), await keyIn('cy', 'sales')];
+  const send = (key, method, params) => modern(`${url}/s/hr/mcp`, method, params, { key, capabilities: TASKS });
+  expect((await send(outsider, 'tools/call', { name: 'export' })).rpcError.message).toContain('Unknown tool');
+  const { taskId } = await send(ana, 'tools/call', { name: 'export' });
+  await eventually(async () => (await send(ana, 'tasks/get', { taskId })).result?.structuredContent).toEqual({
+    salary: 'classified',
+  });
+  expect(await send(bo, 'tasks/get', { taskId })).toMatchObject({ rpcError: { code: -32602 } });
+  expect(JSON.stringify(await runtime.store.db.selectFrom('runs').selectAll().execute())).not.toContain('classified');
 });
 
 test("a server's rule and its toolRules hold on a public server too, and an include cannot loosen them", async () => {

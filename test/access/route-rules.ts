@@ -12,6 +12,8 @@ export const ROUTE_RULES = {
     'GET /api/consent/:uid',
   ],
   caller: [
+    'POST /api/approvals/:run',
+    'POST /api/runs/:id/cancel',
     'GET /api/profile',
     'PUT /api/profile/password',
     'DELETE /api/profile/clients/:id',
@@ -25,6 +27,7 @@ export const ROUTE_RULES = {
     'POST /api/conversations/:id/stop',
   ],
   viewer: [
+    'GET /api/approvals',
     'GET /api/servers',
     'GET /api/servers/:id/address',
     'GET /api/tools',
@@ -60,6 +63,7 @@ export const ROUTE_RULES = {
     'POST /api/editor/preview',
   ],
   admin: [
+    'POST /api/services',
     'POST /api/services/:id/oauth',
     'DELETE /api/services/:id/oauth',
     'POST /api/imports/preview',

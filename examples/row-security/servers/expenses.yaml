@@ -9,8 +9,7 @@ tools:
   my_expenses:
     description: Your expenses, oldest first.
     steps:
-      - cache: 30s # kept apart for each caller
-        transaction:
+      - transaction:
           connection: db
           steps:
             # The setting ends with the transaction, so the next call on this connection starts as nobody.
@@ -23,6 +22,15 @@ tools:
             - sql:
                 connection: db
                 query: select item, amount from expenses order by id
+
+  my_total:
+    description: What you have spent in all, as of a minute ago at most.
+    steps:
+      - id: mine
+        cache: 1m # kept apart for each caller
+        call:
+          tool: expenses/my_expenses
+    result: ${{ steps.mine.data.reduce((sum, row) => sum + Number(row.amount), 0) }}
 
   add_expense:
     description: Records an expense of yours.
