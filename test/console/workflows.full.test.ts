@@ -146,7 +146,7 @@ test('a viewer is offered no change, and a caller only the chat', async () => {
   await viewer.getByRole('heading', { name: 'There is no such page' }).waitFor();
 
   const caller = await signInAs('caller');
-  await caller.waitForURL('**/chat');
+  await caller.getByRole('heading', { name: 'Chat', exact: true }).waitFor();
   const links = caller.getByRole('navigation', { name: 'Main' }).getByRole('link');
   expect(await links.allInnerTexts()).toEqual(['Chat', 'My account']);
 });
