@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { bearer, runCli, serveWorkspace } from '../support/serve.ts';
+import { bearer, runCli, serveWorkspace, startServe } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { eventually, host, isRunning, linesOf, plain, serviceFile } from './hosting.ts';
 
@@ -54,11 +54,14 @@ describe('patchbay status', () => {
   });
 
   test('reports on the serving process, and starts no second copy', async () => {
-    const { dir, url, runtime } = await serveWorkspace(files);
-    await Promise.all(['up', 'gone'].map((id) => runtime.catalog.endpoint(id).ready()));
-    const servers = JSON.parse((await runCli(['status', '--json', '--dir', dir])).stdout);
-    expect(servers.map(({ health }) => health.status)).toEqual(['down', 'disabled', 'healthy']);
-    expect(servers[2].url).toBe(`${url}/s/up/mcp`);
+    const dir = makeWorkspace(files);
+    const { url } = await startServe(dir);
+    const report = async () => JSON.parse((await runCli(['status', '--json', '--dir', dir])).stdout);
+    await eventually(report).toMatchObject([
+      { health: { status: 'down' } },
+      { health: { status: 'disabled' } },
+      { health: { status: 'healthy' }, url: `${url}/s/up/mcp` },
+    ]);
     expect(linesOf(dir, 'starts')).toHaveLength(1);
   });
 });
