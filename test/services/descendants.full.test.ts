@@ -40,10 +40,12 @@ describe('descendants', () => {
     const dir = makeWorkspace({ 'servers/up.yaml': serviceFile(launcher, { access: 'public' }) });
     const { url, stop } = await startServe(dir);
     const headers = { Accept: 'application/json, text/event-stream' };
-    const client = (name) => post(`${url}/s/up/mcp`, toolCall(name), headers);
-    await client('echo');
-    const pids = [...linesOf(dir, 'starts'), (await client('spawn')).body.result.content[0].text];
-    expect(pids.filter(isRunning)).toHaveLength(2);
+    const call = async (name, args) => (await post(`${url}/s/up/mcp`, toolCall(name, args), headers)).body.result;
+    const helpers = [await call('spawn'), await call('spawn', { detached: true })];
+    const pids = [...linesOf(dir, 'starts'), ...helpers.map(({ content }) => content[0].text)];
+    // One that has left the process group is found by the next survey.
+    await call('slow', { ms: 4000 });
+    expect(pids.filter(isRunning)).toHaveLength(3);
     await stop('SIGKILL');
     await eventually(() => pids.filter(isRunning)).toEqual([]);
   });

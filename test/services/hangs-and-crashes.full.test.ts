@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { eventually, host, isRunning, linesOf, plain } from './hosting.ts';
+import { eventually, fixture, host, isRunning, linesOf, node, plain } from './hosting.ts';
 
 describe('checks', () => {
   test('find a process that only looks alive, and replace it', async () => {
@@ -38,4 +38,13 @@ describe('a call that the child dies of', () => {
     expect((await use('read_then_die')).error.code).toBe('connection_failed');
     expect(linesOf(dir, 'reads')).toHaveLength(4);
   });
+});
+
+test.each([
+  ['both eras', []],
+  ['only the modern era', ['reject']],
+])('a server of %s that starts too slowly for the version probe works at the first try', async (_eras, legacy) => {
+  const { use, hosted } = await host(node(fixture('sdk-server'), '3200', ...legacy));
+  expect(hosted().state.history).toMatchObject([{ status: 'healthy' }]);
+  expect((await use('echo')).status).toBe('ok');
 });
