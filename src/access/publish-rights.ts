@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { safeNames } from '../base/safe-names.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { EditorReach } from './editor-reach.ts';
@@ -61,12 +62,21 @@ function* changesForAdmins(next: PlainObject, before: PlainObject, reach: Editor
       yield `include ${pattern}, since that server is not open to every caller of this one.`;
   }
   for (const section of SECTIONS) {
+    const [names, namesBefore] = [publishedNames(next[section]), publishedNames(before[section])];
     for (const [key, entry] of entriesOf(next[section])) {
-      if (isSameButForWording(entry, mapOf(before[section])[key])) continue;
+      const keepsName = names.get(key) === namesBefore.get(key);
+      if (keepsName && isSameButForWording(entry, mapOf(before[section])[key])) continue;
       const reached = reach.beyondEditors(entry, mapOf(next.connections));
       if (reached) yield `add or change "${key}", because it ${reached}`;
     }
   }
+}
+
+/** Rules go by name, and a new entry can push an old one out of its name. */
+function publishedNames(section: unknown): Map<string, string | undefined> {
+  const keys = Object.keys(mapOf(section));
+  const names = safeNames(keys);
+  return new Map(keys.map((key, index) => [key, names[index]]));
 }
 
 /** Not the title, by which a `call` step may find a tool. */

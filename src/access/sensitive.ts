@@ -4,7 +4,7 @@ import type { LiveServer } from '../catalog/live-server.ts';
 import type { RunRow } from '../store/tables.ts';
 import { rulesOfRun } from './run-rules.ts';
 
-export const SENSITIVE_MARK = '[sensitive]';
+const SENSITIVE_MARK = '[sensitive]';
 
 /** A shorter value is masked under its own name only: as part of a text it would match everywhere. */
 const SHORTEST = 3;

@@ -66,7 +66,6 @@ export const accessSettingFields = {
 
 export type TokenSettings = z.output<typeof tokens>;
 export type OidcSettings = z.output<typeof oidc>;
-export type EditorSettings = z.output<typeof accessSettingFields.editors>;
 export type SignInSettings = z.output<typeof accessSettingFields.signIn>;
 
 export const issuesOwnTokens = (signIn: SignInSettings): boolean => signIn?.builtIn ?? !signIn?.tokens;

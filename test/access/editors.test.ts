@@ -6,6 +6,8 @@ import { signedIn } from './visitor.ts';
 // Nothing here is ever connected to: each text is only saved or refused.
 const SHOP = `
 allow: { groups: [shop] }
+toolRules:
+  close_account: { allow: { groups: [finance] } }
 connections:
   api:
     http: https://api.invalid
@@ -17,6 +19,9 @@ tools:
     input: { type: object, properties: { kind: { enum: [open] } } }
     steps:
       - http: { connection: api, path: /orders }
+  Close account:
+    steps:
+      - http: { connection: api, path: /close, method: POST }
   refund:
     allow: { groups: [finance] }
     steps:
@@ -76,6 +81,7 @@ const REFUSED = [
   ["widening such a tool's input", 'shop', (file) => delete file.tools.orders.input],
   ["dropping such a tool's rule", 'shop', (file) => delete file.tools.refund.allow],
   ['retitling such a tool', 'shop', (file) => Object.assign(file.tools.refund, { title: 'other' })],
+  ['pushing it out of its name', 'shop', (file) => Object.assign(file.tools, { close_account: { result: 1 } })],
   ["dropping the server's rule", 'shop', (file) => delete file.allow],
   ['making a server public', 'misc', set({ access: 'public' })],
   ['attaching a file', 'shop', sql("/**/ATTACH '.patchbay/patchbay.db' as own")],
