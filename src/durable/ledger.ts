@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { PatchbayError } from '../base/errors.ts';
 import type { Outcome } from '../catalog/call.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { Sealer } from './sealer.ts';
@@ -119,6 +120,11 @@ export class Ledger {
 
   async #sealed<Value>(id: string, column: 'origin' | 'ending'): Promise<Value> {
     const row = await this.db.selectFrom('durable_runs').select(column).where('id', '=', id).executeTakeFirstOrThrow();
-    return this.sealer.open(row[column] ?? '');
+    const value = this.sealer.tryToOpen<Value>(row[column] ?? '');
+    if (value !== undefined) return value;
+    throw new PatchbayError(
+      'interrupted',
+      "The run cannot go on, because Patchbay's secret has changed. Call it again.",
+    );
   }
 }

@@ -45,8 +45,9 @@ export class Questions {
     let query = db.selectFrom('questions').selectAll().where('status', '=', 'open');
     if (run !== undefined) query = query.where('run', '=', run);
     const rows = await query.where('expires_at', '>', Date.now()).orderBy('asked_at').orderBy('key').execute();
-    return rows.map(({ run, key, asked_at, expires_at, problem, request }) => {
-      const asked = sealer.open<Asked>(request);
+    return rows.flatMap(({ run, key, asked_at, expires_at, problem, request }) => {
+      const asked = sealer.tryToOpen<Asked>(request);
+      if (!asked) return [];
       const { params } = asked.request;
       if (problem && params?.message) asked.request.params = { ...params, message: `${params.message}\n\n${problem}` };
       return { run, key, askedAt: asked_at, expiresAt: expires_at, ...asked };

@@ -18,6 +18,15 @@ export class Sealer {
     return Buffer.concat([iv, cipher.getAuthTag(), ...body]).toString('base64');
   }
 
+  /** `undefined` for what was sealed under another secret. */
+  tryToOpen<Value>(sealed: string): Value | undefined {
+    try {
+      return this.open(sealed);
+    } catch {
+      return undefined;
+    }
+  }
+
   open<Value>(sealed: string): Value {
     const bytes = Buffer.from(sealed, 'base64');
     const decipher = createDecipheriv('aes-256-gcm', this.#key, bytes.subarray(0, IV_BYTES));

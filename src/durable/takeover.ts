@@ -46,16 +46,18 @@ export async function takeOver(runs: DurableRuns, standing: Standing): Promise<v
   const { ledger, runtime } = runs;
   const { id } = standing;
   const origin = await ledger.origin(id).catch((error) => {
-    if (!/unable to authenticate/.test(String(error))) throw error;
+    if (error instanceof PatchbayError && error.code === 'interrupted') return error;
+    throw error;
   });
-  // A server that is defined in code, or whose file is newer than this process knows, is for another process.
-  const elsewhere = origin && origin.version === null && !origin.draft && !runtime.catalog.servers.has(origin.server);
+  // A server that is defined in code is for a process that has that code.
+  const elsewhere =
+    'server' in origin && origin.version === null && !origin.draft && !runtime.catalog.servers.has(origin.server);
   const overdue = Date.now() - standing.updated_at > RESULT_KEPT_MS;
   if (elsewhere && standing.resumable && !standing.stop && !overdue) return;
   if (!(await ledger.change(id, { owner: ledger.me, due_at: 0 }, standing.owner))) return;
   try {
-    if (!origin) throw interrupted("The run cannot go on, because Patchbay's secret has changed. Call it again.");
     if (standing.stop) throw new PatchbayError('cancelled', standing.stop);
+    if (origin instanceof PatchbayError) throw origin;
     await resume(runs, standing, origin);
   } catch (error) {
     // After a failure of the store, the next sweep tries again.

@@ -1,15 +1,19 @@
+import { isDeepStrictEqual } from 'node:util';
 import { PatchbayError } from '../base/errors.ts';
 import type { Exchange } from './exchange.ts';
+
+/** At shutdown a stream may first finish its calls. One whose rights have changed may not. */
+type Close = (when: 'now' | 'when-idle') => void;
 
 const MOST_STREAMS = 10_000;
 const RECHECK_MS = 500;
 
 /** The streams that stay open between calls. One is closed when its credential stops working, and at shutdown. */
 export class OpenStreams {
-  readonly #open = new Map<Exchange, () => void>();
+  readonly #open = new Map<Exchange, Close>();
   #timer: NodeJS.Timeout | undefined;
 
-  add(exchange: Exchange, close: () => void): void {
+  add(exchange: Exchange, close: Close): void {
     if (this.#open.size >= MOST_STREAMS) {
       throw new PatchbayError('overloaded', `${MOST_STREAMS} streams are open already. Try again soon.`, {
         retryAfterMs: 5000,
@@ -22,16 +26,20 @@ export class OpenStreams {
   }
 
   closeAll(): void {
-    for (const close of this.#open.values()) close();
+    for (const close of this.#open.values()) close('when-idle');
   }
 
   async #recheck(): Promise<void> {
     for (const [{ shared, request, id, identity }, close] of this.#open) {
       try {
-        if (identity.role && request.headers.authorization)
-          await shared.runtime.access.authenticateAt(id, request.headers.authorization);
+        if (!identity.role || !request.headers.authorization) continue;
+        const now = await shared.runtime.access.authenticateAt(id, request.headers.authorization);
+        // A stream keeps the identity that it was opened with, so its client must come back for the new one.
+        if (now !== identity && !isDeepStrictEqual([now.caller, now.role], [identity.caller, identity.role]))
+          close('now');
       } catch (error) {
-        if (error instanceof PatchbayError && error.code === 'unauthorized') close();
+        if (error instanceof PatchbayError && (error.code === 'unauthorized' || error.code === 'forbidden'))
+          close('now');
       }
     }
     this.#timer = this.#open.size > 0 ? setTimeout(() => this.#recheck(), RECHECK_MS).unref() : undefined;

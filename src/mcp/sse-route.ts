@@ -31,8 +31,9 @@ export async function openSseStream(exchange: Exchange): Promise<void> {
     unanswered.delete(requestId);
     if (ending && unanswered.size === 0) response.end();
   };
-  shared.streams.add(exchange, () => {
+  shared.streams.add(exchange, (when) => {
     ending = true;
+    if (when === 'now') unanswered.clear();
     settle();
   });
   const stream = new EventStream(response);

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { listApprovals } from '../../src/durable/inbox.ts';
 import { makeWorkspace, openWorkspace, problemsOf, writeFiles } from '../support/workspace.ts';
 import {
   ASKS,
@@ -212,6 +213,16 @@ test('a tool that could ask, but does not, leaves nothing but its record', async
     expect(await runtime.store.db.selectFrom(table).selectAll().execute()).toEqual([]);
 });
 
+test('a run that was stored under another secret ends honestly, and the inbox still opens', async () => {
+  const { dir, call, runtime } = await openShop(WRITE_ASK_WRITE);
+  await call('shop/refund');
+  await runtime.close();
+  const { runtime: next } = await openWorkspace(dir, { env: { PATCHBAY_SECRET: 'another-secret-altogether' } });
+  expect(await listApprovals(next)).toEqual([]);
+  await next.watch();
+  await eventually(async () => (await recordsOf(next))[0].error?.message).toContain('secret has changed');
+});
+
 test('a cached call does not reuse a yes', async () => {
   const { call } = await openShop(
     'main:\n  steps: [{ call: { tool: shop/inner }, cache: 5m }]\ninner:\n  steps: [{ ask: Sure }]',
@@ -233,7 +244,6 @@ test('a tool that is called inside a transaction cannot ask', async () => {
 test('the inbox hides the sensitive fields that the caller is shown', async () => {
   const { call, runtime } = await openShop(`main:\n  confirm: true\n  sensitive: [card]\n  steps: [{ ${read('x')} }]`);
   const { pending } = await call('shop/main', { card: '4242-4242' }, caller);
-  const { listApprovals } = await import('../../src/durable/inbox.ts');
   expect(pending.round.questions[0].message).toContain('4242');
   expect(JSON.stringify(await listApprovals(runtime))).toMatch(/^(?!.*4242-).*Run .*\[sensitive\]/);
 });
