@@ -110,8 +110,8 @@ function refuse(message: string): never {
   throw new Error(message);
 }
 
-/** The server through which an assistant builds the others. Only admins see it, and its handlers load on first use. */
-export function adminServer(runtime: Runtime): LiveServer {
+/** Adds the server through which an assistant builds the others. Only admins see it; its handlers load on first use. */
+export function addAdminServer(runtime: Runtime): void {
   const tools = Object.entries(TOOLS).map(([name, tool]) => {
     const handler: ToolOptions['handler'] = async (args, context) => {
       const handle: Handler = (await import('./handlers.ts')).handlers[name as ToolName];
@@ -119,10 +119,11 @@ export function adminServer(runtime: Runtime): LiveServer {
     };
     return handlerTool(name, name, { ...tool, handler }, refuse);
   });
-  return new LiveServer({
+  const server = new LiveServer({
     id: 'patchbay',
     settings: { name: 'Patchbay', instructions: INSTRUCTIONS },
     providers: [{ tools, prompts: [], resources: [] }],
     adminOnly: true,
   });
+  runtime.catalog.update(new Map([[server.id, server]]));
 }

@@ -48,7 +48,11 @@ export async function openRuntime(
   log: RuntimeOptions['log'] = { level: 'error' },
 ): Promise<Runtime> {
   const dir = findWorkspace(options);
-  return (await import('../runtime/runtime.ts')).Runtime.open({ dir, log });
+  const [{ Runtime }, { addAdminServer }] = await Promise.all([
+    import('../runtime/runtime.ts'),
+    import('../admin-server/admin-server.ts'),
+  ]);
+  return Runtime.open({ dir, log, prepare: addAdminServer });
 }
 
 export async function withRuntime<Result>(

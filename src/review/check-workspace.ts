@@ -9,7 +9,7 @@ import { serverFileName } from '../definition/load-server.ts';
 import type { Problem } from '../definition/problems.ts';
 import { YamlFile } from '../definition/yaml-file.ts';
 import { buildServer } from '../runtime/build-server.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
 import { settingsSchema } from '../runtime/settings.ts';
 import { BREAKS } from './breaking-changes.ts';
 import { reviewServer } from './review-draft.ts';
@@ -23,11 +23,15 @@ export interface CheckReport {
 }
 
 /** Checks every file, and compares the servers with the `earlier` texts. Nothing is published, stored or started. */
-export async function checkWorkspace(snapshot: Snapshot, earlier: Map<string, string>): Promise<CheckReport> {
+export async function checkWorkspace(
+  snapshot: Snapshot,
+  earlier: Map<string, string>,
+  prepare?: RuntimeOptions['prepare'],
+): Promise<CheckReport> {
   const settingsFile = await checkSettings(snapshot);
   // Broken settings must not hide the faults of the other files.
   const settings = settingsFile.problems.length > 0 ? '' : snapshot.settings;
-  return withScratchRuntime({ ...snapshot, settings }, async (runtime) => {
+  const check = async (runtime: Runtime): Promise<CheckReport> => {
     const { catalog, reloader, secrets } = runtime;
     const before = await earlierServers(runtime, earlier);
     const oldComposition = new Composition(before);
@@ -51,7 +55,8 @@ export async function checkWorkspace(snapshot: Snapshot, earlier: Map<string, st
       problems.push(new YamlFile(serverFileName(id), '').problemAt('warning', [], message, remedy));
     }
     return { problems: problems.map((one) => ({ ...one, message: secrets.mask(one.message) })), servers };
-  });
+  };
+  return withScratchRuntime({ ...snapshot, settings }, check, prepare);
 }
 
 async function earlierServers(runtime: Runtime, sources: Map<string, string>): Promise<Map<string, LiveServer>> {

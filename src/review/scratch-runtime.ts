@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Env } from '../definition/surroundings.ts';
-import { Runtime } from '../runtime/runtime.ts';
+import { Runtime, type RuntimeOptions } from '../runtime/runtime.ts';
 import { openSqliteBackend } from '../store/sqlite-backend.ts';
 import { Store } from '../store/store.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -25,6 +25,7 @@ export async function snapshotOf(workspace: Workspace): Promise<Snapshot> {
 export async function withScratchRuntime<Result>(
   { dir, servers, settings, env }: Snapshot,
   work: (runtime: Runtime) => Promise<Result>,
+  prepare?: RuntimeOptions['prepare'],
 ): Promise<Result> {
   const refuse = () => Promise.reject(new Error('A snapshot cannot be changed.'));
   const workspace: Workspace = {
@@ -40,7 +41,7 @@ export async function withScratchRuntime<Result>(
   const stateDir = mkdtempSync(join(tmpdir(), 'patchbay-scratch-'));
   try {
     const storage = { workspace, store: await Store.open(() => openSqliteBackend(stateDir)), secret: randomUUID() };
-    const runtime = await Runtime.open({ dir, storage, log: { level: 'silent' } });
+    const runtime = await Runtime.open({ dir, storage, prepare, log: { level: 'silent' } });
     return await work(runtime).finally(() => runtime.close());
   } finally {
     rmSync(stateDir, { recursive: true, force: true });

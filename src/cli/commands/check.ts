@@ -21,7 +21,8 @@ export function checkCommand(program: Command): void {
         ]);
       const snapshot = await snapshotOf(new FolderWorkspace(dir, process.env));
       const earlier = await (options.against ? committedFiles(dir, options.against) : liveFiles(snapshot));
-      const report = await checkWorkspace(snapshot, earlier);
+      const { addAdminServer } = await import('../../admin-server/admin-server.ts');
+      const report = await checkWorkspace(snapshot, earlier, addAdminServer);
       if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
       if (options.json) printJson(report);
       else printReport(report, snapshot.servers.size);
