@@ -1,45 +1,63 @@
 import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
-import type { Db } from './backend.ts';
+import type { Backend, Bus, Db } from './backend.ts';
 import { storeError } from './store-error.ts';
 import type { RunRow } from './tables.ts';
 
 const ROWS_PER_STATEMENT = 64;
 const RETRY_MS = 1000;
 const PROBE_MS = 200;
+/** Larger than a page, so that writing it takes room as a record does. */
+const PROBE = ' '.repeat(16_384);
 const CHANGING = ['status', 'duration_ms', 'owner', 'head', 'body'] as const;
 const COLUMNS = ['id', 'server', 'tool', 'started_at', 'caller_id', 'parent', 'conversation', ...CHANGING] as const;
 const BLANK_ROW = Object.fromEntries(COLUMNS.map((column) => [column, ''])) as unknown as RunRow;
+
+/**
+ * SQLite commits on this thread, so the larger a batch the better. PostgreSQL works, and waits for its disk, while the
+ * next calls are served, so it gets smaller batches sooner and several at once.
+ */
+const PACE = { sqlite: { commitsAtOnce: 1, fullAt: Infinity }, postgres: { commitsAtOnce: 3, fullAt: 16 } };
+
+class Batch {
+  readonly rows = new Map<string, RunRow>();
+  begin!: (commit: Promise<void>) => void;
+  readonly committed = new Promise<void>((resolve) => {
+    this.begin = resolve;
+  });
+}
 
 /** Gathers the records of one event-loop turn and commits them together, which costs a fraction of one commit each. */
 export class RunWriter {
   /** Why the last commit failed, until a probe succeeds. */
   failure: PatchbayError | undefined;
   readonly #db: Db;
-  readonly #probe: () => Promise<void>;
+  readonly #bus: Bus;
+  readonly #pace;
   readonly #statements: CompiledQuery[] = [];
-  #rows = new Map<string, RunRow>();
-  #next: Promise<void> | undefined;
-  #previous: Promise<unknown> = Promise.resolve();
+  readonly #committing = new Set<Batch>();
+  #gathering: Batch | undefined;
   #probeTimer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  /** `probe` writes something, to find out whether a failure is over. */
-  constructor(db: Db, probe: () => Promise<void>) {
+  constructor({ db, bus, kind }: Backend) {
     this.#db = db;
-    this.#probe = probe;
+    this.#bus = bus;
+    this.#pace = PACE[kind];
   }
 
   /** How many records wait for a commit to begin. */
   get backlog(): number {
-    return this.#rows.size;
+    return this.#gathering?.rows.size ?? 0;
   }
 
   /** Resolves once the row is committed. A later row with the same id replaces it. */
   save(row: RunRow): Promise<void> {
-    this.#rows.set(row.id, row);
-    this.#next ??= this.#commitSoon();
-    return this.#next;
+    if (!this.#gathering) setImmediate(this.#commitIfFree);
+    this.#gathering ??= new Batch();
+    const { rows, committed } = this.#gathering;
+    if (rows.set(row.id, row).size === this.#pace.fullAt) this.#commitIfFree();
+    return committed;
   }
 
   /** For the end of a run that is stored as `running`: it must not stay so once the store is back. */
@@ -51,20 +69,22 @@ export class RunWriter {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#probeTimer);
-    await this.#previous;
+    await Promise.allSettled([...this.#committing, this.#gathering].map((batch) => batch?.committed));
   }
 
-  #commitSoon(): Promise<void> {
-    // One commit at a time keeps a run's rows in order, and lets batches grow when the database is slow.
-    const commit = this.#previous.then(() => new Promise(setImmediate)).then(() => this.#commit());
-    this.#previous = commit.catch(() => {});
-    return commit;
-  }
+  /** While it is not free, the batch goes on growing, which is what lets a slow database keep up. */
+  readonly #commitIfFree = (): void => {
+    const batch = this.#gathering;
+    if (!batch || this.#committing.size >= this.#pace.commitsAtOnce) return;
+    // A run's rows must arrive in order.
+    for (const { rows } of this.#committing) for (const id of rows.keys()) if (batch.rows.has(id)) return;
+    this.#gathering = undefined;
+    this.#committing.add(batch);
+    batch.begin(this.#commit(batch));
+  };
 
-  async #commit(): Promise<void> {
-    const rows = [...this.#rows.values()];
-    this.#rows = new Map();
-    this.#next = undefined;
+  async #commit(batch: Batch): Promise<void> {
+    const rows = [...batch.rows.values()];
     try {
       for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
         const chunk = rows.slice(start, start + ROWS_PER_STATEMENT);
@@ -76,6 +96,9 @@ export class RunWriter {
       this.failure = storeError(error, 'record the call');
       this.#probeSoon();
       throw this.failure;
+    } finally {
+      this.#committing.delete(batch);
+      this.#commitIfFree();
     }
   }
 
@@ -83,7 +106,7 @@ export class RunWriter {
   #probeSoon(): void {
     if (this.#probeTimer || this.#closed || !this.failure) return;
     this.#probeTimer = setTimeout(async () => {
-      await this.#probe().then(
+      await this.#bus.publish('write-probe', PROBE).then(
         () => {
           this.failure = undefined;
         },

@@ -10,8 +10,6 @@ import { applyRetention, type Retention, recoverRuns } from './upkeep.ts';
 import { Versions } from './versions.ts';
 
 const UPKEEP_MS = 5000;
-/** Larger than a page, so that writing it takes room as a record does. */
-const PROBE = ' '.repeat(16_384);
 
 /** Everything that Patchbay keeps. */
 export class Store {
@@ -47,7 +45,7 @@ export class Store {
     this.db = backend.db;
     this.bus = backend.bus;
     this.runIds = new RunIds(backend.processTag);
-    this.writer = new RunWriter(backend.db, () => backend.bus.publish('write-probe', PROBE));
+    this.writer = new RunWriter(backend);
     this.runs = new Runs(backend.db);
     this.versions = new Versions(backend);
   }
