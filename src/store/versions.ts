@@ -1,4 +1,6 @@
+import { sql } from 'kysely';
 import type { Backend } from './backend.ts';
+import { sharedServerFile } from './shared-file-table.ts';
 import type { VersionRow } from './tables.ts';
 
 export type VersionSummary = Pick<VersionRow, 'version' | 'created_at' | 'author'>;
@@ -31,6 +33,14 @@ export class Versions {
         }
         return latest.version;
       }
+      if (this.#backend.kind === 'postgres') {
+        // A replica that lags an edit behind must not number the older text again.
+        const superseded = this.#newestFirst(server, db)
+          .where('source', '=', source)
+          .where(sharedServerFile(server), '<>', JSON.stringify(source));
+        const earlier = await superseded.select('version').limit(1).executeTakeFirst();
+        if (earlier) return earlier.version;
+      }
       const version = (latest?.version ?? 0) + 1;
       const row = { server, version, source, created_at: Date.now(), author: author ?? null, removed: 0 };
       await db.insertInto('versions').values(row).execute();
@@ -49,7 +59,11 @@ export class Versions {
     const { db } = this.#backend;
     const live = await db.selectFrom('versions').select('server').distinct().where('removed', '=', 0).execute();
     const gone = live.map(({ server }) => server).filter((server) => !servers.includes(server));
-    if (gone.length > 0) await db.updateTable('versions').set({ removed: 1 }).where('server', 'in', gone).execute();
+    if (gone.length === 0) return;
+    let removal = db.updateTable('versions').set({ removed: 1 }).where('server', 'in', gone);
+    // Another replica may have added one since this one read the files.
+    if (this.#backend.kind === 'postgres') removal = removal.where(sharedServerFile(sql.ref('server')), 'is', null);
+    await removal.execute();
   }
 
   list(server: string): Promise<VersionSummary[]> {

@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { bearer, connect, post, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
-import { PATIENT, SHOP, startUpstream, textOf } from './upstream.ts';
+import { PATIENT, SERVICE_FILES, SHOP, startUpstream, textOf } from './upstream.ts';
 
 const PUBLIC_SHOP = { 'servers/shop.yaml': `access: public${SHOP}` };
 
@@ -85,10 +85,11 @@ test('--log-calls writes a JSON line for each call, without its arguments', asyn
   expect(serve.output()).not.toContain('private-words');
 });
 
-test('at shutdown readiness drops, calls finish, and streams do not hold the process', async () => {
+test('at shutdown readiness drops, calls finish, streams close and children end', async () => {
   const upstream = await startUpstream();
   const options = { args: ['--shutdown-delay', '1'], env: { UPSTREAM: upstream.url } };
-  const serve = await startServe(makeWorkspace(PUBLIC_SHOP), options);
+  const serve = await startServe(makeWorkspace({ ...PUBLIC_SHOP, ...SERVICE_FILES }), options);
+  const { pid } = JSON.parse(textOf(await post(`${serve.url}/s/hosted/mcp`, toolCall('about'))));
   const address = `${serve.url}/s/shop/mcp`;
   const client = await connect(address, { era: 'old' });
   const held = client.callTool({ name: 'held' });
@@ -117,6 +118,7 @@ test('at shutdown readiness drops, calls finish, and streams do not hold the pro
   upstream.release();
   expect((await held).content).toEqual([{ type: 'text', text: 'released' }]);
   expect(await stopped).toBe(0);
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH');
 });
 
 test('a call that outlasts the drain is told that it was interrupted', async () => {

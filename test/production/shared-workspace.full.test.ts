@@ -91,6 +91,36 @@ test('secrets are stored encrypted, reach every replica, and outlive a push from
   expect(readFileSync(join(dir, '.env'), 'utf8')).toContain(`UPSTREAM=${upstream.url}`);
 }, 90_000);
 
+test('a replica that lags behind the edits adds no version and removes none', async () => {
+  const { replica } = await newDatabase();
+  const [{ runtime }, lagging] = [await replica(), await replica()];
+  for (const word of ['one', 'two']) await runtime.publisher.save('a', saying(word), { identity });
+  const { versions } = lagging.runtime.store;
+  expect(await versions.store('a', saying('one'))).toBe(1);
+  await versions.keepOnly([]);
+  expect(await versions.lastGood('a')).toMatchObject({ version: 2 });
+  expect(await runtime.publisher.save('a', saying('one'), { identity })).toMatchObject({ version: 3 });
+});
+
+test('while the database holds back records, requests are turned away instead of piling up', async () => {
+  const { env, replica } = await newDatabase();
+  const served = await replica();
+  await served.runtime.workspace.writeServer('a', saying('one'));
+  await served.runtime.refresh();
+  served.runtime.limits.callsInFlight = 300;
+  const { store } = (await openWorkspace({}, { env })).runtime;
+  const replies = await store.db.transaction().execute(async (db) => {
+    await sql`lock table runs in share mode`.execute(db);
+    const sent = Array.from({ length: 380 }, () => post(`${served.url}/s/a/mcp`, toolCall('say')));
+    const first = await Promise.race(sent);
+    expect([first.status, first.headers.get('retry-after')]).toEqual([503, '1']);
+    return sent;
+  });
+  const answered = (await Promise.all(replies)).filter((reply) => textOf(reply) === 'one');
+  expect(answered.length).toBeGreaterThanOrEqual(300);
+  expect((await sql`select count(*) from runs where status = 'ok'`.execute(store.db)).rows).toEqual([{ count: answered.length }]);
+});
+
 test('a replica with a missing or different secret says so, and does not start', async () => {
   const { env, replica } = await newDatabase();
   await replica();

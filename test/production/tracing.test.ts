@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { connect, post, serveWorkspace, toolCall } from '../support/serve.ts';
-import { SHOP, startUpstream } from './upstream.ts';
+import { SERVICE_FILES, SHOP, startUpstream, textOf } from './upstream.ts';
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const PARENT = '00f067aa0ba902b7';
@@ -21,10 +21,10 @@ const NESTED = `
         http: { connection: up, path: /missing }
 `;
 
-async function serveTraced(settings = { OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' }) {
+async function serveTraced(settings = { OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' }, files = {}) {
   const [upstream, collector] = [await startUpstream(), await startUpstream()];
   const env = { UPSTREAM: upstream.url, OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...settings };
-  const { url, runtime } = await serveWorkspace({ 'servers/shop.yaml': `access: public${SHOP}${NESTED}` }, { env });
+  const { url, runtime } = await serveWorkspace({ 'servers/shop.yaml': `access: public${SHOP}${NESTED}`, ...files }, { env });
   const exported = () => runtime.close().then(() => collector.at('/v1/traces'));
   const spans = async () =>
     (await exported()).flatMap(({ body }) => JSON.parse(body).resourceSpans[0].scopeSpans[0].spans);
@@ -67,6 +67,14 @@ test('a trace that the client does not sample is passed on but not sent, and a m
   const [unsampled, fresh] = upstream.requests.map(({ headers }) => headers.traceparent);
   expect(unsampled).toMatch(new RegExp(`^00-${TRACE}-\\w{16}-00$`));
   expect((await spans()).map(({ traceId }) => traceId)).toEqual([fresh.slice(3, 35), fresh.slice(3, 35)]);
+});
+
+test('a hosted service gets the trace in _meta', async () => {
+  const { address, spans } = await serveTraced(undefined, SERVICE_FILES);
+  const reply = await post(address.replace('shop', 'hosted'), toolCall('about'), { traceparent });
+  const [, traceId, spanId] = JSON.parse(textOf(reply))._meta.traceparent.split('-');
+  expect(traceId).toBe(TRACE);
+  expect(await spans()).toContainEqual(expect.objectContaining({ traceId, spanId }));
 });
 
 test('by default spans go as protobuf, with the headers that were set', async () => {

@@ -45,4 +45,23 @@ tools:
     result: released
 `;
 
+/** A stdio service whose tool `about` gives its process id and the `_meta` that it was sent. */
+export const SERVICE_FILES = {
+  'servers/hosted.yaml': `access: public\nservice: { command: ${JSON.stringify(process.execPath)}, args: [service.mjs] }`,
+  'service.mjs': `
+    import { createInterface } from 'node:readline';
+    const results = {
+      initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'about', version: '1' } }),
+      'tools/list': () => ({ tools: [{ name: 'about', inputSchema: { type: 'object' } }] }),
+      'tools/call': ({ _meta }) => ({ content: [{ type: 'text', text: JSON.stringify({ pid: process.pid, _meta }) }] }),
+    };
+    // It does not end by itself when its input does.
+    setTimeout(() => {}, 60000);
+    for await (const line of createInterface({ input: process.stdin })) {
+      const { id, method, params } = JSON.parse(line);
+      const answer = results[method] ? { result: results[method](params) } : { error: { code: -32601, message: method } };
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+    }`,
+};
+
 export const textOf = (reply) => reply.body.result?.content[0].text;

@@ -1,13 +1,12 @@
 import { hkdfSync } from 'node:crypto';
 import { CompactEncrypt, compactDecrypt } from 'jose';
 import type { Db } from '../../store/backend.ts';
+import { withSharedFiles } from '../../store/shared-file-table.ts';
 import type { Store } from '../../store/store.ts';
 import { withVariables } from '../env-file.ts';
 import { type Files, secretOf } from './file-names.ts';
 
 export const FILES_CHANGED = 'workspace-changed';
-
-const withFiles = (db: Db) => db.withTables<{ shared_files: { name: string; content: string } }>();
 
 /** The files and secrets in the shared database. Secrets are encrypted there, and plain to the users of this class. */
 export class SharedFiles {
@@ -25,7 +24,7 @@ export class SharedFiles {
 
   /** Those whose names start with `prefix`, in order. */
   async read(prefix = '', db: Db = this.#store.db): Promise<Files> {
-    const query = withFiles(db).selectFrom('shared_files').selectAll().orderBy('name');
+    const query = withSharedFiles(db).selectFrom('shared_files').selectAll().orderBy('name');
     const files: Files = new Map();
     for (const { name, content } of await query.where('name', 'like', `${prefix}%`).execute())
       files.set(name, secretOf(name) === undefined ? JSON.parse(content) : await this.#decrypt(content));
@@ -38,7 +37,7 @@ export class SharedFiles {
    */
   async change(plan: (current: Files) => Map<string, string | null>, prefix = ''): Promise<void> {
     await this.#store.backend.exclusively(async (transaction) => {
-      const db = withFiles(transaction);
+      const db = withSharedFiles(transaction);
       for (const [name, text] of plan(await this.read(prefix, transaction))) {
         await db.deleteFrom('shared_files').where('name', '=', name).execute();
         if (text === null) continue;
