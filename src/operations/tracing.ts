@@ -67,7 +67,7 @@ class Spans {
       isPlainObject(run.request) && typeof run.request.method === 'string' ? run.request.method : 'tools/call';
     span.updateName(`${method} ${namesOf(run, outcome).join('/')}`);
     span.setAttributes({ 'mcp.method.name': method, 'patchbay.status': outcome.status });
-    if (outcome.error) this.#fail(span, outcome.error);
+    if (outcome.error) this.#fail(span, run, outcome.error);
     span.end();
   }
 
@@ -97,7 +97,7 @@ class Spans {
     try {
       return await next();
     } catch (error) {
-      this.#fail(span, toPatchbayError(error));
+      this.#fail(span, context.host as Run, toPatchbayError(error));
       throw error;
     } finally {
       span.end();
@@ -109,10 +109,11 @@ class Spans {
     return span ? trace.setSpan(ROOT_CONTEXT, span) : ROOT_CONTEXT;
   }
 
-  #fail(span: Span, { code, message }: PatchbayError): void {
+  /** A message may quote a value that the file marks `sensitive`. */
+  #fail(span: Span, run: Run, { code, message }: PatchbayError): void {
     span
       .setAttribute('error.type', code)
-      .setStatus({ code: SpanStatusCode.ERROR, message: this.#secrets.mask(message) });
+      .setStatus({ code: SpanStatusCode.ERROR, message: run.sensitive ? code : this.#secrets.mask(message) });
   }
 }
 

@@ -118,7 +118,9 @@ test('while the database holds back records, requests are turned away instead of
   });
   const answered = (await Promise.all(replies)).filter((reply) => textOf(reply) === 'one');
   expect(answered.length).toBeGreaterThanOrEqual(300);
-  expect((await sql`select count(*) from runs where status = 'ok'`.execute(store.db)).rows).toEqual([{ count: answered.length }]);
+  expect((await sql`select count(*) from runs where status = 'ok'`.execute(store.db)).rows).toEqual([
+    { count: answered.length },
+  ]);
 });
 
 test('a replica with a missing or different secret says so, and does not start', async () => {

@@ -15,6 +15,10 @@ const NESTED = `
           steps:
             - id: inner
               call: { tool: shop/write, args: { id: private-words } }
+  discreet:
+    sensitive: [id]
+    steps:
+      - fail: No card \${{ args.id }}.
   broken:
     steps:
       - id: lost
@@ -24,7 +28,10 @@ const NESTED = `
 async function serveTraced(settings = { OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' }, files = {}) {
   const [upstream, collector] = [await startUpstream(), await startUpstream()];
   const env = { UPSTREAM: upstream.url, OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...settings };
-  const { url, runtime } = await serveWorkspace({ 'servers/shop.yaml': `access: public${SHOP}${NESTED}`, ...files }, { env });
+  const { url, runtime } = await serveWorkspace(
+    { 'servers/shop.yaml': `access: public${SHOP}${NESTED}`, ...files },
+    { env },
+  );
   const exported = () => runtime.close().then(() => collector.at('/v1/traces'));
   const spans = async () =>
     (await exported()).flatMap(({ body }) => JSON.parse(body).resourceSpans[0].scopeSpans[0].spans);
@@ -67,6 +74,12 @@ test('a trace that the client does not sample is passed on but not sent, and a m
   const [unsampled, fresh] = upstream.requests.map(({ headers }) => headers.traceparent);
   expect(unsampled).toMatch(new RegExp(`^00-${TRACE}-\\w{16}-00$`));
   expect((await spans()).map(({ traceId }) => traceId)).toEqual([fresh.slice(3, 35), fresh.slice(3, 35)]);
+});
+
+test('an error that may quote a sensitive value is sent as its code', async () => {
+  const { address, spans } = await serveTraced();
+  await post(address, toolCall('discreet', { id: '4111-1111' }));
+  expect((await spans()).map(({ status }) => status.message)).toEqual(['failed', 'failed']);
 });
 
 test('a hosted service gets the trace in _meta', async () => {
