@@ -361,3 +361,16 @@ test.each([
 ])('%j is refused with its cause', async (text, message) => {
   await expect(importOpenApi({ id: 'shop', text })).rejects.toThrow(message);
 });
+
+test('a 64-bit id in a parameter keeps every digit', async () => {
+  const id = { type: 'integer', format: 'int64' };
+  const parameters = [
+    { name: 'id', in: 'path', required: true, schema: id },
+    { name: 'also', in: 'query', schema: { type: 'array', items: id } },
+  ];
+  const { send, call } = await serve(document({ '/a/{id}': { get: { operationId: 'op', parameters } } }));
+  const sent = await send({ id: '9007199254740993', also: [7, '9223372036854775807'] });
+  expect(sent.url).toBe('/a/9007199254740993?also=7&also=9223372036854775807');
+  expect((await send({ id: 7 })).url).toBe('/a/7');
+  expect((await call('shop/op', { id: 'seven' })).record.error.code).toBe('invalid_arguments');
+});

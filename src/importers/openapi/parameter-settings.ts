@@ -1,10 +1,10 @@
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { isHeaderName, isReservedHeader } from '../../connections/http/headers.ts';
 import { type Style, type Styles, styleName } from '../../connections/http/parameter-styles.ts';
 import { encodeWritten } from '../../connections/http/percent-encoding.ts';
 import { escapeTemplate } from '../../expression/template.ts';
-import { typesOf } from './flat-schemas.ts';
+import { type FlatSchemas, typesOf } from './flat-schemas.ts';
 import type { InputSchemas } from './input-schemas.ts';
 import { isTrue, mapOf, objectOf } from './loose.ts';
 import { argumentExpression, type ToolArguments } from './tool-arguments.ts';
@@ -77,13 +77,29 @@ export class ParameterSettings {
     const [mediaType, media] = Object.entries(objectOf(parameter.content))[0] ?? [];
     const schema = parameter.schema ?? objectOf(media).schema;
     const written = this.#schemas.write(schema, parameter.description);
-    const name = this.#args.add(String(parameter.name), String(parameter.in), written, isTrue(parameter.required));
     const { flat } = this.#schemas;
     const whole = flat.of(schema);
+    const taken = mediaType ? written : withLongIntegers(written, whole, flat);
+    const name = this.#args.add(String(parameter.name), String(parameter.in), taken, isTrue(parameter.required));
     const types = [whole, ...[whole.oneOf ?? whole.anyOf ?? []].flat()].flatMap((choice) => typesOf(flat.of(choice)));
     const style = mediaType && isJsonType(mediaType) ? 'json' : briefly(writtenStyle(parameter, usual, types));
     return { expression: argumentExpression(name), style, types };
   }
+}
+
+/** A JSON number loses digits above 2^53. A parameter is sent as text anyway, so a 64-bit one may be given as text. */
+function withLongIntegers(written: PlainObject, source: PlainObject, flat: FlatSchemas): PlainObject {
+  if (isPlainObject(written.items))
+    return { ...written, items: withLongIntegers(written.items, flat.of(source.items), flat) };
+  const types = [written.type].flat();
+  const isBounded = ['enum', 'maximum', 'exclusiveMaximum'].some((key) => key in written);
+  if (!/^u?int64$/.test(String(source.format)) || !types.includes('integer') || isBounded) return written;
+  return {
+    ...written,
+    type: [...new Set([...types, 'string'])],
+    pattern: Number(written.minimum) >= 0 ? '^[0-9]+$' : '^-?[0-9]+$',
+    description: `${written.description ?? ''} (As a string if over 15 digits.)`.trim(),
+  };
 }
 
 function isSendable({ name, required }: PlainObject): boolean {
