@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { signedIn } from '../access/visitor.ts';
 import { bearer, serveWorkspace, toolCall } from '../support/serve.ts';
 
 const SHOP = 'tools:\n  ping:\n    result: pong\n';
@@ -103,4 +104,23 @@ it('explains a connection that cannot be used', async () => {
   expect(await test({ sqlite: './absent.db' })).toContain('absent.db');
   expect(await test({ postgres: '${{ env.SHOP_DB }}' })).toContain('SHOP_DB');
   expect(await test({ sqlite: 'a.db', pol: 1 })).toMatch(/^Unknown key "pol"/);
+});
+
+it('debugs a tool while others in the draft are unfinished', async () => {
+  const { debug } = await serve();
+  const source = `${SHOP}  empty: {}\n  typo:\n    descripton: x\n  lost:\n    result: \${{ steps.none }}\n`;
+  expect((await debug(source, toolCall('ping'))).body).toMatchObject({ status: 'ok', draft: SHOP });
+  expect((await debug(source, toolCall('typo'))).body.error.message).toMatch(/:6:5: .*descripton/);
+  expect((await debug('tools: [', toolCall('ping'))).body.error.code).toBe('invalid_definition');
+});
+
+it('tells an editor only of the variables that the files name', async () => {
+  const served = await serveWorkspace({
+    'servers/shop.yaml': `connections:\n  api:\n    http: \${{ env.SHOP_URL }}\n${SHOP}`,
+    '.env': 'SHOP_URL=http://127.0.0.1:1\nPAYROLL_TOKEN=not-for-editors\n',
+  });
+  const names = async (role) =>
+    (await (await signedIn(served, `${role}@example.com`, { role })).send('GET', '/api/editor/variables')).body;
+  expect(await names('admin')).toContain('PAYROLL_TOKEN');
+  expect(await names('editor')).toEqual(['SHOP_URL']);
 });

@@ -2,15 +2,13 @@ import { stringify } from 'yaml';
 import { z } from 'zod';
 import { Cancellation } from '../../base/cancellation.ts';
 import { messageOf, PatchbayError, toPatchbayError } from '../../base/errors.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
-import { safeNames } from '../../base/safe-names.ts';
-import { valueAt } from '../../definition/edit/paths.ts';
 import type { Problem } from '../../definition/problems.ts';
 import { YamlFile } from '../../definition/yaml-file.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { route } from '../route.ts';
 import { previewTemplate } from './preview.ts';
 import { runScope } from './run-scope.ts';
+import { runnableDraft, toolNames } from './runnable-draft.ts';
 
 const draft = z.object({ source: z.string() });
 
@@ -30,13 +28,6 @@ function readToolCall(text: string): z.output<typeof toolCall> {
   const { error } = toolCall.safeParse(request);
   if (error) throw new PatchbayError('invalid_request', `This is not a tools/call request.\n${z.prettifyError(error)}`);
   return request as z.output<typeof toolCall>;
-}
-
-/** Each tool's published name, by its key. */
-function toolNames(file: YamlFile): Record<string, string> {
-  const tools = valueAt(file.data, ['tools']);
-  const keys = isPlainObject(tools) ? Object.keys(tools) : [];
-  return Object.fromEntries(safeNames(keys).map((name, index) => [keys[index], name]));
 }
 
 async function recordOf({ store }: Runtime, id: string) {
@@ -87,7 +78,8 @@ export const draftRoutes = [
         request,
         cancellation,
       };
-      const { runId } = await runtime.publisher.debug(params.id, body.source, request.params.name, call);
+      const source = await runnableDraft(runtime.publisher, params.id, body.source, request.params.name);
+      const { runId } = await runtime.publisher.debug(params.id, source, request.params.name, call);
       return recordOf(runtime, runId);
     },
   }),

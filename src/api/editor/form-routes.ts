@@ -7,6 +7,7 @@ import { serviceSchema } from '../../services/service-schema.ts';
 import { stepKinds } from '../../steps/kinds.ts';
 import { route } from '../route.ts';
 import type { FormSchema, Forms } from './form-schema.ts';
+import { variablesIn } from './variables-in.ts';
 
 const form = (schema: z.ZodType) => asWritten(schema) as FormSchema;
 
@@ -33,7 +34,17 @@ export const formRoutes = [
   route('GET /api/editor/forms', { role: 'viewer', handle: allForms }),
 
   // Names only: no route gives a variable's value.
-  route('GET /api/editor/variables', { role: 'editor', handle: ({ runtime }) => Object.keys(runtime.env).sort() }),
+  route('GET /api/editor/variables', {
+    role: 'editor',
+    async handle({ runtime, identity }) {
+      const names = Object.keys(runtime.env).sort();
+      if (identity.role === 'admin') return names;
+      // Only an admin can put a variable to use, so others learn of none but those that the files already name.
+      const sources = [...(await runtime.workspace.servers()).values()];
+      const named = new Set(sources.flatMap(variablesIn));
+      return names.filter((name) => named.has(name));
+    },
+  }),
 
   // The name is always a new one, so a draft cannot change what a live server reads.
   route('POST /api/editor/variables', {
