@@ -38,6 +38,29 @@ it('sends a secret typed into a connection to .env, uses it, and never shows it 
   expect([await page.content(), ...(await Promise.all(replies))].join()).not.toContain(TOKEN);
 });
 
+it('knows a secret under any header name by its shape', async () => {
+  const source = 'connections:\n  api:\n    http: http://127.0.0.1:1\ntools:\n  ping:\n    result: pong\n';
+  const { page, button, field, save, read } = await openEditor({ [FILE]: source }, '/servers/shop');
+  await button('Connection api').click();
+  for (const [name, value] of [
+    ['X-Shop', 'f3a9c1d27b6e4805a1c9'],
+    ['X-Version', '2024-06-01'],
+  ]) {
+    await button('Add to Headers').click();
+    await page.keyboard.type(name);
+    await page.keyboard.press('Tab');
+    await field(`Headers ${name}`).fill(value);
+    await field(`Headers ${name}`).blur();
+    await page.getByText('Replace', { exact: true }).waitFor();
+  }
+  await save();
+  expect(read('.env')).toBe('SHOP_API_X_SHOP=f3a9c1d27b6e4805a1c9\n');
+  expect(parse(read(FILE)).connections.api.headers).toEqual({
+    'X-Shop': '${{ env.SHOP_API_X_SHOP }}',
+    'X-Version': '2024-06-01',
+  });
+});
+
 it('edits an input schema as a table or as JSON, and keeps what the table does not show', async () => {
   const source =
     'tools:\n  all:\n    input:\n      type: object\n      properties:\n        text: { type: string, minLength: 2 } # kept\n    result: ok\n';

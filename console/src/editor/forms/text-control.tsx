@@ -1,5 +1,7 @@
 import { KeyRound } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { variablesIn } from '../../../../src/api/editor/variables-in.ts';
+import { looksRandom, namesSecret } from '../../../../src/importers/mcp/secret-signs.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { cn } from '../../ui/cn.ts';
@@ -16,6 +18,8 @@ const SECRET_SETTING =
 const URL_WITH_SECRET = /:\/\/[^/@\s]*:[^/@\s]+@|[?&]\w*(key|token|secret)=[^&\s]/i;
 const REFRESHED = ['GET /api/editor/variables', 'POST /api/editor/files/:id/check'] as const;
 
+const holdsSecret = (value: string): boolean => URL_WITH_SECRET.test(value) || value.split(' ').some(looksRandom);
+
 interface TextProps {
   name: string;
   label: string;
@@ -29,7 +33,13 @@ interface TextProps {
 export function TextControl({ name, secret, ...props }: TextProps) {
   const { variablePrefix } = useFormScope();
   if (variablePrefix === undefined) return <ExpressionControl {...props} />;
-  return <EnvText name={`${variablePrefix}_${name}`} secret={secret || SECRET_SETTING.test(name)} {...props} />;
+  return (
+    <EnvText
+      name={`${variablePrefix}_${name}`}
+      secret={secret || SECRET_SETTING.test(name) || namesSecret(name)}
+      {...props}
+    />
+  );
 }
 
 function EnvText({ name, secret, ...props }: TextProps) {
@@ -91,10 +101,7 @@ function EnvText({ name, secret, ...props }: TextProps) {
       </div>
     );
   }
-  const exposed = !props.value.includes('${{') && (secret || URL_WITH_SECRET.test(props.value));
-  const variables = new Set(
-    Array.from(props.value.matchAll(/\benv\.([A-Za-z_]\w*)/g), ([, variable = '']) => variable),
-  );
+  const exposed = !props.value.includes('${{') && (secret || holdsSecret(props.value));
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <ExpressionControl
@@ -110,7 +117,7 @@ function EnvText({ name, secret, ...props }: TextProps) {
           {text.moveToEnv}
         </Button>
       )}
-      {[...variables].map((variable) => (
+      {variablesIn(props.value).map((variable) => (
         <Variable key={variable} name={variable} optional={props.value.includes('??')} />
       ))}
     </div>
