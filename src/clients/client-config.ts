@@ -86,7 +86,7 @@ const CLIENTS: Record<ClientName, Client> = {
     title: 'Claude Desktop',
     location:
       '~/Library/Application Support/Claude/claude_desktop_config.json on macOS; %APPDATA%\\Claude\\claude_desktop_config.json on Windows',
-    note: 'This file takes only stdio servers. Add an address that the internet can reach under Connectors instead.',
+    note: 'This file takes only stdio servers, so Claude starts Patchbay itself. To use an address that the internet can reach, add it under Connectors.',
   },
   'claude-code': {
     title: 'Claude Code',

@@ -150,3 +150,17 @@ test('a viewer is offered no change, and a caller only the chat', async () => {
   const links = caller.getByRole('navigation', { name: 'Main' }).getByRole('link');
   expect(await links.allInnerTexts()).toEqual(['Chat', 'My account']);
 });
+
+test('copies from a dialog where the browser offers no clipboard API', async () => {
+  const served = await serveWorkspace(FILES);
+  const page = await openConsole(served);
+  await page.evaluate(() => {
+    window.pasteboard = navigator.clipboard;
+    Object.defineProperty(window, 'isSecureContext', { value: false });
+    Object.defineProperty(navigator, 'clipboard', { value: undefined });
+  });
+  await button(page, 'Connect').click();
+  await button(page.getByRole('dialog'), 'Copy').first().click();
+  await button(page, 'Copied').waitFor();
+  expect(await page.evaluate(() => window.pasteboard.readText())).toMatch(/^http:.*\/s\/greeter\/mcp$/);
+});

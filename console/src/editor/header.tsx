@@ -1,4 +1,4 @@
-import { Bug, Cable, CircleAlert, History, ListChecks, Redo2, TriangleAlert, Undo2 } from 'lucide-react';
+import { Bug, CircleAlert, History, ListChecks, Plug, Redo2, TriangleAlert, Undo2 } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useState } from 'react';
 import type { Problem } from '../../../src/definition/problems.ts';
@@ -98,7 +98,7 @@ export function HeaderActions({ unsaved, debugging, onHistory, onDebug, onSave }
       <LinkButton variant="ghost" icon={ListChecks} to={`/runs?server=${id}`}>
         {text.executions}
       </LinkButton>
-      <Button variant="ghost" icon={Cable} onClick={() => setConnecting(true)}>
+      <Button variant="ghost" icon={Plug} onClick={() => setConnecting(true)}>
         {text.connect}
       </Button>
       {connecting && <ConnectDialog server={id} onClose={() => setConnecting(false)} />}

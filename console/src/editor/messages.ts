@@ -102,7 +102,7 @@ export const useEditorText = defineMessages({
     undo: '撤销',
     redo: '重做',
     executions: '执行记录',
-    connect: '接入',
+    connect: '连接',
     panel: '侧边面板',
     panelWidth: '侧边面板宽度',
     settings: '设置',

@@ -18,7 +18,7 @@ export const useMessages = defineMessages({
     admin: 'Admin',
     adminHint: 'Every tool, the console and the API.',
     patterns: 'Tools',
-    patternsHint: 'One a line, as server/tool. A * stands for any characters.',
+    patternsHint: 'One per line, as server/tool. A * stands for any characters.',
     expires: 'Expires',
     never: 'Never',
     inDays: (days: number) => `In ${days} days`,

@@ -17,6 +17,7 @@ import { CodeBlock } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { Segmented } from '../ui/tabs.tsx';
+import { useClientWording } from './client-wording.ts';
 import { useMessages } from './messages.ts';
 
 const lastClient = createPreference('client', CLIENT_NAMES, 'cline');
@@ -35,7 +36,8 @@ function Instructions({ client, address }: { client: ClientName; address: Server
   const canMakeKey = useCan('admin');
   const [transport, setTransport] = useState<ClientTransport>('http');
   const makeKey = useAction('POST /api/keys', { refresh: ['GET /api/keys'] });
-  const config = clientConfig(client, { ...address, transport, key: makeKey.data?.key });
+  const wording = useClientWording()?.[client];
+  const config = { ...clientConfig(client, { ...address, transport, key: makeKey.data?.key }), ...wording };
   const takesAddress = clientConfig(client, address).transport === 'http';
   const isRemote = config.transport === 'http';
 

@@ -104,7 +104,8 @@ export const ServerRow = memo(function ServerRow({ server, hours }: { server: Se
                 health.status === 'down' ? 'text-danger' : 'text-warn',
               )}
             >
-              {trouble}
+              {/* The line has little room, and the tooltip gives the place. */}
+              {trouble.replace(/^\S+:\d+:\d+: error: /, '')}
             </Link>
           </Tooltip>
         )}

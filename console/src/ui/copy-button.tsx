@@ -11,6 +11,20 @@ interface CopyProps {
   className?: string;
 }
 
+async function writeClipboard(text: string): Promise<void> {
+  if (window.isSecureContext) return navigator.clipboard.writeText(text);
+  // Over plain HTTP, away from localhost, browsers offer only the copy command.
+  const fill = (event: ClipboardEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    event.clipboardData?.setData('text/plain', text);
+  };
+  document.addEventListener('copy', fill, true);
+  const copied = document.execCommand('copy');
+  document.removeEventListener('copy', fill, true);
+  if (!copied) throw new Error('The browser refused to copy.');
+}
+
 export function CopyButton({ text, label, className }: CopyProps) {
   const common = useCommon();
   const [copied, setCopied] = useState(false);
@@ -22,7 +36,7 @@ export function CopyButton({ text, label, className }: CopyProps) {
 
   async function copy() {
     try {
-      await navigator.clipboard.writeText(typeof text === 'string' ? text : text());
+      await writeClipboard(typeof text === 'string' ? text : text());
       setCopied(true);
     } catch {
       toast.error(common.copyFailed);

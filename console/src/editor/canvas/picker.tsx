@@ -74,7 +74,7 @@ export function Picker({ title, items, onClose }: { title: string; items: Pickab
             <KindIcon kind={item.kind} />
             <span className="min-w-0">
               <span className="block truncate font-medium">{item.title}</span>
-              <span className="block truncate text-muted text-xs">{item.detail.replaceAll('`', '')}</span>
+              <span className="line-clamp-2 text-muted text-xs">{item.detail.replaceAll('`', '')}</span>
             </span>
           </button>
         ))}

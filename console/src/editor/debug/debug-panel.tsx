@@ -162,7 +162,9 @@ export function DebugPanel({ debug, trace, onClose }: DebugPanelProps) {
       <div className="flex min-h-0 flex-1">
         <RequestEditor debug={debug} />
         <div className="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto p-3">
-          {refusal ? (
+          {busy && !run ? (
+            <Hint>{text.running}</Hint>
+          ) : refusal ? (
             <Refusal error={refusal} />
           ) : run?.status === 'waiting' ? (
             <div data-own-undo className="contents">
