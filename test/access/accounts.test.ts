@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { runCli, serveWorkspace } from '../support/serve.ts';
+import { localIdentity } from '../../src/access/identity.ts';
+import { bearer, runCli, serveWorkspace } from '../support/serve.ts';
 import { startCompanyProvider } from './company-provider.ts';
-import { addAccount, PASSWORD, signedIn, Visitor, WHOAMI } from './visitor.ts';
+import { addAccount, HandClient, PASSWORD, signedIn, Visitor, WHOAMI } from './visitor.ts';
 
 test('the users command adds, changes, lists and removes accounts while the server runs', async () => {
   const { url, dir } = await serveWorkspace({});
@@ -31,6 +32,17 @@ test('changing a password needs the old one, and ends every other session', asyn
   expect((await change('not the password')).status).toBe(400);
   expect((await change(PASSWORD)).status).toBe(204);
   expect([await here.user(), await elsewhere.user()]).toMatchObject([{ role: 'caller' }, null]);
+});
+
+test("a client's open stream ends when its owner's groups change, so it keeps no old rights", async () => {
+  const served = await serveWorkspace({ 'servers/shop.yaml': WHOAMI });
+  const client = await HandClient.register(await signedIn(served, 'ana@example.com', { groups: ['finance'] }));
+  const { access_token } = await client.tokens('/s/shop/mcp');
+  const stream = await fetch(`${served.url}/s/shop/mcp`, {
+    headers: { ...bearer(access_token), accept: 'text/event-stream' },
+  });
+  await served.runtime.access.accounts.update('ana@example.com', { groups: [] }, localIdentity());
+  expect(await stream.text()).toContain('event: endpoint');
 });
 
 test('guesses at a password are limited, even all at once, without locking its owner out elsewhere', async () => {
