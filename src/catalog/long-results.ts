@@ -34,15 +34,17 @@ export class LongResults {
     for (const block of result.content) if (block.type === 'text') characters += block.text.length;
     if (characters * 3 <= limit || Buffer.byteLength(textOf(result)) <= limit) return result;
     const { text, value, position, shown } = cut(result, run.id, limit);
-    const uri = this.#link(position);
-    const notice = `[Shortened: the result is over ${formatBytes(limit)}. ${shown} Ask for less, or read the resource ${uri} for the rest.]`;
+    // The rest is read from the record, where sensitive fields are masked.
+    const uri = run.sensitive ? undefined : this.#link(position);
+    const remedy = uri ? `Ask for less, or read the resource ${uri} for the rest.` : 'Ask for less.';
+    const notice = `[Shortened: the result is over ${formatBytes(limit)}. ${shown} ${remedy}]`;
     const content: ContentBlock[] = [
       { type: 'text', text },
       ...result.content.filter((block) => block.type !== 'text'),
       { type: 'text', text: notice },
     ];
     // Earlier revisions have no links, and their clients refuse a result that holds one.
-    if ((run.call.client.protocolVersion ?? '') >= '2025-06-18')
+    if (uri && (run.call.client.protocolVersion ?? '') >= '2025-06-18')
       content.push({ type: 'resource_link', uri, name: 'The rest of the result' });
     run.facts = { ...run.facts, resultShortened: true };
     return { ...result, content, ...(result.structuredContent !== undefined && { structuredContent: value }) };

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connect, serveWorkspace } from '../support/serve.ts';
+import { openWorkspace } from '../support/workspace.ts';
 
 const FILES = {
   'patchbay.yaml': 'limits: { result: 100B }',
@@ -78,4 +79,15 @@ test('whatever the value, the part fits, JSON stays valid, and nothing is lost',
     fc.asyncProperty(values, async (value) => void (await check(value))),
     { seed: 200, numRuns: 60 },
   );
+});
+
+test('there is no link to a record whose sensitive fields are masked', async () => {
+  const { call } = await openWorkspace({
+    ...FILES,
+    'servers/big.yaml': `sensitive: [name]\n${FILES['servers/big.yaml']}`,
+  });
+  const client = { via: 'library', protocolVersion: '2025-11-25' };
+  const { result, text } = await call('big/echo', { value: [1, 2, 3, 4].map(row) }, { whole: false, client });
+  expect(text).toContain('the first 3 of 4 items. Ask for less.]');
+  expect(JSON.stringify(result)).not.toContain('patchbay://');
 });
