@@ -11,11 +11,16 @@ export function invalidArguments(tool: string, faults: string[]): PatchbayError 
 }
 
 /** Checks a call's arguments and fills in defaults, on a copy: the record shows the request as it came. */
-export function argumentChecker(tool: string, schema: PlainObject, coerce = false): (args: PlainObject) => PlainObject {
-  const validate = lazyValidator(schema, { fillDefaults: true });
+export function argumentChecker(
+  tool: string,
+  schema: PlainObject,
+  coerce = false,
+  { fillDefaults = true } = {},
+): (args: PlainObject) => PlainObject {
+  const validate = lazyValidator(schema, { fillDefaults });
   let needs: { copy: boolean; walk: boolean } | undefined;
   return (given) => {
-    needs ??= needsOf(JSON.stringify(schema), coerce);
+    needs ??= needsOf(JSON.stringify(schema), coerce, fillDefaults);
     let args = needs.copy ? structuredClone(given) : given;
     const inexact: string[] = [];
     if (needs.walk) args = adjust(args, schema, '', { root: schema, coerce, inexact }) as PlainObject;
@@ -25,8 +30,8 @@ export function argumentChecker(tool: string, schema: PlainObject, coerce = fals
   };
 }
 
-const needsOf = (json: string, coerce: boolean) => ({
-  copy: coerce || json.includes('"default":'),
+const needsOf = (json: string, coerce: boolean, fillDefaults: boolean) => ({
+  copy: coerce || (fillDefaults && json.includes('"default":')),
   walk: coerce || json.includes('"integer"'),
 });
 

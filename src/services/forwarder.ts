@@ -1,3 +1,4 @@
+import { ANONYMOUS } from '../access/identity.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { type ErrorCode, PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
@@ -45,6 +46,11 @@ export class Forwarded implements Exchange {
     this.run = run;
   }
 
+  get caller(): { id: string | undefined } {
+    const { id } = this.run.call.identity.caller;
+    return { id: id === ANONYMOUS.caller.id ? undefined : id };
+  }
+
   get envelope(): PlainObject {
     return envelopeFor(this.run);
   }
@@ -80,6 +86,12 @@ export class Forwarder {
   /** A legacy service's own request to us. It must never reach another caller than the one that it is for. */
   async asked(method: string, params: PlainObject, origin: Origin, signal: AbortSignal): Promise<unknown> {
     const call = this.#callOf(params, origin);
+    if (call && mayBeAnothers(call, params, origin)) {
+      const cause = `Patchbay cannot tell whom to ask: ${method} may be for another caller's cancelled call.`;
+      // Nothing short of a new connection shows that the cancelled call has ended.
+      if (origin === this.#supervisor.link) void this.#supervisor.restart(cause);
+      throw new PatchbayError('conflict', `${cause} The service is being restarted: call again.`);
+    }
     if (call) return askCaller({ method, params: withoutWireFields(params) }, call, { signal });
     const cause = `Patchbay cannot tell whom to ask: ${method} names no call, and there is not exactly one in flight.`;
     throw new PatchbayError('conflict', `${cause} Set "concurrency: 1" on the service, and ask during a call.`);
@@ -87,12 +99,12 @@ export class Forwarder {
 
   logged(params: PlainObject, origin: Origin): void {
     const call = this.#callOf(params, origin);
-    if (call) tellCaller(params, call);
+    if (call && !mayBeAnothers(call, params, origin)) tellCaller(params, call);
   }
 
-  #callOf({ _meta }: PlainObject, origin: Origin): Forwarded | undefined {
+  #callOf(params: PlainObject, origin: Origin): Forwarded | undefined {
     if (origin instanceof Forwarded) return this.#inFlight.has(origin) ? origin : undefined;
-    const taskId = Object(Object(_meta)[RELATED_TASK]).taskId;
+    const taskId = relatedTask(params);
     // A call that waits for a restart is not the cause of what the service asks as it starts, such as its roots.
     const calls = [...this.#inFlight].filter((call) => call.sentOn === origin);
     if (taskId !== undefined) return calls.find((call) => call.taskId === taskId);
@@ -115,6 +127,13 @@ export class Forwarder {
       throw afterEarlierRequest(error);
     }
   }
+}
+
+const relatedTask = ({ _meta }: PlainObject): unknown => Object(Object(_meta)[RELATED_TASK]).taskId;
+
+/** A service may ignore a cancellation, so the only call in flight for us need not be the only one for it. */
+function mayBeAnothers({ sentOn, caller }: Forwarded, params: PlainObject, origin: Origin): boolean {
+  return origin === sentOn && relatedTask(params) === undefined && sentOn.abandoned.anyOfAnother(caller.id);
 }
 
 function withoutWireFields(message: PlainObject): PlainObject {

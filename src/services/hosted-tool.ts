@@ -2,10 +2,11 @@ import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
-import { argumentChecker, invalidArguments } from '../catalog/arguments.ts';
+import { argumentChecker } from '../catalog/arguments.ts';
 import type { Tool } from '../catalog/operation.ts';
 import { lazyValidator } from '../catalog/schema-validator.ts';
 import { singleStep } from '../catalog/single-step.ts';
+import { EXACT_CONTENT } from './exact-content.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Link } from './link.ts';
 import type { List } from './read-list.ts';
@@ -45,10 +46,13 @@ function hostedTool(
   const key = listing.name;
   const writes = listing.annotations?.readOnlyHint !== true;
   const task = execution?.taskSupport === 'required' ? {} : undefined;
+  const validateOutput = listing.outputSchema && lazyValidator(listing.outputSchema);
   const call = singleStep<PlainObject, CallToolResult>('service', writes ? 'write' : 'read', (args, context, run) => {
     const headers = params.length > 0 ? paramHeaders(params, args) : undefined;
     const request = { method: 'tools/call', params: { name: key, arguments: args, task }, writes, headers };
-    return forwarder.forward(request, context, run).then(toolResult);
+    // Only a client holds the result to the schema: a calling step gets every digit.
+    const validate = run.call.parent ? undefined : validateOutput;
+    return forwarder.forward(request, context, run).then((result) => withEveryDigit(toolResult(result), validate));
   });
   return {
     key,
@@ -62,14 +66,7 @@ function hostedTool(
 
 /** Arguments reach the service as they came: its defaults are its own to fill in. */
 function checker(name: string, schema: PlainObject, coerce: boolean): Tool['check'] {
-  const validate = lazyValidator(schema);
-  let check = coerce
-    ? argumentChecker(name, schema, true)
-    : (args: PlainObject): PlainObject => {
-        const faults = validate(args);
-        if (faults) throw invalidArguments(name, faults);
-        return args;
-      };
+  let check = argumentChecker(name, schema, coerce, { fillDefaults: false });
   return (args) => {
     try {
       return check(args);
@@ -88,4 +85,17 @@ function toolResult(result: PlainObject): CallToolResult {
   if (Array.isArray(content) && content.every((block) => isPlainObject(block) && typeof block.type === 'string'))
     return result as CallToolResult;
   throw new PatchbayError('upstream_error', 'The service answered with a "content" that is not a list of blocks.');
+}
+
+/** A number that would lose a digit becomes text, unless clients would then refuse the result for breaking its schema. */
+function withEveryDigit(given: CallToolResult, validate: ((value: unknown) => unknown) | undefined): CallToolResult {
+  if (!(EXACT_CONTENT in given)) return given;
+  const { [EXACT_CONTENT]: exact, ...result } = given;
+  try {
+    if (!validate?.(exact)) return { ...result, structuredContent: exact };
+  } catch {
+    // A schema that we cannot compile may still be one that the client enforces.
+  }
+  const text = `[The structured content holds rounded numbers. With every digit, it is: ${JSON.stringify(exact)}]`;
+  return { ...result, content: [...given.content, { type: 'text', text }] };
 }

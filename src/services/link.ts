@@ -4,6 +4,7 @@ import { messageOf, PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../engine/run-host.ts';
+import { AbandonedCalls } from './abandoned-calls.ts';
 import { notSent, refusal, replyLost, type Wire } from './wire.ts';
 
 /** The SDK's client numbers its few requests from 0. Some servers take only 32-bit integers as ids. */
@@ -18,6 +19,8 @@ export interface Exchange {
   /** Added to `_meta` on a modern connection only. */
   readonly envelope?: PlainObject;
   readonly onProgress?: (progress: Progress) => void;
+  /** Whose request it is. Patchbay's own have none, and an anonymous caller has no id. */
+  readonly caller?: { id: string | undefined };
   /** The connection that it was last sent on. */
   sentOn?: Link;
 }
@@ -48,6 +51,7 @@ export class Link {
   readonly wire: Wire;
   readonly modern: boolean;
   readonly capabilities: ServerCapabilities;
+  readonly abandoned = new AbandonedCalls();
   readonly #envelope: PlainObject | undefined;
   readonly #events: LinkEvents;
   readonly #pending = new Map<unknown, Pending>();
@@ -137,7 +141,8 @@ export class Link {
   }
 
   #cancel(requestId: number, reason: PatchbayError): void {
-    const lane = this.#pending.get(requestId)?.lane;
+    const { lane, exchange } = this.#pending.get(requestId) ?? {};
+    if (exchange?.caller && !this.modern) this.abandoned.add(requestId, exchange.caller.id);
     void lane?.close();
     // On modern HTTP, closing the reply is the cancellation.
     if (!(lane && this.modern)) {
@@ -162,6 +167,7 @@ export class Link {
   #receive(message: JSONRPCMessage, origin: Origin): boolean {
     if (!('method' in message)) {
       const pending = this.#take(message.id);
+      if (!pending) this.abandoned.answered(message.id);
       if ('result' in message && isPlainObject(message.result)) pending?.resolve(message.result);
       else pending?.reject(refusal('error' in message ? message.error : { message: 'Its reply has no result.' }));
       return pending !== undefined;

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { answerQuery } from '../../src/chat/answer-query.ts';
+import { form } from '../services/answering.ts';
+import { fixture, node, serviceFile } from '../services/hosting.ts';
 import { runCli } from '../support/serve.ts';
 import { callsThenEchoes, openChat, openShop } from './shop.ts';
 
@@ -98,4 +100,15 @@ test('the terminal asks for each field', async () => {
   const { dir, env, orders } = await openDesk('refund');
   expect((await runCli(['chat', '--dir', dir], { env, input: 'Refund\ny\n20\n' })).stdout).toBe('ordered\n');
   expect(orders).toEqual(['hold', 'refund-20']);
+});
+
+test.each(['modern', 'legacy'])("a %s hosted service's question is put to the person", async (protocol) => {
+  const { send } = await openShop(callsThenEchoes(['up__ask', form('Who?')]), {
+    'servers/up.yaml': serviceFile({ ...node(fixture('sdk-server')), protocol }),
+    'patchbay.yaml': 'chat: { allow: [up/*] }',
+  });
+  const asked = await send('Ask me');
+  expect(asked.pending).toMatchObject([{ tool: 'up/ask', question: { message: 'Who?' } }]);
+  const { text } = await send(yes(asked, { name: 'Ann' }));
+  expect(JSON.parse(text).answer).toEqual({ action: 'accept', content: { name: 'Ann' } });
 });

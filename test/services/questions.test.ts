@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { Cancellation } from '../../src/base/cancellation.ts';
+import { PatchbayError } from '../../src/base/errors.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { answering, form, ROOTS, SAMPLED, SAMPLING } from './answering.ts';
 import { eventually, host, plain } from './hosting.ts';
@@ -50,5 +52,19 @@ describe('with two callers at once', () => {
   test('unless `concurrency` is 1', async () => {
     const hosted = await host(plain({}, { concurrency: 1 }), { open: serveWorkspace });
     expect((await askBoth(hosted)).map(({ content }) => content.name)).toEqual(OWN_ANSWERS);
+  });
+
+  test("one that may be for another caller's cancelled call goes to nobody, and the next call works", async () => {
+    const hosted = await host(plain({}, { concurrency: 1 }), { open: serveWorkspace });
+    const before = (await hosted.use('pid')).text;
+    const cancellation = new Cancellation();
+    const hanging = hosted.use('hang', {}, { cancellation });
+    await eventually(() => hosted.hosted().link.oldest?.caller).toBeDefined();
+    cancellation.cancel(new PatchbayError('cancelled', 'Never mind.'));
+    await hanging;
+    const { ask } = await answering(hosted, 'legacy', 'Bo');
+    expect((await ask(form('Whose?'))).error.message).toContain("another caller's cancelled call");
+    expect((await ask(form('Yours?'))).content.name).toBe('Bo: Yours?');
+    expect((await hosted.use('pid')).text).not.toBe(before);
   });
 });

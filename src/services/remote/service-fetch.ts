@@ -3,6 +3,7 @@ import { EnvHttpProxyAgent, type RequestInit as UndiciInit, fetch as undiciFetch
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import type { Limits } from '../../base/limits.ts';
 import { notSent, replyLost, replyTooLarge } from '../wire.ts';
+import { exactBody } from './exact-body.ts';
 
 const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION|UND_ERR_PRX/;
 
@@ -20,7 +21,8 @@ export function serviceFetch(limits: Limits): FetchLike {
     const headers = new Headers([...reply.headers]);
     const isStream = headers.get('content-type')?.startsWith('text/event-stream') ?? false;
     const body = (reply.body as ReadableStream | null)?.pipeThrough(limited(limits.reply, isStream));
-    return new Response(body, { status, statusText, headers });
+    const holdsMessages = reply.ok && (isStream || headers.get('content-type')?.startsWith('application/json'));
+    return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream)) : body, { status, statusText, headers });
   };
 }
 

@@ -7,6 +7,7 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import type { Limits } from '../../base/limits.ts';
+import { addExactContent } from '../exact-content.ts';
 import type { ServiceLog } from '../service-log.ts';
 import { notSent, replyTooLarge, type Wire } from '../wire.ts';
 import { LineReader } from './line-reader.ts';
@@ -177,7 +178,9 @@ export class ChildWire implements Wire {
 function parseMessage(text: string): JSONRPCMessage | undefined {
   try {
     const message = JSON.parse(text);
-    return message.jsonrpc === '2.0' ? message : undefined;
+    if (message.jsonrpc !== '2.0') return undefined;
+    addExactContent(message, text);
+    return message;
   } catch {
     return undefined;
   }

@@ -1,0 +1,42 @@
+import { withExactContent } from '../exact-content.ts';
+
+/** Passes a JSON body or an event stream on, with `withExactContent` applied to each message. */
+export function exactBody(isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
+  const decoder = new TextDecoder();
+  const rewrite = isStream ? eventRewriter() : undefined;
+  let whole = '';
+  return new TransformStream({
+    transform(chunk, controller) {
+      const text = decoder.decode(chunk, { stream: true });
+      if (rewrite) controller.enqueue(Buffer.from(rewrite(text)));
+      else whole += text;
+    },
+    flush(controller) {
+      if (whole) controller.enqueue(Buffer.from(withExactContent(whole)));
+    },
+  });
+}
+
+/** Holds an event's data back until the event ends. Its other lines go on at once. */
+function eventRewriter(): (text: string) => string {
+  let unfinished = '';
+  let afterReturn = false;
+  let data: string[] = [];
+  const take = (line: string): string => {
+    if (line.startsWith('data:')) {
+      data.push(line.slice('data:'.length).replace(/^ /, ''));
+      return '';
+    }
+    if (line || data.length === 0) return `${line}\n`;
+    const message = withExactContent(data.join('\n'));
+    data = [];
+    return `data: ${message.replaceAll('\n', '\ndata: ')}\n\n`;
+  };
+  return (text) => {
+    const lines = (afterReturn ? text.replace(/^\n/, '') : text).split(/\r\n?|\n/);
+    afterReturn = text.endsWith('\r');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    return lines.map(take).join('');
+  };
+}
