@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { maskVariables } from '../definition/load-server.ts';
 import { Composition } from './composition.ts';
 import { Endpoint } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
@@ -50,6 +51,7 @@ export class Catalog {
       const retiring = servers.get(id)?.retire();
       if (retiring) this.#retiring.add(retiring);
       retiring?.then(() => this.#retiring.delete(retiring));
+      if (server?.definition) maskVariables(server.definition);
       if (server) servers.set(id, server);
       else servers.delete(id);
     }

@@ -19,6 +19,8 @@ export interface EnvUse {
 /** Settings that may read `env`: a connection, a service, or patchbay.yaml. */
 export interface EnvSettings<Settings> {
   uses: EnvUse[];
+  /** Has its variables masked from now on. A file that is only checked must not change what records show. */
+  maskVariables(): void;
   /** Throws `missing_env` for an unset variable, so that only the calls that need it fail. */
   resolve(): Settings;
 }
@@ -52,16 +54,19 @@ export async function compileEnvSettings<Settings>(
   // Only the variables that the file spells out are in scope, so each one that can be read is also masked.
   const visible: Record<string, string> = {};
   for (const { name } of uses) {
-    if (!Object.hasOwn(env, name)) continue;
-    visible[name] = env[name] as string;
-    secrets.addVariable(name, visible[name]);
+    if (Object.hasOwn(env, name)) visible[name] = env[name] as string;
   }
-  const resolve = (): Settings =>
-    checkShape(schema, evaluate({ env: visible }), path, (place, message, remedy) => {
+  const maskVariables = (): void => {
+    for (const [name, value] of Object.entries(visible)) secrets.addVariable(name, value);
+  };
+  const resolve = (): Settings => {
+    maskVariables();
+    return checkShape(schema, evaluate({ env: visible }), path, (place, message, remedy) => {
       const problem = file.problemAt('error', place, message, `${remedy} Its value may come from .env.`);
       throw new PatchbayError('invalid_definition', secrets.mask(formatProblem(problem)));
     }) as Settings;
-  return { uses, resolve };
+  };
+  return { uses, maskVariables, resolve };
 }
 
 function isExpressionAt(raw: unknown, path: Path): boolean {

@@ -104,6 +104,12 @@ async function define(
   };
 }
 
+/** For a file that goes live, so that its secrets are masked before any of its connections is used. */
+export function maskVariables({ connections, service }: ServerDefinition): void {
+  for (const { settings } of connections) settings.maskVariables();
+  service?.maskVariables();
+}
+
 function unsetVariables({ envUses, file }: ServerDefinition, { env }: Surroundings): Problem[] {
   return envUses
     .filter(({ name, optional }) => !optional && !Object.hasOwn(env, name))

@@ -74,6 +74,8 @@ function reportWrongType(issues: Issue[], input: unknown, path: Path, report: Re
 
 function remedyFor(input: unknown, wanted: Set<string>): string {
   if (input === null) return 'Give it a value.';
+  if (Array.isArray(input) && (wanted.has('record') || wanted.has('object')))
+    return 'Write each entry as "its_name: …", with no "-" in front and no [ ] around.';
   if (typeof input !== 'string')
     return typeof input !== 'object' && wanted.has('string') ? 'Put it in quotes.' : 'Change it.';
   if (wanted.has('boolean') && /^(true|false|yes|no|on|off)$/i.test(input)) return 'Write true or false, unquoted.';

@@ -8,6 +8,7 @@ import type { Action, Block, RetryPolicy, Step, StepBuilder, StepKind } from '..
 import { compileCondition } from '../expression/template.ts';
 import type { TemplateSite } from '../expression/types.ts';
 import { stepKinds } from '../steps/kinds.ts';
+import { checkShape } from './shape-problems.ts';
 import { type CommonStepSettings, commonStepSettings } from './step-schema.ts';
 import type { YamlFile } from './yaml-file.ts';
 
@@ -122,7 +123,18 @@ export class WorkflowCompiler {
   #action(kind: StepKind, raw: unknown, path: Path, sight: Sight): Action | undefined {
     const { file, limits } = this.#loading;
     const problemsBefore = file.problems.length;
-    const settings = file.check(kind.settings, raw, path);
+    const settings = checkShape(kind.settings, raw, path, (place, message, remedy) => {
+      const key = String(place.at(-1));
+      const misplaced =
+        place.length === path.length + 1 &&
+        message.startsWith('Unknown key') &&
+        Object.hasOwn(commonStepSettings.shape, key);
+      file.report(
+        place,
+        message,
+        misplaced ? `It is a setting of the step: put it beside "${kind.name}", not under it.` : remedy,
+      );
+    });
     if (file.problems.length > problemsBefore) return undefined;
     const nestedIds = new Set<string>();
     const builder: StepBuilder = {

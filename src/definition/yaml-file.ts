@@ -46,8 +46,8 @@ export class YamlFile {
     return this.problems.some(isError);
   }
 
-  readonly report: Report = (path, message, remedy) => {
-    this.problems.push(this.problemAt('error', path, message, remedy));
+  readonly report: Report = (path, message, remedy, line) => {
+    this.problems.push(this.#problem('error', this.#offsetOf(path, line), path, message, remedy));
   };
 
   /** The value at `path` as the schema reads it, or `undefined` once its faults are reported. */
@@ -76,9 +76,9 @@ export class YamlFile {
     return { severity, file: this.name, line: Math.max(line, 1), column: Math.max(col, 1), path, message, remedy };
   }
 
-  /** The start of the deepest key or item on the path that the file has. */
-  #offsetOf(path: Path): number {
-    const { document } = this.#parse();
+  /** The start of the deepest key or item on the path that the file has, or of a line in the `|` block there. */
+  #offsetOf(path: Path, line?: number): number {
+    const { document, lines } = this.#parse();
     let node: unknown = document.contents;
     let offset = 0;
     for (const segment of path) {
@@ -94,7 +94,9 @@ export class YamlFile {
       if (!isNode(start)) break;
       offset = start.range?.[0] ?? offset;
     }
-    return offset;
+    if (!line || !isScalar(node) || node.type !== 'BLOCK_LITERAL' || !node.range) return offset;
+    const lineStart = lines.lineStarts[lines.linePos(node.range[0]).line + line - 1];
+    return lineStart === undefined ? offset : lineStart + this.#text.slice(lineStart).search(/[^ ]|$/);
   }
 }
 

@@ -20,7 +20,7 @@ interface Part {
 }
 
 const BYTES = 'application/octet-stream';
-const FILE_KEYS = new Set(['base64', 'text', 'filename', 'mediaType']);
+export const FILE_KEYS = new Set(['base64', 'text', 'filename', 'mediaType']);
 
 /** Gives the body, and sets its `content-type` unless the step has. */
 export function encodeBody(

@@ -23,25 +23,30 @@ export function describeLine(body: string, line: number | undefined): string {
 
 /** Takes the body of a TypeScript function. A fault is reported to the site, and the result is then unused. */
 export function compileCode(body: string, site: TemplateSite): CompiledCode {
+  const report = (message: string, remedy: string, line: number | undefined): void =>
+    site.report(site.path, message, remedy, line && Math.min(line, body.trimEnd().split('\n').length));
   let parsed: { source: string; tree: Program };
   try {
     parsed = parseTypeScript(`async function __code() {'use strict';${body}\n}`);
   } catch (error) {
-    const place = describeLine(body, (error as { loc?: { line: number } }).loc?.line);
+    const line = (error as { loc?: { line: number } }).loc?.line;
     const remedy = body.includes(OPENING)
       ? 'Code is never a template: write args.name, not ${{ args.name }}.'
       : 'Write the body of a function, with no import or export, as a block after "code: |".';
-    site.report(site.path, `Syntax error at ${place}: ${withoutPosition(error)}.`, remedy);
+    report(`Syntax error at ${describeLine(body, line)}: ${withoutPosition(error)}.`, remedy, line);
     return { program: '', pick: () => ({}) };
   }
   const { source, tree } = parsed;
-  const lineAt = (position: number): string => describeLine(body, source.slice(0, position).split('\n').length);
+  const lineOf = (position: number): number => source.slice(0, position).split('\n').length;
+  const lineAt = (position: number): string => describeLine(body, lineOf(position));
   const [wrapper, stray] = tree.body;
   if (stray || wrapper?.type !== 'FunctionDeclaration') {
-    site.report(site.path, `A } closes nothing at ${lineAt(wrapper?.end ?? 0)}.`, 'Remove it, or add its {.');
+    const end = wrapper?.end ?? 0;
+    report(`A } closes nothing at ${lineAt(end)}.`, 'Remove it, or add its {.', lineOf(end));
   } else {
     const unused = unreturnedValue(wrapper.body, source);
-    if (unused) site.report(site.path, `The value at ${lineAt(unused.start)} is not used.`, 'Put "return" before it.');
+    if (unused)
+      report(`The value at ${lineAt(unused.start)} is not used.`, 'Put "return" before it.', lineOf(unused.start));
   }
   const references = checkReferences(tree, site, lineAt);
   const { names, pick } = namedData(references);

@@ -30,12 +30,20 @@ interface Progress {
   bytes: number;
   /** The links or cursors already followed. */
   seen: Set<string>;
+  /** Whether `more` has had a value. */
+  saysMore?: boolean;
 }
 
 /** Not `args` or `steps`: the recorded input must be all that decides the output, since it keys the cache. */
 const PAGE_NAMES = new Set(['body', 'headers', 'links', 'status']);
 
 const failure = (message: string): PatchbayError => new PatchbayError('upstream_error', message);
+
+/** What an author who wrote plain text most likely meant. */
+function expressionFor(text: string): string {
+  if (/^link$/i.test(text)) return 'links.next';
+  return PAGE_NAMES.has(text.split(/[.[]/, 1)[0] ?? '') ? text : `body.${text.replace(/^\$?\./, '')}`;
+}
 
 export function compilePaging(settings: PageSettings, build: StepBuilder, fetchPage: FetchPage) {
   const { cursor, page, maxPages } = settings;
@@ -52,7 +60,7 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       build.problem(
         ['paginate', ...path],
         `"${path.at(-1)}" is plain text.`,
-        `Write an expression, such as \${{ body.${raw} }}.`,
+        `Write an expression, such as \${{ ${expressionFor(raw)} }}.`,
       );
     return compileValue(raw, { ...build.site('paginate', ...path), names: PAGE_NAMES });
   };
@@ -67,7 +75,10 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
     );
 
   function following(progress: Progress, scope: Scope, reply: HttpReply, found: number): RequestInput | undefined {
-    if (hasMore && !hasMore(scope)) return undefined;
+    const more = hasMore ? hasMore(scope) : true;
+    // A value that no page has had may be a wrong name, which must not pass for the end of the list.
+    if (more !== undefined) progress.saysMore = true;
+    if (!more && progress.saysMore) return undefined;
     if (page) {
       if (found === 0) return undefined;
       return carrying(progress.request, page, start + (page.offset ? progress.items.length : progress.pages));

@@ -3,7 +3,7 @@ import { suggestName } from '../../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { styledText, styleOf } from '../../connections/http/parameter-styles.ts';
 import { encodeValue } from '../../connections/http/percent-encoding.ts';
-import type { BodyValues } from '../../connections/http/request-body.ts';
+import { type BodyValues, FILE_KEYS } from '../../connections/http/request-body.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';
 import { compileParts, compileValue } from '../../expression/template.ts';
 import type { Evaluate } from '../../expression/types.ts';
@@ -22,6 +22,7 @@ export interface RequestInput extends BodyValues {
 }
 
 const BODIES = ['json', 'form', 'multipart', 'body'] as const;
+const CONTENT_KEY = /^(text|contents?|data|body|value|file|path)$/;
 const MAPS = ['query', 'headers', 'cookies', 'form', 'multipart'] as const;
 
 export function compileRequest(settings: Settings, build: StepBuilder) {
@@ -29,6 +30,7 @@ export function compileRequest(settings: Settings, build: StepBuilder) {
   if (bodies[1])
     build.problem([bodies[1]], `A request has one body, but this has ${bodies.join(' and ')}.`, 'Keep one.');
   checkAddress(settings, build);
+  checkFiles(settings, build);
 
   const { connection, method = bodies.length > 0 ? 'POST' : 'GET' } = settings;
   const addressKey = settings.url === undefined ? 'path' : 'url';
@@ -57,6 +59,21 @@ function checkAddress({ connection, path, url }: Settings, build: StepBuilder): 
     build.problem(['path'], '"path" holds a whole address.', 'Use "url", or keep only the part after the host.');
   } else if (connection === undefined && !/^(https?:\/\/|\$\{\{)/i.test(url ?? '')) {
     build.problem(['url'], '"url" is not an HTTP address.', 'Start it with https:// or http://.');
+  }
+}
+
+/** A file with a wrong key would go out as a JSON field, and nothing would be uploaded. */
+function checkFiles({ multipart, styles }: Settings, build: StepBuilder): void {
+  for (const [name, value] of Object.entries(isPlainObject(multipart) ? multipart : {})) {
+    if (styleOf(styles?.multipart, name).style) continue;
+    for (const keys of [value].flat().filter(isPlainObject).map(Object.keys)) {
+      const named = keys.some((key) => /^file_?name$/i.test(key));
+      const meantAsFile = keys.includes('base64') || (named && keys.some((key) => CONTENT_KEY.test(key)));
+      const wrong = meantAsFile && keys.find((key) => !FILE_KEYS.has(key));
+      if (!wrong) continue;
+      const remedy = `Write it as { filename, mediaType, text or base64 }. To send it as JSON, add "styles: { multipart: { ${name}: json } }".`;
+      build.problem(['multipart', name], `The file "${name}" cannot have "${wrong}".`, remedy);
+    }
   }
 }
 

@@ -16,19 +16,29 @@ const carrier = {
   in: z.enum(['query', 'json']).default('query').describe('Whether it goes in the query or in the JSON body.'),
 };
 
+const writtenLike = (example: string) => ({
+  error: ({ code }: { code: string }) => (code === 'invalid_type' ? `Write it like ${example}.` : undefined),
+});
+
 const paginate = z.strictObject({
   items: template.optional().describe("A page's list, such as `${{ body.results }}`. By default, the body itself."),
   next: template.optional().describe("The next page's address, such as `${{ links.next }}` or `${{ body.next }}`."),
   cursor: z
-    .strictObject({ ...carrier, value: template.describe('The next cursor, such as `${{ body.next_cursor }}`.') })
+    .strictObject(
+      { ...carrier, value: template.describe('The next cursor, such as `${{ body.next_cursor }}`.') },
+      writtenLike('{ param: cursor, value: "${{ body.next_cursor }}" }'),
+    )
     .optional()
     .describe('Pages by a cursor that each reply gives.'),
   page: z
-    .strictObject({
-      ...carrier,
-      start: z.int().optional().describe('The first number: 1, or 0 with `offset`.'),
-      offset: z.boolean().optional().describe('Counts items in place of pages.'),
-    })
+    .strictObject(
+      {
+        ...carrier,
+        start: z.int().optional().describe('The first number: 1, or 0 with `offset`.'),
+        offset: z.boolean().optional().describe('Counts items in place of pages.'),
+      },
+      writtenLike('{ param: page }'),
+    )
     .optional()
     .describe('Pages by number, until a page is empty.'),
   more: template.optional().describe('Stops when this is false, such as `${{ body.has_more }}`.'),
