@@ -42,4 +42,6 @@ test('a service that cannot start says why, and when it is tried again', async (
     .getByRole('alert')
     .filter({ hasText: /no-such-program.*Next try/s })
     .waitFor();
+  await page.getByRole('link', { name: 'Edit its settings' }).click();
+  await page.getByRole('region', { name: 'Canvas' }).getByText('no-such-program').waitFor();
 });

@@ -1,4 +1,4 @@
-import { LogOut, PowerOff, RotateCw } from 'lucide-react';
+import { LogOut, Pencil, PowerOff, RotateCw } from 'lucide-react';
 import { Link, Navigate, useParams } from 'react-router';
 import { toast } from 'sonner';
 import { useAction, useApi } from '../api/hooks.ts';
@@ -7,7 +7,7 @@ import { HealthBadge } from '../servers/health-badge.tsx';
 import { ServerActions } from '../servers/server-actions.tsx';
 import { type Server, useServers } from '../servers/use-servers.ts';
 import { useCan } from '../session/use-session.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, LinkButton } from '../ui/button.tsx';
 import { Fact, Page } from '../ui/page.tsx';
 import { EmptyState, Loaded, Notice } from '../ui/states.tsx';
 import { HealthHistory, type Service, useService } from './health-history.tsx';
@@ -20,6 +20,7 @@ function Trouble({ id, service: { health, signIn } }: { id: string; service: Ser
   const t = useMessages();
   const format = useFormat();
   const isAdmin = useCan('admin');
+  const canEdit = useCan('editor');
   const begin = useAction('POST /api/services/:id/oauth', { onSuccess: ({ url }) => location.assign(url) });
   if (signIn === 'needed') {
     const action = isAdmin && (
@@ -34,8 +35,13 @@ function Trouble({ id, service: { health, signIn } }: { id: string; service: Ser
     );
   }
   if (health.status === 'healthy' || !health.lastError) return null;
+  const edit = canEdit && (
+    <LinkButton size="sm" icon={Pencil} to={`/servers/${id}`}>
+      {t.editSettings}
+    </LinkButton>
+  );
   return (
-    <Notice tone={health.status === 'down' ? 'danger' : 'warn'}>
+    <Notice tone={health.status === 'down' ? 'danger' : 'warn'} action={edit}>
       {health.lastError}
       {health.nextTry && <span className="block font-medium">{t.nextTry(format.time(health.nextTry))}</span>}
     </Notice>
@@ -44,7 +50,7 @@ function Trouble({ id, service: { health, signIn } }: { id: string; service: Ser
 
 function Tools({ server }: { server: Server }) {
   const t = useMessages();
-  const names = useApi('GET /api/tools', {}, { refetchInterval: 5000 }).data?.[server.id] ?? [];
+  const names = useApi('GET /api/tools', {}, { refetchInterval: 5000, staleTime: 0 }).data?.[server.id] ?? [];
   if (names.length === 0) return null;
   return (
     <section>
@@ -92,7 +98,8 @@ function Running({ server, service }: { server: Server; service: Service }) {
         <h2 className="mb-1.5 text-muted text-xs">{t.history}</h2>
         <HealthHistory samples={history} slots={120} className="h-7" />
       </section>
-      <Tools server={server} />
+      {/* Mounted with the connection, so that a new service's tools are asked for as soon as it has any. */}
+      <Tools key={String(Boolean(connection))} server={server} />
       <ServiceLog id={server.id} />
     </>
   );
