@@ -147,7 +147,9 @@ export class Runner {
     try {
       await this.#record(run, outcome, recorded);
     } catch (thrown) {
-      const unrecorded = this.#unrecorded(thrown, run);
+      // A call that was refused before it ran has the better explanation.
+      const refusal = error?.retry === 'unsent' && error.code === 'store_unavailable' ? error : undefined;
+      const unrecorded = refusal ?? this.#unrecorded(thrown, run);
       Object.assign(outcome, { status: 'error', error: unrecorded, result: presenter.failure(unrecorded, run) });
     }
     for (const observe of this.observers) observe(run, outcome);

@@ -12,7 +12,7 @@ export function namedServer({ catalog, reloader }: Runtime, id: string): LiveSer
   if (!server)
     throw new PatchbayError(
       'not_found',
-      `There is no server "${id}". ${suggestName(id, catalog.servers.keys())}`.trimEnd(),
+      `There is no server "${id}". ${suggestName(id, reloader.files.keys())}`.trimEnd(),
     );
   if (server.settings.disabled)
     throw new PatchbayError('service_unavailable', `The server "${id}" is disabled. Remove "disabled" from its file.`);

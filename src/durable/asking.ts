@@ -13,7 +13,9 @@ const LONGEST_HOLD_MS = 15 * 60_000;
 const ROWS_PER_STATEMENT = 100;
 
 interface Waiter {
-  row: QuestionRow;
+  row: Omit<QuestionRow, 'request'>;
+  /** Sealed when it is stored, so that questions asked together are waiting together. */
+  asked: unknown;
   context: StepContext;
   resolve(result: unknown): void;
   reject(error: PatchbayError): void;
@@ -55,7 +57,7 @@ export class Asking {
     const expires_at = this.#expiries.get(key) ?? Date.now() + longestWait(context);
     this.#expiries.set(key, expires_at);
     const masked = JSON.parse(runs.runtime.secrets.maskJson(JSON.stringify(request)));
-    const sealed = runs.ledger.sealer.seal({ request: masked, shown: asRecorded(masked, run) });
+    const asked = { request: masked, shown: asRecorded(masked, run) };
     const blank = { answered_by: null, problem: null, answer: null };
     const row = {
       run: root.id,
@@ -63,14 +65,13 @@ export class Asking {
       status: 'open' as const,
       asked_at: Date.now(),
       expires_at,
-      request: sealed,
       ...blank,
     };
 
     const { signal } = options;
     let withdraw = (): void => {};
     const answered = new Promise((resolve, reject) => {
-      const waiter = { row, context, resolve, reject };
+      const waiter = { row, asked, context, resolve, reject };
       withdraw = () => reject(new PatchbayError('cancelled', 'The question was withdrawn.'));
       this.waiters.set(key, waiter);
       if (this.#unstored.push(waiter) === 1) this.#storing = this.#storing.then(() => this.#store());
@@ -105,10 +106,10 @@ export class Asking {
       .execute();
     if (settled.length > 0) await beforeGoingOn();
     for (const { key, answer, answered_by } of settled) {
+      const reply = answer === null ? undefined : await runs.ledger.sealer.open<Reply>(answer);
       const waiter = this.waiters.get(key);
       if (!waiter || run.cancellation.reason) continue;
       this.waiters.delete(key);
-      const reply = answer === null ? undefined : runs.ledger.sealer.open<Reply>(answer);
       if (reply) waiter.context.trace.note({ answeredBy: answered_by });
       if (!reply) waiter.reject(expired(waiter));
       else if ('result' in reply) waiter.resolve(reply.result);
@@ -122,13 +123,14 @@ export class Asking {
     const waiters = this.#unstored;
     this.#unstored = [];
     const { run, runs } = this.#held;
+    const sealed = async ({ row, asked }: Waiter) => ({ ...row, request: await runs.ledger.sealer.seal(asked) });
     const askers = new Set(waiters.flatMap(({ context }) => (context.host as Run).lineage));
     try {
       await this.#held.patiently(async () => {
         await this.#held.store();
         await Promise.all([...askers].map((asker) => asker.storeAsWaiting()));
         for (let start = 0; start < waiters.length; start += ROWS_PER_STATEMENT) {
-          const rows = waiters.slice(start, start + ROWS_PER_STATEMENT).map(({ row }) => row);
+          const rows = await Promise.all(waiters.slice(start, start + ROWS_PER_STATEMENT).map(sealed));
           const insert = runs.ledger.db.insertInto('questions').values(rows);
           await insert.onConflict((conflict) => conflict.doNothing()).execute();
         }

@@ -45,7 +45,8 @@ export class Checkpoints {
 
   static async load(ledger: Ledger, run: string): Promise<Map<string, Checkpoint>> {
     const rows = await ledger.db.selectFrom('checkpoints').select(['name', 'value']).where('run', '=', run).execute();
-    return new Map(rows.map(({ name, value }) => [name, ledger.sealer.open<Checkpoint>(value)]));
+    const opened = rows.map(async ({ name, value }) => [name, await ledger.sealer.open<Checkpoint>(value)] as const);
+    return new Map(await Promise.all(opened));
   }
 
   constructor(ledger: Ledger, run: string, earlier: Map<string, Checkpoint>, onLost: () => void) {
@@ -94,7 +95,9 @@ export class Checkpoints {
     this.#unwritten = new Map();
     this.#next = undefined;
     try {
-      const rows = [...batch].map(([name, checkpoint]) => ({ run: this.#run, name, value: sealer.seal(checkpoint) }));
+      const rows = await Promise.all(
+        [...batch].map(async ([name, checkpoint]) => ({ run: this.#run, name, value: await sealer.seal(checkpoint) })),
+      );
       const owned = await db.transaction().execute(async (transaction) => {
         // The update locks the row, so a takeover either sees these checkpoints or makes this fail.
         const lock = transaction.updateTable('durable_runs').set({ owner: me }).where('id', '=', this.#run);

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { PatchbayError } from '../base/errors.ts';
+import { Sealer } from '../base/sealer.ts';
 import type { Outcome } from '../catalog/call.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { Sealer } from './sealer.ts';
 import { type DurableRow, type Ending, type Origin, withDurableRuns } from './tables.ts';
 
 /** How long a caller can fetch the result of a run that has ended. */
@@ -30,6 +30,7 @@ export type Standing = Pick<DurableRow, (typeof STANDING)[number]>;
 /** The stored state of durable runs. Every change of owner is a compare-and-set, so a run has one at most. */
 export class Ledger {
   readonly db: ReturnType<typeof withDurableRuns>;
+  /** A run goes on from whole values, which cannot be masked as a record's are. So they are stored encrypted. */
   readonly sealer: Sealer;
   readonly me: string;
   /** Emits a run's id when it changes in any process. A message can be lost, so listeners poll as well. */
@@ -39,7 +40,7 @@ export class Ledger {
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     this.db = withDurableRuns(runtime.store.db);
-    this.sealer = new Sealer(runtime.secret);
+    this.sealer = new Sealer(runtime.secret, 'durable runs');
     this.me = runtime.store.backend.processTag;
     runtime.store.bus.subscribe<string>(CHANGED, (id) => this.changes.emit(id));
   }
@@ -50,7 +51,7 @@ export class Ledger {
 
   async create(id: string, startedAt: number, origin: Origin, resumable: boolean): Promise<void> {
     const times = { created_at: startedAt, updated_at: Date.now(), due_at: 0 };
-    const whose = { owner: this.me, caller_id: origin.identity.caller.id, origin: this.sealer.seal(origin) };
+    const whose = { owner: this.me, caller_id: origin.identity.caller.id, origin: await this.sealer.seal(origin) };
     const row = { id, status: 'running' as const, task: 0, resumable: Number(resumable), round: 0, ...times, ...whose };
     await this.db.insertInto('durable_runs').values(row).execute();
   }
@@ -94,7 +95,7 @@ export class Ledger {
 
   /** For the owner, once the run's record is final. */
   async end({ runId: id, status, result, error }: Outcome<unknown>): Promise<void> {
-    const ending = this.sealer.seal({ result, error: error && { ...error.toJSON(), status: error.status } });
+    const ending = await this.sealer.seal({ result, error: error && { ...error.toJSON(), status: error.status } });
     if (!(await this.change(id, { status, ending, owner: null, due_at: Date.now() + RESULT_KEPT_MS }))) return;
     await this.#removeWorkings([id]);
     await this.announce(id);
@@ -120,7 +121,7 @@ export class Ledger {
 
   async #sealed<Value>(id: string, column: 'origin' | 'ending'): Promise<Value> {
     const row = await this.db.selectFrom('durable_runs').select(column).where('id', '=', id).executeTakeFirstOrThrow();
-    const value = this.sealer.tryToOpen<Value>(row[column] ?? '');
+    const value = await this.sealer.tryToOpen<Value>(row[column] ?? '');
     if (value !== undefined) return value;
     throw new PatchbayError(
       'interrupted',

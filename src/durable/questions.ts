@@ -45,8 +45,9 @@ export class Questions {
     let query = db.selectFrom('questions').selectAll().where('status', '=', 'open');
     if (run !== undefined) query = query.where('run', '=', run);
     const rows = await query.where('expires_at', '>', Date.now()).orderBy('asked_at').orderBy('key').execute();
-    return rows.flatMap(({ run, key, asked_at, expires_at, problem, request }) => {
-      const asked = sealer.tryToOpen<Asked>(request);
+    const opened = await Promise.all(rows.map(({ request }) => sealer.tryToOpen<Asked>(request)));
+    return rows.flatMap(({ run, key, asked_at, expires_at, problem }, index) => {
+      const asked = opened[index];
       if (!asked) return [];
       const { params } = asked.request;
       if (problem && params?.message) asked.request.params = { ...params, message: `${params.message}\n\n${problem}` };
@@ -65,7 +66,8 @@ export class Questions {
     if (!row) throw new PatchbayError('not_found', `The run "${run}" has no question "${key}". It may have ended.`);
     if (row.expires_at <= Date.now())
       throw new PatchbayError('expired', 'This question has expired. Call the tool again to be asked anew.');
-    const { result, faults } = await checkResult(this.#ledger.sealer.open<Asked>(row.request).request, given);
+    const { request } = await this.#ledger.sealer.open<Asked>(row.request);
+    const { result, faults } = await checkResult(request, given);
     if (faults) {
       const problem = `The answer does not fit: ${faults.join('; ')}. Answer again.`;
       await this.#change(run, key, { problem });
@@ -85,8 +87,8 @@ export class Questions {
     await this.#ledger.wake(run);
   }
 
-  reply(run: string, key: string, reply: Reply, { caller }: Identity): Promise<boolean> {
-    const answer = this.#ledger.sealer.seal(reply);
+  async reply(run: string, key: string, reply: Reply, { caller }: Identity): Promise<boolean> {
+    const answer = await this.#ledger.sealer.seal(reply);
     return this.#change(run, key, { status: 'answered', answer, answered_by: caller.name ?? caller.id });
   }
 

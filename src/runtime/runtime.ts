@@ -1,6 +1,4 @@
-import { EventEmitter } from 'node:events';
 import { Access } from '../access/access.ts';
-import type { Identity } from '../access/identity.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
@@ -31,12 +29,6 @@ export interface RuntimeOptions {
   prepare?(runtime: Runtime): void | Promise<void>;
 }
 
-interface RuntimeEvents {
-  saved: [{ identity: Identity; id: string; version: number }];
-  removed: [{ identity: Identity; id: string }];
-  secretsSet: [{ identity: Identity; names: string[] }];
-}
-
 /** Secrets that Patchbay reads itself. Those that a file reads are added as it loads. */
 const OWN_SECRETS = ['PATCHBAY_SECRET', 'PATCHBAY_DATABASE_URL'];
 
@@ -58,7 +50,6 @@ export class Runtime {
   readonly durable = new Durable(this);
   readonly reloader = new Reloader(this);
   readonly publisher = new Publisher(this);
-  readonly events = new EventEmitter<RuntimeEvents>();
   settings: Settings;
   env: Env;
   /** The address that clients use, without a closing slash; the HTTP server sets it. */
