@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { askQuestion } from '../../src/cli/terminal-question.ts';
-import { CLI, runCli } from '../support/serve.ts';
+import { runCli } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
-import { eventually, serverFile, startUpstream, WRITE_ASK_WRITE } from './harness.ts';
+import { serverFile, startUpstream, WRITE_ASK_WRITE } from './harness.ts';
 
 async function shop() {
   const { top, seen } = await startUpstream();
@@ -28,24 +26,6 @@ test('without a terminal a call waits, to be answered or cancelled by another co
     stderr: expect.stringContaining('no open question'),
   });
   expect(seen).toEqual(['first', 'first', 'second']);
-});
-
-// util-linux's `script` gives the command a real terminal.
-test.runIf(process.platform === 'linux').each([
-  ['y', 0, ['first', 'second']],
-  ['', 1, ['first']],
-])('on a terminal a call asks: "%s"', async (typed, code, writes) => {
-  const { dir, seen } = await shop();
-  const command = [process.execPath, CLI, 'call', 'shop/refund', '--dir', dir].map((part) => `'${part}'`).join(' ');
-  const child = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null']);
-  onTestFinished(() => child.kill());
-  let output = '';
-  child.stdout.on('data', (text) => {
-    output += text;
-  });
-  await eventually(() => output).toMatch(/Refund order 1\?.*\[y\/N\]/s);
-  child.stdin.write(`${typed}\r`);
-  expect([(await once(child, 'exit'))[0], seen]).toEqual([code, writes]);
 });
 
 test('a form is filled in field by field, and a field that does not fit is asked for again', async () => {

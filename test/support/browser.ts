@@ -16,7 +16,7 @@ const QUIET = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ];
 
-export function launchChromium() {
+function launchChromium() {
   const folders = (process.env.PATH ?? '').split(delimiter);
   const executablePath = PROGRAMS.flatMap((program) => folders.map((folder) => join(folder, program))).find(existsSync);
   if (!executablePath) throw new Error(`These tests need one of ${PROGRAMS.join(', ')} on PATH.`);
