@@ -1,5 +1,5 @@
-import { hkdfSync } from 'node:crypto';
-import { EncryptJWT, exportJWK, generateKeyPair, type JWK, jwtDecrypt } from 'jose';
+import { exportJWK, generateKeyPair, type JWK } from 'jose';
+import { Sealer } from '../../base/sealer.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { OAuthItems } from './items.ts';
 
@@ -9,12 +9,11 @@ export async function signingKey(runtime: Runtime): Promise<JWK> {
   const items = new OAuthItems(store);
   // A new secret gets a new key, rather than one that it cannot open.
   const id = signer.sign('signing-key', 0);
-  const lock = new Uint8Array(hkdfSync('sha256', secret, '', 'oauth signing key', 32));
+  const sealer = new Sealer(secret, 'oauth signing key');
   const stored = await items.find('SigningKey', id);
-  if (stored) return (await jwtDecrypt<{ key: JWK }>(String(stored.sealed), lock)).payload.key;
+  if (stored) return sealer.open<JWK>(String(stored.sealed));
   const key = await exportJWK((await generateKeyPair('RS256', { extractable: true })).privateKey);
-  const sealed = await new EncryptJWT({ key }).setProtectedHeader({ alg: 'dir', enc: 'A256GCM' }).encrypt(lock);
-  await items.saveUnlessPresent('SigningKey', id, { sealed });
+  await items.saveUnlessPresent('SigningKey', id, { sealed: await sealer.seal(key) });
   // Another replica's may have come first.
   return signingKey(runtime);
 }
