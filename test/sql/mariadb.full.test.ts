@@ -85,3 +85,12 @@ test('an import takes descriptions from comments', async () => {
   await call('insert_leads', { id: 1 });
   expect((await call('get_leads', { id: 1 })).data).toEqual({ id: 1, mood: 'calm', seen: expect.stringMatching(/^2/) });
 });
+
+test('a long group_concat is whole or an error, never cut', async () => {
+  const db = await open();
+  const join = (rows) =>
+    db.read(`select length(group_concat(repeat('x', 1000) separator '')) as size from seq_1_to_${rows}`);
+  expect(await join(2000)).toEqual([{ size: 2_000_000 }]);
+  await expect(join(20_000)).rejects.toThrow(/^A value joined .* max_allowed_packet/);
+  expect(await join(2000)).toEqual([{ size: 2_000_000 }]);
+});

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import mysql from 'mysql2';
+import { PatchbayError } from '../../../base/errors.ts';
 import type { Verdict } from '../failures.ts';
 import { distinctNames } from '../rows.ts';
 import type { Query } from '../sql-database.ts';
@@ -12,7 +13,10 @@ import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire
 const SESSION_ENDED = new Set([1053, 1927, 4031]);
 /** Access denied in its three forms, and an unknown database. */
 const PERMANENT = new Set([1044, 1045, 1698, 1049]);
-const SET_UP = 'set names utf8mb4, autocommit = 1';
+/** By default `group_concat` is cut with only a warning: at 1 KiB on MySQL, and at 1 MiB on MariaDB. */
+const SET_UP = `set names utf8mb4, autocommit = 1, group_concat_max_len = ${2 ** 30}`;
+const JOINS_ROWS = /group_concat|json_(array|object)agg/i;
+const VALUE_CUT = 1260;
 const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'read-only' };
 
 export function mysqlDriver(url: string): Driver {
@@ -62,8 +66,17 @@ class MysqlWire implements Wire {
     );
   }
 
+  async query(query: Query, sink: RowSink): Promise<number> {
+    const changes = await this.#execute(query, sink);
+    if (!JOINS_ROWS.test(query.text)) return changes;
+    const [warnings] = await this.#connection.promise().query('show warnings');
+    if (!(warnings as unknown[][]).some(([, code]) => code === VALUE_CUT)) return changes;
+    const cause = "A value joined from many rows is larger than the database's max_allowed_packet, and was cut.";
+    throw new PatchbayError('limit_exceeded', `${cause} Select the rows themselves, or raise that setting.`);
+  }
+
   /** A prepared statement takes one statement, and its values never pass through the SQL parser. */
-  query({ text, values }: Query, sink: RowSink): Promise<number> {
+  #execute({ text, values }: Query, sink: RowSink): Promise<number> {
     const connection = this.#connection;
     let names: string[] = [];
     let readers: ((cell: unknown) => unknown)[] = [];
