@@ -1,7 +1,7 @@
-import { hash, hkdfSync } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
-import { CompactEncrypt, compactDecrypt } from 'jose';
+import { Sealer } from '../../base/sealer.ts';
 import type { Store } from '../../store/store.ts';
 
 const POLL_MS = 50;
@@ -28,13 +28,13 @@ const turns = new Map<string, Promise<unknown>>();
 /** One service's grant, encrypted at rest. It belongs to the address too, so a file that is pointed elsewhere has none. */
 export class GrantStore {
   readonly #id: string;
-  readonly #key: Uint8Array;
+  readonly #sealer: Sealer;
   readonly #store: Store;
   readonly #db;
 
   constructor(server: string, url: string, { store, secret }: { store: Store; secret: string }) {
     this.#id = `${server} ${hash('sha256', url)}`;
-    this.#key = new Uint8Array(hkdfSync('sha256', secret, this.#id, 'service grant', 32));
+    this.#sealer = new Sealer(secret, `service grant ${this.#id}`);
     this.#store = store;
     this.#db = store.db.withTables<GrantTables>();
   }
@@ -42,8 +42,7 @@ export class GrantStore {
   /** A grant sealed under another secret is as good as none: someone connects again. */
   async read(): Promise<Grant> {
     const row = await this.#row();
-    const opened = row?.sealed && (await compactDecrypt(row.sealed, this.#key).catch(() => undefined));
-    return opened ? JSON.parse(Buffer.from(opened.plaintext).toString()) : {};
+    return (row && (await this.#sealer.tryToOpen<Grant>(row.sealed))) ?? {};
   }
 
   /** Lets `work` change the grant while nobody else can, and stores it even if `work` fails. */
@@ -55,9 +54,7 @@ export class GrantStore {
       try {
         return await work(grant);
       } finally {
-        const sealed = await new CompactEncrypt(Buffer.from(JSON.stringify(grant)))
-          .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
-          .encrypt(this.#key);
+        const sealed = await this.#sealer.seal(grant);
         await this.#db.updateTable('service_grants').set({ sealed, holder: null }).where('id', '=', this.#id).execute();
       }
     });
