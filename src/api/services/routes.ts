@@ -53,9 +53,10 @@ export const serviceRoutes = [
 
   route('POST /api/services/:id/restart', {
     role: 'editor',
-    async handle({ runtime, params: { id } }) {
+    async handle({ runtime, identity, params: { id } }) {
       find(runtime, id);
       await runtime.store.bus.publish(RESTART_TOPIC, id);
+      await runtime.access.audit.record(identity, 'service.restarted', id);
     },
   }),
 
@@ -64,14 +65,17 @@ export const serviceRoutes = [
     async handle(context) {
       const { id } = context.params;
       const authorizer = await authorizerOf(context.runtime, id);
-      return { url: await authorizer.beginSignIn(`${baseUrlOf(context)}/api/services/${id}/oauth/callback`) };
+      const url = await authorizer.beginSignIn(`${baseUrlOf(context)}/api/services/${id}/oauth/callback`);
+      await context.runtime.access.audit.record(context.identity, 'service.connecting', id);
+      return { url };
     },
   }),
 
   route('DELETE /api/services/:id/oauth', {
     role: 'admin',
-    async handle({ runtime, params: { id } }) {
+    async handle({ runtime, identity, params: { id } }) {
       await (await authorizerOf(runtime, id)).signOut();
+      await runtime.access.audit.record(identity, 'service.disconnected', id);
       await runtime.store.bus.publish(RESTART_TOPIC, id);
     },
   }),
