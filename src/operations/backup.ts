@@ -40,9 +40,10 @@ export async function backUp({ store, workspace, secret }: Storage, file: string
       `${file} exists and is not a backup, so it was not replaced. Name another file.`,
     );
   }
-  mkdirSync(dirname(file), { recursive: true });
-  const scratch = mkdtempSync(join(dirname(file), SCRATCH));
+  let scratch: string | undefined;
   try {
+    mkdirSync(dirname(file), { recursive: true });
+    scratch = mkdtempSync(join(dirname(file), SCRATCH));
     const copy = sqliteFile(scratch);
     const isShared = store.backend.kind === 'postgres';
     const folder = isShared ? join(scratch, 'workspace') : workspace.dir;
@@ -61,7 +62,7 @@ export async function backUp({ store, workspace, secret }: Storage, file: string
     const cause = `No backup was written: ${messageOf(error)}.`;
     throw new PatchbayError('store_unavailable', `${cause} Check the disk's space and permissions.`);
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
 }
 

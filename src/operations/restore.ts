@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { openSqliteBackend, sqliteFile } from '../store/sqlite-backend.ts';
@@ -8,7 +8,8 @@ import { kindOfFile, unpackFiles } from './backup-file.ts';
 
 /** Makes an empty folder into the workspace that a backup holds. If that fails, the folder is left empty. */
 export async function restore(file: string, dir: string): Promise<void> {
-  if (!existsSync(file)) throw new PatchbayError('not_found', `There is no file ${file}.`);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new PatchbayError('not_found', `There is no file ${file}.`);
   if (kindOfFile(file) !== 'backup') {
     throw new PatchbayError('invalid_request', `${file} is not a backup. Name a file that "patchbay backup" wrote.`);
   }

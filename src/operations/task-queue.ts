@@ -79,8 +79,10 @@ export class PostgresTaskQueue implements TaskQueue {
         };
         runner.events.once('stop', onStop);
         runner.promise.then(onStop, onStop);
-        while (!stopped && durable.takesOver && !store.backend.outage()) await sleep(CHECK_MS);
-        if (store.backend.outage()) this.#connections.dropAll();
+        for (; !stopped && durable.takesOver; await sleep(CHECK_MS)) {
+          // The runner would wait for ever on a connection that has gone silent.
+          if (store.backend.outage()) this.#connections.dropAll();
+        }
         if (!stopped) await runner.stop();
       } catch (error) {
         this.#report('Tasks cannot be taken from the queue yet', error);

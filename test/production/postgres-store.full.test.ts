@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { RESYNC } from '../../src/store/backend.ts';
 import { openPostgresBackend } from '../../src/store/postgres/postgres-backend.ts';
@@ -65,6 +67,33 @@ test('messages sent while a process was not listening reach it once it is again'
   await postgres.query(`alter database ${name} allow_connections true`);
   await expect.poll(() => heard, PATIENT).toEqual(['before', 'resync', 'during']);
 });
+
+test('a network that goes silent fails the commits that wait on it, and is used again once it is back', async () => {
+  const url = new URL(await newDatabase());
+  const port = Number(url.port);
+  const sockets = [];
+  let silent = false;
+  const relay = createServer((near) => {
+    sockets.push(near.on('error', () => {}));
+    if (silent) return;
+    const far = connect(port, '127.0.0.1').on('error', () => {});
+    sockets.push(far);
+    near.pipe(far).pipe(near);
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void relay.close());
+  url.port = relay.address().port;
+  const store = await open(url.href);
+  await store.writer.save(runRow(store));
+
+  silent = true;
+  for (const socket of sockets) socket.unpipe();
+  await expect(store.writer.save(runRow(store))).rejects.toMatchObject({ code: 'store_unavailable' });
+  silent = false;
+  for (const socket of sockets) socket.destroy();
+  await expect.poll(() => store.failure, PATIENT).toBeUndefined();
+  await store.writer.save(runRow(store));
+}, 60_000);
 
 test('a silent process is dead, but not when the database itself was away', async () => {
   const url = await newDatabase();
