@@ -89,7 +89,7 @@ test('under load, replicas come through a rolling restart, a kill and a database
   await postgres.stop();
   await expect.poll(cluster.readiness, PATIENT).toEqual([503, 503]);
   const refused = await post(address, toolCall('write', { id: 'while-down' }), bearer(key));
-  expect(JSON.stringify(refused.body)).toContain('could not reach its database');
+  expect(JSON.stringify(refused.body)).toMatch(/was not run.*could not reach its database/);
   await postgres.start();
   await expect.poll(cluster.readiness, PATIENT).toEqual([200, 200]);
   await load.goesOn();

@@ -1,5 +1,4 @@
-import { hkdfSync } from 'node:crypto';
-import { CompactEncrypt, compactDecrypt } from 'jose';
+import { Sealer } from '../../base/sealer.ts';
 import type { Db } from '../../store/backend.ts';
 import { withSharedFiles } from '../../store/shared-file-table.ts';
 import type { Store } from '../../store/store.ts';
@@ -11,11 +10,11 @@ export const FILES_CHANGED = 'workspace-changed';
 /** The files and secrets in the shared database. Secrets are encrypted there, and plain to the users of this class. */
 export class SharedFiles {
   readonly #store: Store;
-  readonly #key: Uint8Array;
+  readonly #sealer: Sealer;
 
   constructor(store: Store, secret: string) {
     this.#store = store;
-    this.#key = new Uint8Array(hkdfSync('sha256', secret, '', 'patchbay shared secrets', 32));
+    this.#sealer = new Sealer(secret, 'shared secrets');
   }
 
   get unreachable(): boolean {
@@ -27,7 +26,7 @@ export class SharedFiles {
     const query = withSharedFiles(db).selectFrom('shared_files').selectAll().orderBy('name');
     const files: Files = new Map();
     for (const { name, content } of await query.where('name', 'like', `${prefix}%`).execute())
-      files.set(name, secretOf(name) === undefined ? JSON.parse(content) : await this.#decrypt(content));
+      files.set(name, secretOf(name) === undefined ? JSON.parse(content) : await this.#sealer.open<string>(content));
     return files;
   }
 
@@ -53,10 +52,6 @@ export class SharedFiles {
   #encrypt(name: string, text: string): Promise<string> {
     // Refuses a secret that `pull` and `backup` could not write to a .env file.
     withVariables('', { [name]: text });
-    return new CompactEncrypt(Buffer.from(text)).setProtectedHeader({ alg: 'dir', enc: 'A256GCM' }).encrypt(this.#key);
-  }
-
-  async #decrypt(sealed: string): Promise<string> {
-    return Buffer.from((await compactDecrypt(sealed, this.#key)).plaintext).toString();
+    return this.#sealer.seal(text);
   }
 }
