@@ -17,7 +17,7 @@ export function mainList(value: unknown, path: string[] = []): MainList | undefi
   return largest && mainList(largest.inner, [...path, largest.key]);
 }
 
-export function withList(value: unknown, [key, ...rest]: string[], items: unknown[]): unknown {
+function withList(value: unknown, [key, ...rest]: string[], items: unknown[]): unknown {
   return key === undefined || !isPlainObject(value) ? items : { ...value, [key]: withList(value[key], rest, items) };
 }
 

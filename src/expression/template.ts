@@ -23,12 +23,12 @@ export function compileValue(raw: unknown, site: TemplateSite): Evaluate {
 
 /** Always text. An absent value is an error that names the expression. */
 export function compileText(raw: string, site: TemplateSite): Evaluate<string> {
-  return join(compileParts(raw, site));
+  return join(toTextParts(parseTemplate(raw, site) ?? [], site));
 }
 
-/** Text in pieces, for a caller that encodes the expressions' values but not the author's text. */
+/** An address in pieces, so that the values can be encoded but not the author's text. `null` is no value in one. */
 export function compileParts(raw: string, site: TemplateSite): TextPart[] {
-  return toTextParts(parseTemplate(raw, site) ?? [], site);
+  return toTextParts(parseTemplate(raw, site) ?? [], site, (value) => value ?? undefined);
 }
 
 /** An `if` or `when`: exactly one expression. */
@@ -94,11 +94,11 @@ function compileObject(raw: PlainObject, site: TemplateSite): Evaluate {
   };
 }
 
-function toTextParts(parts: Parts, site: TemplateSite): TextPart[] {
+function toTextParts(parts: Parts, site: TemplateSite, read = (value: unknown) => value): TextPart[] {
   return parts.map((part) => {
     if (typeof part === 'string') return part;
     const evaluate = compileExpression(part, site);
-    return { source: part.source, evaluate: (scope) => asText(evaluate(scope), part.source) };
+    return { source: part.source, evaluate: (scope) => asText(read(evaluate(scope)), part.source) };
   });
 }
 

@@ -28,7 +28,7 @@ export function serviceOf(server: LiveServer | undefined): HostedService | undef
 }
 
 /** Another MCP server, as a provider of one of ours. */
-export class HostedService implements Provider {
+class HostedService implements Provider {
   readonly state: ServiceHealth;
   readonly #definition: ServerDefinition;
   readonly #events: ProviderEvents;

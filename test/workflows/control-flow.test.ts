@@ -161,3 +161,12 @@ test('a reply nested past the limit is refused by name', async () => {
   expect((await call({ depth: 200 })).status).toBe('ok');
   for (const depth of [201, 100_000]) expect((await call({ depth })).text).toContain('limits.jsonDepth');
 });
+
+test('null never becomes a path segment', async () => {
+  const { url, requests } = await startUpstream(() => 'gone');
+  const call = await openTool(
+    'steps: [{ http: { connection: api, method: DELETE, path: "/orders/${{ args.id }}" } }]',
+    { top: `connections:\n  api: { http: "${url}" }` },
+  );
+  expect([(await call({ id: null })).text, requests]).toEqual([expect.stringContaining('args.id }} has no value'), []]);
+});
