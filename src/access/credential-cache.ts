@@ -8,7 +8,7 @@ const MOST_CREDENTIALS = 50_000;
 /** Makes every process check each key and token afresh. */
 export const credentialsChanged = (bus: Bus): Promise<void> => bus.publish(CHANGED);
 
-/** Credentials that have been verified, by their hash, until they expire or any credential changes. */
+/** Credentials that have been verified, kept in memory only, until they expire or any credential changes. */
 export class CredentialCache<Known extends { identity: Identity }> {
   // Bounded by size, since a `max` would set its memory aside at start-up.
   readonly #known = new LRUCache<string, Known>({ maxSize: MOST_CREDENTIALS, sizeCalculation: () => 1 });
@@ -19,16 +19,16 @@ export class CredentialCache<Known extends { identity: Identity }> {
     for (const topic of [CHANGED, RESYNC]) bus.subscribe(topic, () => this.clear());
   }
 
-  get(digest: string, now: number): Known | undefined {
-    const known = this.#known.get(digest);
+  get(credential: string, now: number): Known | undefined {
+    const known = this.#known.get(credential);
     return known && now < (known.identity.expiresAt ?? Number.POSITIVE_INFINITY) ? known : undefined;
   }
 
   /** What is found while a revocation comes in may be stale already, so it is not kept. */
-  async fill(digest: string, lookUp: () => Promise<Known>): Promise<Known> {
+  async fill(credential: string, lookUp: () => Promise<Known>): Promise<Known> {
     const generation = this.#generation;
     const known = await lookUp();
-    if (generation === this.#generation) this.#known.set(digest, known);
+    if (generation === this.#generation) this.#known.set(credential, known);
     return known;
   }
 

@@ -112,11 +112,10 @@ export class Keys {
 
   /** Answers at once for a key that it has seen since the last revocation. */
   verify(key: string): Identity | Promise<Identity> {
-    const digest = hash('sha256', key);
     const now = Date.now();
-    const known = this.#known.get(digest, now);
+    const known = this.#known.get(key, now);
     if (known) return this.#used(known, now);
-    return this.#known.fill(digest, () => this.#lookUp(digest)).then((found) => this.#used(found, now));
+    return this.#known.fill(key, () => this.#lookUp(hash('sha256', key))).then((found) => this.#used(found, now));
   }
 
   /** `undefined` once the key has expired or been revoked. */

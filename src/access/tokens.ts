@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Runtime } from '../runtime/runtime.ts';
 import { mcpPath } from './addresses.ts';
@@ -30,10 +29,9 @@ export class Tokens {
       this.#known.clear();
     }
     this.#signIn = signIn;
-    const digest = hash('sha256', token);
-    const known = this.#known.get(digest, Date.now());
+    const known = this.#known.get(token, Date.now());
     if (known) return goodAt(known, id);
-    return this.#known.fill(digest, () => this.#lookUp(token)).then((found) => goodAt(found, id));
+    return this.#known.fill(token, () => this.#lookUp(token)).then((found) => goodAt(found, id));
   }
 
   async #lookUp(token: string): Promise<KnownToken> {

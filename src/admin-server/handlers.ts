@@ -11,7 +11,7 @@ import { assertKeepsTests, saveTest } from '../replay/save-test.ts';
 import { reviewDraft } from '../review/review-draft.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { serverStatuses, serverUrl } from '../runtime/server-status.ts';
-import type { RunFilter } from '../store/runs.ts';
+import type { RunFilter } from '../store/run-slices.ts';
 import { type Draft, revisionOf, savedSource, sourceAt, textOfDraft } from './drafts.ts';
 import { fileReference } from './file-reference.ts';
 

@@ -61,6 +61,8 @@ export interface Outcome<Result> {
   runId: string;
   status: RunStatus;
   result: Result;
+  /** The result as JSON, where making the record has given that already. */
+  resultJson?: string;
   error: PatchbayError | undefined;
   /** The run has not ended, and `result` says so. */
   pending?: Pending;

@@ -14,7 +14,7 @@ import type { Step } from '../engine/step-kind.ts';
 import type { Call, Outcome, Peer } from './call.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Operation } from './operation.ts';
-import { callerJson, toRow } from './run-row.ts';
+import { jsonOf, toRow } from './run-row.ts';
 import type { Runner } from './runner.ts';
 import { StepRecorder } from './step-recorder.ts';
 import { asText } from './tool-result.ts';
@@ -151,7 +151,7 @@ export class Run implements RunHost {
   }
 
   get callerKey(): string {
-    return callerJson(this.caller);
+    return jsonOf(this.caller);
   }
 
   stepStarted(step: Step, items: readonly number[]): StepTrace {
@@ -174,7 +174,7 @@ export class Run implements RunHost {
     this.storedAt = Date.now();
     this.stale = false;
     this.root.lastStored = this.#runner.store.writer.save(
-      toRow(this, this.#runner, this.waiting ? 'waiting' : 'running', null, undefined),
+      toRow(this, this.#runner, this.waiting ? 'waiting' : 'running', 'null', undefined),
     );
     return this.root.lastStored;
   }

@@ -137,7 +137,7 @@ export class Runner {
     this.active.delete(run);
     run.server?.leave();
     const status = statusOf(error);
-    const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, error };
+    const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, resultJson: undefined, error };
     // It will go on from its checkpoints, so its record stays as it is.
     if (error && run.journal?.parked) {
       const aside: Outcome<Shown> = { ...outcome, status: 'waiting', error: undefined };
@@ -150,7 +150,12 @@ export class Runner {
       // A call that was refused before it ran has the better explanation.
       const refusal = error?.retry === 'unsent' && error.code === 'store_unavailable' ? error : undefined;
       const unrecorded = refusal ?? this.#unrecorded(thrown, run);
-      Object.assign(outcome, { status: 'error', error: unrecorded, result: presenter.failure(unrecorded, run) });
+      Object.assign(outcome, {
+        status: 'error',
+        error: unrecorded,
+        result: presenter.failure(unrecorded, run),
+        resultJson: undefined,
+      });
     }
     for (const observe of this.observers) observe(run, outcome);
     return outcome;
@@ -168,8 +173,11 @@ export class Runner {
     return interceptor(run, () => this.#intercepted(index + 1, operation, args, run)) as Promise<Result>;
   }
 
-  #record(run: Run, { status, error }: Outcome<unknown>, result: unknown): Promise<void> {
-    const row = toRow(run, this, status, result, error);
+  #record(run: Run, outcome: Outcome<unknown>, result: unknown): Promise<void> {
+    const resultJson = JSON.stringify(result ?? null);
+    if (result === outcome.result) outcome.resultJson = resultJson;
+    run.sensitive?.learn(result);
+    const row = toRow(run, this, outcome.status, resultJson, outcome.error);
     const save = (): Promise<void> => this.store.writer.save(row);
     const saved = run.root.held?.patiently(save) ?? save();
     if (run.storedAt > 0) saved.catch(() => this.store.writer.saveEventually(row));

@@ -41,25 +41,21 @@ export function recognise(exchange: Exchange, body: unknown): DirectRequest | un
     const ofEnvelope = key === META.version || key === META.capabilities || key === META.clientInfo;
     if (ofEnvelope ? !modern : key.startsWith('io.modelcontextprotocol/')) return undefined;
   }
-  const known = {
-    id,
-    name: name as string | undefined,
-    args,
-    modern,
-    wantsProgress: meta.progressToken !== undefined,
-    declared: meta[META.capabilities],
-  };
   if (modern) {
     if (meta[META.version] !== version || headerOf(exchange, 'mcp-method') !== method) return undefined;
     if (calling && (headerOf(exchange, 'mcp-name') !== name || !PLAIN_HEADER_VALUE.test(String(name))))
       return undefined;
     if (!exchange.shared.envelopes.has(meta)) return undefined;
-    return Object.assign(known, { client: clientInfo('http', version, meta[META.clientInfo]), session: undefined });
-  }
-  if (version !== undefined && !LEGACY_VERSIONS.has(version)) return undefined;
-  const session = sessionOf(exchange);
-  return Object.assign(known, {
-    client: session?.client ?? clientInfo('http', version ?? ASSUMED_VERSION, undefined),
+  } else if (version !== undefined && !LEGACY_VERSIONS.has(version)) return undefined;
+  const session = modern ? undefined : sessionOf(exchange);
+  return {
+    id,
+    name: name as string | undefined,
+    args,
+    modern,
+    client: session?.client ?? clientInfo('http', version ?? ASSUMED_VERSION, meta[META.clientInfo]),
     session,
-  });
+    wantsProgress: meta.progressToken !== undefined,
+    declared: meta[META.capabilities],
+  };
 }

@@ -52,7 +52,7 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
   const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The client cancelled the call.'));
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
   const untrack = session ? shared.sessions.track(session, request.id, cancel) : undefined;
-  if (!session) response.on('close', cancel);
+  if (!session) response.on('close', () => response.writableEnded || cancel());
   const call = {
     args,
     identity,
@@ -63,19 +63,19 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     cancellation,
     peer: SILENT_PEER,
   };
-  const { result, status, error } = await shared.runtime.tools.callTarget(target, call);
-  if (untrack) untrack();
-  else response.off('close', cancel);
+  const { result, resultJson, status, error } = await shared.runtime.tools.callTarget(target, call);
+  untrack?.();
 
   if (error && isProtocolError(error, request.modern)) throw error;
   if (status === 'cancelled' && cancellation.reason?.code === 'cancelled' && session) response.writeHead(202).end();
   else if (!request.modern) {
     const listing = target.args === args ? target.entry.listing : undefined;
-    reply(exchange, request, JSON.stringify(forLegacyClient(result, listing)));
+    const shown = forLegacyClient(result, listing);
+    reply(exchange, request, (shown === result && resultJson) || JSON.stringify(shown));
   } else if (result._meta) {
     const _meta = { [META.serverInfo]: serverInfo(endpoint), ...result._meta };
     reply(exchange, request, JSON.stringify({ ...result, resultType: 'complete', _meta }));
-  } else reply(exchange, request, JSON.stringify(result).slice(0, -1) + modernEnding(endpoint));
+  } else reply(exchange, request, (resultJson ?? JSON.stringify(result)).slice(0, -1) + modernEnding(endpoint));
 }
 
 function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | undefined {

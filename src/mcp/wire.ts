@@ -40,10 +40,22 @@ export function serverInfo(endpoint: Endpoint | undefined): Implementation {
   return { name: server?.name ?? 'Patchbay', version: server?.version ? String(server.version) : VERSION };
 }
 
-/** A client names itself, so what it says is cut to a sane length before it is recorded or put in a token. */
+const MOST_CLIENTS = 500;
+const clients = new Map<unknown, ClientInfo>();
+
+/**
+ * A client names itself, so what it says is cut to a sane length before it is recorded or put in a token. The same
+ * description gives the same object again, which then need not be serialised for each record.
+ */
 export function clientInfo(via: string, protocolVersion: string, about: unknown): ClientInfo {
-  if (!isPlainObject(about)) return { via, protocolVersion };
-  return { via, name: String(about.name).slice(0, 100), version: String(about.version).slice(0, 50), protocolVersion };
+  const name = isPlainObject(about) ? String(about.name).slice(0, 100) : undefined;
+  const version = isPlainObject(about) ? String(about.version).slice(0, 50) : undefined;
+  const known = clients.get(name);
+  if (known?.via === via && known.version === version && known.protocolVersion === protocolVersion) return known;
+  if (clients.size >= MOST_CLIENTS) clients.clear();
+  const client = name === undefined ? { via, protocolVersion } : { via, name, version, protocolVersion };
+  clients.set(name, client);
+  return client;
 }
 
 /** Before 2026-07-28 structured content is an object. Any other is wrapped if a schema promises it, or else left out. */

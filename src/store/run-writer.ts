@@ -1,6 +1,7 @@
 import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
 import type { Backend, Bus, Db } from './backend.ts';
+import { TickLeaders } from './run-ticks.ts';
 import { storeError } from './store-error.ts';
 import type { RunRow } from './tables.ts';
 
@@ -10,8 +11,24 @@ const PROBE_MS = 200;
 /** Larger than a page, so that writing it takes room as a record does. */
 const PROBE = ' '.repeat(16_384);
 const CHANGING = ['status', 'duration_ms', 'owner', 'head', 'body'] as const;
-const COLUMNS = ['id', 'server', 'tool', 'started_at', 'caller_id', 'parent', 'conversation', ...CHANGING] as const;
+const COLUMNS = [
+  'id',
+  'server',
+  'tool',
+  'started_at',
+  'caller_id',
+  'parent',
+  'conversation',
+  'follows',
+  ...CHANGING,
+] as const;
 const BLANK_ROW = Object.fromEntries(COLUMNS.map((column) => [column, ''])) as unknown as RunRow;
+
+/** In the order of COLUMNS. Spelt out, since looking up each column by its name shows in the profile of a call. */
+function addValues(values: unknown[], row: RunRow): void {
+  values.push(row.id, row.server, row.tool, row.started_at, row.caller_id, row.parent, row.conversation, row.follows);
+  values.push(row.status, row.duration_ms, row.owner, row.head, row.body);
+}
 
 /**
  * SQLite commits on this thread, so the larger a batch the better. PostgreSQL works, and waits for its disk, while the
@@ -35,6 +52,7 @@ export class RunWriter {
   readonly #bus: Bus;
   readonly #pace;
   readonly #statements: CompiledQuery[] = [];
+  readonly #leaders = new TickLeaders();
   readonly #committing = new Set<Batch>();
   #gathering: Batch | undefined;
   #probeTimer: NodeJS.Timeout | undefined;
@@ -85,13 +103,15 @@ export class RunWriter {
 
   async #commit(batch: Batch): Promise<void> {
     const rows = [...batch.rows.values()];
+    const onCommitted = this.#leaders.mark(rows);
     try {
       for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
         const chunk = rows.slice(start, start + ROWS_PER_STATEMENT);
         const parameters: unknown[] = [];
-        for (const row of chunk) for (const column of COLUMNS) parameters.push(row[column]);
+        for (const row of chunk) addValues(parameters, row);
         await this.#db.executeQuery({ ...this.#statementFor(chunk.length), parameters });
       }
+      onCommitted();
     } catch (error) {
       this.failure = storeError(error, 'record the call');
       this.#probeSoon();

@@ -18,6 +18,8 @@ export const sqliteFile = (stateDir: string): string => join(stateDir, 'patchbay
 export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   const database = new Database(sqliteFile(stateDir), { timeout: BUSY_MS });
+  // Fewer, larger writes to the log. It applies only to a new store.
+  database.pragma('page_size = 8192');
   await useWriteAheadLog(database);
   // A commit is then in the operating system's hands before it returns, so killing the process cannot lose it.
   database.pragma('synchronous = normal');

@@ -4,7 +4,8 @@ import type { ErrorData } from '../base/errors.ts';
 import type { Backend, Db } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
-import { NOT_OK } from './runs.ts';
+import { NOT_OK } from './run-slices.ts';
+import { endOfTick, tickOf } from './run-ticks.ts';
 
 export interface Retention {
   ageMs: number;
@@ -51,7 +52,8 @@ export async function applyRetention(backend: Backend, retention: Retention, sto
 /** Removes about this many bytes of runs that began before a time. False when there were too few. */
 async function removeOldest(db: Db, before: number, bytes: number, stopped: () => boolean): Promise<boolean> {
   const finished = sql<boolean>`status not in ('running', 'waiting')`;
-  for (let left = bytes, after = ''; left > 0; await setImmediate()) {
+  let [left, after] = [bytes, ''];
+  for (; left > 0; await setImmediate()) {
     const oldest = await db
       .selectFrom('runs')
       .select(['id', sql<number>`octet_length(head) + octet_length(body) + ${sql.lit(ROW_OVERHEAD)}`.as('size')])
@@ -61,7 +63,7 @@ async function removeOldest(db: Db, before: number, bytes: number, stopped: () =
       .orderBy('id')
       .limit(DELETED_AT_ONCE.rows)
       .execute();
-    if (oldest.length === 0 || stopped()) return false;
+    if (oldest.length === 0 || stopped()) break;
     const first = after;
     let taken = 0;
     for (const { id, size } of oldest) {
@@ -72,5 +74,11 @@ async function removeOldest(db: Db, before: number, bytes: number, stopped: () =
     await db.deleteFrom('runs').where('id', '>', first).where('id', '<=', after).where(finished).execute();
     left -= taken;
   }
-  return true;
+  // What is left of the last tick may have lost the run that it followed.
+  const restOfTick = db
+    .updateTable('runs')
+    .where('id', '>', after)
+    .where('id', '<', endOfTick(tickOf(after)));
+  if (after) await restOfTick.set({ follows: 0 }).where('follows', '=', 1).execute();
+  return left <= 0;
 }

@@ -55,7 +55,7 @@ export const runRoutes = [
     async handle({ runtime: { catalog, reloader, store } }) {
       const activity: Record<string, Hour[]> = {};
       for (const id of new Set([...reloader.files.keys(), ...catalog.servers.keys()]))
-        activity[id] = await activityOf(store.db, id);
+        activity[id] = await activityOf(store, id);
       return activity;
     },
   }),

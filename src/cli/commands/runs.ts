@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PatchbayError } from '../../base/errors.ts';
 import { RUN_STATUSES, type RunSummary } from '../../store/run-record.ts';
-import type { RunFilter } from '../../store/runs.ts';
+import type { RunFilter } from '../../store/run-slices.ts';
 import { printJson, printTable, writeLine } from '../output.ts';
 import { formatMilliseconds, printRecord } from '../print-record.ts';
 import { reportCommand, type WorkspaceOptions, withStorage } from '../workspace-command.ts';

@@ -16,11 +16,13 @@ export const core: Migration = {
       .addColumn('parent', 'text')
       .addColumn('conversation', 'text')
       .addColumn('owner', 'text')
+      .addColumn('follows', 'integer', (column) => column.notNull().defaultTo(0))
       .addColumn('head', 'text', (column) => column.notNull())
       .addColumn('body', 'text', (column) => column.notNull())
       .execute();
     const index = (column: string) => schema.createIndex(`runs_by_${column}`).on('runs').columns([column, 'id']);
-    for (const column of ['server', 'tool', 'caller_id']) await index(column).execute();
+    for (const column of ['server', 'tool', 'caller_id'])
+      await index(column).where(sql<boolean>`follows = 0`).execute();
     // The usual run, which succeeded and stands alone, is in none of these.
     await index('status').where(sql<boolean>`status <> 'ok'`).execute();
     for (const column of ['parent', 'conversation'])
