@@ -1,5 +1,6 @@
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
+import { InFlight } from '../base/in-flight.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { PlainObject } from '../base/plain-object.ts';
@@ -53,7 +54,7 @@ export class Runner {
   readonly interceptors: RunInterceptor[] = [];
   /** Each is told of every run that has ended, refused ones too, and as `waiting` of one that is put aside. */
   readonly observers: ((run: Run, outcome: Outcome<unknown>) => void)[] = [];
-  readonly active = new Set<Run>();
+  readonly active = new InFlight<Run, Run>();
   readonly #log: Log;
   #watch: NodeJS.Timeout | undefined;
 
@@ -65,7 +66,8 @@ export class Runner {
     this.outside = outside;
     this.#log = log;
     store.bus.subscribe<{ id: string; reason: string }>(CANCEL_TOPIC, ({ id, reason }) => {
-      for (const run of this.active) if (run.id === id) run.cancellation.cancel(new PatchbayError('cancelled', reason));
+      for (const run of this.active.values())
+        if (run.id === id) run.cancellation.cancel(new PatchbayError('cancelled', reason));
     });
   }
 
@@ -162,7 +164,7 @@ export class Runner {
   }
 
   #admit(run: Run): void {
-    this.active.add(run);
+    this.active.set(run, run);
     run.server?.enter();
     this.#watch ??= setInterval(() => this.#watchRuns(), WATCH_MS);
   }
@@ -187,7 +189,7 @@ export class Runner {
   /** One timer watches every run, which is cheaper than one each. */
   #watchRuns(): void {
     const now = performance.now();
-    for (const run of this.active) {
+    for (const run of this.active.values()) {
       const age = now - run.began;
       if (age < LISTED_AFTER_MS) break;
       // The record that counts is the final one, whose failure is reported.

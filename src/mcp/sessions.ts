@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { InFlight } from '../base/in-flight.ts';
 import type { Signer } from '../base/signer.ts';
 import type { Capabilities } from '../engine/client-requests.ts';
 import type { Bus } from '../store/backend.ts';
@@ -25,7 +26,7 @@ export class Sessions {
   readonly #bus: Bus;
   readonly #verified = new LRUCache<string, Session>({ max: 2000 });
   readonly #ended = new LRUCache<string, true>({ max: 10_000 });
-  readonly #inFlight = new Map<string, () => void>();
+  readonly #inFlight = new InFlight<string, () => void>();
   readonly #asked = new Map<string, (response: object) => void>();
 
   constructor(signer: Signer, bus: Bus) {

@@ -150,7 +150,7 @@ export class Runtime {
       'interrupted',
       'Patchbay stopped during this call. A write that had begun may have happened.',
     );
-    for (const run of this.runner.active) run.cancellation.cancel(stopping);
+    for (const run of this.runner.active.values()) run.cancellation.cancel(stopping);
     await this.catalog.close();
     for (const close of this.#closers.reverse()) await close();
     await this.store.close();

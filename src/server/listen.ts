@@ -55,7 +55,7 @@ export async function listen(
       .catch((error) => runtime.log.warn(`Tasks could not be handed over: ${messageOf(error)}`));
     await sleep(delayMs);
     await connections.stopListening();
-    const working = (): boolean => [...runtime.runner.active].some((run) => !run.waiting);
+    const working = (): boolean => [...runtime.runner.active.values()].some((run) => !run.waiting);
     await waitWhile(() => {
       // Their clients move to another replica. A connection that is still open may bring a new one.
       router.closeStreams();

@@ -1,6 +1,7 @@
 import type { Client, JSONRPCMessage, ServerCapabilities, Transport } from '@modelcontextprotocol/client';
 import { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { InFlight } from '../base/in-flight.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../engine/run-host.ts';
@@ -54,7 +55,7 @@ export class Link {
   readonly abandoned = new AbandonedCalls();
   readonly #envelope: PlainObject | undefined;
   readonly #events: LinkEvents;
-  readonly #pending = new Map<unknown, Pending>();
+  readonly #pending = new InFlight<unknown, Pending>();
   readonly #questions = new Map<unknown, AbortController>();
   #nextId = IDS.first;
   #retired = false;

@@ -30,6 +30,8 @@ export interface Backend {
   prepare?(transaction: Db): Promise<void>;
   /** Called once the tables exist. */
   start(): Promise<void>;
+  /** Called after each commit of records. */
+  afterCommit?(): void;
   isAlive(processTag: string): Promise<boolean>;
   /** By how much the store is larger than this, or 0. It falls as records are removed. */
   bytesOver(limit: number): Promise<number>;

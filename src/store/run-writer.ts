@@ -50,6 +50,7 @@ export class RunWriter {
   failure: PatchbayError | undefined;
   readonly #db: Db;
   readonly #bus: Bus;
+  readonly #afterCommit: Backend['afterCommit'];
   readonly #pace;
   readonly #statements: CompiledQuery[] = [];
   readonly #leaders = new TickLeaders();
@@ -58,7 +59,8 @@ export class RunWriter {
   #probeTimer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor({ db, bus, kind }: Backend) {
+  constructor({ db, bus, kind, afterCommit }: Backend) {
+    this.#afterCommit = afterCommit;
     this.#db = db;
     this.#bus = bus;
     this.#pace = PACE[kind];
@@ -112,6 +114,7 @@ export class RunWriter {
         await this.#db.executeQuery({ ...this.#statementFor(chunk.length), parameters });
       }
       onCommitted();
+      this.#afterCommit?.();
     } catch (error) {
       this.failure = storeError(error, 'record the call');
       this.#probeSoon();

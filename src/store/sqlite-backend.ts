@@ -7,6 +7,7 @@ import { LRUCache } from 'lru-cache';
 import type { Backend } from './backend.ts';
 import { newProcessTag } from './run-id.ts';
 import { SqliteBus } from './sqlite-bus.ts';
+import { Checkpoints } from './sqlite-checkpoints.ts';
 import { ProcessLocks } from './sqlite-process-locks.ts';
 import type { Tables } from './tables.ts';
 
@@ -37,6 +38,7 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
     processTag,
     outage: () => undefined,
     exclusively: (work) => db.transaction().execute(work),
+    afterCommit: new Checkpoints(database).afterCommit,
     start: () => bus.start(),
     isAlive: async (tag) => locks.isHeld(tag),
     bytesOver: async (limit) =>

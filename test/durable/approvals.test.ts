@@ -141,7 +141,7 @@ test('a question expires as a no, and its state with it', async () => {
 test('time spent waiting does not count against the limit of a call', async () => {
   const { send, runtime } = await shop(WRITE_ASK_WRITE);
   const round = await send({});
-  const [run] = runtime.runner.active;
+  const [run] = runtime.runner.active.values();
   runtime.limits.call = Math.ceil(run.busyMs(performance.now())) + 1000;
   await eventually(() => performance.now() - run.began).toBeGreaterThan(runtime.limits.call + 200);
   expect(textOf(await send(answering(round, yes())))).toBe('first and second');

@@ -65,7 +65,7 @@ it('cancels a debug run when the browser stops waiting', async () => {
   const { debug, runtime } = await serve();
   const stop = new AbortController();
   const running = debug('tools:\n  slow:\n    steps:\n      - wait: 4m\n', toolCall('slow'), { signal: stop.signal });
-  await expect.poll(() => [...runtime.runner.active].length, { timeout: 10_000 }).toBe(1);
+  await expect.poll(() => runtime.runner.active.size, { timeout: 10_000 }).toBe(1);
   stop.abort();
   await expect(running).rejects.toThrow();
   await expect

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import { InFlight } from '../../../base/in-flight.ts';
 import { packageFile } from '../../../base/paths.ts';
 import type { QueryResult } from '../sql-database.ts';
 import type { Failure, Operation, ReplyBatch, Request, RequestBatch } from './messages.ts';
@@ -37,7 +38,7 @@ export class Runner {
   readonly exited: Promise<void>;
   readonly #child: ChildProcess;
   readonly #events: RunnerEvents;
-  readonly #jobs = new Map<number, Job>();
+  readonly #jobs = new InFlight<number, Job>();
   #outbox: Request[] = [];
   #lastId = 0;
   #round = 0;

@@ -1,0 +1,42 @@
+import { open } from 'node:fs/promises';
+import type Database from 'better-sqlite3';
+
+const DUE_AT_PAGES = 1000;
+/** SQLite's own checkpoint is left as a backstop, for a log that something other than records fills. */
+const OVERDUE_AT_PAGES = 8000;
+const LOOK_AFTER_MS = 20;
+
+/**
+ * Moves the write-ahead log into the database between commits. Left to itself, SQLite does so inside whichever commit
+ * fills the log, and that commit's replies wait while the whole log reaches the disk.
+ */
+export class Checkpoints {
+  readonly #database: Database.Database;
+  #pending = false;
+
+  constructor(database: Database.Database) {
+    this.#database = database;
+    database.pragma(`wal_autocheckpoint = ${OVERDUE_AT_PAGES}`);
+  }
+
+  readonly afterCommit = (): void => {
+    if (this.#pending) return;
+    this.#pending = true;
+    const done = (): void => {
+      this.#pending = false;
+    };
+    // One that fails loses nothing: the log keeps the records, and the next commit brings another try.
+    setTimeout(() => this.#runIfDue().then(done, done), LOOK_AFTER_MS).unref();
+  };
+
+  async #runIfDue(): Promise<void> {
+    const [{ log, checkpointed }] = this.#database.pragma('wal_checkpoint(noop)') as [
+      { log: number; checkpointed: number },
+    ];
+    if (log - checkpointed < DUE_AT_PAGES) return;
+    // Flushed here, off this thread, SQLite's own flush has little left to wait for. It holds no lock on this file.
+    const file = await open(`${this.#database.name}-wal`, 'r+');
+    await file.datasync().finally(() => file.close());
+    this.#database.pragma('wal_checkpoint(passive)');
+  }
+}
