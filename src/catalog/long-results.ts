@@ -12,6 +12,8 @@ import { textOf } from './tool-result.ts';
 
 export const RESULT_LINK_PREFIX = 'patchbay://results/';
 
+const LIST_OR_OBJECT = /^\s*[[{]/;
+
 /** The run, whether the rest is counted in items or in characters, and where it starts. */
 type Position = [run: string, unit: 'items' | 'characters', from: number];
 
@@ -32,7 +34,7 @@ export class LongResults {
     const limit = this.#limits.result;
     let characters = 0;
     for (const block of result.content) if (block.type === 'text') characters += block.text.length;
-    if (characters * 3 <= limit || Buffer.byteLength(textOf(result)) <= limit) return result;
+    if (characters * 3 <= limit || (characters <= limit && Buffer.byteLength(textOf(result)) <= limit)) return result;
     const { text, value, position, shown } = cut(result, run.id, limit);
     // The rest is read from the record, where sensitive fields are masked.
     const uri = run.sensitive ? undefined : this.#link(position);
@@ -94,8 +96,9 @@ export class LongResults {
 
 function valueIn(result: CallToolResult): unknown {
   if (result.structuredContent !== undefined) return result.structuredContent;
+  const text = textOf(result);
   try {
-    return parseExactJson(textOf(result));
+    return LIST_OR_OBJECT.test(text) ? parseExactJson(text) : undefined;
   } catch {
     return undefined;
   }
@@ -108,7 +111,7 @@ function cut(
 ): { text: string; value: unknown; position: Position; shown: string } {
   const whole = textOf(result);
   const value = valueIn(result);
-  const isJson = typeof value === 'object' && value !== null && /^\s*[[{]/.test(whole);
+  const isJson = typeof value === 'object' && value !== null && LIST_OR_OBJECT.test(whole);
   const byItems = isJson ? cutItems(value, limit) : undefined;
   if (byItems && byItems.kept < byItems.list.items.length) {
     const { kept, list } = byItems;

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import { nestsDeeperThan } from '../base/json-depth.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
@@ -49,13 +50,14 @@ export function readJsonBody(request: IncomingMessage, limits: Limits): Promise<
     request.on('error', () =>
       reject(new PatchbayError('cancelled', 'The client left before it had sent its request.')),
     );
-    request.on('end', () => {
+    const parse = (): void => {
       try {
         resolve(parseJsonBody(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)), limits));
       } catch (error) {
         reject(error);
       }
-    });
+    };
+    request.on('end', () => (size < HEAVY_BYTES ? parse() : heavyTurn().then(parse)));
   });
 }
 

@@ -1,5 +1,6 @@
 import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
+import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Backend, Bus, Db } from './backend.ts';
 import { TickLeaders } from './run-ticks.ts';
 import { storeError } from './store-error.ts';
@@ -57,6 +58,7 @@ export class RunWriter {
   readonly #committing = new Set<Batch>();
   #gathering: Batch | undefined;
   #probeTimer: NodeJS.Timeout | undefined;
+  #lastHeavy: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor({ db, bus, kind, afterCommit }: Backend) {
@@ -73,6 +75,13 @@ export class RunWriter {
 
   /** Resolves once the row is committed. A later row with the same id replaces it. */
   save(row: RunRow): Promise<void> {
+    // A run's record only grows, so its rows stay in order.
+    if (row.body.length < HEAVY_BYTES) return this.#gather(row);
+    this.#lastHeavy = heavyTurn();
+    return this.#lastHeavy.then(() => this.#gather(row));
+  }
+
+  #gather(row: RunRow): Promise<void> {
     if (!this.#gathering) setImmediate(this.#commitIfFree);
     this.#gathering ??= new Batch();
     const { rows, committed } = this.#gathering;
@@ -89,6 +98,7 @@ export class RunWriter {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#probeTimer);
+    await this.#lastHeavy;
     await Promise.allSettled([...this.#committing, this.#gathering].map((batch) => batch?.committed));
   }
 

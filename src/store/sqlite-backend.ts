@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Backend } from './backend.ts';
 import { newProcessTag } from './run-id.ts';
@@ -66,16 +66,27 @@ async function useWriteAheadLog(database: Database.Database): Promise<void> {
 }
 
 function withStatementCache(database: Database.Database): SqliteDatabase {
-  const statements = new LRUCache<string, Database.Statement>({ max: 256 });
+  const statements = new LRUCache<string, SqliteStatement>({ max: 256 });
   return {
     close: () => void database.close(),
     prepare(text) {
       // SQLite rolls back by itself on a full disk; a second rollback would fail and hide that error.
       if (text === 'rollback' && !database.inTransaction) return database.prepare('select 1');
       // A transaction that reads first and writes later fails at once, without waiting, if another process wrote between.
-      const statement = statements.get(text) ?? database.prepare(text === 'begin' ? 'begin immediate' : text);
+      const statement = statements.get(text) ?? prepare(database, text === 'begin' ? 'begin immediate' : text);
       statements.set(text, statement);
       return statement;
     },
+  };
+}
+
+function prepare(database: Database.Database, text: string): SqliteStatement {
+  const statement = database.prepare(text);
+  return {
+    reader: statement.reader,
+    all: (values) => statement.all(values),
+    iterate: (values) => statement.iterate(values),
+    // The driver reads arguments much faster than the items of an array.
+    run: (values) => statement.run(...values),
   };
 }

@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import type Database from 'better-sqlite3';
+import { heavyTurn } from '../base/heavy-turn.ts';
 
 const DUE_AT_PAGES = 1000;
 /** SQLite's own checkpoint is left as a backstop, for a log that something other than records fills. */
@@ -37,6 +38,7 @@ export class Checkpoints {
     // Flushed here, off this thread, SQLite's own flush has little left to wait for. It holds no lock on this file.
     const file = await open(`${this.#database.name}-wal`, 'r+');
     await file.datasync().finally(() => file.close());
+    await heavyTurn();
     this.#database.pragma('wal_checkpoint(passive)');
   }
 }
