@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import fc from 'fast-check';
 import { sql } from 'kysely';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { migrations } from '../../src/store/migrations/all.ts';
 import { Store } from '../../src/store/store.ts';
 import { applyRetention, recoverRuns } from '../../src/store/upkeep.ts';
@@ -62,6 +63,60 @@ export function everyStore(newPlace) {
     expect(await store.runs.get(row.id)).toMatchObject({ status: 'ok', durationMs: 1.5, startedAt, result });
     expect(await idsOf(store, { tool: 'a\0b' })).toEqual([row.id]);
     expect(await store.runs.get('no\0such')).toBeUndefined();
+  });
+
+  test('a filter finds every match, though most runs are left out of the indexes, after retention too', async () => {
+    const store = await openStore();
+    const pick = (...values) => fc.constantFrom(...values);
+    const lane = {
+      server: pick('a', 'a', 'a', 'b'),
+      tool: pick('x', 'x', 'y'),
+      status: pick('ok', 'ok', 'ok', 'error'),
+    };
+    const run = fc.record({ ...lane, caller_id: pick('k', 'k', 'k', 'l'), gap: pick(0, 0, 0, 1, 7, 200) });
+    const start = Date.now() - DAY;
+    let at = start;
+    const rows = fc.sample(run, { seed: 36, numRuns: 600 }).map(({ gap, ...fields }) => {
+      at += gap;
+      return runRow(store, { at, ...fields });
+    });
+    // Runs end, and so are saved, in another order than they began.
+    for (let from = 0; from < rows.length; from += 25) {
+      await Promise.all(
+        rows
+          .slice(from, from + 25)
+          .reverse()
+          .map((row) => store.writer.save(row)),
+      );
+    }
+    expect(rows.filter((row) => row.follows).length).toBeGreaterThan(100);
+
+    const time = fc.integer({ min: start, max: at });
+    const filters = fc.record(
+      { ...lane, caller: pick('k', 'l', 'nobody'), since: time, until: time },
+      { requiredKeys: [] },
+    );
+    const agrees = (kept) => async (filter, pageSize) => {
+      const { server, tool, status, caller, since = 0, until = at } = filter;
+      const wanted = Object.entries({ server, tool, status, caller_id: caller }).filter(([, value]) => value);
+      const fits = (row) =>
+        wanted.every(([key, value]) => row[key] === value) && row.started_at >= since && row.started_at <= until;
+      expect(await idsOf(store, filter, pageSize)).toEqual(
+        kept
+          .filter(fits)
+          .map((row) => row.id)
+          .reverse(),
+      );
+    };
+    await fc.assert(fc.asyncProperty(filters, pick(7, 50), agrees(rows)), { seed: 36, numRuns: 60 });
+
+    const cut = rows.find((row, index) => index > 200 && row.follows && row.started_at > rows[index - 1].started_at);
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(cut.started_at + DAY);
+    await applyRetention(store.backend, { ageMs: DAY, bytes: 1e12 }, never).finally(() => clock.mockRestore());
+    await fc.assert(fc.asyncProperty(filters, pick(50), agrees(rows.slice(rows.indexOf(cut)))), {
+      seed: 37,
+      numRuns: 30,
+    });
   });
 
   test('the last row of a run wins, however the saves fall into commits', async () => {
