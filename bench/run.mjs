@@ -4,16 +4,18 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { idle, start } from './checks/footprint.mjs';
 import { million, tools } from './checks/growth.mjs';
+import { interfaces } from './checks/interfaces.mjs';
 import { neighbours } from './checks/neighbours.mjs';
 import { postgres } from './checks/postgres.mjs';
 import { scaling } from './checks/scaling.mjs';
 import { throughput } from './checks/throughput.mjs';
+import { token } from './checks/token.mjs';
 import { benchFile, pinSelf, startPinned, stopServers } from './harness/processes.mjs';
 import { createDatabase, WORKLOADS } from './harness/workloads.mjs';
 
 const CHECKS = {
   ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, (bench) => throughput(name, bench)])),
-  ...{ start, idle, tools, million, neighbours, scaling, postgres },
+  ...{ start, idle, tools, million, neighbours, scaling, interfaces, token, postgres },
 };
 
 const USAGE = `Usage: node bench/run.mjs [name...] [--seconds N] [--quick] [--profile]

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { benchFile, scratchFolder, startPinned } from './processes.mjs';
 
-const MAIN = benchFile('../dist/cli/main.js');
+export const MAIN = benchFile('../dist/cli/main.js');
 
 export const patchbay = (...args) => execFileSync(process.execPath, [MAIN, ...args], { encoding: 'utf8' }).trim();
 
@@ -16,11 +16,11 @@ export function createWorkspace(servers) {
   return { dir, key: patchbay('keys', 'create', 'bench', '--dir', dir) };
 }
 
-export async function startPatchbay({ dir, key }, { mockUrl, database, profile }, id = 'bench') {
+export async function startPatchbay({ dir, key }, { mockUrl, database, profile, env }, id = 'bench') {
   const flags = profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [];
   const server = await startPinned(
     (port) => [process.execPath, ...flags, MAIN, 'serve', '--dir', dir, '--port', port],
-    { env: { MOCK_URL: mockUrl, DATABASE: database } },
+    { env: { MOCK_URL: mockUrl, DATABASE: database, ...env } },
   );
   return { ...server, key, url: `${server.origin}/s/${id}/mcp` };
 }

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Parsing or storing this many bytes holds the thread long enough for other callers to notice. */
