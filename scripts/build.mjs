@@ -1,6 +1,6 @@
 // Builds dist/. With an argument (`server` or `console`), builds only that part.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -16,8 +16,10 @@ function run(packageName, command, args) {
 }
 
 const [only] = process.argv.slice(2);
-// npm runs this after every install, which a package from git needs; the set-up script builds only what it must.
-if (process.env.PATCHBAY_SETTING_UP) process.exit();
+// npm runs this after every install, which a package from git needs. But the set-up script builds only what it must,
+// and `npx patchbay` in a clone, which counts as an install, must not replace the build that is serving.
+const forNpx = process.env.npm_command === 'exec' && process.env.npm_lifecycle_event === 'prepare';
+if (process.env.PATCHBAY_SETTING_UP || (forNpx && existsSync(join(root, 'dist/cli/main.js')))) process.exit();
 if (only === undefined) rmSync(join(root, 'dist'), { recursive: true, force: true });
 if (only !== 'console') {
   run('typescript', 'tsc', ['--noCheck']);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { build } from 'rolldown';
 
@@ -17,6 +17,7 @@ export async function bundleCommand(root) {
     output: { dir, comments: false, codeSplitting: { groups: [{ name: startUpChunks(root) }] } },
     logLevel: 'silent',
   });
+  chmodSync(join(dir, 'main.js'), 0o755);
   const licences = BUNDLED.map((name) => {
     const folder = join(root, 'node_modules', name);
     const file = readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));

@@ -1,4 +1,5 @@
 import { parseExactJson } from '../base/exact-json.ts';
+import { nestsDeeperThan } from '../base/json-depth.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import type { RunRow } from '../store/tables.ts';
@@ -8,6 +9,8 @@ const SENSITIVE_MARK = '[sensitive]';
 
 /** A shorter value is masked under its own name only: as part of a text it would match everywhere. */
 const SHORTEST = 3;
+/** JSON in a text that nests deeper is not looked into, and so is masked whole. */
+const DEEPEST_JSON = 200;
 /** Words of the protocol and of errors, which say what a thing is and hold no data. */
 const LABELS = new Set(['type', 'code', 'method', 'jsonrpc', 'mimeType', 'role', 'step', 'startedAt']);
 /** The parts of a record that are data through and through. */
@@ -54,6 +57,7 @@ export class SensitiveFields {
   hide(value: unknown): unknown {
     if (typeof value === 'number') return this.#values.has(String(value)) ? SENSITIVE_MARK : value;
     if (typeof value === 'string') {
+      if (this.#mayHoldJson(value) && nestsDeeperThan(value, DEEPEST_JSON)) return SENSITIVE_MARK;
       const json = this.#jsonIn(value);
       return json ? JSON.stringify(this.hide(json)) : this.#hideInText(value);
     }
@@ -106,14 +110,18 @@ export class SensitiveFields {
 
   /** Results and bodies often carry JSON as text. */
   #jsonIn(text: string): unknown {
-    if (!/^\s*[[{]/.test(text)) return undefined;
-    const lowered = text.toLowerCase();
-    if (![...this.#names].some((name) => lowered.includes(`"${name}"`))) return undefined;
+    if (!this.#mayHoldJson(text) || nestsDeeperThan(text, DEEPEST_JSON)) return undefined;
     try {
       return parseExactJson(text);
     } catch {
       return undefined;
     }
+  }
+
+  #mayHoldJson(text: string): boolean {
+    if (!/^\s*[[{]/.test(text)) return false;
+    const lowered = text.toLowerCase();
+    return [...this.#names].some((name) => lowered.includes(`"${name}"`));
   }
 
   #remember(value: string): void {

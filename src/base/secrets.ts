@@ -1,4 +1,5 @@
 const SECRET_NAME = /key|token|secret|pass|pwd|credential|auth/i;
+const PASSING_KEPT = 6;
 const BARE_ORIGIN = /^https?:\/\/[^/@?#]+\/?$/;
 
 /** The values that must not reach a record, a log line or an error message. */
@@ -7,6 +8,7 @@ export class Secrets {
   readonly #labels = new Map<string, string>();
   /** The same forms as they look inside JSON text. */
   #inJson: string[] = [];
+  readonly #passing = new WeakMap<object, string[]>();
   #pattern: RegExp | undefined;
 
   /** Masking a short or public value, such as a port or a host's address, would only garble records. */
@@ -17,9 +19,22 @@ export class Secrets {
 
   add(value: string, label = '[secret]'): void {
     if (value.length < 4 || this.#labels.has(value)) return;
-    const formEncoded = new URLSearchParams({ v: value }).toString().slice(2);
-    for (const form of [value, encodeURIComponent(value), formEncoded, escapeJson(value)])
-      this.#labels.set(form, label);
+    for (const form of formsOf(value)) this.#labels.set(form, label);
+    this.#changed();
+  }
+
+  /** For a token that is replaced again and again: only its owner's latest few stay masked, since each costs every record. */
+  addPassing(value: string, owner: object): void {
+    const tokens = this.#passing.get(owner) ?? [];
+    if (value.length < 4 || tokens.includes(value)) return;
+    this.#passing.set(owner, tokens);
+    tokens.push(value);
+    for (const form of tokens.splice(0, tokens.length - PASSING_KEPT).flatMap(formsOf)) this.#labels.delete(form);
+    this.add(value);
+    this.#changed();
+  }
+
+  #changed(): void {
     this.#inJson = [...this.#labels.keys()].map(escapeJson);
     this.#pattern = undefined;
   }
@@ -28,6 +43,10 @@ export class Secrets {
     if (this.#labels.size === 0) return text;
     this.#pattern ??= anyOf([...this.#labels.keys()]);
     return text.replace(this.#pattern, (found) => this.#labels.get(found) ?? found);
+  }
+
+  maskValue<Value>(value: Value): Value {
+    return JSON.parse(this.maskJson(JSON.stringify(value)));
   }
 
   /** Masks inside the strings of JSON text, which stays valid. */
@@ -42,6 +61,11 @@ export class Secrets {
 }
 
 const escapeJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+function formsOf(value: string): string[] {
+  const formEncoded = new URLSearchParams({ v: value }).toString().slice(2);
+  return [value, encodeURIComponent(value), formEncoded, escapeJson(value)];
+}
 
 function anyOf(texts: string[]): RegExp {
   const longestFirst = texts.sort((a, b) => b.length - a.length);

@@ -36,8 +36,8 @@ export class LongResults {
     for (const block of result.content) if (block.type === 'text') characters += block.text.length;
     if (characters * 3 <= limit || (characters <= limit && Buffer.byteLength(textOf(result)) <= limit)) return result;
     const { text, value, position, shown } = cut(result, run.id, limit);
-    // The rest is read from the record, where sensitive fields are masked.
-    const uri = run.sensitive ? undefined : this.#link(position);
+    // The rest is read from the record, where sensitive fields and secrets are masked.
+    const uri = run.sensitive || run.holdsSecret(textOf(result)) ? undefined : this.#link(position);
     const remedy = uri ? `Ask for less, or read the resource ${uri} for the rest.` : 'Ask for less.';
     const notice = `[Shortened: the result is over ${formatBytes(limit)}. ${shown} ${remedy}]`;
     const content: ContentBlock[] = [

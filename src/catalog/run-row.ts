@@ -24,6 +24,7 @@ export function toRow(
     JSON.stringify(run.sensitive?.hide(call.args) ?? call.args, request.length > LONG_REQUEST ? startOf : undefined),
   );
   const argsPreview = args.length > PREVIEW_CHARACTERS ? `${args.slice(0, PREVIEW_CHARACTERS)}…` : args;
+  if (run.steps.omitted > 0) run.facts = { ...run.facts, stepsOmitted: run.steps.omitted };
   const who = `"caller":${jsonOf(run.caller)},"client":${jsonOf(call.client)}`;
   const ending = error || run.facts ? `,${JSON.stringify({ error: error ?? null, ...run.facts }).slice(1)}` : '}';
   const head = `{"version":${run.server?.version ?? null},${who},"argsPreview":${JSON.stringify(argsPreview)}${ending}`;

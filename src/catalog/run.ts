@@ -69,6 +69,7 @@ export class Run implements RunHost {
   attended: Attended | undefined;
   sensitive: SensitiveFields | undefined;
   readonly #runner: Runner;
+  #stored: Promise<void> | undefined;
   #progressSent = -1;
   #unapproved = false;
   #questions = 0;
@@ -154,29 +155,41 @@ export class Run implements RunHost {
     return jsonOf(this.caller);
   }
 
+  masked<Value>(value: Value): Value {
+    return this.#runner.secrets.maskValue(value);
+  }
+
+  holdsSecret(text: string): boolean {
+    return this.#runner.secrets.mask(text) !== text;
+  }
+
   stepStarted(step: Step, items: readonly number[]): StepTrace {
     return this.steps.start(step, items);
   }
 
   async beforeWrite(origin: StepContext): Promise<void> {
     const { upToSteps, thenEveryMs } = STORED_BEFORE_EVERY_WRITE;
-    const due = !this.wrote || this.steps.count <= upToSteps || Date.now() - this.storedAt > thenEveryMs;
     const store = async (): Promise<void> => {
-      await Promise.all([this.call.parent?.context.beginWrite(), due && this.storeAsRunning()]);
+      const due = !this.#stored || this.steps.count <= upToSteps || Date.now() - this.storedAt > thenEveryMs;
+      await Promise.all([
+        this.call.parent?.context.beginWrite(),
+        due ? this.storeAsRunning() : this.wrote || this.#stored,
+      ]);
       await this.journal?.beforeWrite(origin);
     };
     await (this.root.held?.patiently(store) ?? store());
     this.wrote = true;
   }
 
-  storeAsRunning(): Promise<void> {
-    if (this.ended || this.journal?.parked) return Promise.resolve();
+  async storeAsRunning(): Promise<void> {
+    if (this.ended || this.journal?.parked) return;
     this.storedAt = Date.now();
     this.stale = false;
-    this.root.lastStored = this.#runner.store.writer.save(
+    this.#stored = this.#runner.store.writer.save(
       toRow(this, this.#runner, this.waiting ? 'waiting' : 'running', 'null', undefined),
     );
-    return this.root.lastStored;
+    this.root.lastStored = this.#stored;
+    return this.#stored;
   }
 
   /** A long record is left to the runner's timer, so that many questions in turn do not each store it whole. */
@@ -199,7 +212,7 @@ export class Run implements RunHost {
   log(entry: LogEntry, context?: StepContext): void {
     const { peer } = this.root;
     if (context) context.trace.log(`${entry.level}: ${asText(entry.data)}`);
-    peer?.log?.(JSON.parse(this.#runner.secrets.maskJson(JSON.stringify({ ...entry, data: entry.data ?? null }))));
+    peer?.log?.(this.masked({ ...entry, data: entry.data ?? null }));
   }
 
   resourceChanged(uri: string): Promise<void> {

@@ -125,7 +125,9 @@ export class Runner {
     let error: PatchbayError | undefined;
     try {
       const checked = operation.check ? operation.check(call.args) : call.args;
-      const result = await this.#intercepted(0, operation, checked instanceof Promise ? await checked : checked, run);
+      const given = await this.#intercepted(0, operation, checked instanceof Promise ? await checked : checked, run);
+      // A result that stands for a failure is an error message, and is masked as one.
+      const result = presenter.failureIn?.(given) ? run.masked(given) : given;
       error = presenter.failureIn?.(result);
       shown = presenter.success(result, run);
       recorded = result;
@@ -211,7 +213,7 @@ export class Runner {
       cause.step && cause.code !== 'failed' && cause.code !== 'declined' && run.server?.definition
         ? `Step "${cause.step}" failed: `
         : '';
-    const details = cause.details && JSON.parse(this.secrets.maskJson(JSON.stringify(cause.details)));
+    const details = cause.details && this.secrets.maskValue(cause.details);
     const error = new PatchbayError(cause.code, this.secrets.mask(place + cause.message), { ...cause, details });
     error.step = cause.step;
     return error;

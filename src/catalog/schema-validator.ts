@@ -5,30 +5,44 @@ import type { PlainObject } from '../base/plain-object.ts';
 
 const require = createRequire(import.meta.url);
 const MOST_FAULTS_NAMED = 20;
+const LARGEST_FULLY_EXPLAINED = 200_000;
 
 /** Gives a line for each field that breaks the schema, or `undefined` when the value fits. */
 export type Validator = (value: unknown) => string[] | undefined;
 
 /** Compiles on first use. With `fillDefaults` the validator changes the value that it is given. */
 export function lazyValidator(schema: PlainObject, { fillDefaults = false } = {}): Validator {
-  let validate: ValidateFunction | undefined;
+  let quick: ValidateFunction | undefined;
+  let thorough: ValidateFunction | undefined;
   return (value) => {
-    validate ??= compile(schema, fillDefaults);
-    if (validate(value)) return undefined;
+    quick ??= compile(schema, fillDefaults, false);
+    if (quick(value)) return undefined;
+    let validate = quick;
+    // Every fault of a huge value could be millions of objects, so it is told of its first alone.
+    if ((JSON.stringify(value)?.length ?? 0) < LARGEST_FULLY_EXPLAINED) {
+      thorough ??= compile(schema, fillDefaults, true);
+      validate = thorough;
+      validate(value);
+    }
     const faults = [...new Set((validate.errors ?? []).slice(0, 1000).map(describe))];
     validate.errors = null;
+    quick.errors = null;
     return faults.length > MOST_FAULTS_NAMED ? [...faults.slice(0, MOST_FAULTS_NAMED), 'and more'] : faults;
   };
 }
 
 /** Each schema gets an Ajv of its own: a shared one keeps every schema for ever, and confuses two with the same `$id`. */
-function compile({ $schema, $async: _never, ...schema }: PlainObject, useDefaults: boolean): ValidateFunction {
+function compile(
+  { $schema, $async: _never, ...schema }: PlainObject,
+  useDefaults: boolean,
+  allErrors: boolean,
+): ValidateFunction {
   const tuples = /"items":\[/.test(JSON.stringify(schema));
   const build = tuples || /draft-0|2019-09/.test(String($schema)) ? 'ajv/dist/2019.js' : 'ajv/dist/2020.js';
   const Build: typeof Ajv = require(build).default;
   const options = {
     strict: false,
-    allErrors: true,
+    allErrors,
     verbose: true,
     ownProperties: true,
     meta: false,

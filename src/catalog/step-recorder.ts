@@ -1,4 +1,4 @@
-import type { PatchbayError } from '../base/errors.ts';
+import type { ErrorData, PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { StepStatus, StepTrace } from '../engine/run-host.ts';
 import type { Step } from '../engine/step-kind.ts';
@@ -6,6 +6,10 @@ import type { ShortenedValue, StepRecord } from '../store/run-record.ts';
 import type { Run } from './run.ts';
 
 const SHOWN_OF_A_LONG_VALUE = 2000;
+const LONGEST_SECRET = 20_000;
+/** About what a step takes in a record, without its values. */
+const STEP_CHARACTERS = 160;
+const NO_ROOM = '[shortened: the record is past limits.recordSteps]';
 
 export const millisecondsSince = (began: number): number => Math.round((performance.now() - began) * 1000) / 1000;
 
@@ -22,11 +26,13 @@ export interface KeptStep {
 /** Builds the `steps` of one record from the engine's events, as JSON, within the record's limits. */
 export class StepRecorder {
   readonly #limits: Limits;
-  readonly #run: Pick<Run, 'sensitive'>;
+  readonly #run: Pick<Run, 'sensitive' | 'masked'>;
   readonly #steps: RecordedStep[] = [];
   #characters = 0;
+  /** How many steps ran after the record was full. */
+  omitted = 0;
 
-  constructor(limits: Limits, run: Pick<Run, 'sensitive'>) {
+  constructor(limits: Limits, run: Pick<Run, 'sensitive' | 'masked'>) {
     this.#run = run;
     this.#limits = limits;
   }
@@ -37,7 +43,8 @@ export class StepRecorder {
 
   start(step: Step, items: readonly number[]): StepTrace {
     const recorded = new RecordedStep(step, items, this);
-    this.#steps.push(recorded);
+    if (this.#steps.length * STEP_CHARACTERS < this.#limits.recordSteps) this.#steps.push(recorded);
+    else this.omitted++;
     return recorded;
   }
 
@@ -47,16 +54,29 @@ export class StepRecorder {
     const json = JSON.stringify(value) ?? 'null';
     const kept =
       json.length > this.#limits.recordValue
-        ? shortened({ limit: 'recordValue', characters: json.length, start: json.slice(0, SHOWN_OF_A_LONG_VALUE) })
+        ? shortened({ limit: 'recordValue', characters: json.length, start: this.#startOf(json) })
         : json;
     // A long value counts in full, which bounds the time spent here as well as the record's size.
     this.#characters += Math.min(json.length, this.#limits.recordSteps / 8);
     return kept;
   }
 
+  /** Masked first, since a cut could leave the start of a secret. */
+  #startOf(json: string): string {
+    return this.#run.masked(json.slice(0, SHOWN_OF_A_LONG_VALUE + LONGEST_SECRET)).slice(0, SHOWN_OF_A_LONG_VALUE);
+  }
+
+  /** Counts an error or a log line against the record's limit. False once there is no room. */
+  hasRoomFor(value: unknown): boolean {
+    if (this.#characters > this.#limits.recordSteps) return false;
+    this.#characters += JSON.stringify(value).length;
+    return true;
+  }
+
   keep(trace: StepTrace): KeptStep {
     const step = trace as RecordedStep;
-    return step.keep(step.nests ? this.#steps.slice(this.#steps.lastIndexOf(step) + 1) : []);
+    const at = step.nests ? this.#steps.lastIndexOf(step) : -1;
+    return step.keep(at < 0 ? [] : this.#steps.slice(at + 1));
   }
 
   restore(trace: StepTrace, kept: KeptStep): void {
@@ -122,7 +142,7 @@ class RecordedStep implements StepTrace {
       startedAt,
       durationMs: Math.max(0, elapsed - this.#attemptOffset),
       pauseMs,
-      error: error.toJSON(),
+      error: this.#recorded(error),
     };
     this.note({ retries: [...(this.#facts?.retries ?? []), attempt] });
     this.#attemptOffset = elapsed + pauseMs;
@@ -131,7 +151,8 @@ class RecordedStep implements StepTrace {
   log(line: string): void {
     this.#facts ??= {};
     this.#facts.logs ??= [];
-    this.#facts.logs.push(line);
+    const kept = this.#recorder.hasRoomFor(line) ? line : NO_ROOM;
+    if (kept !== NO_ROOM || this.#facts.logs.at(-1) !== NO_ROOM) this.#facts.logs.push(kept);
   }
 
   note(facts: Facts): void {
@@ -175,7 +196,11 @@ class RecordedStep implements StepTrace {
         ? this.#input
         : this.#recorder.serialise(this.#step.kind === 'http' ? withoutCookies(output) : output);
     this.#inputValue = null;
-    if (error) this.note({ error: error.toJSON() });
+    if (error) this.note({ error: this.#recorded(error) });
+  }
+
+  #recorded(error: PatchbayError): ErrorData {
+    return this.#recorder.hasRoomFor(error) ? error.toJSON() : { code: error.code, message: NO_ROOM };
   }
 
   toJson(): string {

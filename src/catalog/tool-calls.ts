@@ -18,6 +18,8 @@ import type { Presenter, Runner } from './runner.ts';
 import { errorResult, textOf } from './tool-result.ts';
 import { mayWait, resultTool } from './waiting-tools.ts';
 
+const LONGEST_MESSAGE = 10_000;
+
 export type ToolOutcome = Outcome<CallToolResult>;
 
 /** Calls tools: by name at an address, from a `call` step, or in a draft. */
@@ -30,8 +32,7 @@ export class ToolCalls {
     this.#catalog = catalog;
     this.#runner = runner;
     this.#presenter = {
-      failureIn: (result) =>
-        result.isError ? new PatchbayError('upstream_error', textOf(result).slice(0, 2000)) : undefined,
+      failureIn: (result) => (result.isError ? new PatchbayError('upstream_error', messageIn(result)) : undefined),
       success: (result, run) => (run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, run)),
       failure: (error, run) => errorResult(error, run.id),
     };
@@ -153,4 +154,10 @@ export class ToolCalls {
     const refusal = { name: name.slice(0, 200).replaceAll('\0', ''), run: () => Promise.reject(error) };
     return this.#runner.perform(endpoint?.server ?? id ?? '', refusal, call, this.#presenter);
   }
+}
+
+/** Lists of runs show the message, so it is kept short; the record has the whole result beside it. */
+function messageIn(result: CallToolResult): string {
+  const text = textOf(result);
+  return text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE)}… [shortened]` : text;
 }

@@ -28,6 +28,7 @@ export function printRecord(record: RunRecord): void {
   const lines = Object.entries(facts).flatMap(([name, value]) => (value ? [`${name.padEnd(8)} ${value}`] : []));
   lines.push('', 'Request', indent(JSON.stringify(record.request, null, 2), 2));
   if (record.steps.length > 0) lines.push('', 'Steps', ...record.steps.flatMap(stepLines));
+  if (record.stepsOmitted) lines.push(`  … and ${record.stepsOmitted} more, past limits.recordSteps`);
   if (record.result)
     lines.push(
       '',

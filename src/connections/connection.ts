@@ -22,8 +22,8 @@ export interface ConnectionSurroundings {
   /** Relative paths start here. */
   workspaceDir: string;
   limits: Limits;
-  /** Has a credential masked in records, logs and errors. Values from `env` already are. */
-  addSecret(value: string): void;
+  /** Has a credential masked in records, logs and errors. Values from `env` already are. A `passing` one is soon replaced. */
+  addSecret(value: string, options?: { passing?: boolean }): void;
 }
 
 /** One kind of entry under `connections`, told apart by its key: `http`, `sqlite`, `postgres` or `mysql`. */

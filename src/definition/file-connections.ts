@@ -26,7 +26,8 @@ export class FileConnection implements Connection {
   get(): Opened {
     if (this.#opened) return this.#opened;
     const { workspaceDir, limits, secrets } = this.#surroundings;
-    const addSecret = (value: string): void => secrets.add(value);
+    const addSecret = (value: string, { passing = false } = {}): void =>
+      passing ? secrets.addPassing(value, this) : secrets.add(value);
     this.#opened = this.kind.open(this.settings.resolve(), { name: this.name, workspaceDir, limits, addSecret });
     return this.#opened;
   }

@@ -49,14 +49,14 @@ export class Asking {
   }
 
   async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
-    const { run: root, runs } = this.#held;
+    const { run: root } = this.#held;
     const { step, cancellation, trace } = context;
     const run = context.host as Run;
     const newKey = (): string => this.#newKey(options.key ?? (step.named ? step.id : step.kind));
     const key = run.journal?.questionOf(context, newKey) ?? newKey();
     const expires_at = this.#expiries.get(key) ?? Date.now() + longestWait(context);
     this.#expiries.set(key, expires_at);
-    const masked = JSON.parse(runs.runtime.secrets.maskJson(JSON.stringify(request)));
+    const masked = run.masked(request);
     const asked = { request: masked, shown: asRecorded(masked, run) };
     const blank = { answered_by: null, problem: null, answer: null };
     const row = {

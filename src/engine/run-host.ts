@@ -64,6 +64,10 @@ export interface RunHost {
   readonly isDurable: boolean;
   /** Headers, such as `traceparent`, that requests to upstreams carry. */
   upstreamHeaders?(context: StepContext): Record<string, string>;
+  /** Set once a field of this run, or of one that it called, must be kept out of records. */
+  readonly sensitive: unknown;
+  /** A JSON value with every secret in it masked. */
+  masked<Value>(value: Value): Value;
   stepStarted(step: Step, items: readonly number[]): StepTrace;
   /** Resolves once the run has a stored record, so that a crash during the write cannot hide it. */
   beforeWrite(origin: StepContext): Promise<void>;

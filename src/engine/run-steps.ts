@@ -27,7 +27,7 @@ export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
       trace.end(error.code === 'cancelled' ? 'cancelled' : 'error', null, error);
       if (step.action.gate) frame.host.unapproved = true;
       if (!step.continueOnError || frame.cancellation.reason || frame.host.unapproved) throw error;
-      output = { error: error.toJSON() };
+      output = { error: frame.host.masked(error.toJSON()) };
       value = output;
     }
     if (step.named) frame.scope.steps[step.id] = output;

@@ -28,8 +28,8 @@ export class StepCache {
       return hit.output;
     }
     const output = await compute();
-    // Whether a called tool writes, or asks for an answer that is good only once, is known only once it has run.
-    if (!context.wrote && !(step.kind === 'call' && host.isDurable))
+    // Whether a called tool writes, asks for an answer that is good only once, or has sensitive fields is known only once it has run.
+    if (!context.wrote && !(step.kind === 'call' && (host.isDurable || host.sensitive)))
       this.#outputs.set(key, { output }, { ttl: step.cache?.forMs });
     return output;
   }

@@ -16,7 +16,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { openStorage, type Storage } from './open-storage.ts';
 import { Publisher } from './publisher.ts';
 import { Reloader } from './reloader.ts';
-import { loadSettings, type Settings } from './settings.ts';
+import { loadSettings, publicUrl, type Settings } from './settings.ts';
 
 export interface RuntimeOptions {
   dir: string;
@@ -87,7 +87,7 @@ export class Runtime {
     this.settings = settings;
     this.limits = settings.limits;
     this.env = env;
-    this.baseUrl = env.PATCHBAY_PUBLIC_URL?.replace(/\/+$/, '') ?? 'http://localhost:3000';
+    this.baseUrl = publicUrl(env) ?? 'http://localhost:3000';
     this.runner = new Runner(this, {
       callTool: (...call) => this.tools.callFromStep(...call),
       askModel: async (prompt, context) => (await import('../models/ask-model.ts')).askModel(this, prompt, context),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { accessSettingFields } from '../access/sign-in-schema.ts';
+import { PatchbayError } from '../base/errors.ts';
 import { limitsSchema } from '../base/limits.ts';
 import { byteSize, duration } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
@@ -47,4 +48,14 @@ export async function loadSettings(
     : await compileEnvSettings(settingsSchema, file.data ?? {}, [], file, surroundings);
   if (!settings || file.failed) throw invalidDefinition(file.problems);
   return settings.resolve();
+}
+
+export function publicUrl({ PATCHBAY_PUBLIC_URL: address }: Env): string | undefined {
+  if (address === undefined || (/^https?:\/\/[^?#]+$/.test(address) && URL.canParse(address)))
+    return address?.replace(/\/+$/, '');
+  const remedy = 'Write it with its scheme, such as https://mcp.example.com.';
+  throw new PatchbayError(
+    'invalid_definition',
+    `PATCHBAY_PUBLIC_URL is "${address}", which is not an address. ${remedy}`,
+  );
 }

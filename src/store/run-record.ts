@@ -61,6 +61,8 @@ export interface RunSummary {
   debug?: boolean;
   /** The caller got the start of the result, with a link to the rest. */
   resultShortened?: boolean;
+  /** How many later steps ran but are not in the record, which was past `limits.recordSteps`. */
+  stepsOmitted?: number;
   task?: boolean;
   /** How often it has gone on from its checkpoints. */
   resumed?: number;

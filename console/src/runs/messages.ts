@@ -90,7 +90,8 @@ export const useMessages = defineMessages({
     retriedAfter: (pause: string) => `tried again after ${pause}`,
     shortenedValue: (limit: string) =>
       `Too long to record in full. To keep more, raise limits.${limit} in patchbay.yaml.`,
-    shortenedResult: 'The caller got the start of this result, with a link to the rest.',
+    shortenedResult: 'The caller got only the start of this result.',
+    stepsOmitted: (count: number) => `${count} more steps ran, but the record was past limits.recordSteps.`,
     image: 'Image from the tool',
   },
   zh: {
@@ -181,7 +182,8 @@ export const useMessages = defineMessages({
     attempt: (number) => `第 ${number} 次尝试`,
     retriedAfter: (pause) => `${pause} 后重试`,
     shortenedValue: (limit) => `内容过长，未完整记录。如需保留更多，请调高 patchbay.yaml 中的 limits.${limit}。`,
-    shortenedResult: '调用者收到的是此结果的开头部分，以及获取其余内容的链接。',
+    shortenedResult: '调用者只收到了此结果的开头部分。',
+    stepsOmitted: (count: number) => `另有 ${count} 个步骤已执行，但记录已超过 limits.recordSteps。`,
     image: '工具返回的图片',
   },
 });

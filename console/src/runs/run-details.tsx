@@ -41,6 +41,7 @@ export function CallDetails({ run }: { run: RunRecord }) {
       <Recorded label={t.result} value={structured ?? (text || null)} />
       <ResultMedia result={run.result} />
       {run.resultShortened && <Notice>{t.shortenedResult}</Notice>}
+      {run.stepsOmitted !== undefined && <Notice>{t.stepsOmitted(run.stepsOmitted)}</Notice>}
 
       <Recorded label={t.request} value={run.request} />
       <Recorded label={t.rawResult} value={run.result} />

@@ -73,7 +73,7 @@ export class OAuthTokens {
       throw new PatchbayError('upstream_error', `${label} gave no "access_token". Check "tokenUrl".`);
     }
     const lifeMs = Number(grant.expires_in) * 1000 || Number.POSITIVE_INFINITY;
-    this.#surroundings.addSecret(grant.access_token);
+    this.#surroundings.addSecret(grant.access_token, { passing: true });
     this.#renewAt = Date.now() + lifeMs - Math.min(RENEW_EARLY_MS, lifeMs / 10);
     this.#token = grant.access_token;
     return grant.access_token;

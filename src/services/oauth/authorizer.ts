@@ -134,8 +134,9 @@ export class Authorizer {
   }
 
   #tokenOf({ tokens, client }: Grant): string | undefined {
-    for (const secret of [tokens?.access_token, tokens?.refresh_token, client?.client_secret])
-      this.#runtime.secrets.add(secret ?? '');
+    const { secrets } = this.#runtime;
+    secrets.add(client?.client_secret ?? '');
+    for (const token of [tokens?.access_token, tokens?.refresh_token]) secrets.addPassing(token ?? '', this);
     return tokens?.access_token;
   }
 
