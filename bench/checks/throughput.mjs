@@ -6,7 +6,13 @@ import { eventually } from '../harness/processes.mjs';
 import { hostedFile, serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
 /** A peer that speaks both eras is measured in both, and the faster counts. */
-const PEER_ERAS = { 'mcp-lite': ['legacy'], 'SDK 2.6': ERAS, Toolbox: ERAS, 'mcp-proxy': ERAS };
+const PEER_ERAS = {
+  'mcp-lite': ['legacy'],
+  'SDK 2.6': ERAS,
+  Toolbox: ERAS,
+  'mcp-proxy': ERAS,
+  'bare node:http': ['modern'],
+};
 
 export async function throughput(name, bench) {
   const workload = WORKLOADS[name];

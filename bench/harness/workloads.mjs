@@ -10,7 +10,7 @@ const text = { args: (id) => `{"text":"${word(id)}"}`, expected: word };
 
 /** What call number `id` sends, what its answer must hold, and the multiple of each peer's rate to reach. */
 export const WORKLOADS = {
-  echo: { tool: 'echo', ...text, targets: { 'mcp-lite': 2, 'SDK 2.6': 8 } },
+  echo: { tool: 'echo', ...text, targets: { 'mcp-lite': 2, 'SDK 2.6': 8, 'bare node:http': undefined } },
   http: { tool: 'http', args: (id) => `{"city":"${word(id)}"}`, expected: word, targets: { Toolbox: 2 } },
   sql: { tool: 'sql', args: (id) => `{"id":${row(id)}}`, expected: (id) => word(row(id)), targets: { Toolbox: 2 } },
   hosted: { tool: 'echo', ...text, targets: { 'mcp-proxy': 4 } },

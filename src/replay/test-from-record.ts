@@ -32,6 +32,8 @@ export function testFromRecord(record: RunRecord, name: string | undefined): Tes
     record.steps.some(({ kind, path }) => kind !== 'confirm' && !path.startsWith('steps.'))
   )
     refuse(record, `${server}/${tool} is not a workflow in a file, so a replay would have nothing to check.`);
+  if (record.stepsOmitted)
+    refuse(record, 'Its record lacks the steps past limits.recordSteps. Save a call with less data.');
 
   const { id, name: callerName, email, groups, scopes, claims } = caller;
   const replies = outsideSteps(record.steps).map((step) => replyOf(step, record));

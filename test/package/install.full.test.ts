@@ -80,7 +80,8 @@ test.each([
       async () => expect((await client.listTools()).tools.map((tool) => tool.name)).toContain('weather_today'),
       30_000,
     );
-    expect(await (await fetch(url)).text()).toContain('<title>Patchbay');
+    const [, script] = /<script type="module"[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text());
+    expect((await fetch(url + script)).headers.get('content-type')).toContain('javascript');
     expect(await (await fetch(`${url}/api/servers`, { headers: bearer(key) })).json()).toHaveLength(3);
     expect(JSON.parse(await run(command, ['runs', '--json'], options)).map((record) => record.tool)).toEqual([
       'temperature_query',
