@@ -5,25 +5,29 @@ type Listener = (reason: PatchbayError) => void;
 /** Stops work in progress. An AbortController costs as much as a whole small call, so one is made only on demand. */
 export class Cancellation {
   reason: PatchbayError | undefined;
-  #listeners: Set<Listener> | undefined;
+  /** A list, since a Set that changes this often holds on to what has left it: see in-flight.ts. */
+  #listeners: Listener[] | undefined;
   #controller: AbortController | undefined;
 
   cancel(reason: PatchbayError): void {
     if (this.reason) return;
     this.reason = reason;
     this.#controller?.abort(reason);
-    for (const listener of this.#listeners ?? []) listener(reason);
-    this.#listeners = undefined;
+    // One listener may stop another from listening.
+    for (let listener = this.#listeners?.shift(); listener; listener = this.#listeners?.shift()) listener(reason);
   }
 
   /** Calls the listener once, at once if already cancelled. Returns the function that stops listening. */
   onCancel(listener: Listener): () => void {
     if (this.reason) listener(this.reason);
     else {
-      this.#listeners ??= new Set();
-      this.#listeners.add(listener);
+      this.#listeners ??= [];
+      this.#listeners.push(listener);
     }
-    return () => this.#listeners?.delete(listener);
+    return () => {
+      const at = this.#listeners?.indexOf(listener) ?? -1;
+      if (at >= 0) this.#listeners?.splice(at, 1);
+    };
   }
 
   throwIfCancelled(): void {
