@@ -7,7 +7,7 @@ const LOOPBACK_NAMES = new Set(['localhost', '127.0.0.1', '[::1]']);
 
 const hostnameOf = (host: string): string => host.replace(/:\d*$/, '').toLowerCase();
 
-export const isLoopback = (address: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(address);
+const isLoopback = (address: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(address);
 
 /** Keeps web pages from reaching Patchbay through a visitor's browser, directly or by rebinding a DNS name. */
 export class HostGuard {

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Db } from '../backend.ts';
 import { NOW } from './link.ts';
 
-export const DEAD_AFTER_MS = 15_000;
+const DEAD_AFTER_MS = 15_000;
 const FORGOTTEN_AFTER_MS = 3_600_000;
 
 const ago = (ms: number) => sql.raw(`${NOW} - ${ms}`);
