@@ -1,6 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
+import { REFERENCE_PATTERN } from '../base/server-id.ts';
 import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
 import { Audit } from './audit.ts';
@@ -56,7 +57,7 @@ export class Keys {
   ): Promise<string> {
     if (!/^\S(.{0,62}\S)?$/u.test(name))
       throw new PatchbayError('invalid_request', "A key's name has 1 to 64 characters.");
-    const unclear = grants.allow?.find((pattern) => !/^[a-z0-9*-]+\/.+$/.test(pattern));
+    const unclear = grants.allow?.find((pattern) => !REFERENCE_PATTERN.test(pattern));
     if (unclear !== undefined) {
       throw new PatchbayError(
         'invalid_request',

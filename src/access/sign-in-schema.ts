@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { REFERENCE_PATTERN } from '../base/server-id.ts';
 import { rateLimitSchema, scopeName } from './rule-schema.ts';
 
 const providerAddress = z
@@ -52,7 +53,7 @@ export const accessSettingFields = {
   editors: z
     .strictObject({
       connections: z
-        .array(z.string().regex(/^[a-z0-9*-]+\/.+$/, 'Write <server>/<connection>.'))
+        .array(z.string().regex(REFERENCE_PATTERN, 'Write <server>/<connection>.'))
         .default([])
         .describe('Connections that editors may write steps for, as `<server>/<connection>` with `*`.'),
       hosts: z

@@ -1,4 +1,5 @@
 import type { PlainObject } from '../base/plain-object.ts';
+import { SERVER_ID } from '../base/server-id.ts';
 import { LiveServer } from '../catalog/live-server.ts';
 import type { ToolOptions } from '../library/define-server.ts';
 import { handlerTool } from '../library/handler-tool.ts';
@@ -17,7 +18,7 @@ const input = (properties: PlainObject, required: string[] = []) => ({
   additionalProperties: false,
 });
 
-const id = { ...text("The server's id."), pattern: '^[a-z0-9-]{1,24}$' };
+const id = { ...text("The server's id."), pattern: SERVER_ID.source };
 const run = text("The run's id.");
 const revision = text('The revision that read_server gave.');
 const draft = {

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
+import { SERVER_ID } from '../base/server-id.ts';
 import type { Path } from '../base/source-place.ts';
 import { type ServiceSettings, serviceSchema } from '../services/service-schema.ts';
 import { compileEnvSettings, type EnvSettings, type EnvUse } from './env-settings.ts';
@@ -8,14 +9,7 @@ import { type FileConnection, loadConnections } from './file-connections.ts';
 import { loadPrompt, loadResource, type PromptDefinition, type ResourceDefinition } from './load-documents.ts';
 import { loadTool, type ToolDefinition } from './load-tool.ts';
 import type { Problem } from './problems.ts';
-import {
-  promptSchema,
-  resourceSchema,
-  SERVER_ID,
-  type ServerSettings,
-  serverSchema,
-  toolSchema,
-} from './server-schema.ts';
+import { promptSchema, resourceSchema, type ServerSettings, serverSchema, toolSchema } from './server-schema.ts';
 import type { Surroundings } from './surroundings.ts';
 import type { LoadingFile } from './workflow-compiler.ts';
 import { YamlFile } from './yaml-file.ts';

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { accessRuleFields, serverAccessFields } from '../access/rule-schema.ts';
 import { duration } from '../base/quantities.ts';
+import { TOOL_REFERENCE } from '../base/server-id.ts';
 import { anyValue, stepList, template } from '../steps/fields.ts';
-
-export const SERVER_ID = /^[a-z0-9-]{1,24}$/;
 
 const jsonSchema = z.record(z.string(), z.unknown()).meta({ field: 'jsonSchema' });
 
@@ -98,7 +97,7 @@ export const serverSchema = z.strictObject({
   connections: namedEntries.optional(),
   service: z.looseObject({}).optional().describe('Another MCP server whose tools this one hosts.'),
   include: z
-    .array(z.string().regex(/^[a-z0-9-]{1,24}\/.+$/, 'Write <server>/<tool>; the tool may have * in it.'))
+    .array(z.string().regex(TOOL_REFERENCE, 'Write <server>/<tool>; the tool may have * in it.'))
     .optional()
     .describe('Tools of other servers, as `<server>/<tool>` with `*` for any characters.'),
   tools: namedEntries.optional(),

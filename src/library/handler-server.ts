@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { PatchbayError } from '../base/errors.ts';
 import { safeNames } from '../base/safe-names.ts';
+import { SERVER_ID } from '../base/server-id.ts';
 import { type Computed, completionOf, computedPrompt, computedResource } from '../catalog/documents.ts';
 import { LiveServer } from '../catalog/live-server.ts';
-import { clientCache, SERVER_ID, serverSchema } from '../definition/server-schema.ts';
+import { clientCache, serverSchema } from '../definition/server-schema.ts';
 import { checkShape } from '../definition/shape-problems.ts';
 import type { PromptOptions, ResourceOptions, ServerOptions } from './define-server.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { timerDuration } from '../base/quantities.ts';
+import { REFERENCE_PATTERN } from '../base/server-id.ts';
 
 const count = z.int().positive();
 
@@ -31,7 +32,7 @@ const chatSchema = z.strictObject({
   turns: count.default(5).describe('How many turns the model sees, counting the current one.'),
   rounds: count.default(10).describe('How many times in one turn the model may call tools.'),
   allow: z
-    .array(z.string().regex(/^[a-z0-9*-]+\/.+$/, 'Write it as <server>/<tool>; * stands for any characters.'))
+    .array(z.string().regex(REFERENCE_PATTERN, 'Write it as <server>/<tool>; * stands for any characters.'))
     .default([])
     .describe('Tools that may change something and still run without a yes.'),
 });

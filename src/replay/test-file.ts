@@ -1,6 +1,7 @@
 import { Document, isScalar, visit } from 'yaml';
 import { z } from 'zod';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { TOOL_REFERENCE } from '../base/server-id.ts';
 import { YamlFile } from '../definition/yaml-file.ts';
 
 /** Not `z.record`, which would copy the map and lose a key named `__proto__`. */
@@ -23,7 +24,7 @@ const replySchema = z.strictObject({
 
 const testSchema = z.strictObject({
   name: z.string().optional(),
-  tool: z.string().regex(/^[a-z0-9-]{1,24}\/.+$/, 'Write it as <server>/<tool>.'),
+  tool: z.string().regex(TOOL_REFERENCE, 'Write it as <server>/<tool>.'),
   args: map.nullish(),
   caller: z
     .strictObject({

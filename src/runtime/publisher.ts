@@ -2,11 +2,11 @@ import type { Identity } from '../access/identity.ts';
 import { assertMayPublish, type Intent } from '../access/publish-rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
+import { SERVER_ID } from '../base/server-id.ts';
 import type { Call } from '../catalog/call.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import type { ToolOutcome } from '../catalog/tool-calls.ts';
 import { invalidDefinition, isError, type Problem } from '../definition/problems.ts';
-import { SERVER_ID } from '../definition/server-schema.ts';
 import { type Built, buildServer } from './build-server.ts';
 import type { Runtime } from './runtime.ts';
 

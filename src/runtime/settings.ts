@@ -4,6 +4,7 @@ import { PatchbayError } from '../base/errors.ts';
 import { limitsSchema } from '../base/limits.ts';
 import { byteSize, duration } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
+import { TOOL_REFERENCE } from '../base/server-id.ts';
 import { compileEnvSettings } from '../definition/env-settings.ts';
 import { invalidDefinition } from '../definition/problems.ts';
 import type { Env } from '../definition/surroundings.ts';
@@ -13,7 +14,7 @@ import { modelSettingFields } from '../models/model-schema.ts';
 export const settingsSchema = z.strictObject({
   query: z
     .string()
-    .regex(/^[a-z0-9-]{1,24}\/.+$/, 'Write it as <server>/<tool>.')
+    .regex(TOOL_REFERENCE, 'Write it as <server>/<tool>.')
     .optional()
     .describe('The tool that answers a plain `{"query": …}` on /mcp. Without one, the chat does.'),
   allowedHosts: z.array(z.string()).default([]).describe('More names that requests may have in their Host header.'),

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
@@ -11,7 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import type { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
-import { packageFile } from '../base/paths.ts';
+import { VERSION } from '../base/version.ts';
 import { Link, type LinkEvents } from './link.ts';
 import { OWN_CAPABILITIES } from './questions.ts';
 import type { ServiceSettings } from './service-schema.ts';
@@ -20,10 +19,7 @@ import type { Wire } from './wire.ts';
 const MODERN = '2026-07-28';
 /** Some older stdio servers ignore a method that they do not know. */
 const SILENT_PROBE_MS = 3000;
-const CLIENT_INFO = {
-  name: 'patchbay',
-  version: JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version,
-};
+const CLIENT_INFO = { name: 'patchbay', version: VERSION };
 /** A legacy service hears this once, for every caller. A modern one hears each caller's own. */
 const CAPABILITIES: ClientCapabilities = {
   ...OWN_CAPABILITIES,

@@ -2,9 +2,9 @@ import { stringify } from 'yaml';
 import { z } from 'zod';
 import { PatchbayError } from '../../base/errors.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { packageFile } from '../../base/paths.ts';
+import { SERVER_ID } from '../../base/server-id.ts';
+import { stdioCommand } from '../../clients/stdio-command.ts';
 import { applyEdits } from '../../definition/edit/apply-edits.ts';
-import { SERVER_ID } from '../../definition/server-schema.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { serverStatuses, serverUrl } from '../../runtime/server-status.ts';
 import { baseUrlOf } from '../base-url.ts';
@@ -85,10 +85,7 @@ export const serverRoutes = [
       const { id, name, url, access } =
         serverStatuses(runtime, baseUrlOf(context)).find((server) => server.id === params.id) ??
         noSuchServer(runtime, params.id);
-      const stdio = {
-        command: process.execPath,
-        args: [packageFile('dist/cli/main.js'), 'stdio', id, '--dir', runtime.workspace.dir],
-      };
+      const stdio = stdioCommand(id, runtime.workspace.dir);
       return { id, name, url, isPrivate: access !== 'public', stdio };
     },
   }),

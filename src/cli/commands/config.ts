@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { packageFile } from '../../base/paths.ts';
 import { CLIENT_NAMES, type ClientName, clientConfig } from '../../clients/client-config.ts';
+import { stdioCommand } from '../../clients/stdio-command.ts';
 import { serverUrl } from '../../runtime/server-status.ts';
 import { printJson } from '../output.ts';
 import { namedServer } from '../server-argument.ts';
@@ -27,10 +27,7 @@ export function configCommand(program: Command): void {
           url: serverUrl(options.port === undefined ? runtime.baseUrl : `http://localhost:${options.port}`, id),
           key: options.key,
           isPrivate: namedServer(runtime, id).access !== 'public',
-          stdio: {
-            command: process.execPath,
-            args: [packageFile('dist/cli/main.js'), 'stdio', id, '--dir', runtime.workspace.dir],
-          },
+          stdio: stdioCommand(id, runtime.workspace.dir),
           transport: options.stdio ? 'stdio' : 'http',
         });
         if (options.json) return printJson(config);

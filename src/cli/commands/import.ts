@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { SERVER_ID } from '../../base/server-id.ts';
 import type { Imported } from '../../importers/imported.ts';
 import { isWorkspace } from '../../workspace/is-workspace.ts';
 import { printable, printJson } from '../output.ts';
@@ -14,7 +15,7 @@ type DatabaseOptions = ImportOptions & { id: string; table?: string[]; write?: b
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function parseId(id: string): string {
-  if (/^[a-z0-9-]{1,24}$/.test(id)) return id;
+  if (SERVER_ID.test(id)) return id;
   throw new InvalidArgumentError('An id has 1 to 24 lower-case letters, digits and hyphens.');
 }
 

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { PatchbayError } from '../../base/errors.ts';
+import { SERVER_ID } from '../../base/server-id.ts';
 import { type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
 
 export function newCommand(program: Command): void {
@@ -15,7 +16,6 @@ export function newCommand(program: Command): void {
 }
 
 async function newService(id: string, options: WorkspaceOptions): Promise<void> {
-  const { SERVER_ID } = await import('../../definition/server-schema.ts');
   const { scaffold } = await import('../../services/script/scaffold.ts');
   if (!SERVER_ID.test(id))
     throw new PatchbayError('invalid_request', `"${id}" cannot be a server's id. Use up to 24 of a-z, 0-9 and "-".`);
