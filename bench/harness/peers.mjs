@@ -1,7 +1,7 @@
 import { benchFile, startPinned } from './processes.mjs';
 
 const node = process.execPath;
-const toolbox = benchFile(`node_modules/@toolbox-sdk/server-linux-${process.arch}/bin/toolbox`);
+const toolbox = benchFile('node_modules/@toolbox-sdk/server-linux-x64/bin/toolbox');
 
 const COMMANDS = {
   'mcp-lite': () => [node, benchFile('peers/mcp-lite.mjs')],
