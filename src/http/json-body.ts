@@ -28,18 +28,23 @@ export function parseJsonBody(text: string, limits: Limits): JsonBody {
   }
 }
 
-export function readJsonBody(request: IncomingMessage, limits: Limits): Promise<JsonBody> {
+export async function readJsonBody(request: IncomingMessage, limits: Limits): Promise<JsonBody> {
+  const type = request.headers['content-type'] ?? '';
+  if (type !== 'application/json' && !JSON_TYPE.test(type))
+    throw new PatchbayError('invalid_request', 'Send the body with "Content-Type: application/json".', { status: 415 });
+  const length = Number(request.headers['content-length']);
+  if (length > limits.requestBody) throw tooLarge(limits);
+  // An app that Patchbay is mounted in may have read the body already.
+  if (request.readableEnded) return parseJsonBody(JSON.stringify((request as { body?: unknown }).body) ?? '', limits);
+  // A body that came with its headers is in the stream after this, and taking it spares the stream's events.
+  await undefined;
+  const bytes: Buffer = (request.readableLength === length && request.read()) || (await gather(request, limits));
+  if (bytes.length >= HEAVY_BYTES) await heavyTurn();
+  return parseJsonBody(utf8.decode(bytes), limits);
+}
+
+function gather(request: IncomingMessage, limits: Limits): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const type = request.headers['content-type'] ?? '';
-    if (type !== 'application/json' && !JSON_TYPE.test(type)) {
-      throw new PatchbayError('invalid_request', 'Send the body with "Content-Type: application/json".', {
-        status: 415,
-      });
-    }
-    if (Number(request.headers['content-length']) > limits.requestBody) throw tooLarge(limits);
-    // An app that Patchbay is mounted in may have read the body already.
-    if (request.readableEnded)
-      return resolve(parseJsonBody(JSON.stringify((request as { body?: unknown }).body) ?? '', limits));
     const chunks: Buffer[] = [];
     let size = 0;
     request.on('data', (chunk: Buffer) => {
@@ -50,14 +55,7 @@ export function readJsonBody(request: IncomingMessage, limits: Limits): Promise<
     request.on('error', () =>
       reject(new PatchbayError('cancelled', 'The client left before it had sent its request.')),
     );
-    const parse = (): void => {
-      try {
-        resolve(parseJsonBody(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)), limits));
-      } catch (error) {
-        reject(error);
-      }
-    };
-    request.on('end', () => (size < HEAVY_BYTES ? parse() : heavyTurn().then(parse)));
+    request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
   });
 }
 

@@ -2,8 +2,14 @@ import type { ServerResponse } from 'node:http';
 import type { PatchbayError } from '../base/errors.ts';
 
 export function sendJsonText(response: ServerResponse, status: number, json: string): void {
-  response.writeHead(status, ['Content-Type', 'application/json', 'Content-Length', String(Buffer.byteLength(json))]);
-  response.end(json);
+  const bytes = Buffer.byteLength(json);
+  response.writeHead(status, ['Content-Type', 'application/json', 'Content-Length', String(bytes)]);
+  // `end(json)` would add an empty chunk, and Node.js sends two chunks by a slower path than one.
+  response.cork();
+  // Text that is all ASCII needs copying, not encoding.
+  response.write(json, bytes === json.length ? 'latin1' : 'utf8');
+  response.uncork();
+  response.end();
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {

@@ -82,7 +82,7 @@ export class RunWriter {
   }
 
   #gather(row: RunRow): Promise<void> {
-    if (!this.#gathering) setImmediate(this.#commitIfFree);
+    if (!this.#gathering) setImmediate(this.#commitWhenQuiet, 0);
     this.#gathering ??= new Batch();
     const { rows, committed } = this.#gathering;
     if (rows.set(row.id, row).size === this.#pace.fullAt) this.#commitIfFree();
@@ -101,6 +101,13 @@ export class RunWriter {
     await this.#lastHeavy;
     await Promise.allSettled([...this.#committing, this.#gathering].map((batch) => batch?.committed));
   }
+
+  /** Calls that arrived while a turn's were served cost less in its commit than in the next, and are a moment away. */
+  readonly #commitWhenQuiet = (before: number): void => {
+    const { backlog } = this;
+    if (backlog > before && backlog < ROWS_PER_STATEMENT) setImmediate(this.#commitWhenQuiet, backlog);
+    else this.#commitIfFree();
+  };
 
   /** While it is not free, the batch goes on growing, which is what lets a slow database keep up. */
   readonly #commitIfFree = (): void => {
