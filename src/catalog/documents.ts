@@ -7,7 +7,7 @@ import type { Operation, Prompt, ResourceSource } from './operation.ts';
 import type { Run } from './run.ts';
 import { asText, contentBlocks } from './tool-result.ts';
 
-type Compute = (args: PlainObject, run: Run) => Promise<unknown>;
+type Compute = (args: PlainObject, run: Run) => unknown;
 
 export interface Described {
   title?: string;

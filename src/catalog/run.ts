@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { type SensitiveFields, sensitiveFieldsOf } from '../access/sensitive.ts';
 import type { Caller } from '../base/caller.ts';
 import { Cancellation } from '../base/cancellation.ts';

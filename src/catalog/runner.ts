@@ -40,6 +40,8 @@ export interface Outside {
 export interface Presenter<Result, Shown> {
   /** The failure that a result stands for, if it is one. */
   failureIn?(result: Result): PatchbayError | undefined;
+  /** A quicker way to the same text as JSON.stringify gives. */
+  toJson?(result: Result | Shown): string;
   success(result: Result, run: Run): Shown;
   failure(error: PatchbayError, run: Run): Shown;
 }
@@ -120,7 +122,7 @@ export class Runner {
   ): Promise<Outcome<Shown>> {
     const { call } = run;
     this.#admit(run);
-    let recorded: unknown;
+    let recorded: Result | Shown;
     let shown: Shown;
     let error: PatchbayError | undefined;
     try {
@@ -149,7 +151,7 @@ export class Runner {
       return outcome;
     }
     try {
-      await this.#record(run, outcome, recorded);
+      await this.#record(run, outcome, recorded, presenter.toJson?.(recorded) ?? JSON.stringify(recorded ?? null));
     } catch (thrown) {
       // A call that was refused before it ran has the better explanation.
       const refusal = error?.retry === 'unsent' && error.code === 'store_unavailable' ? error : undefined;
@@ -177,8 +179,7 @@ export class Runner {
     return interceptor(run, () => this.#intercepted(index + 1, operation, args, run)) as Promise<Result>;
   }
 
-  #record(run: Run, outcome: Outcome<unknown>, result: unknown): Promise<void> {
-    const resultJson = JSON.stringify(result ?? null);
+  #record(run: Run, outcome: Outcome<unknown>, result: unknown, resultJson: string): Promise<void> {
     if (result === outcome.result) outcome.resultJson = resultJson;
     run.sensitive?.learn(result);
     const row = toRow(run, this, outcome.status, resultJson, outcome.error);

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import type { ErrorData, PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { StepStatus, StepTrace } from '../engine/run-host.ts';

@@ -15,7 +15,7 @@ import type { LongResults } from './long-results.ts';
 import type { Tool } from './operation.ts';
 import type { Run } from './run.ts';
 import type { Presenter, Runner } from './runner.ts';
-import { errorResult, textOf } from './tool-result.ts';
+import { errorResult, jsonOfResult, textOf } from './tool-result.ts';
 import { mayWait, resultTool } from './waiting-tools.ts';
 
 const LONGEST_MESSAGE = 10_000;
@@ -34,6 +34,7 @@ export class ToolCalls {
     this.#presenter = {
       failureIn: (result) => (result.isError ? new PatchbayError('upstream_error', messageIn(result)) : undefined),
       success: (result, run) => (run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, run)),
+      toJson: jsonOfResult,
       failure: (error, run) => errorResult(error, run.id),
     };
   }

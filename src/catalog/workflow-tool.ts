@@ -24,7 +24,8 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     readOnlyIf: settings.annotations?.readOnlyHint === undefined ? calls : [],
     check: settings.input && argumentChecker(name, settings.input, coerce),
     async run(args, run) {
-      const value = await workflow.run(args, run);
+      const given = workflow.run(args, run);
+      const value = given instanceof Promise ? await given : given;
       return explicitContent ? { content: await contentBlocks(value) } : makeResult(value);
     },
   };

@@ -11,7 +11,8 @@ export interface Workflow {
   /** Every step, nested ones included. */
   steps: readonly Step[];
   calls: readonly { reference: string; path: Path }[];
-  run(args: unknown, run: WorkflowRun): Promise<unknown>;
+  /** Gives the value itself, and not a promise of it, when there is nothing to wait for. */
+  run(args: unknown, run: WorkflowRun): unknown;
 }
 
 export type WorkflowRun = Frame['host'] & { cancellation: Frame['cancellation']; request: unknown; caller: unknown };
@@ -32,25 +33,18 @@ export function compileWorkflow(
   // A step in a branch that was not taken counts as skipped.
   const skipped = Object.fromEntries(compiler.steps.filter((step) => step.named).map((step) => [step.id, null]));
   let sandboxPending = compiler.needsSandbox;
-  return {
-    steps: compiler.steps,
-    calls: compiler.calls,
-    async run(args, host) {
-      if (sandboxPending) {
-        await loadSandbox(loading.limits);
+  function run(args: unknown, host: WorkflowRun): unknown {
+    if (sandboxPending) {
+      return loadSandbox(loading.limits).then(() => {
         sandboxPending = false;
-      }
-      const scope = { args, steps: { ...skipped } as Scope, request: host.request, caller: host.caller };
-      const frame = {
-        host,
-        scope,
-        cancellation: host.cancellation,
-        items: NO_ITEMS,
-        held: undefined,
-        parent: undefined,
-      };
-      const value = block.length > 0 ? await runSteps(block, frame) : null;
-      return result ? result(scope) : value;
-    },
-  };
+        return run(args, host);
+      });
+    }
+    const scope = { args, steps: { ...skipped } as Scope, request: host.request, caller: host.caller };
+    if (block.length === 0) return result ? result(scope) : null;
+    const { cancellation } = host;
+    const value = runSteps(block, { host, scope, cancellation, items: NO_ITEMS, held: undefined, parent: undefined });
+    return result ? value.then(() => result(scope)) : value;
+  }
+  return { steps: compiler.steps, calls: compiler.calls, run };
 }

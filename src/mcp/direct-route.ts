@@ -101,5 +101,9 @@ function modernEnding(endpoint: Endpoint): string {
 }
 
 function reply({ response }: Exchange, { id }: DirectRequest, resultJson: string): void {
-  sendJsonText(response, 200, `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${resultJson}}`);
+  sendJsonText(
+    response,
+    200,
+    `{"jsonrpc":"2.0","id":${typeof id === 'number' ? id : JSON.stringify(id)},"result":${resultJson}}`,
+  );
 }

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import type { Outcome } from '../catalog/call.ts';
 import type { Run } from '../catalog/run.ts';
 
