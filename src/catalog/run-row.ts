@@ -1,11 +1,13 @@
+import type { Caller } from '../base/caller.ts';
 import type { PatchbayError } from '../base/errors.ts';
-import type { RunStatus } from '../store/run-record.ts';
-import type { RunRow } from '../store/tables.ts';
+import type { Secrets } from '../base/secrets.ts';
+import { argumentsIn, PREVIEW_CHARACTERS, previewOf, SHORT_BODY } from '../store/args-preview.ts';
+import type { ClientInfo, RunStatus } from '../store/run-record.ts';
+import type { NewRunRow } from '../store/tables.ts';
 import type { Run } from './run.ts';
 import type { RunnerParts } from './runner.ts';
 import { millisecondsSince } from './step-recorder.ts';
 
-const PREVIEW_CHARACTERS = 200;
 const LONG_REQUEST = 100_000;
 
 /** A run's record as it stands, masked and ready to store. */
@@ -15,23 +17,24 @@ export function toRow(
   status: RunStatus,
   resultJson: string,
   error: PatchbayError | undefined,
-): RunRow {
+): NewRunRow {
   const { call } = run;
   run.sensitive?.learn(call.args);
-  const request = call.requestJson ?? JSON.stringify(run.request);
-  // Masked first, since a cut could leave the start of a secret.
-  const args = secrets.maskJson(
-    JSON.stringify(run.sensitive?.hide(call.args) ?? call.args, request.length > LONG_REQUEST ? startOf : undefined),
-  );
-  const argsPreview = args.length > PREVIEW_CHARACTERS ? `${args.slice(0, PREVIEW_CHARACTERS)}…` : args;
   if (run.steps.omitted > 0) run.facts = { ...run.facts, stepsOmitted: run.steps.omitted };
-  const who = `"caller":${jsonOf(run.caller)},"client":${jsonOf(call.client)}`;
-  const ending = error || run.facts ? `,${JSON.stringify({ error: error ?? null, ...run.facts }).slice(1)}` : '}';
-  const head = `{"version":${run.server?.version ?? null},${who},"argsPreview":${JSON.stringify(argsPreview)}${ending}`;
+  const request = call.requestJson ?? JSON.stringify(run.request);
   const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
-  const body = `{"request":${request},"result":${run.facts?.resultOf ? 'null' : resultJson},"steps":${run.steps.toJson()}${draft}}`;
+  const body = secrets.maskJson(
+    `{"request":${request},"result":${run.facts?.resultOf ? 'null' : resultJson},"steps":${run.steps.toJson()}${draft}}`,
+  );
   const running = status === 'running' || status === 'waiting';
-  const row: RunRow = {
+  const listedFromBody =
+    !running && !run.sensitive && body.length <= SHORT_BODY && argumentsIn(run.request) === call.args;
+  let head = usualHeadOf(run);
+  if (error || run.facts || !listedFromBody) {
+    const argsPreview = listedFromBody ? undefined : maskedPreview(run, secrets, request.length > LONG_REQUEST);
+    head = `${head.slice(0, -1)},${JSON.stringify({ argsPreview, error: error ?? null, ...run.facts }).slice(1)}`;
+  }
+  const row: NewRunRow = {
     id: run.id,
     server: run.serverId,
     tool: run.tool,
@@ -45,9 +48,27 @@ export function toRow(
     owner: running && !run.isDurable ? store.backend.processTag : null,
     follows: 0,
     head: secrets.maskJson(head),
-    body: secrets.maskJson(body),
+    body,
+    settled: !running && run.storedAt === 0 && !run.root.held && !call.resumed,
   };
   return run.sensitive?.maskRow(row) ?? row;
+}
+
+const usualHeads = new WeakMap<Caller, { version: number | null; client: ClientInfo; json: string }>();
+
+/** The head of a run that has nothing special to tell. One call after another has the very same. */
+function usualHeadOf({ server, caller, call: { client } }: Run): string {
+  const version = server?.version ?? null;
+  const last = usualHeads.get(caller);
+  if (last?.version === version && last.client === client) return last.json;
+  const json = `{"version":${version},"caller":${jsonOf(caller)},"client":${jsonOf(client)}}`;
+  usualHeads.set(caller, { version, client, json });
+  return json;
+}
+
+/** Masked first, since a cut could leave the start of a secret. */
+function maskedPreview({ sensitive, call: { args } }: Run, secrets: Secrets, long: boolean): string {
+  return previewOf(secrets.maskJson(JSON.stringify(sensitive?.hide(args) ?? args, long ? startOf : undefined)));
 }
 
 /** Leaves out what a preview could never reach, which in a long request is nearly everything. */

@@ -1,35 +1,18 @@
-import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Backend, Bus, Db } from './backend.ts';
+import { RunInserts } from './run-inserts.ts';
 import { TickLeaders } from './run-ticks.ts';
 import { storeError } from './store-error.ts';
-import type { RunRow } from './tables.ts';
+import type { NewRunRow, RunRow } from './tables.ts';
 
 const ROWS_PER_STATEMENT = 64;
+/** The longest that a batch waits for calls that keep arriving. */
+const GATHER_MS = 1;
 const RETRY_MS = 1000;
 const PROBE_MS = 200;
 /** Larger than a page, so that writing it takes room as a record does. */
 const PROBE = ' '.repeat(16_384);
-const CHANGING = ['status', 'duration_ms', 'owner', 'head', 'body'] as const;
-const COLUMNS = [
-  'id',
-  'server',
-  'tool',
-  'started_at',
-  'caller_id',
-  'parent',
-  'conversation',
-  'follows',
-  ...CHANGING,
-] as const;
-const BLANK_ROW = Object.fromEntries(COLUMNS.map((column) => [column, ''])) as unknown as RunRow;
-
-/** In the order of COLUMNS. Spelt out, since looking up each column by its name shows in the profile of a call. */
-function addValues(values: unknown[], row: RunRow): void {
-  values.push(row.id, row.server, row.tool, row.started_at, row.caller_id, row.parent, row.conversation, row.follows);
-  values.push(row.status, row.duration_ms, row.owner, row.head, row.body);
-}
 
 /**
  * SQLite commits on this thread, so the larger a batch the better. PostgreSQL works, and waits for its disk, while the
@@ -38,11 +21,19 @@ function addValues(values: unknown[], row: RunRow): void {
 const PACE = { sqlite: { commitsAtOnce: 1, fullAt: Infinity }, postgres: { commitsAtOnce: 3, fullAt: 16 } };
 
 class Batch {
-  readonly rows = new Map<string, RunRow>();
+  readonly rows: NewRunRow[] = [];
+  /** Where the rows are that a later one may replace, by id. */
+  readonly places = new Map<string, number>();
   begin!: (commit: Promise<void>) => void;
   readonly committed = new Promise<void>((resolve) => {
     this.begin = resolve;
   });
+
+  add(row: NewRunRow): void {
+    const place = row.settled ? undefined : this.places.get(row.id);
+    if (!row.settled) this.places.set(row.id, place ?? this.rows.length);
+    this.rows[place ?? this.rows.length] = row;
+  }
 }
 
 /** Gathers the records of one event-loop turn and commits them together, which costs a fraction of one commit each. */
@@ -53,7 +44,7 @@ export class RunWriter {
   readonly #bus: Bus;
   readonly #afterCommit: Backend['afterCommit'];
   readonly #pace;
-  readonly #statements: CompiledQuery[] = [];
+  readonly #inserts: RunInserts;
   readonly #leaders = new TickLeaders();
   readonly #committing = new Set<Batch>();
   #gathering: Batch | undefined;
@@ -64,28 +55,30 @@ export class RunWriter {
   constructor({ db, bus, kind, afterCommit }: Backend) {
     this.#afterCommit = afterCommit;
     this.#db = db;
+    this.#inserts = new RunInserts(db);
     this.#bus = bus;
     this.#pace = PACE[kind];
   }
 
   /** How many records wait for a commit to begin. */
   get backlog(): number {
-    return this.#gathering?.rows.size ?? 0;
+    return this.#gathering?.rows.length ?? 0;
   }
 
   /** Resolves once the row is committed. A later row with the same id replaces it. */
-  save(row: RunRow): Promise<void> {
+  save(row: NewRunRow): Promise<void> {
     // A run's record only grows, so its rows stay in order.
     if (row.body.length < HEAVY_BYTES) return this.#gather(row);
     this.#lastHeavy = heavyTurn();
     return this.#lastHeavy.then(() => this.#gather(row));
   }
 
-  #gather(row: RunRow): Promise<void> {
-    if (!this.#gathering) setImmediate(this.#commitWhenQuiet, 0);
+  #gather(row: NewRunRow): Promise<void> {
+    if (!this.#gathering) setImmediate(this.#commitWhenQuiet, 0, performance.now() + GATHER_MS);
     this.#gathering ??= new Batch();
     const { rows, committed } = this.#gathering;
-    if (rows.set(row.id, row).size === this.#pace.fullAt) this.#commitIfFree();
+    this.#gathering.add(row);
+    if (rows.length === this.#pace.fullAt) this.#commitIfFree();
     return committed;
   }
 
@@ -103,9 +96,9 @@ export class RunWriter {
   }
 
   /** Calls that arrived while a turn's were served cost less in its commit than in the next, and are a moment away. */
-  readonly #commitWhenQuiet = (before: number): void => {
+  readonly #commitWhenQuiet = (before: number, deadline: number): void => {
     const { backlog } = this;
-    if (backlog > before && backlog < ROWS_PER_STATEMENT) setImmediate(this.#commitWhenQuiet, backlog);
+    if (backlog > before && performance.now() < deadline) setImmediate(this.#commitWhenQuiet, backlog, deadline);
     else this.#commitIfFree();
   };
 
@@ -114,22 +107,18 @@ export class RunWriter {
     const batch = this.#gathering;
     if (!batch || this.#committing.size >= this.#pace.commitsAtOnce) return;
     // A run's rows must arrive in order.
-    for (const { rows } of this.#committing) for (const id of rows.keys()) if (batch.rows.has(id)) return;
+    for (const { places } of this.#committing) for (const id of places.keys()) if (batch.places.has(id)) return;
     this.#gathering = undefined;
     this.#committing.add(batch);
     batch.begin(this.#commit(batch));
   };
 
   async #commit(batch: Batch): Promise<void> {
-    const rows = [...batch.rows.values()];
+    const { rows } = batch;
     const onCommitted = this.#leaders.mark(rows);
     try {
-      for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-        const chunk = rows.slice(start, start + ROWS_PER_STATEMENT);
-        const parameters: unknown[] = [];
-        for (const row of chunk) addValues(parameters, row);
-        await this.#db.executeQuery({ ...this.#statementFor(chunk.length), parameters });
-      }
+      for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT)
+        await this.#db.executeQuery(this.#inserts.for(rows.slice(start, start + ROWS_PER_STATEMENT)));
       onCommitted();
       this.#afterCommit?.();
     } catch (error) {
@@ -155,18 +144,5 @@ export class RunWriter {
       this.#probeTimer = undefined;
       this.#probeSoon();
     }, PROBE_MS).unref();
-  }
-
-  #statementFor(rowCount: number): CompiledQuery {
-    this.#statements[rowCount] ??= this.#db
-      .insertInto('runs')
-      .values(new Array<RunRow>(rowCount).fill(BLANK_ROW))
-      .onConflict((conflict) =>
-        conflict
-          .column('id')
-          .doUpdateSet(({ ref }) => Object.fromEntries(CHANGING.map((column) => [column, ref(`excluded.${column}`)]))),
-      )
-      .compile();
-    return this.#statements[rowCount];
   }
 }

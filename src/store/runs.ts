@@ -1,6 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
+import { sql } from 'kysely';
+import { previewIn, SHORT_BODY } from './args-preview.ts';
 import type { Db } from './backend.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
+import { HEAD } from './run-series.ts';
 import { type RunFilter, RunSlices } from './run-slices.ts';
 import type { RunRow } from './tables.ts';
 
@@ -19,8 +22,12 @@ const SUMMARY = [
   'duration_ms',
   'parent',
   'conversation',
-  'head',
+  HEAD.as('head'),
 ] as const;
+/** A character takes up to three bytes. */
+const BODY_IF_SHORT = sql<string>`case when octet_length(body) <= ${sql.lit(SHORT_BODY * 3)} then body else '{}' end`;
+
+type Selected = Omit<RunRow, 'caller_id' | 'owner'>;
 
 const PAGE_BUDGET_MS = 30;
 
@@ -33,7 +40,11 @@ export class Runs {
   }
 
   async get(id: string): Promise<RunRecord | undefined> {
-    const row = await this.#db.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirst();
+    const row = await this.#db
+      .selectFrom('runs')
+      .select([...SUMMARY, 'body'])
+      .where('id', '=', id)
+      .executeTakeFirst();
     return row && toRecord(row);
   }
 
@@ -45,7 +56,7 @@ export class Runs {
     for (; ; await setImmediate()) {
       const { matches, floor } = await slices.next();
       const rows = await matches
-        .select(SUMMARY)
+        .select([...SUMMARY, BODY_IF_SHORT.as('body')])
         .limit(limit + 1 - runs.length)
         .execute();
       runs.push(...rows.map(toSummary));
@@ -69,7 +80,7 @@ export class Runs {
     for (let after = '', pageSize = 1; ; ) {
       const rows = await this.#db
         .selectFrom('runs')
-        .selectAll()
+        .select([...SUMMARY, 'body'])
         .where('id', '>', after)
         .orderBy('id')
         .limit(pageSize)
@@ -82,14 +93,15 @@ export class Runs {
   }
 }
 
-function toSummary(row: Pick<RunRow, (typeof SUMMARY)[number]>): RunSummary {
+function toSummary(row: Selected): RunSummary {
   const { id, server, tool, status, parent, conversation } = row;
   const { version, caller, client, ...rest } = JSON.parse(row.head);
+  rest.argsPreview ??= previewIn(row.body);
   const times = { startedAt: new Date(row.started_at).toISOString(), durationMs: row.duration_ms };
   return { id, server, tool, version, status, ...times, caller, client, parent, conversation, error: null, ...rest };
 }
 
-function toRecord(row: RunRow): RunRecord {
+function toRecord(row: Selected): RunRecord {
   const record: RunRecord = { ...toSummary(row), ...JSON.parse(row.body) };
   for (const step of record.steps) {
     // Steps are stored with times as numbers and without empty fields, which is cheaper on every call.

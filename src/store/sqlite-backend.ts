@@ -25,7 +25,8 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   // A commit is then in the operating system's hands before it returns, so killing the process cannot lose it.
   database.pragma('synchronous = normal');
   database.pragma('journal_size_limit = 67108864');
-  database.pragma('cache_size = -4000');
+  // New records pass through all of it, so it should fit the processor's cache. The system caches the file anyway.
+  database.pragma('cache_size = -256');
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(database) }) });
   const processTag = newProcessTag();
   const locks = new ProcessLocks(join(stateDir, 'processes'), processTag);

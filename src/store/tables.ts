@@ -15,10 +15,16 @@ export interface RunRow {
   owner: string | null;
   /** 1 when the indexes leave it out; see run-ticks.ts. */
   follows?: number;
-  /** JSON of the small fields, which is all that a list reads. */
+  /** JSON of the small fields. Read it as `HEAD`, since another row may hold it; see run-series.ts. */
   head: string;
+  head_of?: string | null;
   /** JSON of `request`, `result` and `steps`. */
   body: string;
+}
+
+export interface NewRunRow extends RunRow {
+  /** It is the only row that its run will ever have. */
+  settled?: boolean;
 }
 
 export interface VersionRow {

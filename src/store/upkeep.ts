@@ -71,7 +71,8 @@ async function removeOldest(db: Db, before: number, bytes: number, stopped: () =
       taken += size;
       after = id;
     }
-    await db.deleteFrom('runs').where('id', '>', first).where('id', '<=', after).where(finished).execute();
+    // From the start of its tick: a series committed since the last round must not lose its holder alone.
+    await db.deleteFrom('runs').where('id', '>', tickOf(first)).where('id', '<=', after).where(finished).execute();
     left -= taken;
   }
   // What is left of the last tick may have lost the run that it followed.

@@ -119,6 +119,42 @@ export function everyStore(newPlace) {
     });
   });
 
+  test('runs that share a head each read whole, wherever retention cuts them', async () => {
+    const store = await openStore();
+    const headOf = (name) => JSON.stringify({ version: 1, caller: { id: 'key:1', name }, client: {}, argsPreview: '' });
+    const shape = fc.record({ gap: fc.constantFrom(0, 0, 1, 1, 9), order: fc.nat() });
+    const odd = fc.constantFrom({}, {}, {}, { tool: 'add' }, { parent: 'p' }, { head: headOf('odd'), result: 'odd' });
+    const batches = fc.sample(fc.tuple(odd, fc.array(shape, { minLength: 2, maxLength: 9 })), { seed: 5, numRuns: 40 });
+    let at = Date.now() - DAY;
+    const rows = [];
+    for (const [number, [difference, shapes]] of batches.entries()) {
+      const batch = shapes.map(({ gap, order }, index) => {
+        at += gap;
+        const fields = { at, head: headOf(`n${number}.`), result: `n${number}.`, duration_ms: order / 8 };
+        return runRow(store, { ...fields, ...(index === 1 && difference), settled: true });
+      });
+      rows.push(...batch);
+      await Promise.all(batch.toSorted((a, b) => a.duration_ms - b.duration_ms).map((row) => store.writer.save(row)));
+    }
+    const sharing = await store.db.selectFrom('runs').select('id').where('head_of', 'is not', null).execute();
+    expect(sharing.length).toBeGreaterThan(30);
+
+    for (const cut of rows.filter((_, index) => index % 9 === 0)) {
+      const clock = vi.spyOn(Date, 'now').mockReturnValue(cut.started_at + DAY);
+      await applyRetention(store.backend, { ageMs: DAY, bytes: 1e12 }, never).finally(() => clock.mockRestore());
+      const records = [];
+      for await (const record of store.runs.all()) records.push(record);
+      const kept = rows.filter((row) => row.started_at >= cut.started_at);
+      expect(records).toMatchObject(
+        kept.map(({ id, tool, parent, started_at, duration_ms, body }) => {
+          const { result } = JSON.parse(body);
+          const times = { startedAt: new Date(started_at).toISOString(), durationMs: duration_ms };
+          return { id, tool, parent, ...times, result, caller: { name: result } };
+        }),
+      );
+    }
+  });
+
   test('the last row of a run wins, however the saves fall into commits', async () => {
     const store = await openStore();
     const rows = Array.from({ length: 40 }, () => runRow(store));

@@ -1,5 +1,6 @@
 import type { Db } from '../../store/backend.ts';
 import type { RunSummary } from '../../store/run-record.ts';
+import { HEAD } from '../../store/run-series.ts';
 import { INDEXED } from '../../store/run-ticks.ts';
 
 const MOST_CALLERS = 500;
@@ -11,7 +12,7 @@ export async function listCallers(db: Db): Promise<{ id: string; name: string }[
     const after = callers.at(-1)?.id ?? '';
     const row = await db
       .selectFrom('runs')
-      .select(['caller_id', 'head'])
+      .select(['caller_id', HEAD.as('head')])
       .where(INDEXED)
       .where('caller_id', '>', after)
       .orderBy('caller_id')
