@@ -45,3 +45,23 @@ test('a loop, a wrong list, another origin and too many bytes are errors', async
   expect((await paged(api, { next: '${{ body.url }}' }, {}, replyLimit('60B'))).text).toMatch(/pages together/);
   expect(other.requests).toEqual([]);
 });
+
+test.each([
+  [
+    { next: '${{ body.nextPage }}' },
+    { next_page: '?p=2' },
+    /no "nextPage" for "paginate.next". Did you mean "next_page"/,
+  ],
+  [{ next: '${{ body.nxet }}' }, { next: '?p=2' }, /Did you mean "next"/],
+  [{ next: "${{ headers['X-Next'] }}" }, {}, /Did you mean "x-next"/],
+  [{ cursor: { param: 'c', value: '${{ body.meta?.next_cursr }}' } }, { meta: { next_cursor: 'a' } }, /"next_cursor"/],
+  [{ next: '${{ body.after }}', more: '${{ body.has_more }}' }, { has_more: true }, /says that there is more/],
+  [{ next: '${{ body.after }}', more: '${{ body.has_more }}' }, { has_more: false }, /^\[1\]$/],
+  [{ next: '${{ body.after }}', more: '${{ body.data.length > 0 }}' }, {}, /^\[1\]$/],
+  [{ next: '${{ body.next }}' }, { text: 'one page', prev: '?p=0' }, /^\[1\]$/],
+  [{ next: '${{ body.nextPage }}' }, { next_page: null }, /^\[1\]$/],
+  [{ cursor: { param: 'c', value: '${{ body.nextPageToken }}' } }, { nextSyncToken: 'a' }, /^\[1\]$/],
+])('%j on a page with %j is the end only if nothing shows more', async (way, rest, expected) => {
+  const api = await upstream((_, response) => json(response, { data: [1], ...rest }, 200, { 'X-Next': '?p=2' }));
+  expect((await paged(api, way)).text).toMatch(expected);
+});

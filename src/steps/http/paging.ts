@@ -8,6 +8,7 @@ import type { StepContext } from '../../engine/step-context.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';
 import { compileValue, hasExpression } from '../../expression/template.ts';
 import type { Evaluate, Scope } from '../../expression/types.ts';
+import { isPlainPath, misspeltPointer } from './misspelt-pointer.ts';
 import type { RequestInput } from './request-input.ts';
 import type { PageSettings } from './settings.ts';
 
@@ -74,6 +75,19 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       `There are more than ${maxPages} pages. Narrow the request, or raise "maxPages".`,
     );
 
+  /** A page points nowhere. That is the end of the list, unless the page itself shows that there is more. */
+  function ended({ pages }: Progress, scope: Scope, more: unknown): undefined {
+    const setting = `"paginate.${cursor ? 'cursor.value' : 'next'}"`;
+    // A computed `more`, such as "this page has items", may be true of the last page too.
+    if (more === true && isPlainPath(settings.more ?? ''))
+      throw failure(
+        `Page ${pages} says that there is more, but has nothing where ${setting} points. Correct ${setting} or "paginate.more".`,
+      );
+    const slip = pages === 1 ? misspeltPointer(cursor?.value ?? settings.next ?? '', scope) : undefined;
+    if (slip) throw failure(`Page 1 has no "${slip.written}" for ${setting}. Did you mean "${slip.found}"?`);
+    return undefined;
+  }
+
   function following(progress: Progress, scope: Scope, reply: HttpReply, found: number): RequestInput | undefined {
     const more = hasMore ? hasMore(scope) : true;
     // A value that no page has had may be a wrong name, which must not pass for the end of the list.
@@ -84,7 +98,7 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       return carrying(progress.request, page, start + (page.offset ? progress.items.length : progress.pages));
     }
     const pointer = pointerOf?.(scope);
-    if (!pointer) return undefined;
+    if (!pointer) return ended(progress, scope, more);
     const key = JSON.stringify(pointer);
     if (progress.seen.has(key))
       throw failure(`Page ${progress.pages} points to a page that was already read. Check "paginate".`);
