@@ -9,7 +9,12 @@ export class Secrets {
   /** The same forms as they look inside JSON text. */
   #inJson: string[] = [];
   readonly #passing = new WeakMap<object, string[]>();
+  readonly #shortest: number;
   #pattern: RegExp | undefined;
+
+  constructor(shortest = 4) {
+    this.#shortest = shortest;
+  }
 
   /** Masking a short or public value, such as a port or a host's address, would only garble records. */
   addVariable(name: string, value: string): void {
@@ -18,7 +23,7 @@ export class Secrets {
   }
 
   add(value: string, label = '[secret]'): void {
-    if (value.length < 4 || this.#labels.has(value)) return;
+    if (value.length < this.#shortest || this.#labels.has(value)) return;
     for (const form of formsOf(value)) this.#labels.set(form, label);
     this.#changed();
   }
@@ -26,7 +31,7 @@ export class Secrets {
   /** For a token that is replaced again and again: only its owner's latest few stay masked, since each costs every record. */
   addPassing(value: string, owner: object): void {
     const tokens = this.#passing.get(owner) ?? [];
-    if (value.length < 4 || tokens.includes(value)) return;
+    if (value.length < this.#shortest || tokens.includes(value)) return;
     this.#passing.set(owner, tokens);
     tokens.push(value);
     for (const form of tokens.splice(0, tokens.length - PASSING_KEPT).flatMap(formsOf)) this.#labels.delete(form);
@@ -47,6 +52,14 @@ export class Secrets {
 
   maskValue<Value>(value: Value): Value {
     return JSON.parse(this.maskJson(JSON.stringify(value)));
+  }
+
+  /** The very same value when it holds no secret. */
+  maskIfNeeded<Value>(value: Value): Value {
+    if (this.#labels.size === 0) return value;
+    const json = JSON.stringify(value);
+    const masked = this.maskJson(json);
+    return masked === json ? value : JSON.parse(masked);
   }
 
   /** Masks inside the strings of JSON text, which stays valid. */

@@ -42,4 +42,6 @@ export interface Connection<Type extends keyof ConnectionTypes = keyof Connectio
   readonly kind: ConnectionKind<Type>;
   /** Opens it on first use. Throws `missing_env` when a variable that it needs is unset. */
   get(): ConnectionTypes[Type];
+  /** Masks the connection's own credentials in what the other side sent back. */
+  withoutCredentials<Value>(reply: Value): Value;
 }

@@ -19,6 +19,8 @@ export interface EnvUse {
 /** Settings that may read `env`: a connection, a service, or patchbay.yaml. */
 export interface EnvSettings<Settings> {
   uses: EnvUse[];
+  /** Those of its variables that are set. */
+  variables: Readonly<Record<string, string>>;
   /** Has its variables masked from now on. A file that is only checked must not change what records show. */
   maskVariables(): void;
   /** Throws `missing_env` for an unset variable, so that only the calls that need it fail. */
@@ -66,7 +68,7 @@ export async function compileEnvSettings<Settings>(
       throw new PatchbayError('invalid_definition', secrets.mask(formatProblem(problem)));
     }) as Settings;
   };
-  return { uses, maskVariables, resolve };
+  return { uses, variables: visible, maskVariables, resolve };
 }
 
 function isExpressionAt(raw: unknown, path: Path): boolean {

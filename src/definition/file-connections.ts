@@ -1,10 +1,15 @@
 import { suggestName } from '../base/nearest-name.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import { Secrets } from '../base/secrets.ts';
 import type { Connection, ConnectionKind, ConnectionTypes } from '../connections/connection.ts';
 import { connectionKinds } from '../connections/kinds.ts';
 import { compileEnvSettings, type EnvSettings } from './env-settings.ts';
 import type { Surroundings } from './surroundings.ts';
 import type { YamlFile } from './yaml-file.ts';
+
+const CREDENTIAL_VARIABLE = /(key|token|secret|password)$/i;
+/** A shorter credential may be an ordinary word, and masking that would garble results. */
+const SHORTEST_MASKED_IN_REPLIES = 12;
 
 type Opened = ConnectionTypes[keyof ConnectionTypes];
 
@@ -14,6 +19,7 @@ export class FileConnection implements Connection {
   readonly kind: ConnectionKind;
   readonly settings: EnvSettings<unknown>;
   readonly #surroundings: Surroundings;
+  readonly #credentials = new Secrets(SHORTEST_MASKED_IN_REPLIES);
   #opened: Opened | undefined;
 
   constructor(name: string, kind: ConnectionKind, settings: EnvSettings<unknown>, surroundings: Surroundings) {
@@ -26,10 +32,17 @@ export class FileConnection implements Connection {
   get(): Opened {
     if (this.#opened) return this.#opened;
     const { workspaceDir, limits, secrets } = this.#surroundings;
-    const addSecret = (value: string, { passing = false } = {}): void =>
-      passing ? secrets.addPassing(value, this) : secrets.add(value);
+    const addSecret = (value: string, { passing = false } = {}): void => {
+      for (const kept of [secrets, this.#credentials]) passing ? kept.addPassing(value, this) : kept.add(value);
+    };
+    for (const [name, value] of Object.entries(this.settings.variables))
+      if (CREDENTIAL_VARIABLE.test(name)) this.#credentials.addVariable(name, value);
     this.#opened = this.kind.open(this.settings.resolve(), { name: this.name, workspaceDir, limits, addSecret });
     return this.#opened;
+  }
+
+  withoutCredentials<Value>(reply: Value): Value {
+    return this.#credentials.maskIfNeeded(reply);
   }
 
   async close(): Promise<void> {

@@ -2,7 +2,6 @@ import { unexpectedStatus } from '../connections/http/failures.ts';
 import type { SendOptions } from '../connections/http/http-client.ts';
 import { readBody } from '../connections/http/reply-body.ts';
 import { Transport } from '../connections/http/transport.ts';
-import type { StepContext } from '../engine/step-context.ts';
 import { defineStep } from '../engine/step-kind.ts';
 import { compilePaging, type FetchPage, type HttpOutput } from './http/paging.ts';
 import { compileRequest, type RequestInput } from './http/request-input.ts';
@@ -57,12 +56,15 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
         },
       };
     };
-    const fetchOne = async (request: RequestInput, context: StepContext) => (await fetchPage(request, context)).output;
+    const fetchPages = step.paginate && compilePaging(step.paginate, build, fetchPage);
 
     return {
       effect: method === 'GET' || method === 'HEAD' ? 'read' : 'write',
       input,
-      run: step.paginate ? compilePaging(step.paginate, build, fetchPage) : fetchOne,
+      async run(request, context) {
+        const output = fetchPages ? await fetchPages(request, context) : (await fetchPage(request, context)).output;
+        return connection ? connection.withoutCredentials(output) : output;
+      },
       value: (output) => output.items ?? output.body,
     };
   },

@@ -21,6 +21,37 @@ test.each([
   expect(JSON.stringify(record)).not.toMatch(new RegExp(`sesame|${base64('ann:sesame-1')}`));
 });
 
+const LONG = 'sesame/opens+the=door';
+
+test.each([
+  ['a bearer token', { auth: { bearer: LONG } }],
+  ['a password', { auth: { basic: { username: 'ann', password: LONG } } }],
+  ['a key in the query', { auth: { apiKey: { in: 'query', name: 'k', value: LONG } } }],
+  ['a header named like a key', { headers: { 'X-Api-Key': LONG } }],
+  ['a variable named like a key', { headers: { 'X-Door': '${{ env.DOOR_KEY }}' } }],
+])('%s that the API echoes does not reach the caller', async (_name, credential) => {
+  const api = await upstream(echo);
+  const connection = { http: api.url, ...credential, query: { region: '${{ env.REGION }}', projectKey: 'SUPPORT' } };
+  const env = { DOOR_KEY: LONG, REGION: 'europe-north-east' };
+  const { text } = await (await httpTool(connection, {}, { env }))();
+  const anyForm = new RegExp(`sesame|${base64(`ann:${LONG}`)}`);
+  expect(JSON.stringify([api.requests[0].url, api.requests[0].headers])).toMatch(anyForm);
+  expect(text).not.toMatch(anyForm);
+  expect(text).toContain('[secret');
+  expect(text).toContain('region=europe-north-east&projectKey=SUPPORT');
+});
+
+test('a link that holds a credential is followed, and then masked', async () => {
+  const api = await upstream(({ url }, response, count) =>
+    json(response, { data: [url], next: count === 1 ? `${url}?page=2` : null }),
+  );
+  const step = { path: '/list', paginate: { items: '${{ body.data }}', next: '${{ body.next }}' } };
+  const env = { BOT_TOKEN: 'sesame-opens-the-door' };
+  const { text } = await (await httpTool({ http: `${api.url}/bot\${{ env.BOT_TOKEN }}` }, step, { env }))();
+  expect(api.requests[1].url).toBe('/botsesame-opens-the-door/list?page=2');
+  expect(JSON.parse(text)).toEqual(['/bot[secret BOT_TOKEN]/list', '/bot[secret BOT_TOKEN]/list?page=2']);
+});
+
 test('a step cannot replace a credential', async () => {
   const api = await upstream();
   const auth = { bearer: 'sesame-1', apiKey: { in: 'query', name: 'key', value: 'sesame-2' } };
