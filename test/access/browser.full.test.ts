@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from '@modelcontextprotocol/client';
 import { UnauthorizedError as OldUnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
@@ -6,6 +5,7 @@ import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { choose, expectAccessible, openConsole, openPage } from '../support/browser.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { startCompanyProvider } from './company-provider.ts';
 import { addAccount, PASSWORD, skipAhead, WHOAMI } from './visitor.ts';
@@ -21,9 +21,8 @@ const CLIENTS = {
 async function signInFromClient(kind, address, page, inBrowser) {
   const { Client, Transport, Unauthorized } = CLIENTS[kind];
   const callback = createServer((_request, response) => response.end('You can close this page.'));
-  await once(callback.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => callback.close().closeAllConnections());
-  const redirectUrl = `http://127.0.0.1:${callback.address().port}/callback`;
+  const callbackUrl = await listenForTest(callback);
+  const redirectUrl = `${callbackUrl}/callback`;
   const kept = {};
   const keep = (name) => (value) => void Object.assign(kept, { [name]: value });
   const authProvider = {

@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { fetchIfPublic } from '../../src/access/oauth/public-fetch.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { callWith, HandClient, signedIn, WHOAMI } from './visitor.ts';
 
@@ -22,9 +22,8 @@ test('a client known only by the address of its metadata signs in', async () => 
       }),
     ),
   );
-  await once(site.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => site.close().closeAllConnections());
-  vi.mocked(fetchIfPublic).mockImplementation(() => fetch(`http://127.0.0.1:${site.address().port}`));
+  const siteUrl = await listenForTest(site);
+  vi.mocked(fetchIfPublic).mockImplementation(() => fetch(siteUrl));
   const served = await serveWorkspace({ 'servers/shop.yaml': WHOAMI });
   const visitor = await signedIn(served, 'ana@example.com');
   const client = new HandClient(visitor, ID);

@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { listenForTest } from '../support/loopback.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { startCompanyProvider } from './company-provider.ts';
 import { callWith, skipAhead, Visitor, WHOAMI } from './visitor.ts';
@@ -127,13 +127,12 @@ test('a provider that is away is a 503, and keys go on working', async () => {
 
 test("a caller's token reaches no upstream, no step and no record", async () => {
   const upstream = createServer((request, response) => response.end(JSON.stringify(request.headers)));
-  await once(upstream.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => upstream.close().closeAllConnections());
+  const upstreamUrl = await listenForTest(upstream);
   const relay = `tools:
   relay:
     steps:
       - id: up
-        http: { url: "http://127.0.0.1:${upstream.address().port}/" }
+        http: { url: "${upstreamUrl}/" }
     result: \${{ [steps.up.body, caller, request] }}
 `;
   const { company, url, runtime } = await setUp({ 'servers/relay.yaml': relay });

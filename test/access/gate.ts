@@ -1,14 +1,12 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { onTestFinished } from 'vitest';
+import { listenForTest } from '../support/loopback.ts';
 
 /** An upstream that holds every request until it is opened, and a server file whose tool `slow` waits for it. */
 export async function startGate() {
   const held = [];
   let status = 0;
   const gate = createServer((_request, response) => (status ? response.writeHead(status).end() : held.push(response)));
-  await once(gate.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => gate.close().closeAllConnections());
+  const gateUrl = await listenForTest(gate);
   return {
     waiting: () => held.length,
     open(answer = 200) {
@@ -20,7 +18,7 @@ tools:
   slow:
     rateLimit: ${rateLimit}
     steps:
-      - http: { url: "http://127.0.0.1:${gate.address().port}/" }
+      - http: { url: "${gateUrl}/" }
 `,
   };
 }

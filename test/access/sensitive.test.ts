@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { SensitiveFields } from '../../src/access/sensitive.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { callWith } from './visitor.ts';
 
@@ -15,8 +15,7 @@ async function setUp(settings = '') {
     response.writeHead(request.url.includes('refuse') ? 400 : 200, { 'content-type': 'application/json' });
     response.end(JSON.stringify({ Salary: SALARY, asked: request.url, city: 'Lyon', padding: 'x'.repeat(3000) }));
   });
-  await once(upstream.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => upstream.close().closeAllConnections());
+  const upstreamUrl = await listenForTest(upstream);
   const served = await serveWorkspace({
     'patchbay.yaml': settings,
     'servers/pay.yaml': `
@@ -28,7 +27,7 @@ tools:
     steps:
       - id: up
         http:
-          url: http://127.0.0.1:${upstream.address().port}/\${{ args.way }}/\${{ args.card }}
+          url: ${upstreamUrl}/\${{ args.way }}/\${{ args.card }}
           query:
             number: \${{ args.card }}
       - id: logged

@@ -1,9 +1,7 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { onTestFinished } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Chat } from '../../src/chat/chat.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { latestResults, startModel } from '../support/model.ts';
 import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
 
@@ -53,13 +51,9 @@ export async function prepareShop(script, files = {}) {
     orders.push(request.url?.split('/').at(-1) ?? '');
     if (orders.at(-1) !== 'stuck') response.end('ordered');
   });
-  await once(till.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    till.close();
-    till.closeAllConnections();
-  });
+  const tillUrl = await listenForTest(till);
   const model = await startModel(script);
-  const env = { ...model.env, TILL_URL: `http://127.0.0.1:${(till.address() as AddressInfo).port}` };
+  const env = { ...model.env, TILL_URL: tillUrl };
   return { orders, model, env, dir: makeWorkspace({ 'servers/shop.yaml': SHOP, ...files }) };
 }
 

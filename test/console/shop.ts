@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { onTestFinished } from 'vitest';
 import { packageFile } from '../../src/base/paths.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 
@@ -93,9 +92,7 @@ async function startCarrier() {
         .end(JSON.stringify(body));
     setTimeout(answer, 120);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
+  return listenForTest(server);
 }
 
 /** Serves a shop whose order 1042 can be tracked, and whose order 1043 fails at the carrier on the second attempt. */

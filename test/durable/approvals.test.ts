@@ -12,7 +12,7 @@ import {
   no,
   recordsOf,
   serverFile,
-  startUpstream,
+  startHoldingApi,
   textOf,
   WRITE_ASK_WRITE,
   write,
@@ -33,7 +33,7 @@ const FORM = `form:
   result: \${{ steps.details.data }}`;
 
 async function shop(tools = WRITE_ASK_WRITE, top = '', files = {}) {
-  const upstream = await startUpstream();
+  const upstream = await startHoldingApi();
   const served = await serveWorkspace({ 'servers/shop.yaml': serverFile(upstream.top + top, tools), ...files });
   const address = `${served.url}/s/shop/mcp`;
   const send = (params, options) =>

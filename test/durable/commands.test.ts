@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { askQuestion } from '../../src/cli/terminal-question.ts';
 import { runCli } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
-import { serverFile, startUpstream, WRITE_ASK_WRITE } from './harness.ts';
+import { serverFile, startHoldingApi, WRITE_ASK_WRITE } from './harness.ts';
 
 async function shop() {
-  const { top, seen } = await startUpstream();
+  const { top, seen } = await startHoldingApi();
   const dir = makeWorkspace({ 'servers/shop.yaml': serverFile(top, WRITE_ASK_WRITE) });
   return { dir, seen, cli: (...args) => runCli([...args, '--dir', dir]) };
 }

@@ -17,7 +17,7 @@ import {
   read,
   recordsOf,
   serverFile,
-  startUpstream,
+  startHoldingApi,
   TASKS,
   textOf,
   WRITE_ASK_WRITE,
@@ -34,7 +34,7 @@ const RESOURCES = "resources:\n  stock: { uri: 'shop://stock', result: '3' }\n";
 /** What must hold when requests land on different runtimes that share a store. */
 export function sharedStoreTests(makeEnv) {
   async function replicas() {
-    const upstream = await startUpstream();
+    const upstream = await startHoldingApi();
     const [dir, env] = [makeWorkspace(), await makeEnv()];
     const a = await serveWorkspace(dir, { env });
     await a.runtime.publisher.save('shop', serverFile(`access: public\n${upstream.top}${RESOURCES}`, TOOLS), {

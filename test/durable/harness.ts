@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
+import { listenForTest } from '../support/loopback.ts';
 import { bearer, post } from '../support/serve.ts';
 
 export const ASKS = { elicitation: {} };
@@ -11,7 +11,7 @@ export const textOf = (result) => result.content.map((block) => block.text).join
 export const eventually = (read) => expect.poll(read, { timeout: 20_000, interval: 25 });
 
 /** An API that lists every request as it arrives. `hold(path)` leaves the next one for that path unanswered. */
-export async function startUpstream() {
+export async function startHoldingApi() {
   const seen = [];
   const holds = new Map();
   const server = createServer(async (request, response) => {
@@ -26,9 +26,8 @@ export async function startUpstream() {
     });
     response.end(JSON.stringify({ name }));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const top = `connections:\n  api:\n    http: http://127.0.0.1:${server.address().port}\n`;
+  const origin = await listenForTest(server);
+  const top = `connections:\n  api:\n    http: ${origin}\n`;
   /** Resolves, when the request has come, with the function that answers it. */
   const hold = (name) => new Promise((arrived) => holds.set(name, arrived));
   return { seen, hold, top };

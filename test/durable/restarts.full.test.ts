@@ -11,7 +11,7 @@ import {
   no,
   read,
   serverFile,
-  startUpstream,
+  startHoldingApi,
   TASKS,
   textOf,
   WRITE_ASK_WRITE,
@@ -20,7 +20,7 @@ import {
 } from './harness.ts';
 
 async function killable(tools, { top = '', files = {} } = {}) {
-  const upstream = await startUpstream();
+  const upstream = await startHoldingApi();
   const file = (text) => ({ 'servers/shop.yaml': serverFile(`access: public\n${upstream.top}${top}`, text) });
   const dir = makeWorkspace({ ...file(tools), ...files });
   let serving = await startServe(dir);

@@ -11,7 +11,7 @@ import {
   read,
   recordsOf,
   serverFile,
-  startUpstream,
+  startHoldingApi,
   TASKS,
   textOf,
   write,
@@ -36,7 +36,7 @@ purge:
 strict: { task: required, result: Done. }`;
 
 async function shop() {
-  const upstream = await startUpstream();
+  const upstream = await startHoldingApi();
   const served = await serveWorkspace({ 'servers/shop.yaml': serverFile(upstream.top, TOOLS) });
   const address = `${served.url}/s/shop/mcp`;
   const send = (method, params, options) =>

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
-import { eventually, serverFile, startUpstream, WRITE_ASK_WRITE } from './harness.ts';
+import { eventually, serverFile, startHoldingApi, WRITE_ASK_WRITE } from './harness.ts';
 
 // util-linux's `script` gives the command a real terminal.
 test.each([
   ['y', 0, ['first', 'second']],
   ['', 1, ['first']],
 ])('on a terminal a call asks: "%s"', async (typed, code, writes) => {
-  const { top, seen } = await startUpstream();
+  const { top, seen } = await startHoldingApi();
   const dir = makeWorkspace({ 'servers/shop.yaml': serverFile(top, WRITE_ASK_WRITE) });
   const command = [process.execPath, CLI, 'call', 'shop/refund', '--dir', dir].map((part) => `'${part}'`).join(' ');
   const child = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null']);

@@ -11,7 +11,7 @@ import {
   read,
   recordsOf,
   serverFile,
-  startUpstream,
+  startHoldingApi,
   textOf,
   WRITE_ASK_WRITE,
   write,
@@ -22,7 +22,7 @@ const caller = { identity: localIdentity(), client: { via: 'library' }, peer: { 
 
 /** Calls `shop/main` and answers each round. With `restarts`, every answer goes to a runtime that has just opened. */
 async function converse(tools, answer, { restarts, files, env, between }) {
-  const { top, seen } = await startUpstream();
+  const { top, seen } = await startHoldingApi();
   const dir = makeWorkspace({ 'servers/shop.yaml': serverFile(top, tools), ...files?.(top) });
   let { runtime } = await openWorkspace(dir, { env });
   let outcome = await runtime.tools.call('shop', 'main', { ...caller, args: {}, whole: true });
@@ -153,7 +153,7 @@ describe.each([{ restarts: false }, { restarts: true }])('restarts: $restarts', 
 });
 
 async function openShop(tools, top = '', files = {}) {
-  const upstream = await startUpstream();
+  const upstream = await startHoldingApi();
   return {
     ...upstream,
     ...(await openWorkspace({ 'servers/shop.yaml': serverFile(upstream.top + top, tools), ...files })),

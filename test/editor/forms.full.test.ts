@@ -1,10 +1,10 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { allForms } from '../../src/api/editor/form-routes.ts';
 import { stepKinds } from '../../src/steps/kinds.ts';
 import { expectAccessible } from '../support/browser.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { openEditor } from './open-editor.ts';
 
 const FILE = 'servers/shop.yaml';
@@ -16,9 +16,8 @@ it('sends a secret typed into a connection to .env, uses it, and never shows it 
     seen.push(request.headers.authorization);
     response.end(request.headers.authorization);
   });
-  await once(api.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void api.close());
-  const source = `connections:\n  api:\n    http: http://127.0.0.1:${api.address().port}\ntools:\n  echo:\n    steps:\n      - http: { connection: api, path: / }\n`;
+  const apiUrl = await listenForTest(api);
+  const source = `connections:\n  api:\n    http: ${apiUrl}\ntools:\n  echo:\n    steps:\n      - http: { connection: api, path: / }\n`;
   const { page, button, debug, save, read } = await openEditor(
     { [FILE]: source, '.env': 'SHOP_API_BEARER=taken\n' },
     '/servers/shop',

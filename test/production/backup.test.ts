@@ -4,14 +4,14 @@ import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { bearer, connect, post, runCli, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
-import { PATIENT, SHOP, startUpstream, textOf } from './upstream.ts';
+import { PATIENT, SHOP, startGatedApi, textOf } from './upstream.ts';
 
 const STOCK = `
 connections: { db: { sqlite: ./data/stock.db } }
 tools: { count: { steps: [{ sql: { connection: db, query: select name from items } }] } }`;
 
 test('a backup taken under load restores to a working server, with every record and secret', async () => {
-  const upstream = await startUpstream();
+  const upstream = await startGatedApi();
   const dir = makeWorkspace({
     'servers/shop.yaml': SHOP,
     'servers/stock.yaml': STOCK,

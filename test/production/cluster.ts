@@ -4,7 +4,7 @@ import { startPostgres } from '../support/postgres.ts';
 import { runCli, startServe } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { startNginx } from './nginx.ts';
-import { PATIENT, SHOP, startUpstream } from './upstream.ts';
+import { PATIENT, SHOP, startGatedApi } from './upstream.ts';
 
 const MORE_TOOLS = `
   job:
@@ -34,7 +34,7 @@ const MORE_TOOLS = `
 
 /** Two real replicas, started together, behind real nginx, on real PostgreSQL. */
 export async function startCluster() {
-  const [postgres, upstream] = await Promise.all([startPostgres(), startUpstream()]);
+  const [postgres, upstream] = await Promise.all([startPostgres(), startGatedApi()]);
   onTestFinished(() => postgres.close());
   const env = {
     PATCHBAY_DATABASE_URL: postgres.url,

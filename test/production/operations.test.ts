@@ -3,12 +3,12 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { bearer, connect, post, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
-import { PATIENT, SERVICE_FILES, SHOP, startUpstream, textOf } from './upstream.ts';
+import { PATIENT, SERVICE_FILES, SHOP, startGatedApi, textOf } from './upstream.ts';
 
 const PUBLIC_SHOP = { 'servers/shop.yaml': `access: public${SHOP}` };
 
 async function serveShop(files = {}, env = {}) {
-  const upstream = await startUpstream();
+  const upstream = await startGatedApi();
   const served = await serveWorkspace({ ...PUBLIC_SHOP, ...files }, { env: { UPSTREAM: upstream.url, ...env } });
   const send = (name, args) => post(`${served.url}/s/shop/mcp`, toolCall(name, args));
   return { ...served, upstream, send };
@@ -86,7 +86,7 @@ test('--log-calls writes a JSON line for each call, without its arguments', asyn
 });
 
 test('at shutdown readiness drops, calls finish, streams close and children end', async () => {
-  const upstream = await startUpstream();
+  const upstream = await startGatedApi();
   const options = { args: ['--shutdown-delay', '1'], env: { UPSTREAM: upstream.url } };
   const serve = await startServe(makeWorkspace({ ...PUBLIC_SHOP, ...SERVICE_FILES }), options);
   const { pid } = JSON.parse(textOf(await post(`${serve.url}/s/hosted/mcp`, toolCall('about'))));
@@ -122,7 +122,7 @@ test('at shutdown readiness drops, calls finish, streams close and children end'
 });
 
 test('a call that outlasts the drain is told that it was interrupted', async () => {
-  const upstream = await startUpstream();
+  const upstream = await startGatedApi();
   const serve = await startServe(makeWorkspace(PUBLIC_SHOP), {
     args: ['--drain', '0.1'],
     env: { UPSTREAM: upstream.url },

@@ -8,7 +8,7 @@ import type { DatabaseServer } from '../support/database-server.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { bearer, post, runCli, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
-import { PATIENT, SHOP, startUpstream, textOf } from './upstream.ts';
+import { PATIENT, SHOP, startGatedApi, textOf } from './upstream.ts';
 
 let postgres: DatabaseServer;
 beforeAll(async () => {
@@ -66,7 +66,7 @@ test('push and pull carry changes both ways, and neither overwrites the other si
 
 test('secrets are stored encrypted, reach every replica, and outlive a push from a folder that lacks them', async () => {
   const { env, cli, replica } = await newDatabase();
-  const upstream = await startUpstream();
+  const upstream = await startGatedApi();
   const dotEnv = `UPSTREAM=${upstream.url}\nUPSTREAM_KEY=from-the-folder\nPATCHBAY_SECRET=${env.PATCHBAY_SECRET}\n`;
   const dir = makeWorkspace({ 'servers/shop.yaml': `access: public${SHOP}`, '.env': dotEnv });
   expect((await cli(dir, 'push')).stdout).not.toContain('PATCHBAY_SECRET');

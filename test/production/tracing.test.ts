@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { connect, post, serveWorkspace, toolCall } from '../support/serve.ts';
-import { SERVICE_FILES, SHOP, startUpstream, textOf } from './upstream.ts';
+import { SERVICE_FILES, SHOP, startGatedApi, textOf } from './upstream.ts';
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const PARENT = '00f067aa0ba902b7';
@@ -26,7 +26,7 @@ const NESTED = `
 `;
 
 async function serveTraced(settings = { OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' }, files = {}) {
-  const [upstream, collector] = [await startUpstream(), await startUpstream()];
+  const [upstream, collector] = [await startGatedApi(), await startGatedApi()];
   const env = { UPSTREAM: upstream.url, OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...settings };
   const { url, runtime } = await serveWorkspace(
     { 'servers/shop.yaml': `access: public${SHOP}${NESTED}`, ...files },

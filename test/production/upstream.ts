@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { listenForTest } from '../support/loopback.ts';
 
 export const PATIENT = { timeout: 20_000 };
 
 /** An HTTP service that notes each request. Those to `/held` are answered only after `release`. */
-export async function startUpstream() {
+export async function startGatedApi() {
   const requests = [];
   const gate = new AbortController();
   const server = createServer(async (request, response) => {
@@ -17,10 +17,9 @@ export async function startUpstream() {
     if (pathname === '/held' && !gate.signal.aborted) await once(gate.signal, 'abort');
     response.writeHead(pathname === '/missing' ? 404 : 200, { 'Content-Type': 'application/json' }).end('{}');
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  const origin = await listenForTest(server);
   const at = (path) => requests.filter((request) => request.path === path);
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, at, release: () => gate.abort() };
+  return { url: origin, requests, at, release: () => gate.abort() };
 }
 
 export const SHOP = `

@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import type { Dialect } from '../../src/connections/sql/sql-database.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { openDatabase } from './open-database.ts';
 
@@ -13,9 +13,7 @@ async function startRates() {
     response.writeHead(request.url === '/rates/NOK' ? 200 : 404, { 'Content-Type': 'application/json' });
     response.end('{"rate": 10}');
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return `http://127.0.0.1:${server.address().port}`;
+  return listenForTest(server);
 }
 
 export function servesTheShop(dialect: Dialect, newAddress: () => Promise<string>) {

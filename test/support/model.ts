@@ -1,8 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { listenForTest } from './loopback.ts';
 import { DIALECTS } from './model-dialects.ts';
 
 export const MODEL_KEY = 'sk-mock-0123456789abcdef';
@@ -86,12 +84,7 @@ export async function startModel(script: Script) {
     const timer = setInterval(keepAlive, 20);
     response.once('close', () => clearInterval(timer));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = await listenForTest(server);
   return { url, requests, env: { DEEPSEEK_API_KEY: MODEL_KEY, DEEPSEEK_BASE_URL: url } };
 }
 

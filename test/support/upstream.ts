@@ -1,6 +1,5 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { onTestFinished } from 'vitest';
+import { listenForTest } from './loopback.ts';
 
 /** A local HTTP server. The handler may return a value to send as JSON; `requests` lists what arrived, and when. */
 export async function startUpstream(handler) {
@@ -18,10 +17,6 @@ export async function startUpstream(handler) {
     const reply = await handler(request, response, requests.length);
     if (reply !== undefined) response.setHeader('Content-Type', 'application/json').end(JSON.stringify(reply));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  const origin = await listenForTest(server);
+  return { url: origin, requests };
 }

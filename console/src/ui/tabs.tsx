@@ -47,27 +47,36 @@ export function TabPanel({ className, ...props }: ComponentProps<typeof Radix.Co
   return <Radix.Content className={cn('min-h-0 flex-1 -outline-offset-2', className)} {...props} />;
 }
 
+const SEGMENTS = {
+  buttons: {
+    group: 'inline-flex h-8 w-fit shrink-0 rounded-md bg-hover p-0.5',
+    item: 'flex items-center gap-1.5 whitespace-nowrap rounded px-2.5 font-medium text-muted text-xs hover:text-ink data-[state=on]:bg-surface data-[state=on]:text-ink data-[state=on]:shadow-card',
+  },
+  /** At the end of a field's label line. */
+  besideLabel: {
+    group: 'absolute top-0 right-0 flex h-4.5 gap-0.5',
+    item: 'rounded px-1.5 text-[11px] text-muted leading-4 hover:text-ink data-[state=on]:bg-hover data-[state=on]:text-ink',
+  },
+};
+
 /** A choice among a few options that are all in view. */
 export function Segmented<Value extends string>({
   label,
   value,
   onChange,
   options,
-}: Choice<Value> & { label: string }) {
+  look = 'buttons',
+}: Choice<Value> & { label: string; look?: keyof typeof SEGMENTS }) {
   return (
     <ToggleGroup.Root
       type="single"
       aria-label={label}
       value={value}
       onValueChange={(next) => next && onChange(next as Value)}
-      className="inline-flex h-8 w-fit shrink-0 rounded-md bg-hover p-0.5"
+      className={SEGMENTS[look].group}
     >
       {options.map(({ icon: Icon, ...option }) => (
-        <ToggleGroup.Item
-          key={option.value}
-          value={option.value}
-          className="flex items-center gap-1.5 whitespace-nowrap rounded px-2.5 font-medium text-muted text-xs hover:text-ink data-[state=on]:bg-surface data-[state=on]:text-ink data-[state=on]:shadow-card"
-        >
+        <ToggleGroup.Item key={option.value} value={option.value} className={SEGMENTS[look].item}>
           {Icon && <Icon className="size-3.5" />}
           {option.label}
         </ToggleGroup.Item>
