@@ -44,7 +44,7 @@ tools:
       - if: ${{ steps.people.rows.length === 0 }}
         fail: { status: 404, message: Department not found }
 
-  # patchbay.yaml sends a plain {"query": "..."} here. Two views help it: `mentions` has each way to
+  # patchbay.yaml sends a plain {"query": "..."} here. Views help it: `mentions` has each way to
   # name each person, and `staff_phrases` has the signs of a question about staff.
   ask:
     title: Ask about an employee
@@ -64,6 +64,7 @@ tools:
               where ' about ' || replace(casefold(:query), '’', '''') || ' ' glob casefold(whole_words)
                 -- "Alice Jones" is some other Alice.
                 and (part like '% %' or :query not glob '*' || part || ' [A-Z][a-z]*')
+                and not exists (select 1 from never_after_a_name where :query like part || ' ' || word || ' %')
             )
             select
               group_concat(name || ' works in the ' || department || ' department.', ' ') as answer,

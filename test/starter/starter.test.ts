@@ -9,7 +9,16 @@ import { packageFile } from '../../src/base/paths.ts';
 import { startOpenMeteo } from '../support/open-meteo.ts';
 
 const main = packageFile('dist/cli/main.js');
-const HIRES = ['Al Green', 'Émile Zola', 'Bob Lee', 'Mary Jane Watson', '张伟', '张伟明'];
+const HIRES = [
+  'Al Green',
+  'Émile Zola',
+  'Bob Lee',
+  'Mary Jane Watson',
+  '张伟',
+  '张伟明',
+  'Will May',
+  'Martin Luther King Jr.',
+];
 let dir: string;
 let origin: string;
 let server: ChildProcess;
@@ -65,6 +74,9 @@ describe('employees', () => {
     ['Tell me about Mary Watson.', hire('Mary Jane Watson')],
     ['Tell me about Bob.', `Bob Johnson works in the Sales department. ${hire('Bob Lee')}`],
     ['Tell me about Bob Lee.', hire('Bob Lee')],
+    ['Will works where?', hire('Will May')],
+    ['Tell me about employee King.', hire('Martin Luther King Jr.')],
+    ['Who is Martin Luther King Jr.?', hire('Martin Luther King Jr.')],
     ['介绍一下张伟', hire('张伟')],
     ['张伟明在哪个部门？', hire('张伟明')],
   ])('answers "%s"', async (query, result) => {
@@ -74,6 +86,7 @@ describe('employees', () => {
   test.each([
     'Tell me about employee Zed.',
     'Tell me about Zed.',
+    'Will you tell me about employee Zed?',
     'Tell me about employee Alicia.',
     'Tell me about employee John Smith.',
     'Tell me about employee Alice Jones.',
@@ -83,12 +96,16 @@ describe('employees', () => {
     expect(await post('/mcp', { query })).toEqual({ status: 404, body: { error: 'Employee not found' } });
   });
 
-  test.each(['', '  ', '*', 'Tell me about the weather.', "What's the weather in Alice Springs?"])(
-    'refuses "%s"',
-    async (query) => {
-      expect(await post('/mcp', { query })).toEqual({ status: 400, body: { error: 'Invalid query' } });
-    },
-  );
+  test.each([
+    '',
+    '  ',
+    '*',
+    'Tell me about the weather.',
+    'Will it rain tomorrow?',
+    "What's the weather in Alice Springs?",
+  ])('refuses "%s"', async (query) => {
+    expect(await post('/mcp', { query })).toEqual({ status: 400, body: { error: 'Invalid query' } });
+  });
 
   test('finds a person and lists a department', async () => {
     const found = await call('employees', 'find_employee', { name: 'johnson' });
