@@ -14,6 +14,8 @@ import { resourceUpdated, Subscriptions } from './subscriptions.ts';
 interface StreamToken {
   stream: string;
   caller: string;
+  /** The process that holds the stream. */
+  holder?: string;
 }
 
 const RECONNECT_MS = 100;
@@ -66,7 +68,12 @@ export async function openSseStream(exchange: Exchange): Promise<void> {
     localStreams.delete(streamId);
     transport.onclose?.();
   });
-  const token = runtime.signer.sign('sse', { stream: streamId, caller: identity.caller.id } satisfies StreamToken);
+  const opened: StreamToken = {
+    stream: streamId,
+    caller: identity.caller.id,
+    holder: runtime.store.backend.processTag,
+  };
+  const token = runtime.signer.sign('sse', opened);
   const mountedAt = (request as { baseUrl?: string }).baseUrl || new URL(runtime.baseUrl).pathname.replace(/\/$/, '');
   stream.send('endpoint', `${mountedAt}${id === undefined ? '' : `/s/${id}`}/mcp?sessionId=${token}`);
 }
@@ -82,6 +89,14 @@ export async function acceptSsePost(
     throw new PatchbayError('not_found', 'This is not the address of a stream of yours. Open the stream again.');
   }
   const local = localStreams.get(opened.stream);
+  const { holder } = opened;
+  // A client that comes back gets a new stream and does not say which it had, so no answer could reach it.
+  if (!local && holder && (holder === store.backend.processTag || !(await store.backend.isAlive(holder)))) {
+    throw new PatchbayError(
+      'not_found',
+      'This stream has closed, so the request was not run. Send it again once the stream is open.',
+    );
+  }
   for (const message of messagesIn(body)) {
     if (local) local(message);
     else await store.bus.publish(topicOf(opened.stream), message);

@@ -5,7 +5,7 @@ import { SSEClientTransport as OldSse } from '@modelcontextprotocol/sdk/client/s
 import { StdioClientTransport as OldStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as OldHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { CLI, serveWorkspace, startServe } from '../support/serve.ts';
+import { CLI, post, serveWorkspace, startServe } from '../support/serve.ts';
 import { makeWorkspace, writeFiles } from '../support/workspace.ts';
 import { DEMO, TOOL_NAMES } from './demo-server.ts';
 
@@ -132,4 +132,23 @@ test('connected clients carry on after a restart, without reconnecting', async (
   // The old SSE transport has no answers but on its stream, which the client opens again by itself within seconds.
   const answers = clients.map(({ call }) => eventually(() => call('echo', { text: 'again' }, { timeout: 2000 })));
   for (const answer of await Promise.all(answers)) expect(answer.content[0].text).toBe('again');
+});
+
+test('a request for an SSE stream that has closed is refused at once, not lost', async () => {
+  const dir = makeWorkspace(FILES);
+  const [first, other] = [await startServe(dir), await startServe(dir)];
+  async function openStream() {
+    const reader = (await fetch(`${first.url}/mcp`, { headers: { Accept: 'text/event-stream' } })).body.getReader();
+    let text = '';
+    while (!/data: .*\n/.test(text)) text += Buffer.from((await reader.read()).value);
+    return { path: /data: (.*)/.exec(text)[1], close: () => reader.cancel() };
+  }
+  const statusAt = async ({ url }, { path }) =>
+    (await post(url + path, { jsonrpc: '2.0', id: 1, method: 'ping' })).status;
+  const [closed, open] = [await openStream(), await openStream()];
+  await closed.close();
+  await expect.poll(() => statusAt(first, closed)).toBe(404);
+  expect([await statusAt(first, open), await statusAt(other, open)]).toEqual([202, 202]);
+  await first.stop('SIGKILL');
+  expect(await statusAt(other, open)).toBe(404);
 });
