@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { PatchbayError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
+import { isDiskFull, storeError } from '../store/store-error.ts';
 import { commands } from './commands/all.ts';
 
 const program = new Command('patchbay')
@@ -18,7 +19,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 try {
   await program.parseAsync();
-} catch (error) {
+} catch (thrown) {
+  const error = isDiskFull(thrown) ? storeError(thrown, 'write') : thrown;
   const isSystemError = error instanceof Error && 'syscall' in error;
   console.error(error instanceof PatchbayError || isSystemError ? (error as Error).message : error);
   process.exitCode = 1;

@@ -1,7 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { bearer, post, runCli, startServe, toolCall } from '../support/serve.ts';
+import { bearer, CLI, post, runCli, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 
 const WHO = 'tools:\n  who:\n    steps: [{ id: me, set: "${{ caller.email }}" }]\n';
@@ -81,4 +82,33 @@ test('broken settings are refused with their line', async () => {
     code: 1,
     stderr: expect.stringMatching(/patchbay.yaml:3:3: .*Did you mean "call"\?/),
   });
+});
+
+test('runs are filtered by the name that the list shows for their caller', async () => {
+  const { dir, url, runtime } = await serveWorkspace({ 'servers/a.yaml': WHO });
+  const callAs = async (name) =>
+    post(`${url}/s/a/mcp`, toolCall('who'), bearer(await runtime.access.keys.create(name, { email: 'a@example.com' })));
+  const list = (caller) => runCli(['runs', '--json', '--caller', caller, '--dir', dir]);
+  for (const name of ['ada', 'bob']) await callAs(name);
+  const ofAda = JSON.parse((await list('ada')).stdout);
+  expect(ofAda).toMatchObject([{ caller: { name: 'ada' } }]);
+
+  await runtime.access.keys.revoke('ada');
+  await callAs('ada');
+  expect(await list('ada')).toMatchObject({ code: 1, stderr: expect.stringContaining(ofAda[0].caller.id) });
+  expect(JSON.parse((await list(ofAda[0].caller.id)).stdout)).toEqual(ofAda);
+});
+
+test('a command that cannot write says that the disk may be full, with no stack trace', async () => {
+  const { dir } = await serveWorkspace({ 'servers/a.yaml': WHO });
+  for (const command of [
+    ['keys', 'create', 'ada'],
+    ['serve', '--port', '0'],
+    ['call', 'a/who'],
+  ]) {
+    const args = ['-c', 'ulimit -f 8; exec "$@"', 'sh', process.execPath, CLI, ...command, '--dir', dir];
+    const { status, stderr } = spawnSync('sh', args, { encoding: 'utf8', timeout: 10_000 });
+    expect([status, stderr]).toEqual([1, expect.stringContaining('The disk may be full')]);
+    expect(stderr).not.toMatch(/^\s+at |runs show/m);
+  }
 });

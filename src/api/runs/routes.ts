@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { PatchbayError } from '../../base/errors.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import { listCallers } from '../../store/run-callers.ts';
 import { RUN_STATUSES, type RunRecord } from '../../store/run-record.ts';
 import { route } from '../route.ts';
 import { activityOf, type Hour } from './activity.ts';
-import { listCallers } from './callers.ts';
 
 const text = z.string().max(500).optional();
 const moment = z.iso.datetime({ offset: true }).transform(Date.parse).optional();

@@ -68,7 +68,8 @@ export function printOutcome(
     process.exitCode = UNFINISHED;
   }
   if (!error) return;
-  console.error(`${printable(error.message)}\n(${error.code}; see: patchbay runs show ${runId})`);
+  const record = error.code === 'store_unavailable' ? '' : `; see: patchbay runs show ${runId}`;
+  console.error(`${printable(error.message)}\n(${error.code}${record})`);
   process.exitCode = 1;
 }
 

@@ -21,7 +21,7 @@ export function runsCommand(program: Command): void {
     .option('--server <id>', 'only this server')
     .option('--tool <name>', 'only this tool')
     .addOption(new Option('--status <status>', 'only this status').choices(RUN_STATUSES))
-    .option('--caller <id>', 'only this caller')
+    .option('--caller <name>', 'only this caller, by the name in the list or by id')
     .option('--search <text>', 'only runs whose record holds this text')
     .option('--limit <count>', 'how many to list', parseCount, 20)
     .action(listRuns);
@@ -35,8 +35,10 @@ export function runsCommand(program: Command): void {
   runActions(runs);
 }
 
-function listRuns({ server, tool, status, caller, search, limit, ...options }: ListOptions): Promise<void> {
+function listRuns({ server, tool, status, search, limit, ...options }: ListOptions): Promise<void> {
   return withStorage(options, async ({ store }) => {
+    const { callerIdOf } = await import('../../store/run-callers.ts');
+    const caller = options.caller && (await callerIdOf(store.db, options.caller));
     const runs: RunSummary[] = [];
     for await (const run of store.runs.summaries({ server, tool, status, caller, search }, Math.min(limit, 1000))) {
       if (runs.push(run) === limit) break;

@@ -1,7 +1,8 @@
-import type { Db } from '../../store/backend.ts';
-import type { RunSummary } from '../../store/run-record.ts';
-import { HEAD } from '../../store/run-series.ts';
-import { INDEXED } from '../../store/run-ticks.ts';
+import { PatchbayError } from '../base/errors.ts';
+import type { Db } from './backend.ts';
+import type { RunSummary } from './run-record.ts';
+import { HEAD } from './run-series.ts';
+import { INDEXED } from './run-ticks.ts';
 
 const MOST_CALLERS = 500;
 
@@ -23,4 +24,14 @@ export async function listCallers(db: Db): Promise<{ id: string; name: string }[
     callers.push({ id: row.caller_id, name: caller.name ?? caller.email ?? row.caller_id });
   }
   return callers.sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** The id of the caller that a person names as a list shows it, or by that id. */
+export async function callerIdOf(db: Db, given: string): Promise<string> {
+  const callers = await listCallers(db);
+  const ids = callers.filter(({ name }) => name === given).map(({ id }) => id);
+  if (callers.some(({ id }) => id === given)) return given;
+  if (ids.length > 1)
+    throw new PatchbayError('invalid_request', `Several callers are named "${given}". Give one of: ${ids.join(', ')}.`);
+  return ids[0] ?? given;
 }
