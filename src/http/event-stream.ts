@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { onClosed } from './replies.ts';
 
 const HEARTBEAT_MS = 15_000;
 /** A client this far behind has stopped reading, and must not hold our memory. */
@@ -26,8 +27,7 @@ export class EventStream {
   }
 
   onClose(listener: () => void): void {
-    if (this.#response.closed) queueMicrotask(listener);
-    else this.#response.once('close', listener);
+    onClosed(this.#response, listener);
   }
 
   close(): void {

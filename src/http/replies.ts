@@ -32,3 +32,9 @@ export function sendError(
     response.setHeader('Retry-After', Math.max(1, Math.ceil(error.retryAfterMs / 1000)));
   sendJson(response, error.status, body);
 }
+
+/** Calls the listener when the reply has ended or its client has left, also if that has happened already. */
+export function onClosed(response: ServerResponse, listener: () => void): void {
+  if (response.closed) queueMicrotask(listener);
+  else response.on('close', listener);
+}

@@ -6,7 +6,7 @@ import type { Peer } from '../catalog/call.ts';
 import type { Endpoint, Target } from '../catalog/endpoint.ts';
 import { capabilitiesIn } from '../engine/client-requests.ts';
 import type { JsonBody } from '../http/json-body.ts';
-import { sendJsonText } from '../http/replies.ts';
+import { onClosed, sendJsonText } from '../http/replies.ts';
 import { type DirectRequest, recognise } from './direct-request.ts';
 import type { Exchange } from './exchange.ts';
 import { paramHeaderFault } from './param-headers.ts';
@@ -24,6 +24,8 @@ import {
 // requests that carry the load, and a differential test holds it to the SDK's answers.
 
 const SILENT_PEER: Peer = { tasks: false, patienceMs: PATIENCE_MS };
+/** Masking and search look for text as JSON.stringify writes it, so a request that may differ is written again. */
+const OPTIONAL_ESCAPE = /\\[u/]/;
 const serialisedLists = new WeakMap<ToolListing[], { json: string; wrapped: boolean }>();
 const modernEndings = new WeakMap<Endpoint, string>();
 
@@ -52,13 +54,13 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
   const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The client cancelled the call.'));
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
   const untrack = session ? shared.sessions.track(session, request.id, cancel) : undefined;
-  if (!session) response.on('close', () => response.writableEnded || cancel());
+  if (!session) onClosed(response, () => response.writableEnded || cancel());
   const call = {
     args,
     identity,
     client,
     request: body.value,
-    requestJson: body.text,
+    requestJson: OPTIONAL_ESCAPE.test(body.text) ? undefined : body.text,
     headers: exchange.request.headers,
     cancellation,
     peer: SILENT_PEER,

@@ -3,7 +3,7 @@ import type { JSONRPCMessage, JSONRPCRequest, Transport } from '@modelcontextpro
 import { PatchbayError } from '../base/errors.ts';
 import { capabilitiesIn } from '../engine/client-requests.ts';
 import { EventStream } from '../http/event-stream.ts';
-import { sendError, sendJson } from '../http/replies.ts';
+import { onClosed, sendError, sendJson } from '../http/replies.ts';
 import { bindServer } from './bind-server.ts';
 import { acceptsStream, type Exchange, headerOf, sessionOf } from './exchange.ts';
 import type { Session } from './sessions.ts';
@@ -75,7 +75,7 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
     (request) => session && shared.sessions.track(session, request.id, () => transport.cancel(request.id)),
   );
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
-  if (!session) response.once('close', () => void transport.close());
+  if (!session) onClosed(response, () => void transport.close());
   await transport.deliver();
   for (const stop of untrack) stop?.();
 }

@@ -4,7 +4,7 @@ import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { splitReference } from '../catalog/composition.ts';
 import { textOf } from '../catalog/tool-result.ts';
-import { sendError, sendJson } from '../http/replies.ts';
+import { onClosed, sendError, sendJson } from '../http/replies.ts';
 import type { Exchange } from './exchange.ts';
 
 export type QueryAnswerer = (exchange: Exchange, query: string, cancellation: Cancellation) => Promise<string>;
@@ -21,7 +21,7 @@ export async function answerPlainQuery(
 ): Promise<void> {
   const { shared, response, identity } = exchange;
   const cancellation = new Cancellation();
-  response.once('close', () => cancellation.cancel(new PatchbayError('cancelled', 'The client left.')));
+  onClosed(response, () => cancellation.cancel(new PatchbayError('cancelled', 'The client left.')));
   try {
     const reference = shared.runtime.settings.query;
     if (!reference && !identity.role) throw needsCredential();

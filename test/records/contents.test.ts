@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { expect, test, vi } from 'vitest';
@@ -82,3 +83,34 @@ test('when the store is full, calls fail clearly, no write is sent, and nothing 
   await vi.waitFor(async () => expect((await call('a/write')).text).toBe('made'), { timeout: 10_000 });
   expect(await runtime.store.runs.get(before.runId)).toEqual(before.record);
 });
+
+test('a secret is masked, and text is found, however the client escapes them', async () => {
+  const source =
+    'access: public\nconnections:\n  api:\n    http: https://a.example/${{ env.API_KEY }}\ntools:\n  ok: { result: ok }';
+  const { url, runtime } = await serveWorkspace({ 'servers/a.yaml': source }, { env: { API_KEY: 'abc/def+ghi' } });
+  for (const written of ['abc\\/def+ghi 好', 'abc/def\\u002Bghi \\u597d'])
+    await post(`${url}/s/a/mcp`, JSON.stringify(toolCall('ok', { text: '@' })).replace('@', written));
+  const { runs } = await runtime.store.runs.list({ search: '好' });
+  expect(runs).toHaveLength(2);
+  for (const { id, argsPreview } of runs) {
+    expect(argsPreview).toBe('{"text":"[secret API_KEY] 好"}');
+    expect((await runtime.store.runs.get(id)).request.params.arguments.text).toBe('[secret API_KEY] 好');
+  }
+});
+
+test.each([true, false])(
+  'a large call is cancelled if its client leaves before it starts (%s)',
+  async (directRoute) => {
+    const { url, runtime } = await serveWorkspace(
+      {
+        'servers/a.yaml': 'access: public\ntools:\n  slow: { steps: [{ wait: 20s }] }',
+      },
+      { directRoute },
+    );
+    const body = JSON.stringify(toolCall('slow', { text: 'x'.repeat(3e6) }));
+    const head = `POST /s/a/mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: ${body.length}`;
+    connect(new URL(url).port, '127.0.0.1').end(`${head}\r\n\r\n${body}`).resume();
+    const statuses = async () => (await runtime.store.runs.list({})).runs.map(({ status }) => status);
+    await expect.poll(statuses, { timeout: 10_000 }).toEqual(['cancelled']);
+  },
+);
