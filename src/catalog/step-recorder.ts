@@ -10,6 +10,7 @@ const SHOWN_OF_A_LONG_VALUE = 2000;
 const LONGEST_SECRET = 20_000;
 /** About what a step takes in a record, without its values. */
 const STEP_CHARACTERS = 160;
+const PACKED_AT_ONCE = 256;
 const NO_ROOM = '[shortened: the record is past limits.recordSteps]';
 
 export const millisecondsSince = (began: number): number => Math.round((performance.now() - began) * 1000) / 1000;
@@ -24,28 +25,32 @@ export interface KeptStep {
   inner: string[];
 }
 
+type RecordedRun = Pick<Run, 'sensitive' | 'masked' | 'journal'>;
+
 /** Builds the `steps` of one record from the engine's events, as JSON, within the record's limits. */
 export class StepRecorder {
   readonly #limits: Limits;
-  readonly #run: Pick<Run, 'sensitive' | 'masked'>;
-  readonly #steps: RecordedStep[] = [];
+  readonly #run: RecordedRun;
+  /** Each is a step, or the JSON of several that have ended. */
+  readonly #parts: (RecordedStep | string)[] = [];
+  #packed = 0;
   #characters = 0;
+  count = 0;
   /** How many steps ran after the record was full. */
   omitted = 0;
 
-  constructor(limits: Limits, run: Pick<Run, 'sensitive' | 'masked'>) {
+  constructor(limits: Limits, run: RecordedRun) {
     this.#run = run;
     this.#limits = limits;
   }
 
-  get count(): number {
-    return this.#steps.length;
-  }
-
   start(step: Step, items: readonly number[]): StepTrace {
     const recorded = new RecordedStep(step, items, this);
-    if (this.#steps.length * STEP_CHARACTERS < this.#limits.recordSteps) this.#steps.push(recorded);
-    else this.omitted++;
+    if (this.count * STEP_CHARACTERS < this.#limits.recordSteps) {
+      this.#parts.push(recorded);
+      // A checkpoint needs to tell which steps are inside its own.
+      if (++this.count % PACKED_AT_ONCE === 0 && !this.#run.journal) this.#pack();
+    } else this.omitted++;
     return recorded;
   }
 
@@ -76,8 +81,8 @@ export class StepRecorder {
 
   keep(trace: StepTrace): KeptStep {
     const step = trace as RecordedStep;
-    const at = step.nests ? this.#steps.lastIndexOf(step) : -1;
-    return step.keep(at < 0 ? [] : this.#steps.slice(at + 1));
+    const at = step.nests ? this.#parts.lastIndexOf(step) : -1;
+    return step.keep(at < 0 ? [] : (this.#parts.slice(at + 1) as RecordedStep[]));
   }
 
   restore(trace: StepTrace, kept: KeptStep): void {
@@ -90,7 +95,26 @@ export class StepRecorder {
   }
 
   toJson(): string {
-    return this.#steps.length === 0 ? '[]' : `[${this.#steps.map((step) => step.toJson()).join(',')}]`;
+    const json = this.#parts.map((part) => (typeof part === 'string' ? part : part.toJson()));
+    return json.length === 0 ? '[]' : `[${json.join(',')}]`;
+  }
+
+  /**
+   * Turns the recent steps that have ended into text, so that a long run does not hold many thousands of small objects
+   * for the collector to move.
+   */
+  #pack(): void {
+    const ended: string[] = [];
+    const flush = () => ended.length > 0 && this.#parts.push(ended.splice(0).join(','));
+    for (const step of this.#parts.splice(this.#packed) as RecordedStep[]) {
+      if (step.ended) ended.push(step.toJson());
+      else {
+        flush();
+        this.#parts.push(step);
+      }
+    }
+    flush();
+    this.#packed = this.#parts.length;
   }
 }
 
@@ -109,6 +133,7 @@ const openings = new WeakMap<Step, string>();
 
 class RecordedStep implements StepTrace {
   readonly #step: Step;
+  readonly #items: readonly number[];
   readonly #recorder: StepRecorder;
   #startedAt = Date.now();
   #began = performance.now();
@@ -124,11 +149,15 @@ class RecordedStep implements StepTrace {
   constructor(step: Step, items: readonly number[], recorder: StepRecorder) {
     this.#step = step;
     this.#recorder = recorder;
-    if (items.length > 0) this.#facts = { items: [...items] };
+    this.#items = items;
   }
 
   get nests(): boolean {
     return this.#step.nests;
+  }
+
+  get ended(): boolean {
+    return this.#status !== 'running' && this.#status !== 'waiting';
   }
 
   input(input: unknown): void {
@@ -166,10 +195,9 @@ class RecordedStep implements StepTrace {
 
   /** `later` are the steps that began after this one, inside it or beside it. */
   keep(later: RecordedStep[]): KeptStep {
-    const items = this.#facts?.items ?? [];
     const isInside = (other: RecordedStep): boolean =>
       other.#step.path.startsWith(`${this.#step.path}.`) &&
-      items.every((item, depth) => other.#facts?.items?.[depth] === item);
+      this.#items.every((item, depth) => other.#items[depth] === item);
     const inner = later.filter(isInside).map((step) => step.toJson());
     const durationMs = millisecondsSince(this.#began);
     return { startedAt: this.#startedAt, durationMs, input: this.#input, facts: this.#facts, inner };
@@ -208,7 +236,8 @@ class RecordedStep implements StepTrace {
     const attempts = this.#status === 'skipped' || this.#facts?.cached ? 0 : 1 + (this.#facts?.retries?.length ?? 0);
     const timing = `"startedAt":${this.#startedAt},"durationMs":${this.#durationMs},"attempts":${attempts}`;
     const facts = this.#facts ? `,${JSON.stringify(this.#facts).slice(1)}` : '}';
-    const json = `${opening(this.#step)},"status":"${this.#status}",${timing},"input":${this.#input},"output":${this.#output}${facts === ',}' ? '}' : facts}`;
+    const items = this.#items.length > 0 ? `,"items":[${this.#items.join()}]` : '';
+    const json = `${opening(this.#step)}${items},"status":"${this.#status}",${timing},"input":${this.#input},"output":${this.#output}${facts === ',}' ? '}' : facts}`;
     return this.#inner ? [json, ...this.#inner].join(',') : json;
   }
 }

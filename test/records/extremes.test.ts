@@ -91,3 +91,22 @@ test('a public address without its scheme is refused at start', async () => {
   });
   expect([code, stderr]).toEqual([1, expect.stringContaining('with its scheme')]);
 });
+
+test('a long record has each step once, in the order that they began, though they end in another', async () => {
+  const call = await openTool(`steps:
+  - each:
+      in: \${{ args.items }}
+      concurrency: 7
+      steps:
+        - switch:
+            - when: \${{ item % 50 === 0 }}
+              steps: [{ id: pause, wait: 20ms }]
+        - { id: last, set: "\${{ item }}" }`);
+  const items = Array.from({ length: 600 }, (_, item) => item);
+  const { steps } = (await call({ items })).record;
+  expect(steps).toHaveLength(1 + 600 * 2 + 12);
+  expect(steps.filter(({ status, durationMs }) => status !== 'ok' || durationMs === null)).toEqual([]);
+  expect(steps[0]).toMatchObject({ kind: 'each', output: items });
+  expect(steps.filter(({ kind }) => kind === 'switch').map((step) => step.items[0])).toEqual(items);
+  for (const step of steps.filter(({ id }) => id === 'last')) expect(step.items).toEqual([step.output]);
+});
