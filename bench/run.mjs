@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { callers } from './checks/callers.mjs';
 import { idle, start } from './checks/footprint.mjs';
 import { million, tools } from './checks/growth.mjs';
 import { interfaces } from './checks/interfaces.mjs';
@@ -15,7 +16,7 @@ import { createDatabase, WORKLOADS } from './harness/workloads.mjs';
 
 const CHECKS = {
   ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, (bench) => throughput(name, bench)])),
-  ...{ start, idle, tools, million, neighbours, scaling, interfaces, token, postgres },
+  ...{ start, idle, tools, million, neighbours, scaling, interfaces, token, callers, postgres },
 };
 
 const USAGE = `Usage: node bench/run.mjs [name...] [--seconds N] [--quick] [--profile]

@@ -62,8 +62,12 @@ function driveConnection({ url, headers, body }, workload, goOn, onAnswer) {
   });
 }
 
-/** Calls a tool for a time or a number of calls. One failed call or wrong answer fails the run. */
-export async function runLoad(tool, workload, { seconds = Infinity, calls = Infinity, connections = 32 }) {
+/**
+ * Calls a tool for a time or a number of calls; several share the connections out. One failed call or wrong answer
+ * fails the run.
+ */
+export async function runLoad(toolOrTools, workload, { seconds = Infinity, calls = Infinity, connections = 32 }) {
+  const tools = [toolOrTools].flat();
   const latencies = [];
   const cpuBefore = process.cpuUsage();
   const start = performance.now();
@@ -71,7 +75,7 @@ export async function runLoad(tool, workload, { seconds = Infinity, calls = Infi
   const goOn = (now) => now - start < seconds * 1000 && sent++ < calls;
   const onAnswer = (ms) => latencies.push(ms);
   const ends = await Promise.allSettled(
-    Array.from({ length: connections }, () => driveConnection(tool, workload, goOn, onAnswer)),
+    Array.from({ length: connections }, (_, at) => driveConnection(tools[at % tools.length], workload, goOn, onAnswer)),
   );
   const failed = ends.find(({ status }) => status === 'rejected');
   if (failed) throw failed.reason;
