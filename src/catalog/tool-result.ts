@@ -9,7 +9,7 @@ export function textOf({ content }: CallToolResult): string {
   return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }
 
-/** The usual result, one block of text, is written out here in a third of the time that JSON.stringify takes. */
+/** The usual result, one block of text, is written out here, which is quicker than having JSON.stringify walk it. */
 export function jsonOfResult(result: CallToolResult): string {
   const block = result.content?.length === 1 ? result.content[0] : undefined;
   const onlyText = block?.type === 'text' && typeof block.text === 'string' && keyCount(result) + keyCount(block) === 3;

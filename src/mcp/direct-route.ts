@@ -25,7 +25,7 @@ import {
 
 const SILENT_PEER: Peer = { tasks: false, patienceMs: PATIENCE_MS };
 /** Masking and search look for text as JSON.stringify writes it, so a request that may differ is written again. */
-const OPTIONAL_ESCAPE = /\\[u/]/;
+const hasOptionalEscape = (json: string): boolean => json.includes('\\') && /\\[u/]/.test(json);
 const serialisedLists = new WeakMap<ToolListing[], { json: string; wrapped: boolean }>();
 const modernEndings = new WeakMap<Endpoint, string>();
 
@@ -60,7 +60,7 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     identity,
     client,
     request: body.value,
-    requestJson: OPTIONAL_ESCAPE.test(body.text) ? undefined : body.text,
+    requestJson: hasOptionalEscape(body.text) ? undefined : body.text,
     headers: exchange.request.headers,
     cancellation,
     peer: SILENT_PEER,
