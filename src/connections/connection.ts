@@ -22,8 +22,11 @@ export interface ConnectionSurroundings {
   /** Relative paths start here. */
   workspaceDir: string;
   limits: Limits;
-  /** Has a credential masked in records, logs and errors. Values from `env` already are. A `passing` one is soon replaced. */
-  addSecret(value: string, options?: { passing?: boolean }): void;
+  /**
+   * Has a credential masked in records, logs, errors and the connection's replies. A `passing` one is soon replaced.
+   * A `doubtful` one may be an ordinary value, so replies keep it.
+   */
+  addSecret(value: string, options?: { passing?: boolean; doubtful?: boolean }): void;
 }
 
 /** One kind of entry under `connections`, told apart by its key: `http`, `sqlite`, `postgres` or `mysql`. */

@@ -32,8 +32,11 @@ export class FileConnection implements Connection {
   get(): Opened {
     if (this.#opened) return this.#opened;
     const { workspaceDir, limits, secrets } = this.#surroundings;
-    const addSecret = (value: string, { passing = false } = {}): void => {
-      for (const kept of [secrets, this.#credentials]) passing ? kept.addPassing(value, this) : kept.add(value);
+    const addSecret = (value: string, { passing = false, doubtful = false } = {}): void => {
+      for (const kept of doubtful ? [secrets] : [secrets, this.#credentials]) {
+        if (passing) kept.addPassing(value, this);
+        else kept.add(value);
+      }
     };
     for (const [name, value] of Object.entries(this.settings.variables))
       if (CREDENTIAL_VARIABLE.test(name)) this.#credentials.addVariable(name, value);

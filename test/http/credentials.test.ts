@@ -31,14 +31,18 @@ test.each([
   ['a variable named like a key', { headers: { 'X-Door': '${{ env.DOOR_KEY }}' } }],
 ])('%s that the API echoes does not reach the caller', async (_name, credential) => {
   const api = await upstream(echo);
-  const connection = { http: api.url, ...credential, query: { region: '${{ env.REGION }}', projectKey: 'SUPPORT' } };
+  const connection = {
+    http: api.url,
+    ...credential,
+    query: { region: '${{ env.REGION }}', keywords: 'machine-learning', token: 'short' },
+  };
   const env = { DOOR_KEY: LONG, REGION: 'europe-north-east' };
   const { text } = await (await httpTool(connection, {}, { env }))();
   const anyForm = new RegExp(`sesame|${base64(`ann:${LONG}`)}`);
   expect(JSON.stringify([api.requests[0].url, api.requests[0].headers])).toMatch(anyForm);
   expect(text).not.toMatch(anyForm);
   expect(text).toContain('[secret');
-  expect(text).toContain('region=europe-north-east&projectKey=SUPPORT');
+  expect(text).toContain('region=europe-north-east&keywords=machine-learning&token=short');
 });
 
 test('a link that holds a credential is followed, and then masked', async () => {

@@ -26,7 +26,7 @@ export class ApiClient implements HttpClient {
     this.basePath = address.pathname;
     this.#surroundings = surroundings;
     this.#transport = new Transport(readTls(settings, surroundings));
-    this.#credentials = new FixedCredentials(settings, address, (value) => surroundings.addSecret(value));
+    this.#credentials = new FixedCredentials(settings, address, surroundings.addSecret);
     const { bearer, basic, apiKey, oauth } = settings.auth ?? {};
     const keys = [apiKey ?? []].flat().map(({ value }) => value);
     this.lacksCredential = [bearer, basic && basic.username + basic.password, oauth?.clientId, ...keys].includes('');

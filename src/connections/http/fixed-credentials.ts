@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
+import type { ConnectionSurroundings } from '../connection.ts';
 import { addCookie, basicCredentials, DEFAULT_HEADERS, setHeader } from './headers.ts';
 import type { HeaderMap, HttpRequest } from './http-client.ts';
 import { formPairs } from './parameter-styles.ts';
@@ -7,6 +8,8 @@ import type { HttpSettings } from './settings.ts';
 import type { Credentials } from './transport.ts';
 
 const SECRET_NAME = /key|token|secret|password|authorization|cookie/i;
+/** Not `keywords` or `sortKey`. */
+const SURE_NAME = /^key$|(api[-_]?key|token|secret|password|authorization|cookie)$/i;
 
 /** A connection's headers, query parameters and `auth`, apart from OAuth. A credential left empty is not sent. */
 export class FixedCredentials implements Credentials {
@@ -18,12 +21,13 @@ export class FixedCredentials implements Credentials {
   readonly #query: string;
   readonly #cookie: string | undefined;
 
-  constructor({ headers, query, auth }: HttpSettings, address: URL, addSecret: (value: string) => void) {
+  constructor({ headers, query, auth }: HttpSettings, address: URL, addSecret: ConnectionSurroundings['addSecret']) {
     this.#parameters = new Map(address.searchParams);
     for (const [name, value] of given(query)) this.#parameters.set(name, value);
     for (const [name, value] of given(headers)) setHeader(this.#headers, name, value.trim());
     for (const [name, value] of [...this.#parameters, ...given(headers)]) {
-      if (SECRET_NAME.test(name)) addSecret(value.replace(/^(bearer|basic|token)\b/i, '').trim());
+      if (SECRET_NAME.test(name))
+        addSecret(value.replace(/^(bearer|basic|token)\b/i, '').trim(), { doubtful: !SURE_NAME.test(name) });
     }
 
     const { username, password } = auth?.basic ?? {
