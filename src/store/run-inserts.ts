@@ -1,5 +1,6 @@
 import { type CompiledQuery, sql } from 'kysely';
 import type { Db } from './backend.ts';
+import { takeFrame } from './body-frame.ts';
 import { holderOf } from './run-series.ts';
 import type { NewRunRow, RunRow } from './tables.ts';
 
@@ -48,14 +49,17 @@ export class RunInserts {
   #series(rows: readonly RunRow[], holder: RunRow): CompiledQuery {
     // PostgreSQL takes all of such a list for text, hence the casts.
     this.#ofSeries[rows.length] ??= sql`
-      insert into runs (server, tool, status, caller_id, parent, conversation, head, head_of,
+      insert into runs (server, tool, status, caller_id, parent, conversation, holder, head, frame,
         id, started_at, duration_ms, follows, body)
-      select ${blanks(6)}, case when column1 = ${''} then ${''} else '' end, nullif(${''}, column1),
+      select ${blanks(6)}, nullif(${''}, column1),
+        case when column1 = ${''} then ${''} else '' end, case when column1 = ${''} then ${''} end,
         column1, cast(column2 as bigint), cast(column3 as double precision), cast(column4 as integer), column5
       from (values ${sql.join(rows.map(() => sql`(${blanks(5)})`))}) as series`.compile(this.#db);
     const { id, server, tool, status, caller_id, parent, conversation, head } = holder;
-    const parameters: unknown[] = [server, tool, status, caller_id, parent, conversation, id, head, id];
-    for (const row of rows) parameters.push(row.id, row.started_at, row.duration_ms, row.follows, row.body);
+    const { frame, bodies } = takeFrame(rows.map((row) => row.body));
+    const parameters: unknown[] = [server, tool, status, caller_id, parent, conversation, id, id, head, id, frame];
+    for (const [at, row] of rows.entries())
+      parameters.push(row.id, row.started_at, row.duration_ms, row.follows, bodies[at]);
     return { ...this.#ofSeries[rows.length], parameters } as CompiledQuery;
   }
 }

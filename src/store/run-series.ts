@@ -1,14 +1,18 @@
 import { sql } from 'kysely';
+import { SHORT_BODY } from './args-preview.ts';
 import { tickOf } from './run-ticks.ts';
 import type { NewRunRow } from './tables.ts';
 
-// The calls of a busy client differ only in their ids, times and bodies. Such a series is inserted with the rest bound
-// once, and only its newest run holds the head, which is a third of a small record. The others name that run in
-// `head_of`. Runs are removed oldest first, so none outlives the holder of its head.
+// The calls of a busy client differ only in their ids, their times and a little of their bodies. Such a series is
+// inserted with the rest bound once, and only its newest run holds the head and the bodies' frame (body-frame.ts). The
+// others name it as their `holder`. Runs are removed oldest first, so none outlives its holder.
 
-/** A run's head, whichever row holds it. */
-export const HEAD = sql<string>`case when head_of is null then head
-  else (select holder.head from runs as holder where holder.id = runs.head_of) end`;
+const held = <Value>(column: 'head' | 'frame') => sql<Value>`case when holder is null then ${sql.ref(column)}
+  else (select newest.${sql.ref(column)} from runs as newest where newest.id = runs.holder) end`;
+
+/** A run's head and frame, whichever row holds them. */
+export const HEAD = held<string>('head');
+export const FRAME = held<string | null>('frame');
 
 /** The newest of the rows, if they are a series. */
 export function holderOf(rows: readonly NewRunRow[]): NewRunRow | undefined {
@@ -16,7 +20,8 @@ export function holderOf(rows: readonly NewRunRow[]): NewRunRow | undefined {
   if (!holder || rows.length === 1) return undefined;
   const tick = tickOf(holder.id);
   for (const row of rows) {
-    if (!row.settled || !areAlike(row, holder) || !row.id.startsWith(tick)) return undefined;
+    if (!row.settled || row.body.length > SHORT_BODY || !areAlike(row, holder) || !row.id.startsWith(tick))
+      return undefined;
     if (row.id > holder.id) holder = row;
   }
   return holder;

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Db } from './backend.ts';
 import { firstIdAt } from './run-id.ts';
 import type { RunStatus } from './run-record.ts';
-import { HEAD } from './run-series.ts';
+import { FRAME, HEAD } from './run-series.ts';
 import { endOfTick, INDEXED, TICK_LENGTH, tickOf } from './run-ticks.ts';
 
 export interface RunFilter {
@@ -132,5 +132,5 @@ function contains(text: string) {
   const pattern = `%${JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, '!$&')}%`;
   // Both databases lower only ASCII in the stored text, so the pattern must be lowered no further.
   const lowered = pattern.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  return sql<boolean>`lower(id || ' ' || tool || ${HEAD} || body) like ${lowered} escape '!'`;
+  return sql<boolean>`lower(id || ' ' || tool || ${HEAD} || coalesce(${FRAME}, '') || body) like ${lowered} escape '!'`;
 }

@@ -2,8 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { previewIn, SHORT_BODY } from './args-preview.ts';
 import type { Db } from './backend.ts';
+import { withFrame } from './body-frame.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
-import { HEAD } from './run-series.ts';
+import { FRAME, HEAD } from './run-series.ts';
 import { type RunFilter, RunSlices } from './run-slices.ts';
 import type { RunRow } from './tables.ts';
 
@@ -23,6 +24,7 @@ const SUMMARY = [
   'parent',
   'conversation',
   HEAD.as('head'),
+  FRAME.as('frame'),
 ] as const;
 /** A character takes up to three bytes. */
 const BODY_IF_SHORT = sql<string>`case when octet_length(body) <= ${sql.lit(SHORT_BODY * 3)} then body else '{}' end`;
@@ -96,13 +98,13 @@ export class Runs {
 function toSummary(row: Selected): RunSummary {
   const { id, server, tool, status, parent, conversation } = row;
   const { version, caller, client, ...rest } = JSON.parse(row.head);
-  rest.argsPreview ??= previewIn(row.body);
+  rest.argsPreview ??= previewIn(withFrame(row.body, row.frame));
   const times = { startedAt: new Date(row.started_at).toISOString(), durationMs: row.duration_ms };
   return { id, server, tool, version, status, ...times, caller, client, parent, conversation, error: null, ...rest };
 }
 
 function toRecord(row: Selected): RunRecord {
-  const record: RunRecord = { ...toSummary(row), ...JSON.parse(row.body) };
+  const record: RunRecord = { ...toSummary(row), ...JSON.parse(withFrame(row.body, row.frame)) };
   for (const step of record.steps) {
     // Steps are stored with times as numbers and without empty fields, which is cheaper on every call.
     step.startedAt = new Date(step.startedAt).toISOString();

@@ -17,9 +17,11 @@ export interface RunRow {
   follows?: number;
   /** JSON of the small fields. Read it as `HEAD`, since another row may hold it; see run-series.ts. */
   head: string;
-  head_of?: string | null;
-  /** JSON of `request`, `result` and `steps`. */
+  /** JSON of `request`, `result` and `steps`. In a series it lacks the parts that are in `FRAME`. */
   body: string;
+  /** The run that holds its head and its frame, if another does. */
+  holder?: string | null;
+  frame?: string | null;
 }
 
 export interface NewRunRow extends RunRow {

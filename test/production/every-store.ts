@@ -136,8 +136,14 @@ export function everyStore(newPlace) {
       rows.push(...batch);
       await Promise.all(batch.toSorted((a, b) => a.duration_ms - b.duration_ms).map((row) => store.writer.save(row)));
     }
-    const sharing = await store.db.selectFrom('runs').select('id').where('head_of', 'is not', null).execute();
+    const sharing = await store.db.selectFrom('runs').select('id').where('holder', 'is not', null).execute();
     expect(sharing.length).toBeGreaterThan(30);
+    const framed = await store.db.selectFrom('runs').select('id').where('frame', 'is not', null).execute();
+    expect(framed.length).toBeGreaterThan(5);
+    for (const search of ['n7.', 'n12.', 'n23.', 'request']) {
+      const matches = rows.filter((row) => row.body.includes(search)).map((row) => row.id);
+      expect(await idsOf(store, { search })).toEqual(matches.toReversed());
+    }
 
     for (const cut of rows.filter((_, index) => index % 9 === 0)) {
       const clock = vi.spyOn(Date, 'now').mockReturnValue(cut.started_at + DAY);

@@ -18,7 +18,7 @@ test('calls that are committed together each keep their own caller and arguments
     });
     await Promise.all(calls);
   }
-  const sharing = await store.db.selectFrom('runs').select('id').where('head_of', 'is not', null).execute();
+  const sharing = await store.db.selectFrom('runs').select('id').where('holder', 'is not', null).execute();
   expect(sharing.length).toBeGreaterThan(10);
 
   const { runs } = await store.runs.list({});
@@ -31,6 +31,7 @@ test('calls that are committed together each keep their own caller and arguments
     expect(await store.runs.get(run.id)).toMatchObject({ ...run, request: { params: { arguments: args } } });
   }
   expect((await store.runs.list({ search: 'bob' })).runs).toEqual(runs.filter(({ caller }) => caller.name === 'bob'));
+  expect((await store.runs.list({ search: 'tools/call' })).runs).toEqual(runs);
   const callers = await (await fetch(`${url}/api/callers`, { headers: bearer(key) })).json();
   expect(callers.map(({ name }) => name)).toEqual(['ann', 'bob']);
 });

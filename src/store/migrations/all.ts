@@ -4,8 +4,8 @@ import { conversations } from './conversations.ts';
 import { core } from './core.ts';
 import { durableRuns } from './durable-runs.ts';
 import { replicas } from './replicas.ts';
+import { runSeries } from './run-series.ts';
 import { services } from './services.ts';
-import { sharedHeads } from './shared-heads.ts';
 import { signIn } from './sign-in.ts';
 
 /** In the order that they run. One that has been released is never changed or removed. */
@@ -17,5 +17,5 @@ export const migrations: readonly Migration[] = [
   signIn,
   durableRuns,
   replicas,
-  sharedHeads,
+  runSeries,
 ];

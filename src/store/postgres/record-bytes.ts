@@ -6,7 +6,9 @@ const SAMPLED_PAGES = 1000;
 /** A row's header and its entries in the indexes. */
 const OVERHEAD = 220;
 
-const STORED_BYTES = sql.raw(`coalesce(sum(pg_column_size(head) + pg_column_size(body) + ${OVERHEAD}), 0)`);
+const STORED_BYTES = sql.raw(
+  `coalesce(sum(pg_column_size(head) + pg_column_size(body) + coalesce(pg_column_size(frame), 0) + ${OVERHEAD}), 0)`,
+);
 
 /**
  * The files of a table do not shrink as rows go, so past the limit the rows themselves are measured: the large ones
