@@ -83,6 +83,8 @@ export class Journal implements StepJournal {
       const output = await work(input);
       // A block that went well is walked again instead, which keeps each value stored once.
       if ((!step.nests || step.action.unit) && !step.action.unkept) ended({ output });
+      // Until this is committed, a crash would end the run with the write's outcome unknown. A failure is tried again.
+      if (context.wrote && !delegates) await this.#checkpoints.flush().catch(() => {});
       return output;
     } catch (thrown) {
       // Any other failure ends the run, is tried again, or is kept with the block that goes on from it.
