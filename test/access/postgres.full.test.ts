@@ -32,8 +32,9 @@ test('in the row-security example each person reads and writes only their own ro
   const total = async (as) => (await call(as, 'my_total')).content[0].text;
   for (const source of ['the database', 'the cache'])
     expect(await Promise.all([ana, bo, cy].map(total)), source).toEqual(['216.5', '59.9', '12']);
-  const bodies = await runtime.store.db.selectFrom('runs').select('body').execute();
-  expect(bodies.filter(({ body }) => body.includes('"cached":true'))).toHaveLength(3);
+  const records = [];
+  for await (const record of runtime.store.runs.all()) records.push(record);
+  expect(records.filter(({ steps }) => steps.some((step) => step.cached))).toHaveLength(3);
   expect((await call(key, 'my_expenses')).isError).toBe(true);
   expect(await postgres.query('select * from expenses', app)).toEqual([]);
 });

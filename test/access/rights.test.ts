@@ -198,6 +198,7 @@ tools:
       content: [{ text: expect.stringContaining('caller.email') }],
     });
   }
-  const bodies = await served.runtime.store.db.selectFrom('runs').select('body').execute();
-  expect(bodies.some(({ body }) => body.includes('"cached":true'))).toBe(cache !== '');
+  const records = [];
+  for await (const record of served.runtime.store.runs.all()) records.push(record);
+  expect(records.some(({ steps }) => steps.some((step) => step.cached))).toBe(cache !== '');
 });

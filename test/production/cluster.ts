@@ -55,6 +55,8 @@ export async function startCluster() {
     await expect.poll(async () => (await fetch(`${url}/s/shop/mcp`)).status, PATIENT).toBe(401);
   const url = await startNginx(ports);
   return {
+    records: async () =>
+      (await runCli(['runs', 'export', '--dir', dir], { env })).stdout.trim().split('\n').map(JSON.parse),
     url,
     address: `${url}/s/shop/mcp`,
     key: created.stdout.trim(),

@@ -112,10 +112,8 @@ test('under load, replicas come through a rolling restart, a kill and a database
   }
   expect(writes.filter((id, at) => writes.indexOf(id) !== at)).toEqual([]);
   expect(writes).not.toContain('while-down');
-  const records = await postgres.query(
-    "select status, body::json #>> '{request,params,arguments,id}' as id from patchbay.runs",
-  );
-  const recorded = (wanted) => new Set(records.filter(wanted).map(({ id }) => id));
+  const records = await cluster.records();
+  const recorded = (wanted) => new Set(records.filter(wanted).map(({ request }) => request.params.arguments?.id));
   const [succeeded, all] = [recorded(({ status }) => status === 'ok'), recorded(() => true)];
   expect(load.answered.filter((id) => !succeeded.has(id))).toEqual([]);
   expect(writes.filter((id) => id !== 'held-job' && !all.has(id.replace(/-(begun|ended)$/, '')))).toEqual([]);
