@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exactNumber, parseExactJson } from './exact-json.ts';
+import { ExactNumber, exactNumber, parseJson, writeJson } from './exact-json.ts';
 
 test.each([
   ['42', 42],
@@ -12,14 +12,29 @@ test.each([
   ['1e300', 1e300],
 ])('%s is a number', (digits, number) => expect(exactNumber(digits)).toBe(number));
 
-test.each(['9007199254740993', '-12345678901234567890', '0.12345678901234567891', '1e999', '1e-999', 'NaN'])(
-  '%s stays text',
-  (digits) => expect(exactNumber(digits)).toBe(digits),
-);
+test.each([
+  '9007199254740993',
+  '-12345678901234567890',
+  '1000000000000000000000',
+  '0.12345678901234567891',
+  '1e999',
+  '1e-999',
+])('%s keeps its digits', (digits) => {
+  const value = parseJson(`{"a":[${digits}]}`);
+  expect(value.a[0]).toStrictEqual(new ExactNumber(digits));
+  expect(writeJson(value)).toBe(`{"a":[${digits}]}`);
+  expect(JSON.stringify(value)).toBe(`{"a":["${digits}"]}`);
+});
+
+test("a database's spelling of a number becomes JSON's, and what is no number stays text", () => {
+  expect(writeJson(['+0009007199254740993', '-009007199254740993', 'NaN'].map(exactNumber))).toBe(
+    '[9007199254740993,-9007199254740993,"NaN"]',
+  );
+});
 
 test('reads whatever JSON.stringify writes as JSON.parse does', () => {
   const check = (json) => {
-    expect(parseExactJson(json)).toEqual(JSON.parse(json));
+    expect(parseJson(json)).toEqual(JSON.parse(json));
   };
   fc.assert(fc.property(fc.json(), check), { seed: 1, numRuns: 500 });
 });
@@ -27,14 +42,14 @@ test('reads whatever JSON.stringify writes as JSON.parse does', () => {
 test('keeps every digit of an integer, whatever text stands around it', () => {
   const text = fc.string({ unit: fc.constantFrom('"', '\\', '12345678901234567891', ',', 'e') });
   fc.assert(
-    fc.property(fc.bigInt({ min: -(10n ** 20n), max: 10n ** 20n }), text, (integer, around) => {
-      const [before, read, after] = parseExactJson(`[${JSON.stringify(around)},${integer},${JSON.stringify(around)}]`);
-      expect([before, String(read), after]).toEqual([around, String(integer), around]);
+    fc.property(fc.bigInt({ min: -(10n ** 30n), max: 10n ** 30n }), text, (integer, around) => {
+      const json = `[${JSON.stringify(around)},${integer},${JSON.stringify(around)}]`;
+      expect(writeJson(parseJson(json))).toBe(json);
     }),
     { seed: 1, numRuns: 500 },
   );
 });
 
 test('malformed JSON stays malformed', () => {
-  expect(() => parseExactJson('{12345678901234567891: 1}')).toThrow(SyntaxError);
+  expect(() => parseJson('{12345678901234567891: 1}')).toThrow(SyntaxError);
 });

@@ -1,23 +1,73 @@
 /** A double holds any 15 digits, so only a longer number or a large exponent can lose one. */
 const MAY_LOSE_DIGITS = /[\d.]{16}|\d[eE][+-]?\d{3}/;
 const DECIMAL = /^[+-]?(\d*)\.?(\d*)(?:[eE][+-]?\d+)?$/;
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** A decimal as a number when no digit is lost, and as text otherwise. `NaN` and `Infinity` stay text. */
-export function exactNumber(digits: string): number | string {
+/** Carries a number through JSON.parse and JSON.stringify as a string. It never leaves this file, so no data can hold it. */
+const MARK = `${crypto.getRandomValues(new Uint32Array(4)).join('-')}:`;
+const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
+let writing = false;
+let marked = false;
+
+/** A number that a double cannot hold, kept as the JSON that it was written in. */
+export class ExactNumber {
+  readonly digits: string;
+
+  constructor(digits: string) {
+    this.digits = digits;
+  }
+
+  toString(): string {
+    return this.digits;
+  }
+
+  /** Plain JSON.stringify gives the digits as text, which no reader rounds. */
+  toJSON(): string {
+    if (!writing) return this.digits;
+    marked = true;
+    return MARK + this.digits;
+  }
+}
+
+/** A decimal as a plain number when that prints the same value. Anything else, such as `NaN`, stays text. */
+export function exactNumber(digits: string): number | ExactNumber | string {
   const number = Number(digits);
-  if (!Number.isFinite(number)) return digits;
-  if (!MAY_LOSE_DIGITS.test(digits)) return number;
-  return significantDigits(digits) === significantDigits(String(number)) ? number : digits;
+  if (!MAY_LOSE_DIGITS.test(digits)) return Number.isFinite(number) ? number : digits;
+  const json = digits.replace(/^(?:\+|(-))?0*(?=\d)/, '$1');
+  // From 1e21 a whole number prints with an exponent, which a reader of integers refuses.
+  const same = /^-?\d+$/.test(json)
+    ? String(number) === json
+    : Number.isFinite(number) && significantDigits(json) === significantDigits(String(number));
+  if (same) return number;
+  return JSON_NUMBER.test(json) ? new ExactNumber(json) : digits;
 }
 
 /** JSON.parse, with each number read as `exactNumber` does. */
-export function parseExactJson(text: string): unknown {
+// biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
+export function parseJson(text: string): any {
   // Parsing first keeps JSON.parse's own verdict and positions for malformed text.
   const value: unknown = JSON.parse(text);
   if (!MAY_LOSE_DIGITS.test(text)) return value;
-  const quoted = quoteInexactNumbers(text);
-  return quoted.length === text.length ? value : JSON.parse(quoted);
+  const quoted = markLongNumbers(text);
+  if (quoted.length === text.length) return value;
+  return JSON.parse(quoted, (_key, inner: unknown) =>
+    typeof inner === 'string' && inner.startsWith(MARK) ? new ExactNumber(inner.slice(MARK.length)) : inner,
+  );
 }
+
+/** JSON.stringify, with each `ExactNumber` written as the bare number that it is. `undefined` gives `null`. */
+export function writeJson(value: unknown, indent?: number): string {
+  writing = true;
+  marked = false;
+  try {
+    const json = JSON.stringify(value, undefined, indent) ?? 'null';
+    return marked ? json.replace(MARKED, '$1') : json;
+  } finally {
+    writing = false;
+  }
+}
+
+export const parseExactJson = (text: string): unknown => JSON.parse(JSON.stringify(parseJson(text)));
 
 function significantDigits(decimal: string): string {
   const [, whole = '', fraction = ''] = DECIMAL.exec(decimal) ?? [];
@@ -27,7 +77,7 @@ function significantDigits(decimal: string): string {
   return digits.slice(0, end);
 }
 
-function quoteInexactNumbers(json: string): string {
+function markLongNumbers(json: string): string {
   const quoteOrNumber = /"|-?\d[\d.eE+-]*/g;
   let quoted = '';
   let copiedTo = 0;
@@ -35,8 +85,8 @@ function quoteInexactNumbers(json: string): string {
     const [token] = match;
     if (token === '"') {
       quoteOrNumber.lastIndex = endOfString(json, match.index);
-    } else if (typeof exactNumber(token) === 'string') {
-      quoted += `${json.slice(copiedTo, match.index)}"${token}"`;
+    } else if (exactNumber(token) instanceof ExactNumber) {
+      quoted += `${json.slice(copiedTo, match.index)}"${MARK}${token}"`;
       copiedTo = quoteOrNumber.lastIndex;
     }
   }

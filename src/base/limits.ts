@@ -20,6 +20,7 @@ export const limitsSchema = z.strictObject({
   cache: byteSize.prefault('32MiB').describe('All cached step outputs together.'),
   recordValue: byteSize.prefault('1MiB').describe("One step's input or output in a record."),
   recordSteps: byteSize.prefault('16MiB').describe('All step inputs and outputs in one record.'),
+  bytesInFlight: byteSize.prefault('256MiB').describe('Requests and replies held at once in one process.'),
   callsInFlight: count.default(2000).describe('Calls running at once in one process.'),
 });
 

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Identity } from '../access/identity.ts';
+import type { Allowance } from '../base/byte-budget.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import type { PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
@@ -40,6 +41,8 @@ export interface Call {
   requestJson?: string;
   /** Of the HTTP request that carried it. They are never recorded. */
   headers?: IncomingHttpHeaders;
+  /** What the request holds of the budget for bytes, which its way in releases. Without it, the run opens its own. */
+  allowance?: Allowance;
   cancellation?: Cancellation;
   peer?: Peer;
   conversation?: string;

@@ -1,5 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { type SensitiveFields, sensitiveFieldsOf } from '../access/sensitive.ts';
+import type { Allowance } from '../base/byte-budget.ts';
 import type { Caller } from '../base/caller.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import type { Limits } from '../base/limits.ts';
@@ -46,6 +47,7 @@ export class Run implements RunHost {
   readonly cancellation: Cancellation;
   readonly depth: number;
   readonly limits: Limits;
+  readonly allowance: Allowance;
   readonly cache: StepCache;
   readonly steps: StepRecorder;
   readonly startedAt: number;
@@ -99,6 +101,7 @@ export class Run implements RunHost {
     this.cancellation = call.cancellation ?? new Cancellation();
     this.depth = call.parent ? call.parent.run.depth + 1 : 0;
     this.limits = runner.limits;
+    this.allowance = call.parent?.run.allowance ?? call.allowance ?? runner.budget.open();
     this.cache = runner.cache;
     this.interceptors = call.interceptors ?? NO_INTERCEPTORS;
     this.sensitive = sensitiveFieldsOf(this.server, tool, call.parent?.run);

@@ -1,3 +1,4 @@
+import { ByteBudget } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { InFlight } from '../base/in-flight.ts';
@@ -51,6 +52,7 @@ export class Runner {
   readonly store: Store;
   readonly limits: Limits;
   readonly secrets: Secrets;
+  readonly budget: ByteBudget;
   readonly cache: StepCache;
   readonly outside: Outside;
   readonly interceptors: RunInterceptor[] = [];
@@ -64,6 +66,7 @@ export class Runner {
     this.store = store;
     this.limits = limits;
     this.secrets = secrets;
+    this.budget = new ByteBudget(limits.bytesInFlight);
     this.cache = new StepCache(limits.cache);
     this.outside = outside;
     this.#log = log;
@@ -147,7 +150,7 @@ export class Runner {
     // It will go on from its checkpoints, so its record stays as it is.
     if (error && run.journal?.parked) {
       const aside: Outcome<Shown> = { ...outcome, status: 'waiting', error: undefined };
-      for (const observe of this.observers) observe(run, aside);
+      this.#finish(run, aside);
       return outcome;
     }
     try {
@@ -163,8 +166,13 @@ export class Runner {
         resultJson: undefined,
       });
     }
-    for (const observe of this.observers) observe(run, outcome);
+    this.#finish(run, outcome);
     return outcome;
+  }
+
+  #finish(run: Run, outcome: Outcome<unknown>): void {
+    if (run.root === run && !run.call.allowance) run.allowance.release();
+    for (const observe of this.observers) observe(run, outcome);
   }
 
   #admit(run: Run): void {

@@ -1,3 +1,4 @@
+import type { Allowance } from '../base/byte-budget.ts';
 import type { PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { AskOptions, ClientRequest, LogEntry } from './client-requests.ts';
@@ -53,6 +54,8 @@ export interface ModelPrompt {
 /** Everything that a run needs from outside the engine. */
 export interface RunHost {
   readonly limits: Limits;
+  /** Replies and rows are counted against it as they arrive. */
+  readonly allowance: Allowance;
   readonly cache: StepCache;
   /** Keeps cached outputs of different callers apart. */
   readonly callerKey: string;
