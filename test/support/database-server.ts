@@ -27,6 +27,8 @@ export interface ServerRecipe {
   url: string;
   command: string;
   args: string[];
+  /** Runs it as the user who runs the tests, even root. */
+  ownAccount?: boolean;
   stopSignal: NodeJS.Signals;
   query(sql: string, url: string): Promise<Record<string, unknown>[]>;
 }
@@ -62,6 +64,7 @@ export async function runServer({
   url,
   command,
   args,
+  ownAccount,
   stopSignal,
   query,
 }: ServerRecipe): Promise<DatabaseServer> {
@@ -69,7 +72,11 @@ export async function runServer({
   let databases = 0;
 
   async function start() {
-    const child = spawn(command, args, { ...account, cwd: folder, stdio: ['ignore', 'ignore', 'pipe'] });
+    const child = spawn(command, args, {
+      ...(ownAccount ? {} : account),
+      cwd: folder,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
     const exited = once(child, 'exit');
     const signal = () => child.kill(stopSignal);
     let log = '';

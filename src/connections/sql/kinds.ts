@@ -67,6 +67,7 @@ function openServer(
     throw new PatchbayError('invalid_definition', `The connection "${surroundings.name}" has no valid URL. ${remedy}`);
   }
   const passwords = [parsed.password, percentDecode(parsed.password), parsed.searchParams.get('password')];
+  passwords.push(parsed.searchParams.get('sslpassword'));
   for (const password of passwords) if (password) surroundings.addSecret(password);
   return new ServerDatabase(dialect, url, poolSize ?? DEFAULT_POOL, surroundings);
 }

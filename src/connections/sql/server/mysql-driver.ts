@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import mysql from 'mysql2';
@@ -6,6 +5,7 @@ import { PatchbayError } from '../../../base/errors.ts';
 import type { Verdict } from '../failures.ts';
 import { distinctNames } from '../rows.ts';
 import type { Query } from '../sql-database.ts';
+import { connectMysql, socketOf } from './mysql-connect.ts';
 import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
@@ -21,8 +21,7 @@ const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'r
 
 export function mysqlDriver(url: string): Driver {
   const connect = async (): Promise<MysqlWire> => {
-    const connection = mysql.createConnection({
-      uri: url,
+    const connection = await connectMysql(url, {
       ...AS_STORED,
       connectTimeout: CONNECT_TIMEOUT_MS,
       keepAliveInitialDelay: CONNECT_TIMEOUT_MS,
@@ -30,8 +29,6 @@ export function mysqlDriver(url: string): Driver {
       disableEval: true,
       flags: ['-LOCAL_FILES', '-MULTI_STATEMENTS'],
     });
-    connection.on('error', () => socketOf(connection).destroy());
-    await once(connection, 'connect');
     const wire = new MysqlWire(connection, connect);
     await wire.command(SET_UP);
     return wire;
@@ -46,8 +43,6 @@ export function mysqlDriver(url: string): Driver {
     isPermanent: (error) => PERMANENT.has((error as mysql.QueryError).errno ?? 0),
   };
 }
-
-const socketOf = (connection: mysql.Connection): Socket => (connection as unknown as { stream: Socket }).stream;
 
 class MysqlWire implements Wire {
   readonly socket: Socket;

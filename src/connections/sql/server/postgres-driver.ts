@@ -6,6 +6,7 @@ import type { Verdict } from '../failures.ts';
 import { ALLOW_WRITES } from '../refusals.ts';
 import { distinctNames } from '../rows.ts';
 import type { Query } from '../sql-database.ts';
+import { PostgresClient } from './postgres-client.ts';
 import { ITEM_TYPES_QUERY, type ItemTypes, readerFor, toPostgres } from './postgres-values.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
@@ -26,7 +27,7 @@ export function postgresDriver(url: string): Driver {
   let itemTypes: ItemTypes | undefined;
   return {
     async connect() {
-      const client = new pg.Client({
+      const client = new PostgresClient({
         connectionString: url,
         fallback_application_name: 'patchbay',
         connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
@@ -38,7 +39,7 @@ export function postgresDriver(url: string): Driver {
       try {
         await client.connect();
         itemTypes ??= await readItemTypes(client);
-        return new PostgresWire(client as Backend, itemTypes);
+        return new PostgresWire(client as pg.Client as Backend, itemTypes);
       } catch (error) {
         client.connection.stream.destroy();
         throw error;

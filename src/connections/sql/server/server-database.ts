@@ -4,6 +4,7 @@ import type { ConnectionSurroundings } from '../../connection.ts';
 import { connectionClosed } from '../failures.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
 import { Lease } from './lease.ts';
+import { TlsSettingError } from './tls-settings.ts';
 import type { Driver, Wire } from './wire.ts';
 import { WirePool } from './wire-pool.ts';
 
@@ -110,6 +111,7 @@ export class ServerDatabase implements SqlDatabase {
       // A name with several addresses fails with an AggregateError, which has no message of its own.
       const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.$/, '');
       const message = `Could not connect to the database "${this.#surroundings.name}": ${reason}.`;
+      if (error instanceof TlsSettingError) throw new PatchbayError('connection_failed', message);
       throw new PatchbayError('connection_failed', `${message} Check its URL, and that the server is running.`, {
         retry: driver.isPermanent(error) ? undefined : 'unsent',
       });
