@@ -28,5 +28,8 @@ export function localIdentity(address?: string): Identity {
   return { caller: { ...named, scopes: [], claims: {} }, role: 'admin' };
 }
 
+/** Names who someone is and their role, in a form that fits a header. */
+export const identityStamp = ({ caller, role }: Identity): string => `${role} ${encodeURIComponent(caller.id)}`;
+
 export const hasRole = ({ role }: Identity, least: Role): boolean =>
   !!role && ROLES.indexOf(role) >= ROLES.indexOf(least);

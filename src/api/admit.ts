@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { ANONYMOUS, hasRole, type Identity } from '../access/identity.ts';
+import { ANONYMOUS, hasRole, type Identity, identityStamp } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { RouteRole } from './route.ts';
@@ -11,6 +11,7 @@ export async function admit(runtime: Runtime, request: FastifyRequest, role: Rou
   const identity = authorization
     ? await runtime.access.authenticate(authorization)
     : ((await sessionIdentity(runtime, request)) ?? ANONYMOUS);
+  if (role !== 'public' && identity.role) refuseStalePage(request, identity);
   if (role !== 'public' && !hasRole(identity, role)) {
     if (identity.role)
       throw new PatchbayError('forbidden', `This needs the ${role} role, and yours is ${identity.role}.`);
@@ -19,6 +20,13 @@ export async function admit(runtime: Runtime, request: FastifyRequest, role: Rou
   }
   if (!authorization) refuseCrossSite(request);
   return identity;
+}
+
+/** Tabs share one cookie, so a console page says whom it was opened for. */
+function refuseStalePage({ headers }: FastifyRequest, identity: Identity): void {
+  const openedFor = headers['x-patchbay-user'];
+  if (openedFor === undefined || openedFor === identityStamp(identity)) return;
+  throw new PatchbayError('unauthorized', 'This page was opened under another sign-in or role. Reload it.');
 }
 
 /** A browser adds the cookie to requests that other pages make, but lets no other origin add a header of its own. */

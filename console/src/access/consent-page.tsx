@@ -3,7 +3,7 @@ import { useParams } from 'react-router';
 import { useAction, useApi } from '../api/hooks.ts';
 import { FrontPage } from '../session/front-page.tsx';
 import { SignInPage } from '../session/sign-in-page.tsx';
-import { type User, useSession } from '../session/use-session.ts';
+import { type User, useWatchedSession } from '../session/use-session.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded, Loading, Notice } from '../ui/states.tsx';
 import { useMessages } from './messages.ts';
@@ -78,7 +78,7 @@ function Consent({ user }: { user: User }) {
 export default function ConsentPage() {
   const t = useMessages();
   return (
-    <Loaded query={useSession()}>
+    <Loaded query={useWatchedSession()}>
       {({ user }) => (user ? <Consent user={user} /> : <SignInPage lead={t.consentLead} />)}
     </Loaded>
   );

@@ -1,20 +1,57 @@
 import { createParser } from 'eventsource-parser';
 import type { ErrorData } from '../../../src/base/errors.ts';
+import { language } from '../i18n/language.ts';
+import { errorText } from '../i18n/server-messages.ts';
+import { ownerStamp } from '../session/page-owner.ts';
+import { noteAction } from '../ui/double-clicks.ts';
 import type { ApiEvent, ApiInput, ApiKey, ApiResult } from './types.ts';
 
-/** A refusal from the API, with its stable `code`. */
+/** A refusal from the API, with its stable `code`. Its `message` is in the language chosen at the time of reading. */
 export class ApiError extends Error {
   readonly code: ErrorData['code'];
   readonly details: ErrorData['details'];
   readonly status: number;
+  readonly #error: ErrorData;
 
   constructor(error: ErrorData, status: number) {
-    super(error.message);
+    super();
+    this.#error = error;
     this.code = error.code;
     this.details = error.details;
     this.status = status;
   }
+
+  override get message(): string {
+    return errorText(this.#error);
+  }
 }
+
+const NO_ANSWER = {
+  en: ['Patchbay cannot be reached. Check that it is running.', ' The change may or may not have been made.'],
+  zh: ['无法连接 Patchbay，请检查它是否在运行。', '此操作可能已生效，也可能没有。'],
+} as const;
+
+/** No answer came from Patchbay, or it broke off. */
+export class UnreachableError extends Error {
+  readonly #mayHaveActed: boolean;
+
+  constructor(mayHaveActed = false) {
+    super();
+    this.#mayHaveActed = mayHaveActed;
+  }
+
+  override get message(): string {
+    const [cause, doubt] = NO_ANSWER[language.get()];
+    return this.#mayHaveActed ? cause + doubt : cause;
+  }
+}
+
+/** Browsers report a failed connection as a `TypeError`, each in words of its own. */
+const asUnreachable = (key: string) => (error: unknown) => {
+  throw error instanceof TypeError ? new UnreachableError(!key.startsWith('GET ')) : error;
+};
+
+const GATEWAY_STATUSES = [502, 503, 504];
 
 interface AnyInput {
   params?: Record<string, string>;
@@ -30,6 +67,8 @@ async function send(key: string, input: AnyInput, accept: string, signal?: Abort
     if (value !== undefined && value !== '') url.searchParams.set(name, String(value));
   }
   const headers = new Headers({ accept, 'x-patchbay-console': '1' });
+  const stamp = ownerStamp();
+  if (stamp) headers.set('x-patchbay-user', stamp);
   const { body } = input;
   if (body !== undefined) headers.set('content-type', `application/${typeof body === 'string' ? 'yaml' : 'json'}`);
   const response = await fetch(url, {
@@ -37,10 +76,11 @@ async function send(key: string, input: AnyInput, accept: string, signal?: Abort
     headers,
     signal,
     body: typeof body === 'string' ? body : JSON.stringify(body),
-  });
+  }).catch(asUnreachable(key));
   if (response.ok) return response;
   // A proxy in between answers with a page of its own.
   const refusal: { error?: ErrorData } = await response.json().catch(() => ({}));
+  if (!refusal.error && GATEWAY_STATUSES.includes(response.status)) throw new UnreachableError(method !== 'GET');
   const message = `${response.status} ${response.statusText}`;
   throw new ApiError(refusal.error ?? { code: 'upstream_error', message }, response.status);
 }
@@ -52,7 +92,7 @@ export async function api<Key extends ApiKey>(
   signal?: AbortSignal,
 ): Promise<ApiResult<Key>> {
   const response = await send(key, input as AnyInput, 'application/json', signal);
-  return (response.status === 204 ? null : await response.json()) as ApiResult<Key>;
+  return (response.status === 204 ? null : await response.json().catch(asUnreachable(key))) as ApiResult<Key>;
 }
 
 /** Calls a route that answers with an event stream, and yields its events. */
@@ -61,11 +101,13 @@ export async function* apiEvents<Key extends ApiKey>(
   input: ApiInput<Key>,
   signal?: AbortSignal,
 ): AsyncGenerator<ApiEvent<Key>> {
+  noteAction();
   const response = await send(key, input as AnyInput, 'text/event-stream', signal);
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   const arrived: { event?: string; data: string }[] = [];
   const parser = createParser({ onEvent: (event) => arrived.push(event) });
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+  const read = () => reader?.read().catch(asUnreachable(key));
+  for (let chunk = await read(); chunk && !chunk.done; chunk = await read()) {
     parser.feed(chunk.value);
     for (const { event, data } of arrived.splice(0)) {
       if (event === 'error') throw new ApiError(JSON.parse(data).error, response.status);

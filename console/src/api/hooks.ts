@@ -2,23 +2,31 @@ import {
   MutationCache,
   QueryCache,
   QueryClient,
+  type UseMutationOptions,
+  type UseMutationResult,
   type UseQueryOptions,
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { useRef } from 'react';
 import { toast } from 'sonner';
+import { noteAction } from '../ui/double-clicks.ts';
 import { ApiError, api } from './client.ts';
 import type { ApiInput, ApiKey, ApiResult } from './types.ts';
 
+/** A check that is under way is left to finish, or failures that keep coming would put off its answer for ever. */
+export const recheckSession = (): void =>
+  void queryClient.invalidateQueries({ queryKey: ['GET /api/session'] }, { cancelRefetch: false });
+
 /** The shell learns from the session whether someone is signed out or the server is away, so it is asked again. */
-function recheckSession(error: Error, route?: unknown): void {
+function onFailure(error: Error, route?: unknown): void {
   const isTelling = !(error instanceof ApiError) || error.code === 'unauthorized';
-  if (isTelling && route !== 'GET /api/session') void refresh('GET /api/session');
+  if (isTelling && route !== 'GET /api/session') recheckSession();
 }
 
 export const queryClient: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: (error, query) => recheckSession(error, query.queryKey[0]) }),
-  mutationCache: new MutationCache({ onError: (error) => recheckSession(error) }),
+  queryCache: new QueryCache({ onError: (error, query) => onFailure(error, query.queryKey[0]) }),
+  mutationCache: new MutationCache({ onError: (error) => onFailure(error) }),
   defaultOptions: {
     // The server is often on this machine, so being offline says nothing about reaching it.
     queries: { networkMode: 'always', retry: (failures, error) => failures < 2 && !(error instanceof ApiError) },
@@ -43,6 +51,23 @@ export function useApi<Key extends ApiKey>(
   });
 }
 
+/** `useMutation` for what must happen once: asking for the same again while it is under way joins the first. */
+export function useSingleMutation<Result, Input = void>(
+  options: UseMutationOptions<Result, Error, Input>,
+): UseMutationResult<Result, Error, Input> {
+  const mutation = useMutation(options);
+  const underWay = useRef(new Map<string, Promise<Result>>()).current;
+  const mutateAsync: typeof mutation.mutateAsync = (...call) => {
+    noteAction();
+    const key = JSON.stringify(call[0]);
+    const result = underWay.get(key) ?? mutation.mutateAsync(...call).finally(() => underWay.delete(key));
+    underWay.set(key, result);
+    return result;
+  };
+  // The failure is in `error`, as it is with the plain `mutate`.
+  return { ...mutation, mutateAsync, mutate: (...call) => void mutateAsync(...call).catch(() => {}) };
+}
+
 interface ActionOptions<Key extends ApiKey> {
   /** Routes whose answers this action changes. */
   refresh?: ApiKey[];
@@ -52,7 +77,7 @@ interface ActionOptions<Key extends ApiKey> {
 }
 
 export function useAction<Key extends ApiKey>(key: Key, options: ActionOptions<Key> = {}) {
-  return useMutation<ApiResult<Key>, Error, ApiInput<Key>>({
+  return useSingleMutation<ApiResult<Key>, ApiInput<Key>>({
     mutationFn: (input) => api(key, input),
     async onSuccess(result, input) {
       await refresh(...(options.refresh ?? []));

@@ -1,5 +1,6 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
 import { isPlainObject, type PlainObject } from '../../../src/base/plain-object.ts';
+import { useServerMessages } from '../i18n/server-messages.ts';
 import { Button } from '../ui/button.tsx';
 import { LongText } from '../ui/long-text.tsx';
 import { Notice } from '../ui/states.tsx';
@@ -25,6 +26,7 @@ interface QuestionFormProps {
 /** A question with its fields, if it has any, and the buttons that answer it. The inbox and the chat share it. */
 export function QuestionForm({ message, schema = {}, note, error, onAnswer }: QuestionFormProps) {
   const t = useMessages();
+  const said = useServerMessages();
   const fields = Object.entries(isPlainObject(schema.properties) ? schema.properties : {}).flatMap(([name, field]) =>
     isPlainObject(field)
       ? { name, schema: field, required: Array.isArray(schema.required) && schema.required.includes(name) }
@@ -47,7 +49,7 @@ export function QuestionForm({ message, schema = {}, note, error, onAnswer }: Qu
   return (
     <form onSubmit={approve} className="flex flex-col gap-3">
       <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base">
-        <LongText text={message} />
+        <LongText text={said.question(message)} />
       </p>
       {fields.length > 0 && (
         <div className="grid items-start gap-3 sm:grid-cols-2">

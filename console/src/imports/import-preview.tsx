@@ -49,6 +49,7 @@ export function ImportPreview({ from, preview, onBack, onClose }: PreviewProps) 
       size="lg"
       title={t.title}
       description={from.kind === 'mcp' && t.startsServices}
+      unsaved
       footer={footer}
       onClose={onClose}
       onSubmit={() => save.mutate({ body: { from, secrets, overwrite } })}

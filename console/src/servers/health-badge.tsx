@@ -1,3 +1,4 @@
+import { useIsUnreachable } from '../session/use-session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { useMessages } from './messages.ts';
 import type { Server } from './use-servers.ts';
@@ -11,9 +12,11 @@ const HEALTH_TONES = {
 } as const;
 
 export function HealthBadge({ status }: { status: Server['health']['status'] }) {
+  const t = useMessages();
+  if (useIsUnreachable()) return <Badge dot>{t.unknownHealth}</Badge>;
   return (
     <Badge dot tone={HEALTH_TONES[status]}>
-      {useMessages().statuses[status]}
+      {t.statuses[status]}
     </Badge>
   );
 }

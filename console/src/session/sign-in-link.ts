@@ -1,5 +1,6 @@
 import { messageOf } from '../../../src/base/errors.ts';
 import { api } from '../api/client.ts';
+import { errorText } from '../i18n/server-messages.ts';
 
 let refusal: string | undefined;
 
@@ -14,7 +15,9 @@ export async function redeemSignInLink(): Promise<void> {
   history.replaceState(null, '', location.pathname + location.search);
   try {
     if (token) await api('POST /api/session', { body: { token } });
-    if (refused) refusal = (await api('GET /api/session/refusal', { query: { token: refused } })).message;
+    if (!refused) return;
+    const { message } = await api('GET /api/session/refusal', { query: { token: refused } });
+    refusal = message && errorText({ code: 'unauthorized', message });
   } catch (error) {
     refusal = messageOf(error);
   }

@@ -1,7 +1,7 @@
 import { Navigate, Outlet, useLocation, useMatch, useMatches } from 'react-router';
 import { hasRole } from '../../../src/access/identity.ts';
 import { SignInPage } from '../session/sign-in-page.tsx';
-import { type User, useSession } from '../session/use-session.ts';
+import { type User, useWatchedSession } from '../session/use-session.ts';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { useMessages } from './messages.ts';
 import { NotFound } from './not-found.tsx';
@@ -41,7 +41,7 @@ function SignedIn({ user, isUnreachable }: { user: User; isUnreachable: boolean 
 }
 
 export function Shell() {
-  const session = useSession();
+  const session = useWatchedSession();
   return (
     <div className="flex min-h-dvh flex-col">
       <Loaded query={session}>

@@ -1,6 +1,6 @@
 import { LogOut } from 'lucide-react';
 import { Link } from 'react-router';
-import { useAction } from '../api/hooks.ts';
+import { refresh, useAction } from '../api/hooks.ts';
 import type { User } from '../session/use-session.ts';
 import icon from '../theme/icon.svg';
 import { cn } from '../ui/cn.ts';
@@ -33,8 +33,13 @@ function Count({ useCount, compact }: { useCount(): number | undefined; compact:
 
 export function Sidebar({ user, sections, current, compact }: SidebarProps) {
   const t = useMessages();
-  // A fresh page drops everything that was fetched under the old session.
-  const signOut = useAction('DELETE /api/session', { onSuccess: () => location.assign('/') });
+  const signOut = useAction('DELETE /api/session', {
+    onSuccess() {
+      // The next person starts at the front, not at this one's conversation or record.
+      history.replaceState(null, '', '/');
+      void refresh('GET /api/session');
+    },
+  });
   const label = cn('truncate', compact ? 'sr-only' : 'max-lg:sr-only');
   const item = 'relative flex h-8 items-center gap-2.5 rounded-md px-2 font-medium';
   const account = (

@@ -1,11 +1,15 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { Button } from './button.tsx';
 import { cn } from './cn.ts';
 import { useCommon } from './messages.ts';
+import { Notice } from './states.tsx';
 
 const WIDTHS = { sm: 'max-w-md', md: 'max-w-xl', lg: 'max-w-3xl', xl: 'max-w-5xl' };
+
+const DOUBLE_CLICK_MS = 500;
+const TYPED_INTO = 'textarea, [contenteditable], input:not([type=search], [type=checkbox], [type=radio])';
 
 interface DialogProps {
   title: string;
@@ -14,28 +18,62 @@ interface DialogProps {
   onClose(): void;
   /** Runs on Enter in a field, and on a footer button with `type="submit"`. */
   onSubmit?(): void;
+  /** Whether closing loses something, so that Escape and a click outside ask first. Unless given: once text is typed. */
+  unsaved?: boolean;
+  /** It shows what cannot be had again, so only its own buttons close it. */
+  persistent?: boolean;
   footer?: ReactNode;
   children?: ReactNode;
 }
 
 /** A modal dialog. It is open for as long as it is rendered, so its state starts afresh each time. */
-export function Dialog({ title, description, size = 'md', onClose, onSubmit, footer, children }: DialogProps) {
+export function Dialog(props: DialogProps) {
+  const { title, description, size = 'md', onClose, onSubmit, unsaved, persistent, footer, children } = props;
   const common = useCommon();
   const [opener] = useState(() => document.activeElement);
+  const [openedAt] = useState(() => performance.now());
+  const [hasTyped, setHasTyped] = useState(false);
+  const [isAsking, setIsAsking] = useState(false);
+
+  function noteTyping({ target }: SyntheticEvent): void {
+    if (target instanceof Element && target.closest(TYPED_INTO)) setHasTyped(true);
+    setIsAsking(false);
+  }
+
+  function dismiss(): void {
+    if (persistent) return;
+    if (unsaved ?? hasTyped) setIsAsking(true);
+    else onClose();
+  }
+
+  const choices = (
+    <>
+      <Button size="sm" onClick={() => setIsAsking(false)}>
+        {common.keepEditing}
+      </Button>
+      <Button size="sm" onClick={onClose}>
+        {common.discard}
+      </Button>
+    </>
+  );
   return (
-    <Radix.Root open onOpenChange={onClose}>
+    <Radix.Root open onOpenChange={dismiss}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 flex items-start justify-center bg-[rgb(8_9_12/0.5)] px-4 pt-[9vh]">
+        <Radix.Overlay className="fixed inset-0 z-40 flex items-start justify-center bg-[rgb(8_9_12/0.5)] px-2 pt-[9dvh] sm:px-4">
           <Radix.Content
             {...(description ? {} : { 'aria-describedby': undefined })}
+            // The second half of the double click that opened it lands outside.
+            onPointerDownOutside={(event) => performance.now() - openedAt < DOUBLE_CLICK_MS && event.preventDefault()}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={cn(
-              'relative w-full animate-appear rounded-xl border bg-surface shadow-float outline-none',
+              'relative w-full min-w-0 animate-appear rounded-xl border bg-surface shadow-float outline-none',
               WIDTHS[size],
             )}
           >
             <form
-              className="flex max-h-[84vh] flex-col"
+              className="flex max-h-[84dvh] flex-col"
+              onChange={noteTyping}
+              onPaste={noteTyping}
               onSubmit={(event) => {
                 event.preventDefault();
                 event.stopPropagation();
@@ -48,6 +86,11 @@ export function Dialog({ title, description, size = 'md', onClose, onSubmit, foo
               </div>
               {children && (
                 <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5 *:shrink-0">{children}</div>
+              )}
+              {isAsking && (
+                <Notice tone="warn" action={choices} className="mx-5 mb-3 shrink-0">
+                  {common.discardTyped}
+                </Notice>
               )}
               {footer && (
                 <div className="flex items-center justify-end gap-2 rounded-b-xl border-t bg-subtle px-5 py-3">
@@ -88,5 +131,5 @@ export function FormDialog({ action, danger, busy, disabled, ...props }: FormDia
       </Button>
     </>
   );
-  return <Dialog size="sm" footer={footer} {...props} />;
+  return <Dialog size="sm" footer={footer} persistent={busy} {...props} />;
 }

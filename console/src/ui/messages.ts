@@ -5,6 +5,9 @@ export const useCommon = defineMessages({
   en: {
     cancel: 'Cancel',
     close: 'Close',
+    discardTyped: 'Close, and lose what you entered?',
+    keepEditing: 'Keep editing',
+    discard: 'Discard',
     done: 'Done',
     save: 'Save',
     create: 'Create',
@@ -26,6 +29,9 @@ export const useCommon = defineMessages({
   zh: {
     cancel: '取消',
     close: '关闭',
+    discardTyped: '关闭后，已输入的内容会丢失。',
+    keepEditing: '继续编辑',
+    discard: '放弃',
     done: '完成',
     save: '保存',
     create: '创建',

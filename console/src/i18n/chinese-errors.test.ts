@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { errorInChinese, questionInChinese } from './chinese-errors.ts';
+
+test.each([
+  ['unauthorized', 'The email address or the password is wrong.', '邮箱或密码不正确。'],
+  ['not_found', 'There is no server "shpo". Did you mean "shop"?', '没有服务器“shpo”。你是指“shop”吗？'],
+  ['conflict', 'There is already an account for a.b@example.com.', 'a.b@example.com 已有账户。'],
+  ['conflict', 'There is already an account for $&{1}@example.com.', '$&{1}@example.com 已有账户。'],
+  ['sql_error', 'relation "ordres" does not exist', 'SQL 出错：relation "ordres" does not exist'],
+  ['invalid_request', 'The service cannot be added. It has no command.', '无法添加此服务。It has no command.'],
+  [
+    'declined',
+    'The answer was no, so nothing after it was done. The question: Try again.',
+    '答复为拒绝，后续步骤均未执行。问题：Try again.',
+  ],
+  ['failed', 'Try again.', 'Try again.'],
+])('%s: "%s" keeps its cause in Chinese', (code, message, chinese) => {
+  expect(errorInChinese({ code, message })).toBe(chinese);
+});
+
+test("only Patchbay's own question is translated, with its arguments whole", () => {
+  expect(questionInChinese('Run "退款"?')).toBe('要运行“退款”吗？');
+  expect(questionInChinese('Run "refund" with {"note":"why?"}?')).toBe('要运行“refund”吗？参数：{"note":"why?"}');
+  expect(questionInChinese('Refund order 7?')).toBe('Refund order 7?');
+});
