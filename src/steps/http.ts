@@ -62,8 +62,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       effect: method === 'GET' || method === 'HEAD' ? 'read' : 'write',
       input,
       async run(request, context) {
-        const output = fetchPages ? await fetchPages(request, context) : (await fetchPage(request, context)).output;
-        return connection ? connection.withoutCredentials(output) : output;
+        return fetchPages ? fetchPages(request, context) : (await fetchPage(request, context)).output;
       },
       value: (output) => output.items ?? output.body,
     };

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { openTool } from '../support/workspace.ts';
 import { httpTool, json, upstream } from './upstream.ts';
 
 const echo = ({ url, headers }, response) => json(response, { url, headers });
@@ -172,4 +174,20 @@ test('a token is renewed once it expires, and a refused client gets the reason',
   expect((await (await open('wrong'))()).text).toMatch(
     /token request of connection "api" answered 401.*invalid_client/,
   );
+});
+
+test.each([
+  ['a variable in a header', { headers: { 'X-Project': '${{ env.PROJECT_KEY }}' } }],
+  ['a bearer token', { auth: { bearer: '${{ env.PROJECT_KEY }}' } }],
+  ['a key in the query', { auth: { apiKey: { in: 'query', name: 'k', value: '${{ env.PROJECT_KEY }}' } } }],
+])('an item that holds the value of %s is put back as it was', async (_name, credential) => {
+  const item = { project: 'apollo-eleven-1969', note: 'see apollo-eleven-1969/7' };
+  const api = await upstream((_, response) => json(response, item));
+  const steps = [
+    { id: 'item', http: { connection: 'api' } },
+    { http: { connection: 'api', method: 'PUT', json: '${{ steps.item.body }}' } },
+  ];
+  const top = stringify({ connections: { api: { http: api.url, ...credential } } });
+  await (await openTool(stringify({ steps }), { top, env: { PROJECT_KEY: item.project } }))();
+  expect(JSON.parse(api.requests[1].text)).toEqual(item);
 });

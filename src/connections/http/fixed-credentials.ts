@@ -7,9 +7,9 @@ import { encodeCookieValue, encodeValue, withoutParameters, withQuery } from './
 import type { HttpSettings } from './settings.ts';
 import type { Credentials } from './transport.ts';
 
-const SECRET_NAME = /key|token|secret|password|authorization|cookie/i;
 /** Not `keywords` or `sortKey`. */
-const SURE_NAME = /^key$|(api[-_]?key|token|secret|password|authorization|cookie)$/i;
+const CREDENTIAL_NAME =
+  /(^|api[-_]?|(access|auth|license|secret|subscription)[-_]?)key$|(token|secret|password|auth|authorization|cookie)$/i;
 
 /** A connection's headers, query parameters and `auth`, apart from OAuth. A credential left empty is not sent. */
 export class FixedCredentials implements Credentials {
@@ -26,8 +26,7 @@ export class FixedCredentials implements Credentials {
     for (const [name, value] of given(query)) this.#parameters.set(name, value);
     for (const [name, value] of given(headers)) setHeader(this.#headers, name, value.trim());
     for (const [name, value] of [...this.#parameters, ...given(headers)]) {
-      if (SECRET_NAME.test(name))
-        addSecret(value.replace(/^(bearer|basic|token)\b/i, '').trim(), { doubtful: !SURE_NAME.test(name) });
+      if (CREDENTIAL_NAME.test(name)) addSecret(value.replace(/^(bearer|basic|token)(\s+|$)/i, '').trim());
     }
 
     const { username, password } = auth?.basic ?? {
@@ -52,7 +51,10 @@ export class FixedCredentials implements Credentials {
       addSecret(value);
       if (key.in === 'header') setHeader(this.#authHeaders, key.name, value);
       else if (key.in === 'query') this.#parameters.set(key.name, value);
-      else addCookie(this.#headers, `${encodeValue(key.name)}=${encodeCookieValue(value)}`);
+      else {
+        addSecret(encodeCookieValue(value));
+        addCookie(this.#headers, `${encodeValue(key.name)}=${encodeCookieValue(value)}`);
+      }
     }
     this.#cookie = this.#headers.cookie;
     this.#query = formPairs(Object.fromEntries(this.#parameters)).join('&');
