@@ -18,6 +18,13 @@ export interface LoadingFile {
   connections: ReadonlyMap<string, Connection | undefined>;
 }
 
+/** One place that spells out a member of `args` or `caller`. */
+export interface Read {
+  name: 'args' | 'caller';
+  member: string;
+  path: Path;
+}
+
 /** What a step can see from where it stands. */
 interface Sight {
   names: ReadonlySet<string>;
@@ -36,6 +43,7 @@ export class WorkflowCompiler {
   /** Every step, nested ones included. */
   readonly steps: Step[] = [];
   readonly calls: { reference: string; path: Path }[] = [];
+  readonly reads: Read[] = [];
   needsSandbox = false;
   readonly #loading: LoadingFile;
   readonly #root: Path;
@@ -214,6 +222,7 @@ export class WorkflowCompiler {
       limits,
       report: file.report,
       onReference: (name, id, place) => {
+        if (name === 'args' || name === 'caller') this.reads.push({ name, member: id, path: place });
         if (name !== 'steps' || sight.ids.has(id)) return;
         const remedy = suggestName(id, sight.ids) || `Give an earlier step "id: ${id}".`;
         file.report(place, `No step with the id "${id}" comes before this.`, remedy);

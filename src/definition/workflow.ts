@@ -4,13 +4,14 @@ import type { Frame } from '../engine/step-context.ts';
 import type { Step } from '../engine/step-kind.ts';
 import { compileValue, loadSandbox } from '../expression/template.ts';
 import type { Scope } from '../expression/types.ts';
-import { type LoadingFile, WorkflowCompiler } from './workflow-compiler.ts';
+import { type LoadingFile, type Read, WorkflowCompiler } from './workflow-compiler.ts';
 
 /** The steps behind a tool, a resource or a prompt, with the expression that makes their result. */
 export interface Workflow {
   /** Every step, nested ones included. */
   steps: readonly Step[];
   calls: readonly { reference: string; path: Path }[];
+  reads: readonly Read[];
   /** Gives the value itself, and not a promise of it, when there is nothing to wait for. */
   run(args: unknown, run: WorkflowRun): unknown;
 }
@@ -46,5 +47,5 @@ export function compileWorkflow(
     const value = runSteps(block, { host, scope, cancellation, items: NO_ITEMS, held: undefined, parent: undefined });
     return result ? value.then(() => result(scope)) : value;
   }
-  return { steps: compiler.steps, calls: compiler.calls, run };
+  return { steps: compiler.steps, calls: compiler.calls, reads: compiler.reads, run };
 }

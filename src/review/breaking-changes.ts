@@ -1,9 +1,9 @@
-import type { AllowRule, ServerRules } from '../access/rule-schema.ts';
 import { matchesGlob } from '../base/glob.ts';
 import type { Path } from '../base/source-place.ts';
 import { splitReference } from '../catalog/composition.ts';
 import type { Entry } from '../catalog/entry.ts';
-import type { Finding, ServerInPlace } from './finding.ts';
+import { distinct, type Finding, type ServerInPlace } from './finding.ts';
+import { admitsAllOf, type PlacedRules, rulesOn, toolItem } from './placed-rules.ts';
 import { schemaChanges } from './schema-changes.ts';
 
 export const BREAKS = 'Breaks callers:';
@@ -14,16 +14,14 @@ export function breakingChanges(live: ServerInPlace, next: ServerInPlace): Findi
   const findings = next.server.settings.disabled
     ? [{ path: ['disabled'], message: 'the server is disabled.', remedy: 'Move its callers first.' }]
     : [...serverChanges(live, next), ...toolChanges(live, next), ...documentChanges(live, next)];
-  // A rule at the top of the file is found once for each tool.
-  const distinct = new Map(findings.map((finding) => [`${finding.path} ${finding.message}`, finding]));
-  return [...distinct.values()].map((finding) => ({ ...finding, message: `${BREAKS} ${finding.message}` }));
+  return distinct(findings).map((finding) => ({ ...finding, message: `${BREAKS} ${finding.message}` }));
 }
 
 function* serverChanges(live: ServerInPlace, { server: next }: ServerInPlace): Generator<Finding> {
   const { access, settings } = live.server;
   if (access === 'public' && next.access !== 'public')
     yield { path: ['access'], message: 'the server was public, and now needs a key.', remedy: 'Give out keys first.' };
-  yield* narrowedRules(rulesOf(settings), rulesOf(next.settings));
+  yield* narrowedRules(rulesOn(live.server), rulesOn(next));
   if (settings.service && !next.settings.service)
     yield { path: [], message: "the hosted service's tools are gone.", remedy: 'Keep "service", or move its callers.' };
   const hosts = new Set([...live.composition.of(live.server).sources].flatMap((one) => one.settings.service && one.id));
@@ -72,7 +70,10 @@ function* toolChanges(live: ServerInPlace, next: ServerInPlace): Generator<Findi
           };
       continue;
     }
-    yield* narrowedRules(rulesOf(live.server.settings, before), rulesOf(next.server.settings, after));
+    yield* narrowedRules(
+      rulesOn(live.server, toolItem(live.server, before)),
+      rulesOn(next.server, toolItem(next.server, after)),
+    );
     for (const { path, field, what, remedy } of schemaChanges('input', inputSchema, after.listing.inputSchema)) {
       const subject = field ? `the argument "${field}"` : 'the input';
       yield { path: placeOf(after, 'input', ...path), message: `${subject} of "${name}" ${what}.`, remedy };
@@ -107,33 +108,11 @@ function* documentChanges({ server: live }: ServerInPlace, { server: next }: Ser
   }
 }
 
-interface PlacedRule {
-  path: Path;
-  allow: AllowRule;
-}
-
-/** Each `allow` of one file that a caller must match, to reach the server or to use one tool. */
-function rulesOf(settings: object, entry?: Entry): PlacedRule[] {
-  const { allow, toolRules = {}, tools } = settings as ServerRules & { tools?: Record<string, ServerRules> };
-  const rules: { path: Path; allow: AllowRule | undefined }[] = [{ path: ['allow'], allow }];
-  if (entry) {
-    rules.push({ path: ['tools', entry.key, 'allow'], allow: tools?.[entry.key]?.allow });
-    for (const [pattern, rule] of Object.entries(toolRules)) {
-      if (matchesGlob(pattern, entry.listing.name) || matchesGlob(pattern, entry.key))
-        rules.push({ path: ['toolRules', pattern, 'allow'], allow: rule.allow });
-    }
-  }
-  return rules.filter((rule): rule is PlacedRule => rule.allow !== undefined);
-}
-
 /** A rule shuts nobody out if it admits everyone whom one of the old rules did. */
-function* narrowedRules(before: PlacedRule[], after: PlacedRule[]): Generator<Finding> {
+function* narrowedRules(before: PlacedRules[], after: PlacedRules[]): Generator<Finding> {
   for (const { path, allow } of after) {
-    const keepsEveryone = (old: PlacedRule): boolean =>
-      Object.entries(old.allow).every(([kind, names]) =>
-        names.every((name) => allow[kind as keyof AllowRule]?.some((kept) => matchesGlob(kept, name))),
-      );
-    if (before.some(keepsEveryone)) continue;
-    yield { path, message: 'this "allow" admits fewer callers than before.', remedy: 'Check who still needs access.' };
+    if (!allow || before.some((old) => old.allow && admitsAllOf(allow, old.allow))) continue;
+    const message = 'this "allow" admits fewer callers than before.';
+    yield { path: [...path, 'allow'], message, remedy: 'Check who still needs access.' };
   }
 }

@@ -12,9 +12,18 @@ import { buildServer } from '../runtime/build-server.ts';
 import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
 import { settingsSchema } from '../runtime/settings.ts';
 import { BREAKS } from './breaking-changes.ts';
+import type { Finding } from './finding.ts';
 import { reviewServer } from './review-draft.ts';
 import { type Snapshot, withScratchRuntime } from './scratch-runtime.ts';
 import type { Cost } from './token-cost.ts';
+import { newlyPublic } from './widened-access.ts';
+import { widenedSettings } from './widened-settings.ts';
+
+const NOT_COMPARED: Finding = {
+  path: [],
+  message: 'The earlier version of this file does not load, so the two were not compared.',
+  remedy: 'Check its rules by eye.',
+};
 
 export interface CheckReport {
   problems: Problem[];
@@ -27,6 +36,7 @@ export async function checkWorkspace(
   snapshot: Snapshot,
   earlier: Map<string, string>,
   prepare?: RuntimeOptions['prepare'],
+  earlierSettings?: string,
 ): Promise<CheckReport> {
   const settingsFile = await checkSettings(snapshot);
   // Broken settings must not hide the faults of the other files.
@@ -36,6 +46,11 @@ export async function checkWorkspace(
     const before = await earlierServers(runtime, earlier);
     const oldComposition = new Composition(before);
     const problems = [...settingsFile.problems, ...queryProblems(runtime, settingsFile)];
+    const warn = (file: YamlFile, findings: Iterable<Finding>): void => {
+      for (const { path, message, remedy } of findings) problems.push(file.problemAt('warning', path, message, remedy));
+    };
+    if (earlierSettings !== undefined && !settingsFile.failed)
+      warn(settingsFile, widenedSettings(new YamlFile('patchbay.yaml', earlierSettings).data, settingsFile.data));
     const servers: CheckReport['servers'] = [];
     for (const [id, file] of reloader.files) {
       const [server, live] = [catalog.servers.get(id), before.get(id)];
@@ -47,6 +62,9 @@ export async function checkWorkspace(
           )
         : { problems: file.problems, cost: undefined };
       for (const problem of review.problems) problems.push(problem);
+      if (server?.definition && earlier.has(id) && !live) warn(server.definition.file, [NOT_COMPARED]);
+      const isNew = !earlier.has(id) && (earlier.size > 0 || earlierSettings !== undefined);
+      if (isNew && server?.definition) warn(server.definition.file, newlyPublic(server));
       if (review.cost) servers.push({ id, ...review.cost });
     }
     for (const [id, { settings }] of before) {

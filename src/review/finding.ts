@@ -14,3 +14,8 @@ export interface ServerInPlace {
   server: LiveServer;
   composition: Composition;
 }
+
+/** A rule at the top of a file is found once for each tool. */
+export const distinct = (findings: Finding[]): Finding[] => [
+  ...new Map(findings.map((finding) => [`${finding.path} ${finding.message}`, finding])).values(),
+];

@@ -5,6 +5,8 @@ import { breakingChanges } from './breaking-changes.ts';
 import type { ServerInPlace } from './finding.ts';
 import { modelTraps } from './model-traps.ts';
 import { type Cost, costOf } from './token-cost.ts';
+import { undeclaredArguments } from './undeclared-arguments.ts';
+import { widenedAccess } from './widened-access.ts';
 
 export interface Review {
   problems: Problem[];
@@ -14,7 +16,11 @@ export interface Review {
 
 /** Adds the warnings about a server that loads to the problems that it has already, in the file's order. */
 export function reviewServer(next: ServerInPlace, live: ServerInPlace | undefined, known: Problem[]): Review {
-  const findings = [...modelTraps(next), ...(live ? breakingChanges(live, next) : [])];
+  const findings = [
+    ...modelTraps(next),
+    ...undeclaredArguments(next),
+    ...(live ? [...breakingChanges(live, next), ...widenedAccess(live, next)] : []),
+  ];
   const file = next.server.definition?.file;
   const warnings = findings.flatMap(
     ({ path, message, remedy }) => file?.problemAt('warning', path, message, remedy) ?? [],

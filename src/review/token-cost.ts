@@ -3,8 +3,10 @@ import type { ServerInPlace } from './finding.ts';
 /** What a server adds to every request that a client makes to its model. */
 export interface Cost {
   tools: number;
-  /** How many tools a client is sent: two, with `discovery: search`. */
+  /** How many tools a client is sent, with those that Patchbay adds, such as `get_run_result`. */
   listed: number;
+  /** The server has `discovery: search`. */
+  bySearch: boolean;
   /** An estimate: every model counts differently. */
   tokens: number;
   /** It has tools of a hosted service, which are known only while that runs and are not counted. */
@@ -18,6 +20,7 @@ export function costOf({ server, composition }: ServerInPlace): Cost {
   return {
     tools: index.all.length,
     listed: listings.length,
+    bySearch: server.settings.discovery === 'search',
     tokens: server.settings.disabled ? 0 : estimateTokens(text.join('') + (server.instructions ?? '')),
     partial: [...sources].some(({ settings }) => settings.service && !settings.disabled),
   };

@@ -139,7 +139,8 @@ describe('changes that break callers', () => {
   test('do not include offering more', async () => {
     const before = shop({ ...status('a'), allow: { users: ['a@b.example'] } });
     const after = shop({ ...status('a', 'b'), allow: { users: ['*@b.example'] } }, { tools: { more: tool() } });
-    expect((await check({ 'servers/shop.yaml': after }, { shop: before })).lines).toEqual([]);
+    const { lines } = await check({ 'servers/shop.yaml': after }, { shop: before });
+    expect(lines).toEqual([expect.stringContaining('Widens access')]);
   });
 
   test('are shown for a draft, which is not stored', async () => {

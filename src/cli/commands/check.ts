@@ -9,7 +9,7 @@ type CheckOptions = WorkspaceOptions & { strict?: boolean; against?: string };
 export function checkCommand(program: Command): void {
   reportCommand(program, 'check', 'check the files, without publishing them')
     .option('--strict', 'fail on warnings too')
-    .option('--against <commit>', 'look for breaking changes since this git commit, not since the live version')
+    .option('--against <commit>', 'compare with this git commit, not with the live version')
     .action(async (options: CheckOptions) => {
       const dir = findWorkspace(options);
       const [{ checkWorkspace }, { committedFiles, liveFiles }, { snapshotOf }, { FolderWorkspace }] =
@@ -20,9 +20,11 @@ export function checkCommand(program: Command): void {
           import('../../workspace/folder-workspace.ts'),
         ]);
       const snapshot = await snapshotOf(new FolderWorkspace(dir, process.env));
-      const earlier = await (options.against ? committedFiles(dir, options.against) : liveFiles(snapshot));
+      const { servers, settings } = await (options.against
+        ? committedFiles(dir, options.against)
+        : liveFiles(snapshot));
       const { addAdminServer } = await import('../../admin-server/admin-server.ts');
-      const report = await checkWorkspace(snapshot, earlier, addAdminServer);
+      const report = await checkWorkspace(snapshot, servers, addAdminServer, settings);
       if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
       if (options.json) printJson(report);
       else printReport(report, snapshot.servers.size);
@@ -36,9 +38,9 @@ function printReport({ problems, servers }: CheckReport, files: number): void {
   if (servers.length > 0) {
     printTable([
       ['SERVER', 'TOOLS', 'TOKENS (ESTIMATE)'],
-      ...servers.map(({ id, tools, listed, tokens, partial }) => [
+      ...servers.map(({ id, tools, bySearch, tokens, partial }) => [
         id,
-        listed === tools ? String(tools) : `${tools}, by search`,
+        bySearch ? `${tools}, by search` : String(tools),
         partial && tools === 0
           ? 'not known: hosted tools are not counted'
           : `about ${tokens.toLocaleString('en')}${partial ? ', without its hosted tools' : ''}`,
