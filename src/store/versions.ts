@@ -7,7 +7,10 @@ export type VersionSummary = Pick<VersionRow, 'version' | 'created_at' | 'author
 
 const SAVE_MS = 5000;
 
-/** Every valid text that each server file has had, numbered from 1. */
+/**
+ * Every valid text that each server file has had, numbered from 1. Texts that were overwritten without ever being live
+ * are kept beside them as copies, numbered from -1 downwards.
+ */
 export class Versions {
   readonly #backend: Backend;
 
@@ -66,15 +69,36 @@ export class Versions {
     await removal.execute();
   }
 
+  /** Keeps a text that is about to be overwritten, unless a version or a copy has it already. */
+  keepCopy(server: string, source: string): Promise<void> {
+    return this.#backend.exclusively(async (db) => {
+      const all = this.#textsOf(server, db).select('version').limit(1);
+      if (await all.where('source', '=', source).executeTakeFirst()) return;
+      const lowest = await all.orderBy('version').executeTakeFirst();
+      const version = Math.min(lowest?.version ?? 0, 0) - 1;
+      const row = { server, version, source, created_at: Date.now(), author: null, removed: 1 };
+      await db.insertInto('versions').values(row).execute();
+    });
+  }
+
+  copies(server: string): Promise<VersionSummary[]> {
+    const copies = this.#textsOf(server).where('version', '<', 0).orderBy('version');
+    return copies.select(['version', 'created_at', 'author']).execute();
+  }
+
   list(server: string): Promise<VersionSummary[]> {
     return this.#newestFirst(server).select(['version', 'created_at', 'author']).execute();
   }
 
   get(server: string, version: number): Promise<VersionRow | undefined> {
-    return this.#newestFirst(server).selectAll().where('version', '=', version).executeTakeFirst();
+    return this.#textsOf(server).selectAll().where('version', '=', version).executeTakeFirst();
   }
 
   #newestFirst(server: string, db = this.#backend.db) {
-    return db.selectFrom('versions').where('server', '=', server).orderBy('version', 'desc');
+    return this.#textsOf(server, db).where('version', '>', 0).orderBy('version', 'desc');
+  }
+
+  #textsOf(server: string, db = this.#backend.db) {
+    return db.selectFrom('versions').where('server', '=', server);
   }
 }

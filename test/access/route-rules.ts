@@ -44,6 +44,7 @@ export const ROUTE_RULES = {
     'GET /api/editor/files/:id/versions/:version',
     'GET /api/editor/files/:id/borrowed-tools',
     'GET /api/editor/files/:id/last-run',
+    'GET /api/editor/files/:id/recorded-calls/:run',
     'POST /api/editor/names',
     'POST /api/editor/files/:id/check',
   ],

@@ -1,12 +1,19 @@
-import { stringify } from 'yaml';
 import { z } from 'zod';
+import { hasRole } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { messageOf, PatchbayError, toPatchbayError } from '../../base/errors.ts';
+import { parseJson } from '../../base/exact-json.ts';
+import { applyEdits } from '../../definition/edit/apply-edits.ts';
+import { saysDisabled, withDisabled } from '../../definition/edit/disabled-line.ts';
 import type { Problem } from '../../definition/problems.ts';
 import { YamlFile } from '../../definition/yaml-file.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { route } from '../route.ts';
+import { debugCaller } from './debug-caller.ts';
+import { dependentsOf } from './dependents.ts';
+import { maskedInRequest } from './masked-values.ts';
 import { previewTemplate } from './preview.ts';
+import { recordedCall } from './recorded-call.ts';
 import { runScope } from './run-scope.ts';
 import { runnableDraft, toolNames } from './runnable-draft.ts';
 
@@ -21,12 +28,17 @@ const toolCall = z.looseObject({
 function readToolCall(text: string): z.output<typeof toolCall> {
   let request: unknown;
   try {
-    request = JSON.parse(text);
+    request = parseJson(text);
   } catch (error) {
     throw new PatchbayError('invalid_request', `The request is not JSON: ${messageOf(error)}.`);
   }
   const { error } = toolCall.safeParse(request);
   if (error) throw new PatchbayError('invalid_request', `This is not a tools/call request.\n${z.prettifyError(error)}`);
+  const masked = maskedInRequest(request);
+  if (masked.length > 0) {
+    const cause = `The request has a record's mark in place of the real value at ${masked.join(', ')}.`;
+    throw new PatchbayError('invalid_request', `${cause} Type the value in, then run it.`);
+  }
   return request as z.output<typeof toolCall>;
 }
 
@@ -35,6 +47,9 @@ async function recordOf({ store }: Runtime, id: string) {
   if (record) return record;
   throw new PatchbayError('not_found', `There is no record ${id}. It may be older than the records that are kept.`);
 }
+
+/** A disabled server has no tools, yet trying it before enabling it is what debugging is for. */
+const enabled = (source: string): string => (saysDisabled(source) ? withDisabled(source, false) : source);
 
 /** What can be learned from a text, or tried with it, without publishing it. */
 export const draftRoutes = [
@@ -47,41 +62,67 @@ export const draftRoutes = [
   route('POST /api/editor/files/:id/check', {
     role: 'viewer',
     body: draft,
-    async handle({ runtime, params, body }) {
-      const { server, problems } = await runtime.publisher.check(params.id, body.source);
-      return { problems, names: toolNames(server?.definition?.file ?? new YamlFile('', body.source)) };
+    async handle({ runtime: { publisher }, identity, params, body: { source } }) {
+      const { server, problems } = await publisher.check(params.id, source);
+      const isEditor = hasRole(identity, 'editor') && !hasRole(identity, 'admin');
+      const tried =
+        isEditor && saysDisabled(source) ? (await publisher.check(params.id, enabled(source))).server : server;
+      return {
+        problems,
+        names: toolNames(server?.definition?.file ?? new YamlFile('', source)),
+        /** Why this person could not publish the text, and why they could not debug it. */
+        saveRefusal: isEditor && server ? publisher.refusal(server, identity, 'save') : undefined,
+        debugRefusal: isEditor && tried ? publisher.refusal(tried, identity, 'try') : undefined,
+      };
     },
   }),
 
   route('POST /api/editor/files/:id/review', {
     role: 'editor',
     body: draft,
-    async handle({ runtime, params, body }) {
+    async handle({ runtime, identity, params, body }) {
       const { reviewDraft } = await import('../../review/review-draft.ts');
-      return reviewDraft(runtime, params.id, body.source);
+      const { server } = await runtime.publisher.check(params.id, body.source);
+      const dependents = server ? dependentsOf(runtime, server) : [];
+      return {
+        ...(await reviewDraft(runtime, params.id, body.source)),
+        refusal: server && runtime.publisher.refusal(server, identity, 'save'),
+        dependents: dependents.map(({ update, ...dependent }) => ({ ...dependent, updatable: update !== undefined })),
+      };
     },
   }),
 
   route('POST /api/editor/files/:id/debug', {
     role: 'editor',
-    body: draft.extend({ request: z.string() }),
+    // `caller` is a caller's id, and `run` the record that it was taken from.
+    body: draft.extend({ request: z.string(), caller: z.string().optional(), run: z.string().optional() }),
     async handle({ runtime, identity, params, body, signal }) {
       const request = readToolCall(body.request);
+      const recorded = body.caller && body.run ? (await runtime.store.runs.get(body.run))?.caller : undefined;
+      const caller = body.caller ? await debugCaller(runtime, identity, body.caller, recorded) : identity;
       const cancellation = new Cancellation();
       signal.addEventListener('abort', () =>
         cancellation.cancel(new PatchbayError('cancelled', 'The debug run was stopped.')),
       );
       const call = {
         args: request.params.arguments ?? {},
-        identity,
-        client: { via: 'console' },
+        identity: caller,
+        // The record must not pass for something that the chosen caller did.
+        client: { via: 'console', ...(body.caller && { name: identity.caller.name ?? identity.caller.id }) },
         request,
         cancellation,
       };
-      const source = await runnableDraft(runtime.publisher, params.id, body.source, request.params.name);
-      const { runId } = await runtime.publisher.debug(params.id, source, request.params.name, call);
+      const source = await runnableDraft(runtime.publisher, params.id, enabled(body.source), request.params.name);
+      const { runId } = await runtime.publisher.debug(params.id, source, request.params.name, call, identity);
       return recordOf(runtime, runId);
     },
+  }),
+
+  route('GET /api/editor/files/:id/recorded-calls/:run', {
+    role: 'viewer',
+    handle: async ({ runtime, params }) => ({
+      call: await recordedCall(runtime, params.id, await recordOf(runtime, params.run)),
+    }),
   }),
 
   route('POST /api/editor/files/:id/test-connection', {
@@ -90,7 +131,7 @@ export const draftRoutes = [
     async handle({ runtime, identity, params, body }) {
       try {
         // A file with this connection alone, so that a half-written step elsewhere does not stand in the way.
-        const source = stringify({ connections: { [body.name]: body.settings } }, { lineWidth: 0 });
+        const source = applyEdits('', [{ op: 'set', path: ['connections', body.name], value: body.settings }]);
         const server = await runtime.publisher.draft(params.id, source, identity);
         try {
           return { found: runtime.secrets.mask((await server.definition?.connections[0]?.get().test()) ?? '') };

@@ -1,36 +1,47 @@
 import { z } from 'zod';
+import { hasRole } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isError } from '../../definition/problems.ts';
+import { withoutCredentials } from '../../runtime/clear-credentials.ts';
 import { serverUrl } from '../../runtime/server-status.ts';
 import { route } from '../route.ts';
+import { dependentsOf, updateDependents } from './dependents.ts';
 
 /** A server's saved file, its versions and what it serves. */
 export const fileRoutes = [
   route('GET /api/editor/files/:id', {
     role: 'viewer',
-    async handle({ runtime, params: { id } }) {
+    async handle({ runtime, identity, params: { id } }) {
       // From the workspace itself, which a save is compared with, and not from the last reload.
       const source = (await runtime.workspace.servers()).get(id) ?? null;
       return {
-        source,
+        source: source === null || hasRole(identity, 'editor') ? source : withoutCredentials(source),
         version: runtime.catalog.servers.get(id)?.version ?? null,
         broken: runtime.reloader.files.get(id)?.problems.some(isError) ?? false,
         url: serverUrl(runtime.baseUrl, id),
+        /** Whether an editor can add a connection at all. */
+        editorsConnect: runtime.settings.editors.hosts.length > 0,
       };
     },
   }),
 
   route('PUT /api/editor/files/:id', {
     role: 'editor',
-    body: z.object({ source: z.string(), base: z.string().nullable() }),
-    handle: ({ runtime, identity, params, body }) =>
-      runtime.publisher.save(params.id, body.source, { identity, expected: body.base }),
+    // With `followRenames`, other servers that name a renamed tool are updated too.
+    body: z.object({ source: z.string(), base: z.string().nullable(), followRenames: z.boolean().optional() }),
+    async handle({ runtime, identity, params, body }) {
+      const { server } = body.followRenames ? await runtime.publisher.check(params.id, body.source) : {};
+      const dependents = server ? dependentsOf(runtime, server) : [];
+      const saved = await runtime.publisher.save(params.id, body.source, { identity, expected: body.base });
+      return { ...saved, notUpdated: await updateDependents(runtime, dependents, identity) };
+    },
   }),
 
   route('GET /api/editor/files/:id/versions', {
     role: 'viewer',
-    async handle({ runtime, params }) {
-      const versions = await runtime.store.versions.list(params.id);
+    async handle({ runtime: { store }, params }) {
+      const versions = [...(await store.versions.list(params.id)), ...(await store.versions.copies(params.id))];
+      versions.sort((a, b) => b.created_at - a.created_at);
       return versions.map(({ version, author, created_at }) => ({
         version,
         author,
@@ -41,11 +52,18 @@ export const fileRoutes = [
 
   route('GET /api/editor/files/:id/versions/:version', {
     role: 'viewer',
-    async handle({ runtime: { store }, params: { id, version } }) {
-      const found = /^\d{1,9}$/.test(version) && (await store.versions.get(id, Number(version)));
+    async handle({ runtime: { store }, identity, params: { id, version } }) {
+      const found = /^-?\d{1,9}$/.test(version) && (await store.versions.get(id, Number(version)));
       if (!found) throw new PatchbayError('not_found', `The server "${id}" has no version ${version}.`);
-      const previous = await store.versions.get(id, found.version - 1);
-      return { source: found.source, previous: previous?.source ?? '' };
+      // A copy is compared with the version that was live when it was overwritten.
+      const before =
+        found.version > 0
+          ? found.version - 1
+          : (await store.versions.list(id)).find((each) => each.created_at < found.created_at)?.version;
+      const previous = await store.versions.get(id, before ?? 0);
+      // A credential that has since moved to .env is still in the versions that had it.
+      const shown = (source: string) => (hasRole(identity, 'admin') ? source : withoutCredentials(source));
+      return { source: shown(found.source), previous: shown(previous?.source ?? '') };
     },
   }),
 

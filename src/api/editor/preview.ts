@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
+import { writeJson } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
 import { compileValue, loadSandbox } from '../../expression/template.ts';
 import type { Scope } from '../../expression/types.ts';
@@ -26,7 +27,8 @@ export async function previewTemplate(
   if (faults[0]) return { error: faults[0] };
   if (needsSandbox) await loadSandbox(limits);
   try {
-    const json: string | undefined = JSON.stringify(evaluate(scope));
+    const value = evaluate(scope);
+    const json = value === undefined ? undefined : writeJson(value);
     return { json: json && json.length > SHOWN ? `${json.slice(0, SHOWN)}…` : json };
   } catch (error) {
     return { error: messageOf(error) };

@@ -1,3 +1,4 @@
+import { ExactNumber } from '../../base/exact-json.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Edit } from './edit.ts';
@@ -42,8 +43,13 @@ function withValue(root: unknown, [part, ...rest]: Path, value: unknown): unknow
   return Object.fromEntries(entries.filter(([, kept]) => kept !== undefined));
 }
 
+/** A list or a map. */
+export const isNested = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !(value instanceof ExactNumber);
+
 export function sameValue(a: unknown, b: unknown): boolean {
-  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return Object.is(a, b);
+  if (a instanceof ExactNumber && b instanceof ExactNumber) return a.digits === b.digits;
+  if (!isNested(a) || !isNested(b)) return Object.is(a, b);
   const keys = Object.keys(a);
   return (
     Array.isArray(a) === Array.isArray(b) &&

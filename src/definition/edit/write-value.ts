@@ -1,5 +1,7 @@
 import { isCollection, isMap, isScalar, isSeq, type Node, Scalar, stringify, visit } from 'yaml';
+import { ExactNumber } from '../../base/exact-json.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
+import { isNested } from './edit-value.ts';
 import type { YamlText } from './yaml-text.ts';
 
 /** How a file indents, so that new lines look like their neighbours. */
@@ -39,6 +41,7 @@ export const indented = (lines: string[], by: number): string[] => lines.map((li
 
 /** A value on one line. The library quotes whatever YAML would misread, such as `: ` or ` #` in an expression. */
 export function inline(value: unknown, inFlow: boolean, like?: Node): string {
+  if (value instanceof ExactNumber) return value.digits;
   if (Array.isArray(value)) return `[${value.map((item) => inline(item, true)).join(', ')}]`;
   if (isPlainObject(value)) {
     const pairs = Object.entries(value).map(([key, inner]) => `${inline(key, true)}: ${inline(inner, true)}`);
@@ -63,7 +66,7 @@ export function writeValue(value: unknown, under: 'key' | 'dash', style: Style, 
     const type = isScalar(like) ? like.type : undefined;
     if (value.includes('\n') || type?.startsWith('BLOCK')) return blockText(value, type === 'BLOCK_FOLDED', style);
   }
-  if (typeof value !== 'object' || value === null) return { head: inline(value, false, like), lines: [] };
+  if (!isNested(value)) return { head: inline(value, false, like), lines: [] };
   if (readsWellInline(value, like)) return { head: inline(value, false), lines: [] };
   const lines = Array.isArray(value)
     ? value.flatMap((item) => writeEntry(undefined, item, style))
@@ -87,7 +90,7 @@ export function writeEntry(key: string | undefined, value: unknown, style: Style
 function readsWellInline(value: object, like: Node | undefined): boolean {
   const items: unknown[] = Object.values(value);
   if (items.length === 0) return true;
-  const isWord = (item: unknown) => typeof item !== 'object' && /^[^\s{}]+$/.test(String(item));
+  const isWord = (item: unknown) => item !== null && !isNested(item) && /^[^\s{}]+$/.test(String(item));
   const wasFlow = (isMap(like) || isSeq(like)) && like.flow === true && like.items.length > 0;
   const fits = inline(value, false).length < WIDTH && !JSON.stringify(value).includes('${{');
   return fits && (wasFlow || (Array.isArray(value) && items.every(isWord)));

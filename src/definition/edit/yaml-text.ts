@@ -9,9 +9,11 @@ import {
   isSeq,
   type Node,
   parseDocument,
+  visit,
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml';
+import { ExactNumber, exactNumber } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 
 export type Collection = YAMLMap | YAMLSeq;
@@ -51,6 +53,7 @@ export class YamlText {
       prettyErrors: false,
       logLevel: 'error',
     });
+    if (/[\d.]{16}/.test(source)) keepLongNumbers(this.document);
   }
 
   /** Throws when an alias has no anchor. */
@@ -138,6 +141,16 @@ export class YamlText {
     const keepsBlankLines = isBlockScalar(node) && /^.\d?\+/.test(written);
     return start + written.replace(keepsBlankLines ? /\r?\n$/ : /(\r?\n *)+$/, '').length;
   }
+}
+
+/** The parser rounds a number that a double cannot hold. */
+export function keepLongNumbers(document: Document): void {
+  visit(document, {
+    Scalar(role, scalar) {
+      const exact = typeof scalar.value === 'number' && exactNumber(scalar.source ?? '');
+      if (exact instanceof ExactNumber) scalar.value = role === 'key' ? exact.digits : exact;
+    },
+  });
 }
 
 export function indexOf(collection: Collection, part: string | number): number {

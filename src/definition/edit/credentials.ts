@@ -1,0 +1,127 @@
+// Shared with the browser, so it uses nothing of Node.js.
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { Path } from '../../base/source-place.ts';
+
+/** A secret that a server file spells out. */
+export interface Credential {
+  path: Path;
+  /** The part of the setting's text that is secret. */
+  secret: string;
+  /** The step that sends it. A step cannot read `env`, so the credential has to move to a connection. */
+  step?: Path;
+}
+
+/** What stands for a credential in a text that is shown to someone who may not see it. */
+export const HIDDEN = '[secret]';
+
+const SECRET_NAME =
+  /((api|app|access|secret|private|auth|license|subscription|functions|master)[-_]?key|token|secret|(^|[^a-z])(pass|pwd|pat|auth)|passw(or)?d|authorization|bearer|credentials?)$/i;
+/** These name a place in a list or one request, and open nothing. */
+const HARMLESS_NAME = /(page|next|continuation|sync|cursor|idempotency|client[-_]?request)[-_]?(token|key)$/i;
+/** These hold a secret only when the value looks like one. */
+const DOUBTFUL_NAME = /(key|appid|sig|signature|session|sessionid|sid)$/i;
+const IDENTIFIER_NAME = /(id|match|version|hash|digest|md5|sha\d*|traceparent|tenant|account|project|organization)$/i;
+const TOKEN_PREFIX =
+  /^((sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|ntn|hf|tvly|pb)[-_][\w-]{16,}|eyJ[\w-]{8,}\.[\w-]+\.)/;
+const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey)(?: +|$)/i;
+const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/@\s:]*:([^/\s]+)@/i;
+const EXPRESSIONS = /\$\{\{.*?\}\}(?!\})/gs;
+
+const looksRandom = (text: string): boolean =>
+  /^[\w+=./-]+$/.test(text) &&
+  (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text) ||
+    text.split(/[-_./]/).some((run) => run.length >= 16 && /\d/.test(run) && /[a-z]/i.test(run)));
+
+/** `Bearer ` and the token apart. The scheme stays in the file, so that the token alone is masked wherever it turns up. */
+export function splitScheme(value: string): [scheme: string, token: string] {
+  const scheme = SCHEME.exec(value)?.[0] ?? '';
+  return [scheme, value.slice(scheme.length)];
+}
+
+type Place = 'header' | 'parameter';
+
+function secretIn(name: string, value: unknown, place: Place): string | undefined {
+  if (value === null || typeof value === 'boolean' || Array.isArray(value) || isPlainObject(value)) return undefined;
+  const text = String(value ?? '').trim();
+  if (text.includes('${{')) return secretInUrl(text);
+  if (/^cookie$/i.test(name)) return secretAmong(text.split(/; */), 'header');
+  const [scheme, token] = splitScheme(text);
+  if (token === '' || HARMLESS_NAME.test(name)) return undefined;
+  const mayBeRandom = DOUBTFUL_NAME.test(name) || (place === 'header' && !IDENTIFIER_NAME.test(name));
+  const isSecret =
+    SECRET_NAME.test(name) ||
+    token === HIDDEN ||
+    TOKEN_PREFIX.test(token) ||
+    (place === 'header' && scheme !== '' && !token.includes(' ')) ||
+    (mayBeRandom && looksRandom(token));
+  return isSecret ? token : secretInUrl(text);
+}
+
+function secretAmong(pairs: string[], place: Place): string | undefined {
+  const found = pairs
+    .map((pair) => /^([^=]+)=([^\0]+)$/.exec(pair))
+    .map((pair) => pair && secretIn(pair[1] ?? '', pair[2], place));
+  return found.find(Boolean) ?? undefined;
+}
+
+function secretInUrl(url: unknown): string | undefined {
+  if (typeof url !== 'string') return undefined;
+  const written = url.replace(EXPRESSIONS, '\0');
+  const password = URL_PASSWORD.exec(written)?.[1];
+  if (password && !password.includes('\0')) return password;
+  const query = /^[^\s?]*\?([^#]*)/.exec(written)?.[1];
+  return query ? secretAmong(query.split('&'), 'parameter') : undefined;
+}
+
+const entriesOf = (value: unknown): [string, unknown][] =>
+  isPlainObject(value) || Array.isArray(value) ? Object.entries(value) : [];
+
+const childPath = (parent: unknown, path: Path, key: string): Path => [
+  ...path,
+  Array.isArray(parent) ? Number(key) : key,
+];
+
+function* inMap(map: unknown, path: Path, place: Place): Generator<Credential> {
+  for (const [name, value] of isPlainObject(map) ? Object.entries(map) : []) {
+    const secret = secretIn(name, value, place);
+    if (secret) yield { path: [...path, name], secret };
+  }
+}
+
+/** Every setting of a connection or a service, at any depth. */
+function* inSettings(settings: unknown, path: Path): Generator<Credential> {
+  for (const [key, value] of entriesOf(settings)) {
+    const place = childPath(settings, path, key);
+    if (key === 'headers') yield* inMap(value, place, 'header');
+    else if (isPlainObject(value) || Array.isArray(value)) yield* inSettings(value, place);
+    else {
+      const isKey =
+        (key === 'value' && path.includes('apiKey')) || (key === 'key' && /^-----BEGIN/.test(String(value)));
+      const secret = secretIn(isKey ? 'secret' : key, value, 'parameter');
+      if (secret) yield { path: place, secret };
+    }
+  }
+}
+
+function* inRequest(http: PlainObject, path: Path): Generator<Credential> {
+  yield* inMap(http.headers, [...path, 'headers'], 'header');
+  yield* inMap(http.cookies, [...path, 'cookies'], 'header');
+  yield* inMap(http.query, [...path, 'query'], 'parameter');
+  for (const key of ['url', 'path']) {
+    const secret = secretInUrl(http[key]);
+    if (secret) yield { path: [...path, key], secret };
+  }
+}
+
+function* inSteps(value: unknown, path: Path): Generator<Credential> {
+  if (isPlainObject(value) && isPlainObject(value.http) && typeof path.at(-1) === 'number') {
+    for (const credential of inRequest(value.http, [...path, 'http'])) yield { ...credential, step: path };
+  } else for (const [key, inner] of entriesOf(value)) yield* inSteps(inner, childPath(value, path, key));
+}
+
+/** The credentials that a file's connections, service and requests spell out, known by their names or their shapes. */
+export function findCredentials(data: unknown): Credential[] {
+  return entriesOf(data).flatMap(([key, value]) => [
+    ...(key === 'connections' || key === 'service' ? inSettings(value, [key]) : inSteps(value, [key])),
+  ]);
+}
