@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import { nestsDeeperThan } from '../base/json-depth.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
@@ -22,7 +23,7 @@ export function parseJsonBody(text: string, limits: Limits): JsonBody {
     throw new PatchbayError('limit_exceeded', `${cause} ${raiseLimit('jsonDepth')}`, { status: 400 });
   }
   try {
-    return { value: JSON.parse(text), text };
+    return { value: parseJson(text), text };
   } catch (error) {
     throw new PatchbayError('invalid_request', `This is not valid JSON: ${messageOf(error)}.`, { details: NOT_JSON });
   }
@@ -35,7 +36,7 @@ export async function readJsonBody(request: IncomingMessage, limits: Limits): Pr
   const length = Number(request.headers['content-length']);
   if (length > limits.requestBody) throw tooLarge(limits);
   // An app that Patchbay is mounted in may have read the body already.
-  if (request.readableEnded) return parseJsonBody(JSON.stringify((request as { body?: unknown }).body) ?? '', limits);
+  if (request.readableEnded) return parseJsonBody(writeJson((request as { body?: unknown }).body), limits);
   // A body that came with its headers is in the stream after this, and taking it spares the stream's events.
   await undefined;
   const bytes: Buffer = (request.readableLength === length && request.read()) || (await gather(request, limits));

@@ -1,4 +1,5 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
+import { ExactNumber, exactNumber } from '../base/exact-json.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { type HeaderArgument, headerArguments } from '../definition/header-arguments.ts';
 import { type Exchange, headerOf } from './exchange.ts';
@@ -26,7 +27,8 @@ export function paramHeaderFault(exchange: Exchange, { inputSchema }: ToolListin
 }
 
 function agrees(text: string | undefined, value: unknown): boolean {
-  if (typeof value === 'number') return /^-?\d+(\.\d+)?$/.test(text ?? '') && Number(text) === value;
+  if (typeof value === 'number' || value instanceof ExactNumber)
+    return /^-?\d+(\.\d+)?$/.test(text ?? '') && String(exactNumber(text ?? '')) === String(value);
   return (typeof value === 'string' || typeof value === 'boolean') && text === String(value);
 }
 
