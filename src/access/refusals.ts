@@ -4,9 +4,10 @@ import { isPlainObject } from '../base/plain-object.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { baseFor, METADATA_PATH, mcpPath, OWN_SCOPE } from './addresses.ts';
-import type { Identity } from './identity.ts';
+import { ANONYMOUS, type Identity } from './identity.ts';
 import { hasScope, rulesOf } from './rights.ts';
 import type { AccessRules } from './rule-schema.ts';
+import { everyRule } from './run-rules.ts';
 import { issuesOwnTokens } from './sign-in-schema.ts';
 
 // How a refusal by `rights.ts` is told over HTTP, so that a client knows whether signing in would help.
@@ -69,6 +70,17 @@ export function scopesAt({ settings, catalog }: Runtime, id: string | undefined)
   return [...new Set([...tokens.scopes, ...ofServer])];
 }
 
+/** Whether signing in would open anything at this address. Some clients start to sign in wherever it is offered. */
+export function takesSignIn({ settings: { signIn }, catalog }: Runtime, id: string | undefined): boolean {
+  const endpoint = catalog.endpoint(id);
+  if (!endpoint || !(signIn?.tokens || issuesOwnTokens(signIn))) return false;
+  if (!endpoint.reachableBy(ANONYMOUS) || (!endpoint.server && signIn)) return true;
+  return (
+    endpoint.entries.all.some((entry) => entry.server.access !== 'admin' && !entry.usableBy(ANONYMOUS)) ||
+    (!!endpoint.server && everyRule(endpoint.server).some(({ allow }) => allow))
+  );
+}
+
 /** The WWW-Authenticate header that goes with a refusal, if one does. */
 export function challengeFor(
   runtime: Runtime,
@@ -78,8 +90,7 @@ export function challengeFor(
 ): string | undefined {
   const lacking = error.code === 'forbidden' ? (error.details?.scopes as string[] | undefined) : undefined;
   if (error.code !== 'unauthorized' && !lacking) return undefined;
-  const { signIn } = runtime.settings;
-  const canSignIn = signIn?.tokens || issuesOwnTokens(signIn);
+  const canSignIn = takesSignIn(runtime, id);
   const path = mcpPath(id && encodeURIComponent(id));
   const fields = {
     error: lacking ? 'insufficient_scope' : headers.authorization && 'invalid_token',

@@ -1,7 +1,16 @@
+import { getHeapStatistics } from 'node:v8';
 import { z } from 'zod';
 import { byteSize, timerDuration } from './quantities.ts';
 
 const count = z.int().positive();
+
+const MEBIBYTE = 2 ** 20;
+
+/** Leaves room for the program, its caches and the garbage collector. */
+function mostOfTheHeap(): number {
+  const heap = getHeapStatistics().heap_size_limit / MEBIBYTE;
+  return Math.max(32, Math.floor((heap - 128) / 5) * 4) * MEBIBYTE;
+}
 
 /** `limits` in patchbay.yaml. Sizes are read as bytes and durations as milliseconds. */
 export const limitsSchema = z.strictObject({
@@ -13,6 +22,7 @@ export const limitsSchema = z.strictObject({
   answer: timerDuration
     .prefault('24h')
     .describe('The wait for an answer to a question, unless its step has a `timeout`.'),
+  stall: timerDuration.prefault('30s').describe('A client that has stopped sending its request or reading its reply.'),
   expression: timerDuration.prefault('200ms').describe('One expression.'),
   code: timerDuration.prefault('10s').describe('One `code` step.'),
   sandboxMemory: byteSize.prefault('128MiB').describe('Memory of an expression or a `code` step.'),
@@ -20,7 +30,10 @@ export const limitsSchema = z.strictObject({
   cache: byteSize.prefault('32MiB').describe('All cached step outputs together.'),
   recordValue: byteSize.prefault('1MiB').describe("One step's input or output in a record."),
   recordSteps: byteSize.prefault('16MiB').describe('All step inputs and outputs in one record.'),
-  bytesInFlight: byteSize.prefault('256MiB').describe('Requests and replies held at once in one process.'),
+  bytesInFlight: byteSize
+    .optional()
+    .transform((bytes) => bytes ?? mostOfTheHeap())
+    .describe("Memory for all requests and replies in one process. By default, most of Node.js's heap."),
   callsInFlight: count.default(2000).describe('Calls running at once in one process.'),
 });
 

@@ -29,7 +29,8 @@ export class Follower {
   readonly #prompts = new Map<string, AbortController>();
   readonly #tries = new Map<string, number>();
   readonly #onlyLooking: boolean;
-  #quietSince = Date.now();
+  /** When the client's own timeout began. */
+  #waitingSince: number;
   #changed = false;
   #wakeUp = (): void => {};
   #progress = -1;
@@ -42,6 +43,8 @@ export class Follower {
     this.#runs = runs;
     this.#id = id;
     this.#call = call;
+    const run = runs.held.get(id)?.run;
+    this.#waitingSince = run && call.request && run.call.request === call.request ? run.startedAt : Date.now();
   }
 
   /** `first` runs once nothing that it sets off can be missed. Only what it throws is thrown. */
@@ -110,9 +113,10 @@ export class Follower {
         !lacking(request, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
     );
     if (mine.length > 0 && !peer?.ask) return this.#pending(standing, open, { round: this.#round(standing, mine) });
-    if (mine.length > 0) this.#quietSince = Date.now();
+    // A client that gives up on a look loses nothing, so its person may take their time over a question.
+    if (mine.length > 0 && this.#onlyLooking) this.#waitingSince = Date.now();
     const patienceMs = (standing.task || this.#onlyLooking) && peer?.patienceMs;
-    const impatient = patienceMs && Date.now() - this.#quietSince >= patienceMs;
+    const impatient = patienceMs && Date.now() - this.#waitingSince >= patienceMs;
     const leaving = closing || (!runtime.durable.takesOver && standing.owner === null);
     if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(standing, open);
 
@@ -122,7 +126,7 @@ export class Follower {
     if (standing.progress !== this.#storedProgress && standing.progress && !this.#runs.held.has(this.#id))
       this.#hear({ progress: JSON.parse(standing.progress) });
     this.#storedProgress = standing.progress;
-    // A client that is told of progress restarts its own timeout.
+    // Some clients restart their timeout when told of progress.
     if (peer?.timesOut && (standing.task || mine.length > 0) && Date.now() - this.#progressAt >= KEEP_ALIVE_MS) {
       const going = `Still running. ${howToFetch(this.#runs.handleOf(this.#id))}`;
       this.#hear({ progress: { progress: 0, message: mine.length > 0 ? 'Waiting for an answer.' : going } });

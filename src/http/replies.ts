@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import type { ServerResponse } from 'node:http';
 import type { PatchbayError } from '../base/errors.ts';
+import { writeJson } from '../base/exact-json.ts';
 
 export function sendJsonText(response: ServerResponse, status: number, json: string): void {
   const bytes = Buffer.byteLength(json);
@@ -14,7 +15,7 @@ export function sendJsonText(response: ServerResponse, status: number, json: str
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  sendJsonText(response, status, JSON.stringify(body));
+  sendJsonText(response, status, writeJson(body));
 }
 
 /** Sends `body` with the error's status and the headers that go with it. */
@@ -27,14 +28,18 @@ export function sendError(
     response.end();
     return;
   }
+  setErrorHeaders(response, error);
+  sendJson(response, error.status, body);
+}
+
+export function setErrorHeaders(response: ServerResponse, error: PatchbayError): void {
   if (error.status === 401 && !response.hasHeader('WWW-Authenticate')) response.setHeader('WWW-Authenticate', 'Bearer');
   if (error.retryAfterMs !== undefined)
     response.setHeader('Retry-After', Math.max(1, Math.ceil(error.retryAfterMs / 1000)));
-  sendJson(response, error.status, body);
 }
 
 /** Calls the listener when the reply has ended or its client has left, also if that has happened already. */
 export function onClosed(response: ServerResponse, listener: () => void): void {
-  if (response.closed) queueMicrotask(listener);
+  if (response.destroyed) queueMicrotask(listener);
   else response.on('close', listener);
 }

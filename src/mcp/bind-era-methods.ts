@@ -6,8 +6,9 @@ import { TASKS_EXTENSION } from '../catalog/waiting-tools.ts';
 import { capabilitiesIn, missingCapability } from '../engine/client-requests.ts';
 import type { Binding } from './bind-server.ts';
 import { refuse } from './refuse.ts';
-import { providerOf } from './subscriptions.ts';
+import { LONGEST_URI, providerOf, uriTooLong } from './subscriptions.ts';
 import type { TaskRequest } from './tasks.ts';
+import { covered } from './unanswered.ts';
 import { followsTasks, META } from './wire.ts';
 
 type Tasks = typeof import('./tasks.ts');
@@ -15,7 +16,7 @@ type Tasks = typeof import('./tasks.ts');
 const declaredIn = ({ mcpReq }: ServerContext): unknown => (mcpReq.envelope as PlainObject)[META.capabilities];
 
 /** The methods of the tasks extension, which only 2026-07-28 has. */
-export function bindTasks(server: Server, { runtime, identity }: Binding): void {
+export function bindTasks(server: Server, { runtime, identity, received }: Binding): void {
   const params = z.object({ taskId: z.string() });
   const handle = (
     method: string,
@@ -24,7 +25,8 @@ export function bindTasks(server: Server, { runtime, identity }: Binding): void 
     server.setRequestHandler(method, { params }, async ({ taskId }, context) => {
       if (!followsTasks(declaredIn(context)))
         refuse(missingCapability('tasks', { extensions: { [TASKS_EXTENSION]: {} } }));
-      return answer(await import('./tasks.ts'), { runtime, identity, taskId }, context).catch(refuse);
+      const answering = answer(await import('./tasks.ts'), { runtime, identity, taskId }, context);
+      return answering.then((result) => covered(result, received(context.mcpReq.id))).catch(refuse);
     });
   handle('tasks/get', ({ getTask }, request, context) => getTask(request, capabilitiesIn(declaredIn(context))));
   handle('tasks/update', ({ updateTask }, request, { mcpReq }) => updateTask(request, mcpReq.inputResponses ?? {}));
@@ -42,8 +44,9 @@ export function bindPreferences(server: Server, binding: Binding): void {
     done(preferences().setSubscribed(params.uri, false)),
   );
   server.setRequestHandler('resources/subscribe', async ({ params: { uri } }) => {
+    if (uri.length > LONGEST_URI) refuse(uriTooLong());
     if (!(await providerOf(binding, uri).catch(refuse)))
-      refuse(new PatchbayError('not_found', `There is no resource ${uri.slice(0, 500)}.`), { uri });
+      refuse(new PatchbayError('not_found', `There is no resource ${uri.slice(0, 500)}.`), uri);
     return done(preferences().setSubscribed(uri, true));
   });
 }

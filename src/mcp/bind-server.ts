@@ -13,6 +13,7 @@ import { cacheHint } from '../catalog/cache-hint.ts';
 import type { Call } from '../catalog/call.ts';
 import { resultOf } from '../catalog/document-calls.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
+import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
 import type { ToolOutcome } from '../catalog/tool-calls.ts';
 import { TASKS_EXTENSION } from '../catalog/waiting-tools.ts';
 import type { Round } from '../durable/types.ts';
@@ -23,6 +24,7 @@ import { bindPreferences, bindTasks } from './bind-era-methods.ts';
 import { peerOf } from './peer.ts';
 import type { Preferences } from './preferences.ts';
 import { refuse } from './refuse.ts';
+import { covered, type Received } from './unanswered.ts';
 import {
   ASSUMED_VERSION,
   clientInfo,
@@ -31,6 +33,7 @@ import {
   isThrottled,
   META,
   MODERN_VERSION,
+  RPC,
   serverInfo,
 } from './wire.ts';
 
@@ -49,11 +52,14 @@ export interface Binding {
   preferences?: Preferences;
   /** Told when the call is refused for its rate, which HTTP has a status for. */
   onThrottled?(error: PatchbayError): void;
-  /** The request with this id as it arrived. The SDK hands on only the parts that it knows. */
-  rawRequest?(id: unknown): unknown;
+  /** The request with this id, unless it has been cancelled. */
+  received(id: unknown): Received | undefined;
   /** Told of each modern envelope that the SDK accepted. */
   onEnvelope?(envelope: PlainObject): void;
 }
+
+/** About what an SDK server takes, with its handlers and its transport. */
+export const SERVER_BYTES = 32_768;
 
 const MOST_COMPLETIONS = 100;
 
@@ -82,24 +88,16 @@ export function bindServer(binding: Binding): Server {
     await catalog.endpoint(id)?.ready();
     return catalog.endpoint(id) ?? refuse(new PatchbayError('not_found', `The server "${id}" has been removed.`));
   };
-  const callOf = async (
-    request: { method: string; params?: PlainObject },
-    context: ServerContext,
-    args: PlainObject = {},
-  ): Promise<Call> => {
-    const { signal, envelope, _meta } = context.mcpReq;
+  /** Without `args`, they are the request's own. */
+  const callOf = async (context: ServerContext, args?: PlainObject): Promise<Call> => {
+    const { signal, envelope } = context.mcpReq;
+    const { raw, allowance } =
+      binding.received(context.mcpReq.id) ?? refuse(new PatchbayError('cancelled', 'The client cancelled the call.'));
     const cancellation = new Cancellation();
     const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The client cancelled the call.'));
     if (signal.aborted) cancel();
     else signal.addEventListener('abort', cancel, { once: true });
     if (envelope) binding.onEnvelope?.(envelope);
-    const params = envelope ? { ...request.params, _meta: { ..._meta, ...envelope } } : request.params;
-    const whole = binding.rawRequest?.(context.mcpReq.id) ?? {
-      jsonrpc: '2.0',
-      id: context.mcpReq.id,
-      method: request.method,
-      params,
-    };
     const legacy = modern
       ? undefined
       : {
@@ -108,10 +106,11 @@ export function bindServer(binding: Binding): Server {
           logLevel: await binding.preferences?.logLevel().catch(() => undefined),
         };
     return {
-      args,
+      args: args ?? (raw as { params: { arguments?: PlainObject } }).params.arguments ?? {},
       identity,
       client: clientOf(binding, server, context),
-      request: whole,
+      request: raw,
+      allowance,
       headers: binding.headers,
       cancellation,
       peer: peerOf(context, legacy),
@@ -124,65 +123,83 @@ export function bindServer(binding: Binding): Server {
     if (!modern || typeof state !== 'string') return undefined;
     return runtime.durable.resume(state, mcpReq.inputResponses ?? {}, call).catch((error) => {
       if (!(error instanceof PatchbayError) || error.status >= 500) return refuse(error);
-      throw new ProtocolError(-32602, error.message, { code: error.code, reason: 'invalid_request_state' });
+      throw new ProtocolError(RPC.invalidParams, error.message, { code: error.code, reason: 'invalid_request_state' });
     });
   };
-  const fail = (error: unknown, data?: PlainObject): never => {
+  const fail = (error: unknown, uri?: string): never => {
     if (error instanceof PatchbayError && isThrottled(error)) binding.onThrottled?.(error);
-    return refuse(error, data);
+    return refuse(error, uri);
   };
-  const roundOrFailure = (error: unknown, data?: PlainObject): InputRequiredResult => {
+  const roundOrFailure = (error: unknown, uri?: string): InputRequiredResult => {
     const round = error instanceof PatchbayError && error.code === 'conflict' && error.details?.round;
-    return round ? inputRequired(round as Round) : fail(error, data);
+    return round ? inputRequired(round as Round) : fail(error, uri);
   };
-  const listHint = (): object | undefined => (modern ? cacheHint(catalog.endpoint(id)?.server?.settings) : undefined);
+  /** A list is always given whole, so no cursor can have come from here. Some clients send an empty one for none. */
+  const listing =
+    <List extends object>(list: (at: Endpoint) => List | Promise<List>) =>
+    async ({ params }: { params?: { cursor?: string } }, { mcpReq }: ServerContext): Promise<List> => {
+      try {
+        if (params?.cursor)
+          throw new PatchbayError('invalid_arguments', 'This cursor was not given out here. Ask again without one.');
+        const at = await endpoint();
+        const hint = modern ? cacheHint(at.server?.settings) : undefined;
+        return covered({ ...(await list(at)), ...hint }, binding.received(mcpReq.id));
+      } catch (error) {
+        return refuse(error);
+      }
+    };
 
-  server.setRequestHandler('tools/list', async () => ({
-    tools: (await endpoint()).listTools(identity),
-    ...listHint(),
-  }));
+  server.setRequestHandler(
+    'tools/list',
+    listing((at) => ({ tools: at.listTools(identity) })),
+  );
   server.setRequestHandler('tools/call', async (request, context) => {
-    const { name, arguments: args } = request.params;
-    const call = await callOf(request, context, args);
-    const listing = catalog.endpoint(id)?.entries.find(name, identity)?.listing;
+    const { name } = request.params;
+    const call = await callOf(context);
+    const tool = catalog.endpoint(id)?.entries.find(name, identity)?.listing;
     const { result, error, pending } = await (resumed(context, call) ?? tools.call(id, name, call));
     if (error && isProtocolError(error, modern)) fail(error);
     if (pending?.round) return inputRequired(pending.round);
-    if (!pending?.task) return modern ? result : forLegacyClient(result, listing);
+    if (!pending?.task) return modern ? result : forLegacyClient(result, tool);
     const { createdTask } = await import('./tasks.ts');
     return (await createdTask({ runtime, identity, taskId: pending.handle })) as CallToolResult;
   });
 
-  const sources = async () => (await endpoint()).resources(identity);
-  server.setRequestHandler('resources/list', async () => ({
-    resources: (await Promise.all((await sources()).map((source) => source.list())).catch(refuse)).flat(),
-    ...listHint(),
-  }));
-  server.setRequestHandler('resources/templates/list', async () => ({
-    resourceTemplates: (await Promise.all((await sources()).map((source) => source.templates())).catch(refuse)).flat(),
-    ...listHint(),
-  }));
+  server.setRequestHandler(
+    'resources/list',
+    listing(async (at) => ({
+      resources: (await Promise.all(at.resources(identity).map((source) => source.list()))).flat(),
+    })),
+  );
+  server.setRequestHandler(
+    'resources/templates/list',
+    listing(async (at) => ({
+      resourceTemplates: (await Promise.all(at.resources(identity).map((source) => source.templates()))).flat(),
+    })),
+  );
   server.setRequestHandler('resources/read', async (request, context) => {
     const { uri } = request.params;
-    const call = await callOf(request, context);
+    const call = await callOf(context, {});
     const reading =
       resumed(context, call)?.then(resultOf<never>) ?? documents.readResource(await endpoint(), uri, call);
-    return reading.catch((error) => roundOrFailure(error, { uri }));
+    // The rest of a long result comes from its record, and not from a run.
+    const held = uri.startsWith(RESULT_LINK_PREFIX) ? binding.received(context.mcpReq.id) : undefined;
+    return reading.then((result) => covered(result, held)).catch((error) => roundOrFailure(error, uri));
   });
 
-  server.setRequestHandler('prompts/list', async () => ({
-    prompts: (await endpoint()).prompts(identity).map((prompt) => prompt.listing),
-    ...listHint(),
-  }));
+  server.setRequestHandler(
+    'prompts/list',
+    listing((at) => ({ prompts: at.prompts(identity).map((prompt) => prompt.listing) })),
+  );
   server.setRequestHandler('prompts/get', async (request, context) => {
-    const { name, arguments: args } = request.params;
-    const call = await callOf(request, context, args);
+    const { name } = request.params;
+    const call = await callOf(context);
     const getting = resumed(context, call)?.then(resultOf<never>) ?? documents.getPrompt(await endpoint(), name, call);
     return getting.catch(roundOrFailure);
   });
   server.setRequestHandler('completion/complete', async (request, context) => {
     const { ref, argument, context: known } = request.params;
-    const call = await callOf(request, context, { ...known?.arguments, [argument.name]: argument.value });
+    const call = await callOf(context, { ...known?.arguments, [argument.name]: argument.value });
     const values = await documents.complete(await endpoint(), ref, argument.name, call).catch(refuse);
     return {
       completion: {

@@ -1,6 +1,7 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { writeJson } from '../base/exact-json.ts';
 import { cacheHint } from '../catalog/cache-hint.ts';
 import type { Peer } from '../catalog/call.ts';
 import type { Endpoint, Target } from '../catalog/endpoint.ts';
@@ -62,6 +63,7 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     request: body.value,
     requestJson: hasOptionalEscape(body.text) ? undefined : body.text,
     headers: exchange.request.headers,
+    allowance: exchange.allowance,
     cancellation,
     peer: SILENT_PEER,
   };
@@ -73,20 +75,21 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
   else if (!request.modern) {
     const listing = target.args === args ? target.entry.listing : undefined;
     const shown = forLegacyClient(result, listing);
-    reply(exchange, request, (shown === result && resultJson) || JSON.stringify(shown));
+    reply(exchange, request, (shown === result && resultJson) || writeJson(shown));
   } else if (result._meta) {
     const _meta = { [META.serverInfo]: serverInfo(endpoint), ...result._meta };
-    reply(exchange, request, JSON.stringify({ ...result, resultType: 'complete', _meta }));
-  } else reply(exchange, request, (resultJson ?? JSON.stringify(result)).slice(0, -1) + modernEnding(endpoint));
+    reply(exchange, request, writeJson({ ...result, resultType: 'complete', _meta }));
+  } else reply(exchange, request, (resultJson ?? writeJson(result)).slice(0, -1) + modernEnding(endpoint));
 }
 
 function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | undefined {
   const { endpoint, identity } = exchange;
   if (endpoint.ready()) return undefined;
   const tools = endpoint.listTools(identity);
-  const list = serialisedLists.get(tools) ?? { json: JSON.stringify(tools), wrapped: tools.some(hasWrappedOutput) };
+  const list = serialisedLists.get(tools) ?? { json: writeJson(tools), wrapped: tools.some(hasWrappedOutput) };
   serialisedLists.set(tools, list);
   if (list.wrapped && !request.modern) return undefined;
+  exchange.allowance.reserve(list.json.length * 2);
   const { ttlMs = 0, cacheScope = 'private' } = cacheHint(endpoint.server?.settings) ?? {};
   const ending = request.modern ? `,"ttlMs":${ttlMs},"cacheScope":"${cacheScope}"${modernEnding(endpoint)}` : '}';
   reply(exchange, request, `{"tools":${list.json}${ending}`);

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Identity } from '../access/identity.ts';
+import type { Allowance } from '../base/byte-budget.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { OpenStreams } from './open-streams.ts';
@@ -25,6 +26,8 @@ export interface Exchange {
   id: string | undefined;
   endpoint: Endpoint;
   identity: Identity;
+  /** Held until the request has been handled and its reply has left. */
+  allowance: Allowance;
 }
 
 export const headerOf = ({ request }: Exchange, name: string): string | undefined =>

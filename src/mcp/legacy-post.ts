@@ -1,23 +1,20 @@
-import { randomBytes } from 'node:crypto';
 import type { JSONRPCMessage, JSONRPCRequest, Transport } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
+import type { PlainObject } from '../base/plain-object.ts';
 import { capabilitiesIn } from '../engine/client-requests.ts';
-import { EventStream } from '../http/event-stream.ts';
-import { onClosed, sendError, sendJson } from '../http/replies.ts';
+import { onClosed } from '../http/replies.ts';
 import { bindServer } from './bind-server.ts';
 import { acceptsStream, type Exchange, headerOf, sessionOf } from './exchange.ts';
+import { PostReply } from './post-reply.ts';
 import type { Session } from './sessions.ts';
+import { cancelledBy, isRequest, readMessages } from './unanswered.ts';
 import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS } from './wire.ts';
 
-const LONGEST_BATCH = 100;
-
-const isRequest = (message: JSONRPCMessage): message is JSONRPCRequest => 'method' in message && 'id' in message;
-
-/** Answers a POST of the Streamable HTTP revisions before 2026-07-28. The SDK has found its messages well-formed. */
+/** Answers a POST of the Streamable HTTP revisions before 2026-07-28. */
 export async function answerLegacyPost(exchange: Exchange, body: unknown): Promise<void> {
-  const { shared, response, id, identity } = exchange;
-  const messages = [body].flat() as JSONRPCMessage[];
-  const requests = messages.filter(isRequest);
+  const { shared, response, id, identity, allowance } = exchange;
+  const incoming = readMessages(body, allowance);
+  const requests = incoming.map(({ message }) => message).filter(isRequest);
   const opening = requests.find(({ method }) => method === 'initialize');
   const version = headerOf(exchange, 'mcp-protocol-version') ?? ASSUMED_VERSION;
   if (!opening && !LEGACY_VERSIONS.has(version)) {
@@ -26,16 +23,10 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
       `Unsupported protocol version "${version}". Use one of: ${[...LEGACY_VERSIONS].join(', ')}.`,
     );
   }
-  if (messages.length > LONGEST_BATCH || new Set(requests.map((request) => request.id)).size < requests.length) {
-    throw new PatchbayError(
-      'invalid_request',
-      `A batch holds at most ${LONGEST_BATCH} messages, each request with an id of its own.`,
-    );
-  }
   const session = opening ? undefined : sessionOf(exchange);
-  for (const message of messages) {
-    if (session && 'method' in message && message.method === 'notifications/cancelled')
-      await shared.sessions.cancel(session, message.params?.requestId);
+  for (const { message, raw } of incoming) {
+    if (session && cancelledBy(message) !== undefined)
+      await shared.sessions.cancel(session, cancelledBy(raw as JSONRPCMessage));
     if (session && !('method' in message)) await shared.sessions.respond(session, identity, message);
   }
   if (requests.length === 0) {
@@ -45,7 +36,8 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
 
   const transport = new PostTransport(exchange, requests, Array.isArray(body), session);
   const client = session?.client ?? clientInfo('http', version, undefined);
-  const rawRequest = (requestId: unknown): unknown => requests.find((request) => request.id === requestId);
+  const rawOf = (requestId: unknown) =>
+    incoming.find(({ message }) => isRequest(message) && message.id === requestId)?.raw as PlainObject;
   const server = bindServer({
     runtime: shared.runtime,
     id,
@@ -54,25 +46,29 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
     era: 'legacy',
     headers: exchange.request.headers,
     client,
-    rawRequest,
+    received: (requestId) => ({ raw: rawOf(requestId), allowance }),
     // Its answer needs a session to find its way back, and our request needs a stream to go out on.
     capabilities: (acceptsStream(exchange) && session?.capabilities) || {},
     preferences: session && shared.preferences.of(session.id),
     onThrottled: (error) => {
-      transport.throttled = error;
+      transport.reply.throttled = error;
     },
   });
   if (opening) {
     transport.setProtocolVersion = (negotiated) => {
       const { clientInfo: about, capabilities } = opening.params ?? {};
-      const issued = shared.sessions.issue(clientInfo('http', negotiated, about), capabilitiesIn(capabilities));
+      const issued = shared.sessions.issue(
+        identity,
+        clientInfo('http', negotiated, about),
+        capabilitiesIn(capabilities),
+      );
       shared.preferences.levels.set(issued.id, 'none');
       response.setHeader('Mcp-Session-Id', issued.token);
     };
   }
   await server.connect(transport);
   const untrack = requests.map(
-    (request) => session && shared.sessions.track(session, request.id, () => transport.cancel(request.id)),
+    (request) => session && shared.sessions.track(session, rawOf(request.id).id, () => transport.cancel(request.id)),
   );
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
   if (!session) onClosed(response, () => void transport.close());
@@ -80,12 +76,12 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
   for (const stop of untrack) stop?.();
 }
 
-/** Carries one POST's messages. The reply is plain JSON unless the server has something to say before its answer. */
+/** Carries one POST's messages. */
 class PostTransport implements Transport {
   onmessage: Transport['onmessage'];
   onclose: Transport['onclose'];
   setProtocolVersion: Transport['setProtocolVersion'];
-  throttled: PatchbayError | undefined;
+  readonly reply: PostReply;
   readonly #session: Session | undefined;
   /** The SDK counts its requests from 0 in each POST, but their ids must be unique in the session. */
   #idPrefix: string | undefined;
@@ -94,11 +90,10 @@ class PostTransport implements Transport {
   readonly #requests: JSONRPCRequest[];
   readonly #isBatch: boolean;
   readonly #unanswered: Set<unknown>;
-  readonly #answers: JSONRPCMessage[] = [];
-  #stream: EventStream | undefined;
   #finish: (() => void) | undefined;
 
   constructor(exchange: Exchange, requests: JSONRPCRequest[], isBatch: boolean, session: Session | undefined) {
+    this.reply = new PostReply(exchange, 'legacy');
     this.#session = session;
     this.#exchange = exchange;
     this.#requests = requests;
@@ -119,9 +114,7 @@ class PostTransport implements Transport {
   async send(given: JSONRPCMessage): Promise<void> {
     const message = this.#withSessionIds(given);
     const isAnswer = !('method' in message);
-    if (!isAnswer && acceptsStream(this.#exchange)) this.#stream ??= new EventStream(this.#exchange.response);
-    if (isAnswer || this.#stream) this.#answers.push(message);
-    if (this.#stream) for (const held of this.#answers.splice(0)) this.#stream.send('message', JSON.stringify(held));
+    if (isAnswer || acceptsStream(this.#exchange)) this.reply.send(message);
     if (isAnswer) this.#settle(message.id);
   }
 
@@ -140,7 +133,7 @@ class PostTransport implements Transport {
 
   #withSessionIds(message: JSONRPCMessage): JSONRPCMessage {
     if (!this.#session || !('method' in message)) return message;
-    this.#idPrefix ??= `${randomBytes(9).toString('base64url')}:`;
+    this.#idPrefix ??= this.#exchange.shared.sessions.newIdPrefix();
     if (message.method === 'notifications/cancelled')
       return { ...message, params: { ...message.params, requestId: this.#idPrefix + message.params?.requestId } };
     if (!isRequest(message)) return message;
@@ -153,11 +146,7 @@ class PostTransport implements Transport {
 
   #settle(requestId: unknown): void {
     if (!this.#unanswered.delete(requestId) || this.#unanswered.size > 0) return;
-    const { response } = this.#exchange;
-    if (this.#stream) this.#stream.close();
-    else if (this.#answers.length === 0) response.writeHead(202).end();
-    else if (this.throttled && !this.#isBatch) sendError(response, this.throttled, this.#answers[0]);
-    else sendJson(response, 200, this.#isBatch ? this.#answers : this.#answers[0]);
+    this.reply.end(this.#isBatch);
     void this.close();
   }
 }

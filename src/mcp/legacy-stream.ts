@@ -9,7 +9,7 @@ export function openLegacyStream(exchange: Exchange, session: Session): void {
   const { shared, response, id, identity } = exchange;
   const { catalog } = shared.runtime;
   shared.streams.add(exchange, () => response.end());
-  const stream = new EventStream(response);
+  const stream = new EventStream(exchange);
   const notify = (list: ListName): void => stream.send('message', JSON.stringify(listChanged(list)));
   stream.onClose(watchLists(catalog, id, notify));
   stream.onClose(shared.sessions.onEnd(session, () => stream.close()));
@@ -17,10 +17,10 @@ export function openLegacyStream(exchange: Exchange, session: Session): void {
     stream.send('message', JSON.stringify(resourceUpdated(uri))),
   );
   const follow = (): void =>
-    void shared.preferences.subscribed(session.id).then(
-      (uris) => subscriptions.set(uris),
-      () => stream.close(),
-    );
+    void shared.preferences
+      .subscribed(session.id)
+      .then((uris) => subscriptions.set(uris))
+      .catch(() => stream.close());
   stream.onClose(shared.preferences.onChange(session.id, follow));
   stream.onClose(() => subscriptions.close());
   follow();

@@ -1,10 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Identity } from '../access/identity.ts';
+import { Allowance, REQUEST_BYTES } from '../base/byte-budget.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
-import { isPlainObject } from '../base/plain-object.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import { type JsonBody, readJsonBody } from '../http/json-body.ts';
-import { sendError } from '../http/replies.ts';
+import { onClosed, sendError } from '../http/replies.ts';
+import { assertKeepingUp } from '../operations/admission.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { answerDirectly } from './direct-route.ts';
 import { acceptsStream, type Exchange, headerOf, type McpShared, sessionOf } from './exchange.ts';
@@ -29,8 +30,8 @@ export class McpHttp {
   #sdkRoute: typeof import('./sdk-route.ts') | undefined;
 
   constructor(runtime: Runtime, options: McpHttpOptions) {
-    const sessions = new Sessions(runtime.signer, runtime.store.bus);
-    const preferences = new SessionPreferences(runtime.store);
+    const sessions = new Sessions(runtime.signer, runtime.store.backend);
+    const preferences = new SessionPreferences(runtime.store, sessions);
     this.#shared = { runtime, sessions, preferences, streams: new OpenStreams(), envelopes: new VettedEnvelopes() };
     this.#options = options;
   }
@@ -44,16 +45,20 @@ export class McpHttp {
   ): Promise<void> {
     const { runtime } = this.#shared;
     let body: JsonBody | undefined;
+    let allowance: Allowance | undefined;
     try {
       const authenticated = runtime.access.authenticateAt(id, request.headers.authorization);
       const identity = authenticated instanceof Promise ? await authenticated : authenticated;
       // A stranger is refused before the body is read, except on /mcp, where a plain query has its own rule.
       if (id !== undefined) this.#endpointFor(id, identity);
-      if (request.method === 'POST') body = await readJsonBody(request, runtime.limits);
+      assertKeepingUp(runtime, identity);
+      allowance = Allowance.open(runtime.limits, identity.caller.id);
+      allowance.reserve(REQUEST_BYTES);
+      if (request.method === 'POST') body = await readJsonBody(request, runtime.limits, allowance);
       if (body && id === undefined && isPlainQuery(body.value)) {
         const endpoint = runtime.catalog.endpoint(id) as Endpoint;
         return await answerPlainQuery(
-          { shared: this.#shared, request, response, id, endpoint, identity },
+          { shared: this.#shared, request, response, id, endpoint, identity, allowance },
           body.value,
           this.#options.askChat,
         );
@@ -65,15 +70,18 @@ export class McpHttp {
         id,
         endpoint: this.#endpointFor(id, identity, body?.value),
         identity,
+        allowance,
       };
       await (body ? this.#post(exchange, body, search) : this.#other(exchange));
     } catch (thrown) {
       const error = toPatchbayError(thrown);
       if (error.code === 'internal')
         runtime.log.error(`A request to ${request.url} failed: ${(thrown as Error).stack}`);
-      const requestId = isPlainObject(body?.value) ? body.value.id : null;
       runtime.access.challenge(request, response, id, error);
-      sendError(response, error, rpcError(typeof requestId === 'object' ? null : requestId, error));
+      sendError(response, error, rpcError(body?.value, error));
+    } finally {
+      if (response.writableFinished) allowance?.release();
+      else onClosed(response, () => allowance?.release());
     }
   }
 
@@ -97,8 +105,7 @@ export class McpHttp {
 
   #post(exchange: Exchange, body: JsonBody, search: string): Promise<void> {
     const sseToken = search && new URLSearchParams(search).get('sessionId');
-    if (sseToken)
-      return import('./sse-route.ts').then(({ acceptSsePost }) => acceptSsePost(exchange, sseToken, body.value));
+    if (sseToken) return import('./sse-route.ts').then(({ acceptSsePost }) => acceptSsePost(exchange, sseToken, body));
     return (this.#options.directRoute !== false && answerDirectly(exchange, body)) || this.#postWithSdk(exchange, body);
   }
 
@@ -112,7 +119,7 @@ export class McpHttp {
     const session = sessionOf(exchange);
     const version = headerOf(exchange, 'mcp-protocol-version');
     if (request.method === 'DELETE' && session) {
-      await this.#shared.sessions.end(session);
+      await this.#shared.preferences.end(session.id);
       response.writeHead(200).end();
       return;
     }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PatchbayError } from '../base/errors.ts';
+import { Shares } from '../base/shares.ts';
 import type { Exchange } from './exchange.ts';
 
 /** At shutdown a stream may first finish its calls. One whose rights have changed may not. */
@@ -11,17 +12,21 @@ const RECHECK_MS = 500;
 /** The streams that stay open between calls. One is closed when its credential stops working, and at shutdown. */
 export class OpenStreams {
   readonly #open = new Map<Exchange, Close>();
+  readonly #shares = new Shares();
   #timer: NodeJS.Timeout | undefined;
 
   add(exchange: Exchange, close: Close): void {
-    if (this.#open.size >= MOST_STREAMS) {
-      throw new PatchbayError('overloaded', `${MOST_STREAMS} streams are open already. Try again soon.`, {
-        retryAfterMs: 5000,
-      });
+    if (exchange.response.destroyed) return;
+    const caller = exchange.identity.caller.id;
+    if (!this.#shares.take(caller, 1, MOST_STREAMS)) {
+      const cause = `This caller has ${this.#shares.heldBy(caller)} streams open, which is its share.`;
+      throw new PatchbayError('overloaded', `${cause} Close some, or try again soon.`, { retryAfterMs: 5000 });
     }
-    if (exchange.response.closed) return;
     this.#open.set(exchange, close);
-    exchange.response.once('close', () => this.#open.delete(exchange));
+    exchange.response.once('close', () => {
+      this.#open.delete(exchange);
+      this.#shares.giveBack(caller, 1);
+    });
     this.#timer ??= setTimeout(() => this.#recheck(), RECHECK_MS).unref();
   }
 

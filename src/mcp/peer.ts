@@ -21,14 +21,14 @@ export function peerOf({ mcpReq }: ServerContext, legacy: LegacyClient | undefin
   const peer: Peer = {
     capabilities: legacy ? legacy.capabilities : capabilitiesIn(declared),
     tasks: followsTasks(declared),
+    patienceMs: PATIENCE_MS,
   };
   // A client that has gone cannot be told; the run goes on or is cancelled by its own rules.
   const notify = (method: string, params: object): void =>
     void mcpReq.notify({ method, params: { ...params } }).catch(() => {});
 
   const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken === undefined) peer.patienceMs = PATIENCE_MS;
-  else {
+  if (progressToken !== undefined) {
     peer.timesOut = true;
     peer.progress = (progress) => notify('notifications/progress', { ...progress, progressToken });
   }

@@ -38,7 +38,7 @@ export async function answerPlainQuery(
 }
 
 async function askTool(
-  { shared, identity, request }: Exchange,
+  { shared, identity, request, allowance }: Exchange,
   reference: string,
   query: string,
   cancellation: Cancellation,
@@ -58,7 +58,7 @@ async function askTool(
   const args = { query };
   const { result, error } = await tools.callTarget(
     { entry, args },
-    { args, identity, client: { via: 'query' }, headers: request.headers, cancellation, whole: true },
+    { args, identity, client: { via: 'query' }, headers: request.headers, allowance, cancellation, whole: true },
   );
   if (error) throw error;
   return textOf(result);

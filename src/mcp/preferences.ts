@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { LogLevel } from '../engine/client-requests.ts';
 import type { Store } from '../store/store.ts';
+import { ownerOf, type Sessions } from './sessions.ts';
 import { MOST_SUBSCRIPTIONS, type Subscriptions, tooManySubscriptions } from './subscriptions.ts';
 
 /** What a legacy client has asked for since it initialised. */
@@ -30,6 +31,7 @@ export function connectionPreferences(subscriptions: Subscriptions): Preferences
 const CHANGED = 'mcp-session-preferences';
 const LOG_LEVEL = 'log-level';
 const KEPT_MS = 30 * 86_400_000;
+const MOST_OF_ONE_CALLER = 5000;
 
 type PreferenceTables = { session_preferences: { session: string; name: string; value: string; set_at: number } };
 
@@ -38,9 +40,11 @@ export class SessionPreferences {
   /** The levels that have been looked up; `none` for a session that wants no logs. */
   readonly levels = new LRUCache<string, LogLevel | 'none'>({ max: 10_000 });
   readonly #store: Store;
+  readonly #sessions: Sessions;
   readonly #db;
 
-  constructor(store: Store) {
+  constructor(store: Store, sessions: Sessions) {
+    this.#sessions = sessions;
     this.#store = store;
     this.#db = store.db.withTables<PreferenceTables>();
     store.bus.subscribe<string>(CHANGED, (session) => this.levels.delete(session));
@@ -72,6 +76,25 @@ export class SessionPreferences {
     return this.#store.bus.subscribe<string>(CHANGED, (changed) => changed === session && listener());
   }
 
+  /** Ends a session, and removes what is stored for it. */
+  async end(session: string): Promise<void> {
+    await this.#db.deleteFrom('session_preferences').where('session', '=', session).execute();
+    await this.#sessions.end(session);
+  }
+
+  /** Clients seldom end their sessions, so a caller at its limit loses its oldest. That client initialises again. */
+  async #makeRoomBeside(session: string): Promise<void> {
+    const oldest = await this.#db
+      .selectFrom('session_preferences')
+      .select('session')
+      .where('session', 'like', `${ownerOf(session)}%`)
+      .orderBy('set_at', 'desc')
+      .limit(MOST_SUBSCRIPTIONS)
+      .offset(MOST_OF_ONE_CALLER)
+      .execute();
+    for (const id of new Set(oldest.map((row) => row.session))) if (id !== session) await this.end(id);
+  }
+
   #rows(session: string) {
     return this.#db.selectFrom('session_preferences').select('value').where('session', '=', session);
   }
@@ -87,6 +110,7 @@ export class SessionPreferences {
         .values({ session, name, value, set_at })
         .onConflict((conflict) => conflict.columns(['session', 'name']).doUpdateSet({ value, set_at }))
         .execute();
+      await this.#makeRoomBeside(session);
     }
     await this.#store.bus.publish(CHANGED, session);
   }

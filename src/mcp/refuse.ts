@@ -1,14 +1,11 @@
-import { ProtocolError } from '@modelcontextprotocol/server';
+import { ProtocolError, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
-import type { PlainObject } from '../base/plain-object.ts';
-import { rpcCode, rpcData } from './wire.ts';
+import { rpcErrorOf } from './wire.ts';
 
-/** Throws an error so that the SDK sends it with its JSON-RPC code. */
-export function refuse(error: unknown, data?: PlainObject): never {
+/** Throws an error so that the SDK sends it with its JSON-RPC code. `uri` is the resource that was asked for, if any. */
+export function refuse(error: unknown, uri?: string): never {
   if (!(error instanceof PatchbayError)) throw error;
-  throw new ProtocolError(
-    rpcCode(error),
-    error.message,
-    error.code === 'missing_capability' || !data ? rpcData(error) : data,
-  );
+  if (uri !== undefined && error.code === 'not_found') throw new ResourceNotFoundError(uri, error.message);
+  const { code, message, data } = rpcErrorOf(error);
+  throw new ProtocolError(code, message, data);
 }

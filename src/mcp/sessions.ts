@@ -1,11 +1,12 @@
-import { randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import { InFlight } from '../base/in-flight.ts';
 import type { Signer } from '../base/signer.ts';
 import type { Capabilities } from '../engine/client-requests.ts';
-import type { Bus } from '../store/backend.ts';
+import type { Backend, Bus } from '../store/backend.ts';
 import type { ClientInfo } from '../store/run-record.ts';
 
 /** What a legacy client negotiated. It travels in its signed `Mcp-Session-Id`, so any process can serve that client. */
@@ -16,6 +17,12 @@ export interface Session {
   issuedAt: number;
 }
 
+const OWNER_LENGTH = 12;
+const LONGEST_PLAIN_ID = 100;
+
+/** A session's id starts with a hash of whose it is, so that what is stored for each caller can be bounded. */
+export const ownerOf = (sessionId: string): string => sessionId.slice(0, OWNER_LENGTH);
+
 const ENDED = 'mcp-session-ended';
 const ANSWERED = 'mcp-request-answered';
 const CANCELLED = 'mcp-request-cancelled';
@@ -24,21 +31,25 @@ const CANCELLED = 'mcp-request-cancelled';
 export class Sessions {
   readonly #signer: Signer;
   readonly #bus: Bus;
+  readonly #backend: Backend;
   readonly #verified = new LRUCache<string, Session>({ max: 2000 });
   readonly #ended = new LRUCache<string, true>({ max: 10_000 });
   readonly #inFlight = new InFlight<string, () => void>();
   readonly #asked = new Map<string, (response: object) => void>();
 
-  constructor(signer: Signer, bus: Bus) {
+  constructor(signer: Signer, backend: Backend) {
+    const { bus } = backend;
+    this.#backend = backend;
     this.#signer = signer;
     this.#bus = bus;
     bus.subscribe<string>(ENDED, (id) => this.#ended.set(id, true));
     bus.subscribe<string>(CANCELLED, (key) => this.#inFlight.get(key)?.());
-    bus.subscribe<{ key: string; response: object }>(ANSWERED, ({ key, response }) => this.#asked.get(key)?.(response));
+    bus.subscribe<{ key: string; json: string }>(ANSWERED, ({ key, json }) => this.#asked.get(key)?.(parseJson(json)));
   }
 
-  issue(client: ClientInfo, capabilities?: Capabilities): { id: string; token: string } {
-    const session: Session = { id: randomBytes(12).toString('base64url'), client, capabilities, issuedAt: Date.now() };
+  issue({ caller }: Identity, client: ClientInfo, capabilities?: Capabilities): { id: string; token: string } {
+    const id = hash('sha256', caller.id).slice(0, OWNER_LENGTH) + randomBytes(12).toString('base64url');
+    const session: Session = { id, client, capabilities, issuedAt: Date.now() };
     return { id: session.id, token: this.#signer.sign('session', session) };
   }
 
@@ -53,8 +64,8 @@ export class Sessions {
     throw new PatchbayError('not_found', 'Session not found: it has ended or was not issued here. Initialise again.');
   }
 
-  end(session: Session): Promise<void> {
-    return this.#bus.publish(ENDED, session.id);
+  end(id: string): Promise<void> {
+    return this.#bus.publish(ENDED, id);
   }
 
   onEnd(session: Session, listener: () => void): () => void {
@@ -68,6 +79,11 @@ export class Sessions {
     return () => this.#inFlight.delete(key);
   }
 
+  /** Starts the id of a request of ours. It names this process, which is the one that waits for the response. */
+  newIdPrefix(): string {
+    return `${this.#backend.processTag}:${randomBytes(9).toString('base64url')}:`;
+  }
+
   /** Lets the client's response to a request of ours reach this process. Returns the function that stops waiting. */
   expect(session: Session, identity: Identity, requestId: string, receive: (response: object) => void): () => void {
     const key = identity.caller.id + keyOf(session, requestId);
@@ -79,7 +95,8 @@ export class Sessions {
     const key = identity.caller.id + keyOf(session, response.id);
     const local = this.#asked.get(key);
     if (local) local(response);
-    else await this.#bus.publish(ANSWERED, { key, response });
+    else if (await this.#isAwaitedElsewhere(response.id))
+      await this.#bus.publish(ANSWERED, { key, json: writeJson(response) });
   }
 
   async cancel(session: Session, requestId: unknown): Promise<void> {
@@ -88,7 +105,16 @@ export class Sessions {
     if (local) local();
     else await this.#bus.publish(CANCELLED, key);
   }
+
+  /** The bus stores what it carries, so a response that nobody can be waiting for is not put on it. */
+  async #isAwaitedElsewhere(requestId: unknown): Promise<boolean> {
+    const asker = typeof requestId === 'string' && /^(.{1,100}):[\w-]+:\d+$/.exec(requestId)?.[1];
+    return !!asker && asker !== this.#backend.processTag && this.#backend.isAlive(asker);
+  }
 }
 
-const keyOf = ({ id }: Session, requestId: unknown): string =>
-  `${id}${typeof requestId === 'number' ? '#' : ':'}${requestId}`;
+/** A client chooses its ids, so a long one is hashed. */
+function keyOf({ id }: Session, requestId: unknown): string {
+  const json = typeof requestId === 'number' ? String(requestId) : writeJson(requestId);
+  return `${id}#${json.length > LONGEST_PLAIN_ID ? hash('sha256', json) : json}`;
+}

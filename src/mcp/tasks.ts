@@ -4,7 +4,7 @@ import { RESULT_KEPT_MS } from '../durable/ledger.ts';
 import { waitingNotice } from '../durable/pending.ts';
 import { type Capabilities, lacking } from '../engine/client-requests.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { rpcCode } from './wire.ts';
+import { RPC } from './wire.ts';
 
 export interface TaskRequest {
   runtime: Runtime;
@@ -42,7 +42,7 @@ export async function getTask(request: TaskRequest, capabilities: Capabilities |
     const { result, error } = await runs.ledger.ending(id);
     if (status === 'cancelled') return { ...about, status, statusMessage: error?.message };
     if (error?.code === 'internal')
-      return { ...about, status: 'failed', error: { code: rpcCode(error), message: error.message } };
+      return { ...about, status: 'failed', error: { code: RPC.internalError, message: error.message } };
     return { ...about, status: 'completed', result: { ...(result as object), resultType: 'complete' } };
   }
   await runs.attend(standing);

@@ -1,5 +1,6 @@
 import type { CallToolResult, Implementation, Tool as ToolListing } from '@modelcontextprotocol/server';
-import type { ErrorData, PatchbayError } from '../base/errors.ts';
+import type { PatchbayError } from '../base/errors.ts';
+import { ExactNumber } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { VERSION } from '../base/version.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
@@ -22,7 +23,17 @@ export const META = {
   serverInfo: 'io.modelcontextprotocol/serverInfo',
 } as const;
 
-/** Clients give up on a silent call after a minute. */
+export const RPC = {
+  parseError: -32700,
+  invalidRequest: -32600,
+  invalidParams: -32602,
+  internalError: -32603,
+  legacyResourceNotFound: -32002,
+  headerMismatch: -32020,
+  missingCapability: -32021,
+} as const;
+
+/** Many clients give up on a call after a minute, even those that ask for progress. */
 export const PATIENCE_MS = 50_000;
 
 export const followsTasks = (capabilities: unknown): boolean =>
@@ -53,8 +64,11 @@ export function clientInfo(via: string, protocolVersion: string, about: unknown)
   const known = clients.get(name);
   if (known?.via === via && known.version === version && known.protocolVersion === protocolVersion) return known;
   if (clients.size >= MOST_CLIENTS) clients.clear();
-  const client = name === undefined ? { via, protocolVersion } : { via, name, version, protocolVersion };
-  clients.set(name, client);
+  // The clone has strings of its own, where a slice would keep the whole of a long one in memory.
+  const client = structuredClone(
+    name === undefined ? { via, protocolVersion } : { via, name, version, protocolVersion },
+  );
+  clients.set(client.name, client);
   return client;
 }
 
@@ -69,21 +83,27 @@ export function forLegacyClient(result: CallToolResult, listing: ToolListing | u
 export const hasWrappedOutput = ({ outputSchema }: ToolListing): boolean =>
   !!outputSchema && outputSchema.type !== 'object';
 
-export const rpcData = ({ code, details }: PatchbayError): PlainObject =>
+const rpcData = ({ code, details }: PatchbayError): PlainObject =>
   code === 'missing_capability' ? { requiredCapabilities: details?.requiredCapabilities } : { code };
 
-export function rpcCode(error: ErrorData): number {
-  if (error.code === 'missing_capability') return -32021;
-  if (error.details === NOT_JSON) return -32700;
-  if (error.code === 'invalid_request') return -32600;
-  if (['unknown_tool', 'invalid_arguments', 'not_found'].includes(error.code)) return -32602;
-  return error.code === 'internal' ? -32603 : -32000;
+/** The protocol wants a server's own codes outside the range that JSON-RPC reserves, so ours are HTTP's statuses. */
+function rpcCode({ code, details, status }: PatchbayError): number {
+  if (code === 'missing_capability') return RPC.missingCapability;
+  if (details === NOT_JSON) return RPC.parseError;
+  if (code === 'invalid_request') return RPC.invalidRequest;
+  if (code === 'unknown_tool' || code === 'invalid_arguments' || code === 'not_found') return RPC.invalidParams;
+  return status === 500 ? RPC.internalError : status;
 }
 
-export function rpcError(id: unknown, error: PatchbayError): object {
-  return {
-    jsonrpc: '2.0',
-    id: id ?? null,
-    error: { code: rpcCode(error), message: error.message, data: rpcData(error) },
-  };
+export const rpcErrorOf = (error: PatchbayError) => ({
+  code: rpcCode(error),
+  message: error.message,
+  data: rpcData(error),
+});
+
+/** `request` is whatever was received, if it could be read. */
+export function rpcError(request: unknown, error: PatchbayError): object {
+  const id = isPlainObject(request) ? request.id : null;
+  const isId = typeof id === 'string' || typeof id === 'number' || id instanceof ExactNumber;
+  return { jsonrpc: '2.0', id: isId ? id : null, error: rpcErrorOf(error) };
 }

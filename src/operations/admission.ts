@@ -1,22 +1,38 @@
+import type { Identity } from '../access/identity.ts';
+import { bytesInFlight, REQUEST_BYTES } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
+import { Shares } from '../base/shares.ts';
 import type { RunInterceptor } from '../catalog/call.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 const RETRY_AFTER_MS = 1000;
 const STORE_CHECK_MS = 250;
 
-export function overloaded(limit: number): PatchbayError {
-  const cause = `Patchbay is busy with ${limit} calls, so this one was not run. Try again soon.`;
-  return new PatchbayError('overloaded', `${cause} ${raiseLimit('callsInFlight')}`, {
+/** Fewer records than this may be those of one busy turn, and are no sign of a slow store. */
+const LEAST_BACKLOG = 256;
+/** A caller with no more than this in flight is not the one that is filling the store's queue. */
+const FEW_REQUESTS = 16 * REQUEST_BYTES;
+
+function overloaded(calls: number): PatchbayError {
+  const cause = `Patchbay is busy with ${calls} calls and this caller has had its share, so this one was not run.`;
+  return new PatchbayError('overloaded', `${cause} Try again soon. ${raiseLimit('callsInFlight')}`, {
     retry: 'unsent',
     retryAfterMs: RETRY_AFTER_MS,
   });
 }
 
-/** Refuses a new call before any step runs, when it could not be recorded or when too many are in flight. */
-export function admission({ store, runner, limits }: Runtime): RunInterceptor {
-  return (run, next) => {
+/** Even a refused call waits for its record, so when records pile up a request is turned away before it is a call. */
+export function assertKeepingUp({ store, limits }: Runtime, { caller }: Identity): void {
+  const { backlog } = store.writer;
+  if (backlog >= Math.max(limits.callsInFlight, LEAST_BACKLOG) && bytesInFlight(caller.id) > FEW_REQUESTS)
+    throw overloaded(backlog);
+}
+
+/** Refuses a new call before any step runs, when it could not be recorded or its caller has its share in flight. */
+export function admission({ store, limits }: Runtime): RunInterceptor {
+  const calls = new Shares();
+  return async (run, next) => {
     // What has been admitted once is let finish.
     if (run.call.parent || run.resumed > 0) return next();
     const { failure } = store;
@@ -30,8 +46,12 @@ export function admission({ store, runner, limits }: Runtime): RunInterceptor {
         },
       );
     }
-    if (runner.active.size > limits.callsInFlight) throw overloaded(limits.callsInFlight);
-    return next();
+    if (!calls.take(run.caller.id, 1, limits.callsInFlight)) throw overloaded(calls.used);
+    try {
+      return await next();
+    } finally {
+      calls.giveBack(run.caller.id, 1);
+    }
   };
 }
 

@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { OpenConnections } from './open-connections.ts';
-import { RequestWithRepeatedHeaders } from './repeated-headers.ts';
 import { Router, type RouterOptions } from './router.ts';
 
 export interface ListenOptions extends Pick<RouterOptions, 'directRoute'> {
@@ -39,11 +38,8 @@ export async function listen(
   { port = 3000, host = '127.0.0.1', directRoute }: ListenOptions = {},
 ): Promise<Listening> {
   const router = new Router(runtime, { listeningOn: host, directRoute });
-  const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: RequestWithRepeatedHeaders },
-    router.handle,
-  );
-  const connections = new OpenConnections(server);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, router.handle);
+  const connections = new OpenConnections(server, runtime.limits);
   await once(server.listen({ port, host, backlog: 4096 }), 'listening').catch((error) => {
     throw cannotListen(error, host, port);
   });

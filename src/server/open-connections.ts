@@ -1,13 +1,18 @@
 import type { Server, ServerResponse } from 'node:http';
 import { Server as NetServer, type Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
+import type { Limits } from '../base/limits.ts';
+import { closeIfStalled } from './stalls.ts';
 
+const MOST_CONNECTIONS = 20_000;
+/** How many are looked at to find an idle one. */
+const MOST_LOOKS = 100;
 const SHORT_TURN_MS = 0.2;
 const MOST_TURNS = 200;
 
 /**
- * Lets a server stop without failing a request. A proxy does not send a POST again once it has sent it, so no
- * connection may be closed while one could be on its way.
+ * Closes connections that stall or are too many, and lets a server stop without failing a request. A proxy does not
+ * send a POST again once it has sent it, so at shutdown no connection may be closed while one could be on its way.
  */
 export class OpenConnections {
   readonly #server: Server;
@@ -17,9 +22,12 @@ export class OpenConnections {
   /** When a connection was last used, from the moment that the server stopped listening. */
   #lastUsedAt: number | undefined;
 
-  constructor(server: Server) {
+  constructor(server: Server, limits: Limits) {
     this.#server = server;
-    server.on('connection', (socket) => {
+    server.on('timeout', (socket) => closeIfStalled(socket, this.#open.get(socket), limits));
+    server.prependListener('connection', (socket) => {
+      server.timeout = limits.stall;
+      if (this.#open.size >= MOST_CONNECTIONS) this.#closeOneIdle();
       this.#accepted++;
       this.#open.set(socket, undefined);
       socket.once('close', () => this.#open.delete(socket));
@@ -47,6 +55,17 @@ export class OpenConnections {
       if (response?.headersSent === false) response.shouldKeepAlive = false;
       // A stream has promised to keep its connection, which the proxy will use again once the stream ends.
       else response?.once('finish', () => this.#noteUse());
+    }
+  }
+
+  /** Nothing says whose an idle connection is, so the oldest makes way. The busy ones are within their callers' shares. */
+  #closeOneIdle(): void {
+    let looks = 0;
+    for (const [socket, response] of this.#open) {
+      if (++looks > MOST_LOOKS) return;
+      this.#open.delete(socket);
+      if (response?.writableFinished ?? true) return void socket.destroy();
+      this.#open.set(socket, response);
     }
   }
 

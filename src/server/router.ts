@@ -1,9 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toPatchbayError } from '../base/errors.ts';
+import { closeWithConnection } from '../http/pipelining.ts';
 import { sendError, sendJson } from '../http/replies.ts';
 import { McpHttp } from '../mcp/mcp-http.ts';
-import { rpcError } from '../mcp/wire.ts';
-import { overloaded } from '../operations/admission.ts';
 import { CallTally } from '../operations/call-tally.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { HostGuard } from './host-guard.ts';
@@ -20,9 +19,6 @@ interface WebApp {
   handle(request: IncomingMessage, response: ServerResponse): void;
   close(): Promise<void>;
 }
-
-/** Fewer records than this may be those of one busy turn, and are no sign of a slow store. */
-const LEAST_BACKLOG = 256;
 
 export const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
 
@@ -52,6 +48,7 @@ export class Router {
   }
 
   readonly handle = (request: IncomingMessage, response: ServerResponse): void => {
+    closeWithConnection(response);
     const url = request.url ?? '/';
     const queryAt = url.indexOf('?');
     const path = queryAt < 0 ? url : url.slice(0, queryAt);
@@ -64,7 +61,7 @@ export class Router {
     else if (path === '/metrics') this.#answerMetrics(request, response);
     else if (refusal) sendError(response, refusal);
     else if (!mcp) this.#toWebApp(request, response);
-    else if (!this.#answerCors(request, response) && !this.#shedLoad(response)) {
+    else if (!this.#answerCors(request, response)) {
       void this.#mcp.handle(request, response, mcp[1], queryAt < 0 ? '' : url.slice(queryAt + 1));
     }
   };
@@ -91,15 +88,6 @@ export class Router {
     this.#metrics
       .then((route) => route(request, response))
       .catch((error) => sendError(response, toPatchbayError(error)));
-  }
-
-  /** Even a refused call waits for its record, so when records pile up a request is turned away before it is a call. */
-  #shedLoad(response: ServerResponse): boolean {
-    const { store, limits } = this.#runtime;
-    if (store.writer.backlog < Math.max(limits.callsInFlight, LEAST_BACKLOG)) return false;
-    const error = overloaded(limits.callsInFlight);
-    sendError(response, error, rpcError(null, error));
-    return true;
   }
 
   /** Only the origins that patchbay.yaml lists may read replies. True when a preflight has been answered. */
