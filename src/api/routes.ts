@@ -4,6 +4,7 @@ import { chatRoutes } from './chat/routes.ts';
 import { editorRoutes } from './editor/routes.ts';
 import { keyRoutes } from './key-routes.ts';
 import { runRoutes } from './runs/routes.ts';
+import { addressRoutes } from './servers/address-routes.ts';
 import { importRoutes } from './servers/import-routes.ts';
 import { serverRoutes } from './servers/routes.ts';
 import { serviceRoutes } from './services/routes.ts';
@@ -14,6 +15,7 @@ import { toolingRoutes } from './tooling/routes.ts';
 export const routes = [
   ...sessionRoutes,
   ...serverRoutes,
+  ...addressRoutes,
   ...serviceRoutes,
   ...importRoutes,
   ...runRoutes,

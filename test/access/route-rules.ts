@@ -12,6 +12,8 @@ export const ROUTE_RULES = {
     'GET /api/consent/:uid',
   ],
   caller: [
+    'GET /api/addresses',
+    'GET /api/approvals',
     'POST /api/approvals/:run',
     'POST /api/runs/:id/cancel',
     'GET /api/profile',
@@ -27,7 +29,6 @@ export const ROUTE_RULES = {
     'POST /api/conversations/:id/stop',
   ],
   viewer: [
-    'GET /api/approvals',
     'GET /api/servers',
     'GET /api/servers/:id/address',
     'GET /api/tools',

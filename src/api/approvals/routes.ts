@@ -1,12 +1,18 @@
 import { z } from 'zod';
+import { hasRole } from '../../access/identity.ts';
 import { answerQuestion, listApprovals } from '../../durable/inbox.ts';
 import { route } from '../route.ts';
 
 export const approvalRoutes = [
   route('GET /api/approvals', {
-    role: 'viewer',
+    role: 'caller',
     query: z.strictObject({ run: z.string().max(100).optional() }),
-    handle: ({ runtime, query }) => listApprovals(runtime, query.run),
+    async handle({ runtime, query, identity }) {
+      const approvals = await listApprovals(runtime, query.run);
+      return hasRole(identity, 'viewer')
+        ? approvals
+        : approvals.filter(({ run }) => run.caller.id === identity.caller.id);
+    },
   }),
 
   route('POST /api/approvals/:run', {

@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
+import type { Identity } from '../../access/identity.ts';
+import { assertMayPublish } from '../../access/publish-rights.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
-import { stdioCommand } from '../../clients/stdio-command.ts';
 import { applyEdits } from '../../definition/edit/apply-edits.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { serverStatuses, serverUrl } from '../../runtime/server-status.ts';
@@ -16,7 +17,7 @@ export const serverId = z.string().regex(SERVER_ID, 'An id has 1 to 24 lower-cas
 /** A key that is added goes above these, where a reader sees it. */
 const BELOW_THE_HEAD = ['connections', 'service', 'include', 'tools', 'resources', 'prompts'];
 
-function noSuchServer(runtime: Runtime, id: string): never {
+export function noSuchServer(runtime: Runtime, id: string): never {
   throw new PatchbayError(
     'not_found',
     `There is no server "${id}". ${suggestName(id, [...runtime.reloader.files.keys()])}`.trimEnd(),
@@ -26,10 +27,25 @@ function noSuchServer(runtime: Runtime, id: string): never {
 const sourceOf = async (runtime: Runtime, id: string): Promise<string> =>
   (await runtime.workspace.servers()).get(id) ?? noSuchServer(runtime, id);
 
+/** Whether deleting, disabling or copying it would be allowed, so that nobody is offered what they would be refused. */
+function mayManage(runtime: Runtime, identity: Identity, id: string): boolean {
+  try {
+    assertMayPublish(runtime, identity, 'remove', runtime.catalog.servers.get(id));
+    return true;
+  } catch (error) {
+    if (error instanceof PatchbayError && error.code === 'forbidden') return false;
+    throw error;
+  }
+}
+
 export const serverRoutes = [
   route('GET /api/servers', {
     role: 'viewer',
-    handle: (context) => serverStatuses(context.runtime, baseUrlOf(context)),
+    handle: (context) =>
+      serverStatuses(context.runtime, baseUrlOf(context)).map((status) => ({
+        ...status,
+        mayManage: status.kind !== 'code' && mayManage(context.runtime, context.identity, status.id),
+      })),
   }),
 
   route('PUT /api/servers/:id', {
@@ -68,26 +84,7 @@ export const serverRoutes = [
   route('PATCH /api/servers/:id', {
     role: 'editor',
     body: z.strictObject({ disabled: z.boolean() }),
-    async handle({ runtime, params, body, identity }) {
-      const expected = await sourceOf(runtime, params.id);
-      const path = ['disabled'];
-      const source = applyEdits(expected, [
-        body.disabled ? { op: 'set', path, value: true, before: BELOW_THE_HEAD } : { op: 'remove', path },
-      ]);
-      return runtime.publisher.save(params.id, source, { identity, expected });
-    },
-  }),
-
-  route('GET /api/servers/:id/address', {
-    role: 'viewer',
-    handle(context) {
-      const { runtime, params } = context;
-      const { id, name, url, access } =
-        serverStatuses(runtime, baseUrlOf(context)).find((server) => server.id === params.id) ??
-        noSuchServer(runtime, params.id);
-      const stdio = stdioCommand(id, runtime.workspace.dir);
-      return { id, name, url, isPrivate: access !== 'public', stdio };
-    },
+    handle: ({ runtime, params, body, identity }) => runtime.publisher.setDisabled(params.id, body.disabled, identity),
   }),
 
   route('GET /api/tools', {
