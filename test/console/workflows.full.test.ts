@@ -127,7 +127,7 @@ test('an OpenAPI file is previewed and imported, with its secret', async () => {
   expect(readFileSync(join(served.dir, '.env'), 'utf8')).toContain('the-pets-token');
 });
 
-test('a viewer is offered no change, and a caller only the chat', async () => {
+test('a viewer is offered no change, and a caller only what is its own', async () => {
   const served = await serveWorkspace(FILES);
   const signInAs = async (role) => {
     const credentials = { email: `${role}@example.com`, password: 'a long enough password' };
@@ -148,7 +148,7 @@ test('a viewer is offered no change, and a caller only the chat', async () => {
   const caller = await signInAs('caller');
   await caller.getByRole('heading', { name: 'Chat', exact: true }).waitFor();
   const links = caller.getByRole('navigation', { name: 'Main' }).getByRole('link');
-  expect(await links.allInnerTexts()).toEqual(['Chat', 'My account']);
+  expect(await links.allInnerTexts()).toEqual(['Approvals', 'Chat', 'My account']);
 });
 
 test('copies from a dialog where the browser offers no clipboard API', async () => {

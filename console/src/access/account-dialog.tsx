@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { ROLES } from '../../../src/access/identity.ts';
 import { useAction } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
+import { useSession } from '../session/use-session.ts';
 import { useMessages as useShellMessages } from '../shell/messages.ts';
 import { ChoiceCards } from '../ui/choice-cards.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
@@ -29,6 +30,8 @@ export function AccountDialog({ account, onClose }: { account?: Account; onClose
     groups: account?.groups.join(', ') ?? '',
     password: '',
   });
+  // Nobody may change their own role.
+  const isOwn = useSession().data?.user?.caller.id === `user:${account?.id}`;
   const options = { inlineError: true, onSuccess: onClose };
   const create = useAction('POST /api/accounts', { ...options, refresh: ['GET /api/accounts'] });
   const change = useAction('PATCH /api/accounts/:email', {
@@ -37,11 +40,18 @@ export function AccountDialog({ account, onClose }: { account?: Account; onClose
   });
   const { error, isPending } = account ? change : create;
 
+  const { email, name } = values;
+  const fields = { name, role, groups: groupsIn(values.groups), password: values.password || undefined };
+  const [asOpened] = useState<Record<string, unknown>>(fields);
+
   function submit() {
-    const { email, name } = values;
-    const body = { name, role, groups: groupsIn(values.groups), password: values.password || undefined };
-    if (account) change.mutate({ params: { email }, body });
-    else create.mutate({ body: { email, ...body } });
+    if (!account) return create.mutate({ body: { email, ...fields } });
+    // Only what was changed here is sent, so that another admin's change to the rest is not undone.
+    const changes = Object.entries(fields).filter(
+      ([key, value]) => JSON.stringify(value) !== JSON.stringify(asOpened[key]),
+    );
+    if (changes.length === 0) return onClose();
+    change.mutate({ params: { email }, body: Object.fromEntries(changes) });
   }
 
   return (
@@ -50,6 +60,7 @@ export function AccountDialog({ account, onClose }: { account?: Account; onClose
       title={account?.email ?? t.newAccount}
       action={account ? common.save : common.create}
       busy={isPending}
+      error={error && <Notice tone="danger">{error.message}</Notice>}
       onClose={onClose}
       onSubmit={submit}
     >
@@ -64,6 +75,7 @@ export function AccountDialog({ account, onClose }: { account?: Account; onClose
       <ChoiceCards
         label={t.role}
         value={role}
+        disabled={isOwn}
         onChange={setRole}
         options={ROLES.map((value) => ({ value, icon: ICONS[value], label: roles[value], hint: t.roleHints[value] }))}
       />
@@ -79,7 +91,6 @@ export function AccountDialog({ account, onClose }: { account?: Account; onClose
           <Input type="password" autoComplete="new-password" minLength={10} {...text('password')} />
         </Field>
       </div>
-      {error && <Notice tone="danger">{error.message}</Notice>}
     </FormDialog>
   );
 }

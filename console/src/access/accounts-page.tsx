@@ -71,14 +71,14 @@ function AccountRow({ account }: { account: Account }) {
         {name && <span className="text-muted">{email}</span>}
         {isOwn && <Badge>{t.you}</Badge>}
       </Cell>
-      <Cell className="space-x-1">
+      <Cell className="space-x-1 whitespace-normal">
         <Badge tone={role === 'admin' ? 'accent' : 'neutral'}>{roles[role]}</Badge>
         {disabled && <Badge tone="warn">{t.disabled}</Badge>}
       </Cell>
-      <Cell className="text-muted" title={groups.join(', ')}>
+      <Cell className="text-muted max-md:hidden" title={groups.join(', ')}>
         {groups.join(', ')}
       </Cell>
-      <Cell className="text-muted" title={signedInAt ? format.dateTime(signedInAt) : undefined}>
+      <Cell className="text-muted max-md:hidden" title={signedInAt ? format.dateTime(signedInAt) : undefined}>
         {signedInAt ? format.relative(signedInAt) : t.never}
       </Cell>
       <Cell className="text-right">
@@ -95,9 +95,9 @@ export default function AccountsPage() {
   const [creating, setCreating] = useState(false);
   const columns = [
     { label: t.name },
-    { label: t.role, className: 'w-44' },
-    { label: t.groups, className: 'w-1/5' },
-    { label: t.lastSignIn, className: 'w-34' },
+    { label: t.role, className: 'w-26 sm:w-44' },
+    { label: t.groups, className: 'w-1/5 max-md:hidden' },
+    { label: t.lastSignIn, className: 'w-34 max-md:hidden' },
     { label: common.actions, hideLabel: true, className: 'w-18' },
   ];
   const create = (
@@ -114,7 +114,7 @@ export default function AccountsPage() {
               {create}
             </EmptyState>
           ) : (
-            <Table label={t.accounts} columns={columns}>
+            <Table label={t.accounts} columns={columns} className="min-w-0">
               {accounts.map((account) => (
                 <AccountRow key={account.id} account={account} />
               ))}

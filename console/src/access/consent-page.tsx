@@ -3,7 +3,7 @@ import { useParams } from 'react-router';
 import { useAction, useApi } from '../api/hooks.ts';
 import { FrontPage } from '../session/front-page.tsx';
 import { SignInPage } from '../session/sign-in-page.tsx';
-import { type User, useWatchedSession } from '../session/use-session.ts';
+import { signedOut, type User, useWatchedSession } from '../session/use-session.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded, Loading, Notice } from '../ui/states.tsx';
 import { useMessages } from './messages.ts';
@@ -26,7 +26,7 @@ function Consent({ user }: { user: User }) {
     { params },
     { refetchOnWindowFocus: false, gcTime: 0 },
   );
-  const signOut = useAction('DELETE /api/session', { refresh: ['GET /api/session'] });
+  const signOut = useAction('DELETE /api/session', { onSuccess: signedOut });
   const answer = useAction('POST /api/consent/:uid/answer', {
     inlineError: true,
     onSuccess: ({ next }) => location.assign(next),

@@ -1,4 +1,3 @@
-import { Plug } from 'lucide-react';
 import { useState } from 'react';
 import { toast } from 'sonner';
 import { useAction, useApi } from '../api/hooks.ts';
@@ -7,14 +6,14 @@ import { useFormat } from '../i18n/format.ts';
 import { useSession } from '../session/use-session.ts';
 import { useMessages as useShellMessages } from '../shell/messages.ts';
 import { Button } from '../ui/button.tsx';
-import { CodeBlock } from '../ui/copy-button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Field, Input } from '../ui/field.tsx';
 import { useCommon } from '../ui/messages.ts';
 import { Fact, Page } from '../ui/page.tsx';
-import { EmptyState, Loaded, Notice } from '../ui/states.tsx';
+import { Loaded, Notice } from '../ui/states.tsx';
 import { Cell, Row, Table } from '../ui/table.tsx';
 import { useForm } from '../ui/use-form.ts';
+import { Addresses } from './addresses.tsx';
 import { useMessages } from './messages.ts';
 
 function PasswordDialog({ onClose }: { onClose(): void }) {
@@ -48,34 +47,28 @@ function PasswordDialog({ onClose }: { onClose(): void }) {
   );
 }
 
-function Clients({ clients, address }: ApiResult<'GET /api/profile'>) {
+function Clients({ clients }: ApiResult<'GET /api/profile'>) {
   const t = useMessages();
   const common = useCommon();
   const format = useFormat();
   const disconnect = useAction('DELETE /api/profile/clients/:id', { refresh: ['GET /api/profile'] });
-  if (clients.length === 0) {
-    return (
-      <EmptyState icon={Plug} title={t.noClients} description={t.noClientsHint}>
-        <CodeBlock text={address} />
-      </EmptyState>
-    );
-  }
+  if (clients.length === 0) return <p className="border-b px-5 py-4 text-muted">{t.noClients}</p>;
   const columns = [
     { label: t.client },
-    { label: t.address },
-    { label: t.connected, className: 'w-34' },
+    { label: t.address, className: 'max-md:hidden' },
+    { label: t.connected, className: 'w-34 max-md:hidden' },
     { label: common.actions, hideLabel: true, className: 'w-32' },
   ];
   return (
-    <Table label={t.client} columns={columns}>
+    <Table label={t.client} columns={columns} className="min-w-0">
       {clients.map(({ id, name, returnsTo, resources, connectedAt }) => (
         <Row key={id}>
           <Cell className="h-12">
             <span className="font-medium">{name}</span>
             <span className="ml-2 text-muted">{returnsTo}</span>
           </Cell>
-          <Cell className="font-mono text-xs">{resources.join(', ')}</Cell>
-          <Cell className="text-muted" title={format.dateTime(connectedAt)}>
+          <Cell className="font-mono text-xs max-md:hidden">{resources.join(', ')}</Cell>
+          <Cell className="text-muted max-md:hidden" title={format.dateTime(connectedAt)}>
             {format.relative(connectedAt)}
           </Cell>
           <Cell className="text-right">
@@ -115,6 +108,7 @@ export default function ProfilePage() {
         </dl>
       )}
       <Loaded query={query}>{(profile) => <Clients {...profile} />}</Loaded>
+      <Addresses />
       {changing && <PasswordDialog onClose={() => setChanging(false)} />}
     </Page>
   );

@@ -53,6 +53,13 @@ const asUnreachable = (key: string) => (error: unknown) => {
 
 const GATEWAY_STATUSES = [502, 503, 504];
 
+/** A `Date` header is to the second, and takes time to arrive. */
+const CLOCK_TOLERANCE_MS = 5000;
+let clockOffset = 0;
+
+/** The time by Patchbay's clock, which decides when things expire. This device's may be wrong. */
+export const serverNow = (): number => Date.now() + (Math.abs(clockOffset) > CLOCK_TOLERANCE_MS ? clockOffset : 0);
+
 interface AnyInput {
   params?: Record<string, string>;
   query?: Record<string, unknown>;
@@ -77,6 +84,7 @@ async function send(key: string, input: AnyInput, accept: string, signal?: Abort
     signal,
     body: typeof body === 'string' ? body : JSON.stringify(body),
   }).catch(asUnreachable(key));
+  clockOffset = Date.parse(response.headers.get('date') ?? '') - Date.now();
   if (response.ok) return response;
   // A proxy in between answers with a page of its own.
   const refusal: { error?: ErrorData } = await response.json().catch(() => ({}));

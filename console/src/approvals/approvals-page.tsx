@@ -8,17 +8,18 @@ import { EmptyState, Loaded } from '../ui/states.tsx';
 import { useMessages } from './messages.ts';
 import { RunQuestion } from './run-question.tsx';
 import { useApprovals } from './use-approvals.ts';
+import { useIsSteady } from './use-steady.ts';
 
-function ApprovalCard({ run, questions }: Approval) {
+function ApprovalCard({ run, questions, paused }: Approval & { paused: boolean }) {
   const t = useMessages();
   const format = useFormat();
   const name = `${run.server}/${run.tool}`;
   return (
     <Card role="group" aria-label={name} className="divide-y">
       <div className="rounded-t-lg bg-subtle py-2 pr-2 pl-4">
-        <div className="flex items-center gap-2">
-          <h2 className="shrink-0 font-medium">{name}</h2>
-          <span className="mr-auto truncate text-muted text-xs">
+        <div className="flex flex-wrap items-center gap-x-2">
+          <h2 className="wrap-anywhere min-w-0 font-medium max-sm:flex-1">{name}</h2>
+          <span className="wrap-anywhere mr-auto text-muted text-xs max-sm:order-last max-sm:w-full">
             {t.asked(callerName(run), format.relative(questions[0]?.askedAt ?? run.startedAt))}
           </span>
           <LinkButton variant="ghost" size="sm" to={`/runs/${run.id}`}>
@@ -30,7 +31,7 @@ function ApprovalCard({ run, questions }: Approval) {
       </div>
       {questions.map((question) => (
         <div key={question.key} className="p-4">
-          <RunQuestion run={run} question={question} />
+          <RunQuestion run={run} question={question} paused={paused} />
         </div>
       ))}
     </Card>
@@ -39,16 +40,18 @@ function ApprovalCard({ run, questions }: Approval) {
 
 export default function ApprovalsPage() {
   const t = useMessages();
+  const query = useApprovals();
+  const isSteady = useIsSteady(query.data);
   return (
     <Page title={t.title}>
-      <Loaded query={useApprovals()}>
+      <Loaded query={query}>
         {(approvals) =>
           approvals.length === 0 ? (
             <EmptyState icon={Inbox} title={t.empty} description={t.emptyHint} />
           ) : (
-            <div className="mx-auto flex w-full max-w-3xl flex-col gap-4 p-5">
+            <div className="mx-auto flex w-full max-w-3xl flex-col gap-4 p-3 sm:p-5">
               {approvals.map((approval) => (
-                <ApprovalCard key={approval.run.id} {...approval} />
+                <ApprovalCard key={approval.run.id} {...approval} paused={!isSteady} />
               ))}
             </div>
           )

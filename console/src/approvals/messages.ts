@@ -14,6 +14,8 @@ export const useMessages = defineMessages({
     denied: 'Denied',
     choose: 'Choose…',
     notYours: 'Only an admin or the caller can answer.',
+    expired: 'This question has expired, which counts as a no.',
+    failed: (tool: string) => `Your answer was taken, but ${tool} did not succeed`,
   },
   zh: {
     title: '审批',
@@ -28,5 +30,7 @@ export const useMessages = defineMessages({
     denied: '已拒绝',
     choose: '请选择…',
     notYours: '只有管理员或调用者本人可以答复。',
+    expired: '此问题已过期，视为拒绝。',
+    failed: (tool) => `已收到答复，但 ${tool} 未能成功执行`,
   },
 });

@@ -6,6 +6,9 @@ import { LongText } from '../ui/long-text.tsx';
 import { Notice } from '../ui/states.tsx';
 import { AnswerField } from './answer-field.tsx';
 import { useMessages } from './messages.ts';
+import { useHasPassed } from './use-expiry.ts';
+
+const FOR_THUMBS = 'max-sm:h-10 max-sm:flex-1';
 
 export interface Verdict {
   approved: boolean;
@@ -19,14 +22,20 @@ interface QuestionFormProps {
   /** Small print beside the buttons. */
   note?: ReactNode;
   error?: string;
+  /** From this moment it offers no answer, and says why. */
+  expiresAt?: string;
+  /** Shown to someone who may not answer it. */
+  readOnly?: boolean;
   /** Absent while no answer can be given. */
   onAnswer?(verdict: Verdict): void;
 }
 
 /** A question with its fields, if it has any, and the buttons that answer it. The inbox and the chat share it. */
-export function QuestionForm({ message, schema = {}, note, error, onAnswer }: QuestionFormProps) {
+export function QuestionForm({ message, schema = {}, note, error, expiresAt, readOnly, onAnswer }: QuestionFormProps) {
   const t = useMessages();
   const said = useServerMessages();
+  const hasExpired = useHasPassed(expiresAt);
+  const isOffered = !hasExpired && !readOnly;
   const fields = Object.entries(isPlainObject(schema.properties) ? schema.properties : {}).flatMap(([name, field]) =>
     isPlainObject(field)
       ? { name, schema: field, required: Array.isArray(schema.required) && schema.required.includes(name) }
@@ -52,7 +61,7 @@ export function QuestionForm({ message, schema = {}, note, error, onAnswer }: Qu
         <LongText text={said.question(message)} />
       </p>
       {fields.length > 0 && (
-        <div className="grid items-start gap-3 sm:grid-cols-2">
+        <fieldset disabled={!isOffered} className="grid min-w-0 items-start gap-3 sm:grid-cols-2">
           {fields.map((field) => (
             <AnswerField
               key={field.name}
@@ -61,17 +70,21 @@ export function QuestionForm({ message, schema = {}, note, error, onAnswer }: Qu
               onChange={(value) => setContent({ ...content, [field.name]: value })}
             />
           ))}
-        </div>
+        </fieldset>
       )}
       {error && <Notice tone="danger">{error}</Notice>}
-      <div className="flex items-center gap-2">
-        <p className="mr-auto text-muted text-xs">{note}</p>
-        <Button disabled={!onAnswer} onClick={() => onAnswer?.({ approved: false })}>
-          {t.deny}
-        </Button>
-        <Button type="submit" variant="primary" disabled={!onAnswer}>
-          {t.approve}
-        </Button>
+      <div className="flex flex-wrap items-center gap-2">
+        <p className="text-muted text-xs max-sm:w-full sm:flex-1">{hasExpired ? t.expired : note}</p>
+        {isOffered && (
+          <>
+            <Button className={FOR_THUMBS} disabled={!onAnswer} onClick={() => onAnswer?.({ approved: false })}>
+              {t.deny}
+            </Button>
+            <Button type="submit" variant="primary" className={FOR_THUMBS} disabled={!onAnswer}>
+              {t.approve}
+            </Button>
+          </>
+        )}
       </div>
     </form>
   );

@@ -1,32 +1,63 @@
 import { toast } from 'sonner';
 import type { Approval, Question } from '../../../src/durable/types.ts';
-import { useAction } from '../api/hooks.ts';
+import { ApiError, api } from '../api/client.ts';
+import { refresh, useSingleMutation } from '../api/hooks.ts';
 import { useFormat } from '../i18n/format.ts';
+import { errorText } from '../i18n/server-messages.ts';
 import { useMayControl } from '../runs/use-may-control.ts';
 import { useMessages } from './messages.ts';
 import { QuestionForm, type Verdict } from './question-form.tsx';
 
-export function RunQuestion({ run, question }: { run: Approval['run']; question: Question }) {
+const LOOK_AFTER_MS = [0, 100, 200, 400];
+const GONE = ['conflict', 'expired', 'not_found'];
+const LASTING = { duration: 15_000, closeButton: true };
+
+/** A yes is stored before the run takes it up, and the run may then be refused. Gives its error if it fails at once. */
+async function promptFailure(id: string) {
+  for (const pause of LOOK_AFTER_MS) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const run = await api('GET /api/runs/:id', { params: { id } }).catch(() => undefined);
+    if (run?.status !== 'waiting' && run?.status !== 'running') return run?.error;
+  }
+}
+
+interface RunQuestionProps {
+  run: Approval['run'];
+  question: Question;
+  /** Takes no answer for now. */
+  paused?: boolean;
+}
+
+export function RunQuestion({ run, question, paused }: RunQuestionProps) {
   const t = useMessages();
   const format = useFormat();
   const mayAnswer = useMayControl(run);
-  const answer = useAction('POST /api/approvals/:run', {
-    refresh: ['GET /api/approvals', 'GET /api/runs/:id'],
-    inlineError: true,
-    onSuccess: (_, { body }) => toast.success(body.action === 'accept' ? t.approved : t.denied),
+  const answer = useSingleMutation({
+    async mutationFn({ approved, content }: Verdict) {
+      const body = { key: question.key, action: approved ? 'accept' : 'decline', content } as const;
+      await api('POST /api/approvals/:run', { params: { run: run.id }, body });
+      return approved ? promptFailure(run.id) : undefined;
+    },
+    onSuccess(failure, { approved }) {
+      if (failure) toast.error(t.failed(`${run.server}/${run.tool}`), { description: errorText(failure), ...LASTING });
+      else toast.success(approved ? t.approved : t.denied);
+    },
+    onError(error) {
+      // The question is about to leave the page, and would take the reason with it.
+      if (error instanceof ApiError && GONE.includes(error.code)) toast.error(error.message, LASTING);
+    },
+    onSettled: () => void refresh('GET /api/approvals', 'GET /api/runs/:id'),
   });
-  const send = ({ approved, content }: Verdict) =>
-    answer.mutate({
-      params: { run: run.id },
-      body: { key: question.key, action: approved ? 'accept' : 'decline', content },
-    });
+  const isOpen = mayAnswer && !paused && !answer.isPending && !answer.isSuccess;
   return (
     <QuestionForm
       message={question.message}
       schema={question.schema}
+      expiresAt={question.expiresAt}
       note={mayAnswer ? t.expires(format.relative(question.expiresAt)) : t.notYours}
       error={answer.error?.message}
-      onAnswer={mayAnswer && !answer.isPending ? send : undefined}
+      readOnly={!mayAnswer}
+      onAnswer={isOpen ? answer.mutate : undefined}
     />
   );
 }

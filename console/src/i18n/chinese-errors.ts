@@ -41,26 +41,27 @@ const PLACEHOLDER = /\{(\d)\}/g;
 
 function patternOf(english: string): RegExp {
   const literal = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&');
-  return new RegExp(`^${literal.replace(PLACEHOLDER, '(.+?)')}(?:\\s+|$)`);
+  return new RegExp(`^${literal.replace(PLACEHOLDER, '(.+?)')}(?: +|(?=\\n)|$)`);
 }
 
 const KNOWN = Object.entries(SENTENCES).map(([english, chinese]) => ({ pattern: patternOf(english), chinese }));
 
 /** Translates sentences from the start for as long as they are known. What follows may be anyone's text, and stays. */
-function translate(text: string): string {
+export function inChinese(text: string): string {
+  if (text.startsWith('\n')) return `\n${inChinese(text.slice(1))}`;
   for (const { pattern, chinese } of KNOWN) {
     const match = pattern.exec(text);
     if (!match) continue;
     const sentence = chinese.replace(PLACEHOLDER, (_, number) => match[Number(number)] ?? '');
     const rest = text.slice(match[0].length);
-    return sentence + (chinese.endsWith('：') ? rest : translate(rest));
+    return sentence + (chinese.endsWith('：') ? rest : inChinese(rest));
   }
   return text;
 }
 
 export function errorInChinese({ code, message }: Pick<ErrorData, 'code' | 'message'>): string {
   if (!HEADLINES[code]) return message;
-  const translated = translate(message);
+  const translated = inChinese(message);
   return translated === message ? `${HEADLINES[code]}：${message}` : translated;
 }
 

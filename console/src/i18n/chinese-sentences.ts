@@ -29,6 +29,8 @@ export const SENTENCES: Record<string, string> = {
   // Rights
   'This needs the {1} role, and yours is {2}.': '此操作需要 {1} 角色，而你的角色是 {2}。',
   'Only an editor or an admin can change a server.': '只有编辑者或管理员可以修改服务器。',
+  'Only an admin can debug as another caller.': '只有管理员可以以其他调用者的身份调试。',
+  'The caller {1} has been revoked or disabled. Choose another.': '调用者 {1} 已被吊销或停用，请另选一个。',
   'Only an admin can set a secret.': '只有管理员可以设置机密。',
   'Only an admin can make a server public.': '只有管理员可以公开服务器。',
   'Only an admin can remove, disable or enable "{1}": it has parts that an editor could not put back.':
@@ -42,6 +44,10 @@ export const SENTENCES: Record<string, string> = {
   'There is no key named "{1}".': '没有名为“{1}”的密钥。',
   '"{1}" is not a pattern of tools. Write <id>/<glob>, such as shop/*.':
     '“{1}”不是有效的工具模式。请写成 服务器/工具，例如 shop/*。',
+  '"{1}" matches no server.': '“{1}”没有匹配任何服务器。',
+  '"{1}" matches no tool.': '“{1}”没有匹配任何工具。',
+  'Some of these tools are included from other servers, so the key also needs {1}.':
+    '其中一些工具引入自其他服务器，因此密钥还需要 {1}。',
   'There is already an account for {1}.': '{1} 已有账户。',
   'There is no account for {1}. "patchbay users list" shows them.': '没有 {1} 这个账户。',
   'You cannot {1} your own account. Ask another admin.': '不能对自己的账户执行此操作，请联系其他管理员。',
@@ -52,12 +58,17 @@ export const SENTENCES: Record<string, string> = {
   // Servers
   'There is no server "{1}".': '没有服务器“{1}”。',
   'There is no server file "{1}".': '没有服务器文件“{1}”。',
+  'It uses the server "{1}", which was deleted or does not load.': '它用到的服务器“{1}”已被删除或无法加载。',
+  'It uses the server "{1}", which is disabled.': '它用到的服务器“{1}”已停用。',
+  'It uses the server "{1}", which is down.': '它用到的服务器“{1}”不可用。',
   'There is no server to import.': '没有可导入的服务器。',
   'The service cannot be added.': '无法添加此服务。',
   '{1} already exists. Choose another id.': '{1} 已存在，请换一个 ID。',
   '{1} has changed since it was read. Look at the change, then save again.':
     '{1} 在读取后已被修改。请查看改动后再保存。',
   '"{1}" is not a hosted service, or is disabled.': '“{1}”不是托管服务，或已被停用。',
+  '"{1}" holds a credential, which every viewer could read.': '“{1}”中写有凭据，所有查看者都能看到。',
+  'Unknown key "{1}".': '未知的键“{1}”。',
   'Unknown tool "{1}".': '没有工具“{1}”。',
 
   // Runs and their questions
@@ -66,7 +77,7 @@ export const SENTENCES: Record<string, string> = {
   'The run "{1}" has ended already, as "{2}".': '执行“{1}”已经结束，状态为“{2}”。',
   'The run "{1}" has no question "{2}". It may have ended.': '执行“{1}”没有问题“{2}”，它可能已经结束。',
   'The run was cancelled by {1}.': '执行已被 {1} 取消。',
-  "The run did not go on, because {1}'s credential no longer works.": '执行未能继续：调用者的凭据已失效。',
+  "The run did not go on, because its caller's credential no longer works.": '执行未能继续：调用者的凭据已失效。',
   'The run did not go on, because the server "{1}" was removed or disabled.':
     '执行未能继续：服务器“{1}”已被删除或停用。',
   'The run did not go on, because its caller may no longer use {1}.': '执行未能继续：调用者已无权使用 {1}。',
@@ -82,6 +93,26 @@ export const SENTENCES: Record<string, string> = {
 
   // Chat
   'This conversation is still answering. Wait for the reply, or stop it.': '此对话仍在回复中。请等待，或停止回复。',
+  'Patchbay stopped during this reply.': 'Patchbay 在回复期间停止了运行。',
+  'The message is kept: check what was done before asking again.': '消息已保留。再次提问前，请先确认哪些操作已经完成。',
+  'These tools had run by then:': '此前已运行的工具：',
+  "The reply did not go on, because its caller's access ended.": '回复未能继续：调用者的访问权限已失效。',
+  'The model has no key. Set {1} in .env, or choose another "model" in patchbay.yaml.':
+    '模型没有密钥。请在 .env 中设置 {1}，或在 patchbay.yaml 中另选“model”。',
+  '{1} holds a character that no key has. Copy the key into .env again.':
+    '{1} 含有密钥中不会出现的字符。请重新把密钥复制到 .env。',
+  'You have no conversation "{1}"; it may have expired. Start a new one.':
+    '你没有对话“{1}”，它可能已过期。请开始新对话。',
+  'The call "{1}" is not waiting for an answer in this conversation. It may have had one already.':
+    '这次调用已不在等待答复，可能已被答复过。',
+  'The model used all {1} rounds of tool calls. To allow more, raise chat.rounds in patchbay.yaml.':
+    '模型已用完 {1} 轮工具调用。如需更多，可在 patchbay.yaml 中调高 chat.rounds。',
+  '{1} sent nothing for {2}. Try again, or raise model.timeout in patchbay.yaml.':
+    '{1} 在 {2} 内没有任何输出。请重试，或在 patchbay.yaml 中调高 model.timeout。',
+  "{1} could not be reached ({2}). Check the network and the model's address.":
+    '无法连接 {1}（{2}）。请检查网络和模型地址。',
+  '{1} broke off its reply ({2}).': '{1} 的回复中断了（{2}）。',
+  '{1} withheld its reply ({2}). Reword the request.': '{1} 拒绝给出回复（{2}）。请换一种说法。',
   'The person stopped the reply.': '回复已被用户停止。',
 
   // Remedies

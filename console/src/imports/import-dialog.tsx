@@ -54,8 +54,10 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
       title={t.title}
       description={t.lead}
       action={t.preview}
+      unsaved={[document.text, config.text, ...Object.values(values)].some(Boolean)}
       busy={preview.isPending}
       disabled={kind !== 'mcp' && !isValid}
+      error={preview.error && <Notice tone="danger">{preview.error.message}</Notice>}
       onClose={onClose}
       onSubmit={() => preview.mutate({ body: { from } })}
     >
@@ -72,7 +74,6 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
           hint: t.kinds[option.value][1],
         }))}
       />
-      {preview.error && <Notice tone="danger">{preview.error.message}</Notice>}
       {kind === 'openapi' && (
         <>
           <DocumentField

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
 import { useFormat } from '../i18n/format.ts';
+import { useSession } from '../session/use-session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
@@ -20,6 +21,7 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
   const [confirming, setConfirming] = useState(false);
   const revoke = useAction('DELETE /api/keys/:name', { refresh: ['GET /api/keys', 'GET /api/session'] });
   const { id, name, email, admin, allow, createdAt, expiresAt, lastUsedAt } = apiKey;
+  const isOwn = useSession().data?.user?.caller.id === `key:${id}`;
   const moment = (at: string | null) => (at ? <span title={format.dateTime(at)}>{format.relative(at)}</span> : t.never);
   return (
     <Row>
@@ -38,11 +40,11 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
           </Badge>
         ))}
       </Cell>
-      <Cell className="text-muted">{moment(lastUsedAt)}</Cell>
-      <Cell className="text-muted">
+      <Cell className="text-muted max-md:hidden">{moment(lastUsedAt)}</Cell>
+      <Cell className="text-muted max-md:hidden">
         {expiresAt && Date.parse(expiresAt) <= Date.now() ? <Badge tone="warn">{t.expired}</Badge> : moment(expiresAt)}
       </Cell>
-      <Cell className="text-muted">{moment(createdAt)}</Cell>
+      <Cell className="text-muted max-md:hidden">{moment(createdAt)}</Cell>
       <Cell className="text-right">
         <Button size="sm" aria-label={t.revokeKey(name)} onClick={() => setConfirming(true)}>
           {t.revoke}
@@ -51,7 +53,7 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
           <FormDialog
             danger
             title={t.revokeTitle(name)}
-            description={t.revokeHint}
+            description={isOwn ? t.revokeOwnHint : t.revokeHint}
             action={t.revoke}
             busy={revoke.isPending}
             onClose={() => setConfirming(false)}
@@ -71,9 +73,9 @@ export default function KeysPage() {
   const columns = [
     { label: t.name },
     { label: t.reach },
-    { label: t.lastUsed, className: 'w-32' },
-    { label: t.expires, className: 'w-28' },
-    { label: t.created, className: 'w-34' },
+    { label: t.lastUsed, className: 'w-32 max-md:hidden' },
+    { label: t.expires, className: 'w-28 max-md:hidden' },
+    { label: t.created, className: 'w-34 max-md:hidden' },
     { label: common.actions, hideLabel: true, className: 'w-26' },
   ];
   const create = (
@@ -90,7 +92,7 @@ export default function KeysPage() {
               {create}
             </EmptyState>
           ) : (
-            <Table label={t.title} columns={columns}>
+            <Table label={t.title} columns={columns} className="min-w-0">
               {keys.map((key) => (
                 <KeyRow key={key.id} apiKey={key} />
               ))}

@@ -1,6 +1,7 @@
 import { ListChecks, ShieldCheck, Wrench } from 'lucide-react';
 import { useState } from 'react';
 import { groupsIn } from '../access/groups.ts';
+import { ApiError } from '../api/client.ts';
 import { useAction } from '../api/hooks.ts';
 import { Button } from '../ui/button.tsx';
 import { ChoiceCards } from '../ui/choice-cards.tsx';
@@ -12,6 +13,7 @@ import { Select } from '../ui/select.tsx';
 import { Notice } from '../ui/states.tsx';
 import { linesOf, useForm } from '../ui/use-form.ts';
 import { useMessages } from './messages.ts';
+import { ToolPicker } from './tool-picker.tsx';
 
 export function NewKeyDialog({ onClose }: { onClose(): void }) {
   const t = useMessages();
@@ -27,20 +29,47 @@ export function NewKeyDialog({ onClose }: { onClose(): void }) {
       </Button>
     );
     return (
-      <Dialog size="sm" title={t.madeTitle(create.data.name)} description={t.madeHint} onClose={onClose} footer={done}>
+      <Dialog
+        persistent
+        size="sm"
+        title={t.madeTitle(create.data.name)}
+        description={t.madeHint}
+        onClose={onClose}
+        footer={done}
+      >
         <CodeBlock text={create.data.key} />
       </Dialog>
     );
   }
 
+  const patterns = linesOf(values.patterns);
+  const setPatterns = (next: string[]): void => {
+    set('patterns', next.join('\n'));
+    create.reset();
+  };
   const body = {
     name: values.name.trim(),
     email: values.email || undefined,
     groups: values.groups.trim() ? groupsIn(values.groups) : undefined,
     expiresIn: values.expiresIn || undefined,
     admin: reach === 'admin',
-    allow: reach === 'chosen' ? linesOf(values.patterns) : undefined,
+    allow: reach === 'chosen' ? patterns : undefined,
   };
+  // Only a refusal of the patterns lists what is missing, and that one may be overruled.
+  const missing =
+    create.error instanceof ApiError ? (create.error.details?.missing as string[] | undefined) : undefined;
+  const remedies = missing && (
+    <>
+      {missing.length > 0 && (
+        <Button size="sm" onClick={() => setPatterns([...patterns, ...missing])}>
+          {t.addMissing}
+        </Button>
+      )}
+      <Button size="sm" onClick={() => create.mutate({ body })}>
+        {t.keepPatterns}
+      </Button>
+    </>
+  );
   return (
     <FormDialog
       size="md"
@@ -48,7 +77,14 @@ export function NewKeyDialog({ onClose }: { onClose(): void }) {
       action={common.create}
       busy={create.isPending}
       onClose={onClose}
-      onSubmit={() => create.mutate({ body })}
+      onSubmit={() => create.mutate({ body: { ...body, strict: true } })}
+      error={
+        create.error && (
+          <Notice tone="danger" action={remedies}>
+            {create.error.message}
+          </Notice>
+        )
+      }
     >
       <Field label={t.name} hint={t.nameHint}>
         <Input required maxLength={64} {...text('name')} />
@@ -64,9 +100,17 @@ export function NewKeyDialog({ onClose }: { onClose(): void }) {
         ]}
       />
       {reach === 'chosen' && (
-        <Field label={t.patterns} hint={t.patternsHint}>
-          <Textarea required placeholder={'shop/*\nfiles/read_*'} className="font-mono text-xs" {...text('patterns')} />
-        </Field>
+        <>
+          <ToolPicker patterns={patterns} onChange={setPatterns} />
+          <Field label={t.patterns} hint={t.patternsHint}>
+            <Textarea
+              required
+              placeholder={'shop/*\nfiles/read_*'}
+              className="font-mono text-xs"
+              {...text('patterns')}
+            />
+          </Field>
+        </>
       )}
       <div className="grid gap-4 sm:grid-cols-3">
         <Field optional label={t.email} hint={t.emailHint}>
@@ -86,7 +130,6 @@ export function NewKeyDialog({ onClose }: { onClose(): void }) {
           />
         </Field>
       </div>
-      {create.error && <Notice tone="danger">{create.error.message}</Notice>}
     </FormDialog>
   );
 }

@@ -7,9 +7,9 @@ import {
   type ClientTransport,
   clientConfig,
   clientTitle,
-  type ServerAddress,
 } from '../../../src/clients/client-config.ts';
 import { useAction, useApi } from '../api/hooks.ts';
+import type { ApiResult } from '../api/types.ts';
 import { useCan } from '../session/use-session.ts';
 import { createPreference } from '../theme/preference.ts';
 import { Button, buttonClass } from '../ui/button.tsx';
@@ -19,6 +19,8 @@ import { Loaded, Notice } from '../ui/states.tsx';
 import { Segmented } from '../ui/tabs.tsx';
 import { useClientWording } from './client-wording.ts';
 import { useMessages } from './messages.ts';
+
+type Address = ApiResult<'GET /api/servers/:id/address'>;
 
 const lastClient = createPreference('client', CLIENT_NAMES, 'cline');
 
@@ -31,29 +33,40 @@ function Labelled({ label, children }: { label: ReactNode; children: ReactNode }
   );
 }
 
-function Instructions({ client, address }: { client: ClientName; address: ServerAddress }) {
+/** One key for the dialog, whichever client it is shown for. */
+function useNewKey() {
+  const [suffix] = useState(() => Math.random().toString(36).slice(2, 6));
+  const action = useAction('POST /api/keys', { refresh: ['GET /api/keys'] });
+  const create = ({ id, allow }: Address, client: ClientName) =>
+    action.mutate({ body: { name: `${id}-${client}-${suffix}`, allow } });
+  return { made: action.data, isPending: action.isPending, create };
+}
+
+interface InstructionsProps {
+  client: ClientName;
+  address: Address;
+  newKey: ReturnType<typeof useNewKey>;
+}
+
+function Instructions({ client, address, newKey }: InstructionsProps) {
   const t = useMessages();
   const canMakeKey = useCan('admin');
   const [transport, setTransport] = useState<ClientTransport>('http');
-  const makeKey = useAction('POST /api/keys', { refresh: ['GET /api/keys'] });
   const wording = useClientWording()?.[client];
-  const config = { ...clientConfig(client, { ...address, transport, key: makeKey.data?.key }), ...wording };
+  const config = { ...clientConfig(client, { ...address, transport, key: newKey.made?.key }), ...wording };
   const takesAddress = clientConfig(client, address).transport === 'http';
   const isRemote = config.transport === 'http';
-
-  function createKey(): void {
-    const name = `${address.id}-${client}-${Math.random().toString(36).slice(2, 6)}`;
-    makeKey.mutate({ body: { name, allow: [`${address.id}/*`] } });
-  }
-
+  const { tools, restrictedTools } = address;
+  const isKeyOfUse = restrictedTools === 0 || restrictedTools < tools;
+  const included = address.allow.slice(1).join(', ');
   const keyButton = canMakeKey && (
-    <Button size="sm" icon={KeyRound} busy={makeKey.isPending} onClick={createKey}>
+    <Button size="sm" icon={KeyRound} busy={newKey.isPending} onClick={() => newKey.create(address, client)}>
       {t.createKey}
     </Button>
   );
   return (
     <>
-      <div className="flex justify-between gap-2 empty:hidden">
+      <div className="flex flex-wrap justify-between gap-2 empty:hidden">
         {takesAddress && (
           <Segmented
             label={t.transport}
@@ -72,8 +85,13 @@ function Instructions({ client, address }: { client: ClientName; address: Server
           </a>
         )}
       </div>
-      {isRemote && makeKey.data && <Notice tone="ok">{t.keyMade(makeKey.data.name)}</Notice>}
-      {isRemote && address.isPrivate && !makeKey.data && (
+      {isRemote && newKey.made && (
+        <Notice tone="ok">
+          {t.keyMade(newKey.made.name)} {included && t.alsoReaches(included)}
+        </Notice>
+      )}
+      {isRemote && restrictedTools > 0 && <Notice tone="warn">{t.restricted(restrictedTools, tools)}</Notice>}
+      {isRemote && address.isPrivate && isKeyOfUse && !newKey.made && (
         <Notice action={keyButton}>{canMakeKey ? t.needsKey : t.askForKey}</Notice>
       )}
       {!takesAddress && config.notes.map((note) => <Notice key={note}>{note}</Notice>)}
@@ -98,12 +116,19 @@ function Instructions({ client, address }: { client: ClientName; address: Server
 export function ConnectDialog({ server, onClose }: { server: string; onClose(): void }) {
   const t = useMessages();
   const client = lastClient.useValue();
-  const query = useApi('GET /api/servers/:id/address', { params: { id: server } });
+  const query = useApi('GET /api/servers/:id/address', { params: { id: server } }, { gcTime: 0 });
+  const newKey = useNewKey();
   return (
-    <Dialog size="lg" title={t.connectTitle(query.data?.name ?? server)} onClose={onClose}>
+    <Dialog
+      size="lg"
+      persistent={newKey.isPending || Boolean(newKey.made)}
+      title={t.connectTitle(query.data?.name ?? server)}
+      onClose={onClose}
+    >
       <Loaded query={query}>
         {(address) => (
           <>
+            {address.isDisabled && <Notice tone="warn">{t.isDisabled}</Notice>}
             <Labelled label={t.address}>
               <CodeBlock text={address.url} />
             </Labelled>
@@ -111,9 +136,9 @@ export function ConnectDialog({ server, onClose }: { server: string; onClose(): 
               orientation="vertical"
               value={client}
               onValueChange={(next) => lastClient.set(next as ClientName)}
-              className="flex min-h-80 gap-5"
+              className="flex min-h-80 gap-3 max-sm:flex-col sm:gap-5"
             >
-              <Tabs.List aria-label={t.client} className="flex w-36 shrink-0 flex-col gap-0.5">
+              <Tabs.List aria-label={t.client} className="flex shrink-0 gap-0.5 max-sm:flex-wrap sm:w-36 sm:flex-col">
                 {CLIENT_NAMES.map((name) => (
                   <Tabs.Trigger
                     key={name}
@@ -124,9 +149,8 @@ export function ConnectDialog({ server, onClose }: { server: string; onClose(): 
                   </Tabs.Trigger>
                 ))}
               </Tabs.List>
-              {/* One panel serves every client, so a key made for one stays filled in for the others. */}
               <Tabs.Content value={client} className="flex min-w-0 flex-1 flex-col gap-3">
-                <Instructions client={client} address={address} />
+                <Instructions client={client} address={address} newKey={newKey} />
               </Tabs.Content>
             </Tabs.Root>
           </>

@@ -62,11 +62,18 @@ export const useMessages = defineMessages({
     askForKey: 'This server is private. Ask an admin for a key.',
     createKey: 'Create a key',
     keyMade: (name: string) =>
-      `The key “${name}” is filled in below. It reaches only this server, and is shown only now.`,
+      `The key “${name}” is filled in below. It reaches only this server’s tools, and is shown only now.`,
     install: (client: string) => `Add to ${client}`,
     command: 'Run in a terminal',
     snippet: 'Paste into',
     orSnippet: 'Or paste into',
+    disableTitle: (name: string) => `Disable “${name}”?`,
+    disableHint: 'Clients lose its tools until it is enabled again.',
+    usedBy: 'These servers call or include its tools, and will fail or lose tools without it:',
+    alsoReaches: (patterns: string) => `It also reaches what this server includes: ${patterns}.`,
+    restricted: (count: number, total: number) =>
+      `“allow” rules keep ${count} of its ${total} tools for certain people. A key for those needs their name, email or group, and is made under Keys.`,
+    isDisabled: 'This server is disabled, so a client gets no tools from it.',
   },
   zh: {
     title: '工作流',
@@ -132,5 +139,12 @@ export const useMessages = defineMessages({
     command: '在终端中运行',
     snippet: '粘贴到',
     orSnippet: '或粘贴到',
+    disableTitle: (name) => `停用“${name}”？`,
+    disableHint: '重新启用之前，客户端无法使用它的工具。',
+    usedBy: '以下服务器调用或引入了它的工具，没有它会出错或缺少工具：',
+    alsoReaches: (patterns) => `它还可访问此服务器引入的工具：${patterns}。`,
+    restricted: (count, total) =>
+      `${total} 个工具中有 ${count} 个受“allow”规则限制。使用它们的密钥须带有相应的名称、邮箱或用户组，请在“密钥”页创建。`,
+    isDisabled: '此服务器已停用，客户端无法获得任何工具。',
   },
 });

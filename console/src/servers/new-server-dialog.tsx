@@ -2,6 +2,7 @@ import { Braces, Database, Globe, SquareDashed } from 'lucide-react';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { useAction } from '../api/hooks.ts';
+import { useCan } from '../session/use-session.ts';
 import { ChoiceCards } from '../ui/choice-cards.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Field, Input } from '../ui/field.tsx';
@@ -13,8 +14,8 @@ import type { Server } from './use-servers.ts';
 
 const TEMPLATES = [
   { value: 'blank', icon: SquareDashed },
-  { value: 'http', icon: Globe },
-  { value: 'sql', icon: Database },
+  { value: 'http', icon: Globe, readsEnv: true },
+  { value: 'sql', icon: Database, readsEnv: true },
   { value: 'code', icon: Braces },
 ] as const;
 
@@ -25,6 +26,9 @@ export function NewServerDialog({ copyOf, onClose }: { copyOf?: Server; onClose(
   const [name, setName] = useState(copyOf ? t.copyName(copyOf.name) : '');
   const [template, setTemplate] = useState<(typeof TEMPLATES)[number]['value']>('blank');
   const { id, isValid, field } = useServerId(name);
+  // Only an admin may add a connection that reads a variable.
+  const isAdmin = useCan('admin');
+  const offered = TEMPLATES.filter((option) => isAdmin || !('readsEnv' in option));
   const create = useAction('POST /api/servers', {
     refresh: ['GET /api/servers'],
     inlineError: true,
@@ -38,6 +42,7 @@ export function NewServerDialog({ copyOf, onClose }: { copyOf?: Server; onClose(
       action={common.create}
       busy={create.isPending}
       disabled={!isValid}
+      error={create.error && <Notice tone="danger">{create.error.message}</Notice>}
       onClose={onClose}
       onSubmit={() => create.mutate({ body: { id, name, from: copyOf ? { copyOf: copyOf.id } : { template } } })}
     >
@@ -52,14 +57,13 @@ export function NewServerDialog({ copyOf, onClose }: { copyOf?: Server; onClose(
           label={t.startFrom}
           value={template}
           onChange={setTemplate}
-          options={TEMPLATES.map((option) => ({
+          options={offered.map((option) => ({
             ...option,
             label: t.templates[option.value][0],
             hint: t.templates[option.value][1],
           }))}
         />
       )}
-      {create.error && <Notice tone="danger">{create.error.message}</Notice>}
     </FormDialog>
   );
 }

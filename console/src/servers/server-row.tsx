@@ -3,6 +3,7 @@ import { Link } from 'react-router';
 import type { ApiResult } from '../api/types.ts';
 import { SmallBars, SmallLine } from '../charts/small-charts.tsx';
 import { useFormat } from '../i18n/format.ts';
+import { useServerMessages } from '../i18n/server-messages.ts';
 import { Badge } from '../ui/badge.tsx';
 import { cn } from '../ui/cn.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -19,12 +20,14 @@ interface MeasureProps {
   to: string;
   figure: string;
   className: string;
+  /** Hides the column in a window that is too narrow for it. */
+  narrow?: string;
   children: ReactNode;
 }
 
-function Measure({ to, figure, className, children }: MeasureProps) {
+function Measure({ to, figure, className, narrow = 'max-md:hidden', children }: MeasureProps) {
   return (
-    <Cell className="px-1.5">
+    <Cell className={cn('px-1.5', narrow)}>
       <Link
         to={to}
         className={cn(
@@ -62,6 +65,7 @@ function Measures({ id, hours }: { id: string; hours: Hours }) {
       </Measure>
       <Measure
         to={runs}
+        narrow="max-xl:hidden"
         figure={latest === undefined ? '—' : format.duration(latest)}
         className={latest === undefined ? 'text-muted' : 'font-medium'}
       >
@@ -73,13 +77,14 @@ function Measures({ id, hours }: { id: string; hours: Hours }) {
 
 export const ServerRow = memo(function ServerRow({ server, hours }: { server: Server; hours: Hours | undefined }) {
   const t = useMessages();
+  const said = useServerMessages();
   const { id, health } = server;
   const isBroken = server.problems.some((problem) => problem.severity === 'error');
   const trouble = health.status !== 'healthy' && health.lastError?.slice(0, 600);
   return (
     <Row>
       <Cell className="h-17 py-2">
-        <div className="flex items-center gap-2">
+        <div className="flex items-center gap-x-2 max-sm:flex-wrap">
           <Link
             to={server.kind !== 'code' ? `/servers/${id}` : `/runs?server=${id}`}
             className={cn(rowLinkClass, 'truncate text-base')}
@@ -100,20 +105,27 @@ export const ServerRow = memo(function ServerRow({ server, hours }: { server: Se
             <Link
               to={server.kind === 'service' && !isBroken ? `/services/${id}` : `/servers/${id}`}
               className={cn(
-                'relative block truncate py-1 text-xs',
+                'relative block truncate py-1 text-xs max-sm:whitespace-normal',
                 health.status === 'down' ? 'text-danger' : 'text-warn',
               )}
             >
               {/* The line has little room, and the tooltip gives the place. */}
-              {trouble.replace(/^\S+:\d+:\d+: error: /, '')}
+              {said.text(trouble.replace(/^\S+:\d+:\d+: error: /, ''))}
             </Link>
           </Tooltip>
         )}
       </Cell>
-      <Cell>
+      <Cell className="max-sm:px-0">
         <HealthBadge status={health.status} />
       </Cell>
-      {hours ? <Measures id={id} hours={hours} /> : <Cell colSpan={3} />}
+      {hours ? (
+        <Measures id={id} hours={hours} />
+      ) : (
+        <>
+          <Cell colSpan={2} className="max-md:hidden" />
+          <Cell className="max-xl:hidden" />
+        </>
+      )}
       <Cell>
         <ServerActions server={server} size="sm" />
       </Cell>

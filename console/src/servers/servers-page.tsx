@@ -27,14 +27,14 @@ function ServerTable({ servers, search }: { servers: Server[]; search: string })
   if (found.length === 0) return <EmptyState icon={SearchX} title={t.noMatch} />;
   const columns = [
     { label: t.server },
-    { label: t.health, className: 'w-30' },
-    { label: t.calls, className: 'w-27' },
-    { label: t.errors, className: 'w-27' },
-    { label: t.latency, className: 'w-27' },
-    { label: common.actions, hideLabel: true, className: 'w-39' },
+    { label: t.health, className: 'w-22 max-sm:px-0 sm:w-30' },
+    { label: t.calls, className: 'w-27 max-md:hidden' },
+    { label: t.errors, className: 'w-27 max-md:hidden' },
+    { label: t.latency, className: 'w-27 max-xl:hidden' },
+    { label: common.actions, hideLabel: true, className: 'w-25 sm:w-39' },
   ];
   return (
-    <Table label={t.title} columns={columns}>
+    <Table label={t.title} columns={columns} className="min-w-0">
       {found.map((server) => (
         <ServerRow key={server.id} server={server} hours={activity?.[server.id]} />
       ))}

@@ -45,6 +45,7 @@ export function AddServiceDialog({ onClose }: { onClose(): void }) {
       action={t.add}
       busy={add.isPending}
       disabled={!isValid || !pairs}
+      error={add.error && <Notice tone="danger">{add.error.message}</Notice>}
       onClose={onClose}
       onSubmit={() => add.mutate({ body: { id, name: values.name, service } })}
     >
@@ -85,7 +86,6 @@ export function AddServiceDialog({ onClose }: { onClose(): void }) {
           </Field>
         </>
       )}
-      {add.error && <Notice tone="danger">{add.error.message}</Notice>}
     </FormDialog>
   );
 }

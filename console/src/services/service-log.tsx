@@ -19,7 +19,7 @@ export function ServiceLog({ id }: { id: string }) {
         <h2 className="mr-auto font-medium">{t.log}</h2>
         <SearchInput
           label={t.findInLog}
-          className="w-56"
+          className="w-40 sm:w-56"
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
@@ -43,7 +43,7 @@ export function ServiceLog({ id }: { id: string }) {
                   <li key={number} className="grid grid-cols-[9ch_9ch_1fr] gap-1">
                     <span className="text-muted">{format.time(at)}</span>
                     <span className={cn(source === 'patchbay' ? 'text-accent-ink' : 'text-muted')}>{source}</span>
-                    <span className="wrap-anywhere whitespace-pre-wrap">{text}</span>
+                    <span className="wrap-anywhere whitespace-pre-wrap max-sm:col-span-full">{text}</span>
                   </li>
                 ))}
               </ol>

@@ -20,7 +20,6 @@ function Trouble({ id, service: { health, signIn } }: { id: string; service: Ser
   const t = useMessages();
   const format = useFormat();
   const isAdmin = useCan('admin');
-  const canEdit = useCan('editor');
   const begin = useAction('POST /api/services/:id/oauth', { onSuccess: ({ url }) => location.assign(url) });
   if (signIn === 'needed') {
     const action = isAdmin && (
@@ -35,7 +34,7 @@ function Trouble({ id, service: { health, signIn } }: { id: string; service: Ser
     );
   }
   if (health.status === 'healthy' || !health.lastError) return null;
-  const edit = canEdit && (
+  const edit = isAdmin && (
     <LinkButton size="sm" icon={Pencil} to={`/servers/${id}`}>
       {t.editSettings}
     </LinkButton>
@@ -96,7 +95,7 @@ function Running({ server, service }: { server: Server; service: Service }) {
       )}
       <section>
         <h2 className="mb-1.5 text-muted text-xs">{t.history}</h2>
-        <HealthHistory samples={history} slots={120} className="h-7" />
+        <HealthHistory samples={history} slots={120} className="h-7 max-sm:gap-px" />
       </section>
       {/* Mounted with the connection, so that a new service's tools are asked for as soon as it has any. */}
       <Tools key={String(Boolean(connection))} server={server} />

@@ -31,14 +31,16 @@ function ServiceRow({ server }: { server: Server }) {
           {trouble || server.description || server.id}
         </p>
       </Cell>
-      <Cell>
+      <Cell className="max-sm:px-0">
         <HealthBadge status={status} />
       </Cell>
-      <Cell>
+      <Cell className="max-md:hidden">
         <HealthHistory samples={history} slots={30} />
       </Cell>
-      <Cell className="text-right tabular-nums">{latencyMs === undefined ? '—' : format.duration(latencyMs)}</Cell>
-      <Cell className="text-right tabular-nums">{server.tools}</Cell>
+      <Cell className="text-right tabular-nums max-xl:hidden">
+        {latencyMs === undefined ? '—' : format.duration(latencyMs)}
+      </Cell>
+      <Cell className="text-right tabular-nums max-md:hidden">{server.tools}</Cell>
       <Cell>
         <ServerActions server={server} size="sm" />
       </Cell>
@@ -59,11 +61,11 @@ export default function ServicesPage() {
   );
   const columns = [
     { label: t.service },
-    { label: t.health, className: 'w-30' },
-    { label: t.history, className: 'w-50' },
-    { label: t.latency, className: 'w-22 text-right' },
-    { label: t.tools, className: 'w-18 text-right' },
-    { label: common.actions, hideLabel: true, className: 'w-42' },
+    { label: t.health, className: 'w-22 max-sm:px-0 sm:w-30' },
+    { label: t.history, className: 'w-50 max-md:hidden' },
+    { label: t.latency, className: 'w-22 text-right max-xl:hidden' },
+    { label: t.tools, className: 'w-18 text-right max-md:hidden' },
+    { label: common.actions, hideLabel: true, className: 'w-25 sm:w-42' },
   ];
   return (
     <Page title={t.title} actions={services.length > 0 && add}>
@@ -74,7 +76,7 @@ export default function ServicesPage() {
               {add}
             </EmptyState>
           ) : (
-            <Table label={t.title} columns={columns}>
+            <Table label={t.title} columns={columns} className="min-w-0">
               {services.map((server) => (
                 <ServiceRow key={server.id} server={server} />
               ))}

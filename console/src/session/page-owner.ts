@@ -4,6 +4,7 @@ import { type Identity, identityStamp } from '../../../src/access/identity.ts';
 // added, so when that changes the page is replaced.
 
 const STORAGE_KEY = 'patchbay.owner';
+const SIGNED_OUT = 'signed out';
 const tabs = new BroadcastChannel('patchbay.session');
 
 let owner: Identity | null | undefined;
@@ -18,14 +19,22 @@ export const ownerStamp = (): string | undefined => (owner ? identityStamp(owner
 export function claimPage(user: Identity | null): boolean {
   if (owner !== undefined && describe(owner) === describe(user)) return true;
   tabs.postMessage(describe(user));
-  if (sessionStorage.getItem(STORAGE_KEY) !== describe(user)) sessionStorage.clear();
+  // What a tab keeps, such as an unsaved draft, outlasts a session that ran out, but only for the same person.
+  const keptFor = sessionStorage.getItem(STORAGE_KEY);
+  if (user ? keptFor !== describe(user) : keptFor === null) sessionStorage.clear();
   if (owner) {
     replacePage();
     return false;
   }
   owner = user;
-  sessionStorage.setItem(STORAGE_KEY, describe(user));
+  if (user) sessionStorage.setItem(STORAGE_KEY, describe(user));
   return true;
+}
+
+/** Someone who signs out leaves nothing behind, in any tab. */
+export function forgetOwner(): void {
+  sessionStorage.clear();
+  tabs.postMessage(SIGNED_OUT);
 }
 
 /** Clearing comes first, so that no view can hold the page back with "Leave site?". */
@@ -36,7 +45,10 @@ function replacePage(): void {
 
 export function watchOwner(handlers: { recheck(): void; clear(): void }): void {
   clearPage = handlers.clear;
-  tabs.onmessage = ({ data }) => owner !== undefined && data !== describe(owner) && handlers.recheck();
+  tabs.onmessage = ({ data }) => {
+    if (data === SIGNED_OUT) sessionStorage.clear();
+    if (owner !== undefined && data !== describe(owner)) handlers.recheck();
+  };
   // Back can bring a whole page out of the browser's memory, after its owner has signed out.
   addEventListener('pageshow', ({ persisted }) => persisted && replacePage());
 }

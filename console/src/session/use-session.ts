@@ -1,9 +1,9 @@
 import { queryOptions, useQuery } from '@tanstack/react-query';
 import { hasRole, type Role } from '../../../src/access/identity.ts';
 import { api, UnreachableError } from '../api/client.ts';
-import { queryClient } from '../api/hooks.ts';
+import { queryClient, refresh } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
-import { claimPage } from './page-owner.ts';
+import { claimPage, forgetOwner } from './page-owner.ts';
 
 type Session = ApiResult<'GET /api/session'>;
 export type User = NonNullable<Session['user']>;
@@ -35,6 +35,11 @@ export const useSession = () => useQuery(sessionQuery);
 /** For the top of a page: the session, asked for again and again to notice a new role or a server that has stopped. */
 export const useWatchedSession = () =>
   useQuery({ ...sessionQuery, refetchInterval: CHECK_EVERY_MS, refetchOnWindowFocus: 'always' });
+
+export function signedOut(): void {
+  forgetOwner();
+  void refresh('GET /api/session');
+}
 
 /** While this is true, nothing that was loaded earlier may be shown as the present state. */
 export const useIsUnreachable = (): boolean => useSession().isError;

@@ -1,4 +1,7 @@
+import { useEffect, useRef } from 'react';
 import { createBrowserRouter, useRouteError } from 'react-router';
+import { UnreachableError } from '../api/client.ts';
+import { useIsUnreachable } from '../session/use-session.ts';
 import { ErrorState, Loading } from '../ui/states.tsx';
 import { NotFound } from './not-found.tsx';
 import { SECTIONS } from './sections.ts';
@@ -7,6 +10,14 @@ import { Shell } from './shell.tsx';
 /** Reloading also mends the usual cause: Patchbay was upgraded, and this page asked for a script of the old version. */
 function ViewError() {
   const error = useRouteError();
+  const isUnreachable = useIsUnreachable();
+  const wasUnreachable = useRef(false);
+  // A script that could not be fetched while Patchbay was away is not asked for again without a reload.
+  useEffect(() => {
+    if (wasUnreachable.current && !isUnreachable) location.reload();
+    wasUnreachable.current = isUnreachable;
+  }, [isUnreachable]);
+  if (isUnreachable) return <ErrorState error={new UnreachableError()} />;
   return (
     <ErrorState error={error instanceof Error ? error : new Error(String(error))} onRetry={() => location.reload()} />
   );

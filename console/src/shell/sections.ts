@@ -22,8 +22,10 @@ export interface Section {
   icon: LucideIcon;
   /** The least role that sees it. */
   role: Role;
-  /** Set apart from the one above it. */
-  startsGroup?: boolean;
+  /** Addresses of its views that any signed-in person may open, to see what is their own. */
+  openViews?: string[];
+  /** It belongs to the lower group of the sidebar, which on a phone is in the account's menu. */
+  isMinor?: boolean;
   /** How many things there wait for someone. */
   useCount?(): number | undefined;
   /** Its views by address. The sidebar leads to the first. */
@@ -44,6 +46,7 @@ export const SECTIONS: Section[] = [
     name: 'executions',
     icon: Activity,
     role: 'viewer',
+    openViews: ['/runs/:id'],
     views: { '/runs': () => import('../runs/runs-page.tsx'), '/runs/:id': () => import('../runs/run-page.tsx') },
   },
   {
@@ -58,7 +61,7 @@ export const SECTIONS: Section[] = [
   {
     name: 'approvals',
     icon: Inbox,
-    role: 'viewer',
+    role: 'caller',
     useCount: useApprovalCount,
     views: { '/approvals': () => import('../approvals/approvals-page.tsx') },
   },
@@ -70,15 +73,28 @@ export const SECTIONS: Section[] = [
   },
   {
     name: 'keys',
-    startsGroup: true,
+    isMinor: true,
     icon: KeyRound,
     role: 'admin',
     views: { '/keys': () => import('../keys/keys-page.tsx') },
   },
-  { name: 'accounts', icon: Users, role: 'admin', views: { '/accounts': () => import('../access/accounts-page.tsx') } },
-  { name: 'audit', icon: ScrollText, role: 'admin', views: { '/audit': () => import('../access/audit-page.tsx') } },
+  {
+    name: 'accounts',
+    isMinor: true,
+    icon: Users,
+    role: 'admin',
+    views: { '/accounts': () => import('../access/accounts-page.tsx') },
+  },
+  {
+    name: 'audit',
+    isMinor: true,
+    icon: ScrollText,
+    role: 'admin',
+    views: { '/audit': () => import('../access/audit-page.tsx') },
+  },
   {
     name: 'profile',
+    isMinor: true,
     icon: CircleUser,
     role: 'caller',
     views: { '/profile': () => import('../access/profile-page.tsx') },

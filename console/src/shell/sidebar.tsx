@@ -1,7 +1,7 @@
 import { LogOut } from 'lucide-react';
-import { Link } from 'react-router';
-import { refresh, useAction } from '../api/hooks.ts';
-import type { User } from '../session/use-session.ts';
+import { Link, useNavigate } from 'react-router';
+import { useAction } from '../api/hooks.ts';
+import { signedOut, type User } from '../session/use-session.ts';
 import icon from '../theme/icon.svg';
 import { cn } from '../ui/cn.ts';
 import { Menu, MenuItem, MenuLabel } from '../ui/menu.tsx';
@@ -14,7 +14,7 @@ interface SidebarProps {
   user: User;
   sections: Section[];
   current: Section | undefined;
-  /** Icons only, to leave room for a canvas. A narrow window gets the same. */
+  /** Icons only, to leave room for a canvas. A narrow window gets the same, and a phone a bar at the bottom. */
   compact: boolean;
 }
 
@@ -24,7 +24,11 @@ function Count({ useCount, compact }: { useCount(): number | undefined; compact:
   const place = compact ? '-top-0.5 -right-1' : 'max-lg:-top-0.5 -right-1 lg:right-2';
   return (
     <span
-      className={cn('absolute min-w-4 rounded-full bg-accent px-1 text-center text-[11px] text-white leading-4', place)}
+      className={cn(
+        'absolute min-w-4 rounded-full bg-accent px-1 text-center text-[11px] text-white leading-4',
+        place,
+        'max-sm:top-0 max-sm:right-auto max-sm:left-1/2 max-sm:ml-1',
+      )}
     >
       {count}
     </span>
@@ -33,11 +37,13 @@ function Count({ useCount, compact }: { useCount(): number | undefined; compact:
 
 export function Sidebar({ user, sections, current, compact }: SidebarProps) {
   const t = useMessages();
+  const navigate = useNavigate();
+  const minor = sections.filter(({ isMinor }) => isMinor);
   const signOut = useAction('DELETE /api/session', {
     onSuccess() {
       // The next person starts at the front, not at this one's conversation or record.
       history.replaceState(null, '', '/');
-      void refresh('GET /api/session');
+      signedOut();
     },
   });
   const label = cn('truncate', compact ? 'sr-only' : 'max-lg:sr-only');
@@ -56,9 +62,9 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
   return (
     <nav
       aria-label={t.navigation}
-      className={cn('flex w-12 shrink-0 flex-col gap-0.5 px-2 py-2', !compact && 'lg:w-48')}
+      className={cn('flex shrink-0 gap-0.5 p-1 sm:w-12 sm:flex-col sm:p-2', !compact && 'lg:w-48')}
     >
-      <div className="mb-2 flex h-12 items-center gap-2 px-1">
+      <div className="mb-2 flex h-12 items-center gap-2 px-1 max-sm:hidden">
         <img src={icon} alt="" className="size-6" />
         <span className={cn(label, 'font-semibold text-base tracking-tight')}>Patchbay</span>
       </div>
@@ -71,11 +77,15 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
             className={cn(
               item,
               'text-muted hover:bg-hover hover:text-ink aria-[current=page]:bg-line aria-[current=page]:text-ink',
-              section.startsGroup && 'mt-4',
+              'max-sm:h-11 max-sm:min-w-0 max-sm:flex-auto max-sm:flex-col max-sm:justify-center max-sm:gap-0.5 max-sm:px-0',
+              section.isMinor && 'max-sm:hidden',
+              section === minor[0] && 'mt-4',
             )}
           >
             <section.icon />
-            <span className={label}>{t.sections[section.name]}</span>
+            <span className={cn(label, 'max-sm:not-sr-only! max-sm:text-[10px] max-sm:leading-3')}>
+              {t.sections[section.name]}
+            </span>
             {section.useCount && <Count useCount={section.useCount} compact={compact} />}
           </Link>
         );
@@ -87,9 +97,24 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
           link
         );
       })}
-      <div className={cn('mt-auto flex flex-col-reverse gap-1 pb-1', !compact && 'lg:flex-row')}>
+      <div
+        className={cn(
+          'flex max-sm:items-center sm:mt-auto sm:flex-col-reverse sm:gap-1 sm:pb-1',
+          !compact && 'lg:flex-row',
+        )}
+      >
         <Menu trigger={account} align="start">
           <MenuLabel>{`${user.name} · ${t.roles[user.role]}`}</MenuLabel>
+          {minor.map((section) => (
+            <MenuItem
+              key={section.name}
+              icon={section.icon}
+              className="sm:hidden"
+              onSelect={() => navigate(homeOf(section))}
+            >
+              {t.sections[section.name]}
+            </MenuItem>
+          ))}
           <MenuItem icon={LogOut} onSelect={() => signOut.mutate({})}>
             {t.signOut}
           </MenuItem>

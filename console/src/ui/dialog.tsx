@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, type SyntheticEvent, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useEffect, useState } from 'react';
 import { Button } from './button.tsx';
 import { cn } from './cn.ts';
 import { useCommon } from './messages.ts';
@@ -18,22 +18,33 @@ interface DialogProps {
   onClose(): void;
   /** Runs on Enter in a field, and on a footer button with `type="submit"`. */
   onSubmit?(): void;
-  /** Whether closing loses something, so that Escape and a click outside ask first. Unless given: once text is typed. */
+  /** Whether closing loses something, so that Escape, a click outside and a reload ask first. Unless given: once text is typed. */
   unsaved?: boolean;
   /** It shows what cannot be had again, so only its own buttons close it. */
   persistent?: boolean;
+  /** Stays in view above the buttons, however long the form is. */
+  error?: ReactNode;
   footer?: ReactNode;
   children?: ReactNode;
 }
 
 /** A modal dialog. It is open for as long as it is rendered, so its state starts afresh each time. */
 export function Dialog(props: DialogProps) {
-  const { title, description, size = 'md', onClose, onSubmit, unsaved, persistent, footer, children } = props;
+  const { title, description, size = 'md', onClose, onSubmit, unsaved, persistent, error, footer, children } = props;
   const common = useCommon();
   const [opener] = useState(() => document.activeElement);
   const [openedAt] = useState(() => performance.now());
   const [hasTyped, setHasTyped] = useState(false);
   const [isAsking, setIsAsking] = useState(false);
+
+  const hasUnsaved = unsaved ?? hasTyped;
+
+  useEffect(() => {
+    if (!hasUnsaved) return;
+    const askFirst = (event: Event) => event.preventDefault();
+    addEventListener('beforeunload', askFirst);
+    return () => removeEventListener('beforeunload', askFirst);
+  }, [hasUnsaved]);
 
   function noteTyping({ target }: SyntheticEvent): void {
     if (target instanceof Element && target.closest(TYPED_INTO)) setHasTyped(true);
@@ -42,7 +53,7 @@ export function Dialog(props: DialogProps) {
 
   function dismiss(): void {
     if (persistent) return;
-    if (unsaved ?? hasTyped) setIsAsking(true);
+    if (hasUnsaved) setIsAsking(true);
     else onClose();
   }
 
@@ -87,8 +98,9 @@ export function Dialog(props: DialogProps) {
               {children && (
                 <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5 *:shrink-0">{children}</div>
               )}
+              {error && <div className="mx-5 my-3 max-h-40 shrink-0 overflow-y-auto">{error}</div>}
               {isAsking && (
-                <Notice tone="warn" action={choices} className="mx-5 mb-3 shrink-0">
+                <Notice tone="warn" action={choices} className="mx-5 my-3 shrink-0">
                   {common.discardTyped}
                 </Notice>
               )}

@@ -29,9 +29,9 @@ export function Page({ title, parent, badges, actions, toolbar, className, child
             <ChevronRight className="size-3.5 text-faint" />
           </>
         )}
-        <h1 className="max-w-md truncate font-semibold text-base">{title}</h1>
+        <h1 className="max-w-[min(28rem,100%)] truncate font-semibold text-base">{title}</h1>
         {badges}
-        <div className="ml-auto flex items-center gap-2">{actions}</div>
+        <div className="ml-auto flex flex-wrap items-center justify-end gap-2">{actions}</div>
       </header>
       {toolbar && <div className="flex shrink-0 flex-wrap items-center gap-2 border-b px-5 py-2">{toolbar}</div>}
       <div className={cn('relative flex min-h-0 flex-1 flex-col overflow-auto', className)}>{children}</div>

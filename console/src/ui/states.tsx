@@ -68,11 +68,11 @@ export function Notice({ tone = 'info', action, className, children }: NoticePro
   return (
     <div
       role={tone === 'danger' ? 'alert' : 'status'}
-      className={cn('flex items-start gap-2 rounded-lg px-3 py-2', TONES[tone], className)}
+      className={cn('flex flex-wrap items-start gap-2 rounded-lg px-3 py-2', TONES[tone], className)}
     >
       <Icon className="mt-0.5" />
-      <div className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap">{children}</div>
-      {action && <div className="-my-1 flex gap-2 text-ink">{action}</div>}
+      <div className="wrap-anywhere min-w-0 flex-1 basis-40 whitespace-pre-wrap">{children}</div>
+      {action && <div className="-my-1 ml-auto flex gap-2 text-ink">{action}</div>}
     </div>
   );
 }

@@ -8,10 +8,20 @@ export interface Column {
   className?: string;
 }
 
+interface TableProps {
+  label: string;
+  columns: Column[];
+  className?: string;
+  children: ReactNode;
+}
+
 /** Columns keep the widths that their classes give, so live rows do not make the table jump. */
-export function Table({ label, columns, children }: { label: string; columns: Column[]; children: ReactNode }) {
+export function Table({ label, columns, className, children }: TableProps) {
   return (
-    <table aria-label={label} className="w-full min-w-4xl table-fixed border-separate border-spacing-0">
+    <table
+      aria-label={label}
+      className={cn('w-full min-w-3xl table-fixed border-separate border-spacing-0', className)}
+    >
       <thead>
         <tr>
           {columns.map((column) => (
