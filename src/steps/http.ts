@@ -1,8 +1,11 @@
-import { unexpectedStatus } from '../connections/http/failures.ts';
+import { toPatchbayError } from '../base/errors.ts';
+import { afterAcceptedWrite, unexpectedStatus } from '../connections/http/failures.ts';
 import type { SendOptions } from '../connections/http/http-client.ts';
 import { readBody } from '../connections/http/reply-body.ts';
 import { Transport } from '../connections/http/transport.ts';
 import { defineStep } from '../engine/step-kind.ts';
+import { explainedValue, plainValue } from './http/explain.ts';
+import { compileMorePages } from './http/next-page.ts';
 import { compilePaging, type FetchPage, type HttpOutput } from './http/paging.ts';
 import { compileRequest, type RequestInput } from './http/request-input.ts';
 import { type Settings, settings } from './http/settings.ts';
@@ -14,7 +17,8 @@ const withoutConnection = new Transport();
 export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
   name: 'http',
   summary: 'Sends an HTTP request and reads the reply.',
-  output: '`status`, `headers` and `body`; `items` when paged. A binary body is `{ base64, mediaType }`.',
+  output:
+    '`status`, `headers` and `body`; `items` when paged; `more` under `explain`. A binary body is `{ base64, mediaType }`.',
   example: [
     'id: now',
     'http:',
@@ -39,6 +43,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       const options: SendOptions = {
         cancellation,
         mostBytes: host.limits.reply,
+        allowance: host.allowance,
         label,
         writes,
         privateAddresses,
@@ -47,24 +52,28 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       const wire = wireRequest(request, step.styles, client, host.upstreamHeaders?.(context));
       const reply = await (client ?? withoutConnection).send(wire, options);
       if (!isExpected(reply.status)) throw unexpectedStatus(reply, label, client?.lacksCredential);
-      return {
-        reply,
-        output: {
-          status: reply.status,
-          headers: reply.headers,
-          body: readBody(reply, step.reply, label, host.limits.jsonDepth),
-        },
-      };
+      const { status, headers } = reply;
+      // An accepted write is a success, whatever its reply claims to be.
+      const reading = { jsonDepth: host.limits.jsonDepth, allowance: host.allowance, lenient: writes && !step.reply };
+      try {
+        return { reply, output: { status, headers, body: readBody(reply, step.reply, label, reading) } };
+      } catch (error) {
+        throw afterAcceptedWrite(toPatchbayError(error), status, options);
+      }
     };
     const fetchPages = step.paginate && compilePaging(step.paginate, build, fetchPage);
+    const morePages = step.explain ? compileMorePages(step) : undefined;
 
     return {
       effect: method === 'GET' || method === 'HEAD' ? 'read' : 'write',
       input,
       async run(request, context) {
-        return fetchPages ? fetchPages(request, context) : (await fetchPage(request, context)).output;
+        if (fetchPages) return fetchPages(request, context);
+        const { reply, output } = await fetchPage(request, context);
+        const more = morePages?.(request, reply, output.body);
+        return more ? { ...output, more } : output;
       },
-      value: (output) => output.items ?? output.body,
+      value: step.explain ? (output) => explainedValue(output, method) : plainValue,
     };
   },
 });

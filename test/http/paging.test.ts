@@ -62,6 +62,66 @@ test.each([
   [{ next: '${{ body.nextPage }}' }, { next_page: null }, /^\[1\]$/],
   [{ cursor: { param: 'c', value: '${{ body.nextPageToken }}' } }, { nextSyncToken: 'a' }, /^\[1\]$/],
 ])('%j on a page with %j is the end only if nothing shows more', async (way, rest, expected) => {
-  const api = await upstream((_, response) => json(response, { data: [1], ...rest }, 200, { 'X-Next': '?p=2' }));
+  const headers = way.next?.includes('headers') ? { 'X-Next': '?p=2' } : {};
+  const api = await upstream((_, response) => json(response, { data: [1], ...rest }, 200, headers));
   expect((await paged(api, way)).text).toMatch(expected);
+});
+
+const WRONG = { next: '${{ body.paging?.after }}' };
+
+test.each([
+  [WRONG, { has_more: true }, {}, /body\.has_more is true/],
+  [WRONG, { meta: { pageInfo: { hasNextPage: true } } }, {}, /hasNextPage is true/],
+  [WRONG, { isLast: false }, {}, /isLast is false/],
+  [WRONG, { total: 65 }, {}, /1 of a total of 65/],
+  [WRONG, { meta: { total_count: '2' } }, {}, /total of 2/],
+  [WRONG, {}, { 'x-total-count': 65 }, /total of 65/],
+  [WRONG, {}, { link: '</list?p=2>; rel=next' }, /links\.next/],
+  [WRONG, { _links: { next: { href: '?p=2' } } }, {}, /_links\.next/],
+  [WRONG, { links: [{ rel: 'next', href: '?p=2' }] }, {}, /next link in body\.links/],
+  [WRONG, { '@odata.nextLink': '?p=2' }, {}, /nextLink/],
+  [{ next: '${{ links.next }}' }, { next_url: '?p=2' }, {}, /next_url/],
+  [{ next: '${{ body.after ?? null }}' }, { has_more: true }, {}, /has_more/],
+  [{ cursor: { param: 'c', value: '${{ body.after }}' } }, { after: null, has_more: true }, {}, /has_more/],
+  [WRONG, { total: 1, next: null }, {}, /^\[1\]$/],
+  [WRONG, { total: 65, has_more: false }, {}, /^\[1\]$/],
+  [{ next: '${{ body.next }}' }, { total: 120, next: null }, {}, /^\[1\]$/],
+  [{ next: '${{ body.total > 99 ? body.next : null }}' }, { total: 65, next: '?p=2' }, {}, /^\[1\]$/],
+  [{ ...WRONG, more: '${{ !!body.paging }}' }, { total: 65 }, {}, /^\[1\]$/],
+])('%j that matches nothing beside %j and %j gives %s', async (way, rest, headers, expected) => {
+  const api = await upstream((_, response) => json(response, { data: [1], ...rest }, 200, headers));
+  expect((await paged(api, way)).text).toMatch(expected);
+});
+
+test('a total says nothing of a list that is read from its middle', async () => {
+  const api = await upstream((_, response) => json(response, { data: [1], total: 65 }));
+  expect((await paged(api, WRONG, { query: { offset: 64 } })).text).toBe('[1]');
+});
+
+test.each([
+  [200, '{"ok":false}', /Page 2 has no items, and reports a failure in "ok": false/],
+  [200, '{"data":null,"errors":[{"message":"Slow down"}]}', /Slow down/],
+  [200, '{"data":[],"error":"expired"}', /expired/],
+  [200, '{"message":"Try later"}', /Page 2 has no list/],
+  [200, '', /Page 2 has no list/],
+  [500, '{}', /Page 2 answered 500/],
+  [200, '{"data":[]}', /^\[1\]$/],
+  [200, '{"data":null}', /^\[1\]$/],
+  [204, '', /^\[1\]$/],
+])('a second page of %i %s gives %s', async (status, body, expected) => {
+  const api = await upstream(({ query }, response) =>
+    query.get('p') === '2'
+      ? response.writeHead(status, { 'content-type': 'application/json' }).end(body)
+      : json(response, { data: [1], next: '?p=2' }),
+  );
+  for (const way of [{ next: '${{ body.next }}' }, { page: { param: 'p' } }])
+    expect((await paged(api, way, { expect: ['2xx', 500] })).text).toMatch(expected);
+});
+
+test('a long number as a cursor is sent back with every digit', async () => {
+  const api = await upstream((_, response, count) =>
+    response.end(count === 1 ? '{"data":[1],"after":9007199254740993}' : '{"data":[2],"after":null}'),
+  );
+  await paged(api, { cursor: { param: 'after', in: 'json', value: '${{ body.after }}' } }, { json: {} });
+  expect(api.requests[1].text).toBe('{"after":9007199254740993}');
 });

@@ -77,3 +77,48 @@ test('a timeout closes the socket of a request that gets no answer', async () =>
   expect(record.error.code).toBe('timeout');
   await expect.poll(() => api.requests.every(({ socket }) => socket.destroyed)).toBe(true);
 });
+
+test('bytes that are not the UTF-8 that they should be are never replaced unasked', async () => {
+  const plain = { 'content-type': 'text/plain' };
+  expect((await bodyOf(JSON_TYPE, hex('22e922'))).message).toMatch(/not UTF-8/);
+  expect(await bodyOf(plain, hex('61e9'))).toEqual({ base64: 'Yek=', mediaType: 'text/plain' });
+  expect(await bodyOf(plain, hex('61e9'), { reply: 'text' })).toBe('a\ufffd');
+});
+
+const SMALL_BUDGET = { files: { 'patchbay.yaml': 'limits:\n  bytesInFlight: 1MiB\n' } };
+
+test.each([
+  ['plain bytes', { 'content-type': 'text/plain' }, Buffer.alloc(2 ** 21, 'a')],
+  [
+    'bytes once decompressed',
+    { 'content-type': 'text/plain', 'content-encoding': 'gzip' },
+    gzipSync(Buffer.alloc(2 ** 21, 'a')),
+  ],
+  ['JSON once parsed', JSON_TYPE, `[${Array(50_000).fill('{}')}]`],
+])('%s count against the budget, which the next call has whole again', async (_, headers, bytes) => {
+  const api = await upstream((_request, response, count) =>
+    count === 1 ? response.writeHead(200, headers).end(bytes) : json(response, 'a'.repeat(100_000)),
+  );
+  const call = await httpTool(api, {}, SMALL_BUDGET);
+  expect((await call()).record.error.message).toContain('bytesInFlight');
+  expect((await call()).record.status).toBe('ok');
+});
+
+test.each([
+  [JSON_TYPE, `"${'a'.repeat(2000)}"`],
+  [encoded('gzip'), 'not gzip'],
+  [{ 'content-type': 'text/plain; charset=x-none' }, 'a'],
+])('a write whose reply of %j cannot be read says that it took effect', async (headers, bytes) => {
+  const api = await upstream((_, response) => response.writeHead(201, headers).end(bytes));
+  const { text } = await (await httpTool(api, { method: 'POST' }, replyLimit('1KiB')))();
+  expect(text).toMatch(/took effect \(201\), so do not repeat it/);
+  expect(api.requests).toHaveLength(1);
+});
+
+test('a POST to an address that has moved for good is still a POST, with its body', async () => {
+  const api = await upstream(({ path }, response) =>
+    json(response, {}, path === '/' ? 301 : 200, { location: '/new' }),
+  );
+  await (await httpTool(api, { json: [1] }))();
+  expect(api.requests[1]).toMatchObject({ method: 'POST', path: '/new', text: '[1]' });
+});

@@ -1,8 +1,8 @@
 import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createInflateRaw, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import { PatchbayError } from '../../base/errors.ts';
-import { networkFailure, replyTooLarge } from './failures.ts';
+import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
+import { afterAcceptedWrite, networkFailure, replyTooLarge } from './failures.ts';
 import type { HttpReply, HttpRequest, SendOptions } from './http-client.ts';
 
 const COMPRESSIONS = /gzip|deflate|br|zstd|compress/g;
@@ -65,7 +65,7 @@ class ReplyReader implements Dispatcher.DispatchHandler {
     if (this.#failure || chunk.length === 0) return;
     if (this.#received === 0 && this.#headers['content-encoding']) this.#startDecompressing(chunk);
     this.#received += chunk.length;
-    if (this.#received > this.#options.mostBytes) this.#fail(replyTooLarge(this.#options));
+    if (this.#received > this.#options.mostBytes) this.#refuse(replyTooLarge(this.#options));
     else if (this.#decompressors) this.#decompressors[0]?.write(chunk);
     else this.#keep(chunk);
   }
@@ -84,7 +84,7 @@ class ReplyReader implements Dispatcher.DispatchHandler {
     if (!names) return;
     const unreadable = (reason: string): void => {
       const message = `The reply to ${this.#options.label} cannot be decompressed as ${names.join(', ')}: ${reason}.`;
-      this.#fail(new PatchbayError('upstream_error', message));
+      this.#refuse(new PatchbayError('upstream_error', message));
     };
     if (names.length > 3 || names.includes('zstd') || names.includes('compress')) {
       unreadable('only gzip, deflate and br are supported');
@@ -103,9 +103,20 @@ class ReplyReader implements Dispatcher.DispatchHandler {
   }
 
   #keep(chunk: Buffer): void {
+    if (this.#failure) return;
     this.#kept += chunk.length;
-    if (this.#kept > this.#options.mostBytes) this.#fail(replyTooLarge(this.#options));
-    else this.#chunks.push(chunk);
+    try {
+      if (this.#kept > this.#options.mostBytes) throw replyTooLarge(this.#options);
+      this.#options.allowance?.take(chunk.length);
+      this.#chunks.push(chunk);
+    } catch (error) {
+      this.#refuse(error);
+    }
+  }
+
+  /** The API has answered, but its reply cannot be kept. */
+  #refuse(error: unknown): void {
+    this.#fail(afterAcceptedWrite(toPatchbayError(error), this.#status, this.#options));
   }
 
   #finish(): void {
@@ -113,12 +124,14 @@ class ReplyReader implements Dispatcher.DispatchHandler {
     this.#stopListening();
     const [first] = this.#chunks;
     const bytes = first?.length === this.#kept ? first : Buffer.concat(this.#chunks, this.#kept);
+    this.#chunks.length = 0;
     this.#resolve({ status: this.#status, headers: this.#headers, bytes, request: this.#request, redirected: false });
   }
 
   #fail(error: PatchbayError): void {
     if (this.#failure) return;
     this.#failure = error;
+    this.#chunks.length = 0;
     this.#stopListening();
     for (const stream of this.#decompressors ?? []) stream.destroy();
     this.#controller?.abort(error);

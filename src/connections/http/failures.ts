@@ -58,6 +58,17 @@ export function unexpectedStatus(reply: HttpReply, label: string, lacksCredentia
   });
 }
 
+/** A caller that took this failure for a refusal would make the write again. */
+export function afterAcceptedWrite(
+  error: PatchbayError,
+  status: number,
+  { label, writes }: SendOptions,
+): PatchbayError {
+  if (!writes || status < 200 || status >= 300) return error;
+  const message = `${label} took effect (${status}), so do not repeat it. Only its reply was lost: ${error.message}`;
+  return new PatchbayError(error.code, message, { details: { status }, cause: error });
+}
+
 /** For a failure after the upstream has answered an earlier request of the same step, and so may have acted. */
 export function afterEarlierRequest(error: unknown): unknown {
   if (!(error instanceof PatchbayError) || error.retry !== 'unsent') return error;

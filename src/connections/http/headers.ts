@@ -1,5 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
 import type { HeaderMap } from './http-client.ts';
+import { utf8Of } from './utf8.ts';
 
 /** Sent unless the step or the connection gives the same name. */
 export const DEFAULT_HEADERS: HeaderMap = {
@@ -29,7 +30,7 @@ export function setHeader(headers: HeaderMap, name: string, value: string): void
     throw new PatchbayError('invalid_arguments', message);
   } else {
     // Headers are written a byte for each character, so this sends UTF-8.
-    headers[name.toLowerCase()] = Buffer.from(value).toString('latin1');
+    headers[name.toLowerCase()] = utf8Of(value).toString('latin1');
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Allowance } from '../../base/byte-budget.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
 import type { OpenConnection } from '../connection.ts';
 
@@ -28,6 +29,8 @@ export interface SendOptions {
   cancellation: Cancellation;
   /** `limits.reply`. */
   mostBytes: number;
+  /** Charged with the reply's bytes as they are decompressed. */
+  allowance?: Allowance;
   /** Names the request in messages, without its query or anything from the connection's address. */
   label: string;
   /** The request may change something, so losing its reply leaves the outcome unknown. */

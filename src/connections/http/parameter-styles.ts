@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { writeJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { encodeKeepingReserved, encodeValue } from './percent-encoding.ts';
 
@@ -41,7 +42,9 @@ export function styleOf(styles: Styles | undefined, name: string): Style {
   return typeof style === 'string' ? { style } : (style ?? NO_STYLE);
 }
 
-export const asText = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+export const hasParts = (value: unknown): value is object => Array.isArray(value) || isPlainObject(value);
+
+export const asText = (value: unknown): string => (hasParts(value) ? writeJson(value) : String(value));
 
 /** `name=value` for a query, a form or cookies. An absent or null value is left out. */
 export function formPairs(values: PlainObject, styles?: Styles, encode: Encode = encodeValue): string[] {
@@ -59,9 +62,9 @@ export function formPairs(values: PlainObject, styles?: Styles, encode: Encode =
 /** The fields that one value becomes. Their values are encoded, and their names are not. */
 export function styledFields(name: string, value: unknown, style: Style, encode: Encode): [string, string][] {
   if (value === undefined || value === null) return [];
-  if (style.style === 'json') return [[name, encode(JSON.stringify(value))]];
-  if (typeof value !== 'object') return [[name, encode(String(value))]];
-  if (style.contentType?.includes('json') && !Array.isArray(value)) return [[name, encode(JSON.stringify(value))]];
+  if (style.style === 'json') return [[name, encode(writeJson(value))]];
+  if (!hasParts(value)) return [[name, encode(String(value))]];
+  if (style.contentType?.includes('json') && !Array.isArray(value)) return [[name, encode(writeJson(value))]];
   const delimiter = DELIMITERS[style.style ?? ''];
   if (style.style === 'deepObject') return bracketed(name, value, encode);
   if (!(style.explode ?? !delimiter)) {
@@ -76,7 +79,7 @@ export function styledFields(name: string, value: unknown, style: Style, encode:
 
 /** One value for a path or a header. */
 export function styledText(name: string, value: unknown, { style, explode = false }: Style, encode: Encode): string {
-  if (style === 'json') return encode(JSON.stringify(value));
+  if (style === 'json') return encode(writeJson(value));
   const items = itemsOf(value, explode, encode);
   if (style === 'label') return `.${items.join(explode ? '.' : ',')}`;
   if (style !== 'matrix') return items.join(style && DELIMITERS[style] ? encode(DELIMITERS[style]) : ',');
@@ -97,6 +100,6 @@ function itemsOf(value: unknown, explode: boolean, encode: Encode): string[] {
 
 function bracketed(name: string, value: unknown, encode: Encode): [string, string][] {
   if (value === undefined || value === null) return [];
-  if (typeof value !== 'object') return [[name, encode(String(value))]];
+  if (!hasParts(value)) return [[name, encode(String(value))]];
   return Object.entries(value).flatMap(([key, inner]) => bracketed(`${name}[${key}]`, inner, encode));
 }

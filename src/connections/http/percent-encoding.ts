@@ -1,6 +1,8 @@
+import { utf8Of } from './utf8.ts';
+
 const UNRESERVED = /^[\w.~-]*$/;
 
-const escapeBytes = (text: string): string => Buffer.from(text).toString('hex').toUpperCase().replace(/../g, '%$&');
+const escapeBytes = (text: string): string => utf8Of(text).toString('hex').toUpperCase().replace(/../g, '%$&');
 
 /** A value, with nothing left that has a meaning in an address. */
 export const encodeValue = (text: string): string =>

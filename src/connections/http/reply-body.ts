@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import type { Allowance } from '../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
-import { parseExactJson } from '../../base/exact-json.ts';
+import { parseJson } from '../../base/exact-json.ts';
 import { nestsDeeperThan } from '../../base/json-depth.ts';
 import { raiseLimit } from '../../base/limits.ts';
 import type { HttpReply } from './http-client.ts';
@@ -18,29 +19,57 @@ export function headerOf({ headers }: Pick<HttpReply, 'headers'>, name: string):
   return Array.isArray(value) ? value.at(-1) : value;
 }
 
+/** Header bytes arrive as Latin-1, and servers write addresses in UTF-8. */
+export function addressIn(reply: Pick<HttpReply, 'headers'>, name: string): string | undefined {
+  const value = headerOf(reply, name);
+  return value && Buffer.from(value, 'latin1').toString();
+}
+
+export interface ReadOptions {
+  jsonDepth?: number;
+  allowance?: Allowance;
+  /** Gives a body that only claims to be JSON as the text that it is. */
+  lenient?: boolean;
+}
+
 /** JSON as values, text as text, and anything else as `{ base64, mediaType }`. `as` overrules the declared type. */
-export function readBody(reply: HttpReply, as: BodyKind | undefined, label: string, jsonDepth = Infinity): unknown {
+export function readBody(
+  reply: HttpReply,
+  as: BodyKind | undefined,
+  label: string,
+  options: ReadOptions = {},
+): unknown {
+  const { jsonDepth = Infinity, allowance, lenient } = options;
   const { bytes } = reply;
   const type = headerOf(reply, 'content-type') ?? '';
   const kind = as ?? kindOf(type, bytes);
   if (bytes.length === 0) return kind === 'text' && type ? '' : null;
-  if (kind === 'binary') {
+  const text = kind === 'binary' ? undefined : decode(bytes, type, label, as === 'text');
+  if (text === undefined) {
+    if (kind === 'json' && !lenient) throw malformed(reply, label, new Error('it is not UTF-8'));
+    allowance?.take(2 * bytes.length);
     return { base64: bytes.toString('base64'), mediaType: type.split(';')[0]?.trim() || 'application/octet-stream' };
   }
-  const text = decode(bytes, type, label);
   const mayBeJson = !as && !type && /^\s*[[{]/.test(text);
   if (kind === 'text' && !mayBeJson) return text;
   if (nestsDeeperThan(text, jsonDepth)) {
     const fault = `The reply to ${label} is nested more than ${jsonDepth} levels deep.`;
     throw new PatchbayError('limit_exceeded', `${fault} ${raiseLimit('jsonDepth')}`);
   }
+  allowance?.takeParsed(text);
   try {
-    return parseExactJson(text);
+    return parseJson(text);
   } catch (cause) {
-    if (mayBeJson) return text;
-    const fault = `${label} answered ${reply.status} with malformed JSON (${messageOf(cause)}).`;
-    throw new PatchbayError('upstream_error', `${fault} To get it as it is, add "reply: text" to the step.`, { cause });
+    if (mayBeJson || lenient) return text;
+    throw malformed(reply, label, cause);
   }
+}
+
+function malformed({ status }: HttpReply, label: string, cause: unknown): PatchbayError {
+  // The parser's own message quotes a few characters of the text, and a part of a secret would escape masking.
+  const reason = messageOf(cause).replace(/, (\.{3})?".*/s, '');
+  const fault = `${label} answered ${status} with malformed JSON (${reason}).`;
+  return new PatchbayError('upstream_error', `${fault} To get it as it is, add "reply: text" to the step.`, { cause });
 }
 
 function kindOf(type: string, bytes: Buffer): BodyKind {
@@ -52,11 +81,12 @@ function kindOf(type: string, bytes: Buffer): BodyKind {
 
 const utf8 = new TextDecoder();
 
-function decode(bytes: Buffer, type: string, label: string): string {
+/** `undefined` for bytes that should be UTF-8 and are not, unless the step asked for text at any cost. */
+function decode(bytes: Buffer, type: string, label: string, lossy: boolean): string | undefined {
   const declared =
     CHARSET.exec(type) ?? (/html|xml/i.test(type) ? CHARSET_IN_MARKUP.exec(bytes.toString('latin1', 0, 1024)) : null);
   const charset = declared?.[1]?.toLowerCase() ?? 'utf-8';
-  if (charset === 'utf-8') return utf8.decode(bytes);
+  if (charset === 'utf-8') return lossy || isUtf8(bytes) ? utf8.decode(bytes) : undefined;
   try {
     // Outside stream mode, some Node.js releases read windows-1252 as ISO-8859-1 and lose € and the curly quotes.
     const decoder = new TextDecoder(charset === 'utf-16' && bytes[0] === 0xfe ? 'utf-16be' : charset);

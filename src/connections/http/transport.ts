@@ -4,7 +4,7 @@ import { DEFAULT_HEADERS } from './headers.ts';
 import type { HeaderMap, HttpReply, HttpRequest, HttpSender, SendOptions } from './http-client.ts';
 import type { Network } from './network.ts';
 import { isPrivateOrigin } from './private-address.ts';
-import { headerOf } from './reply-body.ts';
+import { addressIn } from './reply-body.ts';
 import type { Tls } from './tls-settings.ts';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -94,13 +94,12 @@ async function follow(
 
 function redirected(reply: HttpReply, label: string, credentials: Credentials | undefined): HttpRequest {
   const { request, status } = reply;
-  // Header bytes arrive as Latin-1, and servers write addresses in UTF-8.
-  const location = Buffer.from(headerOf(reply, 'location') ?? '', 'latin1').toString();
-  const url = URL.parse(location, request.origin + request.target);
+  const url = URL.parse(addressIn(reply, 'location') ?? '', request.origin + request.target);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new PatchbayError('upstream_error', `${label} was redirected to something that is not an HTTP address.`);
   }
-  const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+  // After a 301 the write has not been made, so a GET in its place would report a success for nothing.
+  const becomesGet = status === 303 ? request.method !== 'HEAD' : status === 302 && request.method === 'POST';
   const headers: HeaderMap = {};
   for (const [name, value] of Object.entries(request.headers)) {
     const mayTravel = url.origin === request.origin || HEADERS_FOR_ANY_ORIGIN.test(name);

@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
+import { writeJson } from '../../base/exact-json.ts';
 import { raiseLimit } from '../../base/limits.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
 import { formatBytes } from '../../base/quantities.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { HttpReply } from '../../connections/http/http-client.ts';
@@ -8,7 +8,10 @@ import type { StepContext } from '../../engine/step-context.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';
 import { compileValue, hasExpression } from '../../expression/template.ts';
 import type { Evaluate, Scope } from '../../expression/types.ts';
-import { isPlainPath, misspeltPointer } from './misspelt-pointer.ts';
+import { hasField, isPlainPath, misspeltPointer } from './misspelt-pointer.ts';
+import { startsMidList } from './page-parameters.ts';
+import { carrying, linked } from './page-request.ts';
+import { failureIn, linksOf, type PageSigns, signsOf } from './page-signs.ts';
 import type { RequestInput } from './request-input.ts';
 import type { PageSettings } from './settings.ts';
 
@@ -17,6 +20,8 @@ export interface HttpOutput {
   headers: HttpReply['headers'];
   body: unknown;
   items?: unknown[];
+  /** Says that there are more pages, and how to ask for the next. */
+  more?: string;
 }
 
 export type FetchPage = (
@@ -33,7 +38,22 @@ interface Progress {
   seen: Set<string>;
   /** Whether `more` has had a value. */
   saysMore?: boolean;
+  /** The least total that a page gave, since the list may change while it is read. */
+  total: number;
+  /** The first request left out earlier items, so a total says nothing. */
+  partial?: boolean;
 }
+
+type PageScope = Scope & Pick<HttpOutput, 'status' | 'body'>;
+
+interface Page {
+  scope: PageScope;
+  reply: HttpReply;
+  signs: PageSigns;
+  found: unknown[];
+}
+
+const PAST_THE_END = new Set([400, 404, 410, 416, 422]);
 
 /** Not `args` or `steps`: the recorded input must be all that decides the output, since it keys the cache. */
 const PAGE_NAMES = new Set(['body', 'headers', 'links', 'status']);
@@ -75,31 +95,44 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       `There are more than ${maxPages} pages. Narrow the request, or raise "maxPages".`,
     );
 
-  /** A page points nowhere. That is the end of the list, unless the page itself shows that there is more. */
-  function ended({ pages }: Progress, scope: Scope, more: unknown): undefined {
-    const setting = `"paginate.${cursor ? 'cursor.value' : 'next'}"`;
-    // A computed `more`, such as "this page has items", may be true of the last page too.
-    if (more === true && isPlainPath(settings.more ?? ''))
-      throw failure(
-        `Page ${pages} says that there is more, but has nothing where ${setting} points. Correct ${setting} or "paginate.more".`,
-      );
-    const slip = pages === 1 ? misspeltPointer(cursor?.value ?? settings.next ?? '', scope) : undefined;
+  const setting = `"paginate.${page ? 'page' : cursor ? 'cursor.value' : 'next'}"`;
+  const pointerText = cursor?.value ?? settings.next ?? '';
+
+  /** A page leads nowhere. That is the end of the list, unless the page itself shows that there is more. */
+  function checkEnd(progress: Progress, { scope, signs, found }: Page, more: unknown): void {
+    const { pages, items, total, partial } = progress;
+    const slip = pages === 1 ? misspeltPointer(pointerText, scope) : undefined;
     if (slip) throw failure(`Page 1 has no "${slip.written}" for ${setting}. Did you mean "${slip.found}"?`);
-    return undefined;
+    // A computed `more`, such as "this page has items", may be true of the last page too.
+    const stated = more === true && isPlainPath(settings.more ?? '');
+    if (!stated && signs.ended) return;
+    const isShort = !partial && items.length < total && total < Infinity && !hasField(pointerText, scope);
+    const sign =
+      (stated && '"paginate.more" is true') ||
+      signs.more ||
+      (found.length > 0 && signs.next && `it has ${signs.next}`) ||
+      (isShort && `${items.length} of a total of ${total} items have come`);
+    if (!sign) return;
+    const fault = page ? 'is empty' : `has nothing where ${setting} points`;
+    const remedy = `Correct ${setting}, or say where the list ends with "paginate.more".`;
+    throw failure(`Page ${pages} says that there is more (${sign}), but ${fault}. ${remedy}`);
   }
 
-  function following(progress: Progress, scope: Scope, reply: HttpReply, found: number): RequestInput | undefined {
-    const more = hasMore ? hasMore(scope) : true;
+  function following(progress: Progress, current: Page): RequestInput | undefined {
+    const { scope, reply, found } = current;
+    const more = hasMore?.(scope);
     // A value that no page has had may be a wrong name, which must not pass for the end of the list.
     if (more !== undefined) progress.saysMore = true;
     if (!more && progress.saysMore) return undefined;
-    if (page) {
-      if (found === 0) return undefined;
+    if (page && found.length > 0)
       return carrying(progress.request, page, start + (page.offset ? progress.items.length : progress.pages));
-    }
     const pointer = pointerOf?.(scope);
-    if (!pointer) return ended(progress, scope, more);
-    const key = JSON.stringify(pointer);
+    if (!pointer) {
+      // An expression that works out a null or false is its author's own way to stop early.
+      if (pointer === undefined || isPlainPath(pointerText)) checkEnd(progress, current, more);
+      return undefined;
+    }
+    const key = writeJson(pointer);
     if (progress.seen.has(key))
       throw failure(`Page ${progress.pages} points to a page that was already read. Check "paginate".`);
     progress.seen.add(key);
@@ -107,17 +140,48 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
     return cursor ? carrying(progress.request, cursor, pointer) : linked(progress.request, pointer, reply);
   }
 
+  /** `undefined` for a reply that is no page, and rightly ends the list. */
+  function itemsIn(scope: PageScope, { pages, items, total }: Progress): unknown[] | undefined {
+    const { status, body } = scope;
+    const name = `Page ${pages + 1}`;
+    if (status >= 300) {
+      // `expect` let it through, as for a 404 past the last numbered page.
+      if (pages === 0 || (page && PAST_THE_END.has(status))) return undefined;
+      throw failure(`${name} answered ${status}, so the list is not whole.`);
+    }
+    if (body === null && (pages === 0 || status === 204)) return undefined;
+    const found = body === null ? undefined : itemsOf(scope);
+    if (Array.isArray(found) && found.length > 0) return found;
+    const failed = failureIn(body);
+    if (failed) throw failure(`${name} has no items, and reports a failure in ${failed}.`);
+    if (Array.isArray(found) || found === null || (found === undefined && items.length >= total)) return [];
+    const remedy =
+      pages === 0
+        ? 'Write it like ${{ body.results }}.'
+        : 'If this API leaves an empty list out, write it like ${{ body.results ?? [] }}.';
+    throw failure(`${name} has no list where "paginate.items" points. ${remedy}`);
+  }
+
   // Every attempt gets the same input, so a retry carries on from the page that failed.
   const unfinished = new WeakMap<RequestInput, Progress>();
   return async (input: RequestInput, context: StepContext): Promise<HttpOutput> => {
     const request = page ? carrying(input, page, start) : input;
-    const progress = unfinished.get(input) ?? { request, items: [], pages: 0, bytes: 0, seen: new Set() };
+    const progress = unfinished.get(input) ?? {
+      request,
+      items: [],
+      pages: 0,
+      bytes: 0,
+      seen: new Set(),
+      total: Infinity,
+    };
     unfinished.set(input, progress);
     for (;;) {
       const { reply, output } = await fetchPage(progress.request, context);
       const scope = { ...output, links: linksOf(reply) };
-      // A status that `expect` lets through, such as a 404 past the last page, ends the list.
-      const found = reply.status < 300 && output.body !== null ? listOf(itemsOf(scope), progress.pages + 1) : undefined;
+      const found = itemsIn(scope, progress);
+      const signs = signsOf(reply, output.body);
+      progress.total = Math.min(progress.total, signs.total ?? Infinity);
+      progress.partial ??= page ? start > (page.offset ? 0 : 1) : startsMidList(input, reply, cursor?.param);
       progress.pages++;
       progress.bytes += reply.bytes.length;
       if (progress.bytes > build.limits.reply) {
@@ -127,7 +191,7 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       // Only an empty page shows that numbered pages have ended, so one past the limit is read.
       if (progress.pages > maxPages && found?.length) throw tooMany();
       for (const item of found ?? []) progress.items.push(item);
-      const next = found && following(progress, scope, reply, found.length);
+      const next = found && following(progress, { scope, reply, signs, found });
       if (!next) {
         context.trace.note({ pages: progress.pages });
         return { ...output, items: progress.items };
@@ -135,43 +199,4 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       progress.request = next;
     }
   };
-}
-
-/** APIs leave the list out of an empty last page, but on the first page that is more likely a wrong name. */
-function listOf(items: unknown, pageNumber: number): unknown[] {
-  if (Array.isArray(items)) return items;
-  if (items === null || (items === undefined && pageNumber > 1)) return [];
-  throw failure(`Page ${pageNumber} has no list where "paginate.items" points. Write it like \${{ body.results }}.`);
-}
-
-function carrying(
-  request: RequestInput,
-  carrier: { param: string; in: 'query' | 'json' },
-  value: unknown,
-): RequestInput {
-  const others = request[carrier.in];
-  return { ...request, [carrier.in]: { ...(isPlainObject(others) ? others : {}), [carrier.param]: value } };
-}
-
-function linked(request: RequestInput, link: unknown, { request: answered }: HttpReply): RequestInput {
-  const url = typeof link === 'string' ? URL.parse(link, answered.origin + answered.target) : null;
-  if (!url) throw failure('"paginate.next" did not give an address. Write it like ${{ body.next }}.');
-  const home = request.url && URL.parse(request.url)?.origin;
-  if (url.origin !== (home || answered.origin)) {
-    throw new PatchbayError(
-      'blocked_address',
-      `The next page is on another origin, ${url.origin}, so it was not fetched.`,
-    );
-  }
-  return { ...request, path: undefined, query: undefined, url: url.href };
-}
-
-/** The `Link` header's addresses by relation. */
-function linksOf({ headers }: HttpReply): Record<string, string> {
-  const links = String(headers.link ?? '').matchAll(/<([^<>]*)>[^<]*?;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/gi);
-  return Object.fromEntries(
-    [...links].flatMap(([, address = '', quoted, bare = '']) =>
-      (quoted ?? bare).split(' ').map((rel) => [rel.toLowerCase(), address]),
-    ),
-  );
 }

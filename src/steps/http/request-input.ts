@@ -6,8 +6,10 @@ import { encodeValue } from '../../connections/http/percent-encoding.ts';
 import { type BodyValues, FILE_KEYS } from '../../connections/http/request-body.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';
 import { compileParts, compileValue } from '../../expression/template.ts';
-import type { Evaluate } from '../../expression/types.ts';
+import type { Evaluate, Scope } from '../../expression/types.ts';
 import { type AddressPart, choosesHost, compilePath, compileUrl } from './address-template.ts';
+import { compileBodyFields } from './body-fields.ts';
+import { compileNextPage } from './next-page.ts';
 import type { Settings } from './settings.ts';
 
 /** A request as the record shows it. The connection's address and credentials are added only when it is sent. */
@@ -20,6 +22,9 @@ export interface RequestInput extends BodyValues {
   headers?: PlainObject;
   cookies?: PlainObject;
 }
+
+/** Changes a request once its settings are evaluated. */
+export type Completion = (request: RequestInput, scope: Scope) => void;
 
 const BODIES = ['json', 'form', 'multipart', 'body'] as const;
 const CONTENT_KEY = /^(text|contents?|data|body|value|file|path)$/;
@@ -42,9 +47,11 @@ export function compileRequest(settings: Settings, build: StepBuilder) {
   for (const key of ['json', 'body'] as const) {
     if (settings[key] !== undefined) fields.push([key, compileValue(settings[key], build.site(key))]);
   }
+  const completions = [compileBodyFields(settings, build), compileNextPage(settings, build)].filter((one) => !!one);
   const input: Evaluate<RequestInput> = (scope) => {
     const request: PlainObject = { connection, method };
     for (const [key, evaluate] of fields) request[key] = evaluate(scope);
+    for (const complete of completions) complete(request as unknown as RequestInput, scope);
     return request as unknown as RequestInput;
   };
   return { method, input, choosesHost: connection === undefined && choosesHost(parts) };

@@ -45,6 +45,33 @@ const paginate = z.strictObject({
   maxPages: z.int().positive().default(100).describe('More pages than this is an error.'),
 });
 
+const names = z.array(z.string());
+
+const bodyFields = z.strictObject({
+  optional: z.boolean().optional().describe('Sends no body when no field has a value.'),
+  others: template.optional().describe('An object of more fields, under names that the body does not list.'),
+  variants: z
+    .array(
+      z.strictObject({
+        when: z.record(z.string(), z.array(z.unknown())).optional().describe('The values that fields must have.'),
+        required: names.optional().describe('The fields that it needs.'),
+        optional: names.optional().describe('The fields that it also takes, and that some other variant does not.'),
+        multipart: z.boolean().optional().describe('Sends the fields as a multipart body.'),
+      }),
+    )
+    .min(1)
+    .optional()
+    .describe('The sets of fields that go together. A body that fits none is refused.'),
+});
+
+const explain = z.strictObject({
+  firstPage: z.int().optional().describe('The number of the first page, if it is not 1.'),
+  pageSize: z.int().positive().optional().describe('The items on a page when the request gives no size.'),
+  nextPage: template
+    .optional()
+    .describe('The argument that takes paging parameters which `query` lacks, such as `${{ args.next_page }}`.'),
+});
+
 export const settings = z.strictObject({
   connection: connectionName('http').optional().describe('The connection that gives the address and credentials.'),
   method: z
@@ -65,6 +92,7 @@ export const settings = z.strictObject({
   form: valueMap.optional().describe('A URL-encoded form body.'),
   multipart: valueMap.optional().describe('A multipart body. A file is `{ filename, mediaType, text or base64 }`.'),
   body: anyValue.optional().describe('A raw body: text, or `{ base64, mediaType }`.'),
+  bodyFields: bodyFields.optional().describe('Rules for the fields under `json`, `form` or `multipart`.'),
   styles: z
     .strictObject({
       path: styles.describe('For `pathParams`.'),
@@ -84,6 +112,10 @@ export const settings = z.strictObject({
   paginate: paginate
     .optional()
     .describe('Fetches every page. Its expressions see `body`, `headers`, `links` and `status`.'),
+  explain: z
+    .union([z.boolean(), explain])
+    .optional()
+    .describe("Adds to the step's value what only the status and headers tell, such as that there are more pages."),
   allowPrivate: z.boolean().optional().describe('Lets an expression or a redirect choose a private address.'),
 });
 
