@@ -3,41 +3,8 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
 import { formOf, json, upstream } from '../http/upstream.ts';
-import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
-
-const STRING = { type: 'string' };
-const LIST = { type: 'array', items: STRING };
-const object = (properties, more) => ({ type: 'object', properties, ...more });
-const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
-const document = (paths, more) => ({
-  openapi: '3.0.3',
-  info: { title: 'Shop' },
-  servers: [{ url: 'https://shop.test/v1' }],
-  paths,
-  ...more,
-});
-const post = (type, schema, more) => ({
-  '/a': { post: { operationId: 'op', requestBody: { required: true, content: { [type]: { schema, ...more } } } } },
-});
-
-async function imported(source, options) {
-  const result = await importOpenApi({ id: 'shop', text: JSON.stringify(source), ...options });
-  return { ...result, file: parse(result.servers[0].source) };
-}
-
-/** Imports, loads and calls for real. `send` gives the request that arrived. */
-async function serve(source, { env, answer } = {}) {
-  const api = await upstream(answer);
-  const result = await imported(source, { baseUrl: api.url });
-  const { call, problems } = await openWorkspace({ 'servers/shop.yaml': result.servers[0].source }, { env });
-  expect(problems()).toEqual([]);
-  const send = async (args, tool = 'op') => {
-    const { record, text } = await call(`shop/${tool}`, args);
-    expect(record.status, text).toBe('ok');
-    return api.requests.at(-1);
-  };
-  return { ...result, send, call };
-}
+import { makeWorkspace } from '../support/workspace.ts';
+import { document, imported, LIST, object, post, ref, STRING, serve } from './served-api.ts';
 
 test('every style goes on the wire as the specification says', async () => {
   const cases = [

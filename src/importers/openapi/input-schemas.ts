@@ -1,7 +1,9 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { allowedValues, constraintsOf, remarksOn } from './constraints.ts';
-import { type FlatSchemas, isFile, typesOf } from './flat-schemas.ts';
-import { isTrue, listOf, mapOf, objectOf, shorten, textOf, textsOf } from './loose.ts';
+import { fileForms, isFile } from './files.ts';
+import { type FlatSchemas, fieldsOf, takesOtherFields, typesOf } from './flat-schemas.ts';
+import { isTrue, mapOf, objectOf, shorten, textOf } from './loose.ts';
+import { Variants } from './variants.ts';
 
 /** How much of the document one tool may carry. */
 export interface Detail {
@@ -18,21 +20,7 @@ const SIZE_OF_A_NODE = 40;
 const LEAST_ROOM = 250;
 const ROOM_FOR_OWN_FIELDS = 200_000;
 const LONGEST_NESTED_TEXT = 120;
-
-/** What a model gives for an upload: the `http` step takes either form. */
-const FILE_FORMS = [
-  { type: 'string', description: "The file's text." },
-  {
-    type: 'object',
-    properties: {
-      filename: { type: 'string' },
-      mediaType: { type: 'string' },
-      text: { type: 'string' },
-      base64: { type: 'string' },
-    },
-    description: 'A file with a name, and its content in "text" or "base64".',
-  },
-];
+const LEAST_TEXT_WITH_EXAMPLES = 300;
 
 interface Pass {
   room: number;
@@ -45,14 +33,19 @@ interface Pass {
   open: Set<unknown>;
 }
 
-/** Writes finite, self-contained JSON Schemas. Whatever is left out is accepted unchecked, so no valid call is refused. */
+/**
+ * Writes finite, self-contained JSON Schemas. An object whose fields are listed takes no others, unless the document says
+ * that it does. Whatever is left out for size is sent unchecked.
+ */
 export class InputSchemas {
   readonly flat: FlatSchemas;
+  readonly variants: Variants;
   readonly detail: Detail;
   shortened = false;
 
   constructor(flat: FlatSchemas, detail: Detail) {
     this.flat = flat;
+    this.variants = new Variants(flat);
     this.detail = detail;
   }
 
@@ -63,6 +56,14 @@ export class InputSchemas {
     const pass: Pass = { room: ROOM_FOR_OWN_FIELDS, cut: false, files, open: new Set() };
     const written = this.#node(described, LEVELS_OF_CHOICES, pass);
     this.shortened ||= pass.cut || pass.room < 0;
+    return written;
+  }
+
+  /** One field of a body, as an argument of its own. */
+  writeField(schema: unknown, required: boolean, files: boolean): PlainObject {
+    const pass: Pass = { room: ROOM_FOR_OWN_FIELDS, cut: false, files, open: new Set() };
+    const written = this.#fitted(schema, required, pass);
+    this.shortened ||= pass.cut;
     return written;
   }
 
@@ -91,7 +92,10 @@ export class InputSchemas {
       Math.min(this.detail.argumentText, isNested ? LONGEST_NESTED_TEXT : Infinity),
     ).replace(/\s*\n\s*/g, ' ');
     pass.room -= SIZE_OF_A_NODE + (isNested ? text.length : 0);
-    if (pass.files && isFile(flat)) return { description: text || undefined, anyOf: FILE_FORMS };
+    if (pass.files && isFile(flat)) {
+      const type = textOf(flat.contentMediaType);
+      return { description: `${text}${type && ` (${type})`}`.trim() || undefined, anyOf: fileForms() };
+    }
 
     const nullable = isTrue(flat.nullable) || isTrue(flat['x-nullable']);
     const types = typesOf(flat);
@@ -99,7 +103,7 @@ export class InputSchemas {
     const values = allowedValues(flat, types);
     if (values && (nullable || types.includes('null')) && !values.includes(null)) values.push(null);
     if (isNested) pass.room -= String(values ?? '').length;
-    const remarks = remarksOn(flat);
+    const remarks = remarksOn(flat, !isNested && this.detail.argumentText >= LEAST_TEXT_WITH_EXAMPLES);
     const inner = this.#inside(flat, types, depth, pass, remarks);
     if (nullable && Array.isArray(inner.anyOf)) inner.anyOf.push({ type: 'null' });
     const description = [text && remarks.length > 0 ? text.replace(/[\p{L}\p{N}`)]$/u, '$&.') : text, ...remarks]
@@ -121,19 +125,20 @@ export class InputSchemas {
 
   #inside(flat: PlainObject, types: string[], depth: number, pass: Pass, remarks: string[]): PlainObject {
     const isList = types.includes('array');
-    const choices = flat.oneOf ?? flat.anyOf;
+    const choices = this.variants.of(flat);
     const extra = isPlainObject(flat.additionalProperties) ? flat.additionalProperties : undefined;
-    const contents = flat.properties ?? choices ?? flat.items ?? extra;
+    const contents = choices?.identity ?? flat.properties ?? flat.items ?? extra;
     // Model APIs refuse a list that does not say what its items are.
     const unchecked = isList ? { items: {} } : {};
     if (!contents || Object.keys(contents).length === 0) return unchecked;
     const recursive = pass.open.has(contents);
     const item = this.flat.of(flat.items);
     const isPlainList =
-      contents === flat.items &&
-      !(item.properties ?? item.items ?? item.oneOf ?? item.anyOf ?? item.additionalProperties);
-    if (recursive || (depth <= 0 && !isPlainList)) {
-      const name = textOf(flat.$name).replace(/^.*\./, '');
+      contents === flat.items && !(item.properties ?? item.items ?? item.oneOf ?? item.additionalProperties);
+    // The choices of an upload are shown at any depth, since the step must be given it in the right form.
+    const isUpload = pass.files && !flat.properties && pass.room >= 0 && depth > -LEVELS_OF_CHOICES;
+    if (recursive || (depth <= 0 && !isPlainList && !isUpload)) {
+      const name = textOf(flat.$name ?? item.$name).replace(/^.*\./, '');
       pass.cut ||= !recursive;
       remarks.push(
         recursive
@@ -146,18 +151,23 @@ export class InputSchemas {
     const choice = (schema: unknown): PlainObject => this.#node(schema, depth - 1, pass);
     const write = (schema: unknown, needed = true): PlainObject =>
       pass.fieldDepth === undefined && pass.room >= 0 ? this.#fitted(schema, needed, pass) : choice(schema);
-    const fields = Object.entries(objectOf(flat.properties));
-    const readOnly = new Set(fields.filter(([, field]) => isTrue(this.flat.of(field).readOnly)).map(([name]) => name));
-    const required = [...new Set(textsOf(flat.required))].filter((name) => !readOnly.has(name));
+    // A choice that is an object has the shared fields among its own.
+    const fields = choices || (types.length > 0 && !types.includes('object')) ? [] : fieldsOf(flat, this.flat);
+    const { files } = pass;
+    // An object inside a part is sent as JSON, which holds no files.
+    pass.files &&= pass.fieldDepth === undefined;
+    const properties = mapOf(fields.map(({ name, schema, required }) => [name, write(schema, required)]));
+    pass.files = files;
+    const required = fields.filter((field) => field.required).map(({ name }) => name);
+    const isClosed = properties && Object.keys(objectOf(flat.properties)).length > 0 && !takesOtherFields(flat);
+    const others = extra && !choices && !flat.patternProperties ? write(extra) : undefined;
     const inner = {
-      properties: mapOf(
-        fields.map(([name, field]) => [name, readOnly.has(name) ? undefined : write(field, required.includes(name))]),
-      ),
+      properties,
       required: required.length > 0 ? required : undefined,
-      additionalProperties: extra && !flat.patternProperties && readOnly.size === 0 ? write(extra) : undefined,
-      items: isList ? write(flat.prefixItems || Array.isArray(flat.items) ? {} : flat.items) : undefined,
+      additionalProperties: isClosed ? false : others,
+      items: isList ? write(flat.prefixItems || Array.isArray(flat.items) || choices ? {} : flat.items) : undefined,
       // `oneOf` would refuse a value that fits two choices once either is shortened.
-      anyOf: listOf(choices).length > 0 ? listOf(choices).map(choice) : undefined,
+      anyOf: choices?.list.map(choice),
     };
     pass.open.delete(contents);
     return inner;

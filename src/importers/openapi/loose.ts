@@ -1,3 +1,4 @@
+import { ExactNumber } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 
 // Real documents break the specification in every way, so each value is read for what it can give.
@@ -5,7 +6,7 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 export const objectOf = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
 export const textOf = (value: unknown): string =>
-  typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+  typeof value === 'string' || typeof value === 'number' || value instanceof ExactNumber ? String(value).trim() : '';
 export const textsOf = (value: unknown): string[] => listOf(value).map(textOf).filter(Boolean);
 export const isTrue = (value: unknown): boolean => value === true || value === 'true';
 

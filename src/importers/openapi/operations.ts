@@ -3,7 +3,7 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { safeNames } from '../../base/safe-names.ts';
 import type { Imported } from '../imported.ts';
 import { listOf, objectOf, textOf, textsOf } from './loose.ts';
-import { resolved } from './references.ts';
+import { lookUp, resolved } from './references.ts';
 import { upgradeOperation } from './swagger.ts';
 
 const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query']);
@@ -24,6 +24,8 @@ export interface OperationDetails {
   requestBody: PlainObject | undefined;
   /** The media types of its successful replies. */
   produces: string[];
+  /** Those replies. */
+  replies: PlainObject[];
 }
 
 export function listOperations(root: PlainObject, skipped: Imported['skipped']): Operation[] {
@@ -75,13 +77,16 @@ export function detailsOf(root: PlainObject, { written, pathItem }: Operation): 
   }
   // Swagger's forms turn up in OpenAPI 3 documents too, so every operation goes through the upgrade.
   const upgraded = upgradeOperation(root, written, [...byPlace.values()]);
-  const replies = Object.entries(objectOf(written.responses)).filter(([status]) => status.startsWith('2'));
+  const replies = Object.entries(objectOf(written.responses))
+    .filter(([status]) => status.startsWith('2'))
+    .map(([, reply]) => objectOf(lookUp(root, textOf(objectOf(reply).$ref)) ?? reply));
   return {
     parameters: upgraded.parameters,
     requestBody: written.requestBody ? resolved(root, written.requestBody) : upgraded.requestBody,
     produces: [
       ...textsOf(written.produces ?? root.produces),
-      ...replies.flatMap(([, reply]) => Object.keys(objectOf(objectOf(reply).content))),
+      ...replies.flatMap(({ content }) => Object.keys(objectOf(content))),
     ],
+    replies,
   };
 }

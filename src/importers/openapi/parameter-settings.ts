@@ -6,8 +6,8 @@ import { encodeWritten } from '../../connections/http/percent-encoding.ts';
 import { escapeTemplate } from '../../expression/template.ts';
 import { type FlatSchemas, typesOf } from './flat-schemas.ts';
 import type { InputSchemas } from './input-schemas.ts';
-import { isTrue, mapOf, objectOf } from './loose.ts';
-import { argumentExpression, type ToolArguments } from './tool-arguments.ts';
+import { isTrue, listOf, mapOf, objectOf } from './loose.ts';
+import { argumentExpression, notEmpty, type ToolArguments } from './tool-arguments.ts';
 
 /** The values of one of a step's maps, with the styles of those that need one. */
 export interface MapSettings {
@@ -76,12 +76,13 @@ export class ParameterSettings {
   #add(parameter: PlainObject, usual: 'simple' | 'form') {
     const [mediaType, media] = Object.entries(objectOf(parameter.content))[0] ?? [];
     const schema = parameter.schema ?? objectOf(media).schema;
-    const written = this.#schemas.write(schema, parameter.description);
     const { flat } = this.#schemas;
     const whole = flat.of(schema);
-    const taken = mediaType ? written : withLongIntegers(written, whole, flat);
+    const { example = whole.example, examples = whole.examples } = parameter;
+    const written = this.#schemas.write({ ...whole, example, examples }, parameter.description);
+    const taken = mediaType ? written : withLongIntegers(usual === 'form' ? notEmpty(written) : written, whole, flat);
     const name = this.#args.add(String(parameter.name), String(parameter.in), taken, isTrue(parameter.required));
-    const types = [whole, ...[whole.oneOf ?? whole.anyOf ?? []].flat()].flatMap((choice) => typesOf(flat.of(choice)));
+    const types = [whole, ...listOf(whole.oneOf)].flatMap((choice) => typesOf(flat.of(choice)));
     const style = mediaType && isJsonType(mediaType) ? 'json' : briefly(writtenStyle(parameter, usual, types));
     return { expression: argumentExpression(name), style, types };
   }

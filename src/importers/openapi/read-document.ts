@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { unescape as percentDecode } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { parse } from 'yaml';
 import { Cancellation } from '../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { parseJson, writeJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { formatBytes, formatDuration } from '../../base/quantities.ts';
 import { unexpectedStatus } from '../../connections/http/failures.ts';
@@ -12,6 +12,7 @@ import type { HeaderMap, SendOptions } from '../../connections/http/http-client.
 import { readBody } from '../../connections/http/reply-body.ts';
 import { Transport } from '../../connections/http/transport.ts';
 import { objectOf, textOf } from './loose.ts';
+import { parseYaml } from './parse-yaml.ts';
 import { UNREAD } from './references.ts';
 
 const LARGEST_DOCUMENT = 64 * 2 ** 20;
@@ -83,15 +84,10 @@ function parseText(source: string, name: string): unknown {
   if (/^\s*(```|\/[/*])/.test(text))
     throw refusal(`${name} starts with a code fence or a comment that JSON does not allow. Remove it.`);
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     try {
-      return parse(text.replace(/\r(?!\n)/g, '\n'), {
-        uniqueKeys: false,
-        merge: true,
-        maxAliasCount: 10_000,
-        logLevel: 'error',
-      });
+      return parseYaml(text);
     } catch (error) {
       throw refusal(`${name} is neither valid JSON nor valid YAML: ${messageOf(error).replace(/:?\n.*/s, '')}.`);
     }
@@ -117,7 +113,7 @@ async function bundle(root: PlainObject, home: URL, notes: Set<string>): Promise
   const read = async (file: { url: string }): Promise<string> => {
     try {
       const url = new URL(file.url, home);
-      return JSON.stringify(parseText(await readReferenced(url, home), url.pathname));
+      return writeJson(parseText(await readReferenced(url, home), url.pathname));
     } catch (error) {
       notes.add(`A file that the document refers to was left out. ${messageOf(error)}`);
       return JSON.stringify({ [UNREAD]: messageOf(error) });
@@ -125,7 +121,7 @@ async function bundle(root: PlainObject, home: URL, notes: Set<string>): Promise
   };
   const parser = new $RefParser();
   const resolve = { file: false, http: false, any: { order: 1, canRead: true, read } } as const;
-  const json = { canParse: true, allowEmpty: true };
+  const json = { canParse: true, allowEmpty: true, parse: ({ data }: { data: unknown }) => parseJson(String(data)) };
   await parser
     .bundle(home.protocol === 'file:' ? fileURLToPath(home) : home.href, root, {
       resolve,

@@ -3,8 +3,9 @@ import { escapeTemplate } from '../../expression/template.ts';
 import type { ApiConnection } from './api-connections.ts';
 import { bodySettings } from './body-settings.ts';
 import type { InputSchemas } from './input-schemas.ts';
-import { isTrue, mapOf, objectOf, shorten, textOf } from './loose.ts';
+import { isTrue, mapOf, shorten, textOf } from './loose.ts';
 import type { Operation, OperationDetails } from './operations.ts';
+import { explainSetting } from './paging-settings.ts';
 import { isJsonType, ParameterSettings } from './parameter-settings.ts';
 import { ToolArguments } from './tool-arguments.ts';
 
@@ -41,25 +42,25 @@ export function writeTool(
     ),
     cookies: cookies.values,
     ...(body && { [body.key]: body.value }),
-    styles: mapOf(Object.entries({ ...styles, ...(body && { [body.key]: body.styles }) })),
+    bodyFields: body?.bodyFields,
+    styles: mapOf(Object.entries({ ...styles, ...body?.styles })),
+    explain: method === 'HEAD' ? undefined : explainSetting(method, details, args, schemas.flat),
   };
   const summary = textOf(written.summary);
   const title = summary.length <= LONGEST_TITLE && !summary.includes('\n') ? summary.replace(/\.$/, '') : '';
   return {
     title: title || undefined,
     description: shorten(describe(operation), schemas.detail.toolText),
-    input: args.schema(),
-    ...workflow(operation, http),
+    input: args.schema(body?.description),
+    ...workflow(method, http),
   };
 }
 
-/** A model would otherwise be told only "null" by an operation that sends no body. */
-function workflow({ method, written }: Operation, http: PlainObject): PlainObject {
-  const steps = [{ id: 'reply', http }];
-  if (method === 'HEAD')
-    return { steps, result: { status: '${{ steps.reply.status }}', headers: '${{ steps.reply.headers }}' } };
-  const successes = Object.keys(objectOf(written.responses)).filter((status) => status.startsWith('2'));
-  return successes.join() === '204' ? { steps, result: "${{ steps.reply.body || 'Done.' }}" } : { steps: [{ http }] };
+/** All that HEAD gives is its status and headers. */
+function workflow(method: string, http: PlainObject): PlainObject {
+  if (method !== 'HEAD') return { steps: [{ http }] };
+  const result = { status: '${{ steps.reply.status }}', headers: '${{ steps.reply.headers }}' };
+  return { steps: [{ id: 'reply', http }], result };
 }
 
 function describe({ written, method, path }: Operation): string {
