@@ -2,24 +2,28 @@ import { LRUCache } from 'lru-cache';
 import { type Bus, RESYNC } from '../store/backend.ts';
 import type { Identity } from './identity.ts';
 
-const CHANGED = 'credentials-changed';
+export const CREDENTIALS_CHANGED = 'credentials-changed';
 const MOST_CREDENTIALS = 50_000;
 
 /** Makes every process check each key and token afresh. */
-export const credentialsChanged = (bus: Bus): Promise<void> => bus.publish(CHANGED);
+export const credentialsChanged = (bus: Bus): Promise<void> => bus.publish(CREDENTIALS_CHANGED);
 
 /** Credentials that have been verified, kept in memory only, until they expire or any credential changes. */
 export class CredentialCache<Known extends { identity: Identity }> {
   // Bounded by size, since a `max` would set its memory aside at start-up.
   readonly #known = new LRUCache<string, Known>({ maxSize: MOST_CREDENTIALS, sizeCalculation: () => 1 });
+  readonly #bus: Bus;
   #generation = 0;
 
   constructor(bus: Bus) {
+    this.#bus = bus;
     // A change may have been missed while the bus was away.
-    for (const topic of [CHANGED, RESYNC]) bus.subscribe(topic, () => this.clear());
+    for (const topic of [CREDENTIALS_CHANGED, RESYNC]) bus.subscribe(topic, () => this.clear());
   }
 
+  /** Gives nothing while a revocation could have gone unheard. */
   get(credential: string, now: number): Known | undefined {
+    if (!this.#bus.isCurrent()) return undefined;
     const known = this.#known.get(credential);
     return known && now < (known.identity.expiresAt ?? Number.POSITIVE_INFINITY) ? known : undefined;
   }

@@ -104,6 +104,7 @@ export class Composition {
         if (!taken)
           entries.set(name, {
             ...entry,
+            calledOn: server.id,
             usableBy: (identity) => mayUse(identity, server, item) && entry.usableBy(identity),
           });
         else if (taken.tool !== entry.tool) collisions.push({ includeIndex, name, from: taken.server.id });

@@ -13,6 +13,8 @@ export interface Entry {
   readonly tool: Tool;
   /** The server that runs it and records it. */
   readonly server: LiveServer;
+  /** The server that offers it, when that one only includes it. */
+  readonly calledOn?: string;
   usableBy(identity: Identity): boolean;
   /** Callable, but found only by searching. */
   readonly unlisted?: boolean;

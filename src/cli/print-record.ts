@@ -1,3 +1,4 @@
+import { writeJson } from '../base/exact-json.ts';
 import type { RunRecord, StepRecord } from '../store/run-record.ts';
 import { printable } from './output.ts';
 
@@ -15,6 +16,7 @@ export function printRecord(record: RunRecord): void {
   const facts = {
     Run: `${record.id}${record.debug ? ' (debug)' : ''}`,
     Tool: `${record.server}/${record.tool}${record.version === null ? '' : `, version ${record.version}`}`,
+    Via: record.calledOn && `${record.calledOn}, which includes the tool`,
     Status: record.status,
     Started: `${record.startedAt}, took ${formatMilliseconds(record.durationMs)}`,
     Caller: [caller.name, caller.email, caller.id]
@@ -26,14 +28,18 @@ export function printRecord(record: RunRecord): void {
     Error: error && `${error.message} (${error.code})`,
   };
   const lines = Object.entries(facts).flatMap(([name, value]) => (value ? [`${name.padEnd(8)} ${value}`] : []));
-  lines.push('', 'Request', indent(JSON.stringify(record.request, null, 2), 2));
+  lines.push(
+    '',
+    record.requestShortened ? 'Request (refused, so only its start was kept)' : 'Request',
+    indent(writeJson(record.request, 2), 2),
+  );
   if (record.steps.length > 0) lines.push('', 'Steps', ...record.steps.flatMap(stepLines));
   if (record.stepsOmitted) lines.push(`  … and ${record.stepsOmitted} more, past limits.recordSteps`);
   if (record.result)
     lines.push(
       '',
       record.resultShortened ? 'Result (the caller got a shortened one)' : 'Result',
-      indent(JSON.stringify(record.result, null, 2), 2),
+      indent(writeJson(record.result, 2), 2),
     );
   console.log(printable(lines.join('\n')));
 }
@@ -48,12 +54,12 @@ function stepLines(step: StepRecord): string[] {
     step.childRun && `run ${step.childRun}`,
   ];
   const details = [
-    step.input !== null && `input    ${JSON.stringify(step.input)}`,
+    step.input !== null && `input    ${writeJson(step.input)}`,
     ...(step.retries ?? []).map(
       ({ error, pauseMs }, at) => `try ${at + 1}    ${error.message} Tried again after ${formatMilliseconds(pauseMs)}.`,
     ),
     ...(step.logs ?? []).map((line) => `log      ${line}`),
-    step.status === 'ok' && `output   ${JSON.stringify(step.output)}`,
+    step.status === 'ok' && `output   ${writeJson(step.output)}`,
     step.error && `error    ${step.error.message} (${step.error.code})`,
   ];
   return [

@@ -11,6 +11,8 @@ const POOL_SIZE = 3;
 const POLL_MS = 1000;
 const CHECK_MS = 50;
 const STOP_MS = 2000;
+/** Without batching, the library leaves a failure to end a job as an unhandled rejection. With it, the runner stops. */
+const BATCHED = { completeJobBatchDelay: 0, failJobBatchDelay: 0 };
 
 /**
  * Spreads tasks over the replicas with Graphile Worker. A job only says that a task needs a process. The task's own row
@@ -72,7 +74,7 @@ export class PostgresTaskQueue implements TaskQueue {
         await this.#open();
         const taskList = { [JOB]: (payload: unknown) => this.#start((payload as { runId: string }).runId) };
         const worker = { taskList, parsedCronItems: [], concurrency: 1, pollInterval: POLL_MS, noHandleSignals: true };
-        const runner = await run({ ...this.#options, ...worker });
+        const runner = await run({ ...this.#options, ...worker, preset: { worker: BATCHED } });
         let stopped = false;
         const onStop = (): void => {
           stopped = true;

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
+import type { RecordSizes } from './record-sizes.ts';
 import type { Tables } from './tables.ts';
 
 export type Db = Kysely<Tables>;
@@ -7,12 +8,16 @@ export type Db = Kysely<Tables>;
 /** Announced within a process when messages may have been lost, so that it drops or reads again what it has cached. */
 export const RESYNC = 'bus-resync';
 
+export const CURRENT_MS = 750;
+
 /** Carries messages to every process that shares the store, this one included. */
 export interface Bus {
   /** Listeners in this process are called before it returns. The payload is JSON. */
   publish(topic: string, payload?: unknown): Promise<void>;
   /** Returns the function that stops listening. */
   subscribe<Payload>(topic: string, listener: (payload: Payload) => void): () => void;
+  /** Whether every message older than `CURRENT_MS` is known to have arrived. While not, a cache may be wrong. */
+  isCurrent(): boolean;
 }
 
 /** What differs between the databases. Queries are written once, on `db`. */
@@ -20,6 +25,7 @@ export interface Backend {
   readonly kind: 'sqlite' | 'postgres';
   readonly db: Db;
   readonly bus: Bus;
+  readonly sizes: RecordSizes;
   /** This process, as the owner of the runs that it has in progress. */
   readonly processTag: string;
   /** Why the database cannot be reached, while that is so. */
@@ -33,8 +39,6 @@ export interface Backend {
   /** Called after each commit of records. */
   afterCommit?(): void;
   isAlive(processTag: string): Promise<boolean>;
-  /** By how much the store is larger than this, or 0. It falls as records are removed. */
-  bytesOver(limit: number): Promise<number>;
   /** Removes what the backend itself no longer needs, then does the work, unless another replica is at it. */
   tidy(work: () => Promise<void>): Promise<void>;
   close(): Promise<void>;

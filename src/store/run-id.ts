@@ -10,7 +10,8 @@ const COUNTERS = Array.from({ length: 36 * 36 }, (_, count) => count.toString(36
 
 /** Ids sort by start time, so every index on them grows at its end and a time filter is a range. They are not secret. */
 export class RunIds {
-  readonly #tag: string;
+  #tag: string;
+  #lastNow = 0;
   #time = 0;
   #prefix = '';
   #count = 0;
@@ -20,6 +21,12 @@ export class RunIds {
   }
 
   next(now: number): string {
+    if (now < this.#lastNow) {
+      // Ids follow a clock that steps back. Those moments come twice, so a new tag keeps their ids apart.
+      this.#tag = newProcessTag();
+      this.#time = 0;
+    }
+    this.#lastNow = now;
     if (now > this.#time || this.#count === COUNTERS.length) {
       this.#time = Math.max(now, this.#time + 1);
       this.#prefix = firstIdAt(this.#time);

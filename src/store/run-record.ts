@@ -36,7 +36,7 @@ export interface StepRecord {
   answeredBy?: string;
 }
 
-/** Stands in a record for a value that is past `limits.recordValue` or `limits.recordSteps`. */
+/** Stands in a record for a value that is past `limits.recordValue` or `limits.recordSteps`, or that was `refused`. */
 export interface ShortenedValue {
   $shortened: { limit: string; characters?: number; start?: string };
 }
@@ -45,6 +45,8 @@ export interface ShortenedValue {
 export interface RunSummary {
   id: string;
   server: string;
+  /** The server that was called, when it only includes the tool of `server`. */
+  calledOn?: string;
   tool: string;
   version: number | null;
   status: RunStatus;
@@ -54,11 +56,14 @@ export interface RunSummary {
   client: ClientInfo;
   parent: string | null;
   conversation: string | null;
+  /** In a list, a long one is cut short. */
   error: ErrorData | null;
   /** The arguments as JSON text, ending in … when they are long. */
   argsPreview: string;
   /** A run from the editor, of a draft. */
   debug?: boolean;
+  /** The call was long and was refused, so only the start of its arguments is kept. */
+  requestShortened?: boolean;
   /** The caller got the start of the result, with a link to the rest. */
   resultShortened?: boolean;
   /** How many later steps ran but are not in the record, which was past `limits.recordSteps`. */

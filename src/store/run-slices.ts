@@ -2,13 +2,15 @@ import { sql } from 'kysely';
 import type { Db } from './backend.ts';
 import { firstIdAt } from './run-id.ts';
 import type { RunStatus } from './run-record.ts';
-import { FRAME, HEAD } from './run-series.ts';
+import { RunSearch, SEARCHED } from './run-search.ts';
 import { endOfTick, INDEXED, TICK_LENGTH, tickOf } from './run-ticks.ts';
 
 export interface RunFilter {
+  /** The server that ran the tool, or the one that was called and includes it. */
   server?: string;
   tool?: string;
-  status?: RunStatus;
+  /** One, or any of several. */
+  status?: RunStatus | readonly RunStatus[];
   /** A caller's `id`. */
   caller?: string;
   parent?: string;
@@ -20,29 +22,35 @@ export interface RunFilter {
   search?: string;
 }
 
-const COLUMN_OF = {
-  parent: 'parent',
-  conversation: 'conversation',
-  status: 'status',
-  tool: 'tool',
-  caller: 'caller_id',
-  server: 'server',
-} as const;
-type Field = keyof typeof COLUMN_OF;
+type Column = 'parent' | 'conversation' | 'status' | 'tool' | 'caller_id' | 'server' | 'called_on';
+/** One way to match a filter: a value for each of some columns. */
+type Branch = [column: Column, value: string][];
+
 /** Their indexes hold one run for each tick. */
-const BY_TICK: readonly Field[] = ['tool', 'caller', 'server'];
+const BY_TICK: readonly Column[] = ['tool', 'caller_id', 'server'];
 
 const SLICE_ROWS = 2000;
 const MOST_TICKS = 64;
+const SEARCHED_AT_ONCE = { rows: 1000, bytes: 4 * 2 ** 20 };
+
+/** Spelt out, so that the database can tell that the partial index on `status` applies. */
+export const NOT_OK = sql<boolean>`status <> 'ok'`;
+
+const allRuns = (db: Db) => db.selectFrom('runs');
+type RunQuery = ReturnType<typeof allRuns>;
+
+export interface Slice {
+  /** The id that it reaches down to, unless it is the last. */
+  floor: string | undefined;
+  /** Together they give its matches, each once. Each is ordered newest first. */
+  queries: RunQuery[];
+}
 
 /** Walks the runs that match a filter, newest first, in slices small enough that calls are served between them. */
 export class RunSlices {
   readonly #db: Db;
-  readonly #filter: RunFilter;
-  readonly #fields: Field[];
-  /** The fields whose index holds every run that has them. */
-  readonly #exact: Field[];
-  readonly #byTick: Field[];
+  readonly #branches: Branch[];
+  readonly #search: RunSearch | undefined;
   readonly #oldest: string;
   #ceiling: string;
   /** A tick may hold one run or a thousand, so slices start small. */
@@ -50,69 +58,118 @@ export class RunSlices {
 
   constructor(db: Db, filter: RunFilter, before = '~') {
     this.#db = db;
-    this.#filter = filter;
-    this.#fields = (Object.keys(COLUMN_OF) as Field[]).filter((field) => filter[field] !== undefined);
-    this.#byTick = this.#fields.filter((field) => BY_TICK.includes(field));
-    this.#exact = this.#fields.filter(
-      (field) => !BY_TICK.includes(field) && (field !== 'status' || filter.status !== 'ok'),
-    );
+    this.#branches = branchesOf(filter);
+    this.#search = filter.search ? new RunSearch(filter.search) : undefined;
     this.#oldest = firstIdAt(filter.since ?? 0);
     const latest = filter.until === undefined ? before : firstIdAt(filter.until + 1);
     this.#ceiling = latest < before ? latest : before;
   }
 
-  /** The query for the next slice's matches, and the id that it reaches down to, unless it is the last. */
-  async next() {
-    const slice = await (this.#exact.length === 0 && this.#byTick.length > 0 ? this.#nextTicks() : this.#nextRows());
+  async next(): Promise<Slice> {
+    const parts: Slice[] = [];
+    for (const branch of this.#branches) {
+      const byTick = branch.filter(([column]) => BY_TICK.includes(column));
+      const exact = branch.filter(([column, value]) => !BY_TICK.includes(column) && !isOk(column, value));
+      parts.push(await (byTick.length && !exact.length ? this.#ofTicks(branch, byTick) : this.#ofRows(branch, exact)));
+    }
+    this.#ticks = Math.min(this.#ticks * 4, MOST_TICKS);
+    const floor = newest(parts.map((part) => part.floor));
+    // The `|| ''` keeps the database from choosing another index for this bound.
+    const queries = parts.flatMap((part) => part.queries).map((query) => query.where(sql`id || ''`, '>=', floor ?? ''));
+    const slice = this.#search ? await this.#searched({ floor, queries }, this.#search) : { floor, queries };
     this.#ceiling = slice.floor ?? '';
-    const { search } = this.#filter;
-    return search ? { ...slice, matches: slice.matches.where(contains(search)) } : slice;
+    return slice;
   }
 
-  async #nextRows() {
-    const within = (fields: Field[]) => this.#having(fields).where('id', '<', this.#ceiling);
-    const answeredByIndex =
-      this.#fields.length === this.#exact.length && this.#fields.length <= 1 && !this.#filter.search;
-    const indexes = this.#exact.length > 0 ? this.#exact.map((field) => within([field])) : [within([])];
-    const floor = answeredByIndex
-      ? undefined
-      : await floorOf(indexes.map((index) => index.where('id', '>=', this.#oldest)));
-    return { floor, matches: within(this.#fields).where('id', '>=', floor ?? this.#oldest) };
+  /** `exact` are the columns whose index holds every run that has the value. */
+  async #ofRows(branch: Branch, exact: Branch): Promise<Slice> {
+    const within = (values: Branch) => this.#having(values).where('id', '<', this.#ceiling);
+    const indexes = exact.length > 0 ? exact.map((value) => within([value])) : [within([])];
+    const floor = await floorOf(indexes.map((index) => index.where('id', '>=', this.#oldest)));
+    return { floor, queries: [within(branch).where('id', '>=', floor ?? this.#oldest)] };
   }
 
-  async #nextTicks() {
+  async #ofTicks(branch: Branch, byTick: Branch): Promise<Slice> {
     // The run that stands for a tick may be on either side of a bound that falls inside it.
     const top = this.#ceiling.length > TICK_LENGTH ? endOfTick(tickOf(this.#ceiling)) : this.#ceiling;
-    const leaders = (fields: Field[], floor: string) =>
-      this.#having(fields).where(INDEXED).where('id', '<', top).where('id', '>=', tickOf(floor));
-    let floor =
-      this.#byTick.length > 1 ? await floorOf(this.#byTick.map((field) => leaders([field], this.#oldest))) : undefined;
-    const last = await leaders(this.#byTick, floor ?? this.#oldest)
+    const leaders = (values: Branch, floor: string) =>
+      this.#having(values).where(INDEXED).where('id', '<', top).where('id', '>=', tickOf(floor));
+    let floor = byTick.length > 1 ? await floorOf(byTick.map((value) => leaders([value], this.#oldest))) : undefined;
+    const last = await leaders(byTick, floor ?? this.#oldest)
       .select('id')
       .limit(1)
       .offset(this.#ticks - 1)
       .executeTakeFirst();
     floor = last?.id ?? floor;
-    this.#ticks = Math.min(this.#ticks * 4, MOST_TICKS);
-    const ticks = leaders(this.#byTick, floor ?? this.#oldest)
+    const ticks = leaders(byTick, floor ?? this.#oldest)
       .clearOrderBy()
       .select(sql<string>`substr(id, 1, ${sql.lit(TICK_LENGTH)})`.as('tick'))
       .distinct();
     // The cross join, and `|| ''` on the bounds, keep the database to reading just those ticks.
     const runs = this.#db.selectFrom(ticks.as('ticks')).crossJoin('runs') as unknown as RunQuery;
     const inTicks = sql<boolean>`id >= tick and id < tick || '~' and id || '' < ${this.#ceiling} and id || '' >= ${this.#oldest}`;
-    return { floor: floor && tickOf(floor), matches: this.#having(this.#fields, runs).where(inTicks) };
+    return { floor: floor && tickOf(floor), queries: [this.#having(branch, runs).where(inTicks)] };
   }
 
-  #having(fields: Field[], runs: RunQuery = allRuns(this.#db)): RunQuery {
+  /** Narrows a slice to as much text as can be searched at once, and then to the runs that hold what is sought. */
+  async #searched({ floor, queries }: Slice, search: RunSearch): Promise<Slice> {
+    const size = sql<number>`octet_length(head) + octet_length(body)`.as('size');
+    const sized = queries.map((query) => query.select(['id', size]).limit(SEARCHED_AT_ONCE.rows + 1));
+    const rows = await newestFirst(sized);
+    const ids: string[] = [];
+    for (let bytes = 0; ids.length < SEARCHED_AT_ONCE.rows && bytes < SEARCHED_AT_ONCE.bytes; ) {
+      const row = rows[ids.length];
+      if (!row) break;
+      ids.push(row.id);
+      bytes += row.size;
+    }
+    if (ids.length === 0) return { floor, queries: [] };
+    const among = (some: string[]) => this.#having([]).where('id', 'in', some);
+    const candidates = await among(ids)
+      .select(['id', SEARCHED.as('text')])
+      .where(search.mayMatch)
+      .execute();
+    const found = candidates.filter(({ text }) => search.matches(text)).map(({ id }) => id);
+    return { floor: ids.length < rows.length ? ids.at(-1) : floor, queries: found.length > 0 ? [among(found)] : [] };
+  }
+
+  #having(values: Branch, runs: RunQuery = allRuns(this.#db)): RunQuery {
     let query = runs.orderBy('id', 'desc');
-    for (const field of fields) query = query.where(COLUMN_OF[field], '=', this.#filter[field] as RunStatus);
-    return fields.includes('status') && this.#filter.status !== 'ok' ? query.where(NOT_OK) : query;
+    for (const [column, value] of values) {
+      query = query.where(column, '=', value);
+      if (column === 'status' && value !== 'ok') query = query.where(NOT_OK);
+    }
+    return query;
   }
 }
 
-const allRuns = (db: Db) => db.selectFrom('runs');
-type RunQuery = ReturnType<typeof allRuns>;
+export async function newestFirst<Row extends { id: string }>(
+  queries: { execute(): Promise<Row[]> }[],
+): Promise<Row[]> {
+  const parts: Row[][] = [];
+  for (const query of queries) parts.push(await query.execute());
+  return parts.flat().sort((a, b) => (a.id < b.id ? 1 : -1));
+}
+
+/** The database walks an index well only for one value, so each choice in a filter is walked apart. */
+function branchesOf({ server, status, tool, caller, parent, conversation }: RunFilter): Branch[] {
+  const statuses = status === undefined ? [undefined] : [...new Set([status].flat())];
+  const servers = server === undefined ? [{}] : [{ server }, { called_on: server }];
+  return statuses.flatMap((status) =>
+    servers.map((place) => {
+      const values = { parent, conversation, status, tool, caller_id: caller, ...place };
+      return Object.entries(values).filter(([, value]) => value !== undefined) as Branch;
+    }),
+  );
+}
+
+const isOk = (column: Column, value: string): boolean => column === 'status' && value === 'ok';
+
+const newest = (ids: (string | undefined)[]): string | undefined =>
+  ids
+    .filter((id) => id !== undefined)
+    .sort()
+    .at(-1);
 
 /** The oldest id that one slice may reach. The rarest of the filters decides, since the database walks its index. */
 async function floorOf(indexes: RunQuery[]): Promise<string | undefined> {
@@ -123,14 +180,4 @@ async function floorOf(indexes: RunQuery[]): Promise<string | undefined> {
     if (floor === undefined || row.id < floor) floor = row.id;
   }
   return floor;
-}
-
-/** Spelt out, so that the database can tell that the partial index on `status` applies. */
-export const NOT_OK = sql<boolean>`status <> 'ok'`;
-
-function contains(text: string) {
-  const pattern = `%${JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, '!$&')}%`;
-  // Both databases lower only ASCII in the stored text, so the pattern must be lowered no further.
-  const lowered = pattern.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  return sql<boolean>`lower(id || ' ' || tool || ${HEAD} || coalesce(${FRAME}, '') || body) like ${lowered} escape '!'`;
 }

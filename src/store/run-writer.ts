@@ -1,6 +1,7 @@
 import type { PatchbayError } from '../base/errors.ts';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Backend, Bus, Db } from './backend.ts';
+import { withShortHead } from './run-head.ts';
 import { RunInserts } from './run-inserts.ts';
 import { TickLeaders } from './run-ticks.ts';
 import { storeError } from './store-error.ts';
@@ -66,7 +67,8 @@ export class RunWriter {
   }
 
   /** Resolves once the row is committed. A later row with the same id replaces it. */
-  save(row: NewRunRow): Promise<void> {
+  save(given: NewRunRow): Promise<void> {
+    const row = withShortHead(given);
     // A run's record only grows, so its rows stay in order.
     if (row.body.length < HEAVY_BYTES) return this.#gather(row);
     this.#lastHeavy = heavyTurn();

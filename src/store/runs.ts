@@ -1,11 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { previewIn, SHORT_BODY } from './args-preview.ts';
+import { parseJson } from '../base/exact-json.ts';
 import type { Db } from './backend.ts';
-import { withFrame } from './body-frame.ts';
+import { previewIn, SHORT_BODY, shortHead } from './run-head.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
-import { FRAME, HEAD } from './run-series.ts';
-import { type RunFilter, RunSlices } from './run-slices.ts';
+import { newestFirst, type RunFilter, RunSlices } from './run-slices.ts';
 import type { RunRow } from './tables.ts';
 
 export interface RunPage {
@@ -23,8 +22,8 @@ const SUMMARY = [
   'duration_ms',
   'parent',
   'conversation',
-  HEAD.as('head'),
-  FRAME.as('frame'),
+  'called_on',
+  'head',
 ] as const;
 /** A character takes up to three bytes. */
 const BODY_IF_SHORT = sql<string>`case when octet_length(body) <= ${sql.lit(SHORT_BODY * 3)} then body else '{}' end`;
@@ -32,6 +31,7 @@ const BODY_IF_SHORT = sql<string>`case when octet_length(body) <= ${sql.lit(SHOR
 type Selected = Omit<RunRow, 'caller_id' | 'owner'>;
 
 const PAGE_BUDGET_MS = 30;
+const COUNT_BUDGET_MS = 500;
 
 /** Reads records. */
 export class Runs {
@@ -56,14 +56,28 @@ export class Runs {
     const deadline = performance.now() + PAGE_BUDGET_MS;
     const runs: RunSummary[] = [];
     for (; ; await setImmediate()) {
-      const { matches, floor } = await slices.next();
-      const rows = await matches
-        .select([...SUMMARY, BODY_IF_SHORT.as('body')])
-        .limit(limit + 1 - runs.length)
-        .execute();
-      runs.push(...rows.map(toSummary));
+      const { queries, floor } = await slices.next();
+      const wanted = limit + 1 - runs.length;
+      const rows = await newestFirst(
+        queries.map((query) => query.select([...SUMMARY, BODY_IF_SHORT.as('body')]).limit(wanted)),
+      );
+      runs.push(...rows.slice(0, wanted).map((row) => toSummary({ ...row, head: shortHead(row.head) })));
       if (runs.length > limit) return { runs: runs.slice(0, limit), next: runs[limit - 1]?.id ?? null };
       if (floor === undefined || performance.now() > deadline) return { runs, next: floor ?? null };
+    }
+  }
+
+  /** How many match. With `more`, it ran out of time, and there are at least that many. */
+  async count(filter: RunFilter): Promise<{ count: number; more: boolean }> {
+    const slices = new RunSlices(this.#db, filter);
+    const deadline = performance.now() + COUNT_BUDGET_MS;
+    for (let count = 0; ; await setImmediate()) {
+      const { queries, floor } = await slices.next();
+      for (const query of queries) {
+        const counted = query.clearOrderBy().select(sql<number>`count(*)`.as('count'));
+        count += (await counted.executeTakeFirstOrThrow()).count;
+      }
+      if (floor === undefined || performance.now() > deadline) return { count, more: floor !== undefined };
     }
   }
 
@@ -97,14 +111,15 @@ export class Runs {
 
 function toSummary(row: Selected): RunSummary {
   const { id, server, tool, status, parent, conversation } = row;
-  const { version, caller, client, ...rest } = JSON.parse(row.head);
-  rest.argsPreview ??= previewIn(withFrame(row.body, row.frame));
+  const { version, caller, client, ...rest } = parseJson(row.head);
+  rest.argsPreview ??= previewIn(row.body);
+  if (row.called_on) rest.calledOn = row.called_on;
   const times = { startedAt: new Date(row.started_at).toISOString(), durationMs: row.duration_ms };
   return { id, server, tool, version, status, ...times, caller, client, parent, conversation, error: null, ...rest };
 }
 
 function toRecord(row: Selected): RunRecord {
-  const record: RunRecord = { ...toSummary(row), ...JSON.parse(withFrame(row.body, row.frame)) };
+  const record: RunRecord = { ...toSummary(row), ...parseJson(row.body) };
   for (const step of record.steps) {
     // Steps are stored with times as numbers and without empty fields, which is cheaper on every call.
     step.startedAt = new Date(step.startedAt).toISOString();

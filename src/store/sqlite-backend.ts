@@ -9,6 +9,7 @@ import { newProcessTag } from './run-id.ts';
 import { SqliteBus } from './sqlite-bus.ts';
 import { Checkpoints } from './sqlite-checkpoints.ts';
 import { ProcessLocks } from './sqlite-process-locks.ts';
+import { PAGE_BYTES, sqliteSizes } from './sqlite-sizes.ts';
 import type { Tables } from './tables.ts';
 
 const BUSY_MS = 5000;
@@ -20,7 +21,7 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   const database = new Database(sqliteFile(stateDir), { timeout: BUSY_MS });
   // Fewer, larger writes to the log. It applies only to a new store.
-  database.pragma('page_size = 8192');
+  database.pragma(`page_size = ${PAGE_BYTES}`);
   await useWriteAheadLog(database);
   // A commit is then in the operating system's hands before it returns, so killing the process cannot lose it.
   database.pragma('synchronous = normal');
@@ -31,19 +32,17 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   const processTag = newProcessTag();
   const locks = new ProcessLocks(join(stateDir, 'processes'), processTag);
   const bus = new SqliteBus(db, processTag);
-  const pragma = (name: string): number => Number(database.pragma(name, { simple: true }));
   return {
     kind: 'sqlite',
     db,
     bus,
+    sizes: sqliteSizes(db, database),
     processTag,
     outage: () => undefined,
     exclusively: (work) => db.transaction().execute(work),
     afterCommit: new Checkpoints(database).afterCommit,
     start: () => bus.start(),
     isAlive: async (tag) => locks.isHeld(tag),
-    bytesOver: async (limit) =>
-      Math.max(0, (pragma('page_count') - pragma('freelist_count')) * pragma('page_size') - limit),
     tidy: (work) => work(),
     async close() {
       bus.stop();

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { Bus, Db } from './backend.ts';
+import { type Bus, CURRENT_MS, type Db, RESYNC } from './backend.ts';
 import { EVENTS_KEPT_MS, withEvents } from './event-table.ts';
 
 const POLL_MS = 200;
@@ -10,6 +10,7 @@ export class SqliteBus implements Bus {
   readonly #origin: string;
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   #lastSeen = 0;
+  #polledAt = performance.now();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(db: Db, origin: string) {
@@ -44,16 +45,24 @@ export class SqliteBus implements Bus {
     return () => this.#listeners.off(topic, listener);
   }
 
+  isCurrent(): boolean {
+    return performance.now() - this.#polledAt < CURRENT_MS;
+  }
+
   async #poll(): Promise<void> {
+    const began = performance.now();
     const events = await this.#db
       .selectFrom('events')
       .selectAll()
       .where('id', '>', this.#lastSeen)
       .orderBy('id')
       .execute();
+    // A process that was paused may find that some have been removed.
+    if ((events[0]?.id ?? 0) > this.#lastSeen + 1) this.#listeners.emit(RESYNC, null);
     for (const { id, origin, topic, payload } of events) {
       this.#lastSeen = id;
       if (origin !== this.#origin) this.#listeners.emit(topic, JSON.parse(payload));
     }
+    this.#polledAt = began;
   }
 }

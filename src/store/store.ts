@@ -2,6 +2,7 @@ import type { PatchbayError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Backend, Bus, Db } from './backend.ts';
 import { migrate } from './migrate.ts';
+import { RemovalLog } from './removal-log.ts';
 import { RunIds } from './run-id.ts';
 import { RunWriter } from './run-writer.ts';
 import { Runs } from './runs.ts';
@@ -9,6 +10,7 @@ import { storeError } from './store-error.ts';
 import { applyRetention, type Retention, recoverRuns } from './upkeep.ts';
 import { Versions } from './versions.ts';
 
+const FIRST_UPKEEP_MS = 500;
 const UPKEEP_MS = 5000;
 
 /** Everything that Patchbay keeps. */
@@ -56,19 +58,27 @@ export class Store {
   }
 
   /** Recovers runs and applies retention from now on, for a process that stays up. */
-  keepUp(retention: () => Retention, log: Log, delayMs = 500): void {
+  keepUp(retention: () => Retention, log: Log): void {
+    const removals = new RemovalLog(log);
+    const tidy = async (): Promise<void> => {
+      const limits = retention();
+      removals.add(await applyRetention(this.backend, limits, () => this.#closed), limits.bytes);
+    };
     const round = async (): Promise<void> => {
       try {
         await recoverRuns(this.backend);
-        await this.backend.tidy(() => applyRetention(this.backend, retention(), () => this.#closed));
+        await this.backend.tidy(tidy);
       } catch (error) {
         if (!this.backend.outage()) log.warn(storeError(error, 'remove old records').message);
       }
-      if (!this.#closed) this.keepUp(retention, log, UPKEEP_MS);
+      if (!this.#closed) roundAfter(UPKEEP_MS);
     };
-    this.#timer = setTimeout(() => {
-      this.#upkeep = round();
-    }, delayMs).unref();
+    const roundAfter = (delayMs: number): void => {
+      this.#timer = setTimeout(() => {
+        this.#upkeep = round();
+      }, delayMs).unref();
+    };
+    roundAfter(FIRST_UPKEEP_MS);
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,8 @@ import type { RunStatus } from './run-record.ts';
 export interface RunRow {
   id: string;
   server: string;
+  /** The server that was called, when it only includes the tool. */
+  called_on?: string | null;
   tool: string;
   status: RunStatus;
   started_at: number;
@@ -15,13 +17,10 @@ export interface RunRow {
   owner: string | null;
   /** 1 when the indexes leave it out; see run-ticks.ts. */
   follows?: number;
-  /** JSON of the small fields. Read it as `HEAD`, since another row may hold it; see run-series.ts. */
+  /** JSON of the small fields; see run-head.ts. */
   head: string;
-  /** JSON of `request`, `result` and `steps`. In a series it lacks the parts that are in `FRAME`. */
+  /** JSON of `request`, `result` and `steps`. */
   body: string;
-  /** The run that holds its head and its frame, if another does. */
-  holder?: string | null;
-  frame?: string | null;
 }
 
 export interface NewRunRow extends RunRow {

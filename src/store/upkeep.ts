@@ -1,20 +1,28 @@
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { ErrorData } from '../base/errors.ts';
-import type { Backend, Db } from './backend.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
+import type { Backend } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
 import { NOT_OK } from './run-slices.ts';
-import { endOfTick, tickOf } from './run-ticks.ts';
+import { INDEXED, tickOf } from './run-ticks.ts';
 
 export interface Retention {
   ageMs: number;
   bytes: number;
 }
 
+/** How many records were removed for size, by the id of their caller. */
+export type Removed = Map<string, number>;
+
+const STRANGERS = 'anonymous';
+/** The part of the size that strangers' records may take when the others leave no room. It comes on top. */
+const STRANGERS_SHARE = 1 / 20;
 /** Small enough that calls are served between deletions. */
 const DELETED_AT_ONCE = { rows: 250, bytes: 8 * 2 ** 20 };
-const ROW_OVERHEAD = 300;
+
+const FINISHED = sql<boolean>`status not in ('running', 'waiting')`;
 
 const INTERRUPTED: ErrorData = {
   code: 'interrupted',
@@ -29,7 +37,7 @@ export async function recoverRuns({ db, isAlive }: Backend): Promise<void> {
     for (const { id, head } of await running.select(['id', 'head']).where('owner', '=', owner).execute()) {
       await db
         .updateTable('runs')
-        .set({ status: 'interrupted', owner: null, head: JSON.stringify({ ...JSON.parse(head), error: INTERRUPTED }) })
+        .set({ status: 'interrupted', owner: null, head: writeJson({ ...parseJson(head), error: INTERRUPTED }) })
         .where('id', '=', id)
         .where('owner', '=', owner)
         .execute();
@@ -37,49 +45,83 @@ export async function recoverRuns({ db, isAlive }: Backend): Promise<void> {
   }
 }
 
-/** Removes finished runs, oldest first, until none is too old and the store is small enough. */
-export async function applyRetention(backend: Backend, retention: Retention, stopped: () => boolean): Promise<void> {
-  const { db } = backend;
-  await removeOldConversations(db, Date.now() - retention.ageMs, stopped);
-  await removeOldest(db, Date.now() - retention.ageMs, Infinity, stopped);
-  while (!stopped()) {
-    const excess = await backend.bytesOver(retention.bytes);
-    // What a record frees is only estimated, so half is removed and the store is measured again.
-    if (excess === 0 || !(await removeOldest(db, Date.now(), excess / 2, stopped))) return;
+/** Removes the finished runs that are too old, and then the oldest of each caller who is past their share of the size. */
+export async function applyRetention(backend: Backend, retention: Retention, stopped: () => boolean): Promise<Removed> {
+  const tooOld = Date.now() - retention.ageMs;
+  await removeOldConversations(backend.db, tooOld, stopped);
+  await removeOldest(backend, { before: firstIdAt(tooOld) }, stopped);
+
+  const removed: Removed = new Map();
+  const atMost = await backend.sizes.atMost();
+  if (atMost <= retention.bytes) return removed;
+  const used = await bytesByCaller(backend, atMost);
+  for (const [caller, share] of sharesOf(used, retention.bytes)) {
+    const bytes = (used.get(caller) ?? 0) - share;
+    const count = bytes >= 1 ? await removeOldest(backend, { caller, bytes }, stopped) : 0;
+    if (count > 0) removed.set(caller, count);
   }
+  return removed;
 }
 
-/** Removes about this many bytes of runs that began before a time. False when there were too few. */
-async function removeOldest(db: Db, before: number, bytes: number, stopped: () => boolean): Promise<boolean> {
-  const finished = sql<boolean>`status not in ('running', 'waiting')`;
-  let [left, after] = [bytes, ''];
-  for (; left > 0; await setImmediate()) {
+async function bytesByCaller({ sizes }: Backend, atMost: number): Promise<Map<string, number>> {
+  const measured = await sizes.byCaller();
+  // The figures are estimates, which must not add up to more than is there.
+  const scale = Math.min(1, atMost / measured.reduce((sum, { bytes }) => sum + bytes, 0));
+  const used = new Map<string, number>();
+  for (const { caller_id: id, bytes } of measured) used.set(id, (used.get(id) ?? 0) + bytes * scale);
+  return used;
+}
+
+/** Callers have equal shares, and what one leaves unused is shared by the others. Strangers get what they all leave. */
+function sharesOf(used: Map<string, number>, size: number): Map<string, number> {
+  const callers = [...used].filter(([id]) => id !== STRANGERS).sort(([, a], [, b]) => a - b);
+  const shares = new Map<string, number>();
+  let room = size;
+  for (const [index, [id, bytes]] of callers.entries()) {
+    const share = Math.min(bytes, room / (callers.length - index));
+    shares.set(id, share);
+    room -= share;
+  }
+  return shares.set(STRANGERS, Math.max(room, size * STRANGERS_SHARE));
+}
+
+/** Removes finished runs, oldest first, until they have freed the bytes. Gives their number. */
+async function removeOldest(
+  { db, sizes }: Backend,
+  { before = '~', caller, bytes = Infinity }: { before?: string; caller?: string; bytes?: number },
+  stopped: () => boolean,
+): Promise<number> {
+  let [left, after, count] = [bytes, '', 0];
+  for (; left > 0 && !stopped(); await setImmediate()) {
+    if (caller !== undefined) {
+      // Other callers' runs are skipped, as far as the next tick in which this one has any.
+      const own = db.selectFrom('runs').select('id').where(INDEXED).where('caller_id', '=', caller);
+      const next = await own.where('id', '>', tickOf(after)).orderBy('id').limit(1).executeTakeFirst();
+      if (!next) break;
+      if (tickOf(next.id) > after) after = tickOf(next.id);
+    }
     const oldest = await db
       .selectFrom('runs')
-      .select(['id', sql<number>`octet_length(head) + octet_length(body) + ${sql.lit(ROW_OVERHEAD)}`.as('size')])
+      .select(['id', 'caller_id', sizes.ofRow.as('size')])
       .where('id', '>', after)
-      .where('id', '<', firstIdAt(before))
-      .where(finished)
+      .where('id', '<', before)
+      .where(FINISHED)
       .orderBy('id')
       .limit(DELETED_AT_ONCE.rows)
       .execute();
-    if (oldest.length === 0 || stopped()) break;
-    const first = after;
-    let taken = 0;
-    for (const { id, size } of oldest) {
-      if (taken >= Math.min(left, DELETED_AT_ONCE.bytes)) break;
-      taken += size;
+    if (oldest.length === 0) break;
+    const ids: string[] = [];
+    let freed = 0;
+    for (const { id, caller_id, size } of oldest) {
+      if (freed >= Math.min(left, DELETED_AT_ONCE.bytes)) break;
       after = id;
+      if (caller !== undefined && caller_id !== caller) continue;
+      ids.push(id);
+      freed += size;
     }
-    // From the start of its tick: a series committed since the last round must not lose its holder alone.
-    await db.deleteFrom('runs').where('id', '>', tickOf(first)).where('id', '<=', after).where(finished).execute();
-    left -= taken;
+    if (ids.length > 0) await db.deleteFrom('runs').where('id', 'in', ids).where(FINISHED).execute();
+    left -= freed;
+    count += ids.length;
   }
-  // What is left of the last tick may have lost the run that it followed.
-  const restOfTick = db
-    .updateTable('runs')
-    .where('id', '>', after)
-    .where('id', '<', endOfTick(tickOf(after)));
-  if (after) await restOfTick.set({ follows: 0 }).where('follows', '=', 1).execute();
-  return left <= 0;
+  return count;
 }

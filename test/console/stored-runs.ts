@@ -58,12 +58,13 @@ export async function checkActivity(env) {
     status: index % 10 === 1 ? 'error' : 'ok',
   }));
 
+  const iso = (count) => new Date(hoursAgo(count)).toISOString();
   const { greeter, other } = (await send('GET /api/activity')).body;
   expect(greeter).toHaveLength(24);
   expect(greeter.filter(({ calls }) => calls)).toEqual([
-    { calls: 3, errors: 0, medianMs: 20 },
-    { calls: 11_000, errors: 2200, medianMs: 5 },
+    { since: iso(9), calls: 3, errors: 0, medianMs: 20 },
+    { since: iso(2), calls: 11_000, errors: 2200, medianMs: 5 },
   ]);
-  expect(other.filter(({ calls }) => calls)).toEqual([{ calls: 11_000, errors: 0, medianMs: 5 }]);
+  expect(other.filter(({ calls }) => calls)).toEqual([{ since: iso(2), calls: 11_000, errors: 0, medianMs: 5 }]);
   expect((await send('GET /api/callers')).body.map(({ name }) => name)).toEqual(['ada', 'bob']);
 }

@@ -6,8 +6,8 @@ import { migrations } from '../../src/store/migrations/all.ts';
 import { Store } from '../../src/store/store.ts';
 import { applyRetention, recoverRuns } from '../../src/store/upkeep.ts';
 
-const DAY = 86_400_000;
-const never = () => false;
+export const DAY = 86_400_000;
+export const never = () => false;
 
 export function runRow(store, { at = Date.now(), result = null, ...fields } = {}) {
   return {
@@ -27,13 +27,13 @@ export function runRow(store, { at = Date.now(), result = null, ...fields } = {}
   };
 }
 
-async function save(store, ...runs) {
+export async function save(store, ...runs) {
   const rows = runs.map((fields) => runRow(store, fields));
   await Promise.all(rows.map((row) => store.writer.save(row)));
   return rows.map((row) => row.id);
 }
 
-async function idsOf(store, filter = {}, pageSize = 200) {
+export async function idsOf(store, filter = {}, pageSize = 200) {
   const ids = [];
   for await (const { id } of store.runs.summaries(filter, pageSize)) ids.push(id);
   return ids;
@@ -119,48 +119,6 @@ export function everyStore(newPlace) {
     });
   });
 
-  test('runs that share a head each read whole, wherever retention cuts them', async () => {
-    const store = await openStore();
-    const headOf = (name) => JSON.stringify({ version: 1, caller: { id: 'key:1', name }, client: {}, argsPreview: '' });
-    const shape = fc.record({ gap: fc.constantFrom(0, 0, 1, 1, 9), order: fc.nat() });
-    const odd = fc.constantFrom({}, {}, {}, { tool: 'add' }, { parent: 'p' }, { head: headOf('odd'), result: 'odd' });
-    const batches = fc.sample(fc.tuple(odd, fc.array(shape, { minLength: 2, maxLength: 9 })), { seed: 5, numRuns: 40 });
-    let at = Date.now() - DAY;
-    const rows = [];
-    for (const [number, [difference, shapes]] of batches.entries()) {
-      const batch = shapes.map(({ gap, order }, index) => {
-        at += gap;
-        const fields = { at, head: headOf(`n${number}.`), result: `n${number}.`, duration_ms: order / 8 };
-        return runRow(store, { ...fields, ...(index === 1 && difference), settled: true });
-      });
-      rows.push(...batch);
-      await Promise.all(batch.toSorted((a, b) => a.duration_ms - b.duration_ms).map((row) => store.writer.save(row)));
-    }
-    const sharing = await store.db.selectFrom('runs').select('id').where('holder', 'is not', null).execute();
-    expect(sharing.length).toBeGreaterThan(30);
-    const framed = await store.db.selectFrom('runs').select('id').where('frame', 'is not', null).execute();
-    expect(framed.length).toBeGreaterThan(5);
-    for (const search of ['n7.', 'n12.', 'n23.', 'request']) {
-      const matches = rows.filter((row) => row.body.includes(search)).map((row) => row.id);
-      expect(await idsOf(store, { search })).toEqual(matches.toReversed());
-    }
-
-    for (const cut of rows.filter((_, index) => index % 9 === 0)) {
-      const clock = vi.spyOn(Date, 'now').mockReturnValue(cut.started_at + DAY);
-      await applyRetention(store.backend, { ageMs: DAY, bytes: 1e12 }, never).finally(() => clock.mockRestore());
-      const records = [];
-      for await (const record of store.runs.all()) records.push(record);
-      const kept = rows.filter((row) => row.started_at >= cut.started_at);
-      expect(records).toMatchObject(
-        kept.map(({ id, tool, parent, started_at, duration_ms, body }) => {
-          const { result } = JSON.parse(body);
-          const times = { startedAt: new Date(started_at).toISOString(), durationMs: duration_ms };
-          return { id, tool, parent, ...times, result, caller: { name: result } };
-        }),
-      );
-    }
-  });
-
   test('the last row of a run wins, however the saves fall into commits', async () => {
     const store = await openStore();
     const rows = Array.from({ length: 40 }, () => runRow(store));
@@ -226,13 +184,12 @@ export function everyStore(newPlace) {
     const runs = Array.from({ length: count }, () => ({ at, result: randomBytes(size / 2).toString('hex') }));
     const ids = await save(store, ...runs);
     const bytes = (size * count) / 2;
-    expect(await store.backend.bytesOver(bytes)).toBeGreaterThan(bytes * 0.9);
     for (let round = 0; round < 3; round++) await applyRetention(store.backend, { ageMs: DAY, bytes }, never);
     const left = (await idsOf(store)).reverse();
     expect(left).toEqual(ids.slice(-left.length));
     expect(left.length / count).toBeGreaterThan(0.3);
     expect(left.length / count).toBeLessThanOrEqual(0.5);
-    expect(await store.backend.bytesOver(bytes)).toBe(0);
+    expect(await applyRetention(store.backend, { ageMs: DAY, bytes: bytes * 1.05 }, never)).toEqual(new Map());
   });
 
   test('each filter finds its runs, newest first', async () => {

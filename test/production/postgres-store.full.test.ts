@@ -6,6 +6,7 @@ import { openPostgresBackend } from '../../src/store/postgres/postgres-backend.t
 import { Store } from '../../src/store/store.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startPostgres } from '../support/postgres.ts';
+import { everyRecord } from './every-record.ts';
 import { everyStore, runRow } from './every-store.ts';
 
 const PATIENT = { timeout: 15_000 };
@@ -30,10 +31,13 @@ async function open(url) {
   return store;
 }
 
-everyStore(async () => {
+async function newPlace() {
   const url = await newDatabase();
   return () => openPostgresBackend(url);
-});
+}
+
+everyStore(newPlace);
+everyRecord(newPlace);
 
 test("it leaves the database's other tables alone", async () => {
   const url = await newDatabase();

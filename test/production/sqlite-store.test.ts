@@ -1,8 +1,12 @@
 import { openSqliteBackend } from '../../src/store/sqlite-backend.ts';
 import { makeWorkspace } from '../support/workspace.ts';
+import { everyRecord } from './every-record.ts';
 import { everyStore } from './every-store.ts';
 
-everyStore(async () => {
+async function newPlace() {
   const dir = makeWorkspace();
   return () => openSqliteBackend(dir);
-});
+}
+
+everyStore(newPlace);
+everyRecord(newPlace);

@@ -18,8 +18,6 @@ test('calls that are committed together each keep their own caller and arguments
     });
     await Promise.all(calls);
   }
-  const sharing = await store.db.selectFrom('runs').select('id').where('holder', 'is not', null).execute();
-  expect(sharing.length).toBeGreaterThan(10);
 
   const { runs } = await store.runs.list({});
   expect(runs).toHaveLength(expected.size);

@@ -13,13 +13,15 @@ const SLICE_ROWS = 10_000;
 const KEEP_FACTOR = 100;
 
 export interface Hour {
+  /** When it began. */
+  since: string;
   calls: number;
   errors: number;
   /** Of the hour's latest 200 calls. */
   medianMs: number | null;
 }
 
-type HourByServer = Map<string, Hour>;
+type HourByServer = Map<string, Omit<Hour, 'since'>>;
 
 const caches = new WeakMap<Store, LRUCache<number, HourByServer>>();
 
@@ -30,7 +32,8 @@ export async function activityOf(store: Store, server: string): Promise<Hour[]> 
   const hours: Hour[] = [];
   const current = Math.floor(Date.now() / HOUR_MS);
   for (let hour = current - HOURS + 1; hour <= current; hour++) {
-    hours.push((await cache.fetch(hour))?.get(server) ?? { calls: 0, errors: 0, medianMs: null });
+    const figures = (await cache.fetch(hour))?.get(server) ?? { calls: 0, errors: 0, medianMs: null };
+    hours.push({ since: new Date(hour * HOUR_MS).toISOString(), ...figures });
   }
   return hours;
 }
@@ -67,17 +70,16 @@ async function countRuns(db: Db, fromId: string, toId: string): Promise<HourBySe
   for (let from = fromId; from < toId; await setImmediate()) {
     const next = await between(from, toId).select('id').orderBy('id').limit(1).offset(SLICE_ROWS).executeTakeFirst();
     const counts = await between(from, next?.id ?? toId)
-      .select(['server', sql<number>`count(*)`.as('calls')])
+      .select(['server', 'called_on', sql<number>`count(*)`.as('calls')])
       .select(sql<number>`count(*) filter (where status in ('error', 'interrupted'))`.as('errors'))
-      .groupBy('server')
+      .groupBy(['server', 'called_on'])
       .execute();
-    for (const { server, calls, errors } of counts) {
-      const before = servers.get(server);
-      servers.set(server, {
-        calls: calls + (before?.calls ?? 0),
-        errors: errors + (before?.errors ?? 0),
-        medianMs: null,
-      });
+    for (const { server, called_on, calls, errors } of counts) {
+      // As the filter by server finds them.
+      for (const id of called_on ? [server, called_on] : [server]) {
+        const before = servers.get(id) ?? { calls: 0, errors: 0 };
+        servers.set(id, { calls: before.calls + calls, errors: before.errors + errors, medianMs: null });
+      }
     }
     from = next?.id ?? toId;
   }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PatchbayError } from '../../base/errors.ts';
+import { writeJson } from '../../base/exact-json.ts';
 import { RUN_STATUSES, type RunSummary } from '../../store/run-record.ts';
 import type { RunFilter } from '../../store/run-slices.ts';
 import { printJson, printTable, writeLine } from '../output.ts';
@@ -28,7 +29,7 @@ export function runsCommand(program: Command): void {
   reportCommand(runs, 'show <run>', "show a run's whole request, each step and the result").action(showRun);
   reportCommand(runs, 'export', 'print every record as JSON Lines, oldest first').action((options: WorkspaceOptions) =>
     withStorage(options, async ({ store }) => {
-      for await (const record of store.runs.all()) if (!(await writeLine(JSON.stringify(record)))) return;
+      for await (const record of store.runs.all()) if (!(await writeLine(writeJson(record)))) return;
     }),
   );
   saveRunCommand(runs);
@@ -37,7 +38,7 @@ export function runsCommand(program: Command): void {
 
 function listRuns({ server, tool, status, search, limit, ...options }: ListOptions): Promise<void> {
   return withStorage(options, async ({ store }) => {
-    const { callerIdOf } = await import('../../store/run-callers.ts');
+    const { callerIdOf } = await import('../../store/run-names.ts');
     const caller = options.caller && (await callerIdOf(store.db, options.caller));
     const runs: RunSummary[] = [];
     for await (const run of store.runs.summaries({ server, tool, status, caller, search }, Math.min(limit, 1000))) {
@@ -51,7 +52,7 @@ function listRuns({ server, tool, status, search, limit, ...options }: ListOptio
         run.id,
         `${run.startedAt.slice(0, 19)}Z`,
         run.status,
-        `${run.server}/${run.tool}`,
+        `${run.calledOn ?? run.server}/${run.tool}`,
         formatMilliseconds(run.durationMs),
         run.caller.name ?? run.caller.id,
         run.argsPreview.length > 60 ? `${run.argsPreview.slice(0, 59)}…` : run.argsPreview,
@@ -64,7 +65,7 @@ function showRun(id: string, options: WorkspaceOptions): Promise<void> {
   return withStorage(options, async ({ store }) => {
     const record = await store.runs.get(id);
     if (!record) throw new PatchbayError('not_found', `There is no run "${id}". "patchbay runs" lists them.`);
-    if (options.json) printJson(record);
+    if (options.json) console.log(writeJson(record, 2));
     else printRecord(record);
   });
 }

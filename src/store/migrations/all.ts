@@ -3,10 +3,13 @@ import { consoleSessions } from './console-sessions.ts';
 import { conversations } from './conversations.ts';
 import { core } from './core.ts';
 import { durableRuns } from './durable-runs.ts';
+import { recordShares } from './record-shares.ts';
 import { replicas } from './replicas.ts';
 import { runSeries } from './run-series.ts';
 import { services } from './services.ts';
+import { shortHeads } from './short-heads.ts';
 import { signIn } from './sign-in.ts';
+import { wholeRuns } from './whole-runs.ts';
 
 /** In the order that they run. One that has been released is never changed or removed. */
 export const migrations: readonly Migration[] = [
@@ -18,4 +21,7 @@ export const migrations: readonly Migration[] = [
   durableRuns,
   replicas,
   runSeries,
+  wholeRuns,
+  shortHeads,
+  recordShares,
 ];

@@ -1,10 +1,12 @@
 import pg from 'pg';
 import { PatchbayError } from '../../base/errors.ts';
+import { PostgresClient } from '../../connections/sql/server/postgres-client.ts';
 
 /** Patchbay's tables stay apart from whatever else is in the database. */
 export const SCHEMA = 'patchbay';
 
 const CONNECT_MS = 5000;
+const ANSWER_MS = 10_000;
 
 const SESSION = `
   set search_path = ${SCHEMA};
@@ -17,7 +19,7 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 types.setTypeParser(pg.types.builtins.NUMERIC, Number);
 
-export function clientConfig(url: string): pg.ClientConfig {
+function clientConfig(url: string): pg.ClientConfig {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new PatchbayError(
       'invalid_request',
@@ -33,6 +35,10 @@ export function clientConfig(url: string): pg.ClientConfig {
   };
 }
 
+/** A connection outside the pool, whose queries fail when they get no answer. */
+export const newClient = (url: string): pg.Client =>
+  new PostgresClient({ ...clientConfig(url), query_timeout: ANSWER_MS }).on('error', () => {});
+
 export const prepareSession = (client: pg.ClientBase): Promise<unknown> => client.query(SESSION);
 
 /** Closes a connection without a goodbye, which a server that has vanished would never answer. */
@@ -45,7 +51,13 @@ export interface DroppablePool {
 }
 
 export function createPool(url: string, max: number): DroppablePool {
-  const pool = new pg.Pool({ ...clientConfig(url), max, onConnect: prepareSession, allowExitOnIdle: true });
+  const pool = new pg.Pool({
+    ...clientConfig(url),
+    Client: PostgresClient,
+    max,
+    onConnect: prepareSession,
+    allowExitOnIdle: true,
+  });
   const clients = new Set<pg.Client>();
   // A lost connection fails its query, or is replaced if it was idle.
   const ignore = (): void => {};

@@ -1,16 +1,17 @@
 import { EventEmitter } from 'node:events';
-import pg from 'pg';
+import type pg from 'pg';
 import type { PatchbayError } from '../../base/errors.ts';
 import { storeError } from '../store-error.ts';
-import { clientConfig, drop, prepareSession } from './connections.ts';
+import { drop, newClient, prepareSession } from './connections.ts';
 
 /** The database's clock, in milliseconds. Replicas' own clocks may disagree. */
 export const NOW = '(extract(epoch from clock_timestamp()) * 1000)::bigint';
 export const CHANNEL = 'patchbay';
 
-const BEAT_MS = 1000;
+/** Each answer shows that notifications still arrive. Every fourth question is a heartbeat, which writes. */
+const ASK_MS = 250;
+const ASKS_PER_BEAT = 4;
 const RECONNECT_MS = 200;
-const ANSWER_MS = 10_000;
 
 const BEAT = `
   insert into processes (tag, seen_at, connected_at) values ($1, ${NOW}, ${NOW})
@@ -20,8 +21,10 @@ const BEAT = `
 
 interface LinkEvents {
   notified: [payload: string];
-  /** Notifications since this time, by the database's clock, may have been missed. */
-  reconnected: [since: number];
+  /** Every notification sent before the question has arrived. Its time is given by this process's clock and the database's. */
+  answered: [askedAt: number, databaseTime: number];
+  /** Notifications may have been missed. */
+  reconnected: [];
   down: [];
 }
 
@@ -33,7 +36,6 @@ export class Link extends EventEmitter<LinkEvents> {
   readonly #tag: string;
   #client: pg.Client | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #seenAt = 0;
   #closed = false;
 
   constructor(url: string, processTag: string) {
@@ -43,7 +45,7 @@ export class Link extends EventEmitter<LinkEvents> {
   }
 
   async connect(): Promise<void> {
-    const client = new pg.Client({ ...clientConfig(this.#url), query_timeout: ANSWER_MS });
+    const client = newClient(this.#url);
     client.on('error', () => this.replace(client));
     client.on('notification', ({ payload = '' }) => this.emit('notified', payload));
     try {
@@ -51,7 +53,7 @@ export class Link extends EventEmitter<LinkEvents> {
       await prepareSession(client);
       // A heartbeat that a crash loses is not missed, so it need not wait for the disk.
       await client.query(`set synchronous_commit = off; listen ${CHANNEL}`);
-      if (!this.#closed) await this.#beat(client, true);
+      if (!this.#closed) await client.query(BEAT, [this.#tag, true]);
     } catch (error) {
       drop(client);
       throw error;
@@ -59,7 +61,7 @@ export class Link extends EventEmitter<LinkEvents> {
     if (this.#closed) return drop(client);
     this.#client = client;
     this.failure = undefined;
-    this.#keepBeating(client);
+    this.#keepAsking(client);
   }
 
   /** Gives up a connection that may have missed something, and makes another. */
@@ -83,25 +85,26 @@ export class Link extends EventEmitter<LinkEvents> {
       .catch(() => drop(client));
   }
 
-  async #beat(client: pg.Client, isNew: boolean): Promise<void> {
-    this.#seenAt = (await client.query(BEAT, [this.#tag, isNew])).rows[0].seen_at;
-  }
-
-  #keepBeating(client: pg.Client): void {
+  #keepAsking(client: pg.Client, count = 1): void {
     if (client !== this.#client) return;
     this.#timer = setTimeout(() => {
-      this.#beat(client, false).then(
-        () => this.#keepBeating(client),
+      const askedAt = performance.now();
+      const answer =
+        count % ASKS_PER_BEAT ? client.query(`select ${NOW} as seen_at`) : client.query(BEAT, [this.#tag, false]);
+      answer.then(
+        ({ rows }) => {
+          if (client === this.#client) this.emit('answered', askedAt, rows[0].seen_at);
+          this.#keepAsking(client, count + 1);
+        },
         () => this.replace(client),
       );
-    }, BEAT_MS);
+    }, ASK_MS);
   }
 
   async #reconnect(): Promise<void> {
-    const since = this.#seenAt;
     try {
       await this.connect();
-      if (!this.#closed) this.emit('reconnected', since);
+      if (!this.#closed) this.emit('reconnected');
     } catch (error) {
       if (this.#closed) return;
       this.failure = storeError(error, 'reach its database');

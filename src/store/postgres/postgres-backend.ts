@@ -7,8 +7,9 @@ import { createPool, SCHEMA } from './connections.ts';
 import { StoreDialect } from './dialect.ts';
 import { Link } from './link.ts';
 import { forgetLongDead, isAlive } from './liveness.ts';
+import { assertOwnSessions } from './pooler.ts';
 import { PostgresBus } from './postgres-bus.ts';
-import { recordBytesOver } from './record-bytes.ts';
+import { postgresSizes } from './postgres-sizes.ts';
 
 const POOL_SIZE = 8;
 
@@ -16,6 +17,7 @@ const lockNamed = (name: string) => sql`hashtextextended(${`patchbay ${name}`}, 
 
 /** The store that replicas share. */
 export async function openPostgresBackend(url: string): Promise<Backend> {
+  await assertOwnSessions(url);
   const processTag = newProcessTag();
   const { pool, dropAll } = createPool(url, POOL_SIZE);
   const link = new Link(url, processTag).on('down', dropAll);
@@ -25,6 +27,7 @@ export async function openPostgresBackend(url: string): Promise<Backend> {
     kind: 'postgres',
     db,
     bus,
+    sizes: postgresSizes(db),
     processTag,
     outage: () => link.failure,
     exclusively: (work) =>
@@ -35,12 +38,8 @@ export async function openPostgresBackend(url: string): Promise<Backend> {
         return work(transaction);
       }),
     prepare: createSchema,
-    async start() {
-      await bus.start();
-      await link.connect();
-    },
+    start: () => bus.start(),
     isAlive: async (tag) => tag === processTag || isAlive(db, tag),
-    bytesOver: (limit) => recordBytesOver(db, limit),
     tidy: (work) =>
       db.connection().execute(async (holder) => {
         const { rows } = await sql`select where pg_try_advisory_lock(${lockNamed('tidy')})`.execute(holder);
@@ -54,6 +53,7 @@ export async function openPostgresBackend(url: string): Promise<Backend> {
         }
       }),
     async close() {
+      bus.stop();
       await link.close();
       await db.destroy();
     },
