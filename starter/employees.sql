@@ -13,37 +13,34 @@ insert into employees (name, department) values
   ('Seán O''Connor', 'Support'),
   ('陈静', 'Finance');
 
--- The ways in which a question can name each person. A last name counts only after a
--- lead-in, so that "about Smith" finds Alice Smith and "about John Smith" does not.
-create view mentions as
-with lead_ins (words) as (
-  values ('about '), ('employee '), ('is '), ('does '), ('find '), ('for '), ('of '), ('and '), ('named '),
-    ('mr '), ('mr. '), ('ms '), ('ms. '), ('mrs '), ('mrs. '), ('dr '), ('dr. '), ('员工')
-), suffixes (suffix) as (
-  values (' Jr.'), (' Sr.'), (' II'), (' III')
-), plain as (
-  select id, name from employees
-  union select id, rtrim(substr(name, 1, instr(name, suffix) - 1), ',') from employees, suffixes where name like '%' || suffix
-), split as (
-  select id, name,
-    substr(name, 1, instr(name || ' ', ' ') - 1) as first,
-    rtrim(name, replace(name, ' ', '')) as given -- all but the last word
-  from plain
-), ways (id, lead_in, part) as (
-  select id, '', name from split
-  union select id, '', first from split
-  union select id, '', trim(given) from split where given <> ''
-  union select id, '', first || ' ' || substr(name, length(given) + 1) from split
-  union select id, words, substr(name, length(given) + 1) from split, lead_ins
-)
--- A pattern for the words on their own, so that Al is not found in Alice.
-select id, part, '*[^a-zà-ӿ-]' || lead_in || replace(part, '’', '''') || '[^a-zà-ӿ-]*' as whole_words from ways;
+-- The tool `ask` reads a question with the help of these views.
 
--- A question that starts "Will you" or "May I" does not name Will or May.
-create view never_after_a_name (word) as
-values ('i'), ('you'), ('he'), ('she'), ('it'), ('we'), ('they'), ('there'), ('the'), ('this'), ('that'), ('my');
+create view name_words as
+select employees.id, trim(replace(value, '’', ''''), '.,') as word
+from employees, json_each('[' || replace(json_quote(trim(name)), ' ', '","') || ']');
+
+-- What a question about staff is made of, apart from names. In will_you, Will is nobody's name.
+create view ordinary_words as
+with lines (words) as (
+  values
+    (', . ? ! ; : 。 、 s m d t re ve will_you will_it where_will may_i may_we'),
+    ('who whom whose what which where when how is are was were does do did has have can could would should be been'),
+    ('i me my we us our you your he his him she her they their them it its there here this that the a an some any'),
+    ('about for of in on at to from with under by and or but if as also too not now today still again currently'),
+    ('hi hello hey ok okay so well please thanks thank sorry just exactly more something anything everything all'),
+    ('tell show give get find look looking lookup search check know need want like wonder wondering see say up out'),
+    ('information info details detail profile record name named called person people someone anyone one part'),
+    ('mr ms mrs miss dr prof sir new company office belong belongs sit sits based assigned located describe'),
+    ('employee employees employs employed staff colleague colleagues coworker member department departments dept'),
+    ('team group division unit work works working worked job role position title'),
+    ('accounting design engineering finance hr legal marketing operations product research sales support'),
+    ('请 请问 你好 帮 我 我们 你 告诉 想 知道 了解 介绍 查 查询 查找 找 看 一下 下 关于 谁 是 在 属于 的 和 与 跟 有 叫 做'),
+    ('哪 哪个 哪里 哪儿 什么 个 这 那 位 吗 呢 啊 吧 现在 目前 所在 信息 资料 情况 先生 女士 公司 员工 同事 部门 团队 工作 上班 任职')
+)
+select replace(value, '_', ' ') as word from lines, json_each('["' || replace(words, ' ', '","') || '"]')
+union select department from employees;
 
 -- A question that fits one of these, but names nobody known, is about an unknown employee.
 create view staff_phrases (phrase) as
-values ('*[Ee]mployee*'), ('*EMPLOYEE*'), ('*[Dd]epartment*'), ('*[Ww]here does * work*'),
-  ('*[Ww]ho is [A-Z]*'), ('*about [A-Z]*'), ('*员工*'), ('*部门*');
+values ('*employee*'), ('*department*'), ('*staff*'), ('*colleague*'), ('*where does * work*'), ('*which team*'),
+  ('*what team*'), ('*员工*'), ('*同事*'), ('*部门*'), ('*在哪*工作*');

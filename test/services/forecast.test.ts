@@ -55,6 +55,32 @@ describe('with a QWeather key', () => {
   });
 });
 
+describe('with a QWeather JWT credential', () => {
+  const openWithJwt = (change) =>
+    openForecast(async () => {
+      const mock = await startQWeather({ keyRequests: 0 });
+      return { ...mock, env: { ...mock.env, ...mock.jwtEnv, ...change(mock.jwtEnv.QWEATHER_PRIVATE_KEY) } };
+    });
+
+  test.each([
+    ['a whole PEM text, beside an API key that is used up', () => ({})],
+    ['its long line alone', (pem) => ({ QWEATHER_PRIVATE_KEY: pem.split('\n')[1], QWEATHER_API_KEY: '' })],
+    ['escaped line breaks', (pem) => ({ QWEATHER_PRIVATE_KEY: pem.replaceAll('\n', '\\n') })],
+  ])('signs its requests, given %s', async (_form, change) => {
+    const { lines } = await openWithJwt(change);
+    expect((await lines('weather_today', { city: '北京' }))[1]).toContain('少云');
+  });
+
+  test.each([
+    [{ QWEATHER_PROJECT_ID: '' }, 'also needs QWEATHER_PROJECT_ID'],
+    [{ QWEATHER_PRIVATE_KEY: 'ed25519-private.pem' }, 'QWEATHER_PRIVATE_KEY is not an Ed25519 private key'],
+    [{ QWEATHER_CREDENTIAL_ID: 'OTHER12345' }, 'answered 401. Unauthorized Check QWEATHER_PROJECT_ID'],
+  ])('%j names what to correct', async (change, advice) => {
+    const { lines } = await openWithJwt(() => change);
+    expect((await lines('weather_today', { city: '北京' }))[0]).toContain(advice);
+  });
+});
+
 test('without a key it asks Open-Meteo, and takes the capital over a village of the same name', async () => {
   const { lines } = await openForecast(startOpenMeteo);
   const today = await lines('weather_today', { city: '北京' });

@@ -77,6 +77,16 @@ describe('employees', () => {
     ['Will works where?', hire('Will May')],
     ['Tell me about employee King.', hire('Martin Luther King Jr.')],
     ['Who is Martin Luther King Jr.?', hire('Martin Luther King Jr.')],
+    ['alice smith', alice],
+    ['Smith, Alice', alice],
+    ['"Alice"', alice],
+    ['Does Alice work on Fridays?', alice],
+    ['Is Alice in Marketing?', alice],
+    ['Hey, trying to figure out which team Alice belongs to. Cheers', alice],
+    ['Remind me whereabouts Alice Smith sits', alice],
+    ['Where will Alice work?', alice],
+    ['Alice在哪个部门？', alice],
+    ['Tell me about Alice, Zola and Al.', `${alice} ${hire('Al Green')} ${hire('Émile Zola')}`],
     ['介绍一下张伟', hire('张伟')],
     ['张伟明在哪个部门？', hire('张伟明')],
   ])('answers "%s"', async (query, result) => {
@@ -92,6 +102,21 @@ describe('employees', () => {
     'Tell me about employee Alice Jones.',
     "Tell me about employee '; drop table employees; --",
     '李四在哪个部门？',
+    'alice jones',
+    'Mary Alice',
+    'tell me about alice jones',
+    'TELL ME ABOUT EMPLOYEE ALICE JONES',
+    'Where does Mary Alice work?',
+    'Who is Mary Alice Smith?',
+    'Tell me about employee Alice Smith-Jones.',
+    'Tell me about employee Alice A. Jones.',
+    'Tell me about employee Jones, Alice.',
+    'Tell me about employee Alice Johnson.',
+    'Where does Alice in Wonderland work?',
+    'Tell me about Bob the Builder.',
+    'Tell me about employee Jr.',
+    '陈静怡在哪个部门？',
+    '王张伟在哪个部门？',
   ])('finds nobody for "%s"', async (query) => {
     expect(await post('/mcp', { query })).toEqual({ status: 404, body: { error: 'Employee not found' } });
   });
@@ -103,6 +128,11 @@ describe('employees', () => {
     'Tell me about the weather.',
     'Will it rain tomorrow?',
     "What's the weather in Alice Springs?",
+    'Who wrote Alice in Wonderland?',
+    'who wrote alice in wonderland',
+    'Play a song by Bob Dylan',
+    'Is green a good colour for a kitchen?',
+    'Did Alice eat the cake?',
   ])('refuses "%s"', async (query) => {
     expect(await post('/mcp', { query })).toEqual({ status: 400, body: { error: 'Invalid query' } });
   });

@@ -1,9 +1,12 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
+import { jwtVerify } from 'jose';
 
 // The readings are invented.
 const KEY = 'qweather-test-key';
+const JWT = { project: 'PROJECT123', credential: 'CRED456789', ...generateKeyPairSync('ed25519') };
 const BEIJING = {
   zh: { name: '北京', adm1: '北京市', country: '中国', conditions: ['少云', '小雪', '晴'] },
   en: { name: 'Beijing', adm1: 'Beijing', country: 'China', conditions: ['Few Clouds', 'Light Snow', 'Sunny'] },
@@ -15,8 +18,17 @@ const problem = (status, title, invalidParams) => [
 ];
 const within = (text, least, most) => /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most;
 
-function answer({ pathname, searchParams: query }, headers) {
-  if (headers['x-qw-api-key'] !== KEY || headers.authorization) return problem(401, 'Unauthorized');
+/** An Ed25519 token that names its credential and its project, has begun, and lasts a day at most. */
+async function isValidToken(authorization) {
+  const rules = { algorithms: ['EdDSA'], subject: JWT.project, requiredClaims: ['exp'], maxTokenAge: '24h' };
+  const token = await jwtVerify(authorization.replace(/^Bearer /, ''), JWT.publicKey, rules).catch(() => undefined);
+  return token?.protectedHeader.kid === JWT.credential && token.payload.exp - token.payload.iat <= 86_400;
+}
+
+async function answer({ pathname, searchParams: query }, { authorization, 'x-qw-api-key': key }, allowance) {
+  const isKnown = authorization ? key === undefined && (await isValidToken(authorization)) : key === KEY;
+  if (!isKnown) return problem(401, 'Unauthorized');
+  if (key && allowance.keyRequests-- <= 0) return problem(429, 'Over Daily Limit');
   if (pathname.startsWith('/v7/')) return problem(403, 'Deprecated');
   const words = BEIJING[query.get('lang') ?? 'zh'];
   if (!words) return problem(400, 'Invalid Parameters', ['lang']);
@@ -43,14 +55,19 @@ function answer({ pathname, searchParams: query }, headers) {
   return [200, { days }];
 }
 
-/** QWeather's lookup and v1 weather, for Beijing. `env` points the starter at it; statuses in `failNext` come first. */
-export async function startQWeather() {
+/**
+ * QWeather's lookup and v1 weather, for Beijing. `env` points the starter at it with an API key, which is good for
+ * `keyRequests` requests, and `jwtEnv` adds a JWT credential. Statuses in `failNext` come first.
+ */
+export async function startQWeather({ keyRequests = 100 } = {}) {
+  const allowance = { keyRequests };
   const requests = [];
   const failNext = [];
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     const url = new URL(request.url, 'http://localhost');
     requests.push(url);
-    const [status, body] = failNext.length > 0 ? problem(failNext.shift(), 'Refused') : answer(url, request.headers);
+    const [status, body] =
+      failNext.length > 0 ? problem(failNext.shift(), 'Refused') : await answer(url, request.headers, allowance);
     const type = status === 200 ? 'application/json' : 'application/problem+json';
     response
       .writeHead(status, { 'content-type': type, 'content-encoding': 'gzip' })
@@ -59,6 +76,11 @@ export async function startQWeather() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     env: { QWEATHER_HOST: `http://127.0.0.1:${server.address().port}`, QWEATHER_API_KEY: KEY },
+    jwtEnv: {
+      QWEATHER_PROJECT_ID: JWT.project,
+      QWEATHER_CREDENTIAL_ID: JWT.credential,
+      QWEATHER_PRIVATE_KEY: JWT.privateKey.export({ type: 'pkcs8', format: 'pem' }),
+    },
     requests,
     failNext,
     close() {

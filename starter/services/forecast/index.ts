@@ -2,10 +2,11 @@ import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server, type Too
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { openMeteo } from './open-meteo.ts';
 import { qweather } from './qweather.ts';
+import { hasCredential } from './qweather-credential.ts';
 import { describe, notFound } from './report.ts';
 import { isChinese, type Language } from './weather.ts';
 
-const source = process.env.QWEATHER_API_KEY ? qweather : openMeteo;
+const source = hasCredential ? qweather : openMeteo;
 
 const city = { type: 'string', pattern: '\\S', description: 'The city, in Chinese or English: 北京, New York.' };
 const language = { type: 'string', enum: ['zh', 'en'], description: "The answer's language. By default the city's." };

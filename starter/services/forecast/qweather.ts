@@ -1,10 +1,11 @@
 // QWeather (和风天气) asks that its name and a link are shown beside its data.
+import { CREDENTIAL_VARIABLES, credentialHeader } from './qweather-credential.ts';
 import { get, type Source } from './weather.ts';
 
-const { QWEATHER_API_KEY: KEY = '', QWEATHER_HOST: HOST = '' } = process.env;
+const { QWEATHER_HOST: HOST = '' } = process.env;
 
 const REMEDIES: Record<number, string> = {
-  401: 'Check QWEATHER_API_KEY in .env.',
+  401: `Check ${CREDENTIAL_VARIABLES} in .env.`,
   403: "Check QWEATHER_HOST in .env, and the account's credit.",
 };
 
@@ -70,7 +71,7 @@ const times = (factor: number, value: number | undefined): number | undefined =>
 /** Gives `undefined` for an unknown place, which the lookup reports as a bad request. */
 async function ask<Reply>(path: string, query: Record<string, string>): Promise<Reply | undefined> {
   const { origin } = new URL(HOST.includes('://') ? HOST : `https://${HOST}`);
-  const response = await get(origin + path, query, { 'X-QW-Api-Key': KEY });
+  const response = await get(origin + path, query, credentialHeader());
   if (response.ok) return (await response.json()) as Reply;
   const { error } = (await response.json().catch(() => ({}))) as { error?: { title?: string; detail?: string } };
   if (response.status === 400 && 'location' in query) return undefined;
