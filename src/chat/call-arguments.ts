@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.ts';
+import { parseJson } from '../base/exact-json.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 
@@ -16,7 +17,7 @@ const OPEN_ENDED = [
 /** Reads the arguments as a model wrote them. Some write nothing for a tool that takes none. */
 export function parseArguments(written: string): { args: PlainObject; fault?: string } {
   try {
-    const args: unknown = JSON.parse(written.trim() || '{}');
+    const args: unknown = parseJson(written.trim() || '{}');
     return isPlainObject(args) ? { args } : { args: {}, fault: 'they must be one JSON object' };
   } catch (error) {
     return { args: {}, fault: `they are not valid JSON (${messageOf(error)})` };

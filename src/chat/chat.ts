@@ -2,14 +2,18 @@ import type { Identity } from '../access/identity.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { chooseModel, openModel } from '../models/model.ts';
+import { RefusedTools } from '../models/refused-tools.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { cancelRunsOf, catchUp, withdrawQuestions } from './asking-runs.ts';
 import { Conversations, type Hold } from './conversations.ts';
 import { converse, type Dialogue } from './dialogue.ts';
-import { withdrawQuestions } from './run-calls.ts';
+import { secretsTypedIn } from './secret-labels.ts';
 import { callsOf, endEarly, INTERRUPTED, newTurn, pendingCalls, pendingId, replyOf, type Turn } from './turn.ts';
 import type { ChatEvent, ChatReply, ChatRequest, ModelStatus } from './types.ts';
 
 const STOP_TOPIC = 'chat.stop';
+/** A detached reply holds no connection, so the limits on connections do not bound these. */
+const MOST_DETACHED = 10;
 
 export const stoppedByPerson = (): PatchbayError =>
   new PatchbayError('cancelled', 'The person stopped the reply. A write that had begun may have happened.');
@@ -30,7 +34,8 @@ const chats = new WeakMap<Runtime, Chat>();
 export class Chat {
   readonly conversations: Conversations;
   readonly #runtime: Runtime;
-  readonly #replying = new Map<Cancellation, Promise<unknown>>();
+  readonly #refusedTools = new RefusedTools();
+  readonly #replying = new Map<Cancellation, { reply: Promise<unknown>; detachedBy: string | undefined }>();
 
   static of(runtime: Runtime): Chat {
     const chat = chats.get(runtime) ?? new Chat(runtime);
@@ -40,10 +45,10 @@ export class Chat {
 
   private constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.conversations = new Conversations(runtime.store.backend);
+    this.conversations = new Conversations(runtime.store.backend, (turn) => catchUp(runtime, turn));
     runtime.onClose(() => {
       for (const reply of this.#replying.keys()) reply.cancel(new PatchbayError('interrupted', INTERRUPTED.message));
-      return Promise.allSettled(this.#replying.values());
+      return Promise.allSettled([...this.#replying.values()].map(({ reply }) => reply));
     });
   }
 
@@ -52,12 +57,18 @@ export class Chat {
     return { provider: this.#runtime.settings.model.provider, name, problem };
   }
 
-  /** Sends a message, or answers what is pending. The turn is stored by the time that this settles. */
+  /** Sends a message, answers what is pending or resumes a turn. The turn is stored by the time that this settles. */
   async send(request: ChatRequest, options: SendOptions): Promise<ChatReply> {
+    const detachedBy = request.detach ? options.identity.caller.id : undefined;
+    if (
+      detachedBy &&
+      [...this.#replying.values()].filter((one) => one.detachedBy === detachedBy).length >= MOST_DETACHED
+    )
+      throw new PatchbayError('rate_limited', `You have ${MOST_DETACHED} replies under way. Wait for one, or stop it.`);
     const cancellation = new Cancellation();
     const unlink = options.cancellation?.onCancel((reason) => cancellation.cancel(reason));
     const reply = this.#send(request, options, cancellation);
-    this.#replying.set(cancellation, reply);
+    this.#replying.set(cancellation, { reply, detachedBy });
     try {
       return await reply;
     } finally {
@@ -74,6 +85,7 @@ export class Chat {
 
   async remove(id: string, identity: Identity): Promise<void> {
     await this.stop(id, identity);
+    await cancelRunsOf(this.#runtime, id, identity);
     await this.conversations.remove(id, identity.caller.id);
   }
 
@@ -82,7 +94,6 @@ export class Chat {
     const runtime = this.#runtime;
     checkRequest(request, identity);
     const model = await openModel(runtime);
-    // A secret that the model never reads is one that it cannot repeat, store or send to a tool.
     const message = request.message && runtime.secrets.mask(request.message);
     const hold =
       request.conversation === undefined
@@ -95,9 +106,14 @@ export class Chat {
       const { conversation } = hold;
       const { earlier, turn } = await this.#turnsFor(hold, identity, { ...request, message });
       const save = (): Promise<void> => this.conversations.save(hold, turn);
+      if (message) {
+        turn.typedSecrets = secretsTypedIn(runtime, request.message ?? '', message);
+        await save();
+      }
       emit({ type: 'start', conversation });
-      const dialogue = { runtime, model, identity, attended, conversation, earlier, turn, cancellation, emit, save };
-      await finish(dialogue, request);
+      const parties = { runtime, model, refusedTools: this.#refusedTools, identity, attended };
+      if (turn.status === 'running')
+        await finish({ ...parties, conversation, earlier, turn, cancellation, emit, save }, request);
       return replyOf(conversation, turn);
     } finally {
       stopListening();
@@ -113,6 +129,9 @@ export class Chat {
     const { turns } = this.#runtime.settings.chat;
     const stored = await this.conversations.lastTurns(hold.conversation, turns);
     const last = stored.at(-1);
+    // An answer to a question that was settled elsewhere is no fault: the reply tells what became of the run.
+    const offered = last?.status === 'waiting' ? pendingCalls(last).map(pendingId) : [];
+    for (const turn of stored) if (await catchUp(this.#runtime, turn)) await this.conversations.save(hold, turn);
     // A running turn that nobody holds was cut off by a crash, and a new message is no answer to what waits.
     if (last?.status === 'running' || (last?.status === 'waiting' && message)) {
       await withdrawQuestions(this.#runtime, last, identity);
@@ -122,13 +141,12 @@ export class Chat {
     if (message) {
       return { earlier: stored.slice(stored.length < turns ? 0 : 1), turn: newTurn((last?.number ?? 0) + 1, message) };
     }
-    const pending = last ? pendingCalls(last).map(pendingId) : [];
-    const unknown = [...approve, ...deny].find((id) => !pending.includes(id));
+    const unknown = [...approve, ...deny].find((id) => !offered.includes(id));
     if (!last || unknown !== undefined) {
       const cause = `The call "${unknown?.slice(0, 100)}" is not waiting for an answer in this conversation.`;
       throw new PatchbayError('conflict', `${cause} It may have had one already.`);
     }
-    last.status = 'running';
+    if (last.status === 'waiting') last.status = 'running';
     return { earlier: stored.slice(0, -1), turn: last };
   }
 }
@@ -137,6 +155,7 @@ async function finish(dialogue: Dialogue, request: ChatRequest): Promise<void> {
   const { turn, conversation, cancellation, runtime } = dialogue;
   try {
     await converse(dialogue, request);
+    await dialogue.save();
   } catch (thrown) {
     const { code, message, status, details } = cancellation.reason ?? toPatchbayError(thrown);
     // Whoever is told to try again must know what has been done already.
@@ -148,21 +167,22 @@ async function finish(dialogue: Dialogue, request: ChatRequest): Promise<void> {
     });
     await withdrawQuestions(runtime, turn, dialogue.identity);
     endEarly(turn, code === 'cancelled' ? undefined : error.toJSON());
+    // A conversation that was deleted meanwhile has nowhere to store its last turn.
+    await dialogue.save().catch((failure) => failure.code === 'conflict' || Promise.reject(failure));
     if (code !== 'cancelled') throw error;
-  } finally {
-    await dialogue.save();
   }
 }
 
-function checkRequest({ message, conversation, approve = [], deny = [] }: ChatRequest, identity: Identity): void {
+function checkRequest(request: ChatRequest, identity: Identity): void {
+  const { message, conversation, approve = [], deny = [], resume } = request;
   // Callers without a credential share one id, so they would share their conversations too.
   if (!identity.role)
     throw new PatchbayError('unauthorized', 'The chat needs a key, as "Authorization: Bearer <key>".');
   const refuse = (reason: string): never => {
     throw new PatchbayError('invalid_request', reason);
   };
-  const answers = approve.length + deny.length > 0;
-  if (answers && message !== undefined) refuse('Send either a "message", or "approve" and "deny", not both.');
+  const answers = approve.length + deny.length > 0 || resume;
+  if (answers && message !== undefined) refuse('Send either a "message", or "approve", "deny" and "resume", not both.');
   if (!answers && !message?.trim())
     refuse('The message is empty. Send a "message", or "approve" or "deny" a pending call.');
   if (answers && conversation === undefined) refuse('Say which "conversation" the answer is for.');

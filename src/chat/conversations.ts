@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PatchbayError } from '../base/errors.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import type { Backend } from '../store/backend.ts';
 import { type ConversationRow, withConversations } from '../store/conversation-tables.ts';
 import { endEarly, INTERRUPTED, showTurn, type Turn } from './turn.ts';
@@ -15,16 +16,21 @@ const PATIENCE_MS = 1500;
 export interface Hold {
   conversation: string;
   holder: string;
+  /** The latest save. The next one waits for it, so that an older state cannot be stored last. */
+  saved?: Promise<void>;
 }
 
 /** Stored conversations. One that belongs to another caller is answered exactly as one that does not exist. */
 export class Conversations {
   readonly #backend: Backend;
+  readonly #catchUp: (turn: Turn) => Promise<unknown>;
   readonly #db;
   readonly #holders = new Set<string>();
 
-  constructor(backend: Backend) {
+  /** `catchUp` brings a turn's calls up to date with their runs. */
+  constructor(backend: Backend, catchUp: (turn: Turn) => Promise<unknown>) {
     this.#backend = backend;
+    this.#catchUp = catchUp;
     this.#db = withConversations(backend.db);
   }
 
@@ -68,8 +74,14 @@ export class Conversations {
 
   /** Fails when the hold is gone, which stops the turn before it calls anything more. */
   save(hold: Hold, turn: Turn): Promise<void> {
+    const store = (): Promise<void> => this.#store(hold, turn);
+    hold.saved = hold.saved?.then(store, store) ?? store();
+    return hold.saved;
+  }
+
+  #store(hold: Hold, turn: Turn): Promise<void> {
     const { inputTokens, outputTokens } = turn.usage;
-    const values = { input_tokens: inputTokens, output_tokens: outputTokens, body: JSON.stringify(turn) };
+    const values = { input_tokens: inputTokens, output_tokens: outputTokens, body: writeJson(turn) };
     return this.#db.transaction().execute(async (db) => {
       const held = await this.#whileHeld(hold, db).set({ updated_at: Date.now() }).executeTakeFirstOrThrow();
       if (held.numUpdatedRows === 0n) {
@@ -87,7 +99,7 @@ export class Conversations {
   async lastTurns(id: string, count?: number): Promise<Turn[]> {
     const all = this.#db.selectFrom('conversation_turns').select('body').where('conversation', '=', id);
     const rows = await (count ? all.limit(count) : all).orderBy('number', 'desc').execute();
-    return rows.reverse().map(({ body }) => JSON.parse(body));
+    return rows.reverse().map(({ body }) => parseJson(body));
   }
 
   /** Newest first. `before` is the `updatedAt` of the last one on the page before. */
@@ -99,6 +111,7 @@ export class Conversations {
   async get(id: string, callerId: string): Promise<Conversation> {
     const row = await this.find(id, callerId);
     const turns = await this.lastTurns(id);
+    await Promise.all(turns.map(this.#catchUp));
     const last = turns.at(-1);
     // A turn that began or ended between these reads must not be taken for one whose process died.
     if (last?.status === 'running' && !(await this.#isActive(row.holder))) {

@@ -2,27 +2,27 @@ import { randomUUID } from 'node:crypto';
 import type { Identity } from '../access/identity.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
-import { DEFAULT_RETRY, isRepeatable, withRetries } from '../engine/retry.ts';
 import type { Model } from '../models/model.ts';
-import { CUT_REPLY, type ModelReply, type ModelRequest, requestReply } from '../models/request-reply.ts';
+import type { RefusedTools } from '../models/refused-tools.ts';
+import { CUT_REPLY, type ModelReply } from '../models/request-reply.ts';
 import { addTokens } from '../models/token-use.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { promptFor } from './prompt.ts';
-import { answerPending, runCalls } from './run-calls.ts';
-import { type Plan, Toolbox } from './toolbox.ts';
-import { callsOf, pendingCalls, type Turn } from './turn.ts';
-import type { ChatCall, ChatEvent, ChatRequest } from './types.ts';
+import { askForReply } from './ask-for-reply.ts';
+import { answerPending, runCalls, type Work } from './run-calls.ts';
+import { describeShortfall, roundsUsed } from './shortfall.ts';
+import { Toolbox } from './toolbox.ts';
+import { pendingCalls, type Turn } from './turn.ts';
+import type { ChatEvent, ChatRequest } from './types.ts';
 
 /** From a service's start: long enough for `npx`, and one that hangs holds up no later message. */
 const SERVICES_WAIT_MS = 10_000;
 const MOST_CALLS_AT_ONCE = 32;
 const TOO_MANY_CALLS = `This call did not run: make at most ${MOST_CALLS_AT_ONCE} at once.`;
-const LAST_ROUND = 'You can call no more tools now. Answer with what you have, and say what is missing.';
 
 export interface Dialogue {
   runtime: Runtime;
   model: Model;
+  refusedTools: RefusedTools;
   identity: Identity;
   /** False when there is nobody to approve a call. */
   attended: boolean;
@@ -36,39 +36,30 @@ export interface Dialogue {
 }
 
 /** Carries a turn on until it has its answer or waits for the person. */
-export async function converse(dialogue: Dialogue, answers: ChatRequest): Promise<void> {
-  const { runtime, identity, attended, turn, cancellation } = dialogue;
-  const openToolbox = (): Toolbox => new Toolbox(runtime, identity, attended);
+export async function converse(dialogue: Dialogue, request: ChatRequest): Promise<void> {
+  const { runtime, attended, earlier, turn, cancellation } = dialogue;
+  const openToolbox = async (): Promise<Toolbox> => {
+    if (request.detach) await renewIdentity(dialogue);
+    return new Toolbox(runtime, dialogue.identity, attended, [...earlier, turn]);
+  };
   const providers = [...runtime.catalog.servers.values()].flatMap((server) => server.providers);
   await cancellation.race(Promise.all(providers.map((provider) => provider.ready?.(SERVICES_WAIT_MS))));
   const waiting = turn.rounds.at(-1);
-  if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, answers, openToolbox()));
+  if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, request, await openToolbox()));
   while (pendingCalls(turn).length === 0) {
-    await dialogue.save();
-    const toolbox = openToolbox();
     const { rounds } = runtime.settings.chat;
     const last = turn.rounds.length >= rounds;
-    const limit = `The model used all ${rounds} rounds of tool calls. To allow more, raise chat.rounds in patchbay.yaml.`;
-    const reply = await askForReply(dialogue, requestFor(dialogue, toolbox, last));
+    if (last) Object.assign(turn.rounds.at(-1) ?? {}, { last });
+    const reply = await askForReply(dialogue, await openToolbox(), last);
     turn.usage = addTokens(turn.usage, reply.usage);
-    const wanted = reply.parts.filter((part) => part.type === 'tool-call');
-    if (last && wanted.length > 0) throw new PatchbayError('limit_exceeded', limit, { status: 502 });
-    const planned = new Map<ChatCall, Plan['run']>();
-    for (const [index, { toolName, input }] of wanted.entries()) {
-      // A reply that was cut may have lost some of the arguments.
-      const refusal = reply.cut ? CUT_REPLY : index >= MOST_CALLS_AT_ONCE && TOO_MANY_CALLS;
-      const plan = await toolbox.plan(
-        toolName,
-        input,
-        refusal ? new PatchbayError('limit_exceeded', refusal) : undefined,
-      );
-      const status = plan.needsApproval ? 'pending' : 'running';
-      planned.set({ id: randomUUID(), tool: plan.tool, args: plan.args, status }, plan.run);
-    }
-    const round = { parts: reply.parts, calls: [...planned.keys()] };
+    const planned = await planCalls(reply, await openToolbox());
+    if (last && planned.size > 0) throw new PatchbayError('limit_exceeded', roundsUsed(rounds), { status: 502 });
+    const { parts, providerMetadata, binding, cut } = reply;
+    const round = { parts, providerMetadata, binding, calls: [...planned.keys()] };
     turn.rounds.push(round);
     if (planned.size === 0) {
-      turn.notice = reply.cut ? CUT_REPLY : last ? limit : undefined;
+      if (cut || last) turn.shortfall = { ...turn.shortfall, ...(cut ? { cut } : { rounds }) };
+      turn.notice = turn.shortfall && describeShortfall(turn.shortfall);
       turn.status = 'done';
       return;
     }
@@ -78,34 +69,25 @@ export async function converse(dialogue: Dialogue, answers: ChatRequest): Promis
   turn.status = 'waiting';
 }
 
-function requestFor({ runtime, earlier, turn }: Dialogue, toolbox: Toolbox, last: boolean): ModelRequest {
-  const turns = [...earlier, turn];
-  const tools = toolbox.definitions(turns.flatMap(callsOf).some((call) => call.text?.includes(RESULT_LINK_PREFIX)));
-  const prompt = promptFor(turns, [...toolbox.serverNotes(), runtime.settings.chat.system, last && LAST_ROUND]);
-  return tools.length === 0 ? { prompt } : { prompt, tools, toolChoice: last ? { type: 'none' } : undefined };
+async function planCalls({ parts, cut }: ModelReply, toolbox: Toolbox): Promise<Work> {
+  const planned: Work = new Map();
+  for (const [index, { toolName, input }] of parts.filter((part) => part.type === 'tool-call').entries()) {
+    // A reply that was cut may have lost some of the arguments.
+    const refusal = cut ? CUT_REPLY : index >= MOST_CALLS_AT_ONCE && TOO_MANY_CALLS;
+    const plan = await toolbox.plan(
+      toolName,
+      input,
+      refusal ? new PatchbayError('limit_exceeded', refusal) : undefined,
+    );
+    const status = plan.needsApproval ? 'pending' : 'running';
+    planned.set({ id: randomUUID(), tool: plan.tool, args: plan.args, status }, plan.run);
+  }
+  return planned;
 }
 
-/** What the person has read of a reply that then stops stays in the turn. */
-async function askForReply({ model, turn, cancellation, emit }: Dialogue, request: ModelRequest): Promise<ModelReply> {
-  let shown = { reasoning: '', text: '' };
-  const onText = (type: 'text' | 'reasoning', text: string): void => {
-    shown[type] += text;
-    emit({ type, text });
-  };
-  emit({ type: 'round' });
-  try {
-    return await withRetries(() => requestReply(model, request, cancellation, onText), {
-      policy: DEFAULT_RETRY,
-      cancellation,
-      mayRepeat: (error) => isRepeatable(error, true),
-      onRetry({ message }, pauseMs) {
-        shown = { reasoning: '', text: '' };
-        emit({ type: 'retry', message, pauseMs });
-      },
-    });
-  } catch (error) {
-    const parts = (['reasoning', 'text'] as const).flatMap((type) => (shown[type] ? { type, text: shown[type] } : []));
-    if (parts.length > 0) turn.rounds.push({ parts, calls: [] });
-    throw error;
-  }
+/** A reply that outlives its request must not outlive its caller's rights. */
+async function renewIdentity(dialogue: Dialogue): Promise<void> {
+  const identity = await dialogue.runtime.access.asItStands(dialogue.identity);
+  if (!identity) throw new PatchbayError('forbidden', "The reply did not go on, because its caller's access ended.");
+  dialogue.identity = identity;
 }

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import type { Identity } from '../access/identity.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
+import { writeJson } from '../base/exact-json.ts';
 import { errorResult } from '../catalog/tool-result.ts';
 import type { Answer } from '../durable/types.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import { followRun } from './asking-runs.ts';
 import type { Dialogue } from './dialogue.ts';
-import { readResult } from './read-result.ts';
+import { storeResult } from './read-result.ts';
 import type { Plan, Toolbox } from './toolbox.ts';
-import { type Asking, callsOf, pendingId, type Round, type Turn } from './turn.ts';
+import { type Asking, INTERRUPTED, pendingId, type Round } from './turn.ts';
 import type { ChatCall, ChatRequest } from './types.ts';
 
-type Work = Map<ChatCall, Plan['run']>;
+export type Work = Map<ChatCall, Plan['run']>;
 
 /** Applies the person's answers to a round's pending calls, and gives the calls that can now go on. */
 export async function answerPending(
@@ -25,18 +25,20 @@ export async function answerPending(
     const call = round.calls[index] as ChatCall;
     const id = pendingId(call);
     const yes = approve.includes(id);
-    if (!yes && !deny.includes(id)) continue;
     const asking = round.asking?.[call.id];
+    if (asking && call.status === 'running') work.set(call, (from) => followRun(runtime, call, asking, from));
+    else if (call.settledElsewhere) emit({ type: 'call', call: { ...call } });
+    if (call.status !== 'pending' || !(yes || deny.includes(id))) continue;
     if (asking) {
       const answer: Answer = yes ? { action: 'accept', content: answers?.[id] ?? {} } : { action: 'decline' };
       asking.answers[asking.unanswered.shift()?.key ?? ''] = answer;
       putNextQuestion(call, asking);
-      if (!call.question) work.set(call, (from) => runtime.durable.resume(asking.state, asking.answers, from));
+      if (!call.question) work.set(call, (from) => followRun(runtime, call, asking, from));
     } else if (yes) {
       // Planned again, since the tools and the caller's rights may have changed while it waited.
       let plan = await toolbox.plan(toolName, input);
-      if (plan.tool !== call.tool) {
-        const changed = `The approval was for ${call.tool}, which this name no longer means.`;
+      if (plan.tool !== call.tool || writeJson(plan.args) !== writeJson(call.args)) {
+        const changed = `The approval was for ${call.tool}, which this call no longer means.`;
         plan = await toolbox.plan(toolName, input, new PatchbayError('conflict', changed));
       }
       call.status = 'running';
@@ -53,21 +55,17 @@ export async function answerPending(
 export async function runCalls(dialogue: Dialogue, round: Round, work: Work): Promise<void> {
   await dialogue.save();
   dialogue.cancellation.throwIfCancelled();
-  await Promise.all(
+  const ended = await Promise.allSettled(
     [...work].map(async ([call, run]) => {
       dialogue.emit({ type: 'call', call: { ...call } });
       if (call.status !== 'running') return;
       await runCall(dialogue, round, call, run);
       dialogue.emit({ type: 'call', call: { ...call } });
+      // At once, so that a crash during a slower call does not lose this one's result.
+      await dialogue.save();
     }),
   );
-}
-
-/** Cancels the runs whose questions will get no answer here. */
-export async function withdrawQuestions(runtime: Runtime, turn: Turn, identity: Identity): Promise<void> {
-  const runs = callsOf(turn).flatMap(({ question, run }) => (question && run ? run : []));
-  // One may have expired, or been answered in the inbox.
-  await Promise.allSettled(runs.map((run) => runtime.durable.cancel(run, identity)));
+  for (const outcome of ended) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
 async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Plan['run']): Promise<void> {
@@ -93,17 +91,22 @@ async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Pl
   call.run = outcome.runId ?? call.run;
   const asked = outcome.pending?.round;
   if (asked && asked.questions.length > 0) {
-    const asking = { state: asked.state, unanswered: [...asked.questions], answers: {} };
+    const asking = { unanswered: [...asked.questions], answers: {} };
     round.asking = { ...round.asking, [call.id]: asking };
     putNextQuestion(call, asking);
     return;
   }
-  const { text, media } = readResult(outcome.result, runtime.limits.result);
-  const failure = dialogue.cancellation.reason ? 'stopped' : 'error';
-  Object.assign(call, { status: outcome.result.isError ? failure : 'ok', text: runtime.secrets.mask(text), media });
+  if (outcome.pending && outcome.status === 'running' && !runtime.durable.takesOver) {
+    // This process is stopping, and another will finish the run. The conversation learns the outcome from there.
+    round.asking = { ...round.asking, [call.id]: { unanswered: [], answers: {} } };
+    throw new PatchbayError('interrupted', INTERRUPTED.message);
+  }
+  storeResult(runtime, call, outcome);
+  if (outcome.result.isError && dialogue.cancellation.reason) call.status = 'stopped';
 }
 
 function putNextQuestion(call: ChatCall, { unanswered: [next] }: Asking): void {
+  call.settledElsewhere = undefined;
   call.status = next ? 'pending' : 'running';
   call.question = next && { id: randomUUID(), message: next.message, schema: next.schema, expiresAt: next.expiresAt };
 }

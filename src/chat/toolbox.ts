@@ -11,10 +11,12 @@ import type { Entry } from '../catalog/entry.ts';
 import { RESULT_LINK_PREFIX } from '../catalog/long-results.ts';
 import type { ToolOutcome } from '../catalog/tool-calls.ts';
 import { errorResult } from '../catalog/tool-result.ts';
-import { acceptableSchema } from '../models/tool-schema.ts';
+import { adaptSchema } from '../models/tool-schema.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { inventedFields, parseArguments } from './call-arguments.ts';
 import { fitForModel, needsApproval, withoutAdminTools, withoutApprovals } from './offered-tools.ts';
+import { unmaskArguments } from './secret-labels.ts';
+import type { Turn } from './turn.ts';
 
 /** Every other name at /mcp has a server's id before it, so this one cannot collide. */
 const READ_RESOURCE: ToolListing = {
@@ -28,7 +30,7 @@ export interface Plan {
   tool: string;
   args: PlainObject;
   needsApproval: boolean;
-  run(call: Omit<Call, 'args'>): Promise<Pick<ToolOutcome, 'result' | 'pending'> & { runId?: string }>;
+  run(call: Omit<Call, 'args'>): Promise<Pick<ToolOutcome, 'result'> & Partial<ToolOutcome>>;
 }
 
 /** One caller's tools at one moment, as the model sees them. */
@@ -37,26 +39,30 @@ export class Toolbox {
   readonly #identity: Identity;
   readonly #endpoint: Endpoint;
   readonly #attended: boolean;
+  readonly #turns: readonly Turn[];
 
   /** `attended` is false when there is nobody to approve a call. */
-  constructor(runtime: Runtime, identity: Identity, attended: boolean) {
+  constructor(runtime: Runtime, identity: Identity, attended: boolean, turns: readonly Turn[]) {
     const all = withoutAdminTools(runtime.catalog.endpoint(undefined) as Endpoint);
     this.#runtime = runtime;
     this.#identity = identity;
     this.#attended = attended;
+    this.#turns = turns;
     this.#endpoint = fitForModel(attended ? all : withoutApprovals(all, runtime.settings.chat.allow), identity);
   }
 
   definitions(withReadResource: boolean): LanguageModelV3FunctionTool[] {
-    const listings = [...this.#endpoint.listTools(this.#identity), ...(withReadResource ? [READ_RESOURCE] : [])];
-    return listings.map(({ name, title, description, inputSchema }) => ({
-      type: 'function',
-      name,
-      description: description ?? title,
-      inputSchema: acceptableSchema(inputSchema),
-      // Left to itself, OpenAI makes every optional argument a required one.
-      ...(this.#runtime.settings.model.provider === 'openai' && { strict: false }),
-    }));
+    const listings = this.#endpoint.listTools(this.#identity);
+    return (withReadResource && listings.length > 0 ? [...listings, READ_RESOURCE] : listings).map(
+      ({ name, title, description, inputSchema }) => ({
+        type: 'function',
+        name,
+        description: description ?? title,
+        inputSchema: adaptSchema(inputSchema).schema,
+        // Left to itself, OpenAI makes every optional argument a required one.
+        ...(this.#runtime.settings.model.provider === 'openai' && { strict: false }),
+      }),
+    );
   }
 
   /** What each server says of itself, as an MCP client would pass on, and which ones are out of service. */
@@ -73,21 +79,23 @@ export class Toolbox {
 
   /** With `refusal`, the call is recorded as failing for that reason and does not run. */
   async plan(name: string, written: string, refusal?: PatchbayError): Promise<Plan> {
-    const { args, fault } = parseArguments(written);
+    const { args: given, fault } = parseArguments(written);
+    const named = this.#endpoint.entries.find(name, this.#identity);
+    const args = named ? adaptSchema(named.listing.inputSchema).restoreNames(given) : given;
     if (name === READ_RESOURCE.name && !refusal) return this.#readResource(args);
     const target = this.#endpoint.resolve(name, args, this.#identity);
     if (!target) return this.#refuse(name, args, this.#endpoint.unknownTool(name, this.#identity));
     const { entry } = target;
     const needsYes = needsApproval(entry, this.#runtime.settings.chat.allow);
+    const real = unmaskArguments(this.#runtime, target.args, this.#turns);
     try {
       if (refusal) throw refusal;
-      const faults = fault ? [fault] : inventedFields(target.args, entry.listing.inputSchema);
+      const faults = fault ? [fault] : [...inventedFields(target.args, entry.listing.inputSchema), ...real.faults];
       // Fields put beside `arguments` in a `call_tool` would be lost on the way.
-      const named = this.#endpoint.entries.find(name, this.#identity);
       if (named && named !== entry) faults.push(...inventedFields(args, named.listing.inputSchema));
       if (faults.length > 0) throw invalidArguments(entry.tool.name, faults);
       // Nobody should be asked to approve a call that would be refused.
-      if (needsYes) await entry.tool.check?.(target.args);
+      if (needsYes) await entry.tool.check?.(real.args);
       if (needsYes && !this.#attended) {
         throw new PatchbayError(
           'forbidden',
@@ -102,7 +110,7 @@ export class Toolbox {
       args: target.args,
       // A tool with `confirm` asks for itself, and the person should be asked once.
       needsApproval: needsYes && !entry.tool.confirm,
-      run: (call) => this.#runtime.tools.callTarget(target, { ...call, args: target.args }),
+      run: (call) => this.#runtime.tools.callTarget({ ...target, args: real.args }, { ...call, args: real.args }),
     };
   }
 

@@ -3,7 +3,7 @@ import type { ErrorData } from '../base/errors.ts';
 import type { Question } from '../durable/types.ts';
 import type { TokenUse } from '../models/token-use.ts';
 
-/** Either a `message`, or answers to what is pending. */
+/** One of a `message`, answers to what is pending, and `resume`. */
 export interface ChatRequest {
   message?: string;
   conversation?: string;
@@ -11,6 +11,10 @@ export interface ChatRequest {
   deny?: string[];
   /** For an approved question whose schema has fields: their values, by the question's id. */
   answers?: Record<string, Record<string, unknown>>;
+  /** Goes on with a waiting turn whose questions were settled elsewhere. Any other turn is given back as it is. */
+  resume?: boolean;
+  /** The reply goes on if the connection closes. */
+  detach?: boolean;
 }
 
 /** What a running tool asks the person. Its `id` is the one to approve or deny, in place of the call's. */
@@ -31,8 +35,12 @@ export interface ChatCall extends Pending {
   status: 'pending' | 'running' | 'ok' | 'error' | 'denied' | 'stopped';
   /** The id of its record. */
   run?: string;
+  /** Its question was answered in the inbox, expired, or ended with its run. */
+  settledElsewhere?: boolean;
   /** The result as the model reads it. */
   text?: string;
+  /** Why it failed, for the person. */
+  error?: Pick<ErrorData, 'code' | 'message'>;
   /** For the person alone. `data` is base64. */
   media?: { type: 'image' | 'audio'; mimeType: string; data: string }[];
 }
@@ -44,6 +52,14 @@ export interface ChatRound {
   calls: ChatCall[];
 }
 
+/** What a turn's `notice` says, for a reader that has words of its own. */
+export interface Shortfall {
+  cut?: boolean;
+  /** It used all of this many rounds. */
+  rounds?: number;
+  refusedTools?: string[];
+}
+
 /** A message with everything that followed from it. */
 export interface ChatTurn {
   message: string;
@@ -53,6 +69,7 @@ export interface ChatTurn {
   usage: TokenUse;
   /** Why the answer may be incomplete. */
   notice?: string;
+  shortfall?: Shortfall;
   error?: ErrorData;
 }
 

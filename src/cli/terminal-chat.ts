@@ -2,6 +2,7 @@ import { createInterface, type Interface } from 'node:readline';
 import type { Identity } from '../access/identity.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { writeJson } from '../base/exact-json.ts';
 import { type Chat, stoppedByPerson } from '../chat/chat.ts';
 import type { ChatCall, ChatEvent, ChatReply, ChatRequest, Pending } from '../chat/types.ts';
 import type { Answer } from '../durable/types.ts';
@@ -16,12 +17,13 @@ function preview(text: string): string {
   return start === line ? line : `${start}…`;
 }
 
-function describeCall({ tool, args, status, text = '', media, run }: ChatCall): string | undefined {
+function describeCall({ tool, args, status, text = '', media, run, settledElsewhere }: ChatCall): string | undefined {
   if (status === 'pending') return undefined;
-  if (status === 'running') return `→ ${tool} ${preview(JSON.stringify(args))}`;
+  if (status === 'running') return `→ ${tool} ${preview(writeJson(args))}`;
   if (status === 'denied') return `✗ ${tool} was not approved`;
   const shown = media ? `${media.map((item) => item.mimeType).join(', ')}, which the record holds` : preview(text);
-  return `${status === 'ok' ? '✓' : '✗'} ${tool}: ${shown}${run ? ` (run ${run})` : ''}`;
+  const whose = settledElsewhere ? `${tool}, whose question was settled outside the chat` : tool;
+  return `${status === 'ok' ? '✓' : '✗'} ${whose}: ${shown}${run ? ` (run ${run})` : ''}`;
 }
 
 /** The chat in a terminal. The model's words go to standard output, and all else to standard error. */
@@ -88,7 +90,7 @@ export class TerminalChat {
 
   async #put({ tool, args, question }: Pending): Promise<Answer> {
     const asks = question ? 'has a question' : 'may change something';
-    this.#note(`${tool} ${asks}. Its arguments: ${JSON.stringify(args, null, 2)}`);
+    this.#note(`${tool} ${asks}. Its arguments: ${writeJson(args, 2)}`);
     if (this.#input)
       return askQuestion(question ?? { message: `The model wants to run ${tool}.`, schema: {} }, (prompt) =>
         this.#ask(prompt),

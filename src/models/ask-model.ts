@@ -1,6 +1,6 @@
 import type { LanguageModelV3Prompt } from '@ai-sdk/provider';
 import { messageOf, PatchbayError } from '../base/errors.ts';
-import { parseExactJson } from '../base/exact-json.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { lazyValidator, type Validator } from '../catalog/schema-validator.ts';
 import type { ModelPrompt } from '../engine/run-host.ts';
@@ -21,12 +21,14 @@ export async function askModel(
 ): Promise<{ text: string; data: unknown }> {
   const model = await openModel(host);
   // Providers that enforce a schema each accept a different subset of JSON Schema; words work for all of it.
-  const format = output && `Answer with JSON alone, which fits this JSON Schema: ${JSON.stringify(output)}`;
+  const format = output && `Answer with JSON alone, which fits this JSON Schema: ${writeJson(output)}`;
   const instructions = [system, format].filter(Boolean).join('\n\n');
   const messages: LanguageModelV3Prompt = [{ role: 'user', content: [{ type: 'text', text: prompt }] }];
   if (instructions) messages.unshift({ role: 'system', content: instructions });
   const responseFormat = output?.type === 'object' ? ({ type: 'json' } as const) : undefined;
-  const reply = await requestReply(model, { prompt: messages, responseFormat }, context.cancellation);
+  const reply = await requestReply(model, { prompt: messages, responseFormat }, context.cancellation, (_type, piece) =>
+    context.host.allowance.take(Buffer.byteLength(piece)),
+  );
   const usage = addTokens(spent.get(context) ?? NO_TOKENS, reply.usage);
   spent.set(context, usage);
   context.trace.note({ model: model.api.modelId, usage });
@@ -44,7 +46,7 @@ function dataIn(text: string, schema: PlainObject): unknown {
     );
   let data: unknown;
   try {
-    data = parseExactJson(text.trim().replace(/^```(?:json)?(.*)```$/s, '$1'));
+    data = parseJson(text.trim().replace(/^```(?:json)?(.*)```$/s, '$1'));
   } catch (error) {
     throw unfit(`it is not JSON (${messageOf(error)})`);
   }

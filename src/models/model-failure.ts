@@ -11,13 +11,16 @@ export function modelFailure(thrown: unknown, model: Model): PatchbayError {
   if (thrown instanceof PatchbayError) return thrown;
   const { label } = model.provider;
   // An error event in a stream arrives as plain data.
-  const said = isPlainObject(thrown) && !(thrown instanceof Error) ? JSON.stringify(thrown) : messageOf(thrown);
-  const quote = model.secrets.mask(said).slice(0, LONGEST_QUOTE).replace(/\.$/, '');
+  const message = isPlainObject(thrown) && !(thrown instanceof Error) ? JSON.stringify(thrown) : messageOf(thrown);
   const refusal = APICallError.isInstance(thrown) ? thrown : undefined;
+  // Of JSON in a shape that the package does not know, such as Gemini's list, it gives only the status line.
+  const unread = refusal?.data === undefined && /^\s*[[{]/.test(refusal?.responseBody ?? '');
+  const said = (unread && refusal?.responseBody?.replace(/\s+/g, ' ')) || message;
+  const quote = model.secrets.mask(said).slice(0, LONGEST_QUOTE).replace(/\.$/, '');
   const status = refusal?.statusCode;
   if (refusal && status === undefined) {
-    const message = `${label} could not be reached (${quote}). Check the network and the model's address.`;
-    return new PatchbayError('model_error', message, { retry: 'transient' });
+    const away = `${label} could not be reached (${quote}). Check the network and the model's address.`;
+    return new PatchbayError('model_error', away, { retry: 'transient' });
   }
   if (!refusal || status === undefined || status < 300) {
     return new PatchbayError('model_error', `${label} broke off its reply (${quote}). Try again.`, {
@@ -30,7 +33,7 @@ export function modelFailure(thrown: unknown, model: Model): PatchbayError {
   return new PatchbayError('model_error', `${label} answered ${status}: ${quote}. ${remedy}`, {
     retry: refusal.isRetryable && !unpaid ? 'transient' : undefined,
     retryAfterMs: retryAfterMs(refusal.responseHeaders?.['retry-after']),
-    details: { status },
+    details: { status, said: quote },
   });
 }
 

@@ -3,6 +3,7 @@ import { PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { Env } from '../definition/surroundings.ts';
+import { unmarkNumbers } from './long-numbers.ts';
 import type { ModelSettings } from './model-schema.ts';
 import { type ModelProvider, PROVIDERS } from './providers.ts';
 
@@ -20,6 +21,8 @@ export interface Model {
   provider: ModelProvider;
   settings: ModelSettings;
   keyVariable: string | undefined;
+  /** Its signed reasoning is good only after the very tools and messages that it followed. */
+  bindsReasoning: boolean;
   secrets: Secrets;
   limits: Limits;
 }
@@ -41,14 +44,17 @@ export function chooseModel({ settings: { model }, env }: ModelHost) {
   return { provider, name: model.name ?? provider.name ?? '', url, keyVariable, key, problem };
 }
 
-/** `fetch` would carry a key in a header such as x-api-key to wherever a redirect points. */
-const fetchWithoutRedirects: typeof fetch = (address, init) => fetch(address, { ...init, redirect: 'manual' });
+/** Following a redirect would carry a key in a header such as x-api-key to wherever it points. */
+const send: typeof fetch = (address, init) =>
+  fetch(address, { ...init, body: unmarkNumbers(String(init?.body)), redirect: 'manual' });
 
 export async function openModel(host: ModelHost): Promise<Model> {
   const { provider, name, url, keyVariable, key, problem } = chooseModel(host);
   if (problem) throw new PatchbayError('missing_env', problem, { status: 503 });
   const { secrets, limits } = host;
   if (key) secrets.add(key, `[secret ${keyVariable}]`);
-  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: fetchWithoutRedirects });
-  return { api, provider, settings: host.settings.model, keyVariable, secrets, limits };
+  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: send });
+  // Gateways serve Claude under the other APIs too.
+  const bindsReasoning = provider === PROVIDERS.anthropic || /claude/i.test(name);
+  return { api, provider, settings: host.settings.model, keyVariable, bindsReasoning, secrets, limits };
 }

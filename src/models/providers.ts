@@ -1,4 +1,5 @@
 import type { JSONObject, LanguageModelV3 } from '@ai-sdk/provider';
+import { markToolInputs } from './long-numbers.ts';
 import type { ModelSettings } from './model-schema.ts';
 
 interface Access {
@@ -17,6 +18,8 @@ export interface ModelProvider {
   options?: JSONObject;
   /** The key under which its package looks for options. */
   optionsKey: string;
+  /** Its servers add fields to their replies that its package does not know. */
+  addsFields?: boolean;
   load(name: string, access: Access): Promise<LanguageModelV3>;
 }
 
@@ -49,11 +52,15 @@ export const PROVIDERS: Record<ModelSettings['provider'], ModelProvider> = {
     keyVariable: 'ANTHROPIC_API_KEY',
     urlVariable: 'ANTHROPIC_BASE_URL',
     optionsKey: 'anthropic',
-    load: async (name, access) => (await import('@ai-sdk/anthropic')).createAnthropic(access)(name),
+    async load(name, access) {
+      const { createAnthropic } = await import('@ai-sdk/anthropic');
+      return createAnthropic({ ...access, fetch: (...request) => access.fetch(...request).then(markToolInputs) })(name);
+    },
   },
   'openai-compatible': {
     label: 'The model server',
     optionsKey: 'compatible',
+    addsFields: true,
     async load(name, access) {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
       return createOpenAICompatible({ ...access, name: 'compatible', includeUsage: true })(name);

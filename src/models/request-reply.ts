@@ -9,24 +9,33 @@ import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { formatBytes, formatDuration } from '../base/quantities.ts';
+import { unmarkNumbers } from './long-numbers.ts';
 import type { Model } from './model.ts';
 import { modelFailure } from './model-failure.ts';
+import { OwnFields } from './own-fields.ts';
+import { type ModelRequest, prepareRequest } from './prepare-request.ts';
 import type { TokenUse } from './token-use.ts';
-
-export type ModelRequest = Pick<LanguageModelV3CallOptions, 'prompt' | 'tools' | 'toolChoice' | 'responseFormat'>;
 
 /** `providerMetadata` holds what must go back with the part, such as the signature of reasoning. */
 export type ReplyPart = Extract<LanguageModelV3Content, { type: 'text' | 'reasoning' | 'tool-call' }>;
 
-export interface ModelReply {
+/** All of a reply that a later request sends back. */
+export interface Replayable {
   parts: ReplyPart[];
+  /** The provider's own fields of the message as a whole. */
+  providerMetadata?: SharedV3ProviderMetadata;
+  /** What the provider's fields are good for: see `prepareRequest`. */
+  binding?: string;
+}
+
+export interface ModelReply extends Replayable {
   usage: TokenUse;
   /** It reached the most tokens that a reply may have. */
   cut: boolean;
 }
 
 type OnText = (type: 'text' | 'reasoning', text: string) => void;
-type Generated = Pick<LanguageModelV3GenerateResult, 'content' | 'finishReason' | 'usage'>;
+type Generated = Pick<LanguageModelV3GenerateResult, 'content' | 'finishReason' | 'usage' | 'response'>;
 
 /** DeepSeek reports these inside a successful reply. */
 const INTERRUPTIONS = ['insufficient_system_resource', 'aborted'];
@@ -39,11 +48,13 @@ export const joinParts = (parts: readonly ReplyPart[], type: 'text' | 'reasoning
 /** One attempt at one reply. */
 export async function requestReply(
   model: Model,
-  request: ModelRequest,
+  given: ModelRequest,
   cancellation: Cancellation,
   onText: OnText = () => {},
 ): Promise<ModelReply> {
   const { api, provider, settings, limits } = model;
+  const { request, binding } = prepareRequest(model, given);
+  const ownFields = provider.addsFields ? new OwnFields() : undefined;
   const attempt = new Cancellation();
   const unlink = cancellation.onCancel((reason) => attempt.cancel(reason));
   // Keep-alive comments never get this far, so only real data puts it off.
@@ -53,7 +64,8 @@ export async function requestReply(
   }, settings.timeout);
   let received = 0;
   const onPart = (part: LanguageModelV3StreamPart): void => {
-    silence.refresh();
+    if (part.type === 'raw') ownFields?.read(part.rawValue);
+    else silence.refresh();
     if ('delta' in part) received += Buffer.byteLength(part.delta);
     if (received > limits.reply) {
       const cause = `The model's reply is over ${formatBytes(limits.reply)}.`;
@@ -67,12 +79,22 @@ export async function requestReply(
     maxOutputTokens: settings.maxTokens,
     providerOptions: { [provider.optionsKey]: { ...provider.options, ...settings.options } },
     abortSignal: attempt.signal,
+    includeRawChunks: !!ownFields,
   };
   try {
-    if (settings.stream) return checked(await gather((await api.doStream(options)).stream, onPart), model);
-    const reply = checked(await api.doGenerate(options), model);
-    for (const part of reply.parts) if (part.type !== 'tool-call') onText(part.type, part.text);
-    return reply;
+    const generated = settings.stream
+      ? await gather((await api.doStream(options)).stream, onPart)
+      : await api.doGenerate(options);
+    const reply = checked(generated, model);
+    if (!settings.stream) {
+      ownFields?.read(generated.response?.body);
+      for (const part of reply.parts) if (part.type !== 'tool-call') onText(part.type, part.text);
+    }
+    for (const [position, call] of reply.parts.filter((part) => part.type === 'tool-call').entries()) {
+      call.input = unmarkNumbers(call.input);
+      if (ownFields) call.providerMetadata = ownFields.ofCall(call.toolCallId, position);
+    }
+    return { ...reply, providerMetadata: ownFields?.ofMessage(), binding };
   } catch (thrown) {
     throw attempt.reason ?? modelFailure(thrown, model);
   } finally {

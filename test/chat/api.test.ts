@@ -11,7 +11,7 @@ async function serveShop(script, env = {}) {
   const key = await runtime.access.keys.create('ann');
   const chat = (body, headers = {}) => post(`${url}/api/chat`, body, { ...bearer(key), ...headers });
   const api = (method, path, as = key) => fetch(`${url}/api${path}`, { method, headers: bearer(as) });
-  return { ...shop, url, key, admin, chat, api };
+  return { ...shop, runtime, url, key, admin, chat, api };
 }
 
 test('any key may chat, approve, list, read and delete, and nobody else sees its conversations', async () => {
@@ -65,6 +65,45 @@ test('closing the stream stops the reply, and the conversation goes on', async (
   expect((await chat({ conversation, message: 'Go on' })).body.text).toBe('The end');
   const { turns } = await (await api('GET', `/conversations/${conversation}`)).json();
   expect(turns[0]).toMatchObject({ status: 'stopped', rounds: [{ text: 'Once' }] });
+});
+
+/** Sends a message with `detach`, and hangs up as soon as it is accepted. */
+async function sendAndLeave({ url, key }, message) {
+  const headers = { ...bearer(key), ...STREAM, 'content-type': 'application/json' };
+  const body = JSON.stringify({ message, detach: true });
+  const response = await fetch(`${url}/api/chat`, { method: 'POST', headers, body });
+  let received = '';
+  for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+    received += chunk;
+    if (eventsIn(received).length > 0) return eventsIn(received)[0].conversation;
+  }
+}
+
+test('a detached reply goes on without its connection, and its words so far can be read', async () => {
+  const shop = await serveShop([{ text: 'Once', ending: 'hang' }]);
+  const path = `/conversations/${await sendAndLeave(shop, 'A story')}`;
+  const turns = async () => (await (await shop.api('GET', path)).json()).turns;
+  await expect.poll(turns, { timeout: 20_000 }).toMatchObject([{ status: 'running', rounds: [{ text: 'Once' }] }]);
+  await shop.api('POST', `${path}/stop`);
+  await expect.poll(turns, { timeout: 20_000 }).toMatchObject([{ status: 'stopped', rounds: [{ text: 'Once' }] }]);
+});
+
+test('a detached reply calls nothing once its key is revoked', async () => {
+  const shop = await serveShop(async () => {
+    await shop.runtime.access.keys.revoke('ann');
+    return { calls: [['shop__price', { item: 'tea' }]] };
+  });
+  const { conversations } = (await openChat(shop)).chat;
+  const conversation = await sendAndLeave(shop, 'Tea?');
+  const ended = [{ status: 'failed', error: { code: 'forbidden' }, rounds: [] }];
+  await expect.poll(() => conversations.lastTurns(conversation), { timeout: 20_000 }).toMatchObject(ended);
+});
+
+test("a caller's detached replies are bounded, and another caller's are not held up", async () => {
+  const shop = await serveShop(() => ({ ending: 'hang' }));
+  for (let count = 0; count < 10; count++) await sendAndLeave(shop, 'Hi');
+  expect((await shop.chat({ message: 'Hi', detach: true })).status).toBe(429);
+  expect(await sendAndLeave({ ...shop, key: shop.admin }, 'Hi')).toEqual(expect.any(String));
 });
 
 test('a bad request keeps its status, streamed or not, and costs no tokens', async () => {

@@ -1,7 +1,10 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { answerQuery } from '../../src/chat/answer-query.ts';
+import { answerQuestion, listApprovals } from '../../src/durable/inbox.ts';
+import { withDurableRuns } from '../../src/durable/tables.ts';
+import { applyRetention } from '../../src/store/upkeep.ts';
 import { form } from '../services/answering.ts';
 import { fixture, node, serviceFile } from '../services/hosting.ts';
 import { runCli } from '../support/serve.ts';
@@ -27,6 +30,21 @@ tools:
     confirm: true
     steps:
       - http: { connection: till, method: POST, path: /orders/close }
+  hurry:
+    steps:
+      - { ask: { message: Now? }, timeout: 50ms }
+  linger:
+    task: true
+    steps:
+      - ask: { message: Begin? }
+      - progress: Begun
+      - wait: 1s
+    result: Finished
+  twice:
+    steps:
+      - ask: { message: First? }
+      - ask: { message: Second? }
+    result: Both
   survey:
     steps:
       - parallel:
@@ -94,6 +112,123 @@ test('a question whose run has ended elsewhere goes back to the model as an erro
   await runtime.durable.cancel(asked.calls[0].run, localIdentity());
   expect(await send(yes(asked, { amount: 5 }))).toMatchObject({ status: 'done', calls: [{ status: 'error' }] });
   expect(orders).toEqual(['hold']);
+});
+
+describe('a question that is settled outside the chat', () => {
+  async function answerInInbox(runtime, action, { ends = true } = {}) {
+    const [{ run, questions }] = await listApprovals(runtime);
+    await answerQuestion(runtime, run.id, questions[0].key, { action }, localIdentity());
+    if (ends) await ended(runtime, run.id);
+  }
+  const ended = (runtime, run) =>
+    vi.waitFor(
+      async () => expect((await (await runtime.durable.load()).ledger.get(run)).status).not.toBe('running'),
+      20_000,
+    );
+  const shownCall = async (chat, { conversation }) =>
+    (await chat.conversations.get(conversation, 'local')).turns[0].rounds[0].calls[0];
+
+  test.each([
+    ['a new message', ({ conversation }) => ({ conversation, message: 'Well?' })],
+    ['resume', ({ conversation }) => ({ conversation, resume: true })],
+    ['a late yes', (asked) => yes(asked)],
+    ['a late no', ({ conversation, pending }) => ({ conversation, deny: [pending[0].id] })],
+  ])('is shown as it ended, and the model is told after %s', async (_next, request) => {
+    const { send, chat, runtime, model, orders } = await openDesk('close');
+    const asked = await send('Close');
+    await answerInInbox(runtime, 'accept');
+    const real = { status: 'ok', text: 'ordered', settledElsewhere: true, question: undefined };
+    expect(await shownCall(chat, asked)).toMatchObject(real);
+    await send(request(asked));
+    expect(model.requests[1].messages.find(({ role }) => role === 'tool').text).toMatch(/outside the chat.*ordered/s);
+    expect(await shownCall(chat, asked)).toMatchObject({ status: 'ok', text: 'ordered' });
+    expect(orders).toEqual(['close']);
+  });
+
+  test('a no, an expiry and a run that may no longer go on are each shown as what they were', async () => {
+    const denied = await openDesk('close');
+    const first = await denied.send('Close');
+    await answerInInbox(denied.runtime, 'decline');
+    expect(await shownCall(denied.chat, first)).toMatchObject({
+      status: 'error',
+      text: expect.stringContaining('was no'),
+    });
+
+    const { runtime, send, chat, orders } = denied;
+    const key = await runtime.access.keys.create('ann');
+    const identity = await runtime.access.authenticate(`Bearer ${key}`);
+    const { conversation } = await send('Close', { identity });
+    await runtime.access.keys.revoke('ann');
+    await answerInInbox(runtime, 'accept');
+    const [{ rounds }] = (await chat.conversations.get(conversation, identity.caller.id)).turns;
+    expect(rounds[0].calls).toMatchObject([{ status: 'error', text: expect.stringContaining('did not go on') }]);
+    expect(orders).toEqual([]);
+
+    const late = await openDesk('hurry');
+    const second = await late.send('Hurry');
+    await ended(late.runtime, second.calls[0].run);
+    const call = await shownCall(late.chat, second);
+    expect([call.question, call.text]).toEqual([undefined, expect.stringContaining('No answer came')]);
+  });
+
+  test("the run's next question comes to the chat, and a late yes does not answer it", async () => {
+    const { send, runtime } = await openDesk('twice');
+    const first = await send('Ask');
+    await answerInInbox(runtime, 'accept', { ends: false });
+    const second = await send(yes(first));
+    expect(second.pending).toMatchObject([{ question: { message: 'Second?' } }]);
+    expect((await send(yes(second))).text).toBe('Both');
+  });
+
+  test('a run that goes on is not cancelled by a new message, and its end is learnt later', async () => {
+    const { send, chat, runtime, model } = await openShop(
+      [{ calls: [['desk__twice']] }, { text: 'Hm' }, { text: 'Ah' }],
+      {
+        'servers/desk.yaml': DESK,
+      },
+    );
+    const asked = await send('Ask');
+    const { conversation } = asked;
+    await answerInInbox(runtime, 'accept', { ends: false });
+    await send({ conversation, message: 'Well?' });
+    await vi.waitFor(() => answerInInbox(runtime, 'accept'), 20_000);
+    await send({ conversation, message: 'And now?' });
+    const told = model.requests.slice(1).map(({ messages }) => messages.find(({ role }) => role === 'tool').text);
+    expect(told).toEqual([expect.stringContaining('has not ended'), expect.stringContaining('Both')]);
+    expect((await shownCall(chat, asked)).status).toBe('ok');
+  });
+
+  test('its outcome is read from the record once the run itself is no longer kept', async () => {
+    const { send, runtime } = await openDesk('close');
+    const { conversation } = await send('Close');
+    await answerInInbox(runtime, 'accept');
+    await withDurableRuns(runtime.store.db).deleteFrom('durable_runs').execute();
+    expect((await send({ conversation, resume: true })).text).toContain('ordered');
+    expect((await send({ conversation, resume: true })).status).toBe('done');
+  });
+});
+
+test('an approved run that another process finishes is shown with its real result', async () => {
+  const desk = await openDesk('linger');
+  const asked = await desk.send('Go');
+  const onEvent = (event) => event.type === 'progress' && desk.runtime.durable.handOver();
+  await expect(desk.send(yes(asked), { onEvent })).rejects.toThrow('Patchbay stopped');
+  await desk.runtime.close();
+  const { chat, runtime } = await openChat(desk);
+  await runtime.durable.work(asked.calls[0].run);
+  const [{ rounds }] = (await chat.conversations.get(asked.conversation, 'local')).turns;
+  expect(rounds[0].calls).toMatchObject([{ status: 'ok', text: 'Finished' }]);
+});
+
+test.each(['close', 'refund', 'survey'])('deleting the conversation ends the waiting run of %s', async (tool) => {
+  const desk = await openDesk(tool);
+  const { conversation, calls } = await desk.send('Go');
+  await desk.runtime.close();
+  const { chat, runtime } = await openChat(desk);
+  await applyRetention(runtime.store.backend, { ageMs: -1, bytes: 1e12 }, () => false);
+  await chat.remove(conversation, localIdentity());
+  expect((await runtime.store.runs.get(calls[0].run)).status).toBe('cancelled');
+  expect(await listApprovals(runtime)).toEqual([]);
 });
 
 test('the terminal asks for each field', async () => {

@@ -3,7 +3,7 @@ import { localIdentity } from '../../src/access/identity.ts';
 import { Chat } from '../../src/chat/chat.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { latestResults, startModel } from '../support/model.ts';
-import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
+import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 
 export const SHOP = `
 connections:
@@ -69,5 +69,14 @@ export async function openChat({ dir, env }) {
 export async function openShop(script, files = {}, env = {}) {
   const shop = await prepareShop(script, files);
   Object.assign(shop.env, env);
+  return { ...shop, ...(await openChat(shop)) };
+}
+
+/** The shop with these `model` settings, at the mock. `settings` is the rest of patchbay.yaml. */
+export async function openWithModel(modelSettings, script, files = {}, settings = '') {
+  const shop = await prepareShop(script, files);
+  const url = shop.model.url + (modelSettings.includes('gemini') ? '/v1beta/openai' : '');
+  const model = `model: { url: "${url}", keyVariable: DEEPSEEK_API_KEY, ${modelSettings} }`;
+  writeFiles(shop.dir, { 'patchbay.yaml': `${model}\n${settings}` });
   return { ...shop, ...(await openChat(shop)) };
 }

@@ -1,4 +1,9 @@
 // The rules and the stream format of each model API, as its maker documents them.
+import { hash } from 'node:crypto';
+import Ajv from 'ajv/dist/2020.js';
+import { parseJson, writeJson } from '../../src/base/exact-json.ts';
+
+const ajv = new Ajv();
 
 /** Small pieces, so that a reader must join them. */
 const pieces = (text = '') => text.match(/.{1,7}/gsu) ?? [];
@@ -11,14 +16,16 @@ function toolFault(tools, longestName, checksSchemas) {
     if (!new RegExp(`^[\\w-]{1,${longestName}}$`).test(name)) return `Invalid tool name "${name}".`;
     if (schema?.type !== 'object') return `The schema of ${name} must be an object.`;
     if (checksSchemas && ['anyOf', 'oneOf', 'allOf'].some((key) => key in schema)) return `${name} is a union.`;
+    if (checksSchemas && !ajv.validateSchema(schema)) return `JSON schema is invalid: ${ajv.errorsText()}`;
     if (lacksItems(schema)) return `Invalid schema for ${name}: array schema missing items.`;
   }
 }
 
-const lacksItems = (node) =>
-  typeof node === 'object' &&
-  !!node &&
-  ((node.type === 'array' && !node.items) || Object.values(node).some(lacksItems));
+const anywhere = (node, holds) =>
+  typeof node === 'object' && !!node && (holds(node) || Object.values(node).some((inner) => anywhere(inner, holds)));
+const lacksItems = (schema) => anywhere(schema, (node) => node.type === 'array' && !node.items);
+const hasUnsafeKey = (schema) =>
+  anywhere(schema, (node) => Object.keys(node.properties ?? {}).some((key) => !/^[\w.-]{1,64}$/.test(key)));
 
 function pairingFault(messages) {
   let open: string[] = [];
@@ -84,6 +91,41 @@ const chatCompletions = {
   end: 'data: [DONE]\n\n',
 };
 
+const thoughtSignature = (model, id) => hash('sha256', `${model} ${id}`, 'base64');
+
+/** Gemini's Chat Completions: calls come whole and without an index, and the first of each reply is signed. */
+const gemini = {
+  ...chatCompletions,
+  error: (message, code) => [{ error: { code, message, status: 'INVALID_ARGUMENT' } }],
+  fault(request) {
+    const { body, tools } = request;
+    const turnStart = body.messages.findLastIndex(({ role }) => role === 'user');
+    for (const [index, { tool_calls: [first] = [] }] of body.messages.entries()) {
+      const signature = first?.extra_content?.google?.thought_signature;
+      if (signature && signature !== thoughtSignature(body.model, first.id)) return 'Corrupted thought signature.';
+      if (first && !signature && index > turnStart)
+        return `Function call ${first.function.name} is missing a thought_signature.`;
+    }
+    const misplaced = (node) => typeof node.type === 'string' && node.type !== 'object' && node.properties;
+    const position = tools.findIndex(({ schema }) => anywhere(schema, misplaced));
+    if (position >= 0) return `tools[0].function_declarations[${position}].parameters: only allowed for OBJECT type`;
+    return chatCompletions.fault(request);
+  },
+  *events(reply, request) {
+    const { choices, usage } = gemini.whole(reply, request);
+    const { tool_calls, ...rest } = choices[0].message;
+    yield { choices: [{ index: 0, delta: rest }] };
+    for (const call of tool_calls) yield { choices: [{ index: 0, delta: { role: 'assistant', tool_calls: [call] } }] };
+    yield { choices: [{ index: 0, delta: {}, finish_reason: 'stop' }], usage };
+  },
+  whole(reply, { body }) {
+    const whole = chatCompletions.whole({ ...reply, reasoning: undefined });
+    const [first] = whole.choices[0].message.tool_calls;
+    if (first) first.extra_content = { google: { thought_signature: thoughtSignature(body.model, first.id) } };
+    return whole;
+  },
+};
+
 const openaiResponses = {
   keyOf: chatCompletions.keyOf,
   read(body) {
@@ -132,6 +174,34 @@ const openaiResponses = {
   },
 };
 
+const isThinking = (block) => block.type === 'thinking';
+const digest = (value) => hash('sha256', writeJson(value)).slice(0, 16);
+
+/** A thinking block is bound to the system prompt, the tools and the messages before it, and names the block before it. */
+function signThinking({ system, tools }, messages, thinking) {
+  const prefix = messages.map(({ role, content }) => [role, content.filter((block) => !isThinking(block))]);
+  const previous = messages.flatMap(({ content }) => content).findLast(isThinking);
+  return `${digest([system, tools, prefix, thinking])}.${previous?.signature.split('.')[0] ?? ''}`;
+}
+
+/** Leaving out the earliest blocks is allowed, and leaving out one between two others is not. */
+function bindingFault(body) {
+  for (const [index, { content }] of body.messages.entries()) {
+    const block = content.find(isThinking);
+    if (block && !block.signature.startsWith(signThinking(body, body.messages.slice(0, index), block.thinking)))
+      return `messages.${index}.content.0: Invalid signature in thinking block. The block is bound to a different conversation.`;
+  }
+}
+
+function anthropicBlocks({ reasoning, text, calls }, { written }) {
+  const body = parseJson(written);
+  return [
+    reasoning && { type: 'thinking', thinking: reasoning, signature: signThinking(body, body.messages, reasoning) },
+    text && { type: 'text', text },
+    ...calls.map(({ id, name, written: input }) => ({ type: 'tool_use', id, name, input })),
+  ].filter(Boolean);
+}
+
 const anthropicMessages = {
   keyOf: (headers) => (headers['anthropic-version'] === '2023-06-01' ? headers['x-api-key'] : undefined),
   read: (body) => ({
@@ -152,31 +222,34 @@ const anthropicMessages = {
       return results.length === content.length ? results : [...results, rest];
     }),
   }),
-  fault({ body, messages, tools }, reasoningGiven) {
+  fault({ body, written, messages, tools }) {
     const blocks = body.messages.flatMap((message) => message.content);
     if (!body.max_tokens) return 'max_tokens: Field required';
     if (messages.some(({ role }) => role === 'system')) return 'system is a top-level field.';
     if (blocks.some((block) => block.type === 'text' && !block.text.trim())) return 'Text blocks must not be blank.';
-    if (blocks.some((block) => block.type === 'thinking' && block.signature !== 'signed')) return 'Invalid signature.';
-    if (messages.some((message) => message.calls?.length && reasoningGiven(message) !== message.reasoning)) {
-      return 'Thinking blocks must be sent back.';
-    }
-    return toolFault(tools, 128, true) ?? pairingFault(messages);
+    const position = tools.findIndex(({ schema }) => hasUnsafeKey(schema));
+    if (position >= 0)
+      return `tools.${position}.custom.input_schema.properties: Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'`;
+    return bindingFault(parseJson(written)) ?? toolFault(tools, 128, true) ?? pairingFault(messages);
   },
-  *events({ reasoning, text, calls }) {
+  whole: (reply, request) => ({
+    type: 'message',
+    content: anthropicBlocks(reply, request).map((block) =>
+      block.type === 'tool_use' ? { ...block, input: parseJson(block.input) } : block,
+    ),
+    stop_reason: reply.calls.length > 0 ? 'tool_use' : 'end_turn',
+    usage: { input_tokens: 90, output_tokens: 20 },
+  }),
+  *events(reply, request) {
+    const { calls } = reply;
     yield { type: 'message_start', message: { id: 'msg_1', model: 'mock', usage: { input_tokens: 90 } } };
-    const thoughts = pieces(reasoning).map((thinking) => ({ type: 'thinking_delta', thinking }));
-    const blocks = [
-      reasoning && [
-        { type: 'thinking', thinking: '' },
-        [...thoughts, { type: 'signature_delta', signature: 'signed' }],
-      ],
-      text && [{ type: 'text', text: '' }, pieces(text).map((piece) => ({ type: 'text_delta', text: piece }))],
-      ...calls.map(({ id, name, written }) => [
-        { type: 'tool_use', id, name, input: {} },
-        pieces(written).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
-      ]),
-    ].filter(Boolean);
+    const blocks = anthropicBlocks(reply, request).map(({ type, thinking, signature, text, input, ...call }) => {
+      const thoughts = pieces(thinking).map((piece) => ({ type: 'thinking_delta', thinking: piece }));
+      if (thinking) return [{ type, thinking: '' }, [...thoughts, { type: 'signature_delta', signature }]];
+      if (text) return [{ type, text: '' }, pieces(text).map((piece) => ({ type: 'text_delta', text: piece }))];
+      const deltas = pieces(input).map((partial_json) => ({ type: 'input_json_delta', partial_json }));
+      return [{ type, ...call, input: {} }, deltas];
+    });
     for (const [index, [content_block, deltas]] of blocks.entries()) {
       yield { type: 'content_block_start', index, content_block };
       yield { type: 'ping' };
@@ -191,6 +264,7 @@ const anthropicMessages = {
 
 export const DIALECTS = {
   '/chat/completions': chatCompletions,
+  '/v1beta/openai/chat/completions': gemini,
   '/responses': openaiResponses,
   '/messages': anthropicMessages,
 };

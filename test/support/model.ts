@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text as readText } from 'node:stream/consumers';
+import { writeJson } from '../../src/base/exact-json.ts';
 import { listenForTest } from './loopback.ts';
 import { DIALECTS } from './model-dialects.ts';
 
@@ -23,6 +24,8 @@ export interface MockReply {
 
 export interface MockRequest {
   body: Record<string, unknown>;
+  /** The body as it came, in which no number is rounded. */
+  written: string;
   tools: { name: string; schema: Record<string, unknown> }[];
   messages: { role: string; text: string; reasoning?: string; calls?: { id: string; name: string }[] }[];
   closed: boolean;
@@ -31,7 +34,7 @@ export interface MockRequest {
 type Script = MockReply[] | ((request: MockRequest) => MockReply | Promise<MockReply>);
 
 /**
- * DeepSeek's, OpenAI's and Anthropic's APIs on one local port, for use inside a test. A request that breaks the API's
+ * DeepSeek's, Gemini's, OpenAI's and Anthropic's APIs on one local port, for use inside a test. A request that breaks the API's
  * rules is refused; any other gets the script's next reply. `env` points a workspace at it.
  */
 export async function startModel(script: Script) {
@@ -41,17 +44,20 @@ export async function startModel(script: Script) {
   let callsMade = 0;
 
   const server = createServer(async (incoming, response) => {
+    const dialect = DIALECTS[incoming.url ?? ''];
+    const errorOf =
+      dialect?.error ?? ((message) => ({ type: 'error', error: { message, type: 'invalid_request_error' } }));
     const refuse = (status, message, headers = {}) =>
       response
         .writeHead(status, { 'content-type': 'application/json', ...headers })
-        .end(JSON.stringify({ type: 'error', error: { message, type: 'invalid_request_error' } }));
-    const dialect = DIALECTS[incoming.url ?? ''];
+        .end(JSON.stringify(errorOf(message, status)));
     if (!dialect) return refuse(404, 'Not Found');
-    const body = (await json(incoming)) as MockRequest['body'];
+    const written = await readText(incoming);
+    const body = JSON.parse(written);
     const key = dialect.keyOf(incoming.headers);
     const keyless = key === undefined && body.model === 'local';
     if (key !== MODEL_KEY && !keyless) return refuse(401, `Authentication Fails, Your api key: ${key} is invalid`);
-    const request = { body, ...dialect.read(body), closed: false };
+    const request = { body, written, ...dialect.read(body), closed: false };
     const fault = dialect.fault(request, (message) => given.get(identify(message)));
     if (fault) return refuse(400, fault);
     requests.push(request);
@@ -71,14 +77,13 @@ export async function startModel(script: Script) {
     if (!body.stream) {
       return response
         .writeHead(200, { 'content-type': 'application/json' })
-        .end(`\n\n${JSON.stringify(dialect.whole(reply))}`);
+        .end(`\n\n${writeJson(dialect.whole(reply, request))}`);
     }
     const keepAlive = () => response.write(': keep-alive\n\n');
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     keepAlive();
-    const events = reply.events ?? [...dialect.events(reply)];
-    for (const event of reply.ending ? events.slice(0, -1) : events)
-      response.write(`data: ${JSON.stringify(event)}\n\n`);
+    const events = reply.events ?? [...dialect.events(reply, request)];
+    for (const event of reply.ending ? events.slice(0, -1) : events) response.write(`data: ${writeJson(event)}\n\n`);
     if (reply.ending === 'reset') return response.write('\n', () => response.destroy());
     if (reply.ending !== 'hang') return response.end(reply.ending ? undefined : dialect.end);
     const timer = setInterval(keepAlive, 20);

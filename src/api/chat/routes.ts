@@ -2,13 +2,15 @@ import { EventEmitter, on } from 'node:events';
 import { z } from 'zod';
 import type { Identity } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
+import { PatchbayError } from '../../base/errors.ts';
 import type { Chat } from '../../chat/chat.ts';
 import type { ChatEvent, ChatReply, ChatRequest } from '../../chat/types.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { route } from '../route.ts';
 
-const loadChat = () => import('../../chat/chat.ts');
-const chatOf = async (runtime: Runtime): Promise<Chat> => (await loadChat()).Chat.of(runtime);
+const CLOSED = 'The connection closed, which stopped the reply. A write that had begun may have happened.';
+
+const chatOf = async (runtime: Runtime): Promise<Chat> => (await import('../../chat/chat.ts')).Chat.of(runtime);
 
 const ids = z.array(z.string()).max(100).optional();
 
@@ -21,13 +23,15 @@ export const chatRoutes = [
       approve: ids,
       deny: ids,
       answers: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
+      resume: z.boolean().optional(),
+      detach: z.boolean().optional(),
     }),
     async handle({ runtime, identity, body, request, signal }): Promise<ChatReply | AsyncIterable<ChatEvent>> {
-      const { Chat, stoppedByPerson } = await loadChat();
       const cancellation = new Cancellation();
-      if (signal.aborted) cancellation.cancel(stoppedByPerson());
-      signal.addEventListener('abort', () => cancellation.cancel(stoppedByPerson()));
-      const chat = Chat.of(runtime);
+      const onClose = (): unknown => body.detach || cancellation.cancel(new PatchbayError('cancelled', CLOSED));
+      if (signal.aborted) onClose();
+      signal.addEventListener('abort', onClose);
+      const chat = await chatOf(runtime);
       if (request.headers.accept?.includes('text/event-stream')) return streamReply(chat, body, identity, cancellation);
       return chat.send(body, { identity, cancellation });
     },
