@@ -6,16 +6,19 @@ import { messageOf } from '../../../src/base/errors.ts';
 import type { ChatRequest } from '../../../src/chat/types.ts';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { Verdict } from '../approvals/question-form.tsx';
+import { useServerMessages } from '../i18n/server-messages.ts';
+import { useIsUnreachable } from '../session/use-session.ts';
 import { IconButton, LinkButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { useCommon } from '../ui/messages.ts';
 import { Page } from '../ui/page.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
-import { ConversationList } from './conversation-list.tsx';
+import { ConversationList, ConversationsButton } from './conversation-list.tsx';
 import { useMessages } from './messages.ts';
-import { streamReply, useReply } from './replies.ts';
+import { streamReply } from './replies.ts';
 import { Turn } from './turn.tsx';
+import { useConversation } from './use-conversation.ts';
 
 function DeleteConversation({ id }: { id: string }) {
   const t = useMessages();
@@ -24,7 +27,7 @@ function DeleteConversation({ id }: { id: string }) {
   const [confirming, setConfirming] = useState(false);
   const remove = useAction('DELETE /api/conversations/:id', {
     refresh: ['GET /api/conversations'],
-    onSuccess: () => navigate('/chat'),
+    onSuccess: () => navigate('/chat', { replace: true }),
   });
   return (
     <>
@@ -48,24 +51,15 @@ export default function ChatPage() {
   const t = useMessages();
   const navigate = useNavigate();
   const { id = '' } = useParams();
-  const reply = useReply(id);
+  const { stored, turns, isGone, isBusy } = useConversation(id);
+  const said = useServerMessages();
+  const isUnreachable = useIsUnreachable();
   const model = useApi(
     'GET /api/chat/model',
     {},
     { refetchInterval: ({ state }) => Boolean(state.data?.problem) && 3000 },
   ).data;
-  const stored = useApi(
-    'GET /api/conversations/:id',
-    { params: { id } },
-    {
-      enabled: id !== '',
-      // A reply that another tab began is followed by asking.
-      refetchInterval: ({ state }) => !reply && state.data?.turns.at(-1)?.status === 'running' && 700,
-    },
-  );
-  const stopElsewhere = useAction('POST /api/conversations/:id/stop', { refresh: ['GET /api/conversations/:id'] });
-  const turns = reply?.turns ?? stored.data?.turns ?? [];
-  const isBusy = reply !== undefined || turns.at(-1)?.status === 'running';
+  const stop = useAction('POST /api/conversations/:id/stop', { refresh: ['GET /api/conversations/:id'] });
 
   async function send(request: ChatRequest): Promise<boolean> {
     const follow = (conversation: string) =>
@@ -82,20 +76,39 @@ export default function ChatPage() {
   const answer = (asked: string, { approved, content }: Verdict) =>
     send(approved ? { approve: [asked], answers: content && { [asked]: content } } : { deny: [asked] });
   const thread = (
-    <div role="log" aria-label={t.thread} className="mx-auto mb-auto flex w-full max-w-3xl flex-col gap-6 px-5 py-6">
+    <div
+      role="log"
+      aria-label={t.thread}
+      className="mx-auto mb-auto flex w-full max-w-3xl flex-col gap-6 px-3 py-6 sm:px-5"
+    >
       {[...turns.entries()].map(([index, turn]) => (
-        <Turn key={index} turn={turn} onAnswer={turn.status === 'waiting' && !isBusy ? answer : undefined} />
+        <Turn
+          key={index}
+          turn={turn}
+          isUnreachable={isUnreachable}
+          onAnswer={turn.status === 'waiting' && !isBusy && !isUnreachable ? answer : undefined}
+        />
       ))}
     </div>
   );
   const welcome = model?.problem ? (
-    <EmptyState icon={Unplug} title={t.noModel} description={model.problem} />
+    <EmptyState
+      icon={Unplug}
+      title={t.noModel}
+      description={said.error({ code: 'missing_env', message: model.problem })}
+    />
   ) : (
     <EmptyState icon={MessagesSquare} title={t.empty} description={t.emptyHint} />
   );
+  const opening = isGone ? (
+    <EmptyState icon={MessagesSquare} title={t.gone} description={t.goneHint} />
+  ) : (
+    <Loaded query={stored}>{() => thread}</Loaded>
+  );
   const actions = (
     <>
-      {stored.data && <DeleteConversation key={id} id={id} />}
+      <ConversationsButton className="md:hidden" />
+      {stored.data && !isGone && <DeleteConversation key={id} id={id} />}
       <LinkButton to="/chat" icon={SquarePen}>
         {t.newChat}
       </LinkButton>
@@ -103,18 +116,20 @@ export default function ChatPage() {
   );
   return (
     <Page title={t.title} actions={actions} className="flex-row">
-      <ConversationList />
+      <ConversationList className="w-44 shrink-0 overflow-y-auto border-r p-2 max-md:hidden lg:w-60" />
       <div className="flex min-w-0 flex-1 flex-col">
         {/* A reversed column stays at its end as text arrives, unless the reader has scrolled up. */}
         <div key={id} tabIndex={0} className="flex min-h-0 flex-1 flex-col-reverse overflow-y-auto -outline-offset-2">
-          {turns.length > 0 ? thread : id ? <Loaded query={stored}>{() => thread}</Loaded> : welcome}
+          {turns.length > 0 ? thread : id ? opening : welcome}
         </div>
-        <div className="mx-auto w-full max-w-3xl px-5 pb-5">
+        <div hidden={isGone} className="mx-auto w-full max-w-3xl px-3 pb-3 sm:px-5 sm:pb-5">
           <Composer
+            key={id}
+            conversation={id}
             model={model?.name}
             isBusy={isBusy}
             onSend={(message) => send({ message })}
-            onStop={reply?.stop ?? (() => stopElsewhere.mutate({ params: { id } }))}
+            onStop={id && !isUnreachable ? () => stop.mutate({ params: { id } }) : undefined}
           />
         </div>
       </div>

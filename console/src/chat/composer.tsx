@@ -4,21 +4,35 @@ import { IconButton } from '../ui/button.tsx';
 import { useMessages } from './messages.ts';
 
 interface ComposerProps {
+  /** Each conversation keeps its own unsent text, across a reload too. */
+  conversation: string;
   model: string | undefined;
   isBusy: boolean;
   /** Resolves to whether the message was taken. */
   onSend(message: string): Promise<boolean>;
-  onStop(): void;
+  /** Absent while the reply cannot be stopped. */
+  onStop?(): void;
 }
 
-export function Composer({ model, isBusy, onSend, onStop }: ComposerProps) {
+export function Composer({ conversation, model, isBusy, onSend, onStop }: ComposerProps) {
   const t = useMessages();
-  const [text, setText] = useState('');
+  const draftKey = `patchbay.chat.draft.${conversation}`;
+  const [text, showText] = useState(() => sessionStorage.getItem(draftKey) ?? '');
+
+  function setText(next: string) {
+    showText(next);
+    try {
+      sessionStorage.setItem(draftKey, next);
+    } catch {
+      // It is too long for the browser to keep, and an older draft must not come back in its place.
+      sessionStorage.removeItem(draftKey);
+    }
+  }
 
   async function send() {
     if (isBusy || !text.trim()) return;
     setText('');
-    if (!(await onSend(text.trim()))) setText((typedSince) => typedSince || text);
+    if (!(await onSend(text.trim()))) setText([text, sessionStorage.getItem(draftKey)].filter(Boolean).join('\n'));
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -31,8 +45,8 @@ export function Composer({ model, isBusy, onSend, onStop }: ComposerProps) {
   return (
     <div className="rounded-xl border border-line-strong bg-raised shadow-card focus-within:border-accent">
       <textarea
-        // biome-ignore lint/a11y/noAutofocus: typing is what this view is for
-        autoFocus
+        // biome-ignore lint/a11y/noAutofocus: typing is what this view is for, but a phone's keyboard would cover it
+        autoFocus={matchMedia('(pointer: fine)').matches}
         rows={2}
         aria-label={t.message}
         placeholder={t.placeholder}
@@ -49,6 +63,7 @@ export function Composer({ model, isBusy, onSend, onStop }: ComposerProps) {
             variant="secondary"
             icon={Square}
             label={t.stop}
+            disabled={!onStop}
             onClick={onStop}
             className="text-ink [&_svg]:size-3 [&_svg]:fill-current"
           />

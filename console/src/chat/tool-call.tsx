@@ -2,6 +2,7 @@ import { ArrowUpRight, ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ChatCall } from '../../../src/chat/types.ts';
 import { QuestionForm, type Verdict } from '../approvals/question-form.tsx';
+import { useServerMessages } from '../i18n/server-messages.ts';
 import { ResultMedia } from '../runs/result-media.tsx';
 import { RunStatusIcon } from '../runs/run-status.tsx';
 import { useCan } from '../session/use-session.ts';
@@ -30,12 +31,15 @@ interface ToolCallProps {
 
 export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
   const t = useMessages();
+  const said = useServerMessages();
   const canSeeRuns = useCan('viewer');
   const isPending = call.status === 'pending';
+  const endings: Partial<Record<string, string>> = t.endings;
+  const ending = endings[call.error?.code ?? ''] ?? endings[call.status];
   const askedAs = call.question?.id ?? call.id;
   const [toggled, setToggled] = useState<boolean>();
-  // What is being approved is shown without asking.
-  const isOpen = toggled ?? isPending;
+  // What is being approved is shown without asking, and so is what became of it while the person was elsewhere.
+  const isOpen = toggled ?? (isPending || !!call.settledElsewhere);
   const preview = useMemo(() => JSON.stringify(call.args).slice(0, 200), [call.args]);
   return (
     <>
@@ -49,21 +53,23 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
           >
             <ChevronRight className={cn('size-3.5 text-muted', isOpen && 'rotate-90')} />
             <RunStatusIcon status={RUN_STATUS[call.status]} />
-            <span className="max-w-[60%] shrink-0 truncate font-medium">{call.tool}</span>
-            <span className="truncate font-mono text-muted text-xs">
+            <span className="truncate font-medium sm:max-w-[60%] sm:shrink-0">{call.tool}</span>
+            <span className="flex-1 truncate font-mono text-muted text-xs">
               {(call.status === 'running' && progress) || preview}
             </span>
           </button>
-          {call.status === 'denied' && <Badge className="mr-1">{t.denied}</Badge>}
+          {ending && <Badge className="mr-1">{ending}</Badge>}
           {call.run && canSeeRuns && (
-            <LinkButton variant="ghost" size="sm" to={`/runs/${call.run}`}>
-              {t.openRun}
+            <LinkButton variant="ghost" size="sm" to={`/runs/${call.run}`} aria-label={t.openRun}>
+              <span className="max-sm:hidden">{t.openRun}</span>
               <ArrowUpRight />
             </LinkButton>
           )}
         </div>
         {isOpen && (
           <div className="flex flex-col gap-2 px-2.5 pb-2.5">
+            {call.settledElsewhere && !call.error && <p className="text-muted">{t.settledElsewhere}</p>}
+            {call.error && <p className="wrap-anywhere text-danger">{said.error(call.error)}</p>}
             <ValueViewer label={t.arguments} value={call.args} className="max-h-64" />
             {call.text && <ValueViewer label={t.result} value={call.text} className="max-h-64" />}
           </div>
@@ -74,6 +80,7 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
               key={askedAs}
               message={call.question?.message ?? t.needsYes}
               schema={call.question?.schema}
+              expiresAt={call.question?.expiresAt}
               onAnswer={onAnswer && ((verdict) => onAnswer(askedAs, verdict))}
             />
           </div>

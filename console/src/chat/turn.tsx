@@ -1,6 +1,8 @@
 import { ChevronRight, LoaderCircle } from 'lucide-react';
 import { type ComponentProps, Fragment, memo } from 'react';
+import type { Shortfall } from '../../../src/chat/types.ts';
 import { useFormat } from '../i18n/format.ts';
+import { useServerMessages } from '../i18n/server-messages.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { LongText } from '../ui/long-text.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -23,17 +25,28 @@ function Reasoning({ text }: { text: string }) {
   );
 }
 
-export const Turn = memo(function Turn({
-  turn,
-  onAnswer,
-}: { turn: LiveTurn } & Pick<ComponentProps<typeof ToolCall>, 'onAnswer'>) {
+function ShortfallText({ cut, rounds, refusedTools }: Shortfall) {
   const t = useMessages();
+  const lines = [cut && t.cut, rounds && t.roundsUsed(rounds), refusedTools && t.refusedTools(refusedTools.join(', '))];
+  return lines.filter(Boolean).join('\n');
+}
+
+interface TurnProps extends Pick<ComponentProps<typeof ToolCall>, 'onAnswer'> {
+  turn: LiveTurn;
+  isUnreachable: boolean;
+}
+
+export const Turn = memo(function Turn({ turn, isUnreachable, onAnswer }: TurnProps) {
+  const t = useMessages();
+  const said = useServerMessages();
   const format = useFormat();
   const { status, usage } = turn;
   const last = turn.rounds.at(-1);
-  const isThinking = status === 'running' && !last?.text && !last?.calls.some((call) => call.status === 'running');
+  const isRunning = status === 'running' && !isUnreachable;
+  const isThinking =
+    isRunning && !last?.calls.some((call) => call.status === 'running') && (!last?.text || last.calls.length > 0);
   return (
-    <article aria-busy={status === 'running'} className="flex flex-col gap-3">
+    <article aria-busy={isRunning} className="flex flex-col gap-3">
       <p className="wrap-anywhere mb-1 max-w-[85%] self-end whitespace-pre-wrap rounded-2xl rounded-br-md bg-hover px-3.5 py-2 text-base">
         <LongText text={turn.message} />
       </p>
@@ -49,11 +62,14 @@ export const Turn = memo(function Turn({
       {isThinking && (
         <p className="flex items-center gap-2 text-muted">
           <LoaderCircle className="animate-spin" />
-          {turn.retrying ? t.retrying(turn.retrying) : t.thinking}
+          {turn.retrying ? t.retrying(said.error({ code: 'model_error', message: turn.retrying })) : t.thinking}
         </p>
       )}
-      {turn.notice && <Notice tone="warn">{turn.notice}</Notice>}
-      {turn.error && <Notice tone="danger">{turn.error.message}</Notice>}
+      {status === 'running' && isUnreachable && <Notice tone="warn">{t.brokeOff}</Notice>}
+      {turn.notice && (
+        <Notice tone="warn">{turn.shortfall ? <ShortfallText {...turn.shortfall} /> : turn.notice}</Notice>
+      )}
+      {turn.error && <Notice tone="danger">{said.error(turn.error)}</Notice>}
       {(status === 'done' || status === 'stopped') && (
         <div className="-mt-1 flex items-center gap-2 text-muted text-xs">
           {last?.text && <CopyButton text={last.text} label={t.copyAnswer} className="-ml-1.5" />}
