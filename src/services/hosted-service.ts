@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import { matchesGlob } from '../base/glob.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import type { Health, Provider, ProviderEvents } from '../catalog/provider.ts';
@@ -152,6 +153,10 @@ class HostedService implements Provider {
       forwarder,
       health: state,
       coerce: this.#definition.settings.coerce ?? false,
+      serves: (tool) => {
+        const names = (pattern: string): boolean => matchesGlob(pattern, tool);
+        return (settings.includeTools?.some(names) ?? true) && !settings.excludeTools?.some(names);
+      },
       link: () => supervisor.link,
       changed: () => this.#closed || this.#events.listsChanged(),
     });

@@ -19,6 +19,7 @@ export interface OfferParts {
   forwarder: Forwarder;
   health: ServiceHealth;
   coerce: boolean;
+  serves(tool: string): boolean;
   /** The connection that is up now, if any. */
   link(): Link | undefined;
   changed(): void;
@@ -47,10 +48,11 @@ export class Offer {
   }
 
   async read(link: Link, tellAnyway = false): Promise<void> {
-    const { forwarder, health, coerce, changed } = this.#parts;
+    const { forwarder, health, coerce, serves, changed } = this.#parts;
     const turn = ++this.#reads;
     this.#readAt = Date.now();
     const [tools, prompts] = await Promise.all([readList(link, 'tools', PAGE_MS), readList(link, 'prompts', PAGE_MS)]);
+    tools.entries = tools.entries.filter(({ name }) => serves(String(name)));
     const instructions = link.client.getInstructions();
     const fingerprint = JSON.stringify([tools, prompts, instructions, link.capabilities, link.modern]);
     const hosted = fingerprint === this.#fingerprint ? undefined : await hostedTools(tools, link, forwarder, coerce);

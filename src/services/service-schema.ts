@@ -37,6 +37,11 @@ export const serviceSchema = z
     url: webAddress.optional().describe('A remote server: Streamable HTTP, or the older SSE.'),
     headers: textMap.optional().describe('Sent with every request to `url`.'),
     oauth: oauthSchema.optional().describe('Only for a service that does not let Patchbay register itself.'),
+    includeTools: z
+      .array(text)
+      .optional()
+      .describe('Only these of its tools are served; `*` stands for any characters.'),
+    excludeTools: z.array(text).optional().describe('These of its tools are never served, even if included.'),
     protocol: z.enum(['auto', 'modern', 'legacy']).optional().describe('`modern` is 2026-07-28; `legacy` is earlier.'),
     concurrency: z.int().positive().optional().describe('The most calls that it gets at once. The rest wait.'),
     startTimeout: timerDuration.prefault('60s').describe('How long it may take to start and list its tools.'),

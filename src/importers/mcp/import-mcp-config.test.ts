@@ -115,3 +115,70 @@ test('any names give valid, distinct ids and keep their own secrets', () => {
     { seed: 1 },
   );
 });
+
+test.each([
+  [
+    { includeTools: ['get', 'find(a, b)'], excludeTools: ['drop'] },
+    { includeTools: ['get', 'find'], excludeTools: ['drop'] },
+  ],
+  [{ includeTools: [] }, { includeTools: [] }],
+  [{ disabledTools: ['drop'], autoApprove: ['get'] }, { excludeTools: ['drop'] }],
+  [{ tools: ['get'] }, { includeTools: ['get'] }],
+  [{ tools: ['*'] }, {}],
+  [{ tools: [{ name: 'get' }] }, {}],
+])('the tools that %j blocks stay blocked', (lists, expected) => {
+  expect(importOne({ command: 'x', ...lists }).service).toEqual({ command: 'x', ...expected });
+});
+
+test('a list of blocked tools that cannot be read skips its server', () => {
+  const { servers, skipped } = importAll({ crm: { command: 'x', excludeTools: 'drop' } });
+  expect([servers, skipped[0].reason]).toEqual([[], 'excludeTools: must be a list of names.']);
+});
+
+test('lists outside the entries switch servers and tools off', () => {
+  const config = {
+    mcp: { allowed: ['a', 'b'], excluded: ['b'] },
+    tools: { exclude: ['a__drop', 'b__other', 'wipe'] },
+    permissions: { deny: ['mcp__a__send', 'Bash(rm)'] },
+    mcpServers: { a: { command: 'x' }, b: { command: 'x' }, c: { command: 'x' } },
+  };
+  const files = importMcpConfig(JSON.stringify(config)).servers.map(({ source }) => parse(source));
+  expect(files.map(({ disabled }) => disabled)).toEqual([undefined, true, true]);
+  expect(files[0].service.excludeTools).toEqual(['drop', 'wipe', 'send']);
+});
+
+test("Cline's transport is read", () => {
+  const transport = {
+    type: 'streamableHttp',
+    ...remote('https://crm.example/mcp', { Authorization: 'Bearer hunter2' }),
+  };
+  expect(importOne({ transport, disabled: true })).toMatchObject({
+    disabled: true,
+    service: remote('https://crm.example/mcp', { Authorization: 'Bearer ${{ env.CRM_AUTHORIZATION }}' }),
+  });
+  expect(importOne({ transport: { type: 'stdio', ...local('a') } }).service).toEqual(local('a'));
+  expect(importOne({ transport: 'sse', url: 'https://crm.example/sse' }).service).toEqual({
+    url: 'https://crm.example/sse',
+  });
+});
+
+test("$VAR is a variable in Gemini CLI's files, and elsewhere where it can be nothing else", () => {
+  const env = { TOKEN: '$CRM_KEY', WINDOWS_KEY: '%CRM_KEY%', PASSWORD: 'pa$word' };
+  const entry = { ...local('--root=$HOME/a', '-c', 'echo $TOKEN'), env };
+  const plain = importOne(entry);
+  expect(plain.service.args).toEqual(['--root=${{ env.HOME }}/a', '-c', 'echo $TOKEN']);
+  expect(plain.service.env).toMatchObject({ TOKEN: '${{ env.CRM_KEY }}', WINDOWS_KEY: '${{ env.CRM_KEY }}' });
+  expect(plain.secrets).toEqual({ CRM_PASSWORD: 'pa$word' });
+  const gemini = importOne(remote('https://crm.example/mcp?key=$k', { Authorization: 'Bearer $token' }), {
+    file: '.gemini/settings.json',
+  });
+  expect([gemini.service, gemini.secrets]).toEqual([
+    remote('https://crm.example/mcp?key=${{ env.k }}', { Authorization: 'Bearer ${{ env.token }}' }),
+    {},
+  ]);
+});
+
+test('a number keeps its spelling', () => {
+  const { servers } = importMcpConfig('{"mcpServers": {"a": {"command": "x", "args": [1.10, 9007199254740993]}}}');
+  expect(parse(servers[0].source).service.args).toEqual(['1.10', '9007199254740993']);
+});

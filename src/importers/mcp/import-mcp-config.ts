@@ -6,7 +6,8 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import type { Imported } from '../imported.ts';
 import { type Entry, entrySchema, readClientFile, urlOf } from './client-file.ts';
 import { hideInArguments, hideInSetting, hideInUrl, type Store } from './hide-secrets.ts';
-import { toTemplate, type Variables } from './variables.ts';
+import { isSwitchedOff, toolLists } from './switched-off.ts';
+import { toTemplate, type Variables, withBraces } from './variables.ts';
 
 const LONGEST_ID = 24;
 
@@ -90,18 +91,20 @@ class ServerVariables implements Variables {
   }
 }
 
-function serviceOf(entry: Entry, variables: ServerVariables): PlainObject {
+function serviceOf(entry: Entry, variables: ServerVariables, isGemini: boolean): PlainObject {
+  const braced = (text: string): string => withBraces(text, isGemini);
   const { store } = variables;
   const template = (text: string): string => toTemplate(text, variables);
   const settings = (map: Entry['env']): PlainObject | undefined => {
     const pairs = Object.entries(map ?? {}).flatMap(([name, value]) =>
-      value === null ? [] : [[name, template(hideInSetting(name, value, store))]],
+      value === null ? [] : [[name, template(hideInSetting(name, braced(value), store))]],
     );
     return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
   };
-  const url = urlOf(entry);
+  const url = braced(urlOf(entry) ?? '');
   if (url && !(entry.command && entry.type === 'stdio')) {
     if (!/^(https?:\/\/|\$\{)/i.test(url)) throw new PatchbayError('invalid_request', 'Its URL is not http or https.');
+    if (entry.oauth) variables.notes.add('its "oauth" was not read. If it needs its own client, add service.oauth.');
     return { url: template(hideInUrl(url, store)), headers: settings(entry.headers) };
   }
   if (!entry.command) throw new PatchbayError('invalid_request', 'It has neither "command" nor "url".');
@@ -110,15 +113,19 @@ function serviceOf(entry: Entry, variables: ServerVariables): PlainObject {
   const isLine = !entry.args?.length && /^[\w.-]+ /.test(entry.command);
   const words = isLine ? (entry.command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []) : [entry.command];
   const [command = '', ...first] = isLine ? words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')) : words;
-  const args = hideInArguments([...first, ...(entry.args ?? [])], store).map(template);
+  // Other clients leave the variables in a script to the shell that runs it.
+  const given = [...first, ...(entry.args ?? [])].map((word, at, all) =>
+    !isGemini && /^(-[a-z]?c|-Command|-e)$/.test(all[at - 1] ?? '') && /\s/.test(word) ? word : braced(word),
+  );
+  const args = hideInArguments(given, store).map(template);
   // A client starts a project's servers in that project.
   const isRelative = entry.cwd && !/^([\\/~$]|[a-z]:)/i.test(entry.cwd);
   const cwd = variables.project && (!entry.cwd || isRelative) ? resolve(variables.project, entry.cwd ?? '') : entry.cwd;
   return {
-    command: template(command),
+    command: template(braced(command)),
     args: args.length > 0 ? args : undefined,
     env: settings(entry.env),
-    cwd: cwd ? template(cwd) : undefined,
+    cwd: cwd ? template(braced(cwd)) : undefined,
   };
 }
 
@@ -134,7 +141,10 @@ export function importMcpConfig(text: string, { file }: McpImportOptions = {}): 
   const { entries, inputs } = readClientFile(text, file ?? 'The config');
   const imported: Imported = { servers: [], secrets: {}, notes: [], skipped: [] };
   const ids = new Set<string>();
-  for (const [name, raw] of entries) {
+  const isGemini =
+    /(^|[\\/])(\.(gemini|qwen)[\\/]settings|gemini-extension)\.json$/.test(resolve(file ?? '')) ||
+    entries.some(({ entry }) => ['httpUrl', 'trust'].some((key) => key in Object(entry)));
+  for (const { name, entry: raw, around } of entries) {
     const id = serverId(name, ids);
     const variables = new ServerVariables(id, inputs, projectOf(file), imported.secrets);
     try {
@@ -142,8 +152,8 @@ export function importMcpConfig(text: string, { file }: McpImportOptions = {}): 
       const server = {
         name,
         description: entry.description || undefined,
-        disabled: entry.disabled || entry.isActive === false || undefined,
-        service: serviceOf(entry, variables),
+        disabled: isSwitchedOff(name, entry, around) || undefined,
+        service: { ...serviceOf(entry, variables, isGemini), ...toolLists(name, entry, around) },
       };
       ids.add(id);
       imported.servers.push({ id, source: stringify(server, { lineWidth: 0 }) });

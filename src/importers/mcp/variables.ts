@@ -4,6 +4,13 @@ import { escapeTemplate } from '../../expression/template.ts';
 /** `${VAR}`, `${VAR:-default}`, `${env:VAR}`, `${input:id}` and the editors' own, such as `${workspaceFolder}`. */
 const REFERENCE = /\$\{((?:[A-Za-z_]\w*(?::[^{}]*)?)|\/)\}/;
 
+/** Gemini CLI reads `$name` anywhere. In any other file that is text, unless it can hardly be anything but a variable. */
+const BARE_REFERENCE = { anywhere: /\$([A-Za-z_]\w*)/g, plain: /(?<=^|[\s=:/,])\$([A-Z][A-Z\d_]+)(?=$|[\s/@:&,])/g };
+
+/** Writes `$VAR`, and Windows' `%VAR%` as a whole value, as `${VAR}`. */
+export const withBraces = (text: string, isGemini: boolean): string =>
+  text.replace(BARE_REFERENCE[isGemini ? 'anywhere' : 'plain'], '${$1}').replace(/^%([A-Z][A-Z\d_]{2,})%$/, '${$1}');
+
 export const hasReference = (text: string): boolean => REFERENCE.test(text);
 
 export interface Variables {
