@@ -24,13 +24,16 @@ interface ItemRow {
   kind: string;
   payload: string;
   grant_id: string | null;
-  /** The caller that it acts for. */
+  /** The caller that it acts for, or the stranger that it is stored for. */
   lookup: string | null;
   consumed_at: number | null;
   expires_at: number | null;
 }
 
 export const GRANT_LIFE_MS = 365 * 86_400_000;
+
+/** Of each kind that anyone can have stored. A real client's lasts only the minutes until a person lets it in. */
+export const MOST_FOR_STRANGERS = 1000;
 
 const rowId = (kind: string, id: string): string => hash('sha256', `${kind}:${id}`);
 
@@ -42,11 +45,12 @@ export class OAuthItems {
     this.#store = store;
   }
 
-  async save(kind: string, id: string, { jti: _id, ...item }: Item, lifeMs: number): Promise<void> {
+  /** `address` is that of a stranger for whom it is stored. */
+  async save(kind: string, id: string, { jti: _id, ...item }: Item, lifeMs: number, address?: string): Promise<void> {
     const columns = {
       payload: JSON.stringify(item),
       grant_id: kind === 'Grant' ? id : (item.grantId ?? null),
-      lookup: item.accountId ?? null,
+      lookup: address === undefined ? (item.accountId ?? null) : `stranger ${address}`,
       expires_at: Date.now() + lifeMs,
     };
     await this.#db.deleteFrom('oauth_items').where('expires_at', '<', Date.now()).execute();
@@ -55,6 +59,26 @@ export class OAuthItems {
       .values({ id: rowId(kind, id), kind, ...columns })
       .onConflict((conflict) => conflict.column('id').doUpdateSet(columns))
       .execute();
+    if (address !== undefined) await this.#trimStrangers(kind);
+  }
+
+  /** Room is made at the cost of whichever address holds the most, so a flood pushes out only its own. */
+  async #trimStrangers(kind: string): Promise<void> {
+    const theirs = this.#db.selectFrom('oauth_items').where('kind', '=', kind).where('lookup', 'like', 'stranger %');
+    const shares = await theirs
+      .select(({ fn }) => ['lookup', fn.countAll().as('held'), fn.min('expires_at').as('oldest')])
+      .groupBy('lookup')
+      .orderBy('held', 'desc')
+      .orderBy('oldest')
+      .execute();
+    const excess = shares.reduce((sum, { held }) => sum + Number(held), -MOST_FOR_STRANGERS);
+    if (excess <= 0) return;
+    const oldest = theirs
+      .select('id')
+      .where('lookup', '=', shares[0]?.lookup ?? '')
+      .orderBy('expires_at')
+      .limit(excess);
+    await this.#db.deleteFrom('oauth_items').where('id', 'in', oldest).execute();
   }
 
   async saveUnlessPresent(kind: string, id: string, item: Item): Promise<void> {
@@ -88,7 +112,7 @@ export class OAuthItems {
     await this.save('Consent', grantId, { ...consent, grantId, connectedAt: new Date().toISOString() }, GRANT_LIFE_MS);
     const expires_at = Date.now() + GRANT_LIFE_MS;
     const client = rowId('Client', consent.clientId);
-    await this.#db.updateTable('oauth_items').set({ expires_at }).where('id', '=', client).execute();
+    await this.#db.updateTable('oauth_items').set({ expires_at, lookup: null }).where('id', '=', client).execute();
   }
 
   async remove(kind: string, id: string): Promise<void> {
@@ -103,6 +127,22 @@ export class OAuthItems {
 
   removeAllOf(callerId: string): Promise<void> {
     return this.#revoke('lookup', callerId);
+  }
+
+  /** Whether a person's client still has this grant or, if none is named, any. */
+  async isConnected(callerId: string, clientId: string, grantId: string | undefined): Promise<boolean> {
+    const grants = await this.#live().where('kind', '=', 'Grant').where('lookup', '=', callerId).execute();
+    return grants.some((row) => (grantId ? row.grant_id === grantId : JSON.parse(row.payload).clientId === clientId));
+  }
+
+  /** Ends the grants that are for one address, and gives their clients' names. */
+  async removeAllAt(path: string): Promise<string[]> {
+    const rows = await this.#live().where('kind', '=', 'Consent').where('payload', 'like', `%${path}%`).execute();
+    const consents = rows
+      .map(({ payload }): Consent & { grantId: string } => JSON.parse(payload))
+      .filter(({ resources }) => resources.some((resource) => resource.replace(/\/$/, '').endsWith(path)));
+    for (const { grantId } of consents) await this.removeGrant(grantId);
+    return consents.map(({ name }) => name);
   }
 
   /** The clients that a person has let in, newest first. `id` is the grant's. */

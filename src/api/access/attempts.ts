@@ -36,8 +36,9 @@ export async function checkPassword(
 ): Promise<Identity | undefined> {
   const [from, at] = [`from ${clientAddress(runtime, request)}`, `at ${plainEmail(email)}`];
   const quotas = Object.entries({
-    [`${from} ${at}`]: AT_ONE_ACCOUNT_FROM_ONE_ADDRESS,
+    // First, so that an address which has had its tries can make no more counters.
     [from]: FROM_ONE_ADDRESS,
+    [`${from} ${at}`]: AT_ONE_ACCOUNT_FROM_ONE_ADDRESS,
     [at]: AT_ONE_ACCOUNT,
   });
   for (const [key, quota] of quotas) await countAttempt(runtime, key, quota, 'failed sign-ins');
