@@ -18,7 +18,12 @@ export interface KeyGrants {
   allow?: string[];
 }
 
-export interface KeySummary extends KeyGrants {
+export interface StoredGrants extends KeyGrants {
+  /** Servers that `allow` names and that have been deleted. Their patterns count again only if they are put back. */
+  suspended?: string[];
+}
+
+export interface KeySummary extends StoredGrants {
   id: string;
   name: string;
   createdAt: string;
@@ -36,6 +41,8 @@ interface KnownKey {
 export const KEY_PREFIX = 'pb_';
 const LONGEST_LIFE_MS = 3650 * 86_400_000;
 const NOTE_USE_EVERY_MS = 60_000;
+
+export const serverOf = (pattern: string): string => pattern.slice(0, pattern.indexOf('/'));
 
 const isoOf = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
@@ -150,11 +157,11 @@ export class Keys {
 const hasExpired = ({ expires_at }: KeyRow): boolean => expires_at !== null && expires_at <= Date.now();
 
 function identityOf({ id, name, grants, expires_at }: KeyRow): Identity {
-  const { admin, email, groups, scopes = [], allow }: KeyGrants = JSON.parse(grants);
+  const { admin, email, groups, scopes = [], allow, suspended = [] }: StoredGrants = JSON.parse(grants);
   return {
     caller: { id: `key:${id}`, name, ...(email && { email }), ...(groups && { groups }), scopes, claims: {} },
     role: admin ? 'admin' : 'caller',
-    allow: allow?.length ? allow : undefined,
+    allow: allow?.length ? allow.filter((pattern) => !suspended.includes(serverOf(pattern))) : undefined,
     expiresAt: expires_at ?? undefined,
   };
 }

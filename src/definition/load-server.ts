@@ -55,7 +55,9 @@ export async function loadServer(id: string, source: string, surroundings: Surro
     );
   }
   if (file.data === null) file.report([], 'The file is empty.', 'Add "name:" and "tools:", or delete the file.');
-  const definition = file.failed ? undefined : await define(id, source, file, surroundings);
+  const definition = file.failed
+    ? undefined
+    : await define(id, source, file, surroundings).catch((error) => void file.reportThrown([], error));
   const problems = file.problems.sort((a, b) => a.line - b.line || a.column - b.column);
   if (!definition || file.failed) return { definition: undefined, problems };
   return { definition, problems: [...problems, ...unsetVariables(definition, surroundings)] };
@@ -75,12 +77,20 @@ async function define(
   const service =
     settings.service && (await compileEnvSettings(serviceSchema, settings.service, ['service'], file, surroundings));
   const loading: LoadingFile = { file, limits: surroundings.limits, connections };
-  const entries = <Settings>(name: string, schema: z.ZodType<Settings>): Entry<Settings>[] => {
+  const entries = <Settings, Definition>(
+    name: string,
+    schema: z.ZodType<Settings>,
+    load: (entry: Entry<Settings>, loading: LoadingFile) => Definition,
+  ): Definition[] => {
     const raw = Object.entries(section(name));
     const names = safeNames(raw.map(([key]) => key));
     return raw.flatMap(([key, value], index) => {
-      const checked = file.check(schema, value, [name, key]);
-      return checked ? [{ key, name: names[index] ?? key, path: [name, key], settings: checked }] : [];
+      const path = [name, key];
+      const loaded = file.guard(path, () => {
+        const settings = file.check(schema, value, path);
+        return settings && load({ key, name: names[index] ?? key, path, settings }, loading);
+      });
+      return loaded ? [loaded] : [];
     });
   };
   const known = [...connections.values()].filter((connection) => connection !== undefined);
@@ -91,9 +101,9 @@ async function define(
     settings,
     connections: known,
     service,
-    tools: entries('tools', toolSchema).map((entry) => loadTool(entry, loading)),
-    resources: entries('resources', resourceSchema).map((entry) => loadResource(entry, loading)),
-    prompts: entries('prompts', promptSchema).map((entry) => loadPrompt(entry, loading)),
+    tools: entries('tools', toolSchema, loadTool),
+    resources: entries('resources', resourceSchema, loadResource),
+    prompts: entries('prompts', promptSchema, loadPrompt),
     envUses: [...known.flatMap((connection) => connection.settings.uses), ...(service?.uses ?? [])],
   };
 }

@@ -1,5 +1,5 @@
 import {
-  type Document,
+  Document,
   isAlias,
   isMap,
   isNode,
@@ -9,13 +9,18 @@ import {
   type Pair,
   parseDocument,
   type YAMLMap,
+  YAMLParseError,
 } from 'yaml';
 import type { z } from 'zod';
 import { messageOf } from '../base/errors.ts';
 import type { Path, Report } from '../base/source-place.ts';
 import { isError, type Problem } from './problems.ts';
 import { checkShape } from './shape-problems.ts';
-import { findTraps } from './yaml-traps.ts';
+import { tooLargeToParse } from './yaml-bounds.ts';
+import { findTraps, type Trap } from './yaml-traps.ts';
+
+/** Starts the text that stands in for a file which cannot be read. The reason follows. */
+export const UNREADABLE = '# Patchbay cannot read this file: ';
 
 /** A parsed YAML file and the problems found in it, each with its line and column. */
 export class YamlFile {
@@ -30,16 +35,31 @@ export class YamlFile {
   constructor(name: string, source: string) {
     this.name = name;
     // YAML counts a lone carriage return as a line break, but the parser does not.
-    this.#text = source.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
-    const { document } = this.#parse();
-    for (const { offset, message, remedy } of findTraps(document, this.#text)) {
-      this.problems.push(this.#problem('error', offset, [], message, remedy));
-    }
+    const text = source.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
+    const refusal = unreadable(text) ?? tooLargeToParse(text);
+    this.#text = refusal ? '' : text;
+    this.guard([], () => {
+      const { document } = this.#parse();
+      for (const { severity = 'error', offset, message, remedy } of refusal ? [refusal] : findTraps(document, text))
+        this.problems.push(this.#problem(severity, offset, [], message, remedy));
+    });
+    // The traps have bounded the aliases.
+    if (!this.failed) this.data = this.guard([], () => this.#parse().document.toJS({ maxAliasCount: -1 }));
+  }
+
+  /** Whatever is thrown while one part of a file loads is a fault of that part, and of nothing else. */
+  guard<Result>(path: Path, load: () => Result): Result | undefined {
     try {
-      if (!this.failed) this.data = document.toJS({ maxAliasCount: 10_000 });
+      return load();
     } catch (error) {
-      this.report([], `${messageOf(error)}.`, 'Define each &anchor before its *alias, and nest fewer of them.');
+      this.reportThrown(path, error);
+      return undefined;
     }
+  }
+
+  reportThrown(path: Path, error: unknown): void {
+    const cause = error instanceof RangeError ? 'it is too large, or nests too deeply' : messageOf(error);
+    this.report(path, `This cannot be loaded: ${cause.replace(/\.$/, '')}.`, 'Correct or simplify it.');
   }
 
   get failed(): boolean {
@@ -66,7 +86,16 @@ export class YamlFile {
     const lines = new LineCounter();
     // Repeated keys are found with the traps: the parser's own check takes quadratic time.
     const options = { lineCounter: lines, merge: true, prettyErrors: false, uniqueKeys: false, intAsBigInt: true };
-    const parsed = { document: parseDocument(this.#text, { ...options, logLevel: 'error' }), lines };
+    let document: Document;
+    try {
+      document = parseDocument(this.#text, { ...options, logLevel: 'error' });
+    } catch (error) {
+      // The parser gives up at the last line that it counted.
+      const offset = lines.lineStarts.at(-1) ?? 0;
+      document = new Document();
+      document.errors.push(new YAMLParseError([offset, offset], 'RESOURCE_EXHAUSTION', messageOf(error)));
+    }
+    const parsed = { document, lines };
     this.#parsed = new WeakRef(parsed);
     return parsed;
   }
@@ -100,13 +129,21 @@ export class YamlFile {
   }
 }
 
+function unreadable(text: string): Trap | undefined {
+  if (!text.startsWith(UNREADABLE)) return undefined;
+  const message = `The file cannot be read: ${text.slice(UNREADABLE.length)}.`;
+  return { offset: 0, message, remedy: 'Check the file and its permissions.' };
+}
+
 const indexes = new WeakMap<YAMLMap, Map<string, Pair>>();
 
 /** Searching a map of thousands of tools for each of thousands of problems would take quadratic time. */
 function pairsOf(map: YAMLMap): Map<string, Pair> {
   let pairs = indexes.get(map);
   if (!pairs) {
-    pairs = new Map(map.items.flatMap((pair) => (isScalar(pair.key) ? [[String(pair.key.value), pair] as const] : [])));
+    pairs = new Map(
+      map.items.flatMap((pair) => (isScalar(pair.key) ? [[String(pair.key.source), pair] as const] : [])),
+    );
     indexes.set(map, pairs);
   }
   return pairs;

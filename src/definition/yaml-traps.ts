@@ -1,17 +1,23 @@
-import { type Document, isMap, isPair, isScalar, isSeq, type Scalar, type YAMLError, type YAMLMap } from 'yaml';
-import { exactNumber } from '../base/exact-json.ts';
+import { type Document, isMap, isNode, isScalar, isSeq, type Scalar, type YAMLError, type YAMLMap } from 'yaml';
+import { outOfBounds, TOO_DEEP } from './yaml-bounds.ts';
+import { type Place, settleNumber } from './yaml-numbers.ts';
 
 export interface Trap {
+  /** An error, unless it says otherwise. */
+  severity?: 'warning';
   offset: number;
   message: string;
   remedy: string;
 }
 
+const JSON_TAG = /^(!|tag:yaml.org,2002:(str|int|float|bool|null|map|seq|merge))$/;
+/** Enough of a line to tell what is wrong with it. */
+const LONGEST_LINE = 4000;
 const QUOTE_IT = 'Put the whole value in quotes, or write it on the next line after ">-".';
 
 /**
  * Syntax errors, and the places where YAML would quietly read something other than what the author meant.
- * Integers are narrowed on the way: to a number when no digit is lost, and to text otherwise.
+ * Numbers get their final values on the way.
  */
 export function findTraps(document: Document, text: string): Trap[] {
   const undecoded = Math.max(text.indexOf('\0'), text.indexOf('\uFFFD'));
@@ -21,17 +27,35 @@ export function findTraps(document: Document, text: string): Trap[] {
   // Errors after the first are mostly its echoes.
   const [error] = document.errors;
   if (error) return [pastedTrap(text, error.pos[0]) ?? explain(error, text)];
-  const traps: Trap[] = [];
-  const walk = (node: unknown): void => {
-    if (isScalar(node)) checkScalar(node, text, traps);
-    else if (isMap(node)) checkKeys(node, traps);
-    if (isMap(node) || isSeq(node)) node.items.forEach(walk);
-    else if (isPair(node)) [node.key, node.value].forEach(walk);
-  };
-  walk(document.contents);
-  for (const warning of document.warnings) {
-    if (warning.code === 'TAG_RESOLVE_FAILED') traps.push(explain(warning, text));
+  const unbounded = outOfBounds(document);
+  if (unbounded) return [unbounded];
+  if (document.directives?.yaml.version === '1.1') {
+    const message = 'YAML 1.1 reads words such as "no" and times such as 12:30 as other values.';
+    return [{ offset: text.indexOf('%YAML'), message, remedy: 'Remove this line.' }];
   }
+  const traps: Trap[] = [];
+  const walk = (node: unknown, place: Place): void => {
+    if (!isNode(node)) return;
+    if (node.tag && !JSON_TAG.test(node.tag)) {
+      const message = `YAML reads "${node.tag.replace('tag:yaml.org,2002:', '!!')}" as a type that JSON does not have.`;
+      const offset = text.lastIndexOf('!', node.range?.[0]);
+      traps.push({ offset, message, remedy: 'Remove it, or quote a value that starts with "!".' });
+    } else if (isScalar(node)) {
+      const number = settleNumber(node, place);
+      if (number) traps.push(number);
+      checkScalar(node, text, traps);
+    } else if (isSeq(node)) {
+      for (const [index, item] of node.items.entries()) walk(item, { ...place, path: [...place.path, index] });
+    } else if (isMap(node)) {
+      const type = node.get('type');
+      for (const { key, value } of node.items) {
+        walk(key, { path: place.path, isKey: true, type: undefined });
+        walk(value, { path: [...place.path, isScalar(key) ? String(key.source) : ''], isKey: false, type });
+      }
+      checkKeys(node, traps);
+    }
+  };
+  walk(document.contents, { path: [], isKey: false, type: undefined });
   return traps;
 }
 
@@ -59,6 +83,7 @@ function pastedTrap(text: string, near: number): Trap | undefined {
 
 function explain(error: YAMLError, text: string): Trap {
   const [offset] = error.pos;
+  if (error.code === 'RESOURCE_EXHAUSTION') return { offset, ...TOO_DEEP };
   const lineStart = text.lastIndexOf('\n', offset - 1) + 1;
   const line = restOfLine(text, lineStart);
   const before = /^((?:[^"']|"[^"]*"|'[^']*')*?)\$\{\{/.exec(line)?.[1];
@@ -83,12 +108,15 @@ function explain(error: YAMLError, text: string): Trap {
 }
 
 function checkScalar(scalar: Scalar, text: string, traps: Trap[]): void {
-  if (typeof scalar.value === 'bigint') scalar.value = exactNumber(String(scalar.value));
   if (scalar.type !== 'PLAIN' || !scalar.range) return;
   const [start, end] = scalar.range;
   // Indented with such spaces, a key is valid YAML, but in the wrong map.
   const misindented = /^[\u00A0\u3000]/.test(text[start] ?? '') && text[end] === ':' && pastedTrap(text, start);
   if (misindented) traps.push(misindented);
+  if (scalar.anchor && !text.includes(`*${scalar.anchor}`)) {
+    const message = `YAML reads "&${scalar.anchor}" as an anchor, and leaves it out of the value.`;
+    traps.push({ severity: 'warning', offset: text.lastIndexOf('&', start), message, remedy: QUOTE_IT });
+  }
   if (text[end] !== ' ' && text[end] !== '\t' && text[end] !== '#') return;
   const comment = /^\s*(#.*)/.exec(restOfLine(text, end))?.[1];
   if (!comment) return;
@@ -99,6 +127,10 @@ function checkScalar(scalar: Scalar, text: string, traps: Trap[]): void {
   if (cutOpen || (comment.includes('${{') && !remark)) {
     const message = 'YAML reads everything after " #" as a comment, which cuts off this expression.';
     traps.push({ offset: text.indexOf('#', end), message, remedy: QUOTE_IT });
+  } else if (/^#[^\s#]/.test(comment) && (typeof scalar.value === 'string' || value === '')) {
+    const message = 'YAML reads everything after " #" as a comment, and leaves it out of the value.';
+    const remedy = 'Put the whole value in quotes, or a space after the # of a comment.';
+    traps.push({ severity: 'warning', offset: text.indexOf('#', end), message, remedy });
   }
 }
 
@@ -123,6 +155,5 @@ function checkKeys(map: YAMLMap, traps: Trap[]): void {
 }
 
 function restOfLine(text: string, from: number): string {
-  const end = text.indexOf('\n', from);
-  return text.slice(from, end < 0 ? undefined : end);
+  return text.slice(from, from + LONGEST_LINE).split('\n', 1)[0] ?? '';
 }

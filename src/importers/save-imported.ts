@@ -1,18 +1,23 @@
 import type { Identity } from '../access/identity.ts';
+import { suspendDeleted, takeId } from '../access/reused-ids.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { limitsSchema } from '../base/limits.ts';
 import { Secrets } from '../base/secrets.ts';
 import { loadServer, serverFileName } from '../definition/load-server.ts';
 import { invalidDefinition } from '../definition/problems.ts';
 import type { Publisher } from '../runtime/publisher.ts';
+import type { Store } from '../store/store.ts';
 import { SCHEMA_LINE } from '../workspace/editor-schema.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Imported } from './imported.ts';
+import { keepImportedText, withOwnVariables } from './own-variables.ts';
 
 /** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
 export interface Destination {
   workspace: Workspace;
   publisher?: Publisher;
+  /** Left out for a workspace that has never run. */
+  store?: Store;
 }
 
 /** The variables to write. An empty one is there to be filled in, so it must not blank a value. */
@@ -32,13 +37,14 @@ export async function replacedBy({ workspace }: Destination, imported: Imported)
   ];
 }
 
-/** Writes an import's server files and variables. Unless all of it can be written, nothing is. */
+/** Writes an import's server files and variables. Unless all of it can be written, nothing is. Gives what was saved. */
 export async function saveImported(
   destination: Destination,
-  imported: Imported,
+  given: Imported,
   { identity, overwrite }: { identity: Identity; overwrite?: boolean },
-): Promise<void> {
-  const { workspace, publisher } = destination;
+): Promise<Imported> {
+  const { workspace, publisher, store } = destination;
+  const imported = await withOwnVariables(destination, given);
   if (imported.servers.length === 0) {
     const reasons = imported.skipped.map(({ what, reason }) => `\n  ${what}: ${reason}`).join('');
     throw new PatchbayError('invalid_request', `There is no server to import.${reasons}`);
@@ -56,6 +62,13 @@ export async function saveImported(
 
   const before = await workspace.servers();
   const secrets = Object.fromEntries((await newSecrets(workspace, imported)).map(({ name, value }) => [name, value]));
+  const notes = [...imported.notes];
+  if (store && files.some(({ id }) => !before.has(id))) {
+    // No process may have seen the old file go.
+    await store.versions.keepOnly([...before.keys()]);
+    await suspendDeleted(store, before.keys());
+    for (const { id } of files) notes.push(...(await takeId(store, id)));
+  }
   const written: string[] = [];
   try {
     for (const { id, source } of files) {
@@ -70,6 +83,8 @@ export async function saveImported(
     for (const id of written) await workspace.writeServer(id, before.get(id) ?? null);
     throw error;
   }
+  if (!publisher) for (const { id, source } of files) keepImportedText(workspace.dir, id, source);
+  return { ...imported, notes };
 }
 
 async function assertLoads({ dir }: Workspace, id: string, source: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { structuredPatch } from 'diff';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import { matchesGlob } from '../base/glob.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { textOf } from '../catalog/tool-result.ts';
@@ -38,7 +39,7 @@ function fitsText(expected: string, actual: unknown): boolean {
   return pattern === '*' || (typeof actual === 'string' && matchesGlob(pattern, withoutStars(actual)));
 }
 
-export const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value) ?? 'null');
+export const asJson = (value: unknown): unknown => parseJson(writeJson(value));
 
 /** Both are JSON values. The order of keys does not count. */
 export const fits = (expected: unknown, actual: unknown): boolean =>

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
@@ -14,8 +14,9 @@ import { YamlFile } from '../definition/yaml-file.ts';
 import { type Snapshot, snapshotOf, withScratchRuntime } from '../review/scratch-runtime.ts';
 import { type Built, buildServer } from '../runtime/build-server.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { readYamlText } from '../workspace/read-text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { asJson, difference, endingOf, fits } from './compare.ts';
+import { difference, endingOf, fits } from './compare.ts';
 import { type Mismatch, Replayer } from './replayer.ts';
 import { type Ending, parseTest, type TestCase } from './test-file.ts';
 
@@ -41,7 +42,10 @@ export async function runTests(workspace: Workspace, filters: string[] = []): Pr
     .map((name) => `tests/${name.replaceAll(sep, '/')}`)
     .filter((name) => /\/[^./][^/]*\.ya?ml$/.test(name))
     .sort()
-    .map((name) => ({ name, source: readFileSync(join(snapshot.dir, name), 'utf8') }));
+    .flatMap((name) => {
+      const source = readYamlText(join(snapshot.dir, name));
+      return source === null ? [] : { name, source };
+    });
   const chosen = new Set(
     filters.flatMap((filter) => {
       const pattern = `*${filter.replaceAll('\\', '/').replace(/^.*\/(?=tests\/)/, '')}*`.toLowerCase();
@@ -91,7 +95,7 @@ export function withTestRunner<Result>(
   async function runTest(runtime: Runtime, name: string, source: string): Promise<TestResult> {
     const began = performance.now();
     const { file, test } = parseTest(name, source);
-    const found = test ? await findTool(runtime, file, test.tool) : file.problems.map(formatProblem);
+    const found = test ? await findTool(runtime, file, test.tool) : file.problems.filter(isError).map(formatProblem);
     const verdict: Verdict = Array.isArray(found)
       ? { status: 'invalid', failures: found }
       : await replay(runtime, found, test as TestCase, file);
@@ -141,9 +145,13 @@ async function replay(runtime: Runtime, { entry, tool }: Found, test: TestCase, 
   return { status: failures.length > 0 ? 'failed' : 'passed', failures };
 }
 
-function wrongEnding(written: Ending, result: CallToolResult): Mismatch | undefined {
+/** A caller gets a long number's digits as text, so either way of writing them fits. */
+const asCallerSees = (ending: Ending): Ending => JSON.parse(JSON.stringify(ending));
+
+function wrongEnding(expect: Ending, result: CallToolResult): Mismatch | undefined {
+  const written = asCallerSees(expect);
   const ending = written.content && !result.isError ? { content: result.content } : endingOf(result);
-  const actual = asJson(ending);
+  const actual = asCallerSees(ending);
   // A number, a boolean or null reaches the caller as text.
   const isText = 'result' in written && typeof ending.result === 'string' && result.structuredContent === undefined;
   const expected = isText && Object(written.result) !== written.result ? { result: String(written.result) } : written;

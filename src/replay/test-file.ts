@@ -1,5 +1,6 @@
-import { Document, isScalar, visit } from 'yaml';
+import { Document, isScalar, type ScalarTag, visit } from 'yaml';
 import { z } from 'zod';
+import { ExactNumber } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { TOOL_REFERENCE } from '../base/server-id.ts';
 import { YamlFile } from '../definition/yaml-file.ts';
@@ -64,9 +65,21 @@ export function parseTest(name: string, source: string): { file: YamlFile; test:
   return { file, test: file.failed ? undefined : test };
 }
 
+const longNumber: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  identify: (value) => value instanceof ExactNumber,
+  resolve: (digits) => new ExactNumber(digits),
+  stringify: ({ value }) => String(value),
+};
+
 /** Any JSON value as YAML that reads back the same. */
 export function toYaml(value: unknown, { sortKeys = false } = {}): string {
-  const document = new Document(value, { aliasDuplicateObjects: false, sortMapEntries: sortKeys });
+  const document = new Document(value, {
+    aliasDuplicateObjects: false,
+    sortMapEntries: sortKeys,
+    customTags: [longNumber],
+  });
   visit(document, {
     Scalar(_, scalar) {
       // "<<" would merge maps, U+FFFD would read as a sign of the wrong encoding, and block text loses odd spacing.

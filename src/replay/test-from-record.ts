@@ -4,7 +4,7 @@ import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { Secrets } from '../base/secrets.ts';
 import { valueAt } from '../definition/edit/paths.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../store/run-record.ts';
-import { endingOf } from './compare.ts';
+import { asJson, endingOf } from './compare.ts';
 import { BLOCK_KINDS, LOCAL_KINDS } from './replayer.ts';
 import type { Reply, TestCase } from './test-file.ts';
 
@@ -95,21 +95,25 @@ function replyOf({ id, items, input, output, error }: StepRecord, record: RunRec
 /** A record hides the secrets of .env. A test is committed, so it also hides those that a caller or an upstream sent. */
 function withoutCredentials(test: TestCase): TestCase {
   const secrets = new Secrets();
-  const json = JSON.stringify(test, (key, value: unknown) => {
-    for (const text of CREDENTIAL_KEY.test(key) ? [value].flat() : []) {
-      if (typeof text !== 'string' || /\[(secret|sensitive)/.test(text)) continue;
-      const pairs = /^set-/i.test(key) ? text.split(';', 1) : text.split(';');
-      const parts = /cookie$/i.test(key) ? pairs.map((pair) => pair.slice(pair.indexOf('=') + 1)) : [text];
-      // Hiding a short word wherever it occurs would garble the rest.
-      for (const part of parts) if (part.length >= 6) secrets.add(part.replace(/^(Bearer|Basic) /i, ''));
-    }
-    return value;
+  const whole = asJson(test) as TestCase;
+  mapTexts(whole, (text, key) => {
+    if (!CREDENTIAL_KEY.test(key) || /\[(secret|sensitive)/.test(text)) return text;
+    const pairs = /^set-/i.test(key) ? text.split(';', 1) : text.split(';');
+    const parts = /cookie$/i.test(key) ? pairs.map((pair) => pair.slice(pair.indexOf('=') + 1)) : [text];
+    // Hiding a short word wherever it occurs would garble the rest.
+    for (const part of parts) if (part.length >= 6) secrets.add(part.replace(/^(Bearer|Basic) /i, ''));
+    return text;
   });
-  const { tool, replies, ...values } = JSON.parse(json) as TestCase;
-  const mask = <Value>(value: Value): Value =>
-    JSON.parse(
-      JSON.stringify(value, (_key, inner: unknown) => (typeof inner === 'string' ? secrets.mask(inner) : inner)),
-    );
+  const { tool, replies, ...values } = whole;
+  const mask = <Value>(value: Value): Value => mapTexts(value, (text) => secrets.mask(text)) as Value;
   const { name, expect, ...call } = mask(values);
   return { name, tool, ...call, replies: replies?.map((reply) => ({ ...mask(reply), step: reply.step })), expect };
+}
+
+/** `change` gets each text with the nearest key above it. */
+function mapTexts(value: unknown, change: (text: string, key: string) => string, key = ''): unknown {
+  if (typeof value === 'string') return change(value, key);
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, key));
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, mapTexts(inner, change, name)]));
 }

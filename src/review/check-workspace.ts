@@ -40,12 +40,14 @@ export async function checkWorkspace(
 ): Promise<CheckReport> {
   const settingsFile = await checkSettings(snapshot);
   // Broken settings must not hide the faults of the other files.
-  const settings = settingsFile.problems.length > 0 ? '' : snapshot.settings;
+  const settings = settingsFile.problems.some(({ severity, path }) => severity === 'error' || path.length > 0)
+    ? ''
+    : snapshot.settings;
   const check = async (runtime: Runtime): Promise<CheckReport> => {
     const { catalog, reloader, secrets } = runtime;
     const before = await earlierServers(runtime, earlier);
     const oldComposition = new Composition(before);
-    const problems = [...settingsFile.problems, ...queryProblems(runtime, settingsFile)];
+    const problems = [...snapshot.envProblems, ...settingsFile.problems, ...queryProblems(runtime, settingsFile)];
     const warn = (file: YamlFile, findings: Iterable<Finding>): void => {
       for (const { path, message, remedy } of findings) problems.push(file.problemAt('warning', path, message, remedy));
     };

@@ -1,8 +1,9 @@
+import { messageOf } from '../base/errors.ts';
 import { Composition } from '../catalog/composition.ts';
 import type { Problem } from '../definition/problems.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { breakingChanges } from './breaking-changes.ts';
-import type { ServerInPlace } from './finding.ts';
+import type { Finding, ServerInPlace } from './finding.ts';
 import { modelTraps } from './model-traps.ts';
 import { type Cost, costOf } from './token-cost.ts';
 import { undeclaredArguments } from './undeclared-arguments.ts';
@@ -14,13 +15,21 @@ export interface Review {
   cost: Cost | undefined;
 }
 
+function findingsOf(next: ServerInPlace, live: ServerInPlace | undefined): Finding[] {
+  try {
+    return [
+      ...modelTraps(next),
+      ...undeclaredArguments(next),
+      ...(live ? [...breakingChanges(live, next), ...widenedAccess(live, next)] : []),
+    ];
+  } catch (error) {
+    return [{ path: [], message: `The file could not be reviewed: ${messageOf(error)}.`, remedy: 'Check it by eye.' }];
+  }
+}
+
 /** Adds the warnings about a server that loads to the problems that it has already, in the file's order. */
 export function reviewServer(next: ServerInPlace, live: ServerInPlace | undefined, known: Problem[]): Review {
-  const findings = [
-    ...modelTraps(next),
-    ...undeclaredArguments(next),
-    ...(live ? [...breakingChanges(live, next), ...widenedAccess(live, next)] : []),
-  ];
+  const findings = findingsOf(next, live);
   const file = next.server.definition?.file;
   const warnings = findings.flatMap(
     ({ path, message, remedy }) => file?.problemAt('warning', path, message, remedy) ?? [],

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Problem } from '../definition/problems.ts';
 import type { Env } from '../definition/surroundings.ts';
 import { Runtime, type RuntimeOptions } from '../runtime/runtime.ts';
 import { openSqliteBackend } from '../store/sqlite-backend.ts';
@@ -14,11 +15,12 @@ export interface Snapshot {
   servers: Map<string, string>;
   settings: string;
   env: Env;
+  envProblems: Problem[];
 }
 
 export async function snapshotOf(workspace: Workspace): Promise<Snapshot> {
   const [servers, settings, env] = await Promise.all([workspace.servers(), workspace.settings(), workspace.env()]);
-  return { dir: workspace.dir, servers, settings, env };
+  return { dir: workspace.dir, servers, settings, env, envProblems: workspace.envProblems() };
 }
 
 /** Loads files as `serve` would, but with a throwaway store: no version or record reaches the workspace's own. */
@@ -33,6 +35,7 @@ export async function withScratchRuntime<Result>(
     servers: async () => servers,
     settings: async () => settings,
     env: async () => env,
+    envProblems: () => [],
     writeServer: refuse,
     setSecrets: refuse,
     watch: async () => {},

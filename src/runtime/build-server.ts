@@ -15,10 +15,15 @@ export async function buildServer(runtime: Runtime, id: string, source: string):
   const { workspace, env, limits, secrets, catalog } = runtime;
   const { definition, problems } = await loadServer(id, source, { workspaceDir: workspace.dir, env, limits, secrets });
   if (!definition) return { server: undefined, problems };
-  const providers = [await workflowProvider(definition, workspace.dir)];
-  if (definition.service) {
-    const { hostedService } = await import('../services/hosted-service.ts');
-    providers.push(hostedService(definition, catalog.eventsFor(id), runtime));
+  try {
+    const providers = [await workflowProvider(definition, workspace.dir)];
+    if (definition.service) {
+      const { hostedService } = await import('../services/hosted-service.ts');
+      providers.push(hostedService(definition, catalog.eventsFor(id), runtime));
+    }
+    return { server: new LiveServer({ id, settings: definition.settings, providers, definition }), problems };
+  } catch (error) {
+    definition.file.reportThrown([], error);
+    return { server: undefined, problems: definition.file.problems };
   }
-  return { server: new LiveServer({ id, settings: definition.settings, providers, definition }), problems };
 }

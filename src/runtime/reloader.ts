@@ -1,6 +1,8 @@
+import { suspendDeleted, takeId } from '../access/reused-ids.ts';
 import { Composition } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
+import { saysDisabled, withDisabled } from '../definition/edit/disabled-line.ts';
 import { serverFileName } from '../definition/load-server.ts';
 import { formatProblem, isError, type Problem } from '../definition/problems.ts';
 import type { Env } from '../definition/surroundings.ts';
@@ -23,6 +25,7 @@ export class Reloader {
   #files = new Map<string, ReadFile>();
   /** The environment that each live server was built with. */
   readonly #builtWith = new WeakMap<LiveServer, Env>();
+  #envWarnings = '';
   readonly #runtime: Runtime;
 
   constructor(runtime: Runtime) {
@@ -35,7 +38,7 @@ export class Reloader {
 
   /** `known` is a text that has been built already, with who saved it. Calls must not overlap. */
   async reload(known?: { id: string; source: string; built: Built; author?: string }): Promise<void> {
-    const { workspace, catalog, store, env } = this.#runtime;
+    const { workspace, catalog, store, env, log } = this.#runtime;
     const files = new Map<string, ReadFile>();
     for (const [id, source] of await workspace.servers()) {
       const before = this.#files.get(id);
@@ -49,6 +52,8 @@ export class Reloader {
     for (const [id, server] of catalog.servers) if (server.definition && !next.has(id)) changes.set(id, undefined);
     for (const [id, server] of next) {
       if (!server.definition || server === catalog.servers.get(id)) continue;
+      if (!catalog.servers.has(id))
+        for (const note of await takeId(store, id, server.definition.source)) log.warn(note);
       server.version ??= await store.versions.store(
         id,
         server.definition.source,
@@ -58,6 +63,7 @@ export class Reloader {
       changes.set(id, server);
     }
     await store.versions.keepOnly([...files.keys()]);
+    await suspendDeleted(store, files.keys());
     this.#log(files, changes, next);
     this.#files = files;
     catalog.update(changes);
@@ -109,12 +115,14 @@ export class Reloader {
   async #lastGood(id: string, file: ReadFile): Promise<LiveServer | undefined> {
     const { catalog, store, env } = this.#runtime;
     const live = catalog.servers.get(id);
-    if (live && !readsChanged(live, this.#builtWith.get(live) ?? env, env)) return live;
     const stored = await store.versions.lastGood(id);
     if (!stored) return undefined;
-    return stored.source === file.source
-      ? file.built.server
-      : (await buildServer(this.#runtime, id, stored.source)).server;
+    // Even a file that does not load can switch its server off.
+    const source = saysDisabled(file.source) ? withDisabled(stored.source, true) : stored.source;
+    if (live?.definition?.source === source && !readsChanged(live, this.#builtWith.get(live) ?? env, env)) return live;
+    const { server } = source === file.source ? file.built : await buildServer(this.#runtime, id, source);
+    if (server) server.version = stored.version;
+    return server;
   }
 
   #nameTaken({ id, definition }: LiveServer): Problem[] {
@@ -130,11 +138,14 @@ export class Reloader {
     changes: Map<string, LiveServer | undefined>,
     next: Map<string, LiveServer>,
   ): void {
-    const { log } = this.#runtime;
+    const { log, workspace } = this.#runtime;
+    const envWarnings = workspace.envProblems().map(formatProblem).join('\n');
+    if (envWarnings && envWarnings !== this.#envWarnings) log.warn(envWarnings);
+    this.#envWarnings = envWarnings;
     for (const [id, { problems }] of files) {
       const lines = problems.map(formatProblem).join('\n');
       if (!lines || lines === this.#files.get(id)?.problems.map(formatProblem).join('\n')) continue;
-      const version = problems.some(isError) && next.get(id)?.version;
+      const version = problems.some(isError) && !next.get(id)?.settings.disabled && next.get(id)?.version;
       log.warn(version ? `${lines}\nVersion ${version} of ${id} serves on.` : lines, { server: id });
     }
     if (!this.#runtime.watching) return;

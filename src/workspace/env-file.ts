@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'dotenv';
 import { PatchbayError } from '../base/errors.ts';
 import type { Env } from '../definition/surroundings.ts';
+import { scanEnvFile } from './env-syntax.ts';
 
 export function parseEnvFile(text: string): Record<string, string> {
   if (text.includes('\0'))
     throw new PatchbayError('invalid_definition', '.env is not UTF-8 text. Save it with the encoding UTF-8.');
-  return parse(text);
+  return Object.fromEntries(scanEnvFile(text).assignments.map(({ name, value }) => [name, value]));
 }
 
 /** Keeps `.env` out of git. */
@@ -28,24 +28,31 @@ export function withVariables(text: string, values: Record<string, string>): str
   let updated = text;
   for (const [name, value] of Object.entries(values)) {
     const line = assignment(name, value);
-    const wanted = JSON.stringify({ ...parse(updated), [name]: value });
-    const oneLine = new RegExp(`^[ \\t]*(export[ \\t]+)?${name}[ \\t]*=(?![ \\t]*(["'\`])(?!.*\\2)).*$`, 'gm');
-    const replaced = updated.replace(oneLine, () => line);
-    // A value that spans lines is left in place: the last assignment wins.
-    const separator = updated === '' || updated.endsWith('\n') ? '' : newline;
-    updated = JSON.stringify(parse(replaced)) === wanted ? replaced : updated + separator + line + newline;
+    const earlier = scanEnvFile(updated).assignments.filter((one) => one.name === name);
+    for (const { range } of earlier.reverse()) {
+      // Without a space, a comment after a quote would become part of a bare value.
+      updated = updated.slice(0, range[0]) + line + updated.slice(range[1]).replace(/^#/, ' #');
+    }
+    if (earlier.length === 0) updated += (/(^|\n)$/.test(updated) ? '' : newline) + line + newline;
   }
-  return updated;
+  const read = parseEnvFile(updated);
+  const lost = Object.keys(values).find((name) => read[name] !== values[name]);
+  if (lost === undefined) return updated;
+  throw new PatchbayError(
+    'invalid_definition',
+    `${lost} was not set, because a quote in .env is not closed. Close it.`,
+  );
 }
 
 function assignment(name: string, value: string): string {
   if (!/^[A-Za-z_]\w*$/.test(name)) {
     throw new PatchbayError('invalid_request', `"${name}" cannot be a variable's name. Use letters, digits and _.`);
   }
+  if (value.includes('\0')) throw new PatchbayError('invalid_request', `The value of ${name} is not text.`);
   const quotes = /^[\w.:/@+=-]*$/.test(value) ? [''] : ["'", '"', '`'].filter((quote) => !value.includes(quote));
   const line = quotes
     .map((quote) => `${name}=${quote}${value}${quote}`)
-    .find((form) => parse(form)[name] === value && !value.endsWith('\\'));
+    .find((form) => scanEnvFile(form).assignments[0]?.value === value && !value.endsWith('\\'));
   if (line) return line;
   throw new PatchbayError(
     'invalid_request',

@@ -1,19 +1,12 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { serverFileName } from '../definition/load-server.ts';
+import type { Problem } from '../definition/problems.ts';
 import type { Env } from '../definition/surroundings.ts';
 import { ignoreSecrets, layered, parseEnvFile, withVariables } from './env-file.ts';
+import { scanEnvFile } from './env-syntax.ts';
+import { readText, readYamlText } from './read-text.ts';
 import type { Workspace } from './workspace.ts';
 
 const WATCHED = new Set(['', 'servers', '.env', 'patchbay.yaml']);
@@ -24,6 +17,7 @@ const SETTLE_MS = 40;
 export class FolderWorkspace implements Workspace {
   readonly dir: string;
   readonly #processEnv: NodeJS.ProcessEnv;
+  #envText = '';
   #stopWatching: (() => Promise<void>) | undefined;
 
   constructor(dir: string, processEnv: NodeJS.ProcessEnv) {
@@ -37,7 +31,7 @@ export class FolderWorkspace implements Workspace {
     const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.ya?ml$/.test(name)) : [];
     const servers = new Map<string, string>();
     for (const name of names.sort()) {
-      const source = this.#read(join('servers', name));
+      const source = readYamlText(join(folder, name));
       if (source !== null) servers.set(name.replace(/\.yaml$/, ''), source);
     }
     return servers;
@@ -45,8 +39,10 @@ export class FolderWorkspace implements Workspace {
 
   async writeServer(id: string, source: string | null, expected?: string | null): Promise<void> {
     const name = serverFileName(id);
-    const current = this.#read(name);
+    const current = readYamlText(join(this.dir, name));
     if (expected !== undefined && current !== expected) throw conflict(id, current, expected);
+    // What could not be read has no copy anywhere, so it is left as it is.
+    if (source !== null) this.#read(name);
     if (source === null) rmSync(join(this.dir, name), { force: true });
     else this.#write(name, source, 0o644);
   }
@@ -66,7 +62,12 @@ export class FolderWorkspace implements Workspace {
 
   /** What `.env` holds. */
   secrets(): Record<string, string> {
-    return parseEnvFile(this.#read('.env') ?? '');
+    this.#envText = this.#read('.env') ?? '';
+    return parseEnvFile(this.#envText);
+  }
+
+  envProblems(): Problem[] {
+    return scanEnvFile(this.#envText).problems;
   }
 
   async setSecrets(values: Record<string, string>): Promise<void> {
@@ -99,13 +100,12 @@ export class FolderWorkspace implements Workspace {
 
   #read(name: string): string | null {
     try {
-      return readFileSync(join(this.dir, name), 'utf8');
+      return readText(join(this.dir, name));
     } catch (error) {
-      // A folder named .env is a Python environment.
-      if (['ENOENT', 'EISDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return null;
+      if (Object(error).code === 'ENOENT') return null;
       throw new PatchbayError(
         'invalid_definition',
-        `${name} cannot be read: ${messageOf(error)}. Check its permissions.`,
+        `${name} cannot be read: ${messageOf(error)}. Check the file and its permissions.`,
       );
     }
   }

@@ -1,3 +1,4 @@
+import type { Problem } from '../definition/problems.ts';
 import type { Env } from '../definition/surroundings.ts';
 
 /** Where server files, settings and secrets are kept: a folder, or the shared database. */
@@ -15,6 +16,8 @@ export interface Workspace {
   settings(): Promise<string>;
   /** The workspace's secrets under the process's environment. An empty variable counts as unset. */
   env(): Promise<Env>;
+  /** Warnings about the lines of `.env`, as it was last read. */
+  envProblems(): Problem[];
   setSecrets(values: Record<string, string>): Promise<void>;
   /** Resolves once changes are being watched. */
   watch(onChange: () => void): Promise<void>;

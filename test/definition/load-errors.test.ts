@@ -85,5 +85,5 @@ test('a collision in include is a load error', async () => {
 
 test('a long integer in a file keeps its digits', async () => {
   const { call } = await openWorkspace({ 'servers/a.yaml': 'tools:\n  t: { result: [9007199254740993, 12] }\n' });
-  expect((await call('a/t')).data).toEqual(['9007199254740993', 12]);
+  expect(JSON.stringify((await call('a/t')).data)).toBe('["9007199254740993",12]');
 });

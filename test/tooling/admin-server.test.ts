@@ -10,6 +10,7 @@ import { makeWorkspace, writeFiles } from '../support/workspace.ts';
 const GREETER = `tools:
   greet:
     description: Greets a person.
+    input: { type: object, properties: { name: { type: string } } }
     steps:
       - id: words
         set: Hello, \${{ args.name }}

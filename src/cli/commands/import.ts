@@ -48,7 +48,7 @@ export function importCommand(program: Command): void {
       }),
     );
 
-  importer('mcp <file>', 'host the servers in a config file of Claude, Cline, Cursor or VS Code').action(
+  importer('mcp <file>', 'host the servers in a config file of Claude, Cline, Cursor, Gemini CLI or VS Code').action(
     (file: string, options: ImportOptions) =>
       importInto(options, async () => {
         const { importMcpConfig } = await import('../../importers/mcp/import-mcp-config.ts');
@@ -68,17 +68,21 @@ function chooseFolder(options: WorkspaceOptions): string {
 
 async function importInto(options: ImportOptions, read: (workspaceDir: string) => Promise<Imported>): Promise<void> {
   const dir = chooseFolder(options);
-  const imported = await read(dir);
-  if (!isWorkspace(dir)) imported.notes.unshift(`${dir} is now a workspace.`);
-  const [{ localIdentity }, { saveImported }, { FolderWorkspace }, { writeEditorSchema }] = await Promise.all([
-    import('../../access/identity.ts'),
-    import('../../importers/save-imported.ts'),
-    import('../../workspace/folder-workspace.ts'),
-    import('../../workspace/editor-schema.ts'),
-  ]);
+  const made = await read(dir);
+  if (!isWorkspace(dir)) made.notes.unshift(`${dir} is now a workspace.`);
+  const [{ localIdentity }, { saveImported }, { FolderWorkspace }, { writeEditorSchema }, { openOwnStore }] =
+    await Promise.all([
+      import('../../access/identity.ts'),
+      import('../../importers/save-imported.ts'),
+      import('../../workspace/folder-workspace.ts'),
+      import('../../workspace/editor-schema.ts'),
+      import('../../importers/own-variables.ts'),
+    ]);
   // Without this shell's variables, which would hide what .env holds.
   const workspace = new FolderWorkspace(dir, {});
-  await saveImported({ workspace }, imported, { identity: localIdentity(), overwrite: options.force });
+  const store = await openOwnStore(dir);
+  const change = { identity: localIdentity(), overwrite: options.force };
+  const imported = await saveImported({ workspace, store }, made, change).finally(() => store?.close());
   writeEditorSchema(dir);
 
   const env = await workspace.env();

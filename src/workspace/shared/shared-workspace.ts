@@ -1,5 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
 import { serverFileName } from '../../definition/load-server.ts';
+import type { Problem } from '../../definition/problems.ts';
 import type { Env } from '../../definition/surroundings.ts';
 import { type Bus, RESYNC } from '../../store/backend.ts';
 import { layered } from '../env-file.ts';
@@ -48,6 +49,10 @@ export class SharedWorkspace implements Workspace {
   async env(): Promise<Env> {
     const stored = Object.fromEntries(pick(await this.#read(SECRETS), secretOf));
     return layered(this.#folder.secrets(), stored, this.#processEnv);
+  }
+
+  envProblems(): Problem[] {
+    return this.#folder.envProblems();
   }
 
   async setSecrets(values: Record<string, string>): Promise<void> {

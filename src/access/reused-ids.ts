@@ -1,0 +1,78 @@
+import type { Store } from '../store/store.ts';
+import { mcpPath } from './addresses.ts';
+import { Audit } from './audit.ts';
+import { credentialsChanged } from './credential-cache.ts';
+import { localIdentity } from './identity.ts';
+import { Keys, type StoredGrants, serverOf } from './keys.ts';
+import { OAuthItems } from './oauth/items.ts';
+
+// Access is given to a server, not to its id. A file may vanish for a moment, as when git changes branch, so what was
+// given is only suspended when it goes, and ends when a different text takes its id.
+
+/** Called with the ids that have a file, once the versions of the others are marked as removed. */
+export async function suspendDeleted(store: Store, present: Iterable<string>): Promise<void> {
+  const known = await store.db.selectFrom('versions').select(['server', 'removed']).distinct().execute();
+  const living = new Set([...present, ...known.flatMap(({ server, removed }) => (removed ? [] : server))]);
+  const deleted = [...new Set(known.flatMap(({ server }) => (living.has(server) ? [] : server)))];
+  if (deleted.length === 0) return;
+  await changeKeys(store, ({ allow = [], suspended = [] }) => {
+    const more = deleted.filter((id) => !suspended.includes(id) && allow.some((one) => serverOf(one) === id));
+    return more.length > 0 ? { suspended: [...suspended, ...more] } : undefined;
+  });
+}
+
+/**
+ * Called before a server goes live under an id that had none. With the very `source` of a deleted server, it is that
+ * server, put back. Gives a sentence for each thing that ended.
+ */
+export async function takeId(store: Store, id: string, source?: string): Promise<string[]> {
+  const versions = store.db.selectFrom('versions').where('server', '=', id).orderBy('version', 'desc');
+  const last = await versions.select(['source', 'removed']).limit(1).executeTakeFirst();
+  if (!last?.removed) return [];
+  const isSame = last.source === source;
+  const ended: string[] = [];
+  const emptied: string[] = [];
+  await changeKeys(store, ({ allow = [], suspended }, name) => {
+    if (!suspended?.includes(id)) return undefined;
+    const kept = allow.filter((pattern) => isSame || serverOf(pattern) !== id);
+    if (kept.length === 0) {
+      emptied.push(name);
+      return undefined;
+    }
+    if (!isSame) ended.push(`the key "${name}" does not reach it`);
+    return { allow: kept, suspended: suspended.filter((other) => other !== id) };
+  });
+  if (isSame) return [];
+
+  for (const name of emptied) {
+    await new Keys(store).revoke(name).catch((error) => {
+      // Another replica may have come first.
+      if (error.code !== 'not_found') throw error;
+    });
+    ended.push(`the key "${name}", which reached nothing else, was revoked`);
+  }
+  for (const name of await new OAuthItems(store).removeAllAt(mcpPath(id))) {
+    await new Audit(store).record(localIdentity(), 'client.disconnected', name, { server: id });
+    ended.push(`the client "${name}" was disconnected`);
+  }
+  const serviceGrants = store.db.withTables<{ service_grants: { id: string } }>().deleteFrom('service_grants');
+  const { numDeletedRows } = await serviceGrants.where('id', 'like', `${id} %`).executeTakeFirstOrThrow();
+  if (numDeletedRows > 0) ended.push("the old service's sign-in was forgotten");
+  return ended.map((what) => `"${id}" is not the server that was deleted under that id, so ${what}.`);
+}
+
+async function changeKeys(
+  { db, bus }: Store,
+  change: (grants: StoredGrants, name: string) => StoredGrants | undefined,
+): Promise<void> {
+  const keys = await db.selectFrom('keys').select(['id', 'name', 'grants']).where('revoked_at', 'is', null).execute();
+  let changed = false;
+  for (const { id, name, grants } of keys) {
+    const changes = change(JSON.parse(grants), name);
+    if (!changes) continue;
+    const next = JSON.stringify({ ...JSON.parse(grants), ...changes });
+    await db.updateTable('keys').set({ grants: next }).where('id', '=', id).where('grants', '=', grants).execute();
+    changed = true;
+  }
+  if (changed) await credentialsChanged(bus);
+}

@@ -1,0 +1,137 @@
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
+import { GrantStore } from '../../src/services/oauth/grant-store.ts';
+import { upstream } from '../http/upstream.ts';
+import { bearer, post, runCli, serveWorkspace } from '../support/serve.ts';
+import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
+import { callWith, HandClient, signedIn, WHOAMI } from './visitor.ts';
+
+const DOCUMENT = JSON.stringify({
+  openapi: '3.0.0',
+  info: { title: 'Shop', version: '1' },
+  security: [{ key: [] }],
+  components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
+  paths: { '/me': { get: { operationId: 'me', responses: {} } } },
+});
+const SHOP = '/s/shop/mcp';
+const ANOTHER = `name: Another\n${WHOAMI}`;
+const fileOf = (dir) => join(dir, 'servers/shop.yaml');
+
+async function givenAccess() {
+  const served = await serveWorkspace({ 'servers/shop.yaml': WHOAMI, 'servers/shop-two.yaml': WHOAMI });
+  const { keys } = served.runtime.access;
+  const client = await HandClient.register(await signedIn(served, 'ana@example.com'));
+  const credentials = {
+    only: await keys.create('only', { allow: ['shop/*'] }),
+    both: await keys.create('both', { allow: ['shop/whoami', 'shop-two/*'] }),
+    every: await keys.create('every', { allow: ['*/whoami'] }),
+    token: (await client.tokens(SHOP)).access_token,
+    neighbour: (await client.tokens('/s/shop-two/mcp')).access_token,
+  };
+  const grants = new GrantStore('shop', 'https://shop.invalid/mcp', served.runtime);
+  await grants.change(async (grant) => Object.assign(grant, { tokens: { access_token: 'theirs' } }));
+  async function whoReaches(path) {
+    const names = [];
+    for (const [name, credential] of Object.entries(credentials))
+      if ((await callWith(served.url + path, credential)).body.result?.structuredContent) names.push(name);
+    return names;
+  }
+  return { ...served, grants, whoReaches };
+}
+
+const byHand =
+  (source) =>
+  async ({ dir, runtime }) => {
+    rmSync(fileOf(dir));
+    await runtime.refresh();
+    writeFiles(dir, { 'servers/shop.yaml': source });
+    await runtime.refresh();
+  };
+async function inConsole({ runtime }) {
+  await runtime.publisher.remove('shop', { identity: localIdentity() });
+  await runtime.publisher.save('shop', ANOTHER, { identity: localIdentity() });
+}
+
+test.each([
+  ['by hand', byHand(ANOTHER)],
+  ['in the console', inConsole],
+])('a new server under a deleted id inherits no key, client or sign-in: %s', async (_how, replace) => {
+  const served = await givenAccess();
+  expect(await served.whoReaches(SHOP)).toEqual(['only', 'both', 'every', 'token']);
+  await replace(served);
+  expect(await served.whoReaches(SHOP)).toEqual(['every']);
+  expect(await served.whoReaches('/s/shop-two/mcp')).toEqual(['both', 'every', 'neighbour']);
+  expect(await served.grants.read()).toEqual({});
+});
+
+test('a file that is put back as it was keeps them', async () => {
+  const served = await givenAccess();
+  await byHand(WHOAMI)(served);
+  expect(await served.whoReaches(SHOP)).toEqual(['only', 'both', 'every', 'token']);
+  expect((await served.grants.read()).tokens).toBeDefined();
+});
+
+async function importedByCommand() {
+  const [first, second] = [await upstream(), await upstream()];
+  const dir = makeWorkspace({ 'spec.json': DOCUMENT });
+  const run = (...args) => runCli(args, { cwd: dir });
+  const importFrom = (api, ...more) =>
+    run('import', 'openapi', 'spec.json', '--id', 'shop', '--base-url', api.url, ...more);
+  await importFrom(first);
+  const [, name] = /^(\w+)=$/m.exec(readFileSync(join(dir, '.env'), 'utf8'));
+  writeFiles(dir, { '.env': `${name}=first-secret\n` });
+  return { first, second, dir, name, run, importFrom };
+}
+
+test.each([
+  ['deleted', []],
+  ['overwritten', ['--force']],
+])('an import is not given the secret of a server that was %s, even if that never ran', async (how, options) => {
+  const { second, dir, name, importFrom } = await importedByCommand();
+  if (how === 'deleted') rmSync(fileOf(dir));
+  expect((await importFrom(second, ...options)).stdout).toContain(`${name} is the secret of an earlier server`);
+  const { call, runtime } = await openWorkspace(dir);
+  await call('shop/me');
+  expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain('first-secret');
+  expect(runtime.env[name]).toBe('first-secret');
+
+  await runtime.workspace.setSecrets({ [`${name}_2`]: 'second-secret' });
+  await importFrom(second, '--force');
+  await runtime.refresh();
+  await call('shop/me');
+  expect(second.requests.at(-1).headers.authorization).toBe('Bearer second-secret');
+});
+
+test('an import notices a deletion that no process saw, and a key made after it works', async () => {
+  const { second, dir, name, run, importFrom } = await importedByCommand();
+  const before = await openWorkspace(dir);
+  const old = await before.runtime.access.keys.create('old', { allow: ['shop/*'] });
+  await before.runtime.close();
+  rmSync(fileOf(dir));
+  expect((await importFrom(second)).stdout).toContain('the key "old", which reached nothing else, was revoked');
+  appendFileSync(join(dir, '.env'), `${name}_2=second-secret\n`);
+  const [fresh] = /pb_[\w-]+/.exec((await run('keys', 'create', 'new', '--allow', 'shop/*')).stdout);
+  const { url } = await serveWorkspace(dir);
+  const statusWith = async (key) => (await callWith(url + SHOP, key, 'me')).status;
+  expect([await statusWith(old), await statusWith(fresh)]).toEqual([401, 200]);
+});
+
+test("the console's import uses a variable that was set for it, but not one that a deleted server read", async () => {
+  const { name, first, second } = await importedByCommand();
+  const { url, key, runtime, call } = await serveWorkspace({}, { env: { [name]: 'first-secret' } });
+  const importFrom = (api) =>
+    post(
+      `${url}/api/imports`,
+      { from: { kind: 'openapi', id: 'shop', document: DOCUMENT, baseUrl: api.url } },
+      bearer(key),
+    );
+  await importFrom(first);
+  await call('shop/me');
+  expect(first.requests[0].headers.authorization).toBe('Bearer first-secret');
+  await runtime.publisher.remove('shop', { identity: localIdentity() });
+  expect((await importFrom(second)).status).toBe(200);
+  await call('shop/me');
+  expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain('first-secret');
+});
