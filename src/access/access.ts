@@ -8,6 +8,7 @@ import { ANONYMOUS, type Identity, localIdentity } from './identity.ts';
 import { KEY_PREFIX, Keys } from './keys.ts';
 import { CallLimits } from './limits/call-limits.ts';
 import type { Counters } from './limits/counters.ts';
+import { OAuthItems } from './oauth/items.ts';
 import { assertHasScopes, assertReaches, challengeFor } from './refusals.ts';
 import { maskRefusedCalls } from './refused-calls.ts';
 import { Tokens } from './tokens.ts';
@@ -71,15 +72,19 @@ export class Access {
     return callerId === 'local' ? localIdentity() : undefined;
   }
 
-  /** A stored identity with today's role and groups; `undefined` once its key or its account has been ended. */
+  /** A stored identity with today's role and groups; `undefined` once its key, its account or its grant has been ended. */
   async asItStands(stored: Identity): Promise<Identity | undefined> {
     if (!/^(key|user):/.test(stored.caller.id)) return stored;
     const now = await this.identityOf(stored.caller.id);
     if (!now || now.epoch !== stored.epoch) return undefined;
-    const { claims } = stored.caller;
+    const { claims, id } = stored.caller;
+    const { grant } = stored;
+    const clientId = claims.client_id;
+    if (clientId && !(await new OAuthItems(this.#runtime.store).isConnected(id, String(clientId), grant)))
+      return undefined;
     // A client's token never gains the role of the person who let it in.
-    const role = claims.client_id && stored.role === 'caller' ? 'caller' : now.role;
-    return { ...now, role, caller: { ...now.caller, claims } };
+    const role = clientId && stored.role === 'caller' ? 'caller' : now.role;
+    return { ...now, role, grant, caller: { ...now.caller, claims } };
   }
 
   counters(): Promise<Counters> {

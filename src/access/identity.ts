@@ -15,6 +15,8 @@ export interface Identity {
   readonly expiresAt?: number;
   /** For an account: a new password starts a new epoch, and ends whatever began in the old one. */
   readonly epoch?: number;
+  /** For a client that a person let in: the grant, which ends when the client is disconnected. */
+  readonly grant?: string;
   /** It holds a token of the company's provider, which could be asked for more scopes. */
   readonly fromProvider?: boolean;
 }

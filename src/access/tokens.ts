@@ -58,6 +58,7 @@ export class Tokens {
     const identity: Identity = {
       ...person,
       caller: { ...person.caller, claims: { client_id: item.clientId } },
+      grant: item.grantId,
       role: isForAdmins && person.role === 'admin' ? 'admin' : 'caller',
       expiresAt: Math.min((item.exp ?? 0) * 1000, person.expiresAt ?? Number.POSITIVE_INFINITY),
     };

@@ -1,6 +1,7 @@
 import { hkdfSync } from 'node:crypto';
 import { compactDecrypt } from 'jose/jwe/compact/decrypt';
 import { CompactEncrypt } from 'jose/jwe/compact/encrypt';
+import { parseJson, writeJson } from './exact-json.ts';
 
 /** Encrypts JSON values for the store. Each purpose has a key of its own, made from the workspace's secret. */
 export class Sealer {
@@ -11,12 +12,12 @@ export class Sealer {
   }
 
   seal(value: unknown): Promise<string> {
-    const plain = Buffer.from(JSON.stringify(value));
+    const plain = Buffer.from(writeJson(value));
     return new CompactEncrypt(plain).setProtectedHeader({ alg: 'dir', enc: 'A256GCM' }).encrypt(this.#key);
   }
 
   async open<Value>(sealed: string): Promise<Value> {
-    return JSON.parse(Buffer.from((await compactDecrypt(sealed, this.#key)).plaintext).toString());
+    return parseJson(Buffer.from((await compactDecrypt(sealed, this.#key)).plaintext).toString());
   }
 
   /** `undefined` for what was sealed under another secret. */

@@ -1,4 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
+import { parseJson, writeJson } from './exact-json.ts';
 
 /** Makes tokens that any process with the same secret can trust, so that none has to remember them. */
 export class Signer {
@@ -10,7 +11,7 @@ export class Signer {
 
   /** The payload is readable by whoever holds the token. A token is good only for the purpose that it was made for. */
   sign(purpose: string, payload: unknown): string {
-    const body = Buffer.from(JSON.stringify(payload)).toString('base64url');
+    const body = Buffer.from(writeJson(payload)).toString('base64url');
     return `${body}.${this.#signature(purpose, body)}`;
   }
 
@@ -19,7 +20,7 @@ export class Signer {
     const given = Buffer.from(token.slice(body.length + 1));
     const expected = Buffer.from(this.#signature(purpose, body));
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
-    return JSON.parse(Buffer.from(body, 'base64url').toString());
+    return parseJson(Buffer.from(body, 'base64url').toString());
   }
 
   #signature(purpose: string, body: string): string {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Identity } from '../access/identity.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Call, Outcome } from '../catalog/call.ts';
 import type { Tool } from '../catalog/operation.ts';
@@ -11,6 +12,7 @@ import type { Runtime } from '../runtime/runtime.ts';
 import { Follower, type Talk } from './follower.ts';
 import { HeldRun } from './held-run.ts';
 import { Ledger, type Standing } from './ledger.ts';
+import { Orphans } from './orphans.ts';
 import { Questions } from './questions.ts';
 import type { Origin } from './tables.ts';
 import { takeOver, toolAsItWas } from './takeover.ts';
@@ -24,6 +26,7 @@ export class DurableRuns {
   readonly runtime: Runtime;
   readonly ledger: Ledger;
   readonly questions: Questions;
+  readonly orphans = new Orphans(this);
   readonly held = new Map<string, HeldRun>();
   readonly followers = new Set<Follower>();
   /** Carries a held run's progress and logs to its followers in this process. */
@@ -74,9 +77,11 @@ export class DurableRuns {
   }
 
   /** Giving up on this does not cancel the run. */
-  async fetch(handle: string, { identity, client }: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
+  async fetch(handle: string, { identity, client, peer }: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
     const { id } = await this.find(handle, identity);
-    return new Follower(this, id, { identity, client, peer: { patienceMs: FETCH_WAIT_MS } }, true).outcome();
+    // A client that can be asked during a call gets the questions that its first call left open.
+    const asking = peer?.ask && { ask: peer.ask, capabilities: peer.capabilities };
+    return new Follower(this, id, { identity, client, peer: { ...asking, patienceMs: FETCH_WAIT_MS } }, true).outcome();
   }
 
   async resume(state: string, answers: Record<string, unknown>, call: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
@@ -169,5 +174,5 @@ export class DurableRuns {
 
 function subjectOf(request: unknown): unknown {
   const { method, params = {} } = request as { method: string; params?: PlainObject };
-  return JSON.parse(JSON.stringify([method, params.name, params.uri, params.arguments ?? {}]));
+  return parseJson(writeJson([method, params.name, params.uri, params.arguments ?? {}]));
 }

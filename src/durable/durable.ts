@@ -1,3 +1,4 @@
+import { CREDENTIALS_CHANGED } from '../access/credential-cache.ts';
 import type { Identity } from '../access/identity.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Call } from '../catalog/call.ts';
@@ -9,6 +10,8 @@ import { withDurableRuns } from './tables.ts';
 import type { TaskQueue } from './types.ts';
 
 const SWEEP_MS = 1000;
+/** A key's expiry is not announced, and an announcement can be lost. */
+const CHECK_CALLERS_MS = 30_000;
 
 /** The way to runs that wait or outlive a request. A workspace that has none loads no more than this file. */
 export class Durable {
@@ -20,6 +23,7 @@ export class Durable {
   #loaded: Promise<DurableRuns> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #sweep: Promise<void> | undefined;
+  #callersCheckedAt = 0;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -46,14 +50,21 @@ export class Durable {
     await (await this.load()).work(runId);
   }
 
-  /** From now on, takes over from dead processes, expires questions and removes old results. */
-  keepUp(delayMs = 0): void {
+  /** From now on, takes over from dead processes, ends the runs of ended credentials, expires questions and removes old results. */
+  keepUp(): void {
+    this.#runtime.store.bus.subscribe(CREDENTIALS_CHANGED, () => {
+      this.#callersCheckedAt = 0;
+    });
+    this.#sweepIn(0);
+  }
+
+  #sweepIn(delayMs: number): void {
     this.#timer = setTimeout(async () => {
       this.#sweep = this.#lookForWork().catch((error) =>
         this.#runtime.log.debug(`Waiting runs could not be checked: ${messageOf(error)}`),
       );
       await this.#sweep;
-      if (this.takesOver) this.keepUp(SWEEP_MS);
+      if (this.takesOver) this.#sweepIn(SWEEP_MS);
     }, delayMs).unref();
   }
 
@@ -71,7 +82,11 @@ export class Durable {
   }
 
   async #lookForWork(): Promise<void> {
-    const due = withDurableRuns(this.#runtime.store.db).selectFrom('durable_runs').where('due_at', '<=', Date.now());
-    if (await due.select('id').limit(1).executeTakeFirst()) await (await this.load()).sweep();
+    const runs = withDurableRuns(this.#runtime.store.db).selectFrom('durable_runs').select('id').limit(1);
+    if (Date.now() - this.#callersCheckedAt >= CHECK_CALLERS_MS) {
+      this.#callersCheckedAt = Date.now();
+      if (await runs.where('status', '=', 'running').executeTakeFirst()) await (await this.load()).orphans.end();
+    }
+    if (await runs.where('due_at', '<=', Date.now()).executeTakeFirst()) await (await this.load()).sweep();
   }
 }

@@ -1,4 +1,5 @@
 import type { PatchbayError } from '../base/errors.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import { statusOf } from '../catalog/runner.ts';
 import { errorResult } from '../catalog/tool-result.ts';
 import type { Db } from '../store/backend.ts';
@@ -10,7 +11,7 @@ export async function endRecords(db: Db, by: 'id' | 'parent', id: string, error:
   const status = statusOf(error);
   for (const row of await unfinished.select(['id', 'started_at', 'head', 'body']).execute()) {
     await endRecords(db, 'parent', row.id, error);
-    const body: { steps: StepRecord[] } = JSON.parse(row.body);
+    const body: { steps: StepRecord[] } = parseJson(row.body);
     for (const step of body.steps) {
       if (step.status === 'running' || step.status === 'waiting')
         step.status = status === 'interrupted' ? status : 'cancelled';
@@ -21,8 +22,8 @@ export async function endRecords(db: Db, by: 'id' | 'parent', id: string, error:
         status,
         owner: null,
         duration_ms: Date.now() - row.started_at,
-        head: JSON.stringify({ ...JSON.parse(row.head), error }),
-        body: JSON.stringify({ ...body, result: errorResult(error, row.id) }),
+        head: writeJson({ ...parseJson(row.head), error }),
+        body: writeJson({ ...body, result: errorResult(error, row.id) }),
       })
       .where('id', '=', row.id)
       .execute();

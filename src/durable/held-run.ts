@@ -13,7 +13,7 @@ import { endRecords } from './end-records.ts';
 import { Follower } from './follower.ts';
 import { Journal } from './journal.ts';
 import { checkResult } from './questions.ts';
-import { identityToGoOn } from './rights.ts';
+import { identityToGoOn, stoppedFor } from './rights.ts';
 import type { Origin } from './tables.ts';
 
 const TICK_MS = 1000;
@@ -199,7 +199,7 @@ export class HeldRun {
     if (run.ended) return;
     const standing = await runs.ledger.get(run.id);
     if (standing?.owner !== runs.ledger.me) return this.#unwind(takenOver());
-    if (standing.stop) return run.cancellation.cancel(new PatchbayError('cancelled', standing.stop));
+    if (standing.stop) return run.cancellation.cancel(stoppedFor(standing.stop));
     if (this.#progress) {
       const progress = runs.runtime.secrets.maskJson(JSON.stringify(this.#progress));
       this.#progress = undefined;

@@ -109,13 +109,16 @@ export async function checkResult(
 ): Promise<{ result?: unknown; faults?: string[] }> {
   const { specTypeSchemas } = await import('@modelcontextprotocol/server');
   const schema = specTypeSchemas[RESULT_SCHEMAS[request.method as keyof typeof RESULT_SCHEMAS]];
-  const checked = schema['~standard'].validate(given);
+  // The protocol's schema knows no long numbers, so it sees their digits as text, and the fields are taken as given.
+  const checked = schema['~standard'].validate(JSON.parse(JSON.stringify(given ?? null)));
   if (checked.issues) return { faults: [`it is not a valid result of ${request.method}`] };
   const answer = checked.value as Answer;
   if (!isForm(request) || answer.action !== 'accept') return { result: answer };
   const form = request.params?.requestedSchema as PlainObject;
   // What was not asked for must not reach the steps as if it had been checked.
-  const fields = Object.entries(answer.content ?? {}).filter(([name]) => Object.hasOwn(form.properties ?? {}, name));
+  const fields = Object.entries((given as Answer).content ?? {}).filter(([name]) =>
+    Object.hasOwn(form.properties ?? {}, name),
+  );
   const content = Object.fromEntries(fields);
   return { result: { ...answer, content }, faults: lazyValidator(form, { fillDefaults: true })(content) };
 }

@@ -11,7 +11,7 @@ import type { DurableRuns } from './durable-runs.ts';
 import { endRecords } from './end-records.ts';
 import { HeldRun } from './held-run.ts';
 import { RESULT_KEPT_MS, type Standing } from './ledger.ts';
-import { identityToGoOn } from './rights.ts';
+import { identityToGoOn, stoppedFor } from './rights.ts';
 import type { Origin } from './tables.ts';
 
 interface Found {
@@ -56,7 +56,7 @@ export async function takeOver(runs: DurableRuns, standing: Standing): Promise<v
   if (elsewhere && standing.resumable && !standing.stop && !overdue) return;
   if (!(await ledger.change(id, { owner: ledger.me, due_at: 0 }, standing.owner))) return;
   try {
-    if (standing.stop) throw new PatchbayError('cancelled', standing.stop);
+    if (standing.stop) throw stoppedFor(standing.stop);
     if (origin instanceof PatchbayError) throw origin;
     await resume(runs, standing, origin);
   } catch (error) {
