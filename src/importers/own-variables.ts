@@ -34,8 +34,8 @@ export async function withOwnVariables(
   imported: Imported,
 ): Promise<Imported> {
   const env = { ...process.env, ...(await workspace.env()) };
-  const inherited = Object.keys(imported.secrets).filter((name) => !imported.secrets[name] && env[name]);
-  if (inherited.length === 0) return imported;
+  const blanks = Object.keys(imported.secrets).filter((name) => !imported.secrets[name]);
+  if (blanks.length === 0) return imported;
   const files = await workspace.servers();
   let own = imported;
   for (const { id, source } of imported.servers) {
@@ -44,22 +44,24 @@ export async function withOwnVariables(
     const earlier = [...files.values(), readText(importedText(stateDirOf(workspace.dir), id)) ?? ''];
     earlier.push(...(versions ?? []).map((version) => version.source));
     const handsOn = current !== undefined && addressesOf(current) === addressesOf(source);
-    for (const name of inherited) {
-      if (!reads(source, name) || !earlier.some((text) => reads(text, name))) continue;
-      // The file that is replaced may have been given a new name in the same way.
-      const kept = handsOn ? new RegExp(`\\benv\\.(${name}(_\\d+)?)\\b`).exec(current)?.[1] : undefined;
-      if (kept === name) continue;
+    for (const name of blanks.filter((blank) => nameIn(source, blank) === blank)) {
+      const kept = handsOn && nameIn(current, name);
+      if (kept) own = renamed(own, name, kept);
+      if (kept || !env[name] || !earlier.some((text) => nameIn(text, name))) continue;
       let count = 2;
       while (env[`${name}_${count}`] || `${name}_${count}` in own.secrets) count++;
-      own = renamed(own, name, kept ?? `${name}_${count}`);
-      const note = `${name} is the secret of an earlier server, so ${id} reads ${name}_${count}. If the old value is right for it too, copy it there.`;
-      if (!kept) own.notes.push(note);
+      own = renamed(own, name, `${name}_${count}`);
+      own.notes.push(
+        `${name} is the secret of an earlier server, so ${id} reads ${name}_${count}. If the old value is right for it too, copy it there.`,
+      );
     }
   }
   return own;
 }
 
-const reads = (source: string, name: string): boolean => new RegExp(`\\benv\\.${name}\\b`).test(source);
+/** The name under which a file reads this variable: its own or, failing that, one that it was given in its place. */
+const nameIn = (source: string, name: string): string | undefined =>
+  [...source.matchAll(new RegExp(`\\benv\\.(${name}(_\\d+)?)\\b`, 'g'))].map(([, found]) => found).sort()[0];
 
 /** Where a file sends its secrets. */
 function addressesOf(source: string): string {

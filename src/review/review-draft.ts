@@ -4,6 +4,7 @@ import type { Problem } from '../definition/problems.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { breakingChanges } from './breaking-changes.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
+import { importedApiFaults } from './imported-api-tools.ts';
 import { modelTraps } from './model-traps.ts';
 import { type Cost, costOf } from './token-cost.ts';
 import { undeclaredArguments } from './undeclared-arguments.ts';
@@ -20,6 +21,7 @@ function findingsOf(next: ServerInPlace, live: ServerInPlace | undefined): Findi
     return [
       ...modelTraps(next),
       ...undeclaredArguments(next),
+      ...importedApiFaults(next),
       ...(live ? [...breakingChanges(live, next), ...widenedAccess(live, next)] : []),
     ];
   } catch (error) {

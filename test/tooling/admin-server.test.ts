@@ -64,7 +64,7 @@ test('a change needs the revision that was read', async () => {
     await expect(use(tool, { ...args, revision: stale.revision })).rejects.toThrow('has changed since it was read');
 
   const { revision, ...page } = await use('read_server', { id: 'greeter', lines: 1 });
-  expect(page).toEqual({ source: '# Mine\n', nextLine: 2, totalLines: 7 });
+  expect(page).toEqual({ source: '# Mine\n', nextLine: 2, totalLines: 8 });
   const publish = (edit) => use('publish_server', { id: 'greeter', revision, edits: [edit] });
   await expect(publish({ old: 'e', new: 'x' })).rejects.toThrow('more than once');
   await expect(publish({ old: 'steps', new: 'stps' })).rejects.toThrow('Unknown key "stps"');
