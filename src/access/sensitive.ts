@@ -1,4 +1,4 @@
-import { parseExactJson } from '../base/exact-json.ts';
+import { ExactNumber, parseJson, writeJson } from '../base/exact-json.ts';
 import { nestsDeeperThan } from '../base/json-depth.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
@@ -15,6 +15,8 @@ const DEEPEST_JSON = 200;
 const LABELS = new Set(['type', 'code', 'method', 'jsonrpc', 'mimeType', 'role', 'step', 'startedAt']);
 /** The parts of a record that are data through and through. */
 const DATA = new Set(['arguments', 'structuredContent', 'details']);
+
+const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
 
 interface Masked {
   sensitive: SensitiveFields | undefined;
@@ -48,18 +50,18 @@ export class SensitiveFields {
 
   /** Notes the values of the sensitive fields in it. */
   learn(value: unknown, isSensitive = false): void {
-    if (typeof value === 'object' && value !== null) {
+    if (isPlainObject(value) || Array.isArray(value)) {
       for (const [key, inner] of Object.entries(value)) this.learn(inner, isSensitive || this.#isNamed(key));
-    } else if (isSensitive && (typeof value === 'string' || typeof value === 'number')) this.#remember(String(value));
+    } else if (isSensitive && (typeof value === 'string' || isNumber(value))) this.#remember(String(value));
     else if (typeof value === 'string') this.learn(this.#jsonIn(value));
   }
 
   hide(value: unknown): unknown {
-    if (typeof value === 'number') return this.#values.has(String(value)) ? SENSITIVE_MARK : value;
+    if (isNumber(value)) return this.#values.has(String(value)) ? SENSITIVE_MARK : value;
     if (typeof value === 'string') {
       if (this.#mayHoldJson(value) && nestsDeeperThan(value, DEEPEST_JSON)) return SENSITIVE_MARK;
       const json = this.#jsonIn(value);
-      return json ? JSON.stringify(this.hide(json)) : this.#hideInText(value);
+      return json ? writeJson(this.hide(json)) : this.#hideInText(value);
     }
     if (Array.isArray(value)) return value.map((item) => this.hide(item));
     if (!isPlainObject(value)) return value;
@@ -74,8 +76,8 @@ export class SensitiveFields {
   }
 
   maskRow(row: RunRow): RunRow {
-    const head: PlainObject = JSON.parse(row.head);
-    const body: PlainObject & { steps: PlainObject[] } = JSON.parse(row.body);
+    const head: PlainObject = parseJson(row.head);
+    const body: PlainObject & { steps: PlainObject[] } = parseJson(row.body);
     for (const { input, output, error } of [...body.steps, head])
       this.learn([input, output, isPlainObject(error) && error.details]);
     const steps = body.steps.map(({ id, kind, path, status, input, output, ...rest }) => ({
@@ -90,8 +92,8 @@ export class SensitiveFields {
     const [request, result, error] = [body.request, body.result, head.error].map((part) => this.#hideInFrame(part));
     return {
       ...row,
-      head: JSON.stringify({ ...head, error }),
-      body: JSON.stringify({ ...body, request, result, steps }),
+      head: writeJson({ ...head, error }),
+      body: writeJson({ ...body, request, result, steps }),
     };
   }
 
@@ -112,7 +114,7 @@ export class SensitiveFields {
   #jsonIn(text: string): unknown {
     if (!this.#mayHoldJson(text) || nestsDeeperThan(text, DEEPEST_JSON)) return undefined;
     try {
-      return parseExactJson(text);
+      return parseJson(text);
     } catch {
       return undefined;
     }

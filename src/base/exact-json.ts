@@ -3,11 +3,11 @@ const MAY_LOSE_DIGITS = /[\d.]{16}|\d[eE][+-]?\d{3}/;
 const DECIMAL = /^[+-]?(\d*)\.?(\d*)(?:[eE][+-]?\d+)?$/;
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** Carries a number through JSON.parse and JSON.stringify as a string. It never leaves this file, so no data can hold it. */
+/** Carries a number through JSON.parse and JSON.stringify as a string. It never leaves the process, so no data can hold it. */
 const MARK = `${crypto.getRandomValues(new Uint32Array(4)).join('-')}:`;
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
 let writing = false;
-let marked = false;
+let met = false;
 
 /** A number that a double cannot hold, kept as the JSON that it was written in. */
 export class ExactNumber {
@@ -23,9 +23,8 @@ export class ExactNumber {
 
   /** Plain JSON.stringify gives the digits as text, which no reader rounds. */
   toJSON(): string {
-    if (!writing) return this.digits;
-    marked = true;
-    return MARK + this.digits;
+    met = true;
+    return writing ? MARK + this.digits : this.digits;
   }
 }
 
@@ -42,6 +41,8 @@ export function exactNumber(digits: string): number | ExactNumber | string {
   return JSON_NUMBER.test(json) ? new ExactNumber(json) : digits;
 }
 
+export const mayHoldLongNumbers = (json: string): boolean => MAY_LOSE_DIGITS.test(json);
+
 /** JSON.parse, with each number read as `exactNumber` does. */
 // biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
 export function parseJson(text: string): any {
@@ -49,22 +50,38 @@ export function parseJson(text: string): any {
   const value: unknown = JSON.parse(text);
   if (!MAY_LOSE_DIGITS.test(text)) return value;
   const quoted = markLongNumbers(text);
-  if (quoted.length === text.length) return value;
-  return JSON.parse(quoted, (_key, inner: unknown) =>
-    typeof inner === 'string' && inner.startsWith(MARK) ? new ExactNumber(inner.slice(MARK.length)) : inner,
-  );
+  return quoted.length === text.length ? value : parseMarked(quoted);
 }
 
 /** JSON.stringify, with each `ExactNumber` written as the bare number that it is. `undefined` gives `null`. */
 export function writeJson(value: unknown, indent?: number): string {
+  const json = writeMarked(value, indent);
+  return met ? withoutMarks(json) : json;
+}
+
+/** JSON whose long numbers are marked strings, which a library that parses or writes JSON itself leaves alone. */
+export function writeMarked(value: unknown, indent?: number): string {
   writing = true;
-  marked = false;
+  met = false;
   try {
-    const json = JSON.stringify(value, undefined, indent) ?? 'null';
-    return marked ? json.replace(MARKED, '$1') : json;
+    return JSON.stringify(value, undefined, indent) ?? 'null';
   } finally {
     writing = false;
   }
+}
+
+export const parseMarked = (json: string): unknown =>
+  JSON.parse(json, (_key, inner: unknown) =>
+    typeof inner === 'string' && inner.startsWith(MARK) ? new ExactNumber(inner.slice(MARK.length)) : inner,
+  );
+
+export const withoutMarks = (json: string): string => json.replace(MARKED, '$1');
+
+/** The value with text for each `ExactNumber`, and its JSON. It is the very same value if it holds none. */
+export function withNumbersAsText<Value>(value: Value): { value: Value; json: string } {
+  met = false;
+  const json = JSON.stringify(value) ?? 'null';
+  return { value: met ? JSON.parse(json) : value, json };
 }
 
 export const parseExactJson = (text: string): unknown => JSON.parse(JSON.stringify(parseJson(text)));

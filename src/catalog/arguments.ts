@@ -1,8 +1,15 @@
+import type { ErrorObject } from 'ajv';
 import { PatchbayError } from '../base/errors.ts';
-import { exactNumber, parseExactJson } from '../base/exact-json.ts';
+import { ExactNumber, exactNumber, parseJson } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import { resolvePointer } from '../definition/json-schema-check.ts';
-import { lazyValidator } from './schema-validator.ts';
+import { describeFaults, fieldName, pathOf, typeName } from './schema-faults.ts';
+import { SchemaCheck } from './schema-validator.ts';
+import { type Slot, ValueSurvey, withStandIns } from './value-survey.ts';
+
+/** Text that held a list may hold more text to convert. */
+const MOST_ROUNDS = 4;
+const MOST_NULLS_RETRIED = 20;
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 export function invalidArguments(tool: string, faults: string[]): PatchbayError {
   return new PatchbayError('invalid_arguments', `Invalid arguments for ${tool}: ${faults.join('; ')}.`, {
@@ -17,73 +24,109 @@ export function argumentChecker(
   coerce = false,
   { fillDefaults = true } = {},
 ): (args: PlainObject) => PlainObject {
-  const validate = lazyValidator(schema, { fillDefaults });
-  let needs: { copy: boolean; walk: boolean } | undefined;
+  const check = new SchemaCheck(schema, fillDefaults);
+  let hasDefaults: boolean | undefined;
   return (given) => {
-    needs ??= needsOf(JSON.stringify(schema), coerce, fillDefaults);
-    let args = needs.copy ? structuredClone(given) : given;
-    const inexact: string[] = [];
-    if (needs.walk) args = adjust(args, schema, '', { root: schema, coerce, inexact }) as PlainObject;
-    const faults = validate(args);
-    if (faults || inexact.length > 0) throw invalidArguments(tool, [...(faults ?? []), ...inexact]);
-    return args;
+    hasDefaults ??= fillDefaults && JSON.stringify(schema).includes('"default":');
+    const args = hasDefaults ? copyOf(given) : given;
+    const box: [unknown] = [args];
+    const survey = new ValueSurvey(box);
+    const rounded = survey.unsafeIntegers.length > 0 ? roundedIntegers(check, args, survey.unsafeIntegers) : [];
+    if (rounded.length > 0) throw invalidArguments(tool, rounded);
+    const errors = check.errorsIn(box, survey);
+    if (!errors) return args;
+    const mended = mend(check, args === given ? copyOf(given) : args, errors, coerce);
+    if (Array.isArray(mended)) throw invalidArguments(tool, describeFaults(mended));
+    return mended;
   };
 }
 
-const needsOf = (json: string, coerce: boolean, fillDefaults: boolean) => ({
-  copy: coerce || (fillDefaults && json.includes('"default":')),
-  walk: coerce || json.includes('"integer"'),
-});
-
-interface Walk {
-  root: PlainObject;
-  coerce: boolean;
-  inexact: string[];
+/** Unlike structuredClone, it keeps long numbers as they are. */
+function copyOf<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyOf) as Value;
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyOf(inner)])) as Value;
 }
 
-/** Walks the value beside its schema, converting text if asked to and noting integers that JSON parsing rounded. */
-function adjust(given: unknown, declared: unknown, field: string, walk: Walk): unknown {
-  const schema =
-    isPlainObject(declared) && typeof declared.$ref === 'string' ? resolvePointer(walk.root, declared.$ref) : declared;
-  if (!isPlainObject(schema)) return given;
-  const types = typesOf(schema);
-  const value = walk.coerce && typeof given === 'string' ? convert(given, types) : given;
-  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && types.includes('integer')) {
-    walk.inexact.push(
-      `"${field}" is too large for a JSON number to hold exactly (the tool should take it as a string)`,
-    );
-  }
-  const inner = (key: string | number, innerSchema: unknown, name: string): void => {
-    const before: unknown = Reflect.get(value as object, key);
-    const after = adjust(before, innerSchema, name, walk);
-    if (after !== before) Reflect.set(value as object, key, after);
-  };
-  if (Array.isArray(value) && isPlainObject(schema.items) && !schema.prefixItems) {
-    for (let index = 0; index < value.length; index++) inner(index, schema.items, `${field}[${index}]`);
-  } else if (isPlainObject(value) && isPlainObject(schema.properties)) {
-    for (const key in schema.properties) {
-      if (Object.hasOwn(value, key)) inner(key, schema.properties[key], field ? `${field}.${key}` : key);
+const wantedTypes = ({ keyword, params }: ErrorObject): string[] => (keyword === 'type' ? [params.type].flat() : []);
+
+/** An id that its client has rounded names another thing. A fraction in its place shows where an integer is wanted. */
+function roundedIntegers(check: SchemaCheck, args: PlainObject, slots: Slot[]): string[] {
+  const fraction = 2 ** 51 + 0.5;
+  const errors = withStandIns(
+    slots,
+    () => fraction,
+    () => check.errorsIn([copyOf(args)]),
+  );
+  return (errors ?? [])
+    .filter((error) => error.data === fraction && wantedTypes(error).includes('integer'))
+    .slice(0, 20)
+    .map((error) => `${fieldName(pathOf(error))} is too large for a JSON number to hold exactly (send it as text)`);
+}
+
+/**
+ * Changes only what the schema has refused, so a value that is valid as it came stays as it came. `null` counts as
+ * left out, and text becomes the value that it spells. Gives the errors that remain, if any do.
+ */
+function mend(
+  check: SchemaCheck,
+  args: PlainObject,
+  refused: ErrorObject[],
+  coerce: boolean,
+): PlainObject | ErrorObject[] {
+  const leftOut: Slot[] = [];
+  let errors: ErrorObject[] | undefined = refused;
+  for (let round = 0; errors && round < MOST_ROUNDS; round++) {
+    let changed = false;
+    for (const error of errors) {
+      const slot = slotAt(args, pathOf(error));
+      if (!slot) continue;
+      if (slot.value === null && !Array.isArray(slot.holder)) {
+        changed = Reflect.deleteProperty(slot.holder, slot.key);
+        leftOut.push(slot);
+      } else if (typeof slot.value === 'string') {
+        const value = converted(slot.value, wantedTypes(error), coerce);
+        if (value !== slot.value) changed = Reflect.set(slot.holder, slot.key, value);
+      }
     }
+    if (!changed) break;
+    errors = check.errorsIn([args]);
   }
-  return value;
+  if (errors) return errors;
+  // One alternative may refuse a null that has a meaning in the one that fits.
+  const hadAlternatives = refused.some(({ keyword }) => keyword === 'anyOf' || keyword === 'oneOf');
+  for (const { holder, key } of hadAlternatives ? leftOut.slice(0, MOST_NULLS_RETRIED) : []) {
+    if (Object.hasOwn(holder, key)) continue;
+    Reflect.set(holder, key, null);
+    if (check.errorsIn([args])) Reflect.deleteProperty(holder, key);
+  }
+  return args;
 }
 
-function typesOf({ type, anyOf, oneOf }: PlainObject): unknown[] {
-  if (type !== undefined) return Array.isArray(type) ? type : [type];
-  const branches = anyOf ?? oneOf;
-  // A branch that states no type may take text.
-  return Array.isArray(branches) ? branches.flatMap((branch) => branch?.type ?? 'string') : [];
+function slotAt(args: PlainObject, path: string[]): Slot | undefined {
+  let slot: Slot | undefined;
+  for (const key of path) {
+    const holder = slot ? slot.value : args;
+    if (typeof holder !== 'object' || holder === null || !Object.hasOwn(holder, key)) return undefined;
+    slot = { holder, key, value: Reflect.get(holder, key) };
+  }
+  return slot;
 }
 
-/** Text stays text wherever the schema allows text, and wherever it is not exactly the JSON of a wanted type. */
-function convert(text: string, types: unknown[]): unknown {
-  if (types.includes('string')) return text;
-  if (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(text))
-    return types.includes('number') || types.includes('integer') ? exactNumber(text) : text;
+/** Results give a long number as text, so that text is always taken back. Any other is converted only if asked. */
+function converted(text: string, types: string[], coerce: boolean): unknown {
+  if (NUMBER.test(text)) {
+    const number = exactNumber(text);
+    const isLong = number instanceof ExactNumber || (/^-?\d+$/.test(text) && !Number.isSafeInteger(number));
+    if (!types.includes('number') && !types.includes('integer')) return text;
+    return isLong ? new ExactNumber(text) : coerce ? number : text;
+  }
+  if (!coerce || types.length === 0) return text;
   try {
-    const value = parseExactJson(text);
-    const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-    return types.includes(type) ? value : text;
+    const value: unknown = parseJson(text);
+    return types.includes(typeName(value)) && typeof value !== 'number' && !(value instanceof ExactNumber)
+      ? value
+      : text;
   } catch {
     return text;
   }

@@ -46,6 +46,8 @@ export interface Call {
   cancellation?: Cancellation;
   peer?: Peer;
   conversation?: string;
+  /** The server that was called, when it only includes the tool. */
+  calledOn?: string;
   /** The `call` step that made this call. */
   parent?: { run: Run; context: StepContext };
   /** The text of the unsaved file, for a debug run. */

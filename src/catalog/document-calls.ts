@@ -3,14 +3,15 @@ import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { cacheHint } from './cache-hint.ts';
 import type { Call, Outcome } from './call.ts';
+import type { Presenter } from './ending.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type LongResults, RESULT_LINK_PREFIX } from './long-results.ts';
 import type { Operation } from './operation.ts';
-import type { Presenter, Runner } from './runner.ts';
+import type { Runner } from './runner.ts';
 
 export type CompletionReference = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
 
-const asItIs: Presenter<unknown, unknown> = { success: (result) => result, failure: () => null };
+const asItIs: Presenter<unknown> = { failure: () => null };
 
 /** Reads resources, gets prompts and completes their arguments. Each is a run with a record; a failure is thrown. */
 export class DocumentCalls {

@@ -1,18 +1,19 @@
 import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { parseExactJson } from '../base/exact-json.ts';
+import { parseJson } from '../base/exact-json.ts';
 import type { Limits } from '../base/limits.ts';
+import { isPlainObject } from '../base/plain-object.ts';
 import { formatBytes } from '../base/quantities.ts';
 import type { Signer } from '../base/signer.ts';
 import type { Runs } from '../store/runs.ts';
 import { countFitting, cutEverywhere, cutItems, cutText, mainList } from './cut-result.ts';
 import type { Run } from './run.ts';
-import { textOf } from './tool-result.ts';
 
 export const RESULT_LINK_PREFIX = 'patchbay://results/';
 
 const LIST_OR_OBJECT = /^\s*[[{]/;
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|csv)\b/;
 
 /** The run, whether the rest is counted in items or in characters, and where it starts. */
 type Position = [run: string, unit: 'items' | 'characters', from: number];
@@ -22,6 +23,7 @@ export class LongResults {
   readonly #limits: Limits;
   readonly #signer: Signer;
   readonly #runs: Runs;
+  #reading: Promise<unknown> = Promise.resolve();
 
   constructor(limits: Limits, signer: Signer, runs: Runs) {
     this.#limits = limits;
@@ -29,31 +31,45 @@ export class LongResults {
     this.#runs = runs;
   }
 
-  /** Only text counts: a model does not read an image as characters. */
-  shorten(result: CallToolResult, run: Run): CallToolResult {
+  /** Some clients give a model the blocks and others the structured content, so the limit and the notice are for both. */
+  shorten(result: CallToolResult, json: string, run: Run): CallToolResult {
     const limit = this.#limits.result;
-    let characters = 0;
-    for (const block of result.content) if (block.type === 'text') characters += block.text.length;
-    if (characters * 3 <= limit || (characters <= limit && Buffer.byteLength(textOf(result)) <= limit)) return result;
-    const { text, value, position, shown } = cut(result, run.id, limit);
-    // The rest is read from the record, where sensitive fields and secrets are masked.
-    const uri = run.sensitive || run.holdsSecret(textOf(result)) ? undefined : this.#link(position);
+    if (json.length * 3 <= limit) return result;
+    const { text: whole, value } = formsOf(result, limit);
+    if (Buffer.byteLength(whole) <= limit) return result;
+    const part = cut(whole, value, run.id, limit);
+    // The rest is read from the record, where more may be masked than here.
+    const uri = run.sensitive || run.holdsSecret(whole) ? undefined : this.#link(part.position);
     const remedy = uri ? `Ask for less, or read the resource ${uri} for the rest.` : 'Ask for less.';
-    const notice = `[Shortened: the result is over ${formatBytes(limit)}. ${shown} ${remedy}]`;
+    const notice = `Shortened: the result is over ${formatBytes(limit)}. ${part.shown} ${remedy}`;
+    const keepsBlocks = Buffer.byteLength(readableText(result)) <= limit;
     const content: ContentBlock[] = [
-      { type: 'text', text },
-      ...result.content.filter((block) => block.type !== 'text'),
-      { type: 'text', text: notice },
+      { type: 'text', text: part.text },
+      ...result.content.filter((block) => keepsBlocks || textIn(block) === undefined),
+      { type: 'text', text: `[${notice}]` },
     ];
     // Earlier revisions have no links, and their clients refuse a result that holds one.
     if (uri && (run.call.client.protocolVersion ?? '') >= '2025-06-18')
       content.push({ type: 'resource_link', uri, name: 'The rest of the result' });
     run.facts = { ...run.facts, resultShortened: true };
-    return { ...result, content, ...(result.structuredContent !== undefined && { structuredContent: value }) };
+    const { structuredContent: _whole, ...shortened } = { ...result, content };
+    if (result.structuredContent === undefined) return shortened;
+    const structuredContent = withNotice(part.value, notice);
+    if (run.operation.fitsOutput?.(structuredContent) ?? true) return { ...shortened, structuredContent };
+    // Clients take only an error without the structured content that a schema promises.
+    content.push({ type: 'text', text: '[The call itself succeeded. Only its result is incomplete.]' });
+    return { ...shortened, isError: true };
+  }
+
+  /** One at a time, since each loads a whole record. */
+  read(uri: string, identity: Identity): Promise<ReadResourceResult> {
+    const page = this.#reading.then(() => this.#read(uri, identity));
+    this.#reading = page.catch(() => {}).then(() => {});
+    return page;
   }
 
   /** The link cannot be guessed, which is all that tells apart the callers of a public server. */
-  async read(uri: string, identity: Identity): Promise<ReadResourceResult> {
+  async #read(uri: string, identity: Identity): Promise<ReadResourceResult> {
     const position = this.#signer.verify<Position>('result', uri.slice(RESULT_LINK_PREFIX.length));
     const record = position && (await this.#runs.get(position[0]));
     if (!position || record?.caller.id !== identity.caller.id) {
@@ -63,8 +79,8 @@ export class LongResults {
       );
     }
     const [run, unit, from] = position;
-    const result = record.result as CallToolResult;
-    const page = unit === 'items' ? this.#itemsFrom(result, from) : this.#textFrom(result, from);
+    const { text, value } = formsOf(record.result as CallToolResult, this.#limits.result);
+    const page = unit === 'items' ? this.#itemsFrom(value, from) : this.#textFrom(text, from);
     const contents = [{ uri, mimeType: unit === 'items' ? 'application/json' : 'text/plain', text: page.text }];
     if (page.end < page.total) {
       const next = this.#link([run, unit, page.end]);
@@ -77,14 +93,13 @@ export class LongResults {
     return { contents };
   }
 
-  #itemsFrom(result: CallToolResult, from: number): { text: string; end: number; total: number } {
-    const items = mainList(valueIn(result))?.items ?? [];
+  #itemsFrom(value: unknown, from: number): { text: string; end: number; total: number } {
+    const items = mainList(value)?.items ?? [];
     const end = from + Math.max(1, countFitting(items, from, this.#limits.result - 1));
     return { text: JSON.stringify(items.slice(from, end)), end, total: items.length };
   }
 
-  #textFrom(result: CallToolResult, from: number): { text: string; end: number; total: number } {
-    const whole = textOf(result);
+  #textFrom(whole: string, from: number): { text: string; end: number; total: number } {
     const text = cutText(whole.slice(from), this.#limits.result);
     return { text, end: from + text.length, total: whole.length };
   }
@@ -94,24 +109,48 @@ export class LongResults {
   }
 }
 
-function valueIn(result: CallToolResult): unknown {
-  if (result.structuredContent !== undefined) return result.structuredContent;
-  const text = textOf(result);
+/** What a model reads of a block as characters. It reads no image, sound or other file that way. */
+function textIn(block: ContentBlock): string | undefined {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return JSON.stringify(block);
+  if (block.type !== 'resource') return undefined;
+  const { uri, mimeType = '', text, blob } = Object(block.resource);
+  const body = text ?? (TEXT_TYPE.test(mimeType) ? Buffer.from(String(blob), 'base64').toString() : undefined);
+  return body === undefined ? undefined : `[${uri}]\n${body}`;
+}
+
+const readableText = ({ content }: CallToolResult): string =>
+  content.flatMap((block) => textIn(block) ?? []).join('\n');
+
+/** The text that is too long, if any is, and the value that the result holds. */
+function formsOf(result: CallToolResult, limit: number): { text: string; value: unknown } {
+  const text = readableText(result);
+  const value = result.structuredContent;
+  if (value === undefined) return { text, value: Buffer.byteLength(text) > limit ? jsonIn(text) : undefined };
+  return { text: Buffer.byteLength(text) > limit ? text : JSON.stringify(value), value };
+}
+
+function jsonIn(text: string): unknown {
   try {
-    return LIST_OR_OBJECT.test(text) ? parseExactJson(text) : undefined;
+    return LIST_OR_OBJECT.test(text) ? parseJson(text) : undefined;
   } catch {
     return undefined;
   }
 }
 
+function withNotice(value: unknown, $shortened: string): unknown {
+  if (Array.isArray(value)) return [...value, { $shortened }];
+  return isPlainObject(value) ? { $shortened, ...value } : `${value} [${$shortened}]`;
+}
+
 function cut(
-  result: CallToolResult,
+  whole: string,
+  value: unknown,
   run: string,
   limit: number,
 ): { text: string; value: unknown; position: Position; shown: string } {
-  const whole = textOf(result);
-  const value = valueIn(result);
-  const isJson = typeof value === 'object' && value !== null && LIST_OR_OBJECT.test(whole);
+  // Text that is more than the value's JSON is cut as text, so that none of it is dropped.
+  const isJson = typeof value === 'object' && value !== null && jsonIn(whole) !== undefined;
   const byItems = isJson ? cutItems(value, limit) : undefined;
   if (byItems && byItems.kept < byItems.list.items.length) {
     const { kept, list } = byItems;

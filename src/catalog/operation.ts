@@ -18,6 +18,8 @@ export interface Operation<Result> {
   /** Gives the arguments to run with, or throws `invalid_arguments`. It does not change what it is given. */
   check?(args: PlainObject): PlainObject | Promise<PlainObject>;
   run(args: PlainObject, run: Run): Promise<Result>;
+  /** Whether a client would take this as structured content. Only a tool with an output schema has it. */
+  fitsOutput?(value: unknown): boolean;
 }
 
 export interface Tool extends Operation<CallToolResult>, GuardedItem {
@@ -49,6 +51,8 @@ export interface ResourceSource extends GuardedItem {
   templates(): Promise<ResourceTemplateType[]>;
   /** How to read this address, if it is one of this source's. */
   match(uri: string): Promise<{ read: Operation<ReadResourceResult>; args: PlainObject } | undefined>;
+  /** Calls `changed` whenever this resource may have changed. Returns the function that stops. */
+  watch?(uri: string, changed: () => void): () => void;
   /** `template` is the `uriTemplate` as listed. */
   completion(template: string, argument: string): Operation<string[]> | undefined;
 }

@@ -1,9 +1,12 @@
 import { performance } from 'node:perf_hooks';
 import { type SensitiveFields, sensitiveFieldsOf } from '../access/sensitive.ts';
-import type { Allowance } from '../base/byte-budget.ts';
+import { Allowance } from '../base/byte-budget.ts';
 import type { Caller } from '../base/caller.ts';
 import { Cancellation } from '../base/cancellation.ts';
+import { PatchbayError } from '../base/errors.ts';
+import { withNumbersAsText } from '../base/exact-json.ts';
 import type { Limits } from '../base/limits.ts';
+import type { Mask } from '../base/mask.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { DurableRuns } from '../durable/durable-runs.ts';
 import type { HeldRun } from '../durable/held-run.ts';
@@ -13,6 +16,7 @@ import type { CalledTool, ModelPrompt, Progress, RunHost, StepInterceptor, StepT
 import type { StepCache } from '../engine/step-cache.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { Step } from '../engine/step-kind.ts';
+import type { Write } from '../engine/writes.ts';
 import type { Call, Outcome, Peer } from './call.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Operation } from './operation.ts';
@@ -63,6 +67,7 @@ export class Run implements RunHost {
   stale = true;
   lastStored: Promise<void> | undefined;
   wrote = false;
+  writes: Write[] | undefined;
   ended = false;
   peer: Peer | undefined;
   journal: Journal | undefined;
@@ -72,6 +77,8 @@ export class Run implements RunHost {
   attended: Attended | undefined;
   sensitive: SensitiveFields | undefined;
   readonly #runner: Runner;
+  /** On the root: the files of the servers that have had a part in the call. */
+  readonly #files: string[] = [];
   #stored: Promise<void> | undefined;
   #progressSent = -1;
   #unapproved = false;
@@ -90,6 +97,8 @@ export class Run implements RunHost {
     this.operation = operation;
     this.call = call;
     this.root = call.parent?.run.root ?? this;
+    const file = this.server?.definition?.file.name;
+    if (file && !this.root.#files.includes(file)) this.root.#files.push(file);
     this.peer = call.peer;
     this.request = call.request ?? {
       jsonrpc: '2.0',
@@ -101,7 +110,11 @@ export class Run implements RunHost {
     this.cancellation = call.cancellation ?? new Cancellation();
     this.depth = call.parent ? call.parent.run.depth + 1 : 0;
     this.limits = runner.limits;
-    this.allowance = call.parent?.run.allowance ?? call.allowance ?? runner.budget.open();
+    this.allowance = (
+      call.parent?.context.allowance ??
+      call.allowance?.retain() ??
+      Allowance.open(runner.limits, this.caller.id)
+    ).part();
     this.cache = runner.cache;
     this.interceptors = call.interceptors ?? NO_INTERCEPTORS;
     this.sensitive = sensitiveFieldsOf(this.server, tool, call.parent?.run);
@@ -159,8 +172,13 @@ export class Run implements RunHost {
     return jsonOf(this.caller);
   }
 
+  /** For whatever its caller is shown. */
+  get mask(): Mask {
+    return this.#runner.secrets.maskFor(this.root.#files);
+  }
+
   masked<Value>(value: Value): Value {
-    return this.#runner.secrets.maskValue(value);
+    return this.mask.value(value);
   }
 
   holdsSecret(text: string): boolean {
@@ -172,6 +190,7 @@ export class Run implements RunHost {
   }
 
   async beforeWrite(origin: StepContext): Promise<void> {
+    if (!this.wrote && !this.call.parent) this.#refuseLabels();
     const { upToSteps, thenEveryMs } = STORED_BEFORE_EVERY_WRITE;
     const store = async (): Promise<void> => {
       const due = !this.#stored || this.steps.count <= upToSteps || Date.now() - this.storedAt > thenEveryMs;
@@ -183,6 +202,14 @@ export class Run implements RunHost {
     };
     await (this.root.held?.patiently(store) ?? store());
     this.wrote = true;
+  }
+
+  /** A caller that sends back what it was shown would overwrite the real value with its label. */
+  #refuseLabels(): void {
+    const label = this.#runner.secrets.labelIn(JSON.stringify(this.call.args));
+    if (!label) return;
+    const cause = `The arguments hold ${label}, which stands for a hidden value and must not be written in its place.`;
+    throw new PatchbayError('invalid_arguments', `${cause} Leave that field out.`);
   }
 
   async storeAsRunning(): Promise<void> {
@@ -210,13 +237,13 @@ export class Run implements RunHost {
     }
     const next = progress.progress ?? Math.max(1, Math.floor(this.#progressSent) + 1);
     this.#progressSent = next > this.#progressSent ? next : this.#progressSent + 0.001;
-    this.peer?.progress?.({ ...progress, progress: this.#progressSent });
+    this.peer?.progress?.(this.masked({ ...progress, progress: this.#progressSent }));
   }
 
   log(entry: LogEntry, context?: StepContext): void {
     const { peer } = this.root;
     if (context) context.trace.log(`${entry.level}: ${asText(entry.data)}`);
-    peer?.log?.(this.masked({ ...entry, data: entry.data ?? null }));
+    peer?.log?.(withNumbersAsText(this.masked({ ...entry, data: entry.data ?? null })).value);
   }
 
   resourceChanged(uri: string): Promise<void> {

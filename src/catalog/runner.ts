@@ -1,4 +1,3 @@
-import { ByteBudget } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { InFlight } from '../base/in-flight.ts';
@@ -11,8 +10,10 @@ import type { DurableRuns } from '../durable/durable-runs.ts';
 import type { CalledTool, RunHost } from '../engine/run-host.ts';
 import { StepCache } from '../engine/step-cache.ts';
 import type { StepContext } from '../engine/step-context.ts';
+import { describeWrites, withWrites } from '../engine/writes.ts';
 import type { Store } from '../store/store.ts';
 import type { Call, Outcome, RunInterceptor } from './call.ts';
+import { type Ending, endingOf, failedEnding, type Presenter } from './ending.ts';
 import type { LiveServer } from './live-server.ts';
 import type { Operation } from './operation.ts';
 import { type Attended, Run } from './run.ts';
@@ -37,22 +38,11 @@ export interface Outside {
   durable(): Promise<DurableRuns>;
 }
 
-/** How one kind of operation shows its ending to the caller. */
-export interface Presenter<Result, Shown> {
-  /** The failure that a result stands for, if it is one. */
-  failureIn?(result: Result): PatchbayError | undefined;
-  /** A quicker way to the same text as JSON.stringify gives. */
-  toJson?(result: Result | Shown): string;
-  success(result: Result, run: Run): Shown;
-  failure(error: PatchbayError, run: Run): Shown;
-}
-
 /** The one path of every call: check the arguments, run, and commit the record before anyone hears the result. */
 export class Runner {
   readonly store: Store;
   readonly limits: Limits;
   readonly secrets: Secrets;
-  readonly budget: ByteBudget;
   readonly cache: StepCache;
   readonly outside: Outside;
   readonly interceptors: RunInterceptor[] = [];
@@ -66,7 +56,6 @@ export class Runner {
     this.store = store;
     this.limits = limits;
     this.secrets = secrets;
-    this.budget = new ByteBudget(limits.bytesInFlight);
     this.cache = new StepCache(limits.cache);
     this.outside = outside;
     this.#log = log;
@@ -77,26 +66,26 @@ export class Runner {
   }
 
   /** Never throws: a failure is an outcome. `server` is only an id when the call named nothing that exists. */
-  perform<Result, Shown>(
+  perform<Result>(
     server: LiveServer | string,
     operation: Operation<Result>,
     call: Call,
-    presenter: Presenter<Result, Shown>,
+    presenter: Presenter<Result>,
     prepare?: (run: Run) => void,
-  ): Promise<Outcome<Shown>> {
+  ): Promise<Outcome<Result>> {
     const run = new Run(this, server, operation, call);
     prepare?.(run);
     return this.#carryOut(run, operation, presenter);
   }
 
   /** As `perform`, for a run that may ask something or become a task: its caller may get an outcome before its end. */
-  attend<Result, Shown>(
+  attend<Result>(
     server: LiveServer | string,
     operation: Operation<Result>,
     call: Call,
-    presenter: Presenter<Result, Shown>,
+    presenter: Presenter<Result>,
     prepare?: (run: Run) => void,
-  ): Promise<Outcome<Shown>> {
+  ): Promise<Outcome<Result>> {
     const cancellation = new Cancellation();
     const unlink = call.cancellation?.onCancel((reason) => cancellation.cancel(reason));
     const run = new Run(this, server, operation, { ...call, cancellation });
@@ -110,7 +99,7 @@ export class Runner {
         if (detached) return;
         detached = true;
         unlink?.();
-        resolve(follow(call) as Promise<Outcome<Shown>>);
+        resolve(follow(call) as Promise<Outcome<Result>>);
       };
       run.attended = { outcome, detach };
       prepare?.(run);
@@ -118,43 +107,46 @@ export class Runner {
     });
   }
 
-  async #carryOut<Result, Shown>(
+  async #carryOut<Result>(
     run: Run,
     operation: Operation<Result>,
-    presenter: Presenter<Result, Shown>,
-  ): Promise<Outcome<Shown>> {
+    presenter: Presenter<Result>,
+  ): Promise<Outcome<Result>> {
     const { call } = run;
     this.#admit(run);
-    let recorded: Result | Shown;
-    let shown: Shown;
-    let error: PatchbayError | undefined;
+    let ending: Ending<Result>;
     try {
       const checked = operation.check ? operation.check(call.args) : call.args;
       const given = await this.#intercepted(0, operation, checked instanceof Promise ? await checked : checked, run);
-      // A result that stands for a failure is an error message, and is masked as one.
-      const result = presenter.failureIn?.(given) ? run.masked(given) : given;
-      error = presenter.failureIn?.(result);
-      shown = presenter.success(result, run);
-      recorded = result;
+      run.allowance.cover((given as { content?: unknown } | null)?.content ?? given);
+      ending = endingOf(given, run, presenter);
+      // A service that answers with an error has refused its write.
+      if (ending.error) run.writes = undefined;
     } catch (thrown) {
-      error = this.#explain(thrown, run);
-      shown = presenter.failure(error, run);
-      recorded = shown;
+      if (!run.cancellation.reason && toPatchbayError(thrown).code === 'internal' && thrown instanceof Error)
+        this.#log.error(`Run ${run.id} failed: ${thrown.stack}`);
+      ending = failedEnding(thrown, run, presenter);
+    }
+    const { shown, error } = ending;
+    if (run.writes && call.parent) {
+      const tool = `${run.serverId}/${run.tool}`;
+      const writes = run.writes.map((write) => ({ tool, ...write, database: undefined }));
+      call.parent.context.writes = withWrites(call.parent.context.writes, writes);
     }
     run.ended = true;
     run.journal?.runs.delete(run);
     this.active.delete(run);
     run.server?.leave();
     const status = statusOf(error);
-    const outcome: Outcome<Shown> = { runId: run.id, status, result: shown, resultJson: undefined, error };
+    const outcome: Outcome<Result> = { runId: run.id, status, result: shown, resultJson: undefined, error };
     // It will go on from its checkpoints, so its record stays as it is.
     if (error && run.journal?.parked) {
-      const aside: Outcome<Shown> = { ...outcome, status: 'waiting', error: undefined };
+      const aside: Outcome<Result> = { ...outcome, status: 'waiting', error: undefined };
       this.#finish(run, aside);
       return outcome;
     }
     try {
-      await this.#record(run, outcome, recorded, presenter.toJson?.(recorded) ?? JSON.stringify(recorded ?? null));
+      await this.#record(run, outcome, ending);
     } catch (thrown) {
       // A call that was refused before it ran has the better explanation.
       const refusal = error?.retry === 'unsent' && error.code === 'store_unavailable' ? error : undefined;
@@ -171,7 +163,7 @@ export class Runner {
   }
 
   #finish(run: Run, outcome: Outcome<unknown>): void {
-    if (run.root === run && !run.call.allowance) run.allowance.release();
+    if (run.root === run) run.allowance.release();
     for (const observe of this.observers) observe(run, outcome);
   }
 
@@ -187,7 +179,7 @@ export class Runner {
     return interceptor(run, () => this.#intercepted(index + 1, operation, args, run)) as Promise<Result>;
   }
 
-  #record(run: Run, outcome: Outcome<unknown>, result: unknown, resultJson: string): Promise<void> {
+  #record(run: Run, outcome: Outcome<unknown>, { whole: result, json: resultJson }: Ending<unknown>): Promise<void> {
     if (result === outcome.result) outcome.resultJson = resultJson;
     run.sensitive?.learn(result);
     const row = toRow(run, this, outcome.status, resultJson, outcome.error);
@@ -214,24 +206,11 @@ export class Runner {
     this.#watch = undefined;
   }
 
-  /** The error as the caller sees it: with the step's name, and without secrets. */
-  #explain(thrown: unknown, run: Run): PatchbayError {
-    const cause = run.cancellation.reason ?? toPatchbayError(thrown);
-    if (cause.code === 'internal' && thrown instanceof Error) this.#log.error(`Run ${run.id} failed: ${thrown.stack}`);
-    const place =
-      cause.step && cause.code !== 'failed' && cause.code !== 'declined' && run.server?.definition
-        ? `Step "${cause.step}" failed: `
-        : '';
-    const details = cause.details && this.secrets.maskValue(cause.details);
-    const error = new PatchbayError(cause.code, this.secrets.mask(place + cause.message), { ...cause, details });
-    error.step = cause.step;
-    return error;
-  }
-
   #unrecorded(thrown: unknown, run: Run): PatchbayError {
     const { message } = toPatchbayError(thrown);
     const warning = run.wrote ? ' The call did run and may have changed something, so check before repeating it.' : '';
-    return new PatchbayError('store_unavailable', this.secrets.mask(message) + warning);
+    const told = `${message}${warning} ${describeWrites(run.writes)}`.trimEnd();
+    return new PatchbayError('store_unavailable', this.secrets.mask(told));
   }
 }
 

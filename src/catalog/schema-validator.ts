@@ -1,99 +1,91 @@
-import { createRequire } from 'node:module';
-import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
-import { messageOf, PatchbayError } from '../base/errors.ts';
+import { createContext, Script } from 'node:vm';
+import type { ErrorObject } from 'ajv';
+import { PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import { formatDuration } from '../base/quantities.ts';
+import { type CompiledSchema, compileSchema, RealValues } from './schema-compiler.ts';
+import { describeFaults } from './schema-faults.ts';
+import { ValueSurvey, withStandIns } from './value-survey.ts';
 
-const require = createRequire(import.meta.url);
-const MOST_FAULTS_NAMED = 20;
-const LARGEST_FULLY_EXPLAINED = 200_000;
+/** Every fault of a larger value could be millions of objects, so it is told of its first alone. */
+const MOST_VALUES_EXPLAINED = 100_000;
+/** Starting a timer costs more than checking a value this small can. */
+const UNTIMED = { characters: 2000, values: 2000, depth: 6 };
+/** The least time that a check gets, and what it gets besides for the value's size. */
+const TIME = { leastMs: 200, charactersPerMs: 20_000, valuesPerMs: 200 };
+const NO_LONG_NUMBERS = new RealValues([]);
 
 /** Gives a line for each field that breaks the schema, or `undefined` when the value fits. */
 export type Validator = (value: unknown) => string[] | undefined;
 
-/** Compiles on first use. With `fillDefaults` the validator changes the value that it is given. */
-export function lazyValidator(schema: PlainObject, { fillDefaults = false } = {}): Validator {
-  let quick: ValidateFunction | undefined;
-  let thorough: ValidateFunction | undefined;
+export function lazyValidator(schema: PlainObject, options?: { fillDefaults: boolean }): Validator {
+  const check = new SchemaCheck(schema, options?.fillDefaults);
   return (value) => {
-    quick ??= compile(schema, fillDefaults, false);
-    if (quick(value)) return undefined;
-    let validate = quick;
-    // Every fault of a huge value could be millions of objects, so it is told of its first alone.
-    if ((JSON.stringify(value)?.length ?? 0) < LARGEST_FULLY_EXPLAINED) {
-      thorough ??= compile(schema, fillDefaults, true);
-      validate = thorough;
-      validate(value);
-    }
-    const faults = [...new Set((validate.errors ?? []).slice(0, 1000).map(describe))];
-    validate.errors = null;
-    quick.errors = null;
-    return faults.length > MOST_FAULTS_NAMED ? [...faults.slice(0, MOST_FAULTS_NAMED), 'and more'] : faults;
+    const errors = check.errorsIn([value]);
+    return errors && describeFaults(errors);
   };
 }
 
-/** Each schema gets an Ajv of its own: a shared one keeps every schema for ever, and confuses two with the same `$id`. */
-function compile(
-  { $schema, $async: _never, ...schema }: PlainObject,
-  useDefaults: boolean,
-  allErrors: boolean,
-): ValidateFunction {
-  const tuples = /"items":\[/.test(JSON.stringify(schema));
-  const build = tuples || /draft-0|2019-09/.test(String($schema)) ? 'ajv/dist/2019.js' : 'ajv/dist/2020.js';
-  const Build: typeof Ajv = require(build).default;
-  const options = {
-    strict: false,
-    allErrors,
-    verbose: true,
-    ownProperties: true,
-    meta: false,
-    validateSchema: false,
-  };
-  const ajv = new Build({
-    ...options,
-    useDefaults,
-    logger: false,
-    multipleOfPrecision: 9,
-    code: { regExp: lenientRegExp },
-  });
-  require('ajv-formats').default(ajv, { keywords: false });
-  try {
-    return ajv.removeKeyword('id').compile(schema);
-  } catch (error) {
-    throw new PatchbayError(
-      'invalid_definition',
-      `The JSON Schema cannot be used: ${messageOf(error)}. Correct the schema.`,
-    );
+/** Checks values against one schema, in bounded time. It compiles on first use. */
+export class SchemaCheck {
+  readonly #schema: PlainObject;
+  readonly #useDefaults: boolean;
+  #quick: CompiledSchema | undefined;
+  #thorough: CompiledSchema | undefined;
+
+  /** With `fillDefaults` it changes the values that it is given. */
+  constructor(schema: PlainObject, fillDefaults = false) {
+    this.#schema = schema;
+    this.#useDefaults = fillDefaults;
+  }
+
+  /** The value comes in a box, since it may itself be a long number and need a stand-in. */
+  errorsIn(box: [unknown], survey = new ValueSurvey(box)): ErrorObject[] | undefined {
+    const useDefaults = this.#useDefaults;
+    this.#quick ??= compileSchema(this.#schema, { useDefaults, allErrors: false });
+    const errors = check(this.#quick, box, survey);
+    if (!errors || survey.values > MOST_VALUES_EXPLAINED) return errors;
+    this.#thorough ??= compileSchema(this.#schema, { useDefaults, allErrors: true });
+    return check(this.#thorough, box, survey) ?? errors;
   }
 }
 
-/** Patterns such as `[\w\-\_]` are common in real schemas, and valid only without the Unicode flag. */
-const lenientRegExp = Object.assign(
-  (pattern: string, flags: string): RegExp => {
-    try {
-      return new RegExp(pattern, flags);
-    } catch {
-      return new RegExp(pattern);
-    }
-  },
-  { code: 'lenientRegExp' },
-);
-
-function describe({ instancePath, keyword, params, message, data }: ErrorObject): string {
-  const segments = instancePath
-    .split('/')
-    .slice(1)
-    .map((segment) => segment.replace(/~1/g, '/').replace(/~0/g, '~'));
-  const field = (...more: string[]): string => {
-    const name = [...segments, ...more].join('.').replace(/\.(\d+)(?=\.|$)/g, '[$1]');
-    return name ? `"${name.slice(0, 200)}"` : 'the value';
+function check({ validate, backtracks }: CompiledSchema, box: [unknown], survey: ValueSurvey) {
+  const { longNumbers, characters, values, depth } = survey;
+  const real = longNumbers.length > 0 ? new RealValues(longNumbers) : NO_LONG_NUMBERS;
+  const work = (): ErrorObject[] | undefined => {
+    const errors = validate.call(real, box[0]) ? undefined : (validate.errors ?? []);
+    validate.errors = null;
+    return errors;
   };
-  const extra = params.additionalProperty ?? params.unevaluatedProperty;
-  if (keyword === 'required') return `${field(params.missingProperty)} is required`;
-  if (extra !== undefined) return `${field(extra)} is not a known field`;
-  if (keyword === 'type') return `${field()} must be ${[params.type].flat().join(' or ')}, not ${typeName(data)}`;
-  if (keyword === 'enum') return `${field()} must be one of ${JSON.stringify(params.allowedValues.slice(0, 50))}`;
-  if (keyword === 'const') return `${field()} must be ${JSON.stringify(params.allowedValue)}`;
-  return `${field()} ${message}`;
+  const small = characters < UNTIMED.characters && values < UNTIMED.values && depth < UNTIMED.depth;
+  const mostMs = Math.round(TIME.leastMs + characters / TIME.charactersPerMs + values / TIME.valuesPerMs);
+  return withStandIns(longNumbers, nearestDouble, small && !backtracks ? work : () => within(mostMs, work));
 }
 
-const typeName = (value: unknown): string => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
+/** A fraction that rounds to a whole double must still not pass for an integer. */
+function nearestDouble(number: unknown): number {
+  const double = Number(String(number));
+  const isFraction = Number.isInteger(double) && /\.\d*[1-9]\d*$/.test(String(number));
+  return isFraction && Math.abs(double) < 2 ** 52 ? double * (1 + Number.EPSILON) || Number.MIN_VALUE : double;
+}
+
+let timed: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** Only the timeout of `vm` can stop a regular expression. */
+function within<Result>(timeout: number, work: () => Result): Result {
+  timed ??= { script: new Script('work()'), context: createContext({}) };
+  timed.context.work = work;
+  try {
+    return timed.script.runInContext(timed.context, { timeout });
+  } catch (error) {
+    if (!(error instanceof RangeError) && Object(error).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    const cause = `The value could not be checked against its schema in ${formatDuration(timeout)}.`;
+    throw new PatchbayError(
+      'limit_exceeded',
+      `${cause} Send less, or simplify the schema's patterns and alternatives.`,
+    );
+  } finally {
+    timed.context.work = undefined;
+  }
+}

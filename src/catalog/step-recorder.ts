@@ -1,5 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import type { ErrorData, PatchbayError } from '../base/errors.ts';
+import { writeJson } from '../base/exact-json.ts';
 import type { Limits } from '../base/limits.ts';
 import type { StepStatus, StepTrace } from '../engine/run-host.ts';
 import type { Step } from '../engine/step-kind.ts';
@@ -25,7 +26,7 @@ export interface KeptStep {
   inner: string[];
 }
 
-type RecordedRun = Pick<Run, 'sensitive' | 'masked' | 'journal'>;
+type RecordedRun = Pick<Run, 'sensitive' | 'mask' | 'journal'>;
 
 /** Builds the `steps` of one record from the engine's events, as JSON, within the record's limits. */
 export class StepRecorder {
@@ -57,7 +58,7 @@ export class StepRecorder {
   serialise(value: unknown): string {
     this.#run.sensitive?.learn(value);
     if (this.#characters > this.#limits.recordSteps) return shortened({ limit: 'recordSteps' });
-    const json = JSON.stringify(value) ?? 'null';
+    const json = writeJson(value);
     const kept =
       json.length > this.#limits.recordValue
         ? shortened({ limit: 'recordValue', characters: json.length, start: this.#startOf(json) })
@@ -69,7 +70,7 @@ export class StepRecorder {
 
   /** Masked first, since a cut could leave the start of a secret. */
   #startOf(json: string): string {
-    return this.#run.masked(json.slice(0, SHOWN_OF_A_LONG_VALUE + LONGEST_SECRET)).slice(0, SHOWN_OF_A_LONG_VALUE);
+    return this.#run.mask.text(json.slice(0, SHOWN_OF_A_LONG_VALUE + LONGEST_SECRET)).slice(0, SHOWN_OF_A_LONG_VALUE);
   }
 
   /** Counts an error or a log line against the record's limit. False once there is no room. */
@@ -235,7 +236,7 @@ class RecordedStep implements StepTrace {
   toJson(): string {
     const attempts = this.#status === 'skipped' || this.#facts?.cached ? 0 : 1 + (this.#facts?.retries?.length ?? 0);
     const timing = `"startedAt":${this.#startedAt},"durationMs":${this.#durationMs},"attempts":${attempts}`;
-    const facts = this.#facts ? `,${JSON.stringify(this.#facts).slice(1)}` : '}';
+    const facts = this.#facts ? `,${writeJson(this.#facts).slice(1)}` : '}';
     const items = this.#items.length > 0 ? `,"items":[${this.#items.join()}]` : '';
     const json = `${opening(this.#step)}${items},"status":"${this.#status}",${timing},"input":${this.#input},"output":${this.#output}${facts === ',}' ? '}' : facts}`;
     return this.#inner ? [json, ...this.#inner].join(',') : json;

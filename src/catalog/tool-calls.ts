@@ -8,14 +8,16 @@ import type { StepContext } from '../engine/step-context.ts';
 import type { Call, Outcome } from './call.ts';
 import { type Catalog, endpointOf } from './catalog.ts';
 import { Composition, splitReference } from './composition.ts';
+import type { Presenter } from './ending.ts';
 import type { Endpoint, Target } from './endpoint.ts';
 import type { Entry } from './entry.ts';
+import { fileIn } from './file-result.ts';
 import type { LiveServer } from './live-server.ts';
 import type { LongResults } from './long-results.ts';
 import type { Tool } from './operation.ts';
 import type { Run } from './run.ts';
-import type { Presenter, Runner } from './runner.ts';
-import { errorResult, jsonOfResult, textOf } from './tool-result.ts';
+import type { Runner } from './runner.ts';
+import { errorResult, textOf } from './tool-result.ts';
 import { mayWait, resultTool } from './waiting-tools.ts';
 
 const LONGEST_MESSAGE = 10_000;
@@ -26,15 +28,16 @@ export type ToolOutcome = Outcome<CallToolResult>;
 export class ToolCalls {
   readonly #catalog: Catalog;
   readonly #runner: Runner;
-  readonly #presenter: Presenter<CallToolResult, CallToolResult>;
+  readonly #presenter: Presenter<CallToolResult>;
 
   constructor(catalog: Catalog, runner: Runner, longResults: LongResults) {
     this.#catalog = catalog;
     this.#runner = runner;
     this.#presenter = {
       failureIn: (result) => (result.isError ? new PatchbayError('upstream_error', messageIn(result)) : undefined),
-      success: (result, run) => (run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, run)),
-      toJson: jsonOfResult,
+      shorten: (result, json, run) =>
+        run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, json, run),
+      withEveryDigit,
       failure: (error, run) => errorResult(error, run.id),
     };
   }
@@ -50,7 +53,7 @@ export class ToolCalls {
   /** For a target that `Endpoint.resolve` gave for this caller. */
   callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
     const { server, tool } = entry;
-    const call = args === given.args ? given : { ...given, args };
+    const call = args === given.args && !entry.calledOn ? given : { ...given, args, calledOn: entry.calledOn };
     if (!tool.talksBack || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
     if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
     return this.#runner.attend(server, tool, call, this.#presenter);
@@ -108,7 +111,12 @@ export class ToolCalls {
       ? this.#callCovered(entry, call, run.journal, context)
       : this.callTarget({ entry, args }, call));
     context.trace.note({ childRun: runId });
-    if (!error) return { text: textOf(result), data: result.structuredContent ?? null, content: result.content };
+    if (!error)
+      return {
+        text: textOf(result),
+        data: result.structuredContent ?? fileIn(result.content) ?? null,
+        content: result.content,
+      };
     // The child's record names the step at fault; repeating it at each of 16 levels would bury the cause.
     const message = error.message.replace(/^Step "[^"]*" failed: /, '');
     const code = error.code === 'unknown_tool' ? 'not_found' : error.code;
@@ -124,8 +132,12 @@ export class ToolCalls {
       : { ...entry, own: false };
     const resumed = earlier && { ...earlier, count: root.resumed };
     try {
-      return await this.#runner.perform(server, tool, { ...call, resumed }, this.#presenter, (run) =>
-        journal.cover(run),
+      return await this.#runner.perform(
+        server,
+        tool,
+        { ...call, resumed, calledOn: entry.calledOn },
+        this.#presenter,
+        (run) => journal.cover(run),
       );
     } finally {
       if (own) void server.retire();
@@ -155,6 +167,14 @@ export class ToolCalls {
     const refusal = { name: name.slice(0, 200).replaceAll('\0', ''), run: () => Promise.reject(error) };
     return this.#runner.perform(endpoint?.server ?? id ?? '', refusal, call, this.#presenter);
   }
+}
+
+/** Most clients round a long number, so it goes as text, unless they would then refuse the result for its schema. */
+function withEveryDigit(exact: CallToolResult, asText: CallToolResult, { operation }: Run): CallToolResult {
+  const { structuredContent, content } = asText;
+  if (structuredContent === undefined || (operation.fitsOutput?.(structuredContent) ?? true)) return asText;
+  const text = `[Your client may round long numbers. With every digit, it is: ${JSON.stringify(structuredContent)}]`;
+  return { ...asText, content: [...content, { type: 'text', text }], structuredContent: exact.structuredContent };
 }
 
 /** Lists of runs show the message, so it is kept short; the record has the whole result beside it. */

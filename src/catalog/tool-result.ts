@@ -1,28 +1,38 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
+import { ExactNumber, withNumbersAsText } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { fileResult } from './file-result.ts';
 import { lazyValidator } from './schema-validator.ts';
 
-export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? null));
+export const asText = (value: unknown): string =>
+  typeof value === 'string' || value instanceof ExactNumber ? String(value) : JSON.stringify(value ?? null);
 
 export function textOf({ content }: CallToolResult): string {
   return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }
 
-/** The usual result, one block of text, is written out here, which is quicker than having JSON.stringify walk it. */
-export function jsonOfResult(result: CallToolResult): string {
-  const block = result.content?.length === 1 ? result.content[0] : undefined;
-  const onlyText = block?.type === 'text' && typeof block.text === 'string' && keyCount(result) + keyCount(block) === 3;
-  return onlyText ? `{"content":[{"type":"text","text":${JSON.stringify(block.text)}}]}` : JSON.stringify(result);
+/** For a tool's `fitsOutput`. A schema that cannot be compiled here may still be one that a client enforces. */
+export function outputTest(outputSchema: PlainObject | undefined): ((value: unknown) => boolean) | undefined {
+  const validate = outputSchema && lazyValidator(outputSchema);
+  if (!validate) return undefined;
+  return (value) => {
+    try {
+      return !validate(value);
+    } catch {
+      return false;
+    }
+  };
 }
-
-const keyCount = (object: object): number => Object.keys(object).length;
 
 /** Turns a tool's value into its result, checking it against the tool's `output` schema if there is one. */
 export function resultMaker(outputSchema: PlainObject | undefined): (value: unknown) => CallToolResult {
   const validate = outputSchema && lazyValidator(outputSchema);
   return (value) => {
-    const faults = validate?.(value);
+    const file = !validate && fileResult(value);
+    if (file) return file;
+    // A long number fits both where a number is wanted and where text is.
+    const faults = validate?.(value) && validate(withNumbersAsText(value).value);
     if (faults) {
       const remedy = 'Correct the workflow or its "output" schema.';
       throw new PatchbayError(
@@ -31,7 +41,7 @@ export function resultMaker(outputSchema: PlainObject | undefined): (value: unkn
       );
     }
     const content: ContentBlock[] = [{ type: 'text', text: asText(value) }];
-    const structured = validate || (typeof value === 'object' && value !== null);
+    const structured = validate || isPlainObject(value) || Array.isArray(value);
     return structured ? { content, structuredContent: value } : { content };
   };
 }

@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { writeJson } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { ToolSettings } from '../definition/server-schema.ts';
 import { missingCapability } from '../engine/client-requests.ts';
@@ -32,7 +33,7 @@ export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSetti
     async run(args, run) {
       if (task === 'required' && run.root.peer?.tasks === false)
         throw missingCapability('tasks', { extensions: { [TASKS_EXTENSION]: {} } });
-      const given = Object.keys(args).length > 0 ? ` with ${JSON.stringify(args)}` : '';
+      const given = Object.keys(args).length > 0 ? ` with ${writeJson(args)}` : '';
       if (confirm) await confirmStep({ message: `Run "${title}"${given}?` }, run);
       if (task) await run.becomeTask();
       return tool.run(args, run);
@@ -68,7 +69,7 @@ const INPUT = {
 export const resultTool: Tool = {
   name: NAME,
   key: NAME,
-  talksBack: false,
+  talksBack: true,
   listing: {
     name: NAME,
     description: 'Gives the result of an earlier call that was still running, or waiting for approval.',

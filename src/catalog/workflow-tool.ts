@@ -2,7 +2,8 @@ import type { ToolAnnotations, Tool as ToolListing } from '@modelcontextprotocol
 import type { ToolDefinition } from '../definition/load-tool.ts';
 import { argumentChecker } from './arguments.ts';
 import type { Tool } from './operation.ts';
-import { contentBlocks, resultMaker } from './tool-result.ts';
+import { withPlainBounds } from './schema-compiler.ts';
+import { contentBlocks, outputTest, resultMaker } from './tool-result.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
 
 const TALKING_KINDS = new Set(['progress', 'call', 'ask', 'sample', 'log']);
@@ -23,6 +24,7 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     calls,
     readOnlyIf: settings.annotations?.readOnlyHint === undefined ? calls : [],
     check: settings.input && argumentChecker(name, settings.input, coerce),
+    fitsOutput: outputTest(settings.output),
     async run(args, run) {
       const given = workflow.run(args, run);
       const value = given instanceof Promise ? await given : given;
@@ -50,8 +52,8 @@ export function toolListing(
     name,
     title: title ?? (key === name ? undefined : key),
     description,
-    inputSchema: (input ?? { type: 'object', properties: {} }) as ToolListing['inputSchema'],
-    outputSchema: output as ToolListing['outputSchema'],
+    inputSchema: withPlainBounds(input ?? { type: 'object', properties: {} }) as ToolListing['inputSchema'],
+    outputSchema: withPlainBounds(output) as ToolListing['outputSchema'],
     annotations,
   };
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Limits } from '../base/limits.ts';
+import type { ConnectionHealth } from './connection-health.ts';
 import type { HttpClient } from './http/http-client.ts';
 import type { SqlDatabase } from './sql/sql-database.ts';
 
@@ -22,11 +23,8 @@ export interface ConnectionSurroundings {
   /** Relative paths start here. */
   workspaceDir: string;
   limits: Limits;
-  /**
-   * Has a credential masked in records, logs, errors and the connection's replies. A `passing` one is soon replaced.
-   * A `doubtful` one may be an ordinary value, so replies keep it.
-   */
-  addSecret(value: string, options?: { passing?: boolean; doubtful?: boolean }): void;
+  /** Has a credential masked in whatever leaves Patchbay. A `passing` one is soon replaced. */
+  addSecret(value: string, options?: { passing?: boolean }): void;
 }
 
 /** One kind of entry under `connections`, told apart by its key: `http`, `sqlite`, `postgres` or `mysql`. */
@@ -43,8 +41,7 @@ export interface ConnectionKind<Type extends keyof ConnectionTypes = keyof Conne
 export interface Connection<Type extends keyof ConnectionTypes = keyof ConnectionTypes> {
   readonly name: string;
   readonly kind: ConnectionKind<Type>;
+  readonly health: ConnectionHealth;
   /** Opens it on first use. Throws `missing_env` when a variable that it needs is unset. */
   get(): ConnectionTypes[Type];
-  /** Masks the connection's own credentials in what the other side sent back. */
-  withoutCredentials<Value>(reply: Value): Value;
 }

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { credentialsIn } from '../base/credentials.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import type { Path } from '../base/source-place.ts';
@@ -19,9 +20,7 @@ export interface EnvUse {
 /** Settings that may read `env`: a connection, a service, or patchbay.yaml. */
 export interface EnvSettings<Settings> {
   uses: EnvUse[];
-  /** Those of its variables that are set. */
-  variables: Readonly<Record<string, string>>;
-  /** Has its variables masked from now on. A file that is only checked must not change what records show. */
+  /** Has the secrets among its variables masked from now on. A file that is only checked must not change what records show. */
   maskVariables(): void;
   /** Throws `missing_env` for an unset variable, so that only the calls that need it fail. */
   resolve(): Settings;
@@ -59,22 +58,52 @@ export async function compileEnvSettings<Settings>(
     if (Object.hasOwn(env, name)) visible[name] = env[name] as string;
   }
   const maskVariables = (): void => {
-    for (const [name, value] of Object.entries(visible)) secrets.addVariable(name, value);
+    for (const { name, path: place } of uses) {
+      const names = [name, nameAt(raw, place.slice(path.length))];
+      for (const secret of credentialsIn(visible[name] ?? '', names, true))
+        secrets.add(secret, `[secret ${name}]`, file.name);
+    }
   };
   const resolve = (): Settings => {
     maskVariables();
-    return checkShape(schema, evaluate({ env: visible }), path, (place, message, remedy) => {
+    const values = evaluate({ env: visible });
+    for (const [place, text] of textsIn(values)) {
+      const option = /^--?[\w-]+=/.exec(text)?.[0];
+      const names = [option ?? nameAt(values, place)];
+      for (const secret of credentialsIn(text.slice(option?.length), names, false))
+        secrets.add(secret, undefined, file.name);
+    }
+    return checkShape(schema, values, path, (place, message, remedy) => {
       const problem = file.problemAt('error', place, message, `${remedy} Its value may come from .env.`);
       throw new PatchbayError('invalid_definition', secrets.mask(formatProblem(problem)));
     }) as Settings;
   };
-  return { uses, variables: visible, maskVariables, resolve };
+  return { uses, maskVariables, resolve };
 }
 
-function isExpressionAt(raw: unknown, path: Path): boolean {
-  let value = raw;
+function textsIn(value: unknown, path: Path = []): [Path, string][] {
+  if (typeof value === 'string') return [[path, value]];
+  if (Array.isArray(value)) return value.flatMap((item, index) => textsIn(item, [...path, index]));
+  return isPlainObject(value) ? Object.entries(value).flatMap(([key, inner]) => textsIn(inner, [...path, key])) : [];
+}
+
+/** What a setting is called: its key or, among a command's arguments, the option before it. */
+function nameAt(settings: unknown, path: Path): string {
+  const last = path.at(-1);
+  if (typeof last !== 'number') return last ?? '';
+  const before = String(valueAt(settings, [...path.slice(0, -1), last - 1]));
+  return /^--?[\w-]+$/.test(before) ? before : '';
+}
+
+function valueAt(settings: unknown, path: Path): unknown {
+  let value = settings;
   for (const segment of path) {
     value = isPlainObject(value) || Array.isArray(value) ? Reflect.get(value, segment) : undefined;
   }
+  return value;
+}
+
+function isExpressionAt(raw: unknown, path: Path): boolean {
+  const value = valueAt(raw, path);
   return typeof value === 'string' && hasExpression(value);
 }

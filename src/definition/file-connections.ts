@@ -1,15 +1,11 @@
 import { suggestName } from '../base/nearest-name.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import { Secrets } from '../base/secrets.ts';
 import type { Connection, ConnectionKind, ConnectionTypes } from '../connections/connection.ts';
+import { ConnectionHealth } from '../connections/connection-health.ts';
 import { connectionKinds } from '../connections/kinds.ts';
 import { compileEnvSettings, type EnvSettings } from './env-settings.ts';
 import type { Surroundings } from './surroundings.ts';
 import type { YamlFile } from './yaml-file.ts';
-
-const CREDENTIAL_VARIABLE = /(key|token|secret|password)$/i;
-/** A shorter credential may be an ordinary word, and masking that would garble results. */
-const SHORTEST_MASKED_IN_REPLIES = 12;
 
 type Opened = ConnectionTypes[keyof ConnectionTypes];
 
@@ -18,11 +14,19 @@ export class FileConnection implements Connection {
   readonly name: string;
   readonly kind: ConnectionKind;
   readonly settings: EnvSettings<unknown>;
+  readonly health = new ConnectionHealth();
   readonly #surroundings: Surroundings;
-  readonly #credentials = new Secrets(SHORTEST_MASKED_IN_REPLIES);
+  readonly #file: string;
   #opened: Opened | undefined;
 
-  constructor(name: string, kind: ConnectionKind, settings: EnvSettings<unknown>, surroundings: Surroundings) {
+  constructor(
+    name: string,
+    kind: ConnectionKind,
+    settings: EnvSettings<unknown>,
+    surroundings: Surroundings,
+    file: string,
+  ) {
+    this.#file = file;
     this.name = name;
     this.kind = kind;
     this.settings = settings;
@@ -32,20 +36,10 @@ export class FileConnection implements Connection {
   get(): Opened {
     if (this.#opened) return this.#opened;
     const { workspaceDir, limits, secrets } = this.#surroundings;
-    const addSecret = (value: string, { passing = false, doubtful = false } = {}): void => {
-      for (const kept of doubtful ? [secrets] : [secrets, this.#credentials]) {
-        if (passing) kept.addPassing(value, this);
-        else kept.add(value);
-      }
-    };
-    for (const [name, value] of Object.entries(this.settings.variables))
-      if (CREDENTIAL_VARIABLE.test(name)) this.#credentials.addVariable(name, value);
+    const addSecret = (value: string, { passing = false } = {}): void =>
+      passing ? secrets.addPassing(value, this) : secrets.add(value, undefined, this.#file);
     this.#opened = this.kind.open(this.settings.resolve(), { name: this.name, workspaceDir, limits, addSecret });
     return this.#opened;
-  }
-
-  withoutCredentials<Value>(reply: Value): Value {
-    return this.#credentials.maskIfNeeded(reply);
   }
 
   async close(): Promise<void> {
@@ -67,7 +61,7 @@ export async function loadConnections(
     const kind = connectionKinds.find(({ key }) => key in raw);
     if (kind) {
       const settings = await compileEnvSettings(kind.settings, raw, path, file, surroundings);
-      connections.set(name, new FileConnection(name, kind, settings, surroundings));
+      connections.set(name, new FileConnection(name, kind, settings, surroundings, file.name));
     } else {
       const keys = connectionKinds.map(({ key }) => key);
       file.report(

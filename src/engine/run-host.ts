@@ -5,6 +5,7 @@ import type { AskOptions, ClientRequest, LogEntry } from './client-requests.ts';
 import type { StepCache } from './step-cache.ts';
 import type { Frame, StepContext } from './step-context.ts';
 import type { Step } from './step-kind.ts';
+import type { Write } from './writes.ts';
 
 export type StepStatus = 'ok' | 'error' | 'skipped' | 'cancelled' | 'waiting';
 
@@ -63,6 +64,8 @@ export interface RunHost {
   readonly journal: StepJournal | undefined;
   /** A question got no yes, so no `onError` or `retry` may go on from the failure. */
   unapproved: boolean;
+  /** What its finished steps have changed outside. */
+  writes: Write[] | undefined;
   /** It has been stored to wait for an answer, or as a task. */
   readonly isDurable: boolean;
   /** Headers, such as `traceparent`, that requests to upstreams carry. */

@@ -1,3 +1,4 @@
+import type { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { formatDuration } from '../base/quantities.ts';
@@ -5,6 +6,7 @@ import { isRepeatable, withRetries } from './retry.ts';
 import type { RunHost, StepTrace } from './run-host.ts';
 import type { Frame, FrameChanges, RunScope, StepContext } from './step-context.ts';
 import type { Block, Step } from './step-kind.ts';
+import { mayHaveWritten, type Write, withWrites } from './writes.ts';
 
 /** Runs steps in order. The value comes from the last one that ran and has output. */
 export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
@@ -13,22 +15,29 @@ export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
     frame.cancellation.throwIfCancelled();
     const trace = frame.host.stepStarted(step, frame.items);
     let output: unknown = null;
+    let running: RunningStep | undefined;
     try {
       if (step.condition && !applies(step, step.condition, frame)) {
         trace.end('skipped', null);
       } else {
-        output = (await new RunningStep(step, trace, frame).run()) ?? null;
+        running = new RunningStep(step, trace, frame);
+        output = (await running.run()) ?? null;
+        running.allowance.end(output);
         trace.end('ok', output);
         if (!step.action.silent) value = step.action.value ? step.action.value(output) : output;
       }
     } catch (thrown) {
+      running?.allowance.end();
       const error = toPatchbayError(thrown);
       if (error !== frame.cancellation.reason) error.step ??= step.id;
       trace.end(error.code === 'cancelled' ? 'cancelled' : 'error', null, error);
       if (step.action.gate) frame.host.unapproved = true;
       if (!step.continueOnError || frame.cancellation.reason || frame.host.unapproved) throw error;
-      output = { error: frame.host.masked(error.toJSON()) };
+      output = { error: error.toJSON() };
       value = output;
+    } finally {
+      const outer = frame.parent ?? frame.host;
+      if (running?.writes) outer.writes = withWrites(outer.writes, running.writes);
     }
     if (step.named) frame.scope.steps[step.id] = output;
   }
@@ -44,6 +53,7 @@ class RunningStep implements StepContext {
   readonly step: Step;
   readonly trace: StepTrace;
   readonly host: RunHost;
+  readonly allowance: Allowance;
   readonly scope: RunScope;
   readonly items: readonly number[];
   readonly held: Frame['held'];
@@ -51,12 +61,14 @@ class RunningStep implements StepContext {
   readonly insideUnit: boolean;
   cancellation: Cancellation;
   wrote = false;
+  writes: Write[] | undefined;
   firstBeganAt: number | undefined;
 
   constructor(step: Step, trace: StepTrace, frame: Frame) {
     this.step = step;
     this.trace = trace;
     this.host = frame.host;
+    this.allowance = (frame.allowance ?? frame.host.allowance).part();
     this.scope = frame.scope;
     this.items = frame.items;
     this.held = frame.held;
@@ -70,9 +82,21 @@ class RunningStep implements StepContext {
     return journal ? journal.run(this, (input) => this.#start(input)) : this.#start(this.step.action.input(this.scope));
   }
 
-  runBlock(block: Block, changes?: FrameChanges): Promise<unknown> {
+  async runBlock(block: Block, changes?: FrameChanges): Promise<unknown> {
     const { host, scope, cancellation, items, held } = this;
-    return runSteps(block, { host, scope, cancellation, items, held, parent: this, ...changes });
+    const allowance = this.allowance.part();
+    const value = await runSteps(block, {
+      host,
+      scope,
+      cancellation,
+      items,
+      held,
+      allowance,
+      parent: this,
+      ...changes,
+    });
+    allowance.end(value);
+    return value;
   }
 
   beginWrite(origin: StepContext = this): Promise<void> {
@@ -118,7 +142,8 @@ class RunningStep implements StepContext {
   #attempts(input: unknown): unknown {
     const { action, retry } = this.step;
     const changes = action.effect === 'write' || action.effect === 'idempotent';
-    const attempt = changes ? () => this.#write(input) : () => action.run(input, this);
+    const attempt = (): unknown =>
+      changes ? this.#write(input) : action.rollsBack ? this.#undoing(input) : action.run(input, this);
     if (!retry || this.insideUnit) return attempt();
     return withRetries(attempt, {
       policy: retry,
@@ -133,6 +158,32 @@ class RunningStep implements StepContext {
   async #write(input: unknown): Promise<unknown> {
     await this.beginWrite();
     this.cancellation.throwIfCancelled();
-    return this.step.action.run(input, this);
+    const { id, action } = this.step;
+    const note = (made: number, unknown: number): void => {
+      this.writes = withWrites(this.writes, [{ step: id, ...action.describeWrite?.(input), made, unknown }]);
+    };
+    try {
+      const output = await action.run(input, this);
+      note(1, 0);
+      return output;
+    } catch (error) {
+      if (mayHaveWritten(toPatchbayError(error))) note(0, 1);
+      throw error;
+    }
+  }
+
+  async #undoing(input: unknown): Promise<unknown> {
+    const { action } = this.step;
+    try {
+      return await action.run(input, this);
+    } catch (thrown) {
+      const { code, step } = toPatchbayError(thrown);
+      const commitLost = code === 'outcome_unknown' && step === undefined;
+      this.writes = this.writes?.flatMap((write) => {
+        if (write.database !== action.rollsBack) return write;
+        return commitLost ? { ...write, made: 0, unknown: write.made } : [];
+      });
+      throw thrown;
+    }
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { writeJson } from '../base/exact-json.ts';
 import type { StepContext } from './step-context.ts';
 import type { Step } from './step-kind.ts';
 
@@ -20,7 +21,7 @@ export class StepCache {
     const { step, host } = context;
     const owner = step.cache?.shared ? null : host.callerKey;
     const key = createHash('sha256')
-      .update(JSON.stringify([this.#numberOf(step), owner, input]))
+      .update(writeJson([this.#numberOf(step), owner, input]))
       .digest('base64');
     const hit = this.#outputs.get(key);
     if (hit) {

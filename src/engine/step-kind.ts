@@ -4,6 +4,7 @@ import type { Path } from '../base/source-place.ts';
 import type { Connection, ConnectionTypes } from '../connections/connection.ts';
 import type { Evaluate, Scope, TemplateSite } from '../expression/types.ts';
 import type { StepContext } from './step-context.ts';
+import type { Write } from './writes.ts';
 
 /**
  * What a step does to the world outside. `none` and `read` change nothing; `idempotent` changes something but is safe
@@ -21,6 +22,10 @@ export interface Action<Input = unknown, Output = unknown> {
   run(input: Input, context: StepContext): Output | Promise<Output>;
   /** The part of the output that is the value of a list ending in this step. The whole output by default. */
   value?(output: Output): unknown;
+  /** Names its write in the error of a call that fails afterwards. */
+  describeWrite?(input: Input): Pick<Write, 'what' | 'database'>;
+  /** The database whose writes inside this block are undone if it fails. */
+  rollsBack?: string;
   /** The step has no output, so the list keeps the value of the step before. */
   silent?: boolean;
   /** A block that is retried and checkpointed as a whole, so the steps inside are not. */

@@ -1,6 +1,8 @@
 import type { AnyNode, ArrayExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { PatchbayError } from '../base/errors.ts';
+import { ExactNumber } from '../base/exact-json.ts';
 import { absentError, STRICT_NAMES } from './absent.ts';
+import { ARITHMETIC, calculate } from './long-numbers.ts';
 import { quote } from './parse.ts';
 import { fixedKey, type Reference } from './references.ts';
 import type { Evaluate } from './types.ts';
@@ -30,6 +32,9 @@ const UNARY: Record<string, (value: number) => unknown> = {
   '+': (value) => +value,
   typeof: (value) => typeof value,
 };
+
+const asText = (value: unknown): unknown => (value instanceof ExactNumber ? value.digits : value);
+const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
 
 /** What the rest of a chain sees once a `?.` has met no value. */
 const SKIPPED = Symbol('skipped');
@@ -99,12 +104,19 @@ class DirectCompiler {
         return branch(node.expression);
       case 'UnaryExpression': {
         const [apply, operand] = [UNARY[node.operator] ?? unsupported(), this.value(node.argument)];
-        return (scope) => apply(operand(scope) as number);
+        return (scope) => apply(asText(operand(scope)) as number);
       }
       case 'BinaryExpression': {
         const apply = BINARY[node.operator] ?? unsupported();
         const [left, right] = [this.#operand(node.left), this.#operand(node.right)];
-        return (scope) => apply(left(scope) as number, right(scope) as number);
+        const isArithmetic = ARITHMETIC.has(node.operator);
+        return (scope) => {
+          const [a, b] = [left(scope), right(scope)];
+          if (!(a instanceof ExactNumber || b instanceof ExactNumber)) return apply(a as number, b as number);
+          if (!isArithmetic || !isNumber(a) || !isNumber(b)) return apply(asText(a) as number, asText(b) as number);
+          const result = calculate(node.operator, asText(a) as string | number, asText(b) as string | number);
+          return typeof result === 'bigint' ? new ExactNumber(String(result)) : result;
+        };
       }
       case 'LogicalExpression':
         return logical(node.operator, this.value(node.left), branch(node.right));
@@ -144,7 +156,7 @@ class DirectCompiler {
     const { root, optional } = this.#referenceOf(node);
     const strict = !optional && STRICT_NAMES.includes(root.name);
     return (scope) => {
-      const holder = object(scope);
+      const holder = asText(object(scope));
       if (holder === SKIPPED) return SKIPPED;
       if (holder === undefined || holder === null) {
         if (node.optional) return SKIPPED;

@@ -1,8 +1,10 @@
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { compileDirect } from './direct.ts';
+import { SandboxData } from './long-numbers.ts';
 import { type ParsedExpression, quote } from './parse.ts';
 import { checkReferences, type Reference } from './references.ts';
+import { exactProgram } from './sandbox/exact-program.ts';
 import { failureError } from './sandbox/job.ts';
 import { namedData } from './sandbox/named-data.ts';
 import { guardedSource } from './sandbox/program.ts';
@@ -35,11 +37,12 @@ export function compileSandboxed(
   asCondition = false,
 ): Evaluate {
   const { names, pick } = namedData(references);
-  const program = `(${names}) => ${asCondition ? '!!' : ''}(${guardedSource(source, references, true)})`;
+  const program = exactProgram(`(${names}) => ${asCondition ? '!!' : ''}(${guardedSource(source, references, true)})`);
   return (scope) => {
-    const job = { program, data: JSON.stringify(pick(scope)), timeMs: limits.expression };
-    const { json, failure } = sandboxFor(limits.sandboxMemory).run(job);
+    const data = new SandboxData(pick(scope));
+    const job = { program: program(data.numbers), data: data.json, timeMs: limits.expression };
+    const { json, digits, failure } = sandboxFor(limits.sandboxMemory).run(job);
     if (failure) throw failureError(failure, 'expression', quote(source), limits);
-    return json === undefined ? undefined : JSON.parse(json);
+    return json === undefined ? undefined : data.read({ json, digits });
   };
 }

@@ -1,5 +1,6 @@
 import type { ListRootsResult, Root } from '@modelcontextprotocol/server';
 import type { Caller } from '../base/caller.ts';
+import { withNumbersAsText } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Run } from '../catalog/run.ts';
 import type { Answer } from '../durable/types.ts';
@@ -90,7 +91,7 @@ export class HandlerContext {
   }
 
   /** Calls `<server>/<tool>` as a child run. */
-  call(tool: string, args: Record<string, unknown> = {}): Promise<CalledTool> {
-    return this.#run.callTool(tool, args, this.#step);
+  async call(tool: string, args: Record<string, unknown> = {}): Promise<CalledTool> {
+    return withNumbersAsText(await this.#run.callTool(tool, args, this.#step)).value;
   }
 }

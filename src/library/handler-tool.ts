@@ -1,11 +1,12 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { withNumbersAsText } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { argumentChecker, invalidArguments } from '../catalog/arguments.ts';
 import type { Tool } from '../catalog/operation.ts';
 import type { Run } from '../catalog/run.ts';
 import { singleStep } from '../catalog/single-step.ts';
-import { contentBlocks, resultMaker } from '../catalog/tool-result.ts';
+import { contentBlocks, outputTest, resultMaker } from '../catalog/tool-result.ts';
 import { withConfirmAndTask } from '../catalog/waiting-tools.ts';
 import { toolListing } from '../catalog/workflow-tool.ts';
 import { checkHeaderArguments } from '../definition/header-arguments.ts';
@@ -41,13 +42,15 @@ export function handlerTool(key: string, name: string, options: ToolOptions, ref
   const { readOnlyHint, idempotentHint } = options.annotations ?? {};
   const step = asStep(readOnlyHint ? 'read' : idempotentHint ? 'idempotent' : 'write', options.handler);
   checkHeaderArguments(input, [], (_path, message, remedy) => refuse(`in the input of "${key}": ${message} ${remedy}`));
+  const check = isTyped(options.input) ? typedChecker(name, options.input) : plainChecker(name, input ?? {});
   const tool: Tool = {
     key,
     name,
     settings: options,
     listing: toolListing(key, name, { ...options, input, output }),
     talksBack: true,
-    check: isTyped(options.input) ? typedChecker(name, options.input) : input && argumentChecker(name, input),
+    check: (args) => check(withNumbersAsText(args).value),
+    fitsOutput: outputTest(output),
     async run(args, run) {
       const value = await step(args, run);
       if (value instanceof ExplicitContent) return { content: await contentBlocks(value.blocks) };
@@ -62,6 +65,16 @@ const isTyped = (schema: unknown): schema is TypedSchema => !!schema && '~standa
 
 function jsonSchemaOf(schema: TypedSchema | JsonSchema | undefined, side: 'input' | 'output'): JsonSchema | undefined {
   return isTyped(schema) ? schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12' }) : schema;
+}
+
+/** A handler gets a long number as text, so one is refused where its schema promises the handler a number. */
+function plainChecker(tool: string, schema: JsonSchema): (args: PlainObject) => PlainObject {
+  const check = argumentChecker(tool, schema);
+  return (given) => {
+    const args = check(given);
+    if (args === given || withNumbersAsText(args).value === args) return args;
+    throw invalidArguments(tool, ['a number has more digits than this tool can take']);
+  };
 }
 
 function typedChecker(tool: string, schema: TypedSchema): (args: PlainObject) => PlainObject | Promise<PlainObject> {

@@ -1,38 +1,44 @@
-import { parseExactJson } from '../base/exact-json.ts';
-import { isPlainObject } from '../base/plain-object.ts';
+import { mayHoldLongNumbers, parseJson, parseMarked, withNumbersAsText, writeMarked } from '../base/exact-json.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 
-/** The field of a result that holds its structured content with every digit, when reading it lost one. */
-export const EXACT_CONTENT = 'patchbay/exactContent';
-
-const LONG_NUMBER = /[\d.]{16}/;
+/** Carries the data of a result past the SDK's transports, which would round its long numbers. */
+const EXACT_PARTS = `patchbay/${crypto.randomUUID()}`;
 
 /** A task's status carries the tool's result one level down. */
-const toolResultIn = (message: unknown) => {
-  const result = Object(Object(message).result);
-  return isPlainObject(result.result) ? result.result : result;
-};
+const innermost = (result: PlainObject): PlainObject => (isPlainObject(result.result) ? result.result : result);
 
-/**
- * Adds `EXACT_CONTENT` to a message that was parsed from `text`, and says whether it had to. The rest of the message
- * keeps its numbers: a bound in a schema, for one, must not become text.
- */
-export function addExactContent(message: unknown, text: string): boolean {
-  const result = toolResultIn(message);
-  if (result.structuredContent === undefined || !LONG_NUMBER.test(text)) return false;
-  const exact = toolResultIn(parseExactJson(text)).structuredContent;
-  if (JSON.stringify(exact) === JSON.stringify(result.structuredContent)) return false;
-  result[EXACT_CONTENT] = exact;
-  return true;
+/** Parses a service's message. Only data keeps long numbers: the protocol's own, such as a progress, must stay plain. */
+export function parseMessage(text: string): unknown {
+  if (!mayHoldLongNumbers(text)) return JSON.parse(text);
+  const exact = parseJson(text);
+  if (withNumbersAsText(exact).value === exact) return exact;
+  const message = JSON.parse(text);
+  if (!isPlainObject(message.result)) return message;
+  const { structuredContent, tools } = innermost(exact.result);
+  innermost(message.result)[EXACT_PARTS] = writeMarked({ structuredContent, tools });
+  return message;
 }
 
-/** The same for a message that the SDK is about to parse. */
+/** The same, as text for the SDK to parse. */
 export function withExactContent(text: string): string {
-  if (!LONG_NUMBER.test(text)) return text;
+  if (!mayHoldLongNumbers(text)) return text;
   try {
-    const message: unknown = JSON.parse(text);
-    return addExactContent(message, text) ? JSON.stringify(message) : text;
+    return JSON.stringify(parseMessage(text));
   } catch {
     // The SDK reports what is not JSON.
     return text;
   }
 }
+
+/** Puts back into a result what `parseMessage` set aside. */
+export function withEveryDigit(result: PlainObject): PlainObject {
+  const holder = innermost(result);
+  const parts = holder[EXACT_PARTS];
+  if (typeof parts !== 'string') return result;
+  delete holder[EXACT_PARTS];
+  Object.assign(holder, parseMarked(parts));
+  return result;
+}
+
+/** A message that the SDK's transport can write out, for `serviceFetch` to take the marks off. */
+export const withMarkedNumbers = <Message>(message: Message): Message => JSON.parse(writeMarked(message));

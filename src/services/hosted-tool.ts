@@ -4,9 +4,9 @@ import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
 import { argumentChecker } from '../catalog/arguments.ts';
 import type { Tool } from '../catalog/operation.ts';
-import { lazyValidator } from '../catalog/schema-validator.ts';
+import { withPlainBounds } from '../catalog/schema-compiler.ts';
 import { singleStep } from '../catalog/single-step.ts';
-import { EXACT_CONTENT } from './exact-content.ts';
+import { outputTest } from '../catalog/tool-result.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Link } from './link.ts';
 import type { List } from './read-list.ts';
@@ -16,7 +16,10 @@ import { type HeaderParam, headerParams, paramHeaders } from './remote/param-hea
 export async function hostedTools(list: List, link: Link, forwarder: Forwarder, coerce: boolean): Promise<Tool[]> {
   const { specTypeSchemas } = await import('@modelcontextprotocol/client');
   const usable = list.entries.flatMap((entry) => {
-    const listing = { ...withoutNulls(entry), inputSchema: { type: 'object', ...Object(entry.inputSchema) } };
+    const listing = withPlainBounds({
+      ...withoutNulls(entry),
+      inputSchema: { type: 'object', ...Object(entry.inputSchema) },
+    });
     const [issue] = specTypeSchemas.Tool['~standard'].validate(listing).issues ?? [];
     const params = link.modern && link.wire.kind === 'http' ? headerParams(listing.inputSchema) : [];
     if (!issue && params) return [{ listing: listing as ToolListing, params }];
@@ -46,13 +49,10 @@ function hostedTool(
   const key = listing.name;
   const writes = listing.annotations?.readOnlyHint !== true;
   const task = execution?.taskSupport === 'required' ? {} : undefined;
-  const validateOutput = listing.outputSchema && lazyValidator(listing.outputSchema);
   const call = singleStep<PlainObject, CallToolResult>('service', writes ? 'write' : 'read', (args, context, run) => {
     const headers = params.length > 0 ? paramHeaders(params, args) : undefined;
     const request = { method: 'tools/call', params: { name: key, arguments: args, task }, writes, headers };
-    // Only a client holds the result to the schema: a calling step gets every digit.
-    const validate = run.call.parent ? undefined : validateOutput;
-    return forwarder.forward(request, context, run).then((result) => withEveryDigit(toolResult(result), validate));
+    return forwarder.forward(request, context, run).then(toolResult);
   });
   return {
     key,
@@ -60,6 +60,7 @@ function hostedTool(
     listing: { ...listing, name, title: listing.title ?? (key === name ? undefined : key) },
     talksBack: true,
     check: checker(name, listing.inputSchema, coerce),
+    fitsOutput: outputTest(listing.outputSchema),
     run: call,
   };
 }
@@ -85,17 +86,4 @@ function toolResult(result: PlainObject): CallToolResult {
   if (Array.isArray(content) && content.every((block) => isPlainObject(block) && typeof block.type === 'string'))
     return result as CallToolResult;
   throw new PatchbayError('upstream_error', 'The service answered with a "content" that is not a list of blocks.');
-}
-
-/** A number that would lose a digit becomes text, unless clients would then refuse the result for breaking its schema. */
-function withEveryDigit(given: CallToolResult, validate: ((value: unknown) => unknown) | undefined): CallToolResult {
-  if (!(EXACT_CONTENT in given)) return given;
-  const { [EXACT_CONTENT]: exact, ...result } = given;
-  try {
-    if (!validate?.(exact)) return { ...result, structuredContent: exact };
-  } catch {
-    // A schema that we cannot compile may still be one that the client enforces.
-  }
-  const text = `[The structured content holds rounded numbers. With every digit, it is: ${JSON.stringify(exact)}]`;
-  return { ...result, content: [...given.content, { type: 'text', text }] };
 }

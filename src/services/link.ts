@@ -6,6 +6,7 @@ import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../engine/run-host.ts';
 import { AbandonedCalls } from './abandoned-calls.ts';
+import { withEveryDigit, withMarkedNumbers } from './exact-content.ts';
 import { notSent, refusal, replyLost, type Wire } from './wire.ts';
 
 /** The SDK's client numbers its few requests from 0. Some servers take only 32-bit integers as ids. */
@@ -97,9 +98,7 @@ export class Link {
       if (onProgress) _meta = { ..._meta, progressToken: id };
       const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? { ...params, _meta } : params };
       const lane = this.wire.openLane?.();
-      const sent = lane
-        ? this.#sendOnLane(lane, message, exchange, this.modern ? headers : {})
-        : this.wire.send(message);
+      const sent = lane ? this.#sendOnLane(lane, message, exchange, this.modern ? headers : {}) : this.#send(message);
       const stopListening = cancellation.onCancel((reason) => this.#cancel(id, reason));
       this.#pending.set(id, { exchange, lane, resolve, reject, stopListening });
       sent.catch((error) => this.#take(id)?.reject(asFailure(error)));
@@ -125,6 +124,10 @@ export class Link {
     return this.client.close();
   }
 
+  #send(message: JSONRPCMessage): Promise<void> {
+    return this.wire.send(this.wire.kind === 'stdio' ? message : withMarkedNumbers(message));
+  }
+
   async #sendOnLane(
     lane: Transport,
     message: JSONRPCMessage & { id: number },
@@ -138,7 +141,7 @@ export class Link {
     };
     await lane.start();
     const onRequestStreamEnd = (): void => fail(replyLost('The connection was lost before the reply came.'));
-    await lane.send(message, { headers, onRequestStreamEnd });
+    await lane.send(withMarkedNumbers(message), { headers, onRequestStreamEnd });
   }
 
   #cancel(requestId: number, reason: PatchbayError): void {
@@ -169,7 +172,7 @@ export class Link {
     if (!('method' in message)) {
       const pending = this.#take(message.id);
       if (!pending) this.abandoned.answered(message.id);
-      if ('result' in message && isPlainObject(message.result)) pending?.resolve(message.result);
+      if ('result' in message && isPlainObject(message.result)) pending?.resolve(withEveryDigit(message.result));
       else pending?.reject(refusal('error' in message ? message.error : { message: 'Its reply has no result.' }));
       return pending !== undefined;
     }
@@ -199,7 +202,7 @@ export class Link {
     this.#questions.delete(id);
     if (question.signal.aborted) return;
     // If it cannot be sent, the call that it was for fails too, and says why.
-    await this.wire.send({ jsonrpc: '2.0', id, ...outcome }).catch(() => {});
+    await this.#send({ jsonrpc: '2.0', id, ...outcome }).catch(() => {});
   }
 }
 

@@ -1,15 +1,12 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { credentialsIn } from '../base/credentials.ts';
 import { packageFile } from '../base/paths.ts';
-import type { Secrets } from '../base/secrets.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { Dialer } from './dialer.ts';
 import type { LinkEvents } from './link.ts';
 import type { ServiceSettings } from './service-schema.ts';
 import type { ChildSurroundings } from './stdio/child-wire.ts';
-
-/** Values that are never secret, and that would garble records if they were masked. */
-const PUBLIC_NAMES = /^(NODE_ENV|TZ|LANG|LC_ALL|LOG_LEVEL|HOME|PATH|Accept(-Language)?|Content-Type|User-Agent)$/i;
 
 /** Loads what this kind of service needs, and gives the way to connect to it. */
 export async function openDialer(
@@ -19,7 +16,11 @@ export async function openDialer(
   around: ChildSurroundings,
   events: LinkEvents,
 ): Promise<Dialer> {
-  hideValues({ ...settings.env, ...settings.headers }, runtime.secrets);
+  // A service may print what it was given, whether that came from .env or was written in the file.
+  for (const [name, value] of Object.entries({ ...settings.env, ...settings.headers })) {
+    for (const secret of credentialsIn(value, [name], true))
+      runtime.secrets.add(secret, `[secret ${name}]`, `servers/${id}.yaml`);
+  }
   if (settings.url) {
     const url = new URL(settings.url);
     const { HttpWire, SseWire } = await import('./remote/http-wires.ts');
@@ -34,13 +35,4 @@ export async function openDialer(
   const front = script ? ['--import', loader, resolve(dir, script)] : [];
   const start = { command, args: [...front, ...args], env, cwd: resolve(dir, cwd) };
   return new Dialer(settings, () => new ChildWire(start, around), events);
-}
-
-/** A service may print what it was given, whether that came from .env or was written in the file. */
-function hideValues(values: Record<string, string>, secrets: Secrets): void {
-  for (const [name, value] of Object.entries(values)) {
-    if (PUBLIC_NAMES.test(name)) continue;
-    // The log is masked a line at a time.
-    for (const line of value.replace(/^(Bearer|Basic) /i, '').split(/\r?\n/)) secrets.addVariable(name, line);
-  }
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { host, plain } from '../services/hosting.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
 
@@ -51,7 +52,7 @@ test('one huge cell leaves valid JSON, and can be read whole', async () => {
   const { text, structuredContent, link } = await echo({ total: 1, rows });
   expect([JSON.parse(text), structuredContent]).toEqual([
     { total: 1, rows: [] },
-    { total: 1, rows: [] },
+    { $shortened: expect.stringContaining(link), total: 1, rows: [] },
   ]);
   expect((await readAll(link)).join('') === JSON.stringify(rows)).toBe(true);
 });
@@ -90,4 +91,55 @@ test('there is no link to a record whose sensitive fields are masked', async () 
   const { result, text } = await call('big/echo', { value: [1, 2, 3, 4].map(row) }, { whole: false, client });
   expect(text).toContain('the first 3 of 4 items. Ask for less.]');
   expect(JSON.stringify(result)).not.toContain('patchbay://');
+});
+
+test.each([
+  ['an object', { rows: [1, 2, 3, 4].map(row) }],
+  ['a list', [1, 2, 3, 4].map(row)],
+  ['one long field', { note: 'x'.repeat(500) }],
+])('a client that reads only the structured content of %s learns that it is shortened', async (_name, value) => {
+  const { structuredContent, link } = await (await open()).echo(value);
+  expect(JSON.stringify(structuredContent)).toMatch(/Shortened: the result is over 100 B/);
+  expect(JSON.stringify(structuredContent)).toContain(link);
+});
+
+test.each(['modern', 'old'])(
+  'where the output schema has no room for the notice, only text is given (%s)',
+  async (era) => {
+    const output = '{ type: object, properties: { rows: { type: array } }, additionalProperties: false }';
+    const { url, key } = await serveWorkspace({
+      ...FILES,
+      'servers/big.yaml': `${FILES['servers/big.yaml']}    output: ${output}\n`,
+    });
+    const client = await connect(`${url}/s/big/mcp`, { key, era });
+    await client.listTools();
+    const result = await client.callTool({ name: 'echo', arguments: { value: { rows: [1, 2, 3, 4].map(row) } } });
+    expect(result.structuredContent).toBeUndefined();
+    expect(JSON.stringify(result.content)).toMatch(/the first 2 of 4 items.*The call itself succeeded/);
+  },
+);
+
+const LONG = 'line of text\n'.repeat(100);
+test.each([
+  ['an embedded text', { content: [{ type: 'resource', resource: { uri: 'a://b', text: LONG } }] }],
+  [
+    'a text file as a blob',
+    { content: [{ type: 'resource', resource: { uri: 'a://b', mimeType: 'text/csv', blob: btoa(LONG) } }] },
+  ],
+  ['many links', { content: Array(50).fill({ type: 'resource_link', uri: 'a://b', name: 'line of text' }) }],
+  [
+    'structured content beside a short text',
+    { content: [{ type: 'text', text: 'Done.' }], structuredContent: { text: LONG } },
+  ],
+  ['an error', { content: [{ type: 'text', text: LONG }], isError: true }],
+])('the limit holds for %s, and the rest can be read', async (_name, result) => {
+  const { url, key } = await host(plain(), {
+    files: { 'patchbay.yaml': FILES['patchbay.yaml'] },
+    open: serveWorkspace,
+  });
+  const client = await connect(`${url}/s/up/mcp`, { key });
+  const shown = await client.callTool({ name: 'raw', arguments: { result } });
+  expect(JSON.stringify(shown).length).toBeLessThan(1200);
+  const { contents } = await client.readResource({ uri: shown.content.at(-1).uri });
+  expect(contents[0].text).toContain('line of text');
 });

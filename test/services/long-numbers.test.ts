@@ -1,6 +1,9 @@
+import { text as bodyOf } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { parseJson } from '../../src/base/exact-json.ts';
 import { exactBody } from '../../src/services/remote/exact-body.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
+import { startUpstream } from '../support/upstream.ts';
 import { host, plain } from './hosting.ts';
 import { startRemote } from './remote-servers.ts';
 
@@ -50,4 +53,30 @@ test('where the output schema wants a number, a client is told the digits and a 
 test('an integer argument that was rounded does not reach the service', async () => {
   const { use } = await host(plain(listing({ inputSchema: withInteger })));
   expect((await use('raw', { id: Number(ID) })).text).toContain('"id" is too large');
+});
+
+test('a long argument reaches a remote service as the same number', async () => {
+  const bodies = [];
+  const api = await startUpstream(async (request, response) => {
+    const text = await bodyOf(request);
+    const { id, method } = JSON.parse(text || '{}');
+    if (method === 'tools/call') bodies.push(text);
+    const result = {
+      initialize: {
+        protocolVersion: '2025-06-18',
+        capabilities: { tools: {} },
+        serverInfo: { name: 'a', version: '1' },
+      },
+      'tools/list': { tools: [{ name: 'take', inputSchema: withInteger }] },
+    }[method] ?? { content: [] };
+    if (id === undefined) return void response.writeHead(request.method === 'POST' ? 202 : 405).end();
+    return { jsonrpc: '2.0', id, result };
+  });
+  const { use } = await host({ url: api.url, protocol: 'legacy' });
+  await use('take', parseJson(`{"id":${ID},"more":{"deep":[0.12345678901234567891]}}`));
+  await use('take', { id: ID });
+  expect(bodies).toEqual([
+    expect.stringContaining(`{"id":${ID},"more":{"deep":[0.12345678901234567891]}}`),
+    expect.stringContaining(`"arguments":{"id":${ID}}`),
+  ]);
 });

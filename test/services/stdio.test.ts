@@ -60,14 +60,14 @@ describe('output', () => {
     expect(health().log.map((line) => line.trim())).toEqual(['Welcome!', '{', '{"level":"info"}', 'No line end:']);
   });
 
-  test('shows no variable of ours to the child, and none of its own in a log or a record', async () => {
+  test('shows no variable of ours to the child, and none of its own to a caller, a log or a record', async () => {
     process.env.OUR_MARKER = 'marker-of-the-host';
     onTestFinished(() => void delete process.env.OUR_MARKER);
     const env = { WRITTEN: 'marker-in-the-file', READ: '${{ env.THEIRS }}', PORT: 8080 };
     const { use, health } = await host(plain({}, { env }), { env: { THEIRS: 'marker-in-dotenv' } });
     const { text, record } = await use('env');
     const { HOME, LOGNAME, PATH, SHELL, TERM, USER, ...own } = JSON.parse(text);
-    expect(own).toEqual({ WRITTEN: 'marker-in-the-file', READ: 'marker-in-dotenv', PORT: '8080' });
+    expect(own).toEqual({ WRITTEN: '[secret WRITTEN]', READ: '[secret THEIRS]', PORT: '8080' });
     await eventually(() => health().log.join()).toContain('[secret WRITTEN]');
     expect(JSON.stringify([health(), record])).not.toContain('marker-');
   });

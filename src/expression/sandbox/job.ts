@@ -2,6 +2,7 @@ import { PatchbayError } from '../../base/errors.ts';
 import { type Limits, raiseLimit } from '../../base/limits.ts';
 import { formatBytes, formatDuration } from '../../base/quantities.ts';
 import { absentError } from '../absent.ts';
+import type { Digits } from '../long-numbers.ts';
 
 export interface Job {
   /** The source of a function that takes the values of `data` in order. */
@@ -21,6 +22,7 @@ export interface Failure {
 export interface Outcome {
   /** The result, unless it was `undefined`. */
   json?: string;
+  digits?: Digits;
   failure?: Failure;
 }
 

@@ -122,7 +122,7 @@ const report = (error) => {
   fail(stringify({ message: message.slice(0, 10000), stack: error?.stack, absent: error?.absentPath }));
 };
 const finish = (value) => {
-  try { succeed(stringify(value, exactly)); } catch (error) { report(error); }
+  try { succeed(stringify(value, exactly), stringify(globalThis.__digits)); } catch (error) { report(error); }
 };`;
 
 /** Evaluates to a function that takes the host's hooks and gives the function that starts a job. */

@@ -40,11 +40,15 @@ export class Sandbox {
     engine.onTick = () => this.#tick();
     context.runtime.setMaxStackSize(STACK_BYTES);
     const read = (handle: QuickJSHandle): string => context.getString(handle);
-    const hooks = Object.entries<(value: QuickJSHandle) => QuickJSHandle | undefined>({
+    const hooks = Object.entries<(value: QuickJSHandle, more: QuickJSHandle) => QuickJSHandle | undefined>({
       host: (request) => context.newString(callHost(read(request))),
       random: () => context.newNumber(Math.random()),
       log: (line) => void this.#watcher.log?.(JSON.parse(read(line))),
-      succeed: (json) => this.#settle(context.typeof(json) === 'string' ? resultOf(read(json)) : {}),
+      succeed: (json, digits) =>
+        this.#settle({
+          ...(context.typeof(json) === 'string' && resultOf(read(json))),
+          ...(context.typeof(digits) === 'string' && { digits: JSON.parse(read(digits)) }),
+        }),
       fail: (thrown) => this.#settle({ failure: classify(JSON.parse(read(thrown))) }),
     }).map(([name, hook]) => context.newFunction(name, hook));
     const prelude = context.unwrapResult(context.evalCode(PRELUDE, 'prelude', { strict: true }));

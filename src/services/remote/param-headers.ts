@@ -1,3 +1,4 @@
+import { ExactNumber } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 
 const KEYWORD = 'x-mcp-header';
@@ -30,7 +31,7 @@ export function paramHeaders(params: readonly HeaderParam[], args: PlainObject):
   const headers: Record<string, string> = {};
   for (const { path, header } of params) {
     const value = path.reduce<unknown>((inside, key) => (isPlainObject(inside) ? inside[key] : undefined), args);
-    if (value === undefined || typeof value === 'object') continue;
+    if (value === undefined || (typeof value === 'object' && !(value instanceof ExactNumber))) continue;
     const text = String(value);
     headers[`Mcp-Param-${header}`] = SENT_AS_IT_IS.test(text)
       ? text

@@ -1,6 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { EnvHttpProxyAgent, type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { withoutMarks } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
 import { notSent, replyLost, replyTooLarge } from '../wire.ts';
 import { exactBody } from './exact-body.ts';
@@ -14,7 +15,8 @@ export function serviceFetch(limits: Limits): FetchLike {
   return async (url, init) => {
     // A stream may rightly be silent for hours, and a call has its own limit, so undici's timers are off.
     dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
-    const reply = await undiciFetch(url, { ...(init as UndiciInit), dispatcher }).catch((error) => {
+    const sent = typeof init?.body === 'string' ? { ...init, body: withoutMarks(init.body) } : init;
+    const reply = await undiciFetch(url, { ...(sent as UndiciInit), dispatcher }).catch((error) => {
       throw init?.signal?.aborted ? error : failure(error, new URL(url).host);
     });
     const { status, statusText } = reply;

@@ -6,8 +6,9 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { writeJson } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import { addExactContent } from '../exact-content.ts';
+import { parseMessage } from '../exact-content.ts';
 import type { ServiceLog } from '../service-log.ts';
 import { notSent, replyTooLarge, type Wire } from '../wire.ts';
 import { LineReader } from './line-reader.ts';
@@ -90,7 +91,7 @@ export class ChildWire implements Wire {
 
   /** The messages of one turn of the event loop leave in one write. */
   send(message: JSONRPCMessage): Promise<void> {
-    this.#batch += `${JSON.stringify(message)}\n`;
+    this.#batch += `${writeJson(message)}\n`;
     this.#flushed ??= new Promise(setImmediate).then(() => this.#flush());
     return this.#flushed;
   }
@@ -118,7 +119,7 @@ export class ChildWire implements Wire {
     const reader = new LineReader(mostBytes, {
       line: (text) => {
         const start = source === 'stdout' && text.includes('"jsonrpc"') ? text.search(/\{\s*"/) : -1;
-        const message = start < 0 ? undefined : parseMessage(text.slice(start));
+        const message = start < 0 ? undefined : messageIn(text.slice(start));
         // A prompt or a banner with no line end of its own comes in front of the next message.
         const stray = message ? text.slice(0, start) : text;
         if ((stray || !message) && throttle.charge(stray.length)) log.add(source, stray);
@@ -175,12 +176,10 @@ export class ChildWire implements Wire {
   }
 }
 
-function parseMessage(text: string): JSONRPCMessage | undefined {
+function messageIn(text: string): JSONRPCMessage | undefined {
   try {
-    const message = JSON.parse(text);
-    if (message.jsonrpc !== '2.0') return undefined;
-    addExactContent(message, text);
-    return message;
+    const message = parseMessage(text) as JSONRPCMessage;
+    return message.jsonrpc === '2.0' ? message : undefined;
   } catch {
     return undefined;
   }
