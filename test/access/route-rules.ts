@@ -14,6 +14,7 @@ export const ROUTE_RULES = {
   caller: [
     'GET /api/addresses',
     'GET /api/approvals',
+    'GET /api/runs/:id',
     'POST /api/approvals/:run',
     'POST /api/runs/:id/cancel',
     'GET /api/profile',
@@ -35,7 +36,8 @@ export const ROUTE_RULES = {
     'GET /api/services/:id',
     'GET /api/services/:id/logs',
     'GET /api/runs',
-    'GET /api/runs/:id',
+    'GET /api/run-count',
+    'GET /api/run-names',
     'GET /api/runs/:id/source',
     'GET /api/callers',
     'GET /api/activity',

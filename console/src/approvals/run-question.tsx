@@ -5,12 +5,14 @@ import { refresh, useSingleMutation } from '../api/hooks.ts';
 import { useFormat } from '../i18n/format.ts';
 import { errorText } from '../i18n/server-messages.ts';
 import { useMayControl } from '../runs/use-may-control.ts';
+import { LASTING } from '../ui/toast-options.ts';
 import { useMessages } from './messages.ts';
 import { QuestionForm, type Verdict } from './question-form.tsx';
 
 const LOOK_AFTER_MS = [0, 100, 200, 400];
-const GONE = ['conflict', 'expired', 'not_found'];
-const LASTING = { duration: 15_000, closeButton: true };
+
+const isGone = (error: Error | null): boolean =>
+  error instanceof ApiError && ['conflict', 'expired', 'not_found'].includes(error.code);
 
 /** A yes is stored before the run takes it up, and the run may then be refused. Gives its error if it fails at once. */
 async function promptFailure(id: string) {
@@ -44,7 +46,7 @@ export function RunQuestion({ run, question, paused }: RunQuestionProps) {
     },
     onError(error) {
       // The question is about to leave the page, and would take the reason with it.
-      if (error instanceof ApiError && GONE.includes(error.code)) toast.error(error.message, LASTING);
+      if (isGone(error)) toast.error(error.message, LASTING);
     },
     onSettled: () => void refresh('GET /api/approvals', 'GET /api/runs/:id'),
   });
@@ -56,7 +58,7 @@ export function RunQuestion({ run, question, paused }: RunQuestionProps) {
       expiresAt={question.expiresAt}
       note={mayAnswer ? t.expires(format.relative(question.expiresAt)) : t.notYours}
       error={answer.error?.message}
-      readOnly={!mayAnswer}
+      readOnly={!mayAnswer || isGone(answer.error)}
       onAnswer={isOpen ? answer.mutate : undefined}
     />
   );

@@ -6,6 +6,7 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Input } from '../ui/field.tsx';
 import { Notice } from '../ui/states.tsx';
+import { LASTING } from '../ui/toast-options.ts';
 import { ValueViewer } from '../ui/value-viewer.tsx';
 import { useMessages } from './messages.ts';
 
@@ -28,6 +29,8 @@ export function ImportPreview({ from, preview, onBack, onClose }: PreviewProps) 
     refresh: ['GET /api/servers', 'GET /api/activity'],
     onSuccess(saved) {
       toast.success(t.imported(saved.servers.length));
+      // Only saving finds out which keys and clients of an earlier server with this id have ended.
+      for (const note of saved.notes.filter((each) => !notes.includes(each))) toast.warning(note, LASTING);
       onClose();
     },
   });

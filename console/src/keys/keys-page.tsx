@@ -20,7 +20,7 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
   const format = useFormat();
   const [confirming, setConfirming] = useState(false);
   const revoke = useAction('DELETE /api/keys/:name', { refresh: ['GET /api/keys', 'GET /api/session'] });
-  const { id, name, email, admin, allow, createdAt, expiresAt, lastUsedAt } = apiKey;
+  const { id, name, email, admin, allow, suspended, createdAt, expiresAt, lastUsedAt } = apiKey;
   const isOwn = useSession().data?.user?.caller.id === `key:${id}`;
   const moment = (at: string | null) => (at ? <span title={format.dateTime(at)}>{format.relative(at)}</span> : t.never);
   return (
@@ -39,6 +39,7 @@ function KeyRow({ apiKey }: { apiKey: ApiResult<'GET /api/keys'>[number] }) {
             {pattern}
           </Badge>
         ))}
+        {!!suspended?.length && <p className="text-warn text-xs">{t.suspended(suspended.join(', '))}</p>}
       </Cell>
       <Cell className="text-muted max-md:hidden">{moment(lastUsedAt)}</Cell>
       <Cell className="text-muted max-md:hidden">

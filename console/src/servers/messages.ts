@@ -27,7 +27,7 @@ export const useMessages = defineMessages({
     enable: 'Enable',
     deleteTitle: (name: string) => `Delete “${name}”?`,
     deleteHint: (id: string) =>
-      `This removes servers/${id}.yaml, and clients lose its tools at once. Its records are kept.`,
+      `This removes servers/${id}.yaml, and clients lose its tools at once. Its records are kept. Keys made for it will not reach a different server that takes its id.`,
     deleted: (name: string) => `Deleted “${name}”`,
     empty: 'Build your first MCP server',
     emptyHint: 'Draw a tool on the canvas, or import the API, database or client config that you already have.',
@@ -72,7 +72,7 @@ export const useMessages = defineMessages({
     usedBy: 'These servers call or include its tools, and will fail or lose tools without it:',
     alsoReaches: (patterns: string) => `It also reaches what this server includes: ${patterns}.`,
     restricted: (count: number, total: number) =>
-      `“allow” rules keep ${count} of its ${total} tools for certain people. A key for those needs their name, email or group, and is made under Keys.`,
+      `“allow” rules keep ${count === total ? 'its' : `${count} of its ${total}`} tools for certain people. A key for those needs their name, email or group, and is made under Keys.`,
     isDisabled: 'This server is disabled, so a client gets no tools from it.',
   },
   zh: {
@@ -100,7 +100,8 @@ export const useMessages = defineMessages({
     disable: '停用',
     enable: '启用',
     deleteTitle: (name) => `删除“${name}”？`,
-    deleteHint: (id) => `这会删除 servers/${id}.yaml，客户端将立即无法使用它的工具。执行记录会保留。`,
+    deleteHint: (id) =>
+      `这会删除 servers/${id}.yaml，客户端将立即无法使用它的工具。执行记录会保留。为它创建的密钥不能访问之后使用同一 ID 的其他服务器。`,
     deleted: (name) => `已删除“${name}”`,
     empty: '创建你的第一个 MCP 服务器',
     emptyHint: '在画布上搭建工具，或导入现有的 API、数据库或客户端配置。',

@@ -50,14 +50,14 @@ function Measures({ id, hours }: { id: string; hours: Hours }) {
   const medians = hours.map((hour) => hour.medianMs);
   const total = (counts: number[]) => counts.reduce((sum, count) => sum + count, 0);
   const latest = medians.findLast((median) => median !== null);
-  const runs = `/runs?server=${id}&period=24h`;
+  const runs = `/runs?${new URLSearchParams({ server: id, period: 'custom', from: hours[0]?.since ?? '' })}`;
   return (
     <>
       <Measure to={runs} figure={format.compact(total(calls))} className={total(calls) ? 'font-medium' : 'text-muted'}>
         <SmallBars label={t.callsChart} values={calls} className="text-accent" />
       </Measure>
       <Measure
-        to={`${runs}&status=error`}
+        to={`${runs}&status=error,interrupted`}
         figure={format.compact(total(errors))}
         className={total(errors) ? 'font-medium text-danger' : 'text-muted'}
       >

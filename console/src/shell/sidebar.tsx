@@ -1,9 +1,11 @@
 import { LogOut } from 'lucide-react';
+import { useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useAction } from '../api/hooks.ts';
 import { signedOut, type User } from '../session/use-session.ts';
 import icon from '../theme/icon.svg';
 import { cn } from '../ui/cn.ts';
+import { FormDialog } from '../ui/dialog.tsx';
 import { Menu, MenuItem, MenuLabel } from '../ui/menu.tsx';
 import { Tooltip } from '../ui/tooltip.tsx';
 import { useMessages } from './messages.ts';
@@ -35,10 +37,14 @@ function Count({ useCount, compact }: { useCount(): number | undefined; compact:
   );
 }
 
+/** A view with unsaved work says so as it does to the browser. */
+const hasUnsavedWork = (): boolean => !dispatchEvent(new Event('beforeunload', { cancelable: true }));
+
 export function Sidebar({ user, sections, current, compact }: SidebarProps) {
   const t = useMessages();
   const navigate = useNavigate();
   const minor = sections.filter(({ isMinor }) => isMinor);
+  const [isConfirming, setIsConfirming] = useState(false);
   const signOut = useAction('DELETE /api/session', {
     onSuccess() {
       // The next person starts at the front, not at this one's conversation or record.
@@ -115,12 +121,23 @@ export function Sidebar({ user, sections, current, compact }: SidebarProps) {
               {t.sections[section.name]}
             </MenuItem>
           ))}
-          <MenuItem icon={LogOut} onSelect={() => signOut.mutate({})}>
+          <MenuItem icon={LogOut} onSelect={() => (hasUnsavedWork() ? setIsConfirming(true) : signOut.mutate({}))}>
             {t.signOut}
           </MenuItem>
         </Menu>
         <PreferencesMenu />
       </div>
+      {isConfirming && (
+        <FormDialog
+          danger
+          title={t.signOutTitle}
+          description={t.signOutHint}
+          action={t.signOut}
+          busy={signOut.isPending}
+          onClose={() => setIsConfirming(false)}
+          onSubmit={() => signOut.mutate({})}
+        />
+      )}
     </nav>
   );
 }

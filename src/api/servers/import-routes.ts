@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { PatchbayError } from '../../base/errors.ts';
 import { applyEdits } from '../../definition/edit/apply-edits.ts';
 import type { Imported } from '../../importers/imported.ts';
+import { withOwnVariables } from '../../importers/own-variables.ts';
 import { replacedBy, saveImported } from '../../importers/save-imported.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { route } from '../route.ts';
@@ -47,7 +48,7 @@ export const importRoutes = [
     role: 'admin',
     body: z.strictObject({ from: importSource }),
     async handle({ runtime, body }) {
-      const imported = await runImporter(runtime, body.from);
+      const imported = await withOwnVariables(runtime, await runImporter(runtime, body.from));
       const secrets = Object.entries(imported.secrets).map(([name, value]) => ({
         name,
         hasValue: Boolean(value || runtime.env[name]),
@@ -64,14 +65,14 @@ export const importRoutes = [
       overwrite: z.boolean().optional(),
     }),
     async handle({ runtime, body, identity }) {
-      const imported = await runImporter(runtime, body.from);
+      const imported = await withOwnVariables(runtime, await runImporter(runtime, body.from));
       const secrets = Object.entries(imported.secrets).map(([name, value]) => [name, body.secrets?.[name] || value]);
-      await saveImported(
+      const saved = await saveImported(
         runtime,
         { ...imported, secrets: Object.fromEntries(secrets) },
         { identity, overwrite: body.overwrite },
       );
-      return { servers: imported.servers.map(({ id }) => id), notes: imported.notes, skipped: imported.skipped };
+      return { servers: saved.servers.map(({ id }) => id), notes: saved.notes, skipped: saved.skipped };
     },
   }),
 
