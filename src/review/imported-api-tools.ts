@@ -73,11 +73,9 @@ export function* importedApiFaults({ server }: ServerInPlace): Generator<Finding
 function importedRequest({ settings: { steps = [], result, content } }: ToolDefinition): PlainObject | undefined {
   const { http } = Object(steps.length === 1 && steps[0]);
   if (!isPlainObject(http) || !http.path || Object.keys(http).some((key) => !IMPORTED_KEYS.has(key))) return undefined;
-  if (content !== undefined || (result !== undefined && result !== "${{ steps.reply.body || 'Done.' }}")) {
-    // Today's importer writes HEAD as the earlier one did, but closed.
-    return http.method === 'HEAD' ? { method: 'HEAD' } : undefined;
-  }
-  return http;
+  // Only the tools for HEAD and for 204 had a result of their own.
+  const isOwnResult = http.method === 'HEAD' || result === "${{ steps.reply.body || 'Done.' }}";
+  return content === undefined && (result === undefined || isOwnResult) ? http : undefined;
 }
 
 function schemaOf(setting: unknown, input: PlainObject): PlainObject {

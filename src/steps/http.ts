@@ -1,6 +1,6 @@
 import { toPatchbayError } from '../base/errors.ts';
 import { afterAcceptedWrite, unexpectedStatus } from '../connections/http/failures.ts';
-import type { SendOptions } from '../connections/http/http-client.ts';
+import type { HttpReply, SendOptions } from '../connections/http/http-client.ts';
 import { readBody } from '../connections/http/reply-body.ts';
 import { Transport } from '../connections/http/transport.ts';
 import { defineStep } from '../engine/step-kind.ts';
@@ -36,25 +36,29 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
     const privateAddresses = step.allowPrivate ? 'allow' : choosesHost ? 'refuse' : 'stay';
 
     const fetchPage: FetchPage = async (request, context) => {
-      const { cancellation, host } = context;
-      const client = connection?.get();
+      const { cancellation, host, allowance } = context;
       const label = labelOf(request);
       const writes = context.step.action.effect !== 'read';
       const options: SendOptions = {
         cancellation,
         mostBytes: host.limits.reply,
-        allowance: host.allowance,
+        allowance,
         label,
         writes,
         privateAddresses,
         isExpected,
       };
-      const wire = wireRequest(request, step.styles, client, host.upstreamHeaders?.(context));
-      const reply = await (client ?? withoutConnection).send(wire, options);
-      if (!isExpected(reply.status)) throw unexpectedStatus(reply, label, client?.lacksCredential);
+      const send = async (): Promise<HttpReply> => {
+        const client = connection?.get();
+        const wire = wireRequest(request, step.styles, client, host.upstreamHeaders?.(context));
+        const reply = await (client ?? withoutConnection).send(wire, options);
+        if (!isExpected(reply.status)) throw unexpectedStatus(reply, label, client?.lacksCredential);
+        return reply;
+      };
+      const reply = await (connection ? connection.health.observe(send) : send());
       const { status, headers } = reply;
       // An accepted write is a success, whatever its reply claims to be.
-      const reading = { jsonDepth: host.limits.jsonDepth, allowance: host.allowance, lenient: writes && !step.reply };
+      const reading = { jsonDepth: host.limits.jsonDepth, allowance, lenient: writes && !step.reply };
       try {
         return { reply, output: { status, headers, body: readBody(reply, step.reply, label, reading) } };
       } catch (error) {
@@ -73,6 +77,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
         const more = morePages?.(request, reply, output.body);
         return more ? { ...output, more } : output;
       },
+      describeWrite: (request) => ({ what: labelOf({ ...request, connection: undefined }) }),
       value: step.explain ? (output) => explainedValue(output, method) : plainValue,
     };
   },

@@ -44,7 +44,7 @@ test.each([
   expect(JSON.stringify([api.requests[0].url, api.requests[0].headers])).toMatch(anyForm);
   expect(text).not.toMatch(anyForm);
   expect(text).toContain('[secret');
-  expect(text).toContain('region=europe-north-east&keywords=machine-learning&token=short');
+  expect(text).toContain('region=europe-north-east&keywords=machine-learning&token=[secret');
 });
 
 test('a link that holds a credential is followed, and then masked', async () => {
@@ -190,4 +190,14 @@ test.each([
   const top = stringify({ connections: { api: { http: api.url, ...credential } } });
   await (await openTool(stringify({ steps }), { top, env: { PROJECT_KEY: item.project } }))();
   expect(JSON.parse(api.requests[1].text)).toEqual(item);
+});
+
+test.each([
+  ['a user name that is the key', { auth: { basic: { username: 'sesame-4711', password: 'X' } } }],
+  ['one of several cookies', { headers: { Cookie: 'lang=en; session=sesame-4711' } }],
+  ['a token after its scheme', { headers: { Authorization: 'token sesame-4711' } }],
+])('%s is masked when it is echoed alone', async (_name, credential) => {
+  const api = await upstream((_, response) => json(response, { seen: 'sesame-4711', lang: 'en', size: 'X' }));
+  const { data } = await (await httpTool({ http: api.url, ...credential }, {}))();
+  expect(data).toEqual({ seen: expect.stringMatching(/^\[secret/), lang: 'en', size: 'X' });
 });

@@ -1,5 +1,8 @@
 import { brotliCompressSync, createGzip, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { ExactNumber } from '../../src/base/exact-json.ts';
+import { openWorkspace } from '../support/workspace.ts';
 import { httpTool, json, replyLimit, upstream } from './upstream.ts';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
@@ -13,7 +16,12 @@ async function bodyOf(headers, bytes, settings = {}) {
 }
 
 test.each([
-  ['long numbers', JSON_TYPE, '\uFEFF{"id":9007199254740993,"n":1.5}', { id: '9007199254740993', n: 1.5 }],
+  [
+    'long numbers',
+    JSON_TYPE,
+    '\uFEFF{"id":9007199254740993,"n":1.5}',
+    { id: new ExactNumber('9007199254740993'), n: 1.5 },
+  ],
   ['a +json type', { 'content-type': 'application/problem+json; charset=UTF-8' }, '[1]', [1]],
   ['JSON with no type', {}, '{"a":1}', { a: 1 }],
   ['nothing', JSON_TYPE, '', null],
@@ -121,4 +129,19 @@ test('a POST to an address that has moved for good is still a POST, with its bod
   );
   await (await httpTool(api, { json: [1] }))();
   expect(api.requests[1]).toMatchObject({ method: 'POST', path: '/new', text: '[1]' });
+});
+
+test("a tool's file is a block for its caller, and still a file for a workflow that calls the tool", async () => {
+  const api = await upstream((_, response) =>
+    response.writeHead(200, { 'content-type': 'image/png' }).end(hex('00ff')),
+  );
+  const tools = {
+    logo: { steps: [{ http: { url: api.url } }] },
+    copy: {
+      steps: [{ id: 'logo', call: { tool: 'test/logo' } }, { http: { url: api.url, body: '${{ steps.logo.data }}' } }],
+    },
+  };
+  const { call } = await openWorkspace({ 'servers/test.yaml': stringify({ tools }) });
+  expect((await call('test/copy')).result.content).toEqual([{ type: 'image', mimeType: 'image/png', data: 'AP8=' }]);
+  expect(api.requests[1]).toMatchObject({ bytes: hex('00ff'), headers: { 'content-type': 'image/png' } });
 });

@@ -127,3 +127,9 @@ test.each([
 ])('%s is a load error', async (http, message) => {
   expect((await problemsOf(`tools:\n  t:\n    steps:\n      - http: ${http}\n`)).join()).toMatch(message);
 });
+
+test.each([[[]], [[null]], [{ tags: [] }]])('a DELETE whose filter is %j is not sent without it', async (ids) => {
+  const api = await upstream();
+  const { text } = await (await httpTool(api, { method: 'DELETE', query: { ids: '${{ args.ids }}' } }))({ ids });
+  expect([text, api.requests]).toEqual([expect.stringContaining('"ids" is empty'), []]);
+});

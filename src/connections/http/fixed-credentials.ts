@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { credentialsIn } from '../../base/credentials.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
 import { addCookie, basicCredentials, DEFAULT_HEADERS, setHeader } from './headers.ts';
 import type { HeaderMap, HttpRequest } from './http-client.ts';
@@ -6,10 +7,6 @@ import { formPairs } from './parameter-styles.ts';
 import { encodeCookieValue, encodeValue, withoutParameters, withQuery } from './percent-encoding.ts';
 import type { HttpSettings } from './settings.ts';
 import type { Credentials } from './transport.ts';
-
-/** Not `keywords` or `sortKey`. */
-const CREDENTIAL_NAME =
-  /(^|api[-_]?|(access|auth|license|secret|subscription)[-_]?)key$|(token|secret|password|auth|authorization|cookie)$/i;
 
 /** A connection's headers, query parameters and `auth`, apart from OAuth. A credential left empty is not sent. */
 export class FixedCredentials implements Credentials {
@@ -26,7 +23,11 @@ export class FixedCredentials implements Credentials {
     for (const [name, value] of given(query)) this.#parameters.set(name, value);
     for (const [name, value] of given(headers)) setHeader(this.#headers, name, value.trim());
     for (const [name, value] of [...this.#parameters, ...given(headers)]) {
-      if (CREDENTIAL_NAME.test(name)) addSecret(value.replace(/^(bearer|basic|token)(\s+|$)/i, '').trim());
+      for (const secret of credentialsIn(value, [name], false)) addSecret(secret);
+    }
+    // An API echoes its cookies one at a time.
+    for (const [, name = '', value = ''] of this.#headers.cookie?.matchAll(/([^\s;=]+)=([^;]*)/g) ?? []) {
+      for (const secret of credentialsIn(value, [name], true)) addSecret(secret);
     }
 
     const { username, password } = auth?.basic ?? {
@@ -35,8 +36,8 @@ export class FixedCredentials implements Credentials {
     };
     if (username || password) {
       const basic = basicCredentials(username, password);
-      // Some APIs take their key as the user name, with no password.
-      addSecret(password || username);
+      // Some APIs take their key as the user name, with no password or a stand-in such as `X`.
+      addSecret(password.length < 3 && username.length > password.length ? username : password);
       addSecret(basic);
       this.#authHeaders.authorization = `Basic ${basic}`;
     }

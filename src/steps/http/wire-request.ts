@@ -1,7 +1,7 @@
 import { PatchbayError } from '../../base/errors.ts';
 import { addCookie, isReservedHeader, setHeader } from '../../connections/http/headers.ts';
 import type { HeaderMap, HttpClient, HttpRequest } from '../../connections/http/http-client.ts';
-import { formPairs, styledText, styleOf } from '../../connections/http/parameter-styles.ts';
+import { formPairs, hasParts, styledText, styleOf } from '../../connections/http/parameter-styles.ts';
 import { encodeCookieValue, withQuery } from '../../connections/http/percent-encoding.ts';
 import { encodeBody } from '../../connections/http/request-body.ts';
 import type { RequestInput } from './request-input.ts';
@@ -26,6 +26,7 @@ export function wireRequest(
   if (input.cookies)
     for (const pair of formPairs(input.cookies, styles?.cookies, encodeCookieValue)) addCookie(headers, pair);
   const body = encodeBody(input, styles, headers);
+  if (input.method === 'DELETE') refuseEmptyFilters(input, styles);
   const query = input.query ? formPairs(input.query, styles?.query).join('&') : '';
   if (client && input.url === undefined) {
     const target = withQuery(joinPaths(client.basePath, input.path ?? ''), query);
@@ -39,6 +40,15 @@ export function wireRequest(
     headers,
     body,
   };
+}
+
+/** An empty list makes no parameter, so "delete none of these" would go out as "delete all". */
+function refuseEmptyFilters({ query = {} }: RequestInput, styles: Settings['styles']): void {
+  for (const [name, value] of Object.entries(query)) {
+    if (!hasParts(value) || formPairs({ [name]: value }, styles?.query).length > 0) continue;
+    const message = `"${name}" is empty, so this DELETE would be sent without it. Give it a value, or leave it out.`;
+    throw new PatchbayError('invalid_arguments', message);
+  }
 }
 
 /** Names a request in messages. The query is left out, and so is the connection's address, which may be a secret. */
