@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { addAccount, PASSWORD } from '../access/visitor.ts';
 import { expectAccessible } from '../support/browser.ts';
 import { writeFiles } from '../support/workspace.ts';
 import { openEditor } from './open-editor.ts';
@@ -93,7 +92,7 @@ it('keeps the draft when the sign-in expires', async () => {
   await page.context().clearCookies();
   await page.locator('input[type=password]').fill(key);
   await page.keyboard.press('Enter');
-  await page.getByText('Unsaved').waitFor();
+  await page.getByText('Unsaved', { exact: true }).waitFor();
   await save();
   expect(read(FILE)).toBe(SHOP.replace('Orders.', 'Kept.'));
 });
@@ -112,12 +111,8 @@ it('warns before a save that breaks callers, and leads to the cause', async () =
 });
 
 it('lets a viewer read everything and change nothing', async () => {
-  const served = await openEditor({ [FILE]: SHOP }, '/');
-  const { page, card, field, button } = served;
-  await addAccount(served, 'vi@example.com', { role: 'viewer' });
-  const data = { email: 'vi@example.com', password: PASSWORD };
-  await page.request.post('/api/session', { data, headers: { 'x-patchbay-console': '1' } });
-  await page.goto('/servers/shop');
+  const { page, card, field, button, signInAs } = await openEditor({ [FILE]: SHOP }, '/');
+  await signInAs('viewer', '/servers/shop');
   await page.getByText('Read only').waitFor();
   await card('tools', 'ping').click();
   await page.keyboard.press('Delete');

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { addAccount, PASSWORD } from '../access/visitor.ts';
 import { openConsole } from '../support/browser.ts';
 import { serveWorkspace } from '../support/serve.ts';
 
@@ -7,7 +8,15 @@ import { serveWorkspace } from '../support/serve.ts';
 export async function openEditor(files, path, options = {}) {
   const served = await serveWorkspace(files, { allowProblems: true });
   const page = await openConsole(served, path, options);
-  return { ...served, ...editorOn(page), read: (name) => readFileSync(join(served.dir, name), 'utf8') };
+  async function signInAs(role, next) {
+    const data = { email: `${role}@example.com`, password: PASSWORD };
+    await addAccount(served, data.email, { role });
+    // An open page would notice the new session and reload by itself.
+    await page.goto('about:blank');
+    await page.request.post('/api/session', { data, headers: { 'x-patchbay-console': '1' } });
+    await page.goto(next);
+  }
+  return { ...served, ...editorOn(page), signInAs, read: (name) => readFileSync(join(served.dir, name), 'utf8') };
 }
 
 function editorOn(page) {

@@ -157,7 +157,7 @@ it('follows a renamed tool into the servers that call or include it', async () =
     { id: 'desk', updatable: true },
     { id: 'hall', updatable: true },
   ]);
-  expect((await save(renamed, { followRenames: true })).body.notUpdated).toEqual([]);
+  expect((await save(renamed, { followRenames: {} })).body.notUpdated).toEqual([]);
   expect(read('servers/desk.yaml')).toBe(desk.replace('ping', 'hello'));
   for (const tool of ['desk/ask', 'hall/hello']) expect((await call(tool)).result.content[0].text).toBe('pong');
 });

@@ -1,10 +1,10 @@
 import { createContext, useContext, useEffect, useState } from 'react';
-import type { Forms } from '../../../src/api/editor/form-schema.ts';
+import type { ConnectionForm, Forms } from '../../../src/api/editor/form-schema.ts';
 import type { Problem } from '../../../src/definition/problems.ts';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import type { ApiResult } from '../api/types.ts';
-import type { Draft, DraftState } from './draft/draft.ts';
-import type { Flow } from './draft/outline.ts';
+import type { Draft, DraftState, Unfinished } from './draft/draft.ts';
+import { type Flow, pathId } from './draft/outline.ts';
 
 export type Checked = ApiResult<'POST /api/editor/files/:id/check'>;
 
@@ -16,6 +16,10 @@ export interface Editor {
   state: DraftState;
   flows: Flow[];
   readOnly: boolean;
+  /** Secrets, services and most connections are for admins alone. */
+  isAdmin: boolean;
+  /** The kinds of connection that this person can add. */
+  newConnections: ConnectionForm[];
   /** What the server last said of the text. It follows a moment behind the typing. */
   checked: Checked | undefined;
   problems: Problem[];
@@ -36,6 +40,23 @@ export function useTyped<Value>(value: Value): [Value, (typed: Value) => void] {
   const { state, draft } = useEditor();
   const [typed, setTyped] = useState<{ over: DraftState; value: Value }>();
   return [typed?.over === state ? typed.value : value, (next) => setTyped({ over: draft.snapshot(), value: next })];
+}
+
+/** Holds what fields cannot pass on yet, by label, for fields that are not part of the draft. */
+export const UnfinishedContext = createContext<
+  { entries: ReadonlyMap<string, Unfinished>; set(label: string, entry: Unfinished | undefined): void } | undefined
+>(undefined);
+
+/** What a field cannot pass on yet. It outlives the field, and holds up a save or a run. */
+export function useUnfinished(label: string): [Unfinished | undefined, (entry: Unfinished | undefined) => void] {
+  const { state, draft } = useEditor();
+  const own = useContext(UnfinishedContext);
+  if (own) return [own.entries.get(label), (entry) => own.set(label, entry)];
+  const field = pathId([...state.selected, label]);
+  return [
+    state.unfinished.get(field),
+    (entry) => draft.setUnfinished(field, entry && { ...entry, label, node: state.selected }),
+  ];
 }
 
 export function useDebounced<Value>(value: Value, delayMs: number): Value {

@@ -19,12 +19,18 @@ function Opening({ id, runId }: { id: string; runId: string | null }) {
     { params: { id: runId ?? '' } },
     { enabled: runId !== null, staleTime: Infinity },
   );
+  const call = useApi(
+    'GET /api/editor/files/:id/recorded-calls/:run',
+    { params: { id, run: runId ?? '' } },
+    { enabled: runId !== null, staleTime: Infinity, gcTime: 0 },
+  );
+  const recorded = run.data && call.data && { run: run.data, ...call.data };
   const [opened, setOpened] = useState<SavedFile>();
   if (!opened && typeof file.data?.source === 'string') setOpened(file.data);
-  if (opened && forms.data && (runId === null || run.data))
-    return <Workbench id={id} opened={opened} forms={forms.data} recorded={run.data} />;
+  if (opened && forms.data && (runId === null || recorded))
+    return <Workbench id={id} opened={opened} forms={forms.data} recorded={recorded} />;
 
-  const failed = [file, forms, run].find(({ error }) => error);
+  const failed = [file, forms, run, call].find(({ error }) => error);
   return (
     <Page title={id} parent={{ label: text.workflows, to: '/' }}>
       {failed?.error ? (

@@ -3,6 +3,7 @@ import { Popover } from 'radix-ui';
 import { useState } from 'react';
 import type { Problem } from '../../../src/definition/problems.ts';
 import { ConnectDialog } from '../servers/connect-dialog.tsx';
+import { useIsUnreachable } from '../session/use-session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton, LinkButton } from '../ui/button.tsx';
 import { cn } from '../ui/cn.ts';
@@ -17,6 +18,7 @@ import { keyLabel } from './shortcuts.ts';
 
 interface StatusProps {
   unsaved: boolean;
+  /** The live version, if the draft has its text. */
   version: number | null;
   onProblem(problem: Problem): void;
 }
@@ -24,6 +26,7 @@ interface StatusProps {
 export function HeaderStatus({ unsaved, version, onProblem }: StatusProps) {
   const text = useEditorText();
   const { state, problems, readOnly } = useEditor();
+  const isUnreachable = useIsUnreachable();
   const [listing, setListing] = useState(false);
   const broken = problems.some(({ severity }) => severity === 'error');
   const choose = (problem: Problem) => {
@@ -38,7 +41,7 @@ export function HeaderStatus({ unsaved, version, onProblem }: StatusProps) {
         </Badge>
       )}
       {!unsaved && state.data.disabled === true && <Badge dot>{text.disabled}</Badge>}
-      {!unsaved && state.data.disabled !== true && version !== null && (
+      {!unsaved && state.data.disabled !== true && version !== null && !isUnreachable && (
         <Badge dot tone="ok">
           {text.live(version)}
         </Badge>

@@ -34,7 +34,8 @@ export function useShortcuts(actions: Record<string, () => void>): void {
     const isUndo = /^[zy]$/i.test(event.key);
     if (!action || from?.closest(isUndo ? '[role=dialog], [data-own-undo]' : '[role=dialog]')) return;
     event.preventDefault();
-    action();
+    // Holding a key down may undo many steps, but must not run a tool many times.
+    if (isUndo || !event.repeat) action();
   });
   useEffect(() => {
     addEventListener('keydown', press);

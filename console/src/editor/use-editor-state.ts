@@ -23,7 +23,8 @@ export function useEditorState(id: string, opened: SavedFile, forms: Forms, run:
     { params: { id }, body },
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
-  const { url } = opened;
+  const { url, editorsConnect } = opened;
+  const isAdmin = useCan('admin');
   const editable = useCan('editor');
   return useMemo(
     () => ({
@@ -34,10 +35,12 @@ export function useEditorState(id: string, opened: SavedFile, forms: Forms, run:
       state,
       flows,
       readOnly: !editable,
+      isAdmin,
+      newConnections: forms.connections.filter(({ type }) => isAdmin || (editorsConnect && type === 'http')),
       checked,
       problems: checked?.problems ?? NO_PROBLEMS,
       run,
     }),
-    [id, url, forms, draft, state, flows, editable, checked, run],
+    [id, url, forms, draft, state, flows, editable, isAdmin, editorsConnect, checked, run],
   );
 }

@@ -1,16 +1,14 @@
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { Forms } from '../../../src/api/editor/form-schema.ts';
-import type { Problem } from '../../../src/definition/problems.ts';
-import type { RunRecord } from '../../../src/store/run-record.ts';
-import { Button } from '../ui/button.tsx';
+import type { Path } from '../../../src/base/source-place.ts';
 import { Page } from '../ui/page.tsx';
-import { Notice } from '../ui/states.tsx';
 import { EditorCanvas } from './canvas/editor-canvas.tsx';
 import { DebugPanel } from './debug/debug-panel.tsx';
 import { nodeToInspect, traceRun } from './debug/run-trace.ts';
-import { useDebugger } from './debug/use-debugger.ts';
+import { type Recorded, useDebugger } from './debug/use-debugger.ts';
 import { useShownRun } from './debug/use-shown-run.ts';
+import { hasUnsavedWork } from './draft/draft.ts';
 import { nodeAt } from './draft/outline.ts';
 import { EditorContext } from './editor-context.ts';
 import { asText } from './forms/schema-shapes.ts';
@@ -18,8 +16,9 @@ import { HeaderActions, HeaderStatus } from './header.tsx';
 import { useEditorText } from './messages.ts';
 import { ConflictDialog } from './saving/conflict-dialog.tsx';
 import { HistoryDialog } from './saving/history-dialog.tsx';
+import { useKeptDraft } from './saving/kept-draft.ts';
 import { LeaveGuard } from './saving/leave-guard.tsx';
-import { useSavingText } from './saving/messages.ts';
+import { Banners } from './saving/notices.tsx';
 import { SaveDialog } from './saving/save-dialog.tsx';
 import { type SavedFile, useFile } from './saving/use-file.ts';
 import { useShortcuts } from './shortcuts.ts';
@@ -31,29 +30,29 @@ interface WorkbenchProps {
   opened: SavedFile;
   forms: Forms;
   /** A recorded run to start debugging from. */
-  recorded: RunRecord | undefined;
+  recorded: Recorded | undefined;
 }
 
 export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
   const text = useEditorText();
-  const savingText = useSavingText();
   const [query, setQuery] = useSearchParams();
-  const [run, setRun] = useShownRun(recorded);
+  const [run, setRun] = useShownRun(recorded?.run);
   const [debugging, setDebugging] = useState(recorded !== undefined);
   const [dialog, setDialog] = useState<'save' | 'conflict' | 'history'>();
   const [view, setView] = useState<PanelView>(query.get('view') === 'yaml' || opened.broken ? 'yaml' : 'settings');
   const editor = useEditorState(id, opened, forms, run);
   const { draft, state, flows, checked, readOnly } = editor;
-  const file = useFile(id, opened, draft);
-  const debug = useDebugger(editor, setRun);
-  const unsaved = state.source !== file.base;
+  useKeptDraft(editor);
+  const file = useFile(editor, opened);
+  const debug = useDebugger(editor, recorded, setRun);
+  const unsaved = hasUnsavedWork(state) || file.removed;
 
   const ranFlow = useMemo(() => {
     // An included tool's run is recorded under the server that it comes from.
     const lender = run?.server === id ? 'service' : 'include';
-    const own = flows.find(({ section, key }) => section === 'tools' && (checked?.names[key] ?? key) === run?.tool);
+    const own = flows.find(({ section, key }) => section === 'tools' && key === debug.ranKey);
     return own ?? (lender in state.data ? { path: [lender], steps: [] } : undefined);
-  }, [id, run, flows, checked, state.data]);
+  }, [id, run, flows, debug.ranKey, state.data]);
   const trace = useMemo(
     () => (run && debugging ? traceRun(ranFlow, run.steps, run.status) : undefined),
     [run, debugging, ranFlow],
@@ -72,10 +71,10 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     setQuery(changed, { replace: true });
   }
 
-  function showProblem({ path }: Problem) {
+  function show(path: Path, next: PanelView = path.length === 0 ? 'yaml' : view) {
     setDialog(undefined);
     draft.select(nodeAt(flows, path));
-    if (path.length === 0) showView('yaml');
+    showView(next);
   }
 
   async function save() {
@@ -102,7 +101,7 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
 
   const close = () => setDialog(undefined);
   const conflict = () => setDialog('conflict');
-  function closeConflict() {
+  function closeAfterLoad() {
     close();
     if (draft.snapshot().unreadable) showView('yaml');
   }
@@ -112,7 +111,13 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
       <Page
         title={asText(state.data.name) || id}
         parent={{ label: text.workflows, to: '/' }}
-        badges={<HeaderStatus unsaved={unsaved} version={file.saved.version} onProblem={showProblem} />}
+        badges={
+          <HeaderStatus
+            unsaved={unsaved}
+            version={file.outdated || file.saved.broken ? null : file.saved.version}
+            onProblem={({ path }) => show(path)}
+          />
+        }
         actions={
           <HeaderActions
             unsaved={unsaved}
@@ -124,36 +129,19 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
         }
         className="overflow-hidden"
       >
-        {file.outdated && unsaved && (
-          <Notice
-            tone="warn"
-            className="rounded-none border-b px-5"
-            action={
-              <Button size="sm" onClick={conflict}>
-                {savingText.review}
-              </Button>
-            }
-          >
-            {savingText.outdated}
-          </Notice>
-        )}
-        {file.saved.source === null && (
-          <Notice tone="warn" className="rounded-none border-b px-5">
-            {savingText.removed}
-          </Notice>
-        )}
+        <Banners file={file} onReview={conflict} />
         <div className="flex min-h-0 flex-1">
           <div className="flex min-w-0 flex-1 flex-col">
             <EditorCanvas trace={trace} onOpen={openForm} />
-            {debugging && <DebugPanel debug={debug} trace={trace} onClose={() => setDebugging(false)} />}
+            {debugging && <DebugPanel debug={debug} trace={trace} onShow={show} onClose={() => setDebugging(false)} />}
           </div>
           <SidePanel view={view} onView={showView} />
         </div>
       </Page>
-      {dialog === 'save' && <SaveDialog file={file} onClose={close} onConflict={conflict} onProblem={showProblem} />}
-      {dialog === 'conflict' && <ConflictDialog file={file} onClose={closeConflict} />}
-      {dialog === 'history' && <HistoryDialog file={file} onClose={close} onConflict={conflict} />}
-      <LeaveGuard hasUnsavedWork={() => draft.settled().source !== file.base} />
+      {dialog === 'save' && <SaveDialog file={file} onClose={close} onConflict={conflict} onShow={show} />}
+      {dialog === 'conflict' && <ConflictDialog file={file} onClose={closeAfterLoad} />}
+      {dialog === 'history' && <HistoryDialog file={file} onClose={closeAfterLoad} onConflict={conflict} />}
+      <LeaveGuard />
     </EditorContext>
   );
 }

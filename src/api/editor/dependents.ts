@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Identity } from '../../access/identity.ts';
 import { messageOf } from '../../base/errors.ts';
 import { Composition } from '../../catalog/composition.ts';
@@ -20,21 +21,28 @@ export interface Dependent {
   update?: { expected: string; source: string };
 }
 
-function renamedReferences(live: LiveServer | undefined, draft: LiveServer): Map<string, string> {
+/** Tools' new keys by their old ones, as the editor saw them renamed. */
+export const renamedSchema = z.record(z.string(), z.string());
+type Renamed = z.output<typeof renamedSchema>;
+
+function renamedReferences(live: LiveServer | undefined, draft: LiveServer, known: Renamed): Map<string, string> {
   const [before, after] = [live?.definition?.file, draft.definition?.file];
   if (!before || !after) return new Map();
   const [oldNames, newNames] = [toolNames(before), toolNames(after)];
   return new Map(
-    [...renamedTools(before.data, after.data)].flatMap(([old, key]) =>
+    [
+      ...renamedTools(before.data, after.data),
+      ...Object.entries(known).filter(([, key]) => Object.hasOwn(newNames, key)),
+    ].flatMap(([old, key]) =>
       [old, oldNames[old]].map((name) => [`${draft.id}/${name}`, `${draft.id}/${newNames[key]}`] as const),
     ),
   );
 }
 
-export function dependentsOf({ catalog, reloader }: Runtime, draft: LiveServer): Dependent[] {
+export function dependentsOf({ catalog, reloader }: Runtime, draft: LiveServer, known: Renamed = {}): Dependent[] {
   const servers = new Map([...catalog.servers, [draft.id, draft]]);
   const composition = new Composition(servers);
-  const renamed = renamedReferences(catalog.servers.get(draft.id), draft);
+  const renamed = renamedReferences(catalog.servers.get(draft.id), draft, known);
   return [...servers.values()].flatMap((other): Dependent[] => {
     const { id, definition } = other;
     if (other === draft || !definition) return [];

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { hasRole } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
-import { messageOf, PatchbayError, toPatchbayError } from '../../base/errors.ts';
-import { parseJson } from '../../base/exact-json.ts';
+import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { applyEdits } from '../../definition/edit/apply-edits.ts';
 import { saysDisabled, withDisabled } from '../../definition/edit/disabled-line.ts';
 import type { Problem } from '../../definition/problems.ts';
 import { YamlFile } from '../../definition/yaml-file.ts';
+import { parseJsonBody } from '../../http/json-body.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { route } from '../route.ts';
 import { debugCaller } from './debug-caller.ts';
-import { dependentsOf } from './dependents.ts';
+import { dependentsOf, renamedSchema } from './dependents.ts';
 import { maskedInRequest } from './masked-values.ts';
 import { previewTemplate } from './preview.ts';
 import { recordedCall } from './recorded-call.ts';
@@ -25,13 +25,7 @@ const toolCall = z.looseObject({
   params: z.looseObject({ name: z.string(), arguments: z.record(z.string(), z.unknown()).optional() }),
 });
 
-function readToolCall(text: string): z.output<typeof toolCall> {
-  let request: unknown;
-  try {
-    request = parseJson(text);
-  } catch (error) {
-    throw new PatchbayError('invalid_request', `The request is not JSON: ${messageOf(error)}.`);
-  }
+function readToolCall(request: unknown): z.output<typeof toolCall> {
   const { error } = toolCall.safeParse(request);
   if (error) throw new PatchbayError('invalid_request', `This is not a tools/call request.\n${z.prettifyError(error)}`);
   const masked = maskedInRequest(request);
@@ -79,11 +73,11 @@ export const draftRoutes = [
 
   route('POST /api/editor/files/:id/review', {
     role: 'editor',
-    body: draft,
+    body: draft.extend({ renamed: renamedSchema.optional() }),
     async handle({ runtime, identity, params, body }) {
       const { reviewDraft } = await import('../../review/review-draft.ts');
       const { server } = await runtime.publisher.check(params.id, body.source);
-      const dependents = server ? dependentsOf(runtime, server) : [];
+      const dependents = server ? dependentsOf(runtime, server, body.renamed) : [];
       return {
         ...(await reviewDraft(runtime, params.id, body.source)),
         refusal: server && runtime.publisher.refusal(server, identity, 'save'),
@@ -96,8 +90,8 @@ export const draftRoutes = [
     role: 'editor',
     // `caller` is a caller's id, and `run` the record that it was taken from.
     body: draft.extend({ request: z.string(), caller: z.string().optional(), run: z.string().optional() }),
-    async handle({ runtime, identity, params, body, signal }) {
-      const request = readToolCall(body.request);
+    async handle({ runtime, identity, params, body, signal, request: http }) {
+      const request = readToolCall(parseJsonBody(body.request, runtime.limits, http.getDecorator('allowance')).value);
       const recorded = body.caller && body.run ? (await runtime.store.runs.get(body.run))?.caller : undefined;
       const caller = body.caller ? await debugCaller(runtime, identity, body.caller, recorded) : identity;
       const cancellation = new Cancellation();

@@ -5,7 +5,7 @@ import { isError } from '../../definition/problems.ts';
 import { withoutCredentials } from '../../runtime/clear-credentials.ts';
 import { serverUrl } from '../../runtime/server-status.ts';
 import { route } from '../route.ts';
-import { dependentsOf, updateDependents } from './dependents.ts';
+import { dependentsOf, renamedSchema, updateDependents } from './dependents.ts';
 
 /** A server's saved file, its versions and what it serves. */
 export const fileRoutes = [
@@ -28,10 +28,10 @@ export const fileRoutes = [
   route('PUT /api/editor/files/:id', {
     role: 'editor',
     // With `followRenames`, other servers that name a renamed tool are updated too.
-    body: z.object({ source: z.string(), base: z.string().nullable(), followRenames: z.boolean().optional() }),
+    body: z.object({ source: z.string(), base: z.string().nullable(), followRenames: renamedSchema.optional() }),
     async handle({ runtime, identity, params, body }) {
       const { server } = body.followRenames ? await runtime.publisher.check(params.id, body.source) : {};
-      const dependents = server ? dependentsOf(runtime, server) : [];
+      const dependents = server ? dependentsOf(runtime, server, body.followRenames) : [];
       const saved = await runtime.publisher.save(params.id, body.source, { identity, expected: body.base });
       return { ...saved, notUpdated: await updateDependents(runtime, dependents, identity) };
     },

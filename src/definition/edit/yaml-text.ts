@@ -53,7 +53,7 @@ export class YamlText {
       prettyErrors: false,
       logLevel: 'error',
     });
-    if (/[\d.]{16}/.test(source)) keepLongNumbers(this.document);
+    readNumbersAsWritten(this.document);
   }
 
   /** Throws when an alias has no anchor. */
@@ -143,12 +143,15 @@ export class YamlText {
   }
 }
 
-/** The parser rounds a number that a double cannot hold. */
-export function keepLongNumbers(document: Document): void {
+/** As when a file loads: a long number keeps its digits, and `01234` or `0x10`, which JSON has no way to write, is text. */
+function readNumbersAsWritten(document: Document): void {
   visit(document, {
     Scalar(role, scalar) {
-      const exact = typeof scalar.value === 'number' && exactNumber(scalar.source ?? '');
-      if (exact instanceof ExactNumber) scalar.value = role === 'key' ? exact.digits : exact;
+      const { value, source = '' } = scalar;
+      if (typeof value !== 'number') return;
+      const exact = /^(\+|-?0[\dxo])/.test(source) ? source : exactNumber(source);
+      if (exact instanceof ExactNumber) scalar.value = role === 'key' ? source : exact;
+      else if (typeof exact === 'string' && Number.isFinite(value)) scalar.value = source;
     },
   });
 }

@@ -19,7 +19,7 @@ const WORTH_SEARCHING = 4;
 
 function AddMenu() {
   const text = useEditorText();
-  const { draft, forms, state } = useEditor();
+  const { draft, forms, state, newConnections } = useEditor();
   const addInclude = () =>
     draft.change(() => ({
       edits: [{ op: 'set', path: ['include'], value: [], before: SECTIONS }],
@@ -45,9 +45,13 @@ function AddMenu() {
       <MenuItem icon={lookOf('include').icon} disabled={'include' in state.data} onSelect={addInclude}>
         {text.kinds.include}
       </MenuItem>
-      <MenuSeparator />
-      <MenuLabel>{text.kinds.connection}</MenuLabel>
-      {forms.connections.map((form) => (
+      {newConnections.length > 0 && (
+        <>
+          <MenuSeparator />
+          <MenuLabel>{text.kinds.connection}</MenuLabel>
+        </>
+      )}
+      {newConnections.map((form) => (
         <MenuItem
           key={form.key}
           icon={lookOf(form.type).icon}

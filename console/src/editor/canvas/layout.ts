@@ -48,7 +48,7 @@ const FAN = 32;
 const COLUMN_GAP = 28;
 const FRAME_PADDING = 12;
 /** With many tools the trigger stays above the first few, which are in view when the file opens. */
-const COLUMNS_UNDER_TRIGGER = 3;
+export const COLUMNS_UNDER_TRIGGER = 3;
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 const listWidth = (steps: StepOutline[]): number => Math.max(CARD.width, ...steps.map(stepWidth));

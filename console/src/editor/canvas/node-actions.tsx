@@ -12,6 +12,7 @@ import {
 import type { Path } from '../../../../src/base/source-place.ts';
 import { samePath } from '../../../../src/definition/edit/paths.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
+import { noteAction } from '../../ui/double-clicks.ts';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { duplicateEntry, duplicateStep, nudgeNode, removeNode } from '../draft/changes.ts';
 import { flowAt, stepAt } from '../draft/outline.ts';
@@ -29,7 +30,7 @@ export interface NodeAction {
 
 /** What can be done to the node at `path`: the one list behind its menu and its keys. */
 export function nodeActions(
-  { draft, flows }: Editor,
+  { draft, flows, isAdmin }: Editor,
   path: Path,
   text: EditorText,
   onAddStep: (position: Path) => void,
@@ -40,9 +41,13 @@ export function nodeActions(
     label: text.delete,
     icon: Trash2,
     keys: ['Delete', 'Backspace'],
-    run: () => draft.change(({ data }) => removeNode(data, flows, path)),
+    run() {
+      // The next node is selected in its place, so a double click would delete that too.
+      noteAction();
+      draft.change(({ data }) => removeNode(data, flows, path));
+    },
   };
-  if (!flow) return path.length > 0 ? [remove] : [];
+  if (!flow) return path.length > 0 && (isAdmin || path[0] !== 'service') ? [remove] : [];
   const position = step ? path.with(-1, Number(path.at(-1)) + 1) : [...flow.path, 'steps', flow.steps.length];
   const add = {
     label: step ? text.addStepAfter : text.addStep,

@@ -5,26 +5,34 @@ import type { Path } from '../../../../src/base/source-place.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { pathId } from '../draft/outline.ts';
 import { useEditorText } from '../messages.ts';
-import type { Box, Layout } from './layout.ts';
+import { type Box, COLUMNS_UNDER_TRIGGER, type Layout } from './layout.ts';
 
 const MARGIN = 40;
 /** Leaves room for the buttons that float over the top of the canvas. */
 const TOP_MARGIN = 60;
 /** Below this, cards cannot be read, and scrolling is better. */
 const READABLE_ZOOM = 0.85;
+/** The first tools are worth smaller cards, since one that is out of view looks as if it were not there. */
+const SMALLEST_OPENING_ZOOM = 0.6;
+
+const HEADS = ['service', 'include', 'flow'];
 
 interface Size {
   width: number;
   height: number;
 }
 
-/** Shows all of `boxes` if they stay readable, and otherwise their top left. */
+/** Shows all of `boxes` if they stay readable, and otherwise their top left, as far as the tools under the trigger. */
 function openingView(boxes: Box[], { width, height }: Size, top: number) {
   const left = Math.min(...boxes.map(({ x }) => x));
   const across = Math.max(...boxes.map((box) => box.x + box.width)) - left;
   const down = Math.max(...boxes.map((box) => box.y + box.height));
   const fitting = Math.min((width - 2 * MARGIN) / across, (height - top - MARGIN / 2) / down);
-  const zoom = Math.min(1, Math.max(READABLE_ZOOM, fitting));
+  const heads = boxes.filter(({ content }) => content.type === 'card' && HEADS.includes(content.card.role));
+  const last = heads.slice(0, COLUMNS_UNDER_TRIGGER).at(-1);
+  const headsFitting = last ? (width - MARGIN) / (last.x + last.width - left) : 1;
+  const smallest = Math.max(SMALLEST_OPENING_ZOOM, Math.min(READABLE_ZOOM, headsFitting));
+  const zoom = Math.min(1, Math.max(smallest, fitting));
   return { x: Math.max(MARGIN / 2, (width - across * zoom) / 2) - left * zoom, y: top, zoom };
 }
 

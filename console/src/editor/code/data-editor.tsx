@@ -1,24 +1,43 @@
 import { json } from '@codemirror/lang-json';
 import { yaml } from '@codemirror/lang-yaml';
 import { EditorView } from '@codemirror/view';
-import { useState } from 'react';
-import { parse, stringify } from 'yaml';
+import { useEffect, useState } from 'react';
+import { type ScalarTag, stringify } from 'yaml';
 import { messageOf } from '../../../../src/base/errors.ts';
+import { ExactNumber, parseJson, writeJson } from '../../../../src/base/exact-json.ts';
+import { faultIn } from '../../../../src/definition/edit/apply-edits.ts';
 import { sameValue } from '../../../../src/definition/edit/edit-value.ts';
-import { useEditor } from '../editor-context.ts';
+import { YamlText } from '../../../../src/definition/edit/yaml-text.ts';
+import { useEditor, useUnfinished } from '../editor-context.ts';
 import { CodeEditor, codeBoxClass } from './code-editor.tsx';
 import { markExpressions } from './look.ts';
+
+const LONG_NUMBERS: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  identify: (value) => value instanceof ExactNumber,
+  resolve: (digits) => digits,
+  stringify: ({ value }) => String(value),
+};
+
+function readYaml(source: string): unknown {
+  const text = YamlText.of(source);
+  const fault = faultIn(text);
+  if (fault) throw new SyntaxError(fault);
+  return text.value;
+}
 
 const LANGUAGES = {
   json: {
     extensions: [json(), EditorView.lineWrapping],
-    read: (text: string): unknown => JSON.parse(text),
-    write: (value: unknown) => JSON.stringify(value, null, 2),
+    read: (text: string): unknown => parseJson(text),
+    write: (value: unknown) => writeJson(value, 2),
   },
   yaml: {
     extensions: [yaml(), markExpressions, EditorView.lineWrapping],
-    read: (text: string): unknown => parse(text, { prettyErrors: false, logLevel: 'error' }),
-    write: (value: unknown) => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd(),
+    read: readYaml,
+    write: (value: unknown) =>
+      stringify(value, { lineWidth: 0, aliasDuplicateObjects: false, customTags: [LONG_NUMBERS] }).trimEnd(),
   },
 };
 
@@ -29,34 +48,42 @@ interface DataEditorProps {
   onChange(value: unknown): void;
 }
 
-/** Any value as text. While the text cannot be read, the value stays what it last was. */
+/** Any value as text. Text that cannot be read is held as unfinished, so that nothing goes ahead with the old value. */
 export function DataEditor({ label, language, value, onChange }: DataEditorProps) {
   const { extensions, read, write } = LANGUAGES[language];
-  const [typed, setTyped] = useState<{ text: string; value: unknown; fault?: string }>();
+  const [typed, setTyped] = useState<{ text: string; value: unknown }>();
+  const [unfinished, setUnfinished] = useUnfinished(label);
   const { readOnly } = useEditor();
-  const current = typed && sameValue(typed.value, value) ? typed : undefined;
+  // The value has changed from outside, as by undo.
+  const isOvertaken = unfinished !== undefined && !sameValue(unfinished.over, value);
+  useEffect(() => {
+    if (isOvertaken) setUnfinished(undefined);
+  });
 
   function type(text: string) {
+    let next: unknown;
     try {
-      const next = text.trim() === '' ? undefined : read(text);
-      setTyped({ text, value: next });
-      onChange(next);
+      next = text.trim() === '' ? undefined : read(text);
     } catch (error) {
-      setTyped({ text, value, fault: messageOf(error) });
+      setTyped(undefined);
+      return setUnfinished({ typed: text, over: value, fault: messageOf(error) });
     }
+    setUnfinished(undefined);
+    setTyped({ text, value: next });
+    onChange(next);
   }
 
-  const text = current?.text ?? (value === undefined ? '' : write(value));
+  const written = typed && sameValue(typed.value, value) ? typed.text : value === undefined ? '' : write(value);
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <CodeEditor
         label={label}
-        value={text}
+        value={unfinished ? String(unfinished.typed) : written}
         onChange={readOnly ? undefined : type}
         extensions={extensions}
         className={codeBoxClass}
       />
-      {current?.fault && <p className="text-danger text-xs">{current.fault}</p>}
+      {unfinished && <p className="text-danger text-xs">{unfinished.fault}</p>}
     </div>
   );
 }

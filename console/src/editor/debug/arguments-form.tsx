@@ -1,3 +1,5 @@
+import { useState } from 'react';
+import { ExactNumber } from '../../../../src/base/exact-json.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import { Input } from '../../ui/field.tsx';
 import { DataEditor } from '../code/data-editor.tsx';
@@ -12,6 +14,8 @@ const LONGEST_IN_AN_INPUT = 2000;
 function Argument({ schema, required, ...props }: ControlProps & { schema: PlainObject; required: boolean }) {
   const type = typeOf(schema);
   const { label, value, onChange } = props;
+  // A masked number is text at first, and its control must not be swapped while the real one is typed.
+  const [wasOther] = useState(typeof value === 'string');
   if (Array.isArray(schema.enum) || type === 'boolean') {
     return (
       <ChoiceControl
@@ -21,7 +25,11 @@ function Argument({ schema, required, ...props }: ControlProps & { schema: Plain
       />
     );
   }
-  if ((type === 'number' || type === 'integer') && typeof (value ?? 0) === 'number')
+  if (
+    (type === 'number' || type === 'integer') &&
+    (typeof (value ?? 0) === 'number' || value instanceof ExactNumber) &&
+    !wasOther
+  )
     return <NumberControl {...props} />;
   const text = value ?? '';
   if (type === 'string' && typeof text === 'string' && text.length < LONGEST_IN_AN_INPUT && !text.includes('\n')) {
@@ -46,7 +54,9 @@ export function ArgumentsForm({
   onChange(value: PlainObject): void;
 }) {
   const text = useDebugText();
-  const fields = Object.entries(asMap(schema.properties));
+  const declared = asMap(schema.properties);
+  // Whatever will be sent is shown.
+  const fields = Object.keys({ ...declared, ...value }).map((name) => [name, declared[name]] as const);
   if (fields.length === 0) return <p className="p-3 text-muted">{text.noArguments}</p>;
   return (
     <div className="flex flex-col gap-3 p-3">
@@ -57,7 +67,7 @@ export function ArgumentsForm({
             <p className="flex gap-1.5 text-xs">
               <span className="font-medium">{name}</span>
               <span className="text-muted">
-                {typeOf(asMap(field))}
+                {field === undefined ? text.notDeclared : typeOf(asMap(field))}
                 {required && ` · ${text.required}`}
               </span>
             </p>

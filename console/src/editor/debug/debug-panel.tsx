@@ -1,9 +1,5 @@
-import { history, historyKeymap } from '@codemirror/commands';
-import { json } from '@codemirror/lang-json';
-import { EditorView, keymap } from '@codemirror/view';
-import { ExternalLink, Play, RotateCcw, Square, X } from 'lucide-react';
-import { useMemo, useState } from 'react';
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { ExternalLink, Play, Square, X } from 'lucide-react';
+import type { Path } from '../../../../src/base/source-place.ts';
 import type { Problem } from '../../../../src/definition/problems.ts';
 import type { StepRecord } from '../../../../src/store/run-record.ts';
 import { ApiError } from '../../api/client.ts';
@@ -14,77 +10,38 @@ import { Button, IconButton, LinkButton } from '../../ui/button.tsx';
 import { useCommon } from '../../ui/messages.ts';
 import { Select } from '../../ui/select.tsx';
 import { Notice } from '../../ui/states.tsx';
-import { Segmented } from '../../ui/tabs.tsx';
 import { outcomeOf } from '../canvas/card-node.tsx';
-import { CodeEditor } from '../code/code-editor.tsx';
 import { nodeAt } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
-import { asMap } from '../forms/schema-shapes.ts';
 import { useEditorText } from '../messages.ts';
 import { ProblemList } from '../problem-list.tsx';
+import { RefusalNotice, UnfinishedNotices } from '../saving/notices.tsx';
 import { keyLabel } from '../shortcuts.ts';
-import { ArgumentsForm } from './arguments-form.tsx';
-import { exampleRequest } from './example-request.ts';
+import { CallerSelect } from './caller-select.tsx';
 import { useDebugText } from './messages.ts';
 import { Hint, NodeValues } from './node-values.tsx';
+import { RequestEditor } from './request-editor.tsx';
 import type { Trace } from './run-trace.ts';
-import { asJson, type Debugger } from './use-debugger.ts';
+import type { Debugger } from './use-debugger.ts';
 
-const JSON_TEXT = [json(), history(), keymap.of(historyKeymap), EditorView.lineWrapping];
-
-function readRequest(text: string): PlainObject | undefined {
-  try {
-    const request: unknown = JSON.parse(text);
-    return isPlainObject(request) ? request : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function RequestEditor({ debug: { tool, request, setRequest } }: { debug: Debugger }) {
+/** Why Run is off, or would not repeat the recorded call. */
+function Obstacles({ debug, onShow }: Pick<DebugPanelProps, 'debug' | 'onShow'>) {
   const text = useDebugText();
-  const [chosen, setChosen] = useState<'form' | 'json'>('form');
-  const parsed = useMemo(() => readRequest(request), [request]);
-  const mode = parsed ? chosen : 'json';
-  if (!tool) return null;
-  const params = asMap(parsed?.params);
+  const { checked, isAdmin, readOnly, run } = useEditor();
+  const { missing, masked, recordedCaller, unfinishedArguments } = debug;
+  const isDenied = run?.debug && run.error?.code === 'unknown_tool' && debug.ranKey !== undefined;
+  if (readOnly) return null;
   return (
-    <div data-own-undo className="flex w-[36%] shrink-0 flex-col border-r">
-      <div className="flex items-center justify-between px-3 pt-3">
-        <Segmented<'form' | 'json'>
-          label={text.request}
-          value={mode}
-          onChange={setChosen}
-          options={[
-            { value: 'form', label: text.form },
-            { value: 'json', label: 'JSON-RPC' },
-          ]}
-        />
-        <IconButton
-          size="sm"
-          icon={RotateCcw}
-          label={text.refill}
-          onClick={() => setRequest(asJson(exampleRequest(tool.name, tool.input)))}
-        />
-      </div>
-      {mode === 'json' ? (
-        <CodeEditor
-          label={text.request}
-          value={request}
-          onChange={setRequest}
-          extensions={JSON_TEXT}
-          className="mt-1 flex-1"
-        />
-      ) : (
-        <div className="min-h-0 flex-1 overflow-y-auto">
-          <ArgumentsForm
-            key={tool.key}
-            schema={tool.input}
-            value={asMap(params.arguments)}
-            onChange={(args) => setRequest(asJson({ ...parsed, params: { ...params, arguments: args } }))}
-          />
-        </div>
+    <div className="flex flex-col gap-2 text-xs empty:hidden [&_[role]>svg]:mt-0">
+      {missing !== undefined && debug.tools.length > 0 && <Notice tone="warn">{text.toolIsGone(missing)}</Notice>}
+      {masked.length > 0 && <Notice tone="warn">{text.masked(masked.join(', '))}</Notice>}
+      {unfinishedArguments.entries.size > 0 && (
+        <Notice tone="warn">{text.notJson([...unfinishedArguments.entries.keys()].join(', '))}</Notice>
       )}
+      <UnfinishedNotices onShow={onShow} />
+      {checked?.debugRefusal && <RefusalNotice refusal={checked.debugRefusal} />}
+      {recordedCaller && !isAdmin && <Notice>{text.runsAsYou(recordedCaller.name ?? recordedCaller.id)}</Notice>}
+      {isDenied && <Notice tone="warn">{text.notForCaller(run.caller.name ?? run.caller.id)}</Notice>}
     </div>
   );
 }
@@ -104,33 +61,35 @@ function Refusal({ error }: { error: Error }) {
 interface DebugPanelProps {
   debug: Debugger;
   trace: Trace<StepRecord> | undefined;
+  onShow(path: Path, view: 'settings'): void;
   onClose(): void;
 }
 
-export function DebugPanel({ debug, trace, onClose }: DebugPanelProps) {
+export function DebugPanel({ debug, trace, onShow, onClose }: DebugPanelProps) {
   const text = useDebugText();
   const { statuses } = useEditorText();
   const common = useCommon();
   const format = useFormat();
-  const { run, readOnly } = useEditor();
+  const { run, isAdmin } = useEditor();
   const { tool, tools, busy, refusal } = debug;
   return (
     <section aria-label={text.debug} className="flex h-[44%] min-h-56 shrink-0 flex-col border-t bg-surface">
-      <header className="flex h-11 shrink-0 items-center gap-2 border-b px-3">
+      <header className="flex min-h-11 shrink-0 flex-wrap items-center gap-2 border-b px-3 py-1.5">
         <Select
           label={text.tool}
           placeholder={text.tool}
-          className="h-7 w-48"
+          className="h-7 w-44"
           value={tool?.key ?? ''}
           onChange={debug.choose}
           options={tools.map(({ key }) => ({ value: key, label: key }))}
         />
+        {isAdmin && <CallerSelect debug={debug} />}
         <Button
           size="sm"
           variant="primary"
           icon={Play}
           busy={busy}
-          disabled={!tool || readOnly || debug.stoppable}
+          disabled={!debug.runnable}
           title={keyLabel('Mod+Enter')}
           onClick={debug.start}
         >
@@ -162,6 +121,7 @@ export function DebugPanel({ debug, trace, onClose }: DebugPanelProps) {
       <div className="flex min-h-0 flex-1">
         <RequestEditor debug={debug} />
         <div className="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto p-3">
+          <Obstacles debug={debug} onShow={onShow} />
           {busy && !run ? (
             <Hint>{text.running}</Hint>
           ) : refusal ? (
@@ -173,7 +133,7 @@ export function DebugPanel({ debug, trace, onClose }: DebugPanelProps) {
           ) : run && trace ? (
             <NodeValues run={run} trace={trace} />
           ) : (
-            <Hint>{tool ? text.beforeRun : text.noTools}</Hint>
+            <Hint>{tools.length > 0 ? text.beforeRun : text.noTools}</Hint>
           )}
         </div>
       </div>

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
 import { samePath } from '../../../../src/definition/edit/paths.ts';
 import type { RunRecord, StepRecord } from '../../../../src/store/run-record.ts';
+import { useServerMessages } from '../../i18n/server-messages.ts';
 import { Input } from '../../ui/field.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { ValueViewer } from '../../ui/value-viewer.tsx';
@@ -31,6 +32,7 @@ function headersLast(output: unknown): unknown {
 
 function Passes({ passes }: { passes: StepRecord[] }) {
   const text = useDebugText();
+  const said = useServerMessages();
   const [number, setNumber] = useState(
     () =>
       Math.max(
@@ -59,7 +61,7 @@ function Passes({ passes }: { passes: StepRecord[] }) {
       )}
       {pass.error && (
         <Notice tone="danger" className="text-xs">
-          {pass.error.message}
+          {said.error(pass.error)}
         </Notice>
       )}
       {pass.attempts > 1 && <p className="text-muted text-xs">{text.attempts(pass.attempts)}</p>}
@@ -79,30 +81,35 @@ function Passes({ passes }: { passes: StepRecord[] }) {
 /** What went into the selected node and what came out. */
 export function NodeValues({ run, trace }: { run: RunRecord; trace: Trace<StepRecord> }) {
   const text = useDebugText();
+  const said = useServerMessages();
   const { state, flows } = useEditor();
   const id = pathId(state.selected);
   const visit = trace.get(id);
   const flow = flowAt(flows, state.selected);
   if (visit?.passes.length) return <Passes key={run.id + id} passes={visit.passes} />;
   const isResult = !flow || samePath(state.selected, resultPath(flow));
-  if (flow && !visit && !(isResult && trace.has(pathId(flow.path)))) return <Hint>{text.notReached}</Hint>;
+  const isUnreached = flow && !visit && !(isResult && trace.has(pathId(flow.path)));
   return (
     <>
       {run.error && (
         <Notice tone="danger" className="text-xs">
-          {run.error.message}
+          {said.error(run.error)}
         </Notice>
       )}
-      <div className={PANES}>
-        {isResult && state.selected.length > 0 ? (
-          <ValueViewer label={text.result} value={run.result} />
-        ) : (
-          <>
-            <ValueViewer label={text.input} value={{ caller: run.caller, client: run.client }} />
-            <ValueViewer label={text.output} value={run.request} />
-          </>
-        )}
-      </div>
+      {isUnreached ? (
+        <Hint>{text.notReached}</Hint>
+      ) : (
+        <div className={PANES}>
+          {isResult && state.selected.length > 0 ? (
+            <ValueViewer label={text.result} value={run.result} />
+          ) : (
+            <>
+              <ValueViewer label={text.input} value={{ caller: run.caller, client: run.client }} />
+              <ValueViewer label={text.output} value={run.request} />
+            </>
+          )}
+        </div>
+      )}
     </>
   );
 }

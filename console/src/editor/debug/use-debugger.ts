@@ -1,92 +1,145 @@
-import { useMutation } from '@tanstack/react-query';
 import { useMemo, useRef, useState } from 'react';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
-import { applyEdits } from '../../../../src/definition/edit/apply-edits.ts';
+import { maskedInRequest } from '../../../../src/api/editor/masked-values.ts';
+import { renamedTools } from '../../../../src/definition/edit/renamed-tools.ts';
 import type { RunRecord } from '../../../../src/store/run-record.ts';
 import { api } from '../../api/client.ts';
-import { useAction, useApi } from '../../api/hooks.ts';
+import { useAction, useApi, useSingleMutation } from '../../api/hooks.ts';
+import type { ApiResult } from '../../api/types.ts';
 import { isUnfinished } from '../../runs/run-status.tsx';
+import { useSession } from '../../session/use-session.ts';
+import type { Unfinished } from '../draft/draft.ts';
 import type { Editor } from '../editor-context.ts';
 import { asMap } from '../forms/schema-shapes.ts';
-import { exampleRequest } from './example-request.ts';
+import { type Callable, followRenames, prepare, readRequest, requestFor, type Session, toolToRun } from './requests.ts';
 
-interface Callable {
-  key: string;
-  name: string;
-  input: PlainObject;
+/** The run that "Debug this" was pressed on, and its call. */
+export type Recorded = { run: RunRecord } & ApiResult<'GET /api/editor/files/:id/recorded-calls/:run'>;
+
+/** The caller that stands for whoever is signed in. */
+export const MYSELF = '';
+
+const NOTHING_UNFINISHED: ReadonlyMap<string, Unfinished> = new Map();
+
+function firstSession(recorded: Recorded | undefined): Session {
+  const { run, call } = recorded ?? {};
+  const key = call?.key ?? run?.tool;
+  const requests = new Map(
+    run && call ? [[call.key, { text: call.request, name: run.tool, fields: call.fields }]] : [],
+  );
+  return { chosen: key, ran: key, requests };
 }
 
-export const asJson = (value: unknown): string => JSON.stringify(value, null, 2);
-
-function requestOf(run: RunRecord): string | undefined {
-  const request = asMap(run.request);
-  if (request.method !== 'tools/call') return undefined;
-  // A call that came through /mcp named the tool differently.
-  return asJson({ ...request, params: { ...asMap(request.params), name: run.tool } });
-}
-
-/** The request that is being prepared, and its run. It outlives the panel, so closing that loses nothing. */
-export function useDebugger({ id, draft, state, flows, checked, run }: Editor, onRun: (run: RunRecord) => void) {
+function useTools({ id, state, flows, checked }: Editor): Callable[] {
   const borrows = 'service' in state.data || 'include' in state.data;
   const { data: borrowed = [] } = useApi(
     'GET /api/editor/files/:id/borrowed-tools',
     { params: { id } },
     { enabled: borrows },
   );
-  const tools: Callable[] = [
+  return [
     ...flows
       .filter(({ section }) => section === 'tools')
       .map(({ key, value }) => ({ key, name: checked?.names[key] ?? key, input: asMap(value.input) })),
     ...borrowed.map(({ name, inputSchema }) => ({ key: name, name, input: asMap(inputSchema) })),
   ];
-  const [chosen, setChosen] = useState<string>();
-  const [requests, setRequests] = useState<ReadonlyMap<string, string>>(new Map());
-  const selected = state.selected[0] === 'tools' ? state.selected[1] : undefined;
-  const tool =
-    tools.find(({ key }) => key === selected) ??
-    tools.find(({ key }) => key === chosen) ??
-    tools.find(({ name }) => name === run?.tool) ??
-    tools[0];
+}
 
-  const name = tool?.name;
-  const recorded = useMemo(() => (run && run.tool === name ? requestOf(run) : undefined), [run, name]);
-  const request = tool ? (requests.get(tool.key) ?? recorded ?? asJson(exampleRequest(tool.name, tool.input))) : '';
+/** The session, kept in step with the draft's renames and with the tool that is selected on the canvas. */
+function useFollowingSession({ state: { data, selected } }: Editor, recorded: Recorded | undefined) {
+  const [session, setSession] = useState(() => firstSession(recorded));
+  const [seen, setSeen] = useState({ data, selected });
+  if (seen.data !== data || seen.selected !== selected) {
+    const next = followRenames(session, renamedTools(seen.data, data));
+    const isOnTool = seen.selected !== selected && selected[0] === 'tools' && selected.length > 1;
+    setSeen({ data, selected });
+    setSession(isOnTool ? { ...next, chosen: String(selected[1]) } : next);
+  }
+  return [session, setSession] as const;
+}
+
+/** The request that is being prepared, and its run. It outlives the panel, so closing that loses nothing. */
+export function useDebugger(editor: Editor, recorded: Recorded | undefined, onRun: (run: RunRecord) => void) {
+  const { id, draft, state, flows, checked, run, isAdmin, readOnly } = editor;
+  const tools = useTools(editor);
+  const [session, setSession] = useFollowingSession(editor, recorded);
+  const tool = toolToRun(tools, session);
+  const request = tool ? requestFor(tool, session.requests.get(tool.key)) : '';
+  const masked = useMemo(() => maskedInRequest(readRequest(request)), [request]);
+  const [held, setHeld] = useState<{ key?: string; entries: typeof NOTHING_UNFINISHED }>();
+  const unfinishedArguments = held && held.key === tool?.key ? held.entries : NOTHING_UNFINISHED;
+
+  const myId = useSession().data?.user?.caller.id;
+  const recordedCaller =
+    recorded?.run.caller.id === myId && !recorded?.run.caller.claims.client_id ? undefined : recorded?.run.caller;
+  const [caller, setCaller] = useState((isAdmin && recordedCaller?.id) || MYSELF);
+
   const stopper = useRef<AbortController>(undefined);
-  const running = useMutation({
-    async mutationFn() {
+  const running = useSingleMutation({
+    async mutationFn(_key: string) {
       stopper.current = new AbortController();
-      const { data, source: written } = await draft.final();
-      // A disabled server has no tools, yet trying it before enabling it is what debugging is for.
-      const source =
-        data.disabled === true ? applyEdits(written, [{ op: 'set', path: ['disabled'], value: false }]) : written;
-      return api(
-        'POST /api/editor/files/:id/debug',
-        { params: { id }, body: { source, request } },
-        stopper.current.signal,
-      );
+      const { source } = await draft.final();
+      const body = { source, request, ...(caller !== MYSELF && { caller, run: recorded?.run.id }) };
+      return api('POST /api/editor/files/:id/debug', { params: { id }, body }, stopper.current.signal);
     },
-    onSuccess: onRun,
+    onSuccess(record, key) {
+      // A request that names another tool, or none, did not run the chosen one.
+      const ran =
+        tools.find(({ name }) => name === record.tool)?.key ??
+        (record.error?.code === 'unknown_tool' ? undefined : key);
+      setSession((current) => ({ ...current, ran }));
+      onRun(record);
+    },
   });
 
   const cancelling = useAction('POST /api/runs/:id/cancel', { refresh: ['GET /api/runs/:id'] });
   // A client's own call, opened with "Debug this", is not for this panel to stop.
-  const unfinished = run?.debug && isUnfinished(run.status) ? run : undefined;
+  const underWay = run?.debug && isUnfinished(run.status) ? run : undefined;
+  const stoppable = running.isPending || underWay !== undefined;
+  const isHeldUp = masked.length + unfinishedArguments.size + state.unfinished.size > 0 || !!checked?.debugRefusal;
+  const runnable = tool !== undefined && !readOnly && !stoppable && !isHeldUp;
 
   return {
     tools,
     tool,
-    stoppable: running.isPending || unfinished !== undefined,
+    /** The key of a tool that was chosen, but that the draft does not have. */
+    missing: tool ? undefined : session.chosen,
+    ranKey: session.ran,
     request,
+    masked,
+    caller,
+    setCaller,
+    recordedCaller,
+    runnable,
+    stoppable,
     busy: running.isPending,
     refusal: running.error,
+    unfinishedArguments: {
+      entries: unfinishedArguments,
+      set(label: string, entry: Unfinished | undefined) {
+        const others = [...unfinishedArguments].filter(([other]) => other !== label);
+        setHeld({ key: tool?.key, entries: new Map(entry ? [...others, [label, entry]] : others) });
+      },
+    },
     choose(key: string) {
-      setChosen(key);
+      // The request of a tool that is gone passes to the one that is chosen in its place.
+      const orphan = tool ? undefined : session.requests.get(session.chosen ?? '');
+      const requests =
+        orphan && !session.requests.has(key) ? new Map(session.requests).set(key, orphan) : session.requests;
+      setSession({ ...session, chosen: key, requests });
       draft.select(flows.find((flow) => flow.section === 'tools' && flow.key === key)?.path ?? []);
     },
-    setRequest: (text: string) => tool && setRequests(new Map(requests).set(tool.key, text)),
-    start: () => tool && !running.isPending && !unfinished && running.mutate(),
+    /** `undefined` fills the request in from the schema again. */
+    setRequest(text: string | undefined) {
+      if (!tool) return;
+      const requests = new Map(session.requests);
+      if (text === undefined) requests.delete(tool.key);
+      else requests.set(tool.key, prepare(tool, text));
+      setSession({ ...session, chosen: tool.key, requests });
+    },
+    dropUnfinished: () => setHeld(undefined),
+    start: () => runnable && running.mutate(tool.key),
     stop() {
-      if (unfinished) cancelling.mutate({ params: { id: unfinished.id } });
+      if (underWay) cancelling.mutate({ params: { id: underWay.id } });
       stopper.current?.abort();
       running.reset();
     },

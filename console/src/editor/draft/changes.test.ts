@@ -11,11 +11,10 @@ import {
   moveNode,
   nudgeNode,
   removeNode,
-  renameConnection,
-  renameStep,
 } from './changes.ts';
 import { Draft } from './draft.ts';
 import { allSteps, flowAt, outlineOf, sightAt, stepAt } from './outline.ts';
+import { renameConnection, renameStep } from './renames.ts';
 
 const forms = allForms();
 const kind = (name) => forms.steps.find((form) => form.name === name);

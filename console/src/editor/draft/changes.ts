@@ -6,6 +6,7 @@ import { afterRemoval, parentOf, valueAt } from '../../../../src/definition/edit
 import { asList, asMap, asText, blankOf, freeName } from '../forms/schema-shapes.ts';
 import type { Change } from './draft.ts';
 import { allSteps, type Flow, nodeAt, RESULT_KEYS, type Section, type StepOutline } from './outline.ts';
+import { renameMembers, rewriteScripts } from './script-names.ts';
 
 // What each gesture on the canvas means, as edits of the text.
 
@@ -54,43 +55,6 @@ export function addStep(data: PlainObject, flow: Flow, position: Path, form: Ste
   return { edits: [{ op: 'set', path: list, value: [value], before: RESULT_KEYS.slice(0, -1) }], select: position };
 }
 
-const STEP_REFERENCE = /(?<![\w$]|\w\.)(?:(steps\??\.)([\p{L}\p{N}_$]+)|steps\[['"](.+?)['"]\])/gu;
-
-/** Points the expressions under `path` at steps' new ids. */
-function repoint(value: unknown, path: Path, ids: Map<string, string>): Edit[] {
-  if (Array.isArray(value)) return value.flatMap((item, index) => repoint(item, [...path, index], ids));
-  if (isPlainObject(value)) return Object.keys(value).flatMap((key) => repoint(value[key], [...path, key], ids));
-  if (typeof value !== 'string') return [];
-  const member = (start: string, id = '') =>
-    /^[\p{L}_][\p{L}\p{N}_]*$/u.test(id) ? start + id : `${start.replace(/(?<!\?)\.$/, '')}['${id}']`;
-  const inCode = (code: string) =>
-    code.replace(STEP_REFERENCE, (all, dotted, id, quoted) =>
-      ids.has(id ?? quoted) ? member(dotted ?? 'steps.', ids.get(id ?? quoted)) : all,
-    );
-  const text = path.at(-1) === 'code' ? inCode(value) : value.replace(/\$\{\{.*?\}\}(?!\})/gs, inCode);
-  return text === value ? [] : [{ op: 'set', path, value: text }];
-}
-
-export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: string): Change {
-  const path = [...stepPath, 'id'];
-  if (id === '') return { edits: [{ op: 'remove', path }] };
-  const step = asMap(valueAt(data, stepPath));
-  const old = asText(step.id);
-  // Branches of a switch may share an id, and then later steps still mean the other one.
-  const shared = idsIn(flow.steps).filter((other) => other === old).length > 1;
-  const uses = shared ? [] : repoint(valueAt(data, flow.path), flow.path, new Map([[old, id]]));
-  return { edits: [...uses, { op: 'set', path, value: id, before: Object.keys(step) }] };
-}
-
-export function renameConnection(flows: Flow[], old: string, name: string): Change {
-  const uses = allSteps(flows.flatMap((flow) => flow.steps)).flatMap(({ form, value, path }): Edit[] =>
-    form && asMap(value[form.name]).connection === old
-      ? [{ op: 'set', path: [...path, form.name, 'connection'], value: name }]
-      : [],
-  );
-  return { edits: [{ op: 'rename', path: ['connections', old], key: name }, ...uses] };
-}
-
 export function duplicateStep(flow: Flow, step: StepOutline): Change {
   const depth = step.path.length - 1;
   const copy = step.path.with(depth, Number(step.path[depth]) + 1);
@@ -102,7 +66,11 @@ export function duplicateStep(flow: Flow, step: StepOutline): Change {
     return [{ op: 'set', path: [...copy, ...path.slice(copy.length), 'id'], value: ids.get(value.id) }];
   });
   return {
-    edits: [{ op: 'copy', from: step.path, to: copy }, ...renames, ...repoint(step.value, copy, ids)],
+    edits: [
+      { op: 'copy', from: step.path, to: copy },
+      ...renames,
+      ...rewriteScripts(step.value, copy, renameMembers('steps', ids)),
+    ],
     select: copy,
   };
 }

@@ -3,10 +3,23 @@ import { isPlainObject, type PlainObject } from '../../../../src/base/plain-obje
 import type { Path } from '../../../../src/base/source-place.ts';
 import { applyEdits, faultIn } from '../../../../src/definition/edit/apply-edits.ts';
 import type { Edit } from '../../../../src/definition/edit/edit.ts';
+import { renamedTools } from '../../../../src/definition/edit/renamed-tools.ts';
 import { YamlText } from '../../../../src/definition/edit/yaml-text.ts';
+
+/** What has been typed into a field but cannot go into the text yet, such as JSON with a bracket missing. */
+export interface Unfinished {
+  typed: unknown;
+  fault: string;
+  /** The value that it is meant to replace. */
+  over?: unknown;
+}
 
 export interface DraftState {
   source: string;
+  /** The saved text that `source` was made from. A save goes through only while the file still has it. */
+  base: string;
+  /** By field, each with its label and the node whose form has it. */
+  unfinished: ReadonlyMap<string, Unfinished & { label: string; node: Path }>;
   /** What the text says, or said when it was last readable. */
   data: PlainObject;
   /** The text is not a YAML map, so only the YAML view can change it. */
@@ -17,16 +30,20 @@ export interface DraftState {
 }
 
 /** Edits or a whole new text, and what to select afterwards. */
-export type Change = ({ edits: Edit[] } | { source: string }) & { select?: Path };
+export type Change = ({ edits: Edit[] } | { source: string; base?: string }) & { select?: Path };
 
 type MakeChange = (state: DraftState) => Change | undefined;
 
-type Moment = Pick<DraftState, 'source' | 'selected'>;
+/** Undo brings back the base with the text: an older text on a newer base would erase what was saved in between. */
+type Moment = Pick<DraftState, 'source' | 'base' | 'selected'>;
 
 const TYPING_PAUSE_MS = 150;
 /** Typing in one field is one step of undo, until it rests for this long. */
 const UNDO_PAUSE_MS = 1500;
 const UNDO_STEPS = 200;
+
+export const hasUnsavedWork = ({ source, base, unfinished }: DraftState): boolean =>
+  source !== base || unfinished.size > 0;
 
 export function readData(source: string): PlainObject | undefined {
   const text = YamlText.of(source.replace(/^\uFEFF/, ''));
@@ -40,6 +57,8 @@ export class Draft {
   readonly #listeners = new Set<() => void>();
   readonly #onRefused: (message: string) => void;
   #expected: Promise<unknown> | undefined;
+  /** The keys that each tool has had. */
+  readonly #formerKeys = new Map<string, string[]>();
   #past: Moment[] = [];
   #future: Moment[] = [];
   #waiting: { field: string; make: MakeChange; timer: ReturnType<typeof setTimeout> } | undefined;
@@ -47,7 +66,16 @@ export class Draft {
 
   constructor(source: string, selected: Path, onRefused: (message: string) => void) {
     const data = readData(source);
-    this.#state = { source, data: data ?? {}, unreadable: !data, selected, canUndo: false, canRedo: false };
+    this.#state = {
+      source,
+      base: source,
+      unfinished: new Map(),
+      data: data ?? {},
+      unreadable: !data,
+      selected,
+      canUndo: false,
+      canRedo: false,
+    };
     this.#onRefused = onRefused;
   }
 
@@ -98,6 +126,47 @@ export class Draft {
     this.#waiting = { field, make, timer: setTimeout(() => this.settled(), TYPING_PAUSE_MS) };
   }
 
+  /** Replaces the text with one that was made from the saved text `base`. */
+  load(source: string, base = source): void {
+    this.change(() => ({ source, base }));
+    if (this.#state.base !== base) this.#publish({ ...this.#state, base });
+  }
+
+  /** Takes what the file holds now, unless that would replace work. */
+  follow(saved: string): void {
+    const { source, base } = this.settled();
+    if (source === base || source === saved) this.load(saved);
+  }
+
+  /** Notes that this editor has saved `source` over `base`. Undoing that is then a change like any other. */
+  published(source: string, base: string): void {
+    const rebased = <Held extends Moment>(moment: Held): Held =>
+      moment.base === base ? { ...moment, base: source } : moment;
+    const state = this.settled();
+    this.#past = this.#past.map(rebased);
+    this.#future = this.#future.map(rebased);
+    this.#publish(rebased(state));
+  }
+
+  setUnfinished(field: string, entry: (Unfinished & { label: string; node: Path }) | undefined): void {
+    if (!entry && !this.#state.unfinished.has(field)) return;
+    const unfinished = new Map(this.settled().unfinished);
+    if (entry) unfinished.set(field, entry);
+    else unfinished.delete(field);
+    this.#publish({ ...this.#state, unfinished });
+  }
+
+  /** The present key of each tool that has been renamed here, by its earlier keys. The texts alone may not show that. */
+  renamedTools(): Record<string, string> {
+    const { tools } = this.#state.data;
+    const keys = isPlainObject(tools) ? Object.keys(tools) : [];
+    return Object.fromEntries(
+      keys.flatMap((key) =>
+        (this.#formerKeys.get(key) ?? []).filter((old) => !keys.includes(old)).map((old) => [old, key]),
+      ),
+    );
+  }
+
   undo(): void {
     this.#travel('undo');
   }
@@ -107,16 +176,16 @@ export class Draft {
   }
 
   #travel(direction: 'undo' | 'redo'): void {
-    const { source, selected } = this.settled();
+    const { source, base, selected } = this.settled();
     const [from, to] = direction === 'undo' ? [this.#past, this.#future] : [this.#future, this.#past];
     const moment = from.pop();
     if (!moment) return;
-    to.push({ source, selected });
+    to.push({ source, base, selected });
     this.#show(moment);
   }
 
   #commit(make: MakeChange, continues: boolean): boolean {
-    const { source, selected } = this.#state;
+    const { source, base, selected } = this.#state;
     const change = make(this.#state);
     if (!change) return false;
     let next: string;
@@ -129,17 +198,24 @@ export class Draft {
       return false;
     }
     if (next === source) return false;
-    if (!continues) this.#past = [...this.#past.slice(1 - UNDO_STEPS), { source, selected }];
+    if (!continues) this.#past = [...this.#past.slice(1 - UNDO_STEPS), { source, base, selected }];
     this.#future = [];
-    this.#show({ source: next, selected: change.select ?? selected });
+    this.#show({
+      source: next,
+      base: ('base' in change ? change.base : undefined) ?? base,
+      selected: change.select ?? selected,
+    });
     return true;
   }
 
   #show(moment: Moment): void {
     const data = readData(moment.source);
     this.#lastTyped = undefined;
+    for (const [old, key] of renamedTools(this.#state.data, data))
+      this.#formerKeys.set(key, [...(this.#formerKeys.get(old) ?? []), old]);
     this.#publish({
       ...moment,
+      unfinished: this.#state.unfinished,
       data: data ?? this.#state.data,
       unreadable: !data,
       canUndo: this.#past.length > 0,

@@ -127,7 +127,8 @@ export function sightAt(steps: StepOutline[], path: Path): Sight {
   return sight;
 }
 
-function variableOf({ form, value }: StepOutline): string | undefined {
+/** The name of a loop's item. */
+export function variableOf({ form, value }: StepOutline): string | undefined {
   const setting = form?.settings.properties?.as;
   return form && setting && String(asMap(value[form.name]).as ?? setting.default);
 }

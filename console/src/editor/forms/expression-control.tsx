@@ -11,13 +11,20 @@ import { cn } from '../../ui/cn.ts';
 import { CodeEditor, codeBoxClass } from '../code/code-editor.tsx';
 import { completeReferences } from '../code/completions.ts';
 import { markExpressions } from '../code/look.ts';
+import { oneLine } from '../code/one-line.ts';
 import { useDebounced, useEditor } from '../editor-context.ts';
 import { type FormScope, useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
 
 const LANGUAGES = { template: () => markExpressions, code: () => javascript({ typescript: true }), sql };
 
+/** Settings that hold prose. Any other text has one line, unless the file gives it more. */
+const PROSE = /^(result|prompt|system|message|text|body)$/;
+const ADDRESS = /^(path|url|uri|http|tokenUrl|postgres|mysql)$/;
+
 interface ExpressionProps {
+  /** The setting's key. */
+  name: string;
   label: string;
   value: string;
   onChange(text: string): void;
@@ -27,7 +34,7 @@ interface ExpressionProps {
 }
 
 /** Text with `${{ }}` in it, code or SQL: completed as it is typed, and previewed with the last run's values. */
-export function ExpressionControl({ language = 'template', ...props }: ExpressionProps) {
+export function ExpressionControl({ name, language = 'template', ...props }: ExpressionProps) {
   const text = useFormText();
   const { known, preview } = useFormScope();
   const { readOnly } = useEditor();
@@ -36,10 +43,14 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
   useEffect(() => {
     latestKnown.current = known;
   });
+  const isTemplate = language === 'template';
+  const isOneLine = isTemplate && !PROSE.test(name);
+  const isAddress = ADDRESS.test(name);
   const extensions = useMemo(
     () => [
       LANGUAGES[language](),
       EditorView.lineWrapping,
+      isOneLine ? oneLine(isAddress) : [],
       tooltips({ position: 'fixed' }),
       keymap.of([{ key: 'Tab', run: acceptCompletion }]),
       language === 'sql'
@@ -49,7 +60,7 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
             override: [(at) => completeReferences(at, latestKnown.current, language === 'code')],
           }),
     ],
-    [language],
+    [language, isOneLine, isAddress],
   );
 
   function insertExpression() {
@@ -63,7 +74,6 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
     startCompletion(editor);
   }
 
-  const isTemplate = language === 'template';
   return (
     <div className="group/field relative min-w-0">
       <CodeEditor
@@ -71,7 +81,10 @@ export function ExpressionControl({ language = 'template', ...props }: Expressio
         onChange={readOnly ? undefined : props.onChange}
         ref={view}
         extensions={extensions}
-        className={cn(codeBoxClass, !isTemplate && '[&_.cm-content]:min-h-28!')}
+        className={cn(
+          codeBoxClass,
+          !isOneLine && (isTemplate ? '[&_.cm-content]:min-h-16!' : '[&_.cm-content]:min-h-28!'),
+        )}
       />
       {isTemplate && !readOnly && (
         <IconButton

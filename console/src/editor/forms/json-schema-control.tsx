@@ -5,6 +5,7 @@ import { IconButton } from '../../ui/button.tsx';
 import { Checkbox, Input } from '../../ui/field.tsx';
 import { Select } from '../../ui/select.tsx';
 import { DataEditor } from '../code/data-editor.tsx';
+import { useUnfinished } from '../editor-context.ts';
 import { fitsTable, withField, withFieldRenamed, withoutField, withRequired, withType } from './field-table.ts';
 import type { ControlProps } from './form-scope.ts';
 import { AddButton } from './map-rows.tsx';
@@ -113,7 +114,7 @@ function FieldTable({ value: schema, onChange }: ControlProps<PlainObject>) {
 /** A JSON Schema as a table of fields, or as raw JSON when it says more than a table can. */
 export function JsonSchemaControl(props: ControlProps) {
   const text = useFormText();
-  const [chosen, setChosen] = useState<'fields' | 'json'>('fields');
+  const [chosen, setChosen] = useState<'fields' | 'json'>(useUnfinished(props.label)[0] ? 'json' : 'fields');
   const modes = fitsTable(props.value) ? (['fields', 'json'] as const) : (['json'] as const);
   const mode = modes.length > 1 ? chosen : 'json';
   const typeJson = (value: unknown) => {

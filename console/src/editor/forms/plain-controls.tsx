@@ -1,10 +1,12 @@
 import { useState } from 'react';
+import { exactNumber, writeJson } from '../../../../src/base/exact-json.ts';
+import { sameValue } from '../../../../src/definition/edit/edit-value.ts';
 import { Input } from '../../ui/field.tsx';
 import { Select } from '../../ui/select.tsx';
 import type { ControlProps } from './form-scope.ts';
 import { useFormText } from './messages.ts';
 
-const asWord = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+const asWord = (value: unknown): string => (typeof value === 'string' ? value : writeJson(value));
 
 export function NumberControl({ label, value, onChange, fallback }: ControlProps & { fallback?: unknown }) {
   // "1." and "1.50" are numbers that would not be written back the way they were typed.
@@ -15,10 +17,10 @@ export function NumberControl({ label, value, onChange, fallback }: ControlProps
       step="any"
       aria-label={label}
       placeholder={fallback === undefined ? undefined : String(fallback)}
-      value={typed !== '' && Number(typed) === value ? typed : String(value ?? '')}
+      value={typed !== '' && sameValue(exactNumber(typed), value) ? typed : String(value ?? '')}
       onChange={({ target }) => {
         setTyped(target.value);
-        onChange(target.value === '' ? undefined : Number(target.value));
+        onChange(target.value === '' ? undefined : exactNumber(target.value));
       }}
     />
   );
@@ -33,14 +35,15 @@ interface ChoiceProps extends ControlProps {
 
 export function ChoiceControl({ label, value, onChange, choices, required, unset }: ChoiceProps) {
   const text = useFormText();
-  const all = value === undefined || choices.includes(value) ? choices : [...choices, value];
+  const isChosen = (choice: unknown) => sameValue(choice, value);
+  const all = value === undefined || choices.some(isChosen) ? choices : [...choices, value];
   const word = (choice: unknown) => (typeof choice === 'boolean' ? text[choice ? 'yes' : 'no'] : asWord(choice));
   const options = all.map((choice, index) => ({ value: String(index), label: word(choice) }));
   return (
     <Select
       label={label}
       placeholder={text.choose}
-      value={String(all.indexOf(value))}
+      value={String(all.findIndex(isChosen))}
       options={required ? options : [{ value: '-1', label: unset ?? text.notSet }, ...options]}
       onChange={(index) => onChange(all[Number(index)])}
     />

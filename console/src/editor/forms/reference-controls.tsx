@@ -18,10 +18,10 @@ export const OpenConnectionContext = createContext<(name: string) => void>(() =>
 export function ConnectionControl({ type, ...props }: ControlProps & { type: string | undefined; required?: boolean }) {
   const text = useFormText();
   const { connectionKinds } = useEditorText();
-  const { draft, state, forms } = useEditor();
+  const { draft, state, forms, newConnections } = useEditor();
   const open = useContext(OpenConnectionContext);
   const names = connectionsOfType(state.data, type, forms);
-  const kinds = forms.connections.filter((form) => form.type === type);
+  const kinds = newConnections.filter((form) => form.type === type);
   const [only] = kinds.length === 1 ? kinds : [];
 
   function create(form: ConnectionForm) {
@@ -49,9 +49,8 @@ export function ConnectionControl({ type, ...props }: ControlProps & { type: str
           onClick={() => open(String(props.value))}
         />
       )}
-      {only ? (
-        button
-      ) : (
+      {only && button}
+      {kinds.length > 1 && (
         <Menu trigger={button} onCloseAutoFocus={(event) => event.preventDefault()}>
           {kinds.map((form) => (
             <MenuItem key={form.key} onSelect={() => create(form)}>

@@ -2,6 +2,7 @@ import { ListPlus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import { isNested, sameValue } from '../../../../src/definition/edit/edit-value.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Input, Textarea } from '../../ui/field.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
@@ -17,7 +18,7 @@ import { ConnectionControl, ToolControl } from './reference-controls.tsx';
 import { asList, asMap, blankOf, choicesOf, converted, entrySchema, variantFor, variantsOf } from './schema-shapes.ts';
 import { Setting, useLabel } from './setting.tsx';
 import { TextControl } from './text-control.tsx';
-import { ValueControl } from './value-control.tsx';
+import { Scalar, ValueControl } from './value-control.tsx';
 
 // Forms are generated from the schemas that check the file, so a new step kind needs no code here.
 
@@ -128,6 +129,7 @@ function VariantControl({ schema, ...props }: SchemaControlProps & { required?: 
   const text = useFormText();
   const labelOf = useLabel();
   const [chosen, setChosen] = useState(0);
+  const [left, setLeft] = useState<{ was: unknown; became: unknown }>();
   const variants = variantsOf(schema);
   const isEmpty = props.value === undefined || props.value === '';
   const variant = isEmpty ? (variants[chosen] ?? schema) : variantFor(schema, props.value);
@@ -139,7 +141,12 @@ function VariantControl({ schema, ...props }: SchemaControlProps & { required?: 
 
   function choose(index: string) {
     setChosen(Number(index));
-    props.onChange(converted(props.value, variants[Number(index)] ?? schema));
+    // A short form cannot hold all of a long one, so going there and back must not go through `converted`.
+    const isReturn =
+      left && variants[Number(index)] === variantFor(schema, left.was) && sameValue(left.became, props.value);
+    const became = isReturn ? left.was : converted(props.value, variants[Number(index)] ?? schema);
+    setLeft({ was: props.value, became });
+    props.onChange(became);
   }
 
   const options = variants.map((each, index) => ({ value: String(index), label: nameOf(each) }));
@@ -166,7 +173,6 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
     value: String(value ?? ''),
     onChange: (typed: string) => onChange(typed || undefined),
   };
-  const isNested = typeof value === 'object' && value !== null;
   const setFilled = (next: object) => onChange(Object.keys(next).length > 0 || required ? next : undefined);
 
   if (schema.field === 'value' || schema.field === 'map')
@@ -191,17 +197,18 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
   if (schema.properties) {
     return <Group schema={schema} value={asMap(value)} onChange={setFilled} />;
   }
-  if (isNested || schema.type === 'object') return <DataEditor language="yaml" {...props} />;
+  if (isNested(value) || schema.type === 'object') return <DataEditor language="yaml" {...props} />;
   if (schema.field === 'connection')
     return <ConnectionControl {...props} type={schema.connectionType} required={required} />;
   if (schema.field === 'tool') return <ToolControl {...asText} />;
   if (schema.field === 'code' || schema.field === 'sql')
-    return <ExpressionControl {...asText} language={schema.field} />;
+    return <ExpressionControl {...asText} name={name} language={schema.field} />;
   const choices = choicesOf(schema);
   if (choices) return <ChoiceControl {...props} choices={choices} unset={text.default} required={required} />;
   const isExpression = String(value).includes('${{');
   if ((schema.type === 'number' || schema.type === 'integer') && !isExpression)
     return <NumberControl {...props} fallback={schema.default} />;
+  if (schema.field === undefined && typeof schema.type !== 'string') return <Scalar {...props} />;
   const isTemplate = schema.field === 'template' || schema.field === 'condition' || variablePrefix !== undefined;
   if (isTemplate) return <TextControl {...asText} name={name} secret={schema.field === 'secret'} />;
   const Text = LONG_TEXT.test(name) ? Textarea : Input;

@@ -1,4 +1,5 @@
 import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
+import { ExactNumber } from '../../../../src/base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
 
 export const asMap = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});
@@ -17,6 +18,7 @@ export function variantsOf(schema: FormSchema): FormSchema[] {
 }
 
 function fits(schema: FormSchema, value: unknown): boolean {
+  if (value instanceof ExactNumber) return fits(schema, 0);
   if (Array.isArray(schema.type)) return schema.type.includes(typeof value);
   if (schema.type === 'integer') return typeof value === 'number';
   if (schema.type === 'array' || Array.isArray(value)) return schema.type === 'array' && Array.isArray(value);

@@ -1,14 +1,15 @@
 import { KeyRound } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { variablesIn } from '../../../../src/api/editor/variables-in.ts';
+import { messageOf } from '../../../../src/base/errors.ts';
+import { splitScheme } from '../../../../src/definition/edit/credentials.ts';
 import { looksRandom, namesSecret } from '../../../../src/importers/mcp/secret-signs.ts';
 import { useAction } from '../../api/hooks.ts';
-import { Button } from '../../ui/button.tsx';
 import { cn } from '../../ui/cn.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Field, Input } from '../../ui/field.tsx';
 import { useCommon } from '../../ui/messages.ts';
-import { useEditor } from '../editor-context.ts';
+import { useEditor, useUnfinished } from '../editor-context.ts';
 import { ExpressionControl } from './expression-control.tsx';
 import { useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
@@ -32,42 +33,55 @@ interface TextProps {
 /** Text that may hold expressions. In a connection or a service, a secret goes to .env and only its name to the file. */
 export function TextControl({ name, secret, ...props }: TextProps) {
   const { variablePrefix } = useFormScope();
-  if (variablePrefix === undefined) return <ExpressionControl {...props} />;
-  return (
-    <EnvText
-      name={`${variablePrefix}_${name}`}
-      secret={secret || SECRET_SETTING.test(name) || namesSecret(name)}
-      {...props}
-    />
-  );
+  if (variablePrefix === undefined) return <ExpressionControl {...props} name={name} />;
+  return <EnvText name={name} secret={secret || SECRET_SETTING.test(name) || namesSecret(name)} {...props} />;
 }
 
-function EnvText({ name, secret, ...props }: TextProps) {
+function EnvText({ secret, ...props }: TextProps) {
   const text = useFormText();
-  const { draft } = useEditor();
-  const [typed, setTyped] = useState('');
+  const { draft, isAdmin } = useEditor();
+  const name = `${useFormScope().variablePrefix}_${props.name}`;
+  const [unstored, setUnstored] = useUnfinished(props.label);
+  const [typed, setTyped] = useState(String(unstored?.typed ?? ''));
   const [edited, setEdited] = useState(false);
   const storing = useAction('POST /api/editor/variables', { refresh: [...REFRESHED] });
+  const isStoring = useRef(false);
   const latest = useRef(props);
   useEffect(() => {
     latest.current = props;
   });
 
-  function store(whole: string) {
-    if (whole === '' || storing.isPending) return;
-    setEdited(false);
-    const finish = (written: string) => {
-      latest.current.onChange(written);
+  async function storeNow(whole: string) {
+    const [scheme, value] = splitScheme(whole);
+    try {
+      const isWritten = whole.includes('${{') || value === '';
+      const stored = isWritten ? undefined : await storing.mutateAsync({ body: { name, value } });
+      setUnstored(undefined);
+      // The form may be gone, and then this change knows nothing of one that is still waiting.
+      draft.settled();
+      latest.current.onChange(stored ? `${scheme}\${{ env.${stored.name} }}` : whole);
       setTyped('');
       storing.reset();
-    };
-    if (whole.includes('${{')) return finish(whole);
-    // The scheme stays in the file, so that the token alone is masked wherever it turns up.
-    const [, scheme = '', value = whole] = /^((?:Bearer|Basic|Token) )(.+)$/.exec(whole) ?? [];
-    draft.expect(
-      storing.mutateAsync({ body: { name, value } }).then((stored) => finish(`${scheme}\${{ env.${stored.name} }}`)),
-    );
+    } catch (error) {
+      if (latest.current.value === '') setUnstored({ typed: whole, fault: messageOf(error) });
+    } finally {
+      isStoring.current = false;
+    }
   }
+
+  function store(whole: string) {
+    if (whole === '') setUnstored(undefined);
+    if (whole === '' || isStoring.current || !isAdmin) return;
+    isStoring.current = true;
+    setEdited(false);
+    draft.expect(storeNow(whole));
+  }
+
+  const exposed = !props.value.includes('${{') && (secret || holdsSecret(props.value));
+  const unsent = props.value === '' ? typed : edited && exposed ? props.value : '';
+  // A field that is removed while it has the focus, as when Escape closes its dialog, gets no blur.
+  const leave = useEffectEvent(() => void (unsent && store(unsent)));
+  useEffect(() => () => leave(), []);
 
   if (secret && props.value === '') {
     return (
@@ -77,7 +91,8 @@ function EnvText({ name, secret, ...props }: TextProps) {
           autoComplete="new-password"
           data-own-undo
           aria-label={props.label}
-          placeholder={props.placeholder}
+          disabled={!isAdmin}
+          placeholder={isAdmin ? props.placeholder : text.secretByAdmin}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
           onBlur={() => document.hasFocus() && store(typed)}
@@ -94,14 +109,13 @@ function EnvText({ name, secret, ...props }: TextProps) {
             store(typed);
           }}
         />
-        <p className="mt-1 flex items-center gap-1 text-[11px] text-muted">
+        <p className={cn('mt-1 flex items-center gap-1 text-[11px]', unstored ? 'text-danger' : 'text-muted')}>
           <KeyRound className="size-3!" />
-          {text.goesToEnv}
+          {unstored?.fault ?? text.goesToEnv}
         </p>
       </div>
     );
   }
-  const exposed = !props.value.includes('${{') && (secret || holdsSecret(props.value));
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <ExpressionControl
@@ -110,13 +124,8 @@ function EnvText({ name, secret, ...props }: TextProps) {
           setEdited(true);
           props.onChange(next);
         }}
-        onBlur={() => edited && exposed && document.hasFocus() && store(props.value)}
+        onBlur={() => document.hasFocus() && store(unsent)}
       />
-      {exposed && (
-        <Button size="sm" icon={KeyRound} className="self-start text-warn" onClick={() => store(props.value)}>
-          {text.moveToEnv}
-        </Button>
-      )}
       {variablesIn(props.value).map((variable) => (
         <Variable key={variable} name={variable} optional={props.value.includes('??')} />
       ))}
@@ -127,6 +136,7 @@ function EnvText({ name, secret, ...props }: TextProps) {
 function Variable({ name, optional }: { name: string; optional: boolean }) {
   const text = useFormText();
   const common = useCommon();
+  const { isAdmin } = useEditor();
   const isSet = Object.hasOwn(useFormScope().known.env ?? {}, name);
   const [value, setValue] = useState<string>();
   const close = () => setValue(undefined);
@@ -137,14 +147,16 @@ function Variable({ name, optional }: { name: string; optional: boolean }) {
       <span className="truncate" title={name}>
         {isSet ? text.variableSet : text.variableUnset}
       </span>
-      <button
-        type="button"
-        aria-label={text.setVariable(name)}
-        className="shrink-0 text-accent-ink hover:underline"
-        onClick={() => setValue('')}
-      >
-        {isSet ? text.replace : text.setValue}
-      </button>
+      {isAdmin && (
+        <button
+          type="button"
+          aria-label={text.setVariable(name)}
+          className="shrink-0 text-accent-ink hover:underline"
+          onClick={() => setValue('')}
+        >
+          {isSet ? text.replace : text.setValue}
+        </button>
+      )}
       {value !== undefined && (
         <FormDialog
           title={text.setVariable(name)}

@@ -1,28 +1,43 @@
 import { useState } from 'react';
+import { writeJson } from '../../../../src/base/exact-json.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isNested, sameValue } from '../../../../src/definition/edit/edit-value.ts';
 import { DataEditor } from '../code/data-editor.tsx';
+import { useUnfinished } from '../editor-context.ts';
 import type { ControlProps } from './form-scope.ts';
 import { MapRows } from './map-rows.tsx';
 import { useFormText } from './messages.ts';
 import { ModeSwitch } from './mode-switch.tsx';
+import { staysText, typedValue } from './scalar-text.ts';
 import { asMap } from './schema-shapes.ts';
 import { TextControl } from './text-control.tsx';
 
-/** As in YAML, `5` and `true` are not text. `007` and `1.50` stay text, since they would not come back as typed. */
-function typedValue(text: string): unknown {
-  if (text === 'true' || text === 'false') return text === 'true';
-  return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
-}
+/** Text, a number or a boolean. Where the same characters could be either, it says which they are. */
+export function Scalar({ value, onChange, ...props }: ControlProps) {
+  const text = useFormText();
+  const shown = String(value ?? '');
+  const [editing, setEditing] = useState<{ shown: string; isText: boolean }>();
+  const isAmbiguous = typedValue(shown) !== shown;
+  const isText = isAmbiguous ? typeof value === 'string' : editing?.shown === shown ? editing.isText : staysText(value);
 
-const isNested = (value: unknown): boolean => typeof value === 'object' && value !== null;
+  function write(typed: string, asText: boolean) {
+    setEditing({ shown: typed, isText: asText });
+    onChange(typed === '' ? undefined : asText ? typed : typedValue(typed));
+  }
 
-function Scalar({ value, onChange, ...props }: ControlProps) {
+  const other = typeof typedValue(shown) === 'boolean' ? 'boolean' : 'number';
   return (
-    <TextControl
-      {...props}
-      value={String(value ?? '')}
-      onChange={(text) => onChange(text === '' ? undefined : typedValue(text))}
-    />
+    <div className="min-w-0">
+      <TextControl {...props} value={shown} onChange={(typed) => write(typed, isText)} />
+      {isAmbiguous && (
+        <p className="mt-1 flex gap-1 px-0.5 text-[11px] text-muted">
+          {text.valueIs[isText ? 'text' : other]}
+          <button type="button" className="text-accent-ink hover:underline" onClick={() => write(shown, !isText)}>
+            {text.makeIt[isText ? other : 'text']}
+          </button>
+        </p>
+      )}
+    </div>
   );
 }
 
@@ -35,33 +50,37 @@ function Entry(props: ControlProps) {
 const MODES = ['text', 'fields', 'yaml'] as const;
 type Mode = (typeof MODES)[number];
 
-/** Any value with expressions in it: as text, as named fields, or as YAML. */
+/** Any value with expressions in it: as text, as named fields, or as YAML. Switching changes only what is shown. */
 export function ValueControl({ startAs, ...props }: ControlProps & { startAs: 'text' | 'fields' }) {
   const text = useFormText();
   const { value } = props;
-  const [chosen, setChosen] = useState<Mode>();
+  const [unfinished] = useUnfinished(props.label);
+  const [chosen, setChosen] = useState<{ mode: Mode; over?: unknown } | undefined>(unfinished && { mode: 'yaml' });
   const isEmpty = value === undefined || value === null || value === '';
   const natural = isPlainObject(value) ? 'fields' : isNested(value) ? 'yaml' : 'text';
-  const mode = chosen === 'yaml' ? chosen : isEmpty ? (chosen ?? startAs) : natural;
-
-  function choose(next: Mode) {
-    setChosen(next);
-    if (next !== 'yaml' && next !== natural && !isEmpty) props.onChange(undefined);
-  }
+  const holds = chosen && (chosen.mode === 'yaml' || isEmpty || sameValue(chosen.over, value));
+  const mode = holds ? chosen.mode : isEmpty ? startAs : natural;
+  const fits = isEmpty || mode === 'yaml' || mode === natural;
 
   return (
     <>
       <ModeSwitch
         label={props.label}
         value={mode}
-        onChange={choose}
+        onChange={(next) => setChosen({ mode: next, over: value })}
         options={MODES.map((each) => ({ value: each, label: text.modes[each] }))}
       />
-      {mode === 'text' && <Scalar {...props} />}
+      {mode === 'text' && <Scalar {...props} value={fits ? value : undefined} />}
       {mode === 'fields' && (
         <MapRows {...props} value={asMap(value)} blank="" control={(entry) => <Entry {...entry} />} />
       )}
       {mode === 'yaml' && <DataEditor language="yaml" {...props} />}
+      {!fits && (
+        <p className="wrap-anywhere line-clamp-3 text-muted text-xs">
+          {text.staysUntilReplaced}{' '}
+          <code className="text-[11px]">{typeof value === 'string' ? value : writeJson(value)}</code>
+        </p>
+      )}
     </>
   );
 }

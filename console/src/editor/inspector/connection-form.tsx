@@ -1,13 +1,12 @@
-import { useMutation } from '@tanstack/react-query';
 import { PlugZap } from 'lucide-react';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { api } from '../../api/client.ts';
-import { useApi } from '../../api/hooks.ts';
+import { useApi, useSingleMutation } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Field } from '../../ui/field.tsx';
 import { Notice } from '../../ui/states.tsx';
-import { renameConnection } from '../draft/changes.ts';
-import { useEditor } from '../editor-context.ts';
+import { renameConnection } from '../draft/renames.ts';
+import { EditorContext, useEditor } from '../editor-context.ts';
 import { FormScopeContext } from '../forms/form-scope.ts';
 import { useFormText } from '../forms/messages.ts';
 import { NameInput } from '../forms/name-input.tsx';
@@ -26,14 +25,39 @@ export function EnvScope({ owner, name, children }: { owner: string; name: strin
   return <FormScopeContext value={scope}>{children}</FormScopeContext>;
 }
 
+/** Shows a form that only an admin can change. */
+export function AdminOnly({ applies = true, children }: { applies?: boolean; children: ReactNode }) {
+  const text = useFormText();
+  const editor = useEditor();
+  const locked = applies && !editor.isAdmin && !editor.readOnly;
+  return (
+    <EditorContext value={locked ? { ...editor, readOnly: true } : editor}>
+      {locked && <Notice>{text.adminOnly}</Notice>}
+      <fieldset disabled={locked} className="flex min-w-0 flex-col gap-4">
+        {children}
+      </fieldset>
+    </EditorContext>
+  );
+}
+
+const BEYOND_EDITORS = ['auth', 'ca', 'clientCertificate'];
+
 const scrollTo = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
 
 export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(name: string): void }) {
   const text = useFormText();
-  const { id, draft, state, flows, forms } = useEditor();
+  const { id, draft, state, flows, forms, isAdmin, newConnections } = useEditor();
   const [value, onChange] = useNodeValue(['connections', name]);
   const form = forms.connections.find(({ key }) => key in value);
-  const test = useMutation({
+  // Judged as the form opens, so that it cannot lock while someone types in it.
+  const [needsAdmin] = useState(
+    () =>
+      !form ||
+      !newConnections.includes(form) ||
+      BEYOND_EDITORS.some((key) => key in value) ||
+      JSON.stringify(value).includes('${{'),
+  );
+  const test = useSingleMutation({
     async mutationFn() {
       const settings = asMap(asMap((await draft.final()).data.connections)[name]);
       return api('POST /api/editor/files/:id/test-connection', { params: { id }, body: { name, settings } });
@@ -51,10 +75,20 @@ export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(na
   };
   return (
     <EnvScope owner="connection" name={name}>
-      <Field label={text.name}>
-        <NameInput value={name} taken={Object.keys(asMap(state.data.connections))} onRename={rename} />
-      </Field>
-      {form && <SchemaForm schema={form.settings} value={value} onChange={change} offer={['auth', 'headers']} />}
+      <AdminOnly applies={needsAdmin}>
+        <Field label={text.name}>
+          <NameInput value={name} taken={Object.keys(asMap(state.data.connections))} onRename={rename} />
+        </Field>
+        {form && (
+          <SchemaForm
+            schema={form.settings}
+            value={value}
+            onChange={change}
+            offer={['auth', 'headers']}
+            omit={isAdmin || needsAdmin ? [] : BEYOND_EDITORS}
+          />
+        )}
+      </AdminOnly>
       <hr />
       <Button icon={PlugZap} busy={test.isPending} className="self-start" onClick={() => test.mutate()}>
         {text.testConnection}

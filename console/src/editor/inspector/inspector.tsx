@@ -14,6 +14,7 @@ import { OpenConnectionContext } from '../forms/reference-controls.tsx';
 import { asMap } from '../forms/schema-shapes.ts';
 import { Prose, SettingProblems } from '../forms/setting.tsx';
 import { useEditorText } from '../messages.ts';
+import { CredentialNotice } from '../saving/credential-notice.tsx';
 import { ConnectionForm } from './connection-form.tsx';
 import { IncludeForm, ServiceForm, TriggerForm } from './server-forms.tsx';
 import { settingAt } from './setting-at.ts';
@@ -110,6 +111,7 @@ export function Inspector() {
           </div>
           {!readOnly && <DeleteButton />}
         </header>
+        <CredentialNotice ofSelected className="mb-4 text-xs [&>svg]:mt-0" />
         <OpenConnectionContext value={setConnection}>
           <fieldset onKeyDown={backToCanvas} data-form disabled={readOnly} className="flex min-w-0 flex-col gap-4">
             <SettingProblems value={own}>{subject.form}</SettingProblems>
@@ -130,6 +132,8 @@ export function Inspector() {
           title={text.kinds.connection ?? ''}
           description={summaries.connection}
           onClose={close}
+          // What is typed is in the draft already, and a secret is stored as the dialog closes.
+          unsaved={false}
           footer={
             <Button variant="primary" onClick={close}>
               {common.done}

@@ -1,31 +1,41 @@
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { useApi } from '../../api/hooks.ts';
 import { CodeBlock } from '../../ui/copy-button.tsx';
+import { readData } from '../draft/draft.ts';
 import { SECTIONS } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
 import { useFormText } from '../forms/messages.ts';
 import { SchemaForm, SchemaSetting } from '../forms/schema-form.tsx';
 import { variantFor } from '../forms/schema-shapes.ts';
 import { Setting, useLabel } from '../forms/setting.tsx';
-import { EnvScope } from './connection-form.tsx';
+import { AdminOnly, EnvScope } from './connection-form.tsx';
 import { useNodeValue } from './use-node-value.ts';
 
 const OWN_NODES = [...SECTIONS, 'connections', 'service', 'include'];
+const RULES = ['allow', 'toolRules', 'rateLimit', 'sensitive'];
 const MOST_LISTED = 200;
+
+/** An editor cannot make a server public, or change a rule that the saved file has. */
+function beyondEditors(base: string): string[] {
+  const saved = readData(base) ?? {};
+  return [...(saved.access === 'public' ? [] : ['access']), ...RULES.filter((key) => saved[key])];
+}
 
 export function TriggerForm() {
   const text = useFormText();
-  const { forms, url } = useEditor();
+  const { forms, url, state, isAdmin, readOnly } = useEditor();
   const [value, onChange] = useNodeValue([]);
+  const locked = useMemo(() => (isAdmin || readOnly ? [] : beyondEditors(state.base)), [isAdmin, readOnly, state.base]);
+  const others = Object.keys(forms.server.properties ?? {}).filter((key) => !locked.includes(key));
+  const form = { schema: forms.server, value, onChange };
   return (
     <>
-      <SchemaForm
-        schema={forms.server}
-        value={value}
-        onChange={onChange}
-        omit={OWN_NODES}
-        offer={['name', 'description', 'access']}
-      />
+      <SchemaForm {...form} omit={[...OWN_NODES, ...locked]} offer={['name', 'description', 'access']} />
+      {locked.length > 0 && (
+        <AdminOnly>
+          <SchemaForm {...form} omit={others} offer={locked} />
+        </AdminOnly>
+      )}
       <hr className="-mx-4" />
       <Setting name="address" label={text.address}>
         <CodeBlock text={url} />
@@ -63,7 +73,9 @@ export function ServiceForm() {
   );
   return (
     <EnvScope owner="service" name="">
-      <SchemaForm schema={variantFor(forms.service, value)} value={value} onChange={onChange} offer={offer} />
+      <AdminOnly>
+        <SchemaForm schema={variantFor(forms.service, value)} value={value} onChange={onChange} offer={offer} />
+      </AdminOnly>
       <BorrowedTools />
     </EnvScope>
   );

@@ -1,26 +1,31 @@
 import { Link } from 'lucide-react';
+import { useMemo } from 'react';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import { Button } from '../../ui/button.tsx';
 import { Field } from '../../ui/field.tsx';
-import { renameStep } from '../draft/changes.ts';
-import { allSteps, type Flow, RESULT_KEYS, type StepOutline } from '../draft/outline.ts';
+import { allSteps, type Flow, RESULT_KEYS, type StepOutline, variableOf } from '../draft/outline.ts';
+import { followArgumentRename, renameFlow, renameLoopItem, renameStep, takenInLoop } from '../draft/renames.ts';
 import { useEditor } from '../editor-context.ts';
 import { useFormScope } from '../forms/form-scope.ts';
 import { useFormText } from '../forms/messages.ts';
 import { NameInput } from '../forms/name-input.tsx';
 import { SchemaForm, SchemaSetting } from '../forms/schema-form.tsx';
 import { asMap, asText } from '../forms/schema-shapes.ts';
-import { useLabel } from '../forms/setting.tsx';
+import { Setting, useLabel } from '../forms/setting.tsx';
 import { useNodeValue } from './use-node-value.ts';
+
+/** A keyword is left out, since renaming the item to one, even on the way to a longer name, would break its uses. */
+const VARIABLE_NAME =
+  /^(?!(await|break|case|catch|class|const|continue|default|delete|do|else|enum|export|extends|false|finally|for|function|if|import|in|instanceof|let|new|null|return|super|switch|this|throw|true|try|typeof|var|void|while|with|yield)$)[A-Za-z_]\w*$/;
 
 export function FlowForm({ flow }: { flow: Flow }) {
   const text = useFormText();
-  const { draft, state, forms, checked } = useEditor();
-  const [value, onChange] = useNodeValue(flow.path);
+  const { id, draft, state, forms, checked } = useEditor();
   const published = flow.section === 'tools' ? checked?.names[flow.key] : undefined;
+  const tool = { server: id, names: [flow.key, published ?? flow.key] };
+  const [value, onChange] = useNodeValue(flow.path, (data, before) => followArgumentRename(data, flow, tool, before));
   const isNew = /^new_[a-z]+(_\d+)?$/.test(flow.key);
-  const rename = (key: string) =>
-    draft.change(() => ({ edits: [{ op: 'rename', path: flow.path, key }], select: [flow.section, key] }));
+  const rename = (key: string) => draft.change(({ data }) => renameFlow(data, flow, tool, key));
   return (
     <>
       <Field label={text.name} hint={published && published !== flow.key ? text.publishedAs(published) : undefined}>
@@ -82,6 +87,23 @@ function BindPlaceholders({ settings, onChange }: { settings: PlainObject; onCha
   );
 }
 
+function LoopItem({ loop }: { loop: StepOutline }) {
+  const { draft } = useEditor();
+  const label = useLabel()('as');
+  const taken = useMemo(() => takenInLoop(loop), [loop]);
+  return (
+    <Setting name="as" label={label} description={loop.form?.settings.properties?.as?.description}>
+      <NameInput
+        aria-label={label}
+        value={variableOf(loop) ?? ''}
+        taken={taken}
+        shape={VARIABLE_NAME}
+        onRename={(name) => draft.change(({ data }) => renameLoopItem(data, loop, name))}
+      />
+    </Setting>
+  );
+}
+
 /** Of a request's many settings, those that it most likely needs. */
 function usualForRequest(settings: PlainObject): string[] {
   const lacksBody = /^P/.test(asText(settings.method)) && !['form', 'multipart', 'body'].some((key) => key in settings);
@@ -112,12 +134,14 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
           onRename={(next) => draft.change(({ data }) => renameStep(data, flow, step.path, next))}
         />
       </Field>
+      {variableOf(step) !== undefined && <LoopItem loop={step} />}
       {form.settings.properties ? (
         <SchemaForm
           schema={form.settings}
           value={settings}
           onChange={setSettings}
           offer={offer}
+          omit={['as']}
           extras={{ query: form.name === 'sql' && <BindPlaceholders settings={settings} onChange={setSettings} /> }}
         />
       ) : (

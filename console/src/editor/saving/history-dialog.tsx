@@ -1,8 +1,8 @@
-import { keepPreviousData, useMutation } from '@tanstack/react-query';
+import { keepPreviousData } from '@tanstack/react-query';
 import { ArchiveRestore, History } from 'lucide-react';
 import { useState } from 'react';
 import { toast } from 'sonner';
-import { useApi } from '../../api/hooks.ts';
+import { useApi, useSingleMutation } from '../../api/hooks.ts';
 import type { ApiResult } from '../../api/types.ts';
 import { useFormat } from '../../i18n/format.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -14,6 +14,7 @@ import { Segmented } from '../../ui/tabs.tsx';
 import { DiffView } from '../code/diff-view.tsx';
 import { useEditor } from '../editor-context.ts';
 import { useSavingText } from './messages.ts';
+import { RefusalNotice } from './notices.tsx';
 import type { FileLink } from './use-file.ts';
 
 interface HistoryProps {
@@ -30,7 +31,7 @@ function Versions({
 }: HistoryProps & { versions: ApiResult<'GET /api/editor/files/:id/versions'> }) {
   const text = useSavingText();
   const format = useFormat();
-  const { id, state, readOnly } = useEditor();
+  const { id, draft, state, readOnly } = useEditor();
   const [chosen, setChosen] = useState(versions[0]?.version ?? 1);
   const [against, setAgainst] = useState<'previous' | 'current'>('previous');
   const shown = useApi(
@@ -38,15 +39,28 @@ function Versions({
     { params: { id, version: String(chosen) } },
     { staleTime: Infinity, placeholderData: keepPreviousData },
   );
-  const restoring = useMutation({
+  const nameOf = (version: number) => (version < 0 ? text.copy : text.version(version));
+  const { data: checked } = useApi(
+    'POST /api/editor/files/:id/check',
+    { params: { id }, body: { source: shown.data?.source ?? '' } },
+    { enabled: !readOnly && shown.data !== undefined, gcTime: 0 },
+  );
+  const fault = checked?.problems.find(({ severity }) => severity === 'error');
+  const restoring = useSingleMutation({
     mutationFn: (source: string) => file.save(source),
-    onSuccess(version, source) {
-      if (version === undefined) return onConflict();
-      file.adopt(source);
-      toast.success(text.restored(chosen, version));
+    onSuccess(saved, source) {
+      if (!saved) return onConflict();
+      draft.load(source);
+      toast.success(chosen < 0 ? text.published(saved.version) : text.restored(chosen, saved.version));
       onClose();
     },
   });
+
+  function openAsDraft(source: string) {
+    draft.change(() => ({ source }));
+    onClose();
+  }
+
   return (
     <div className="flex h-[60vh] gap-4">
       <ul aria-label={text.history} className="w-56 shrink-0 overflow-y-auto">
@@ -62,11 +76,11 @@ function Versions({
               )}
             >
               <span className="flex items-center justify-between font-medium">
-                {text.version(version)}
+                {nameOf(version)}
                 {version === file.saved.version && <Badge tone="ok">{text.live}</Badge>}
               </span>
               <span className="block truncate text-muted text-xs">
-                {format.dayTime(createdAt)} · {author ?? text.fromFile}
+                {format.dayTime(createdAt)} · {author ?? (version < 0 ? text.neverLive : text.fromFile)}
               </span>
             </button>
           </li>
@@ -76,7 +90,7 @@ function Versions({
         <Loaded query={shown}>
           {({ source, previous }) => (
             <>
-              <div className="flex justify-between">
+              <div className="flex flex-wrap justify-between gap-2">
                 <Segmented<'previous' | 'current'>
                   label={text.compare}
                   value={against}
@@ -86,18 +100,41 @@ function Versions({
                     { value: 'current', label: text.whatRestoringChanges },
                   ]}
                 />
-                <Button
-                  variant="primary"
-                  icon={ArchiveRestore}
-                  busy={restoring.isPending}
-                  disabled={readOnly || shown.isPlaceholderData || source === file.saved.source}
-                  onClick={() => restoring.mutate(source)}
-                >
-                  {text.restore}
-                </Button>
+                {!readOnly && (
+                  <div className="flex gap-2">
+                    <Button
+                      disabled={shown.isPlaceholderData || source === state.source}
+                      onClick={() => openAsDraft(source)}
+                    >
+                      {text.openAsDraft}
+                    </Button>
+                    <Button
+                      variant="primary"
+                      icon={ArchiveRestore}
+                      busy={restoring.isPending}
+                      disabled={
+                        shown.isPlaceholderData ||
+                        source === file.saved.source ||
+                        !checked ||
+                        !!fault ||
+                        !!checked.saveRefusal
+                      }
+                      onClick={() => restoring.mutate(source)}
+                    >
+                      {text.restore}
+                    </Button>
+                  </div>
+                )}
               </div>
               {restoring.error && <Notice tone="danger">{restoring.error.message}</Notice>}
-              {state.source !== file.base && <Notice tone="warn">{text.restoreReplacesDraft}</Notice>}
+              {fault && (
+                <Notice tone="warn">
+                  {text.cannotRestore} {fault.message}
+                </Notice>
+              )}
+              {checked?.saveRefusal && <RefusalNotice refusal={checked.saveRefusal} />}
+              {state.source !== state.base && <Notice tone="warn">{text.restoreReplacesDraft}</Notice>}
+              {file.saved.broken && !readOnly && <Notice>{text.restoreKeepsCopy}</Notice>}
               <DiffView
                 label={text.changes}
                 before={against === 'previous' ? previous : (file.saved.source ?? '')}

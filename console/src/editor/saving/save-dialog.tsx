@@ -1,50 +1,60 @@
-import { useMutation } from '@tanstack/react-query';
 import { Coins } from 'lucide-react';
-import { useEffect, useRef } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { toast } from 'sonner';
-import type { Problem } from '../../../../src/definition/problems.ts';
-import { useApi } from '../../api/hooks.ts';
+import type { Path } from '../../../../src/base/source-place.ts';
+import { useApi, useSingleMutation } from '../../api/hooks.ts';
 import { useFormat } from '../../i18n/format.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
+import { Checkbox } from '../../ui/field.tsx';
 import { useCommon } from '../../ui/messages.ts';
 import { Notice } from '../../ui/states.tsx';
 import { DiffView } from '../code/diff-view.tsx';
 import { useEditor } from '../editor-context.ts';
 import { ProblemList } from '../problem-list.tsx';
+import { CredentialNotice } from './credential-notice.tsx';
 import { useSavingText } from './messages.ts';
+import { RefusalNotice, UnfinishedNotices } from './notices.tsx';
 import type { FileLink } from './use-file.ts';
 
 interface SaveDialogProps {
   file: FileLink;
   onClose(): void;
   onConflict(): void;
-  onProblem(problem: Problem): void;
+  /** Shows the setting at this path. */
+  onShow(path: Path, view?: 'settings'): void;
 }
 
 /** Saving publishes, so it first shows what changes and what `check` has to say. */
-export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogProps) {
+export function SaveDialog({ file, onClose, onConflict, onShow }: SaveDialogProps) {
   const text = useSavingText();
   const format = useFormat();
   const common = useCommon();
-  const {
-    id,
-    state: { source },
-  } = useEditor();
-  const review = useApi('POST /api/editor/files/:id/review', { params: { id }, body: { source } }, { gcTime: 0 });
-  const saving = useMutation({
-    mutationFn: () => file.save(source),
-    onSuccess(version) {
-      if (version === undefined) return onConflict();
-      toast.success(text.published(version));
+  const { id, draft, state } = useEditor();
+  const { source } = state;
+  const [followRenames, setFollowRenames] = useState(true);
+  const renamed = draft.renamedTools();
+  const review = useApi(
+    'POST /api/editor/files/:id/review',
+    { params: { id }, body: { source, renamed } },
+    { gcTime: 0 },
+  );
+  const { problems = [], dependents = [], cost, refusal } = review.data ?? {};
+  const updatable = dependents.filter((dependent) => dependent.updatable);
+  const saving = useSingleMutation({
+    mutationFn: () => file.save(source, followRenames && updatable.length > 0 ? renamed : undefined),
+    onSuccess(saved) {
+      if (!saved) return onConflict();
+      toast.success(text.published(saved.version));
+      for (const other of saved.notUpdated)
+        toast.error(text.notUpdated(other.id, other.message), { duration: Infinity, closeButton: true });
       onClose();
     },
   });
-  const problems = review.data?.problems ?? [];
-  const cost = review.data?.cost;
   const broken = problems.some(({ severity }) => severity === 'error');
+  const blocked = broken || refusal !== undefined || state.unfinished.size > 0;
   const error = saving.error ?? review.error;
-  const ready = !review.isPending && !broken;
+  const ready = !review.isPending && !blocked;
   const publish = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     if (ready) publish.current?.focus();
@@ -58,7 +68,7 @@ export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogP
         type="submit"
         variant="primary"
         busy={review.isPending || saving.isPending}
-        disabled={broken}
+        disabled={blocked}
       >
         {text.publish}
       </Button>
@@ -70,17 +80,41 @@ export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogP
       title={text.saveTitle}
       description={text.saveHint(id)}
       onClose={onClose}
-      onSubmit={() => saving.mutate()}
+      onSubmit={() => ready && saving.mutate()}
       footer={footer}
     >
       {error && <Notice tone="danger">{error.message}</Notice>}
+      <UnfinishedNotices onShow={onShow} />
+      {refusal && <RefusalNotice refusal={refusal} />}
       {broken && <Notice tone="danger">{text.fixFirst}</Notice>}
-      {review.data && problems.length === 0 && <Notice tone="ok">{text.noProblems}</Notice>}
+      <CredentialNotice />
+      {review.data && !blocked && problems.length + dependents.length === 0 && (
+        <Notice tone="ok">{text.noProblems}</Notice>
+      )}
       {problems.length > 0 && (
         <ProblemList
           problems={problems}
-          onChoose={onProblem}
+          onChoose={({ path }) => onShow(path)}
           className="max-h-48 overflow-y-auto rounded-lg border p-1"
+        />
+      )}
+      {dependents
+        .filter((dependent) => !dependent.updatable || !followRenames)
+        .map((dependent) => (
+          <Notice key={dependent.id} tone="warn">
+            {text.breaksServer(dependent.id, dependent.references.map(({ from }) => from).join(', '))}
+          </Notice>
+        ))}
+      {updatable.length > 0 && (
+        <Checkbox
+          label={text.followRenames(
+            updatable.map((dependent) => dependent.id).join(', '),
+            [
+              ...new Set(updatable.flatMap(({ references }) => references.map(({ from, to }) => `${from} → ${to}`))),
+            ].join(', '),
+          )}
+          checked={followRenames}
+          onChange={setFollowRenames}
         />
       )}
       {cost && cost.tools > 0 && (
@@ -89,7 +123,12 @@ export function SaveDialog({ file, onClose, onConflict, onProblem }: SaveDialogP
           {text.cost(format.number(cost.tokens), cost.listed)} {cost.partial && text.costIsPartial}
         </p>
       )}
-      <DiffView label={text.changes} before={file.base ?? ''} after={source} className="[&_.cm-editor]:max-h-[40vh]" />
+      <DiffView
+        label={text.changes}
+        before={file.removed ? '' : state.base}
+        after={source}
+        className="[&_.cm-editor]:max-h-[40vh]"
+      />
     </Dialog>
   );
 }

@@ -1,0 +1,26 @@
+import { merge } from 'node-diff3';
+import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { sameValue } from '../../../../src/definition/edit/edit-value.ts';
+import { valueAt } from '../../../../src/definition/edit/paths.ts';
+
+const BOM = /^\uFEFF/;
+const linesOf = (text: string): string[] => text.replace(BOM, '').split(/\r?\n/);
+
+/** Both sides' changes to `base`. Lines that both changed are kept twice, between marks that carry the `labels`. */
+export function mergeTexts(mine: string, base: string, theirs: string, labels: { mine: string; theirs: string }) {
+  const label = { a: labels.mine, b: labels.theirs };
+  const { conflict, result } = merge(linesOf(mine), linesOf(base), linesOf(theirs), { label });
+  return { conflict, source: (BOM.exec(theirs)?.[0] ?? '') + result.join(theirs.includes('\r\n') ? '\r\n' : '\n') };
+}
+
+/** `current` with the change from `base` to `changed`. Where both changed one setting, `changed` wins. */
+export function mergeValues(changed: unknown, base: unknown, current: unknown): unknown {
+  if (sameValue(current, base)) return changed;
+  if (sameValue(changed, base)) return current;
+  if (!isPlainObject(changed) || !isPlainObject(current)) return changed;
+  const entries = Object.keys({ ...changed, ...current }).map((key) => [
+    key,
+    mergeValues(valueAt(changed, [key]), valueAt(base, [key]), valueAt(current, [key])),
+  ]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,120 @@
+import { matchesGlob } from '../../../../src/base/glob.ts';
+import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { Path } from '../../../../src/base/source-place.ts';
+import type { Edit } from '../../../../src/definition/edit/edit.ts';
+import { sameValue } from '../../../../src/definition/edit/edit-value.ts';
+import { parentOf, startsWith, valueAt } from '../../../../src/definition/edit/paths.ts';
+import { toolReferences } from '../../../../src/definition/edit/tool-references.ts';
+import { asList, asMap, asText } from '../forms/schema-shapes.ts';
+import type { Change } from './draft.ts';
+import { allSteps, type Flow, type StepOutline, variableOf } from './outline.ts';
+import { renameMembers, renameVariable, rewriteScripts, variablesUsed } from './script-names.ts';
+
+// A rename takes along everything in the file that uses the old name.
+
+/** How `call` steps and rules name a tool: its server's id, then its key and the name that it is published under. */
+export interface ToolNames {
+  server: string;
+  names: string[];
+}
+
+/** The one name that differs between two lists that are otherwise the same. */
+export function renameBetween(before: string[], after: string[]): [old: string, name: string] | undefined {
+  const changed = before.flatMap((old, index) =>
+    old === after[index] ? [] : [[old, after[index]] as [string, string]],
+  );
+  return before.length === after.length && changed.length === 1 ? changed[0] : undefined;
+}
+
+export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: string): Change {
+  const path = [...stepPath, 'id'];
+  if (id === '') return { edits: [{ op: 'remove', path }] };
+  const step = asMap(valueAt(data, stepPath));
+  const old = asText(step.id);
+  // Branches of a switch may share an id, and then later steps still mean the other one.
+  const shared = allSteps(flow.steps).filter(({ value }) => value.id === old).length > 1;
+  const uses = shared
+    ? []
+    : rewriteScripts(valueAt(data, flow.path), flow.path, renameMembers('steps', new Map([[old, id]])));
+  return { edits: [...uses, { op: 'set', path, value: id, before: Object.keys(step) }] };
+}
+
+export function renameConnection(flows: Flow[], old: string, name: string): Change {
+  const uses = allSteps(flows.flatMap((flow) => flow.steps)).flatMap(({ form, value, path }): Edit[] =>
+    form && asMap(value[form.name]).connection === old
+      ? [{ op: 'set', path: [...path, form.name, 'connection'], value: name }]
+      : [],
+  );
+  return { edits: [{ op: 'rename', path: ['connections', old], key: name }, ...uses] };
+}
+
+/** Names that a loop's item cannot take, since the steps inside already mean something else by them. */
+export const takenInLoop = (loop: StepOutline): string[] => [
+  ...variablesUsed(loop.branches.map(({ steps }) => steps.map(({ value }) => value))),
+  ...allSteps([loop]).flatMap((step) => variableOf(step) ?? []),
+  ...['args', 'steps', 'request', 'caller', 'env'],
+];
+
+export function renameLoopItem(data: PlainObject, loop: StepOutline, name: string): Change {
+  const old = variableOf(loop) ?? '';
+  const inner = allSteps([loop]).slice(1);
+  const shadowed = inner.filter((step) => variableOf(step) === old).flatMap(({ branches }) => branches);
+  const uses = loop.branches
+    .flatMap(({ path }) => rewriteScripts(valueAt(data, path), path, renameVariable(old, name)))
+    .filter((edit) => 'path' in edit && !shadowed.some(({ path }) => startsWith(edit.path, path)));
+  const path = [...loop.path, loop.form?.name ?? '', 'as'];
+  return { edits: [...uses, { op: 'set', path, value: name, before: ['concurrency', 'steps'] }] };
+}
+
+const callsOf = (data: PlainObject, { server, names }: ToolNames): Path[] =>
+  toolReferences(data)
+    .filter(({ reference }) => names.some((name) => reference === `${server}/${name}`))
+    .map(({ path }) => path);
+
+export function renameFlow(data: PlainObject, flow: Flow, tool: ToolNames, key: string): Change {
+  const calls = flow.section === 'tools' ? callsOf(data, tool) : [];
+  const rules = Object.keys(asMap(data.toolRules));
+  const rule = rules.includes(key) ? undefined : rules.find((pattern) => tool.names.includes(pattern));
+  const edits: Edit[] = [
+    ...calls.map((path): Edit => ({ op: 'set', path, value: `${tool.server}/${key}` })),
+    ...(rule === undefined ? [] : [{ op: 'rename', path: ['toolRules', rule], key } as const]),
+    { op: 'rename', path: flow.path, key },
+  ];
+  return { edits, select: [flow.section, key] };
+}
+
+const argumentsIn = (flow: unknown): PlainObject =>
+  asMap(valueAt(flow, ['input', 'properties']) ?? valueAt(flow, ['arguments']));
+
+/** A field that was masked in records under its old name stays masked. */
+function keepSensitive(data: PlainObject, flow: Flow, tool: ToolNames, old: string, name: string): Edit[] {
+  const isOld = (field: unknown) => String(field).toLowerCase() === old.toLowerCase();
+  const own = asList(valueAt(data, [...flow.path, 'sensitive']));
+  const rules = Object.entries(asMap(data.toolRules)).filter(([glob]) =>
+    tool.names.some((each) => matchesGlob(glob, each)),
+  );
+  const shared = [data, ...rules.map(([, rule]) => asMap(rule))].flatMap(({ sensitive }) => asList(sensitive));
+  if (![...own, ...shared].some(isOld)) return [];
+  const value = [...own.filter((field) => !isOld(field)), name];
+  return [{ op: 'set', path: [...flow.path, 'sensitive'], value, before: ['steps', 'result'] }];
+}
+
+/** What else must change when a tool's or a prompt's own settings go from `before` to what `data` has. */
+export function followArgumentRename(data: PlainObject, flow: Flow, tool: ToolNames, before: unknown): Edit[] {
+  const after = valueAt(data, flow.path);
+  const [was, is] = [argumentsIn(before), argumentsIn(after)];
+  const [old, name] = renameBetween(Object.keys(was), Object.keys(is)) ?? [];
+  if (old === undefined || name === undefined || !sameValue(was[old], is[name])) return [];
+  const [inArgs, inRequest] = [
+    renameMembers('args', new Map([[old, name]])),
+    renameMembers('request.params.arguments', new Map([[old, name]])),
+  ];
+  const given = (flow.section === 'tools' ? callsOf(data, tool) : [])
+    .map((path) => [...parentOf(path), 'args'])
+    .filter((path) => old in asMap(valueAt(data, path)) && !(name in asMap(valueAt(data, path))));
+  return [
+    ...rewriteScripts(after, flow.path, (code) => inRequest(inArgs(code))),
+    ...given.map((path): Edit => ({ op: 'rename', path: [...path, old], key: name })),
+    ...keepSensitive(data, flow, tool, old, name),
+  ];
+}
