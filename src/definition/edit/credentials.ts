@@ -23,6 +23,8 @@ const DOUBTFUL_NAME = /(key|appid|sig|signature|session|sessionid|sid)$/i;
 const IDENTIFIER_NAME = /(id|match|version|hash|digest|md5|sha\d*|traceparent|tenant|account|project|organization)$/i;
 const TOKEN_PREFIX =
   /^((sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|ntn|hf|tvly|pb)[-_][\w-]{16,}|eyJ[\w-]{8,}\.[\w-]+\.)/;
+/** A switch, or the file that holds the secret. */
+const HARMLESS_VALUE = /^(true|false|yes|no|on|off|none|[01])$|^(\.{0,2}\/|~\/|[A-Z]:\\).*\.[a-z\d]{2,5}$/i;
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey)(?: +|$)/i;
 const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/@\s:]*:([^/\s]+)@/i;
 const EXPRESSIONS = /\$\{\{.*?\}\}(?!\})/gs;
@@ -46,7 +48,7 @@ function secretIn(name: string, value: unknown, place: Place): string | undefine
   if (text.includes('${{')) return secretInUrl(text);
   if (/^cookie$/i.test(name)) return secretAmong(text.split(/; */), 'header');
   const [scheme, token] = splitScheme(text);
-  if (token === '' || HARMLESS_NAME.test(name)) return undefined;
+  if (token === '' || HARMLESS_NAME.test(name) || HARMLESS_VALUE.test(token)) return undefined;
   const mayBeRandom = DOUBTFUL_NAME.test(name) || (place === 'header' && !IDENTIFIER_NAME.test(name));
   const isSecret =
     SECRET_NAME.test(name) ||

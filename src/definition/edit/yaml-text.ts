@@ -15,6 +15,7 @@ import {
 } from 'yaml';
 import { ExactNumber, exactNumber } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
+import { settleNumber } from '../yaml-numbers.ts';
 
 export type Collection = YAMLMap | YAMLSeq;
 
@@ -143,15 +144,18 @@ export class YamlText {
   }
 }
 
-/** As when a file loads: a long number keeps its digits, and `01234` or `0x10`, which JSON has no way to write, is text. */
+/** As when a file loads: a long number keeps its digits, and one such as `01234` its spelling. */
 function readNumbersAsWritten(document: Document): void {
   visit(document, {
-    Scalar(role, scalar) {
+    Scalar(role, scalar, ancestors) {
       const { value, source = '' } = scalar;
-      if (typeof value !== 'number') return;
-      const exact = /^(\+|-?0[\dxo])/.test(source) ? source : exactNumber(source);
-      if (exact instanceof ExactNumber) scalar.value = role === 'key' ? source : exact;
-      else if (typeof exact === 'string' && Number.isFinite(value)) scalar.value = source;
+      if (typeof value !== 'number' || source === String(value) || !Number.isFinite(value)) return;
+      const exact = exactNumber(source);
+      if (role !== 'key' && exact instanceof ExactNumber && exact.digits === source) scalar.value = exact;
+      else {
+        const path = ancestors.filter(isPair).map(({ key }) => String(key));
+        settleNumber(scalar, { path, isKey: role === 'key', type: undefined });
+      }
     },
   });
 }

@@ -41,6 +41,8 @@ const theme = EditorView.theme({
     fontSize: '12px',
   },
   '.cm-foldPlaceholder, .cm-collapsedLines': { background: colour('subtle'), color: colour('muted'), border: 'none' },
+  // The library's own marks are in few fonts.
+  '.cm-collapsedLines::before, .cm-collapsedLines::after': { display: 'none' },
   '&.cm-merge-b .cm-changedLine': { background: colour('ok-soft') },
   '.cm-deletedChunk': { background: colour('danger-soft'), paddingLeft: '10px' },
 });

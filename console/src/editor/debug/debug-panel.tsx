@@ -39,7 +39,9 @@ function Obstacles({ debug, onShow }: Pick<DebugPanelProps, 'debug' | 'onShow'>)
         <Notice tone="warn">{text.notJson([...unfinishedArguments.entries.keys()].join(', '))}</Notice>
       )}
       <UnfinishedNotices onShow={onShow} />
-      {checked?.debugRefusal && <RefusalNotice refusal={checked.debugRefusal} />}
+      {checked?.debugRefusal && checked.debugRefusal !== checked.saveRefusal && (
+        <RefusalNotice refusal={checked.debugRefusal} />
+      )}
       {recordedCaller && !isAdmin && <Notice>{text.runsAsYou(recordedCaller.name ?? recordedCaller.id)}</Notice>}
       {isDenied && <Notice tone="warn">{text.notForCaller(run.caller.name ?? run.caller.id)}</Notice>}
     </div>
@@ -74,7 +76,7 @@ export function DebugPanel({ debug, trace, onShow, onClose }: DebugPanelProps) {
   const { tool, tools, busy, refusal } = debug;
   return (
     <section aria-label={text.debug} className="flex h-[44%] min-h-56 shrink-0 flex-col border-t bg-surface">
-      <header className="flex min-h-11 shrink-0 flex-wrap items-center gap-2 border-b px-3 py-1.5">
+      <header className="@container flex h-11 shrink-0 items-center gap-2 border-b px-3">
         <Select
           label={text.tool}
           placeholder={text.tool}
@@ -100,16 +102,18 @@ export function DebugPanel({ debug, trace, onShow, onClose }: DebugPanelProps) {
             {text.stop}
           </Button>
         )}
-        <div role="status" className="ml-auto flex min-w-0 items-center gap-2 text-muted text-xs">
+        <div role="status" className="ml-auto flex shrink-0 items-center gap-2 text-muted text-xs">
           {run && !busy && !refusal && (
             <>
               <Badge dot tone={outcomeOf(run.status).tone}>
                 {statuses[run.status]}
               </Badge>
               {run.durationMs !== null && (
-                <span className="whitespace-nowrap tabular-nums">{format.duration(run.durationMs)}</span>
+                <span className="@max-xl:hidden whitespace-nowrap tabular-nums">{format.duration(run.durationMs)}</span>
               )}
-              {!run.debug && run.version !== null && <span className="truncate">{text.recordedOn(run.version)}</span>}
+              {!run.debug && run.version !== null && (
+                <span className="@max-2xl:sr-only">{text.recordedOn(run.version)}</span>
+              )}
               <LinkButton size="sm" variant="ghost" icon={ExternalLink} to={`/runs/${run.id}`} target="_blank">
                 {text.record}
               </LinkButton>

@@ -208,7 +208,7 @@ function Control({ schema, required, ...props }: SchemaControlProps & { required
   const isExpression = String(value).includes('${{');
   if ((schema.type === 'number' || schema.type === 'integer') && !isExpression)
     return <NumberControl {...props} fallback={schema.default} />;
-  if (schema.field === undefined && typeof schema.type !== 'string') return <Scalar {...props} />;
+  if (schema.field === undefined && schema.type === undefined) return <Scalar {...props} />;
   const isTemplate = schema.field === 'template' || schema.field === 'condition' || variablePrefix !== undefined;
   if (isTemplate) return <TextControl {...asText} name={name} secret={schema.field === 'secret'} />;
   const Text = LONG_TEXT.test(name) ? Textarea : Input;

@@ -51,7 +51,9 @@ function Versions({
     onSuccess(saved, source) {
       if (!saved) return onConflict();
       draft.load(source);
-      toast.success(chosen < 0 ? text.published(saved.version) : text.restored(chosen, saved.version));
+      toast.success(
+        chosen < 0 || chosen === saved.version ? text.published(saved.version) : text.restored(chosen, saved.version),
+      );
       onClose();
     },
   });

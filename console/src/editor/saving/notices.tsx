@@ -44,7 +44,7 @@ export function UnfinishedNotices({ onShow }: { onShow(path: Path, view: 'settin
 /** What stands between the draft and the file, above the canvas. */
 export function Banners({ file, onReview }: { file: FileLink; onReview(): void }) {
   const text = useSavingText();
-  const { state, checked, readOnly } = useEditor();
+  const { checked, readOnly } = useEditor();
   const review = (
     <Button size="sm" onClick={onReview}>
       {text.review}
@@ -62,9 +62,7 @@ export function Banners({ file, onReview }: { file: FileLink; onReview(): void }
           {text.removed}
         </Notice>
       )}
-      {checked?.saveRefusal && state.source !== state.base && (
-        <RefusalNotice refusal={checked.saveRefusal} className={BANNER} />
-      )}
+      {checked?.saveRefusal && <RefusalNotice refusal={checked.saveRefusal} className={BANNER} />}
     </>
   );
 }
