@@ -19,7 +19,7 @@ export async function openEditor(files, path, options = {}) {
   return { ...served, ...editorOn(page), signInAs, read: (name) => readFileSync(join(served.dir, name), 'utf8') };
 }
 
-function editorOn(page) {
+export function editorOn(page) {
   const canvas = page.getByRole('region', { name: 'Canvas' });
   const dialog = page.getByRole('dialog');
   const button = (name, within = page) => within.getByRole('button', { name, exact: true });
