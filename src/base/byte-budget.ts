@@ -1,5 +1,5 @@
 import { PatchbayError } from './errors.ts';
-import { parsedWeight, ValueWeight } from './json-weight.ts';
+import { parsedWeight, Scales, type Weight } from './json-weight.ts';
 import { type Limits, raiseLimit } from './limits.ts';
 import { formatBytes } from './quantities.ts';
 import { Shares } from './shares.ts';
@@ -23,6 +23,7 @@ interface Account {
   caller: string;
   /** How many have yet to call `release`. */
   users: number;
+  scales: Scales | undefined;
 }
 
 /**
@@ -38,7 +39,7 @@ export class Allowance {
   #ended = false;
 
   static open(limits: Limits, caller: string): Allowance {
-    return new Allowance({ limits, caller, users: 1 }, undefined);
+    return new Allowance({ limits, caller, users: 1, scales: undefined }, undefined);
   }
 
   private constructor(account: Account, parent: Allowance | undefined) {
@@ -68,7 +69,8 @@ export class Allowance {
 
   /** For a value that has been made, perhaps of data that was taken already: only what is lacking is taken. */
   cover(value: unknown): void {
-    this.#holdAtLeast(new ValueWeight(value).text * COPIES);
+    const { text, structure } = this.#weigh(value);
+    this.#holdAtLeast(text * COPIES + structure);
   }
 
   /** For work whose data is dropped before the request ends. */
@@ -79,10 +81,11 @@ export class Allowance {
   /** Ends a part. What it took is given back, except for the value that outlives it. */
   end(kept?: unknown): void {
     if (!this.#isOpen()) return;
-    const weight = kept === undefined ? undefined : new ValueWeight(kept);
+    const weight = kept === undefined ? undefined : this.#weigh(kept);
     const copies = weight ? weight.text * COPIES : 0;
     this.#giveBack(this.#held - copies - (weight?.structure ?? 0));
     this.#ended = true;
+    // Its structure is not asked of the parent: a step often passes on objects that are counted already.
     if (this.#parent) this.#parent.#holdAtLeast(copies);
   }
 
@@ -94,6 +97,11 @@ export class Allowance {
 
   release(): void {
     if (--this.#account.users === 0) this.#root.#giveBack(this.#root.#held);
+  }
+
+  #weigh(value: unknown): Weight {
+    this.#account.scales ??= new Scales();
+    return this.#account.scales.weigh(value);
   }
 
   #isOpen(): boolean {
@@ -125,17 +133,4 @@ function refusal(needed: number, limits: Limits): PatchbayError {
   }
   const cause = 'Patchbay has no memory to spare for this data while other requests are in flight. Try again soon.';
   return new PatchbayError('overloaded', `${cause} ${remedy}`, { retryAfterMs: RETRY_AFTER_MS });
-}
-
-/** Until the runner opens allowances itself. */
-export class ByteBudget {
-  readonly #limits: Limits;
-
-  constructor(bytesInFlight: number) {
-    this.#limits = { bytesInFlight } as Limits;
-  }
-
-  open(): Allowance {
-    return Allowance.open(this.#limits, 'runs');
-  }
 }

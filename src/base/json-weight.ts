@@ -74,53 +74,103 @@ const DEEPEST = 1000;
 /** More than any string can hold. A value that contains itself is measured no further. */
 const ENDLESS = 2 ** 30;
 
-/** The size of a value, found without serialising it. */
-export class ValueWeight {
+/** Past this many characters a value is remembered, so that a loop which passes it on does not weigh it each time. */
+const LARGE = 20_000;
+const REMEMBERED_DEPTH = 3;
+
+export interface Weight {
+  /** Of its JSON. */
+  text: number;
   /** Of its objects and lists. */
-  structure = 0;
+  structure: number;
+}
+
+interface Tally {
+  characters: number;
+  structure: number;
+  /** How many of its strings have a character past Latin-1. */
+  wide: number;
+}
+
+/** Finds the size of one request's values without serialising them. */
+export class Scales {
   #characters = 0;
-  #wide = false;
+  #structure = 0;
+  #wide = 0;
+  #objects: WeakMap<object, Tally> | undefined;
+  /** By length, since a string as a key would be kept alive. */
+  #strings: Map<number, Tally> | undefined;
 
-  constructor(value: unknown) {
+  weigh(value: unknown): Weight {
+    this.#characters = this.#structure = this.#wide = 0;
     this.#add(value, 0);
-  }
-
-  /** Of its JSON. One character past Latin-1 makes V8 store every character of a string in two bytes. */
-  get text(): number {
-    return this.#wide ? this.#characters * 2 : this.#characters;
+    // One wide character makes V8 store every character of the JSON in two bytes.
+    return { text: this.#characters * (this.#wide > 0 ? 2 : 1), structure: this.#structure };
   }
 
   #add(value: unknown, depth: number): void {
     this.#characters += 2;
+    if (this.#characters > ENDLESS) return;
     if (typeof value === 'string') this.#addString(value);
-    else if (typeof value !== 'object' || value === null || this.#characters > ENDLESS) return;
-    else if (depth > DEEPEST) this.#characters += ENDLESS;
+    else if (typeof value === 'object' && value !== null) this.#addObject(value, depth);
+  }
+
+  #addTally({ characters, structure, wide }: Tally): void {
+    this.#characters += characters;
+    this.#structure += structure;
+    this.#wide += wide;
+  }
+
+  #addString(text: string): void {
+    if (text.length < LONG_STRING) {
+      this.#characters += text.length;
+      return;
+    }
+    const tally = this.#strings?.get(text.length) ?? tallyOf(text);
+    this.#addTally(tally);
+    if (text.length > LARGE) this.#strings = (this.#strings ?? new Map()).set(text.length, tally);
+  }
+
+  #addObject(value: object, depth: number): void {
+    const known = depth < REMEMBERED_DEPTH && this.#objects?.get(value);
+    if (known) {
+      this.#addTally(known);
+      return;
+    }
+    const characters = this.#characters;
+    const structure = this.#structure;
+    const wide = this.#wide;
+    this.#structure += CONTAINER;
+    if (depth > DEEPEST) this.#characters += ENDLESS;
     else if (ArrayBuffer.isView(value)) this.#characters += value.byteLength;
     else if (Array.isArray(value)) {
-      this.structure += CONTAINER + value.length * SLOT;
+      this.#structure += value.length * SLOT;
       for (const item of value) this.#add(item, depth + 1);
     } else {
-      this.structure += CONTAINER;
       for (const key in value) {
-        this.structure += SLOT;
+        this.#structure += SLOT;
         this.#characters += key.length + 3;
         this.#add((value as Record<string, unknown>)[key], depth + 1);
       }
     }
+    if (depth >= REMEMBERED_DEPTH || this.#characters - characters <= LARGE) return;
+    this.#objects ??= new WeakMap();
+    this.#objects.set(value, {
+      characters: this.#characters - characters,
+      structure: this.#structure - structure,
+      wide: this.#wide - wide,
+    });
   }
+}
 
-  #addString(text: string): void {
-    this.#characters += text.length;
-    if (text.length < LONG_STRING || this.#characters > ENDLESS || !ESCAPED_OR_WIDE.test(text)) return;
-    let added = 0;
-    let allBits = 0;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      allBits |= code;
-      if (code === QUOTE || code === BACKSLASH) added++;
-      else if (code < 32) added += code === 9 || code === 10 || code === 13 ? 1 : 5;
-    }
-    this.#characters += added;
-    this.#wide ||= allBits > 0xff;
+function tallyOf(text: string): Tally {
+  let characters = text.length;
+  let allBits = 0;
+  for (let at = text.search(ESCAPED_OR_WIDE); at >= 0 && at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    allBits |= code;
+    if (code === QUOTE || code === BACKSLASH) characters++;
+    else if (code < 32) characters += code === 9 || code === 10 || code === 13 ? 1 : 5;
   }
+  return { characters, structure: 0, wide: allBits > 0xff ? 1 : 0 };
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { unwatchFile, watchFile } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
@@ -9,6 +10,9 @@ import { raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
 import { type Computed, completionOf, type ResourceShape } from './documents.ts';
 import type { ResourceSource } from './operation.ts';
+import type { Run } from './run.ts';
+
+const WATCH_MS = 1000;
 
 /** Hidden files are never served, so a folder that holds `.env` or `.git` does not give them away. */
 const isHidden = (name: string): boolean => name.startsWith('.');
@@ -20,6 +24,7 @@ export function folderResource(
 ): ResourceSource {
   const prefix = (settings.uri ?? `docs://${name}`).replace(/\/?(\{[^}]*\})?$/, '/');
   const uriTemplate = `${prefix}{+path}`;
+  const pathOf = (uri: string): string => percentDecode(uri.slice(prefix.length));
   const typeOf = (path: string): string | undefined => settings.mimeType ?? mime.getType(path) ?? undefined;
   const files = (): Promise<string[]> =>
     filesUnder(folder).catch(() => {
@@ -44,13 +49,26 @@ export function folderResource(
     },
     async match(uri) {
       if (!uri.startsWith(prefix)) return undefined;
-      const path = percentDecode(uri.slice(prefix.length));
+      const path = pathOf(uri);
       return {
         args: { path },
-        read: { name, run: (_args, run) => read(folder, path, uri, typeOf(path), run.limits.reply) },
+        read: { name, run: (_args, run) => read(folder, path, uri, typeOf(path), run) },
       };
     },
+    watch: (uri, changed) => watch(folder, pathOf(uri), changed),
   };
+}
+
+/** Polls, which also sees a file that an editor replaces, and one on a network share. */
+function watch(folder: string, path: string, changed: () => void): () => void {
+  const watching = fileInside(folder, path).then(
+    (file) => {
+      if (file) watchFile(file, { interval: WATCH_MS, persistent: false }, changed).setMaxListeners(0);
+      return file;
+    },
+    () => undefined,
+  );
+  return () => void watching.then((file) => file && unwatchFile(file, changed));
 }
 
 async function filesUnder(folder: string): Promise<string[]> {
@@ -71,7 +89,7 @@ async function read(
   path: string,
   uri: string,
   mimeType: string | undefined,
-  limit: number,
+  { limits: { reply: limit }, allowance }: Run,
 ): Promise<ReadResourceResult> {
   const file = await fileInside(folder, path).catch(() => undefined);
   const stats = file === undefined ? undefined : await stat(file);
@@ -79,6 +97,7 @@ async function read(
   if (stats.size > limit) {
     throw new PatchbayError('limit_exceeded', `${path} is larger than ${formatBytes(limit)}. ${raiseLimit('reply')}`);
   }
+  allowance.take(stats.size);
   const bytes = await readFile(file);
   const body =
     isUtf8(bytes) && !bytes.includes(0)

@@ -6,7 +6,7 @@ import { TASKS_EXTENSION } from '../catalog/waiting-tools.ts';
 import { capabilitiesIn, missingCapability } from '../engine/client-requests.ts';
 import type { Binding } from './bind-server.ts';
 import { refuse } from './refuse.ts';
-import { LONGEST_URI, providerOf, uriTooLong } from './subscriptions.ts';
+import { LONGEST_URI, originOf, uriTooLong } from './subscriptions.ts';
 import type { TaskRequest } from './tasks.ts';
 import { covered } from './unanswered.ts';
 import { followsTasks, META } from './wire.ts';
@@ -45,7 +45,7 @@ export function bindPreferences(server: Server, binding: Binding): void {
   );
   server.setRequestHandler('resources/subscribe', async ({ params: { uri } }) => {
     if (uri.length > LONGEST_URI) refuse(uriTooLong());
-    if (!(await providerOf(binding, uri).catch(refuse)))
+    if (!(await originOf(binding, uri).catch(refuse)))
       refuse(new PatchbayError('not_found', `There is no resource ${uri.slice(0, 500)}.`), uri);
     return done(preferences().setSubscribed(uri, true));
   });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PatchbayError } from '../base/errors.ts';
 import { Shares } from '../base/shares.ts';
+import { mostConnections } from '../http/connection-limit.ts';
 import type { Exchange } from './exchange.ts';
 
 /** At shutdown a stream may first finish its calls. One whose rights have changed may not. */
@@ -18,7 +19,7 @@ export class OpenStreams {
   add(exchange: Exchange, close: Close): void {
     if (exchange.response.destroyed) return;
     const caller = exchange.identity.caller.id;
-    if (!this.#shares.take(caller, 1, MOST_STREAMS)) {
+    if (!this.#shares.take(caller, 1, Math.min(MOST_STREAMS, (mostConnections() * 2) / 3))) {
       const cause = `This caller has ${this.#shares.heldBy(caller)} streams open, which is its share.`;
       throw new PatchbayError('overloaded', `${cause} Close some, or try again soon.`, { retryAfterMs: 5000 });
     }

@@ -45,12 +45,13 @@ export function listenedTo({ params }: { params?: unknown }): string[] {
   return uris.filter((uri) => typeof uri === 'string');
 }
 
-/** The provider of a resource that this caller may read. */
-export async function providerOf({ runtime, id, identity }: Subscriber, uri: string) {
+/** Where a resource comes from, if this caller may read it. */
+export async function originOf({ runtime, id, identity }: Subscriber, uri: string) {
   const endpoint = runtime.catalog.endpoint(id);
   await endpoint?.ready();
   for (const source of endpoint?.resources(identity) ?? []) {
-    if (await source.match(uri)) return endpoint?.server?.providers.find(({ resources }) => resources.includes(source));
+    if (await source.match(uri))
+      return { source, provider: endpoint?.server?.providers.find(({ resources }) => resources.includes(source)) };
   }
   return undefined;
 }
@@ -61,19 +62,15 @@ export class Subscriptions {
   /** Each with the function that stops its provider watching it. */
   readonly #watched = new Map<string, Promise<(() => void) | undefined>>();
   readonly #stops: (() => void)[];
+  readonly #notify: (uri: string) => void;
   #allowance: Allowance | undefined;
 
   constructor(subscriber: Subscriber, notify: (uri: string) => void) {
     const { runtime, id } = subscriber;
     const { catalog, store } = runtime;
     this.#subscriber = subscriber;
-    const onUpdate = (server: string, uri: string): void => {
-      if (server !== id || !this.#watched.has(uri)) return;
-      providerOf(subscriber, uri).then(
-        (provider) => provider && notify(uri),
-        () => {},
-      );
-    };
+    this.#notify = notify;
+    const onUpdate = (server: string, uri: string): void => void (server === id && this.#changed(uri));
     catalog.events.on('resourceUpdated', onUpdate);
     this.#stops = [
       () => catalog.events.off('resourceUpdated', onUpdate),
@@ -129,10 +126,18 @@ export class Subscriptions {
     this.#allowance = allowance;
   }
 
+  #changed(uri: string): void {
+    if (!this.#watched.has(uri)) return;
+    originOf(this.#subscriber, uri).then(
+      (origin) => origin && this.#notify(uri),
+      () => {},
+    );
+  }
+
   #watch(uri: string): void {
     const before = this.#watched.get(uri);
-    const watching = providerOf(this.#subscriber, uri).then(
-      (provider) => provider?.watchResource?.(uri),
+    const watching = originOf(this.#subscriber, uri).then(
+      (origin) => origin?.source.watch?.(uri, () => this.#changed(uri)) ?? origin?.provider?.watchResource?.(uri),
       () => undefined,
     );
     this.#watched.set(uri, watching);

@@ -2,9 +2,9 @@ import type { Server, ServerResponse } from 'node:http';
 import { Server as NetServer, type Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import type { Limits } from '../base/limits.ts';
-import { closeIfStalled } from './stalls.ts';
+import { mostConnections } from '../http/connection-limit.ts';
+import { closeIfStalled, waitsForClient } from './stalls.ts';
 
-const MOST_CONNECTIONS = 20_000;
 /** How many are looked at to find an idle one. */
 const MOST_LOOKS = 100;
 const SHORT_TURN_MS = 0.2;
@@ -27,7 +27,7 @@ export class OpenConnections {
     server.on('timeout', (socket) => closeIfStalled(socket, this.#open.get(socket), limits));
     server.prependListener('connection', (socket) => {
       server.timeout = limits.stall;
-      if (this.#open.size >= MOST_CONNECTIONS) this.#closeOneIdle();
+      if (this.#open.size >= mostConnections()) this.#closeOneIdle();
       this.#accepted++;
       this.#open.set(socket, undefined);
       socket.once('close', () => this.#open.delete(socket));
@@ -58,13 +58,13 @@ export class OpenConnections {
     }
   }
 
-  /** Nothing says whose an idle connection is, so the oldest makes way. The busy ones are within their callers' shares. */
+  /** Nothing says whose an idle connection is, so the oldest makes way. Calls and streams have their callers' shares. */
   #closeOneIdle(): void {
     let looks = 0;
     for (const [socket, response] of this.#open) {
       if (++looks > MOST_LOOKS) return;
       this.#open.delete(socket);
-      if (response?.writableFinished ?? true) return void socket.destroy();
+      if (waitsForClient(socket, response)) return void socket.destroy();
       this.#open.set(socket, response);
     }
   }

@@ -1,4 +1,5 @@
 import { ANONYMOUS } from '../access/identity.ts';
+import type { Allowance } from '../base/byte-budget.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { type ErrorCode, PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
@@ -46,6 +47,10 @@ export class Forwarded implements Exchange {
     this.run = run;
   }
 
+  get allowance(): Allowance {
+    return this.context.allowance;
+  }
+
   get caller(): { id: string | undefined } {
     const { id } = this.run.call.identity.caller;
     return { id: id === ANONYMOUS.caller.id ? undefined : id };
@@ -74,7 +79,9 @@ export class Forwarder {
     try {
       const first = await this.#supervisor.request(request.method, request.params, call);
       const isFinal = first.resultType !== 'input_required' && !taskIn(first);
-      return withoutWireFields(isFinal ? first : await this.#carryOn(first, request, call));
+      const result = isFinal ? first : await this.#carryOn(first, request, call);
+      context.allowance.cover(result);
+      return withoutWireFields(result);
     } catch (error) {
       throw explain(error, request);
     } finally {

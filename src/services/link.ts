@@ -1,4 +1,5 @@
 import type { Client, JSONRPCMessage, ServerCapabilities, Transport } from '@modelcontextprotocol/client';
+import type { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { InFlight } from '../base/in-flight.ts';
@@ -16,6 +17,8 @@ const LANE_LINGER_MS = 1000;
 /** What goes with a request besides its parameters. */
 export interface Exchange {
   readonly cancellation: Cancellation;
+  /** What its reply is taken from. */
+  readonly allowance?: Allowance;
   readonly headers?: Record<string, string>;
   readonly meta?: PlainObject;
   /** Added to `_meta` on a modern connection only. */
@@ -97,7 +100,7 @@ export class Link {
       let _meta = this.#envelope ? { ...exchange.meta, ...this.#envelope, ...exchange.envelope } : exchange.meta;
       if (onProgress) _meta = { ..._meta, progressToken: id };
       const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? { ...params, _meta } : params };
-      const lane = this.wire.openLane?.();
+      const lane = this.wire.openLane?.(exchange.allowance);
       const sent = lane ? this.#sendOnLane(lane, message, exchange, this.modern ? headers : {}) : this.#send(message);
       const stopListening = cancellation.onCancel((reason) => this.#cancel(id, reason));
       this.#pending.set(id, { exchange, lane, resolve, reject, stopListening });
@@ -137,7 +140,8 @@ export class Link {
     const fail = (error: PatchbayError): void => this.#take(message.id)?.reject(error);
     lane.onmessage = (reply) => this.#receive(reply, exchange) || this.wire.onmessage?.(reply);
     lane.onerror = ({ cause }) => {
-      if (cause instanceof PatchbayError && cause.code === 'limit_exceeded') fail(cause);
+      if (cause instanceof PatchbayError && (cause.code === 'limit_exceeded' || cause.code === 'overloaded'))
+        fail(cause);
     };
     await lane.start();
     const onRequestStreamEnd = (): void => fail(replyLost('The connection was lost before the reply came.'));

@@ -1,6 +1,8 @@
 import type { Transport } from '@modelcontextprotocol/client';
+import { Allowance } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { raiseLimit } from '../base/limits.ts';
+import { mayHoldLongNumbers } from '../base/exact-json.ts';
+import { type Limits, raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
 
 /** A transport to a service. Its `send` rejects with an error whose `retry` says whether the message can have left. */
@@ -10,7 +12,7 @@ export interface Wire extends Transport {
   /** Why it closed, if it did so by itself. */
   readonly ending?: string;
   /** A transport for one request, on which only the messages about that request arrive. */
-  openLane?(): Transport;
+  openLane?(allowance: Allowance | undefined): Transport;
   /** The reply to this request came, but could not be read. */
   onunreadable?: (id: number, error: PatchbayError) => void;
 }
@@ -27,6 +29,26 @@ export const replyTooLarge = (mostBytes: number): PatchbayError =>
     'limit_exceeded',
     `The service's reply is larger than ${formatBytes(mostBytes)}. ${raiseLimit('reply')}`,
   );
+
+const SMALL_MESSAGE = 65_536;
+
+/** Takes what parsing a message allocates. One with long numbers is parsed both with and without them. */
+export function takeParsedMessage(text: string, allowance: Allowance): void {
+  allowance.takeParsed(text);
+  if (text.length > SMALL_MESSAGE && mayHoldLongNumbers(text)) allowance.takeParsed(text);
+}
+
+/** On a connection that all calls share, whose a message is shows only once it is parsed. Throws if it cannot be. */
+export function assertRoomFor(text: string, limits: Limits): void {
+  if (text.length <= SMALL_MESSAGE) return;
+  const allowance = Allowance.open(limits, 'services');
+  try {
+    allowance.take(text.length);
+    takeParsedMessage(text, allowance);
+  } finally {
+    allowance.release();
+  }
+}
 
 /** The error object of a JSON-RPC reply. The service is there, and has refused or failed the request. */
 export function refusal(error: unknown): PatchbayError {

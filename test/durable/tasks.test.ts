@@ -144,17 +144,40 @@ test.each(['old', 'modern'])(
   },
 );
 
-test('a client that takes no progress gets the way to fetch the result before it gives up', async () => {
-  const { send, hold } = await shop();
-  const held = hold('rows');
-  const calling = send('tools/call', { name: 'export' }, { capabilities: {} });
-  const release = await held;
+/** Resolves as `calling` does, on a clock that is this far ahead. */
+function later(milliseconds, calling) {
   const now = Date.now.bind(Date);
-  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + 51_000);
-  const { handle, status } = (await calling.finally(() => clock.mockRestore()))._meta['patchbay/pending'];
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + milliseconds);
+  return calling.finally(() => clock.mockRestore());
+}
+
+test.each([
+  ['modern', undefined],
+  ['modern', () => {}],
+  ['legacy', () => {}],
+])('a %s client gets the way to fetch the result before it gives up, with onprogress %s', async (era, onprogress) => {
+  const { address, key, hold } = await shop();
+  const client = await connect(address, { era, key });
+  const held = hold('rows');
+  const calling = client.callTool({ name: 'export' }, { onprogress });
+  const release = await held;
+  const { handle, status } = (await later(51_000, calling))._meta['patchbay/pending'];
   release();
-  const fetched = await send('tools/call', { name: 'get_run_result', arguments: { run: handle } });
+  const fetched = await client.callTool({ name: 'get_run_result', arguments: { run: handle } });
   expect([status, textOf(fetched)]).toEqual(['running', 'Exported.']);
+});
+
+test("a task's open question does not hold back its handle, and is asked again with the result", async () => {
+  const tools = 'tidy:\n  task: true\n  steps:\n    - ask: Go on?\n  result: Tidied.';
+  const { url, key } = await serveWorkspace({ 'servers/shop.yaml': serverFile('', tools) });
+  const client = await connect(`${url}/s/shop/mcp`, { era: 'legacy', key, capabilities: ASKS });
+  const asked = new Promise((resolve) => client.setRequestHandler('elicitation/create', () => new Promise(resolve)));
+  const calling = client.callTool({ name: 'tidy' }, { onprogress() {} });
+  await asked;
+  const { handle, status } = (await later(51_000, calling))._meta['patchbay/pending'];
+  client.setRequestHandler('elicitation/create', () => yes());
+  const fetched = await client.callTool({ name: 'get_run_result', arguments: { run: handle } });
+  expect([status, textOf(fetched)]).toEqual(['waiting', 'Tidied.']);
 });
 
 test('"task: required" refuses a client without the extension', async () => {

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { connect, serveWorkspace } from '../support/serve.ts';
+import { writeFiles } from '../support/workspace.ts';
 
 const SHOP = `resources:
   terms:
@@ -125,4 +126,17 @@ describe.each(['modern', 'old'])('with the %s client', (era) => {
     ]);
     expect((await client.callTool({ name: 'bad_media' })).content[0].text).toContain('"mimeType"');
   });
+});
+
+test("a subscriber hears when a folder's file changes, but not of a hidden one", async () => {
+  const { url, key, dir } = await serveWorkspace(FILES);
+  const client = await connect(`${url}/s/shop/mcp`, { era: 'legacy', key });
+  const heard = new Set();
+  client.setNotificationHandler('notifications/resources/updated', ({ params }) => void heard.add(params.uri));
+  for (const uri of ['docs://manual/.hidden', 'docs://manual/in/logo.png']) await client.subscribeResource({ uri });
+  const changeAndListen = () => {
+    writeFiles(dir, { 'docs/.hidden': crypto.randomUUID(), 'docs/in/logo.png': crypto.randomUUID() });
+    return [...heard];
+  };
+  await expect.poll(changeAndListen, { timeout: 15_000, interval: 200 }).toEqual(['docs://manual/in/logo.png']);
 });

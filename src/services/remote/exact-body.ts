@@ -1,9 +1,16 @@
 import { withExactContent } from '../exact-content.ts';
 
 /** Passes a JSON body or an event stream on, with `withExactContent` applied to each message. */
-export function exactBody(isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
+export function exactBody(
+  isStream: boolean,
+  beforeParsing?: (text: string) => void,
+): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder();
-  const rewrite = isStream ? eventRewriter() : undefined;
+  const exact = (text: string): string => {
+    beforeParsing?.(text);
+    return withExactContent(text);
+  };
+  const rewrite = isStream ? eventRewriter(exact) : undefined;
   let whole = '';
   return new TransformStream({
     transform(chunk, controller) {
@@ -12,13 +19,13 @@ export function exactBody(isStream: boolean): TransformStream<Uint8Array, Uint8A
       else whole += text;
     },
     flush(controller) {
-      if (whole) controller.enqueue(Buffer.from(withExactContent(whole)));
+      if (whole) controller.enqueue(Buffer.from(exact(whole)));
     },
   });
 }
 
 /** Holds an event's data back until the event ends. Its other lines go on at once. */
-function eventRewriter(): (text: string) => string {
+function eventRewriter(exact: (text: string) => string): (text: string) => string {
   let unfinished = '';
   let afterReturn = false;
   let data: string[] = [];
@@ -28,7 +35,7 @@ function eventRewriter(): (text: string) => string {
       return '';
     }
     if (line || data.length === 0) return `${line}\n`;
-    const message = withExactContent(data.join('\n'));
+    const message = exact(data.join('\n'));
     data = [];
     return `data: ${message.replaceAll('\n', '\ndata: ')}\n\n`;
   };

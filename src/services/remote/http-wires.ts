@@ -5,9 +5,11 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
+import type { Allowance } from '../../base/byte-budget.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { unexpectedStatus } from '../../connections/http/failures.ts';
 import { refusal, type Wire } from '../wire.ts';
+import type { ServiceInit } from './service-fetch.ts';
 
 const GOODBYE_MS = 500;
 /** Errors about the request itself, as against the session: the modern revision sends these with 400 and 404. */
@@ -31,9 +33,10 @@ export class HttpWire extends StreamableHTTPClientTransport implements Wire {
     this.#fetch = explainingStatus(fetch);
   }
 
-  openLane(): Transport {
+  openLane(allowance: Allowance | undefined): Transport {
     const { sessionId, protocolVersion } = this;
-    return new StreamableHTTPClientTransport(this.#url, { fetch: this.#fetch, sessionId, protocolVersion });
+    const fetch: FetchLike = (url, init) => this.#fetch(url, { ...init, allowance } as ServiceInit);
+    return new StreamableHTTPClientTransport(this.#url, { fetch, sessionId, protocolVersion });
   }
 
   override async close(): Promise<void> {

@@ -1,12 +1,16 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { EnvHttpProxyAgent, type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici';
+import type { Allowance } from '../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { withoutMarks } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import { notSent, replyLost, replyTooLarge } from '../wire.ts';
+import { assertRoomFor, notSent, replyLost, replyTooLarge, takeParsedMessage } from '../wire.ts';
 import { exactBody } from './exact-body.ts';
 
 const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION|UND_ERR_PRX/;
+
+/** With `allowance`, the reply is one call's, and is taken from that as it arrives. */
+export type ServiceInit = RequestInit & { allowance?: Allowance };
 
 let dispatcher: EnvHttpProxyAgent | undefined;
 
@@ -22,14 +26,33 @@ export function serviceFetch(limits: Limits): FetchLike {
     const { status, statusText } = reply;
     const headers = new Headers([...reply.headers]);
     const isStream = headers.get('content-type')?.startsWith('text/event-stream') ?? false;
-    const body = (reply.body as ReadableStream | null)?.pipeThrough(limited(limits.reply, isStream));
+    const allowance = (init as ServiceInit | undefined)?.allowance;
+    let arriving = allowance?.part();
+    const beforeParsing = (text: string): void => {
+      if (arriving) takeParsedMessage(text, arriving);
+      else assertRoomFor(text, limits);
+      if (!isStream) return;
+      // A stream may send progress for hours. Its result is counted again once it is parsed.
+      arriving?.end();
+      arriving = allowance?.part();
+    };
+    const arrived = (bytes: number): void => arriving?.take(bytes);
+    const body = (reply.body as ReadableStream | null)?.pipeThrough(limited(limits.reply, isStream, arrived));
     const holdsMessages = reply.ok && (isStream || headers.get('content-type')?.startsWith('application/json'));
-    return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream)) : body, { status, statusText, headers });
+    return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream, beforeParsing)) : body, {
+      status,
+      statusText,
+      headers,
+    });
   };
 }
 
 /** In an event stream the limit is on each event. */
-function limited(mostBytes: number, isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
+function limited(
+  mostBytes: number,
+  isStream: boolean,
+  arrived: (bytes: number) => void,
+): TransformStream<Uint8Array, Uint8Array> {
   let size = 0;
   return new TransformStream({
     transform(chunk, controller) {
@@ -37,6 +60,7 @@ function limited(mostBytes: number, isStream: boolean): TransformStream<Uint8Arr
       const lastEnd = isStream ? Math.max(bytes.lastIndexOf('\n\n'), bytes.lastIndexOf('\n\r\n')) : -1;
       size += lastEnd < 0 ? bytes.length : bytes.indexOf('\n');
       if (size > mostBytes) throw replyTooLarge(mostBytes);
+      arrived(bytes.length);
       if (lastEnd >= 0) size = bytes.length - lastEnd;
       controller.enqueue(chunk);
     },

@@ -5,13 +5,13 @@ import type { Readable } from 'node:stream';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
-import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { messageOf, PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
 import { parseMessage } from '../exact-content.ts';
 import type { ServiceLog } from '../service-log.ts';
-import { notSent, replyTooLarge, type Wire } from '../wire.ts';
-import { LineReader } from './line-reader.ts';
+import { assertRoomFor, notSent, replyTooLarge, type Wire } from '../wire.ts';
+import { EDGE_BYTES, LineReader } from './line-reader.ts';
 import { type ProcessTree, processTree } from './process-tree.ts';
 import { Throttle } from './throttle.ts';
 
@@ -119,6 +119,12 @@ export class ChildWire implements Wire {
     const reader = new LineReader(mostBytes, {
       line: (text) => {
         const start = source === 'stdout' && text.includes('"jsonrpc"') ? text.search(/\{\s*"/) : -1;
+        try {
+          if (start >= 0) assertRoomFor(text, limits);
+        } catch (error) {
+          this.#leaveOut(text.slice(start, start + EDGE_BYTES), text.slice(-EDGE_BYTES), toPatchbayError(error));
+          return;
+        }
         const message = start < 0 ? undefined : messageIn(text.slice(start));
         // A prompt or a banner with no line end of its own comes in front of the next message.
         const stray = message ? text.slice(0, start) : text;
@@ -133,9 +139,7 @@ export class ChildWire implements Wire {
       },
       overlong: (head, tail) => {
         log.add('patchbay', `A line on ${source} was too long, and was left out.`);
-        const id =
-          /^\{\s*(?:"jsonrpc":\s*"2.0",\s*)?"id":\s*(\d+)/.exec(head) ?? /"id":\s*(\d+)[^{}]*\}\s*$/.exec(tail);
-        if (id && source === 'stdout') this.onunreadable?.(Number(id[1]), replyTooLarge(limits.reply));
+        if (source === 'stdout') this.#leaveOut(head, tail, replyTooLarge(limits.reply));
       },
     });
     stream.on('data', (chunk: Buffer) => {
@@ -145,6 +149,12 @@ export class ChildWire implements Wire {
     });
     stream.on('end', () => reader.end());
     stream.on('error', ({ message }) => log.add('patchbay', `Its ${source} could not be read: ${message}`));
+  }
+
+  /** Fails the call that a reply which cannot be read was for. Its id is at one end or the other. */
+  #leaveOut(head: string, tail: string, error: PatchbayError): void {
+    const id = /^\{\s*(?:"jsonrpc":\s*"2.0",\s*)?"id":\s*(\d+)/.exec(head) ?? /"id":\s*(\d+)[^{}]*\}\s*$/.exec(tail);
+    if (id) this.onunreadable?.(Number(id[1]), error);
   }
 
   #stopped(why: string): void {

@@ -1,5 +1,5 @@
 const NEWLINE = 10;
-const EDGE_BYTES = 200;
+export const EDGE_BYTES = 200;
 
 export interface LineEvents {
   line(text: string): void;
