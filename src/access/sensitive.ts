@@ -48,6 +48,11 @@ export class SensitiveFields {
     return this;
   }
 
+  /** What it has learned, for a run that goes on in another process. */
+  get known(): { names: string[]; values: string[] } {
+    return { names: [...this.#names], values: [...this.#values] };
+  }
+
   /** Notes the values of the sensitive fields in it. */
   learn(value: unknown, isSensitive = false): void {
     if (isPlainObject(value) || Array.isArray(value)) {

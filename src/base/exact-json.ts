@@ -46,11 +46,12 @@ export const mayHoldLongNumbers = (json: string): boolean => MAY_LOSE_DIGITS.tes
 /** JSON.parse, with each number read as `exactNumber` does. */
 // biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
 export function parseJson(text: string): any {
-  // Parsing first keeps JSON.parse's own verdict and positions for malformed text.
-  const value: unknown = JSON.parse(text);
-  if (!MAY_LOSE_DIGITS.test(text)) return value;
-  const quoted = markLongNumbers(text);
-  return quoted.length === text.length ? value : parseMarked(quoted);
+  if (!MAY_LOSE_DIGITS.test(text)) return JSON.parse(text);
+  const marked = markLongNumbers(text);
+  if (marked.length === text.length) return JSON.parse(text);
+  // This keeps JSON.parse's own verdict and positions for malformed text.
+  JSON.parse(text);
+  return parseMarked(marked);
 }
 
 /** JSON.stringify, with each `ExactNumber` written as the bare number that it is. `undefined` gives `null`. */
@@ -70,10 +71,19 @@ export function writeMarked(value: unknown, indent?: number): string {
   }
 }
 
-export const parseMarked = (json: string): unknown =>
-  JSON.parse(json, (_key, inner: unknown) =>
-    typeof inner === 'string' && inner.startsWith(MARK) ? new ExactNumber(inner.slice(MARK.length)) : inner,
-  );
+export const parseMarked = (json: string): unknown => unmarked(JSON.parse(json));
+
+/** A reviver would take many times as long as the parsing. */
+function unmarked(value: unknown): unknown {
+  if (typeof value === 'string') return value.startsWith(MARK) ? new ExactNumber(value.slice(MARK.length)) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  const holder = value as Record<string | number, unknown>;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const inner = unmarked(holder[key]);
+    if (inner !== holder[key]) holder[key] = inner;
+  }
+  return value;
+}
 
 export const withoutMarks = (json: string): string => json.replace(MARKED, '$1');
 
@@ -101,7 +111,7 @@ function markLongNumbers(json: string): string {
   for (let match = quoteOrNumber.exec(json); match; match = quoteOrNumber.exec(json)) {
     const [token] = match;
     if (token === '"') {
-      quoteOrNumber.lastIndex = endOfString(json, match.index);
+      quoteOrNumber.lastIndex = closingQuote(json, match.index) + 1;
     } else if (exactNumber(token) instanceof ExactNumber) {
       quoted += `${json.slice(copiedTo, match.index)}"${MARK}${token}"`;
       copiedTo = quoteOrNumber.lastIndex;
@@ -110,11 +120,12 @@ function markLongNumbers(json: string): string {
   return quoted + json.slice(copiedTo);
 }
 
-/** A pattern for a whole string would overflow the stack on one with millions of escapes. */
-function endOfString(json: string, opening: number): number {
-  for (let quote = json.indexOf('"', opening + 1); ; quote = json.indexOf('"', quote + 1)) {
+/** Where the string that opens here ends. A pattern for it would overflow the stack on millions of escapes. */
+export function closingQuote(json: string, opening: number): number {
+  for (let quote = json.indexOf('"', opening + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
     let backslashes = 0;
     while (json[quote - backslashes - 1] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
+    if (backslashes % 2 === 0) return quote;
   }
+  return json.length;
 }

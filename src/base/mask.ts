@@ -8,6 +8,7 @@ const HTML_NAMES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '
 
 /** Puts labels in place of a fixed set of secrets, however JSON, a URL or HTML has escaped them. */
 export class Mask {
+  readonly #secrets: [value: string, label: string][];
   readonly #labels: string[];
   readonly #words: Set<string>;
   /** The longest part of each secret that no escaping changes. Looking for these is much quicker than the pattern. */
@@ -18,6 +19,7 @@ export class Mask {
   constructor(secrets: [value: string, label: string][]) {
     const longestFirst = secrets.toSorted(([a], [b]) => b.length - a.length);
     const values = longestFirst.map(([value]) => value);
+    this.#secrets = longestFirst;
     this.#labels = longestFirst.map(([, label]) => label);
     this.#words = new Set(values.filter(isOrdinaryText));
     this.#anchors = values.map((value) => value.split(/[^A-Za-z\d]/).reduce((a, b) => (b.length > a.length ? b : a)));
@@ -34,6 +36,13 @@ export class Mask {
   /** False only if there is nothing to mask in this text, or in the value that it is the JSON of. */
   mayFind(text: string): boolean {
     return this.#anchors.some((anchor) => text.includes(anchor)) && this.#anywhere.test(text);
+  }
+
+  /** The secrets that stand in this text. */
+  foundIn(text: string): [value: string, label: string][] {
+    if (!this.mayFind(text)) return [];
+    const found = new Set(Array.from(text.matchAll(this.#pattern), ([, ...groups]) => groups.findIndex(Boolean)));
+    return this.#secrets.filter((_secret, index) => found.has(index));
   }
 
   text(text: string): string {

@@ -157,6 +157,8 @@ class HostedService implements Provider {
         const names = (pattern: string): boolean => matchesGlob(pattern, tool);
         return (settings.includeTools?.some(names) ?? true) && !settings.excludeTools?.some(names);
       },
+      // A secret that is an ordinary word may be the name of a tool or a field, which must stay.
+      masked: (value) => this.#runtime.secrets.maskFor([]).value(value),
       link: () => supervisor.link,
       changed: () => this.#closed || this.#events.listsChanged(),
     });

@@ -20,6 +20,8 @@ export interface OfferParts {
   health: ServiceHealth;
   coerce: boolean;
   serves(tool: string): boolean;
+  /** A service may put what it was given into a description or an address. */
+  masked<Value>(value: Value): Value;
   /** The connection that is up now, if any. */
   link(): Link | undefined;
   changed(): void;
@@ -48,12 +50,13 @@ export class Offer {
   }
 
   async read(link: Link, tellAnyway = false): Promise<void> {
-    const { forwarder, health, coerce, serves, changed } = this.#parts;
+    const { forwarder, health, coerce, serves, masked, changed } = this.#parts;
     const turn = ++this.#reads;
     this.#readAt = Date.now();
     const [tools, prompts] = await Promise.all([readList(link, 'tools', PAGE_MS), readList(link, 'prompts', PAGE_MS)]);
-    tools.entries = tools.entries.filter(({ name }) => serves(String(name)));
-    const instructions = link.client.getInstructions();
+    tools.entries = masked(tools.entries.filter(({ name }) => serves(String(name))));
+    prompts.entries = masked(prompts.entries);
+    const instructions = masked(link.client.getInstructions());
     const fingerprint = JSON.stringify([tools, prompts, instructions, link.capabilities, link.modern]);
     const hosted = fingerprint === this.#fingerprint ? undefined : await hostedTools(tools, link, forwarder, coerce);
     if (turn !== this.#reads) return;
@@ -87,7 +90,7 @@ export class Offer {
   async #list(name: ListName): Promise<PlainObject[]> {
     const link = this.#parts.link();
     const list = link && (await readList(link, name, RESOURCE_PAGE_MS).catch((error) => this.#unread(error)));
-    if (list) this.#resourceLists.set(name, list.entries);
+    if (list) this.#resourceLists.set(name, this.#parts.masked(list.entries));
     for (const fault of list?.faults ?? []) this.#parts.health.log.add('patchbay', fault);
     return this.#resourceLists.get(name) ?? [];
   }

@@ -123,3 +123,10 @@ test.each([
   secrets.addVariable('URL', address);
   expect(secrets.mask(text)).toBe(masked);
 });
+
+test('nor does a service show its token in a list', async () => {
+  const tools = [{ name: 'find', description: 'Searches as k3yAbc1234.', inputSchema: { type: 'object' } }];
+  const service = plain({ pages: { first: { tools } } }, { env: { TOKEN: '${{ env.THEIRS }}' } });
+  const { hosted } = await host(service, { env: { THEIRS: 'k3yAbc1234' } });
+  expect(hosted().tools[0].listing.description).toBe('Searches as [secret THEIRS].');
+});
