@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Health } from '../catalog/provider.ts';
+import { connectionTrouble } from '../connections/connection-health.ts';
 import { formatProblem, isError, type Problem } from '../definition/problems.ts';
 import { dependenciesIn } from './dependencies.ts';
 import type { Runtime } from './runtime.ts';
@@ -40,6 +41,8 @@ export function serverStatuses({ catalog, reloader, secrets }: Runtime, baseUrl:
     const problems = reloader.files.get(id)?.problems ?? [];
     const worst = problems.find(isError) ?? problems[0];
     const health: Health = { ...(server?.health() ?? { status: 'down' }) };
+    const trouble = health.status === 'healthy' && connectionTrouble(server?.definition?.connections ?? []);
+    if (trouble) Object.assign(health, { status: trouble.status, lastError: secrets.mask(trouble.lastError) });
     const absences = [...(dependencies.get(id) ?? [])].flatMap((other) => absenceOf(catalog, other) ?? []);
     if (absences.length > 0 && health.status === 'healthy') {
       health.status = 'degraded';

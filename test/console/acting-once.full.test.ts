@@ -51,9 +51,19 @@ test('no answer is taken at the moment that a question answered elsewhere makes 
 
 test('a yes to a run whose caller has lost its key is not reported as approved', async () => {
   const { page, runtime } = await askToPay(['A']);
+  await button(page, 'Approve').waitFor();
+  // The next look at the list would take the question away.
+  await page.route('**/api/approvals', () => {});
   await runtime.access.keys.revoke('clerk');
   await button(page, 'Approve').click();
   await page.getByText("its caller's credential no longer works").waitFor();
+  expect(await page.getByText('Approved', { exact: true }).count()).toBe(0);
+});
+
+test('a run that fails straight after the yes shows its error in place of "Approved"', async () => {
+  const { page } = await askToPay(['A'], PAYMENTS.replace(/result: .*/, 'steps: [{ fail: The bank is closed. }]'));
+  await button(page, 'Approve').click();
+  await page.getByText('The bank is closed.').waitFor();
   expect(await page.getByText('Approved', { exact: true }).count()).toBe(0);
 });
 

@@ -1,5 +1,7 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { errorInChinese, questionInChinese } from './chinese-errors.ts';
+import { SENTENCES } from './chinese-sentences.ts';
 
 test.each([
   ['unauthorized', 'The email address or the password is wrong.', '邮箱或密码不正确。'],
@@ -22,4 +24,19 @@ test("only Patchbay's own question is translated, with its arguments whole", () 
   expect(questionInChinese('Run "退款"?')).toBe('要运行“退款”吗？');
   expect(questionInChinese('Run "refund" with {"note":"why?"}?')).toBe('要运行“refund”吗？参数：{"note":"why?"}');
   expect(questionInChinese('Refund order 7?')).toBe('Refund order 7?');
+});
+
+test('no translation is left behind when the server rewords a sentence', () => {
+  const folder = new URL('../../../src/', import.meta.url);
+  const source = readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => readFileSync(new URL(name, folder), 'utf8'))
+    .join('');
+  // The server puts messages together from parts, so each clause is looked for by itself.
+  const clausesOf = (english) => english.split(/\{\d\}|[.,:]|because(?: it )?|Only an admin can/).map((part) => part.trim());
+  expect(
+    Object.keys(SENTENCES)
+      .flatMap(clausesOf)
+      .filter((clause) => !source.includes(clause)),
+  ).toEqual([]);
 });

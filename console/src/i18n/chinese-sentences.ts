@@ -31,6 +31,21 @@ export const SENTENCES: Record<string, string> = {
   'Only an editor or an admin can change a server.': '只有编辑者或管理员可以修改服务器。',
   'Only an admin can debug as another caller.': '只有管理员可以以其他调用者的身份调试。',
   'The caller {1} has been revoked or disabled. Choose another.': '调用者 {1} 已被吊销或停用，请另选一个。',
+  'Only an admin can add or change "{1}", because it uses the connection "{2}".':
+    '“{1}”用到了连接“{2}”，只有管理员可以添加或修改它。',
+  'Only an admin can add or change "{1}", because it sends a request to {2}.':
+    '“{1}”会向 {2} 发送请求，只有管理员可以添加或修改它。',
+  'Only an admin can add or change "{1}", because it calls {2}, which is not open to every caller of this server.':
+    '“{1}”调用的 {2} 并非对此服务器的所有调用者开放，只有管理员可以添加或修改它。',
+  'To let editors use it, add {1} to "editors.connections" in patchbay.yaml.':
+    '如需允许编辑者使用，请把 {1} 加入 patchbay.yaml 的“editors.connections”。',
+  'To let editors do so, add its host to "editors.hosts" in patchbay.yaml.':
+    '如需允许编辑者这样做，请把该主机加入 patchbay.yaml 的“editors.hosts”。',
+  'Only an admin can add or change the connection "{1}".': '只有管理员可以添加或修改连接“{1}”。',
+  'Only an admin can add, change or remove a "service".': '只有管理员可以添加、修改或移除“service”。',
+  'Only an admin can change a server\'s "{1}".': '只有管理员可以修改服务器的“{1}”。',
+  'Only an admin can include {1}, since that server is not open to every caller of this one.':
+    '{1} 所在的服务器并非对此服务器的所有调用者开放，只有管理员可以引入它。',
   'Only an admin can set a secret.': '只有管理员可以设置机密。',
   'Only an admin can make a server public.': '只有管理员可以公开服务器。',
   'Only an admin can remove, disable or enable "{1}": it has parts that an editor could not put back.':
