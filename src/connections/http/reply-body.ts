@@ -47,7 +47,8 @@ export function readBody(
   const text = kind === 'binary' ? undefined : decode(bytes, type, label, as === 'text');
   if (text === undefined) {
     if (kind === 'json' && !lenient) throw malformed(reply, label, new Error('it is not UTF-8'));
-    allowance?.take(2 * bytes.length);
+    // Base64 is a third longer than the bytes, which are counted already.
+    allowance?.take(Math.ceil(bytes.length / 3));
     return { base64: bytes.toString('base64'), mediaType: type.split(';')[0]?.trim() || 'application/octet-stream' };
   }
   const mayBeJson = !as && !type && /^\s*[[{]/.test(text);
