@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { makeSite, patientLimits } from '../../test/expression/site.ts';
+import { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { packageFile } from '../base/paths.ts';
@@ -17,7 +18,13 @@ function start(body, { scope = {}, limits = patientLimits, callerKey = 'a' } = {
   const { action, problems } = load(body, limits);
   expect(problems).toEqual([]);
   const [log, cancellation, input] = [[], new Cancellation(), action.input(scope)];
-  const output = action.run(input, { host: { callerKey }, cancellation, trace: { log: (line) => log.push(line) } });
+  const allowance = Allowance.open(limits, callerKey);
+  const output = action.run(input, {
+    host: { callerKey },
+    allowance,
+    cancellation,
+    trace: { log: (line) => log.push(line) },
+  });
   return { input, output, log, cancellation };
 }
 
@@ -88,6 +95,7 @@ test("one caller's busy steps hold up no other caller, and stop when cancelled",
 test('an idle worker does not keep the process alive', async () => {
   const url = (path) => JSON.stringify(pathToFileURL(packageFile(path)));
   const script = `import { runInWorker } from ${url('dist/expression/code/pool.js')};
+import { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from ${url('dist/base/cancellation.js')};
 const job = { program: '() => 42', data: '{}', timeMs: 9000, memoryBytes: 2 ** 24 };
 console.log((await runInWorker(job, '', new Cancellation())).json);`;

@@ -5,16 +5,13 @@ import {
   newVariant,
   type QuickJSContext,
 } from 'quickjs-emscripten-core';
-import { requireOnUse } from '../parse.ts';
-import { addMetering, STACK_POINTER } from './metering.ts';
-
-type Imported = (...values: number[]) => unknown;
-type Imports = Record<string, Record<string, unknown>>;
+import { ENGINE_FILE, type Imports, LAYOUT_FILE, type Layout, STACK_POINTER, VARIANT } from './engine-files.ts';
 
 export interface Engine {
   context: QuickJSContext;
   memory: { readonly buffer: ArrayBuffer };
   maximumBytes: number;
+  layout: Layout;
   stackPointer: { value: number };
   /** Called many times a millisecond while the engine works, whatever it is doing. Throwing stops it. */
   onTick(): void;
@@ -27,22 +24,27 @@ declare const WebAssembly: {
   Instance: new (module: object, imports: Imports) => { exports: { [STACK_POINTER]: Engine['stackPointer'] } };
 };
 
-const VARIANT = '@jitl/quickjs-wasmfile-release-sync';
 const PAGE = 65_536;
 /** The least and the most that this build of QuickJS accepts. */
 const PAGES = { least: 256, most: 32_768 };
 const STRUCT_TM_BYTES = 40;
 
-let metered: object | undefined;
+let loaded: Promise<{ module: object; layout: Layout }> | undefined;
+
+async function load(): Promise<{ module: object; layout: Layout }> {
+  const [wasm, layout] = await Promise.all([readFile(ENGINE_FILE), readFile(LAYOUT_FILE, 'utf8')]);
+  return { module: new WebAssembly.Module(wasm), layout: JSON.parse(layout) };
+}
 
 /** QuickJS's own memory limit does not hold in WebAssembly; the memory's maximum does. */
 export async function startQuickJs(memoryBytes: number): Promise<Engine> {
-  const [wasm, variant] = await Promise.all([readFile(requireOnUse.resolve(`${VARIANT}/wasm`)), import(VARIANT)]);
+  loaded ??= load();
+  const [{ module, layout }, variant] = await Promise.all([loaded, import(VARIANT)]);
   const maximum = Math.min(PAGES.most, Math.max(PAGES.least, Math.floor(memoryBytes / PAGE)));
   const memory = new WebAssembly.Memory({ initial: PAGES.least, maximum });
-  const engine = { memory, maximumBytes: maximum * PAGE, onTick() {} } as Engine;
+  const engine = { memory, layout, maximumBytes: maximum * PAGE, onTick() {} } as Engine;
   const instantiateWasm = (imports: Imports, done: (instance: object) => void): object => {
-    done(instantiate(wasm, imports, engine));
+    done(instantiate(module, imports, engine));
     return {};
   };
   const options = { wasmMemory: memory, emscriptenModule: { instantiateWasm } } as CustomizeVariantOptions;
@@ -51,39 +53,30 @@ export async function startQuickJs(memoryBytes: number): Promise<Engine> {
   return engine;
 }
 
-function instantiate(wasm: Uint8Array, imports: Imports, engine: Engine): object {
+function instantiate(module: object, imports: Imports, engine: Engine): object {
+  const names = engine.layout.imports;
+  const functions = imports[names.module] ?? {};
+  const [callHost, now] = [functions[names.callHost], functions[names.clock]];
   // QuickJS learns the zone from the offset that `localtime` fills in, so an empty answer means UTC on every host.
-  replaceImport(imports, '.getHours()', () => (_time, tm) => {
+  functions[names.localTime] = (_time, tm) => {
     new Uint8Array(engine.memory.buffer, tm, STRUCT_TM_BYTES).fill(0);
-  });
+  };
   // Inside a host function, the library would turn the exception that stops the engine into one that code can catch.
   let inHostFunction = false;
-  replaceImport(imports, '.callFunction(', (callFunction) => (...values) => {
+  functions[names.callHost] = (...values) => {
     inHostFunction = true;
     try {
-      return callFunction(...values);
+      return callHost?.(...values);
     } finally {
       inHostFunction = false;
       engine.onTick();
     }
-  });
-  const clockName = replaceImport(imports, 'Date.now()', (now) => () => {
+  };
+  functions[names.clock] = () => {
     if (!inHostFunction) engine.onTick();
-    return now();
-  });
-  metered ??= new WebAssembly.Module(addMetering(wasm, clockName));
-  const instance = new WebAssembly.Instance(metered, imports);
+    return now?.();
+  };
+  const instance = new WebAssembly.Instance(module, imports);
   engine.stackPointer = instance.exports[STACK_POINTER];
   return instance;
-}
-
-/** The imports' names are minified, so each is known by what it calls. Gives the name. */
-function replaceImport(imports: Imports, call: string, replace: (original: Imported) => Imported): string {
-  for (const functions of Object.values(imports)) {
-    const name = Object.keys(functions).find((key) => String(functions[key]).includes(call));
-    if (name === undefined) continue;
-    functions[name] = replace(functions[name] as Imported);
-    return name;
-  }
-  throw new Error(`This build of ${VARIANT} has no import that calls ${call}. Reinstall Patchbay's dependencies.`);
 }

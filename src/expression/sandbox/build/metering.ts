@@ -2,16 +2,16 @@
 // text, could hold the thread for hours. This rewrites its WebAssembly so that every loop and bulk copy uses up fuel,
 // and the clock is called whenever the fuel runs out. The clock then stops the engine by throwing.
 
-const SECTION = { import: 2, global: 6, export: 7, code: 10 };
+import { STACK_POINTER } from '../engine-files.ts';
+
+const SECTION = { import: 2, global: 6, export: 7, code: 10, data: 11 };
 const OP = { loop: 0x03, if: 0x04, end: 0x0b, call: 0x10, drop: 0x1a, get: 0x23, set: 0x24, const: 0x41 };
 const I32 = { type: 0x7f, lessThan: 0x48, subtract: 0x6b, shiftRight: 0x76 };
 const KIND = { function: 0, memory: 2, global: 3 };
+const HEADER_BYTES = 8;
 const NO_RESULT = 0x40;
 /** 32,768 turns of a loop, as a signed LEB128. */
 const FULL_TANK = [0x80, 0x80, 0x02];
-
-/** The name under which the C stack's pointer, the module's first global, is exported. */
-export const STACK_POINTER = 'stackPointer';
 
 class Reader {
   readonly bytes: Uint8Array;
@@ -56,16 +56,36 @@ function sized(pieces: Uint8Array[]): Uint8Array[] {
   return [Uint8Array.from(leb(pieces.reduce((sum, { length }) => sum + length, 0))), ...pieces];
 }
 
+function* sectionsOf(wasm: Uint8Array): Generator<[id: number, section: Reader]> {
+  const reader = new Reader(new Uint8Array(wasm));
+  reader.at = HEADER_BYTES;
+  while (!reader.done) yield [reader.byte(), new Reader(reader.sized())];
+}
+
+/** Where the initialised data ends, and the first value of the stack's pointer, which is the first global. */
+export function memoryMarks(wasm: Uint8Array): { dataEnd: number; stackTop: number } {
+  const sections = new Map(sectionsOf(wasm));
+  const constantAfter = (section: Reader, ...expected: number[]): number => {
+    if (![...expected, OP.const].every((byte) => section.byte() === byte))
+      throw new Error('QuickJS has a stack pointer or a data segment of an unknown form.');
+    const value = section.number();
+    section.byte();
+    return value;
+  };
+  const [globals, data] = [sections.get(SECTION.global), sections.get(SECTION.data)] as [Reader, Reader];
+  globals.number();
+  let dataEnd = 0;
+  for (let left = data.number(); left > 0; left--)
+    dataEnd = Math.max(dataEnd, constantAfter(data, 0) + data.sized().length);
+  return { dataEnd, stackTop: constantAfter(globals, I32.type, 1) };
+}
+
 /** `clockName` is an imported function that takes nothing and returns one number. */
 export function addMetering(wasm: Uint8Array, clockName: string): Uint8Array {
-  const reader = new Reader(new Uint8Array(wasm));
-  reader.at = 8;
-  const output = [wasm.subarray(0, reader.at)];
+  const output = [wasm.subarray(0, HEADER_BYTES)];
   let clock = -1;
   let fuel = -1;
-  while (!reader.done) {
-    const id = reader.byte();
-    const section = new Reader(reader.sized());
+  for (const [id, section] of sectionsOf(wasm)) {
     let pieces = [section.bytes];
     if (id === SECTION.import) clock = importedFunctions(section).indexOf(clockName);
     else if (id === SECTION.global) {
