@@ -63,7 +63,7 @@ export function toRow(
   const row: NewRunRow = {
     id: run.id,
     server: run.serverId,
-    called_on: (call as { calledOn?: string }).calledOn ?? null,
+    called_on: call.calledOn ?? null,
     tool: run.tool,
     status,
     started_at: run.startedAt,

@@ -1,7 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PatchbayError } from '../base/errors.ts';
 import type { Backend, Db } from './backend.ts';
 import { migrations } from './migrations/all.ts';
+
+/** SQLite keeps no queue for its lock, so another process gets it only in such a gap. */
+const TURN_MS = 5;
 
 export interface Migration {
   name: string;
@@ -30,7 +33,7 @@ export async function migrate(backend: Backend): Promise<void> {
     }
     return 'done';
   };
-  while ((await backend.exclusively(advance)) === 'more') await setImmediate();
+  while ((await backend.exclusively(advance)) === 'more') await sleep(TURN_MS);
 }
 
 async function pendingIn(db: Db): Promise<Migration[]> {

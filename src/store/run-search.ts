@@ -26,8 +26,12 @@ const folded = (text: string): string =>
     .normalize()
     .replace(/\s+/g, ' ');
 
-/** `"sku": "A-1"`, `"sku":"A-1"` and `sku: "A-1"` become the same. A value keeps its closing quote. */
-const withoutLayout = (text: string): string => text.replace(/"? ?(:) ?"?| ?([,{[]) ?"?| ([}\]])/g, '$1$2$3');
+/**
+ * `"sku": "A-1"`, `"sku":"A-1"` and `sku: "A-1"` become the same. A value keeps its closing quote, unless it is a
+ * long number, which the console shows as text.
+ */
+const withoutLayout = (text: string): string =>
+  text.replace(/"? ?(:) ?"?| ?([,{[]) ?"?| ([}\]])|(?<=[\d.]{16})"/g, '$1$2$3');
 
 /** What may stand in a row in another form: all but digits and ASCII letters, and the letters that folding can make. */
 const UNSURE = /(?:[^a-z\d]|[fis]|(?<=f)l|(?<=s)t)+/g;

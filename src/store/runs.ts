@@ -31,7 +31,7 @@ const BODY_IF_SHORT = sql<string>`case when octet_length(body) <= ${sql.lit(SHOR
 type Selected = Omit<RunRow, 'caller_id' | 'owner'>;
 
 const PAGE_BUDGET_MS = 30;
-const COUNT_BUDGET_MS = 500;
+const COUNT_BUDGET_MS = 3000;
 
 /** Reads records. */
 export class Runs {

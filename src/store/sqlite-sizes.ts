@@ -8,7 +8,8 @@ import type { CallerBytes, RecordSizes } from './record-sizes.ts';
 export const PAGE_BYTES = 8192;
 /** A row's other columns, and its entries in the indexes. */
 const OVERHEAD = { row: 80, indexes: 120 };
-const SAMPLE = { windows: 4000, rows: 8000 };
+const SAMPLE = { rows: 4000, stepsAtOnce: 2000 };
+const USUAL_ROW_BYTES = 700;
 
 /** It reads only the row's header. */
 const BYTES = 'octet_length(head) + octet_length(body)';
@@ -20,34 +21,40 @@ const roomFor = (bytes: string) =>
 
 export function sqliteSizes(db: Db, database: Database.Database): RecordSizes {
   const pragma = (name: string): number => Number(database.pragma(name, { simple: true }));
+  const bytesInUse = (): number => (pragma('page_count') - pragma('freelist_count')) * pragma('page_size');
   return {
     ofRow: roomFor(BYTES),
-    atMost: async () => (pragma('page_count') - pragma('freelist_count')) * pragma('page_size'),
+    atMost: async () => bytesInUse(),
     async byCaller() {
       const large = await sql<CallerBytes>`
         select caller_id, sum(${roomFor(`(${SQLITE_BYTES})`)}) as bytes from runs indexed by large_runs
         where ${sql.raw(`${SQLITE_BYTES} > ${LARGE_BYTES}`)} group by caller_id`.execute(db);
-      return [...large.rows, ...(await sampleSmall(db))];
+      for (let stride = bytesInUse() / USUAL_ROW_BYTES / SAMPLE.rows / 2; ; stride /= 4) {
+        const sample = await sampleOf(db, stride);
+        if (stride < 2 || sample.length >= SAMPLE.rows) return [...large.rows, ...sample];
+      }
     },
   };
 }
 
-/** Reads evenly spaced windows of row numbers. Removed rows leave gaps, so the windows widen until they hold enough. */
-async function sampleSmall(db: Db): Promise<CallerBytes[]> {
-  const { rows: ends } = await sql<{ first: number | null; last: number }>`
-    select (select min(rowid) from runs) as first, (select max(rowid) from runs) as last`.execute(db);
-  const { first = null, last = 0 } = ends[0] ?? {};
-  if (first === null) return [];
-  const stride = Math.ceil((last - first + 1) / SAMPLE.windows);
-  for (let width = Math.min(3, stride); ; width = Math.min(width * 3, stride)) {
-    await setImmediate();
-    const { rows } = await sql<CallerBytes & { seen: number }>`
-      with recursive windows (start) as (
-        select ${first} union all select start + ${stride} from windows where start + ${stride} <= ${last})
-      select caller_id, count(*) as seen,
-        total(${roomFor(BYTES)}) filter (where ${sql.raw(BYTES)} <= ${LARGE_BYTES}) * ${stride / width} as bytes
-      from windows cross join runs where runs.rowid >= start and runs.rowid < start + ${width}
-      group by caller_id`.execute(db);
-    if (width === stride || rows.reduce((sum, { seen }) => sum + seen, 0) >= SAMPLE.rows) return rows;
+/** The rows whose number divides by about `stride`, each standing for that many. Gaps in the numbers are skipped. */
+async function sampleOf(db: Db, stride: number): Promise<CallerBytes[]> {
+  // Callers that take turns must not fall in step with it.
+  let step = Math.max(1, Math.floor(stride));
+  while ([2, 3, 5, 7].some((factor) => step > factor && step % factor === 0)) step++;
+  const every = sql.lit(step);
+  const sample: CallerBytes[] = [];
+  for (let after = 0; ; await setImmediate()) {
+    const { rows } = await sql<CallerBytes & { at: number }>`
+      with recursive visited (at) as (
+        select ${sql.lit(after)} union all
+        select (select min(rowid) from runs where rowid >= (at / ${every} + 1) * ${every}) from visited
+        where at is not null limit ${sql.lit(SAMPLE.stepsAtOnce)})
+      select at, caller_id, iif(${sql.raw(`${BYTES} > ${LARGE_BYTES}`)}, 0, ${roomFor(BYTES)} * ${every}) as bytes
+      from visited cross join runs on runs.rowid = at where at > ${after} order by at`.execute(db);
+    const last = rows.at(-1);
+    if (!last) return sample;
+    sample.push(...rows.filter(({ at }) => at % step === 0));
+    after = last.at;
   }
 }

@@ -33,7 +33,7 @@ export function everyRecord(newPlace) {
       ['{ "sku" :\n "A-10" }', ['sku: "A-10"', '"sku":"A-10"', 'sku: A-10']],
       [JSON.stringify({ text: asAscii(JSON.stringify({ city: '北京' }, null, 2)) }), ['city: "北京"', '北京']],
       ['{"path":"C:\\\\new\\/dir","say":"two\\nlines"}', ['C:\\new/dir', 'C:\\\\new', 'two lines', 'two\\nlines']],
-      ['{"id":9007199254740993}', ['id: 9007199254740993']],
+      ['{"id":9007199254740993}', ['id: 9007199254740993', 'id: "9007199254740993"']],
     ];
     const ids = await save(store, ...cases.map(([json]) => ({ body: bodyWith(json) })));
     for (const [at, [, searches]] of cases.entries())

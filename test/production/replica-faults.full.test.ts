@@ -81,8 +81,8 @@ test('a replica whose listening connection goes silent still follows changes of 
 }, 60_000);
 
 test.each([
-  ['ends a job', /delete from "?patchbay_queue"?\._private_jobs(?![^;]*attempts)/i],
-  ['takes a job', /for update\s+skip locked/i],
+  ['ends a job', /complete_job\//],
+  ['takes a job', /get_job/],
   ['adds a job', /add_job\(/i],
 ])(
   'a replica carries on when its connection drops as the queue %s',
@@ -102,6 +102,8 @@ test.each([
       const status = async () => (await modern(address, 'tasks/get', { taskId }, { capabilities: TASKS })).status;
       await expect.poll(status, PATIENT).toBe('completed');
     }
+    // The first task waits for the queue's tables to be made.
+    await runTask();
     armed = true;
     for (let count = 0; count < 3; count++) await runTask();
     expect(drops).toBeGreaterThan(0);

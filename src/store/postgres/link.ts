@@ -8,9 +8,8 @@ import { drop, newClient, prepareSession } from './connections.ts';
 export const NOW = '(extract(epoch from clock_timestamp()) * 1000)::bigint';
 export const CHANNEL = 'patchbay';
 
-/** Each answer shows that notifications still arrive. Every fourth question is a heartbeat, which writes. */
-const ASK_MS = 250;
-const ASKS_PER_BEAT = 4;
+/** Often, since the answer to a heartbeat also shows that notifications still arrive. */
+const BEAT_MS = 250;
 const RECONNECT_MS = 200;
 
 const BEAT = `
@@ -21,8 +20,8 @@ const BEAT = `
 
 interface LinkEvents {
   notified: [payload: string];
-  /** Every notification sent before the question has arrived. Its time is given by this process's clock and the database's. */
-  answered: [askedAt: number, databaseTime: number];
+  /** Every notification sent before a heartbeat has arrived. Its time is given by this process's clock and the database's. */
+  answered: [sentAt: number, databaseTime: number];
   /** Notifications may have been missed. */
   reconnected: [];
   down: [];
@@ -61,7 +60,7 @@ export class Link extends EventEmitter<LinkEvents> {
     if (this.#closed) return drop(client);
     this.#client = client;
     this.failure = undefined;
-    this.#keepAsking(client);
+    this.#keepBeating(client);
   }
 
   /** Gives up a connection that may have missed something, and makes another. */
@@ -85,20 +84,18 @@ export class Link extends EventEmitter<LinkEvents> {
       .catch(() => drop(client));
   }
 
-  #keepAsking(client: pg.Client, count = 1): void {
+  #keepBeating(client: pg.Client): void {
     if (client !== this.#client) return;
     this.#timer = setTimeout(() => {
-      const askedAt = performance.now();
-      const answer =
-        count % ASKS_PER_BEAT ? client.query(`select ${NOW} as seen_at`) : client.query(BEAT, [this.#tag, false]);
-      answer.then(
+      const sentAt = performance.now();
+      client.query(BEAT, [this.#tag, false]).then(
         ({ rows }) => {
-          if (client === this.#client) this.emit('answered', askedAt, rows[0].seen_at);
-          this.#keepAsking(client, count + 1);
+          if (client === this.#client) this.emit('answered', sentAt, rows[0].seen_at);
+          this.#keepBeating(client);
         },
         () => this.replace(client),
       );
-    }, ASK_MS);
+    }, BEAT_MS);
   }
 
   async #reconnect(): Promise<void> {
