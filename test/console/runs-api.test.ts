@@ -28,3 +28,34 @@ test('runs are filtered, searched and paged, and each keeps the file that it ran
 });
 
 test('activity counts quiet and busy hours exactly, and callers are listed once', () => checkActivity({}));
+
+test('a call to an included tool is listed and counted under both servers, even once they are deleted', async () => {
+  const { send, call } = await start();
+  await send('PUT /api/servers/front', 'include: [greeter/*]\n');
+  await call('front/greet', { who: 'nobody' });
+  await call('greeter/greet', { who: 'Ada' });
+  const activity = (await send('GET /api/activity')).body;
+  for (const [server, calls] of Object.entries({ front: 1, greeter: 2, other: 0 })) {
+    expect(activity[server].reduce((sum, hour) => sum + hour.calls, 0)).toBe(calls);
+    const filter = new URLSearchParams({ server, since: activity[server][0].since });
+    expect((await send(`GET /api/run-count?${filter}`)).body).toEqual({ count: calls, more: false });
+  }
+  for (const id of ['front', 'greeter']) expect((await send(`DELETE /api/servers/${id}`)).status).toBe(204);
+  const { runs } = (await send('GET /api/runs?server=front&status=error,interrupted')).body;
+  expect(runs).toMatchObject([{ server: 'greeter', calledOn: 'front', tool: 'greet' }]);
+  expect((await send('GET /api/run-names?server=front')).body).toEqual({
+    servers: ['front', 'greeter'],
+    tools: ['greet'],
+  });
+});
+
+test("someone who may only call reads their own run without its steps, and nobody else's", async () => {
+  const { url, call, runtime } = await start();
+  const key = await runtime.access.keys.create('ann');
+  const own = await call('greeter/greet', { who: 'Ann' }, { identity: await runtime.access.keys.verify(key) });
+  const others = await call('greeter/greet', { who: 'Bob' });
+  const send = apiClient({ url, key });
+  expect((await send(`GET /api/runs/${own.runId}`)).body).toMatchObject({ result: own.result, steps: [] });
+  expect((await send(`GET /api/runs/${others.runId}`)).status).toBe(404);
+  expect((await send(`GET /api/runs/${own.runId}/source`)).status).toBe(403);
+});

@@ -3,6 +3,7 @@ import { defineMessages } from '../i18n/language.ts';
 export const useMessages = defineMessages({
   en: {
     title: 'Executions',
+    approvals: 'Approvals',
     statuses: {
       running: 'Running',
       waiting: 'Waiting',
@@ -28,6 +29,11 @@ export const useMessages = defineMessages({
     allServers: 'All servers',
     allTools: 'All tools',
     allStatuses: 'All statuses',
+    allFailures: 'Failed or interrupted',
+    count: (count: string, isOne: boolean) => (isOne ? '1 run' : `${count} runs`),
+    atLeast: (count: string) => `At least ${count} runs`,
+    calledOn: 'Called on',
+    includedFrom: (called: string, server: string) => `${called} (from ${server})`,
     allCallers: 'All callers',
     periods: {
       '': 'Any time',
@@ -90,12 +96,14 @@ export const useMessages = defineMessages({
     retriedAfter: (pause: string) => `tried again after ${pause}`,
     shortenedValue: (limit: string) =>
       `Too long to record in full. To keep more, raise limits.${limit} in patchbay.yaml.`,
+    refusedValue: 'The call was refused, so only the start of it was recorded.',
     shortenedResult: 'The caller got only the start of this result.',
     stepsOmitted: (count: number) => `${count} more steps ran, but the record was past limits.recordSteps.`,
     image: 'Image from the tool',
   },
   zh: {
     title: '执行记录',
+    approvals: '审批',
     statuses: {
       running: '运行中',
       waiting: '等待中',
@@ -121,6 +129,11 @@ export const useMessages = defineMessages({
     allServers: '全部服务器',
     allTools: '全部工具',
     allStatuses: '全部状态',
+    allFailures: '失败或中断',
+    count: (count: string) => `${count} 条记录`,
+    atLeast: (count: string) => `至少 ${count} 条记录`,
+    calledOn: '调用入口',
+    includedFrom: (called: string, server: string) => `${called}（来自 ${server}）`,
     allCallers: '全部调用者',
     periods: {
       '': '全部时间',
@@ -182,6 +195,7 @@ export const useMessages = defineMessages({
     attempt: (number) => `第 ${number} 次尝试`,
     retriedAfter: (pause) => `${pause} 后重试`,
     shortenedValue: (limit) => `内容过长，未完整记录。如需保留更多，请调高 patchbay.yaml 中的 limits.${limit}。`,
+    refusedValue: '调用被拒绝，因此只记录了开头部分。',
     shortenedResult: '调用者只收到了此结果的开头部分。',
     stepsOmitted: (count: number) => `另有 ${count} 个步骤已执行，但记录已超过 limits.recordSteps。`,
     image: '工具返回的图片',

@@ -11,6 +11,7 @@ import { Notice } from '../ui/states.tsx';
 import { ValueViewer } from '../ui/value-viewer.tsx';
 import { useMessages } from './messages.ts';
 import { isUnfinished } from './run-status.tsx';
+import { useHasFile } from './use-has-file.ts';
 import { useMayControl } from './use-may-control.ts';
 
 interface RunDialogProps {
@@ -89,7 +90,8 @@ export function RunActions({ run }: { run: RunRecord }) {
   const t = useMessages();
   const [dialog, setDialog] = useState<'cancel' | 'test'>();
   const canCancel = useMayControl(run) && isUnfinished(run.status);
-  const canEditFile = useCan('editor') && (run.version !== null || run.debug);
+  const hasFile = useHasFile(run);
+  const canEditFile = useCan('editor') && hasFile && !run.requestShortened;
   const dialogProps = { params: { id: run.id }, onClose: () => setDialog(undefined) };
   return (
     <>

@@ -2,6 +2,7 @@ import { CornerDownRight } from 'lucide-react';
 import { isPlainObject } from '../../../src/base/plain-object.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../../../src/store/run-record.ts';
 import { useFormat } from '../i18n/format.ts';
+import { useServerMessages } from '../i18n/server-messages.ts';
 import { Badge } from '../ui/badge.tsx';
 import { LinkButton } from '../ui/button.tsx';
 import { LongText } from '../ui/long-text.tsx';
@@ -22,7 +23,9 @@ function Recorded({ label, value }: { label: string; value: unknown }) {
   return (
     <>
       <ValueViewer label={label} value={`${value.$shortened.start ?? ''}…`} className="max-h-96" />
-      <Notice tone="warn">{t.shortenedValue(String(value.$shortened.limit))}</Notice>
+      <Notice tone="warn">
+        {value.$shortened.limit === 'refused' ? t.refusedValue : t.shortenedValue(String(value.$shortened.limit))}
+      </Notice>
     </>
   );
 }
@@ -53,9 +56,10 @@ export function CallDetails({ run }: { run: RunRecord }) {
 export function StepDetails({ step, runError }: { step: StepRecord; runError: RunRecord['error'] }) {
   const t = useMessages();
   const format = useFormat();
+  const said = useServerMessages();
   return (
     <>
-      <div className="flex items-center gap-2">
+      <div className="flex flex-wrap items-center gap-2">
         <h2 className="truncate font-semibold">{stepName(step)}</h2>
         <Badge>{step.kind}</Badge>
         <RunStatusBadge status={step.status} />
@@ -63,7 +67,7 @@ export function StepDetails({ step, runError }: { step: StepRecord; runError: Ru
       </div>
       {step.error && !runError?.message.includes(step.error.message) && (
         <Notice tone="danger">
-          <LongText text={step.error.message} />
+          <LongText text={said.error(step.error)} />
         </Notice>
       )}
       {step.childRun && (
@@ -82,7 +86,7 @@ export function StepDetails({ step, runError }: { step: StepRecord; runError: Ru
               <span className="font-medium">{t.attempt(index + 1)}</span>
               <span className="text-muted">{` · ${format.duration(retry.durationMs)} · ${t.retriedAfter(format.duration(retry.pauseMs))}`}</span>
               <p className="wrap-anywhere mt-0.5 text-danger">
-                <LongText text={retry.error.message} first={200} />
+                <LongText text={said.error(retry.error)} first={200} />
               </p>
             </li>
           ))}

@@ -1,32 +1,49 @@
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import { useFormat } from '../i18n/format.ts';
+import { useCan } from '../session/use-session.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Fact, linkClass } from '../ui/page.tsx';
 import { useMessages } from './messages.ts';
 import { callerName, clientName } from './run-names.ts';
+import { useHasFile } from './use-has-file.ts';
+
+/** Plain text for someone who may not open the page. */
+function FactLink({ to, children }: { to: string; children: ReactNode }) {
+  if (!useCan('viewer')) return <span className="truncate">{children}</span>;
+  return (
+    <Link to={to} className={linkClass}>
+      {children}
+    </Link>
+  );
+}
+
+const listOf = (filter: Record<string, string>): string => `/runs?${new URLSearchParams(filter)}`;
 
 export function RunFacts({ run }: { run: RunRecord }) {
   const t = useMessages();
   const format = useFormat();
   const version = run.debug ? t.draft : run.version !== null && t.version(run.version);
+  const hasFile = useHasFile(run);
   const { name, via, protocolVersion } = run.client;
   return (
     <dl className="flex flex-wrap gap-x-8 gap-y-2">
       <Fact label={t.server}>
-        {run.version === null && !run.debug ? (
-          run.server || '—'
+        {run.server ? (
+          <FactLink to={hasFile ? `/servers/${run.server}` : listOf({ server: run.server })}>{run.server}</FactLink>
         ) : (
-          <Link to={`/servers/${run.server}`} className={linkClass}>
-            {run.server}
-          </Link>
+          '—'
         )}
         <span className="text-muted">{version}</span>
       </Fact>
+      {run.calledOn && (
+        <Fact label={t.calledOn}>
+          <FactLink to={listOf({ server: run.calledOn })}>{run.calledOn}</FactLink>
+        </Fact>
+      )}
       <Fact label={t.caller}>
-        <Link to={`/runs?${new URLSearchParams({ caller: run.caller.id })}`} className={linkClass}>
-          {callerName(run)}
-        </Link>
+        <FactLink to={listOf({ caller: run.caller.id })}>{callerName(run)}</FactLink>
       </Fact>
       <Fact label={t.client}>
         <span className="truncate">{[clientName(run), run.client.version].join(' ')}</span>
@@ -36,16 +53,12 @@ export function RunFacts({ run }: { run: RunRecord }) {
       <Fact label={t.duration}>{run.durationMs === null ? '—' : format.duration(run.durationMs)}</Fact>
       {run.parent && (
         <Fact label={t.parent}>
-          <Link to={`/runs/${run.parent}`} className={linkClass}>
-            {t.parentRun}
-          </Link>
+          <FactLink to={`/runs/${run.parent}`}>{t.parentRun}</FactLink>
         </Fact>
       )}
       {run.conversation && (
         <Fact label={t.conversation}>
-          <Link to={`/runs?${new URLSearchParams({ conversation: run.conversation })}`} className={linkClass}>
-            {t.conversationRuns}
-          </Link>
+          <FactLink to={listOf({ conversation: run.conversation })}>{t.conversationRuns}</FactLink>
         </Fact>
       )}
       <Fact label={t.run}>

@@ -1,3 +1,4 @@
+import { keepPreviousData } from '@tanstack/react-query';
 import { X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { RUN_STATUSES } from '../../../src/store/run-record.ts';
@@ -23,6 +24,8 @@ const NAMES = [
   'parent',
 ] as const;
 const PERIOD_MINUTES: Record<string, number> = { '15m': 15, '1h': 60, '24h': 1440, '7d': 10_080 };
+/** What the Errors figure of a server counts. */
+const FAILURES = 'error,interrupted';
 const TYPING_PAUSE_MS = 250;
 
 export type Filters = Record<(typeof NAMES)[number], string>;
@@ -36,15 +39,24 @@ export function useFilters() {
 /** A period such as the last hour ends now, so this is worked out afresh for each request. */
 export function toRunQuery({ period, from, to, status, ...rest }: Filters): ApiInput<'GET /api/runs'>['query'] {
   const minutes = PERIOD_MINUTES[period];
-  const moment = (local: string, extraMs = 0) =>
-    Date.parse(local) ? new Date(Date.parse(local) + extraMs).toISOString() : undefined;
   return {
     ...rest,
-    status: RUN_STATUSES.find((known) => known === status),
-    since: minutes ? new Date(Date.now() - minutes * 60_000).toISOString() : moment(from),
+    status: status === FAILURES ? status : RUN_STATUSES.find((known) => known === status),
+    since: minutes ? new Date(Date.now() - minutes * 60_000).toISOString() : instantOf(from),
     // The field has no seconds, so its whole minute counts.
-    until: moment(to, 59_999),
+    until: instantOf(to, 59_999),
   };
+}
+
+/** The address holds instants, so that a link means the same in every time zone. */
+function instantOf(text: string, extraMs = 0): string | undefined {
+  const time = new Date(Date.parse(text) + extraMs);
+  return time.getUTCFullYear() >= 0 && time.getUTCFullYear() <= 9999 ? time.toISOString() : undefined;
+}
+
+/** An instant as the clock here shows it, for a `datetime-local` field. */
+function localTimeOf(instant: string): string {
+  return instantOf(instant, -60_000 * new Date(instant).getTimezoneOffset())?.slice(0, 16) ?? '';
 }
 
 function SearchFilter({ value, onChange }: { value: string; onChange(value: string): void }) {
@@ -59,14 +71,15 @@ function SearchFilter({ value, onChange }: { value: string; onChange(value: stri
   return (
     <SearchInput
       label={useMessages().search}
-      className="min-w-44 max-w-72 flex-1"
+      className="min-w-44 flex-1 md:max-w-72"
+      maxLength={500}
       value={typed ?? value}
       onChange={(event) => setTyped(event.target.value)}
     />
   );
 }
 
-/** The chosen value stays among the options even when its server or tool is gone. */
+/** The chosen value stays among the options even when nothing has that name. */
 function nameOptions(all: string, names: string[], chosen: string) {
   const unique = [...new Set([...names, chosen])].filter(Boolean).sort();
   return [{ value: '', label: all }, ...unique.map((name) => ({ value: name, label: name }))];
@@ -77,13 +90,20 @@ export function RunFilters() {
   const { filters, update, clear, isFiltered } = useFilters();
   const servers = useApi('GET /api/tools', {}).data ?? {};
   const callers = useApi('GET /api/callers', {}).data ?? [];
+  const recorded = useApi(
+    'GET /api/run-names',
+    { query: { server: filters.server } },
+    { placeholderData: keepPreviousData },
+  ).data;
   const tools = Object.entries(servers).flatMap(([id, names]) =>
     !filters.server || id === filters.server ? names : [],
   );
+  const isCustom =
+    !PERIOD_MINUTES[filters.period] && Boolean(filters.period === 'custom' || filters.from || filters.to);
   const control = (name: keyof Filters) => ({
     value: filters[name],
     onChange: (value: string) => update({ [name]: value }),
-    className: 'w-auto max-w-44',
+    className: 'w-auto max-w-44 max-md:flex-auto',
   });
   return (
     <>
@@ -92,15 +112,20 @@ export function RunFilters() {
         label={t.server}
         {...control('server')}
         onChange={(server) => update({ server, tool: '' })}
-        options={nameOptions(t.allServers, Object.keys(servers), filters.server)}
+        options={nameOptions(t.allServers, [...Object.keys(servers), ...(recorded?.servers ?? [])], filters.server)}
       />
-      <Select label={t.tool} {...control('tool')} options={nameOptions(t.allTools, tools, filters.tool)} />
+      <Select
+        label={t.tool}
+        {...control('tool')}
+        options={nameOptions(t.allTools, [...tools, ...(recorded?.tools ?? [])], filters.tool)}
+      />
       <Select
         label={t.status}
         {...control('status')}
         options={[
           { value: '', label: t.allStatuses },
           ...RUN_STATUSES.map((value) => ({ value, label: t.statuses[value] })),
+          { value: FAILURES, label: t.allFailures },
         ]}
       />
       <Select
@@ -112,10 +137,11 @@ export function RunFilters() {
       <Select
         label={t.time}
         {...control('period')}
+        value={isCustom ? 'custom' : filters.period}
         onChange={(period) => update({ period, from: '', to: '' })}
         options={Object.entries(t.periods).map(([value, label]) => ({ value, label }))}
       />
-      {filters.period === 'custom' && (
+      {isCustom && (
         <div className="order-last flex basis-full flex-wrap gap-3">
           {(['from', 'to'] as const).map((end) => (
             <label key={end} htmlFor={end} className="flex items-center gap-2 text-muted">
@@ -124,8 +150,9 @@ export function RunFilters() {
                 id={end}
                 type="datetime-local"
                 className="w-auto"
-                defaultValue={filters[end]}
-                onChange={(event) => update({ [end]: event.target.value })}
+                max="9999-12-31T23:59"
+                defaultValue={localTimeOf(filters[end])}
+                onChange={(event) => update({ period: 'custom', [end]: instantOf(event.target.value) })}
               />
             </label>
           ))}

@@ -3,13 +3,15 @@ import { useParams } from 'react-router';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import { useApi } from '../api/hooks.ts';
 import { OpenQuestions } from '../approvals/open-questions.tsx';
+import { useServerMessages } from '../i18n/server-messages.ts';
+import { useCan } from '../session/use-session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { LongText } from '../ui/long-text.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded, Loading, Notice } from '../ui/states.tsx';
 import { useQueryState } from '../ui/use-query-state.ts';
 import { ChildRuns } from './child-runs.tsx';
-import { listAddress } from './list-address.ts';
+import { listAddress, useOpenRecord } from './list-place.ts';
 import { useMessages } from './messages.ts';
 import { RunActions } from './run-actions.tsx';
 import { CallDetails, StepDetails } from './run-details.tsx';
@@ -29,6 +31,8 @@ function useSelectedStep({ steps, error }: RunRecord) {
 
 function Record({ run }: { run: RunRecord }) {
   const t = useMessages();
+  const said = useServerMessages();
+  const isViewer = useCan('viewer');
   const [selected, select] = useSelectedStep(run);
   const step = run.steps[selected];
   const selectById = (id: string) => {
@@ -44,26 +48,26 @@ function Record({ run }: { run: RunRecord }) {
   const source = stored.data?.source;
   return (
     <>
-      <div className="flex max-h-[60%] shrink-0 flex-col gap-3 overflow-y-auto border-b px-5 py-3 *:shrink-0">
+      <div className="flex shrink-0 flex-col gap-3 md:max-h-[60%] overflow-y-auto border-b px-5 py-3 *:shrink-0">
         <RunFacts run={run} />
         {run.status === 'waiting' && <OpenQuestions run={run} />}
         {run.error && (
           <Notice tone={run.status === 'error' ? 'danger' : 'warn'} className="max-h-32 overflow-y-auto">
-            <LongText text={run.error.message} first={400} />
+            <LongText text={said.error(run.error)} first={400} />
           </Notice>
         )}
       </div>
-      <div className="flex min-h-0 flex-1">
+      <div className="flex flex-1 md:min-h-0">
         <div className="flex min-w-0 flex-1 flex-col">
-          <div className="max-h-[48%] shrink-0 overflow-y-auto border-b px-3 py-2">
+          <div className="max-h-72 shrink-0 md:max-h-[48%] overflow-y-auto border-b px-3 py-2">
             <Timeline run={run} selected={selected} onSelect={select} />
-            <ChildRuns run={run} />
+            {isViewer && <ChildRuns run={run} />}
           </div>
           <section
             key={selected}
             aria-label={t.details}
             tabIndex={0}
-            className="grid content-start gap-3 overflow-y-auto px-5 py-4 -outline-offset-2 auto-rows-max md:grid-cols-2 [&>:not(figure)]:col-span-full"
+            className="grid grid-cols-1 content-start gap-3 overflow-y-auto px-5 py-4 -outline-offset-2 auto-rows-max md:grid-cols-2 [&>:not(figure)]:col-span-full"
           >
             {step ? <StepDetails step={step} runError={run.error} /> : <CallDetails run={run} />}
           </section>
@@ -101,6 +105,8 @@ export default function RunPage() {
     },
   );
   const run = query.data;
+  const isViewer = useCan('viewer');
+  useOpenRecord(run);
   const badges = run && (
     <>
       <RunStatusBadge status={run.status} />
@@ -111,7 +117,7 @@ export default function RunPage() {
   return (
     <Page
       title={run?.tool || t.run}
-      parent={{ label: t.title, to: listAddress.current }}
+      parent={isViewer ? { label: t.title, to: listAddress() } : { label: t.approvals, to: '/approvals' }}
       badges={badges}
       actions={run && <RunActions run={run} />}
     >

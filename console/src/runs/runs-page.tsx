@@ -1,60 +1,18 @@
-import { type InfiniteData, keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { Activity, SearchX } from 'lucide-react';
-import { useEffect, useState } from 'react';
-import { useLocation } from 'react-router';
-import { api } from '../api/client.ts';
-import { queryClient } from '../api/hooks.ts';
+import { useState } from 'react';
+import { useFormat } from '../i18n/format.ts';
+import { useIsUnreachable } from '../session/use-session.ts';
+import { Badge } from '../ui/badge.tsx';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Switch } from '../ui/field.tsx';
 import { Page } from '../ui/page.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
-import { listAddress } from './list-address.ts';
+import { useKeptPlace, usePlaceKeeper } from './list-place.ts';
 import { useMessages } from './messages.ts';
-import { type Filters, RunFilters, toRunQuery, useFilters } from './run-filters.tsx';
+import { RunFilters, useFilters } from './run-filters.tsx';
+import { isSearching } from './run-list.ts';
 import { RunTable } from './run-table.tsx';
-
-const PAGE_SIZE = 50;
-const LIVE_MS = 1500;
-
-/** The newest page stays live. Reading further back pauses it, so that rows hold still and old pages are not re-read. */
-function useRuns(filters: Filters) {
-  const [wantsLive, setWantsLive] = useState(true);
-  const queryKey = ['GET /api/runs', 'pages', filters];
-  const query = useInfiniteQuery({
-    queryKey,
-    queryFn: ({ pageParam, signal }) =>
-      api('GET /api/runs', { query: { ...toRunQuery(filters), before: pageParam, limit: PAGE_SIZE } }, signal),
-    initialPageParam: '',
-    getNextPageParam: (page) => page.next,
-    placeholderData: keepPreviousData,
-    gcTime: 0,
-    refetchOnWindowFocus: false,
-    refetchInterval: ({ state }) => wantsLive && state.data?.pages.length === 1 && LIVE_MS,
-  });
-  const pages = query.data?.pages ?? [];
-  const runs = pages.flatMap((page) => page.runs);
-
-  // The server answers a search early, with what it has found so far and where to go on from.
-  const isSearching =
-    query.hasNextPage && !query.isError && (pages.at(-1)?.runs.length === 0 || runs.length < PAGE_SIZE);
-  const { isFetching, fetchNextPage } = query;
-  // Each new page, even an empty one, asks for the next.
-  useEffect(() => {
-    if (isSearching && !isFetching) void fetchNextPage();
-  }, [isSearching, isFetching, fetchNextPage, pages.length]);
-
-  function setLive(live: boolean): void {
-    setWantsLive(live);
-    if (!live) return;
-    queryClient.setQueryData<InfiniteData<unknown>>(
-      queryKey,
-      (data) => data && { pages: data.pages.slice(0, 1), pageParams: [''] },
-    );
-    void query.refetch();
-  }
-
-  return { query, runs, isSearching, isLive: wantsLive && pages.length <= 1, setLive };
-}
+import { useRunCount, useRunList } from './use-run-list.ts';
 
 function NoRuns() {
   const t = useMessages();
@@ -72,35 +30,48 @@ function NoRuns() {
 
 export default function RunsPage() {
   const t = useMessages();
-  const { query, runs, isSearching, isLive, setLive } = useRuns(useFilters().filters);
-  const { search } = useLocation();
-  useEffect(() => {
-    listAddress.current = `/runs${search}`;
-  }, [search]);
+  const format = useFormat();
+  const { filters } = useFilters();
+  const place = useKeptPlace();
+  const [wantsLive, setWantsLive] = useState(place?.wantsLive ?? true);
+  const { query, isLive, loadOlder, release } = useRunList(filters, wantsLive, place?.list);
+  const scroller = usePlaceKeeper(place, { list: query.data, wantsLive });
+  const total = useRunCount(filters, query.isPlaceholderData ? undefined : query.data, isLive);
+  const isUnreachable = useIsUnreachable();
+  function setLive(live: boolean): void {
+    setWantsLive(live);
+    if (!live) return;
+    scroller.current?.scrollTo({ top: 0 });
+    void release();
+  }
+  const count = total && (total.more ? t.atLeast : t.count)(format.number(total.count), total.count === 1);
   return (
     <Page
       title={t.title}
-      actions={<Switch label={t.live} checked={isLive} onChange={setLive} />}
+      badges={count && <Badge>{count}</Badge>}
+      actions={<Switch label={t.live} checked={isLive && !isUnreachable} disabled={isUnreachable} onChange={setLive} />}
       toolbar={<RunFilters />}
     >
-      <Loaded query={query}>
-        {() => (
-          <>
-            {runs.length > 0 && <RunTable runs={runs} />}
-            {query.hasNextPage ? (
-              <Button
-                className="mx-auto my-4"
-                busy={isSearching || query.isFetchingNextPage}
-                onClick={() => query.fetchNextPage()}
-              >
-                {isSearching ? t.searching : t.older}
-              </Button>
-            ) : (
-              runs.length === 0 && <NoRuns />
-            )}
-          </>
-        )}
-      </Loaded>
+      <div ref={scroller} className="relative flex min-h-0 flex-1 flex-col overflow-auto">
+        <Loaded query={query}>
+          {(list) => (
+            <>
+              {list.runs.length > 0 && <RunTable runs={list.runs} />}
+              {list.next === null ? (
+                list.runs.length === 0 && <NoRuns />
+              ) : (
+                <Button
+                  className="mx-auto my-4 shrink-0"
+                  busy={isSearching(list) && !query.isError}
+                  onClick={loadOlder}
+                >
+                  {isSearching(list) && !query.isError ? t.searching : t.older}
+                </Button>
+              )}
+            </>
+          )}
+        </Loaded>
+      </div>
     </Page>
   );
 }
