@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { parseJsonColumns } from '../connections/sql/rows.ts';
 import type { Dialect, QueryResult } from '../connections/sql/sql-database.ts';
 import { Statement } from '../connections/sql/statement.ts';
 import type { Transaction } from '../connections/sql/transaction.ts';
@@ -11,14 +12,21 @@ import { connectionName, valueMap } from './fields.ts';
 
 /** A query is no template, but a name or a string in it may need these characters, written as anywhere else. */
 const LITERAL_OPENING = escapeTemplate('${{');
+const LONGEST_OPENING = 80;
 
 const settings = z.strictObject({
   connection: connectionName('sql').describe('A `sqlite`, `postgres` or `mysql` connection of this file.'),
   query: z
     .string()
     .meta({ field: 'sql' })
-    .describe('One statement. Values go in as `:name` placeholders, and a list as `IN (:name)`.'),
+    .describe(
+      'One statement. Values go in as `:name` placeholders, a list as `IN (:name)`, and an optional part as `{name: …}`.',
+    ),
   params: valueMap.optional().describe('The value of each placeholder. An absent value binds NULL.'),
+  json: z
+    .array(z.string())
+    .optional()
+    .describe('Columns whose text is JSON, to be given as values. For SQLite, which has no JSON type.'),
   write: z
     .boolean()
     .optional()
@@ -38,7 +46,7 @@ export const sqlStep = defineStep({
     '    email: ${{ args.email }}',
   ].join('\n'),
   settings,
-  compile({ connection: name, query, params = {}, write = false }, build) {
+  compile({ connection: name, query, params = {}, json, write = false }, build) {
     const connection = build.connection(name, 'sql', ['connection']);
     const dialect = connection?.kind?.key;
     const statement = new Statement(
@@ -51,15 +59,30 @@ export const sqlStep = defineStep({
     return {
       effect: write ? 'write' : 'read',
       input: (scope) => ({ connection: name, query, params: asParams(evaluateParams(scope)) }),
-      run(input, { held, cancellation }): Promise<QueryResult> {
+      async run(input, { held, cancellation, allowance }): Promise<QueryResult> {
         const transaction = held?.get(connection) as Transaction | undefined;
         const bound = statement.bind(input.params, transaction !== undefined);
-        return (transaction ?? connection.get()).query(bound, cancellation);
+        bound.allowance = allowance;
+        const result = await connection.health.observe(() =>
+          (transaction ?? connection.get()).query(bound, cancellation),
+        );
+        if (json) parseJsonColumns(result.rows, json, allowance);
+        return result;
       },
+      describeWrite: () => ({ what: openingOf(query), database: name }),
       value: (output: QueryResult) => (write ? output : output.rows),
     };
   },
 });
+
+/** Such as `insert into orders`. */
+function openingOf(query: string): string {
+  const line = query
+    .replace(/^(\s*--.*)*/, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  return line.split(/ ?\(| (?:set|values|where|select|default)\b/i)[0]?.slice(0, LONGEST_OPENING) ?? '';
+}
 
 const isDialect = (key: unknown): key is Dialect => key === 'sqlite' || key === 'postgres' || key === 'mysql';
 

@@ -58,3 +58,11 @@ test('a wait inside is a load error', async () => {
   const tools = { tool: { description: 'A tool.', steps: [transaction({ wait: '1s' })] } };
   expect(await problemsOf(`${top}\ntools: ${JSON.stringify(tools)}`)).toEqual([expect.stringContaining('transaction')]);
 });
+
+test('a failed call names the writes that stand, and none that was rolled back', async () => {
+  const create = sql('-- Once.\ncreate table items (id integer primary key)', { write: true });
+  const steps = [create, transaction(insert(1), { fail: 'No.' })];
+  const { text } = await (await openTool(`steps: ${JSON.stringify(steps)}`, { top }))();
+  expect(text).toContain('(create table items)');
+  expect(text).not.toContain('insert into');
+});

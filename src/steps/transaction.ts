@@ -32,6 +32,7 @@ export const transactionStep = defineStep({
     return {
       effect: 'none',
       unit: true,
+      rollsBack: name,
       block,
       input: () => ({ connection: name }),
       run(_input, context) {
@@ -39,7 +40,9 @@ export const transactionStep = defineStep({
           context.runBlock(block, { held: new Map(context.held).set(connection, transaction) });
         const outer = context.held?.get(connection) as Transaction | undefined;
         if (outer) return outer.nest(context.cancellation, work);
-        return transact(connection.get(), write, context.cancellation, work);
+        // Only the beginning is observed, since a step inside may fail on another connection.
+        const begin = () => connection.health.observe(() => connection.get().begin(write, context.cancellation));
+        return transact({ begin }, write, context.cancellation, work);
       },
     };
   },

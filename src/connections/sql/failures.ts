@@ -1,4 +1,4 @@
-import { type ErrorOptions, PatchbayError } from '../../base/errors.ts';
+import { type ErrorOptions, PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { raiseLimit } from '../../base/limits.ts';
 import { formatBytes, formatDuration } from '../../base/quantities.ts';
 import { ALLOW_WRITES } from './refusals.ts';
@@ -30,10 +30,20 @@ export function refusedBy(
   );
 }
 
+const MAY_HAVE_WRITTEN = ' Outside a transaction, its changes may have been made all the same.';
+
 export function tooManyRows(maxBytes: number, write: boolean): PatchbayError {
-  const warning = write ? ' Outside a transaction, its changes may have been made all the same.' : '';
+  const warning = write ? MAY_HAVE_WRITTEN : '';
   const message = `The query's rows are larger than ${formatBytes(maxBytes)}.${warning} Select fewer rows or columns.`;
   return new PatchbayError('limit_exceeded', `${message} ${raiseLimit('reply')}`);
+}
+
+/** The refusal of the budget for bytes in flight, which must not invite the caller to repeat a write. */
+export function noRoomForRows(refusal: unknown, write: boolean): PatchbayError {
+  const error = toPatchbayError(refusal);
+  if (!write) return error;
+  const cause = "Patchbay has no memory to spare for the query's rows.";
+  return new PatchbayError(error.code, `${cause}${MAY_HAVE_WRITTEN} Check before you try again.`);
 }
 
 /** `mayHaveCommitted` is for a write outside a transaction, or a commit. */

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
+import { isOrdinaryText } from '../../base/credentials.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import type { ConnectionKind, ConnectionSurroundings } from '../connection.ts';
 import { ServerDatabase } from './server/server-database.ts';
@@ -68,6 +69,8 @@ function openServer(
   }
   const passwords = [parsed.password, percentDecode(parsed.password), parsed.searchParams.get('password')];
   passwords.push(parsed.searchParams.get('sslpassword'));
-  for (const password of passwords) if (password) surroundings.addSecret(password);
+  // Masking a password such as "postgres" would garble every row that holds the word.
+  for (const password of passwords)
+    if (password && !isOrdinaryText(percentDecode(password))) surroundings.addSecret(password);
   return new ServerDatabase(dialect, url, poolSize ?? DEFAULT_POOL, surroundings);
 }

@@ -1,11 +1,14 @@
 import type { Dialect } from './sql-database.ts';
 import type { Token } from './tokens.ts';
+import { CASTS, type Cast } from './values.ts';
 
 /** A `:name`, and the stretch of the query that is rewritten for it. */
 export interface Placeholder {
   name: string;
   /** `in` and `not in` stand for the whole of `IN (:name)`; `member` is one of several there; `test` precedes `IS NULL`. */
   role: 'value' | 'in' | 'not in' | 'member' | 'test';
+  /** PostgreSQL applies its casts itself. */
+  cast?: Cast['type'];
   start: number;
   end: number;
 }
@@ -27,6 +30,11 @@ export function findPlaceholders(tokens: Token[], dialect: Dialect): Placeholder
     const touchesOperand = tokens[index - 1]?.end === start && tokens[index - 1]?.type !== 'symbol';
     if (dialect === 'postgres' && brackets.at(-1) === 'subscript' && touchesOperand) continue;
 
+    const cast = dialect !== 'postgres' && after === '::' && CASTS.find((one) => one === at(index + 2));
+    if (cast) {
+      found.push({ name, role: 'value', cast, start, end: tokens[index + 2]?.end ?? end });
+      continue;
+    }
     const listed = brackets.at(-1) === 'list' && ['(', ','].includes(before) && [')', ','].includes(after);
     if (listed && before === '(' && after === ')') {
       const negated = at(index - 3) === 'not';

@@ -1,15 +1,28 @@
+import type { Allowance } from '../../base/byte-budget.ts';
+import { parseJson } from '../../base/exact-json.ts';
 import type { Row } from './sql-database.ts';
-
-// SQLite's child processes load this file, so it imports nothing.
 
 /** How binary data appears in rows, and how a parameter asks to be bound as binary. */
 export const labelBytes = (bytes: Buffer): { base64: string } => ({ base64: bytes.toString('base64') });
 
-/** A parameter as a driver takes it: labelled base64 becomes bytes, and any other object or list JSON text. */
-export function bindable(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value;
-  const isBytes = 'base64' in value && typeof value.base64 === 'string' && Object.keys(value).length === 1;
-  return isBytes ? Buffer.from(value.base64 as string, 'base64') : JSON.stringify(value);
+/** Where JSON is only text, as in SQLite and MariaDB, a column may hold some that is not JSON. That stays text. */
+export function readJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return text;
+  }
+}
+
+export function parseJsonColumns(rows: Row[], columns: string[], allowance: Allowance): void {
+  for (const row of rows) {
+    for (const column of columns) {
+      const text = row[column];
+      if (typeof text !== 'string') continue;
+      allowance.takeParsed(text);
+      row[column] = readJson(text);
+    }
+  }
 }
 
 /** A repeated column name gets a number, as in `name` and `name_2`, so that no column hides another. */
@@ -27,10 +40,21 @@ export function distinctNames(columns: string[]): string[] {
 /** Gathers rows as they arrive, and counts roughly what they would take as JSON. */
 export class RowCollector {
   readonly rows: Row[] = [];
-  #bytesLeft: number;
+  bytes = 0;
+  readonly #maxBytes: number;
+  readonly #allowance: Allowance | undefined;
+  #charged = 0;
 
-  constructor(maxBytes: number) {
-    this.#bytesLeft = maxBytes;
+  constructor(maxBytes: number, allowance?: Allowance) {
+    this.#maxBytes = maxBytes;
+    this.#allowance = allowance;
+  }
+
+  /** Has the allowance cover this many bytes in all. It throws when that cannot. */
+  charge(bytes: number): void {
+    if (bytes <= this.#charged) return;
+    this.#allowance?.take(Math.ceil(bytes - this.#charged));
+    this.#charged = bytes;
   }
 
   /** False once the rows are past the limit. */
@@ -39,12 +63,15 @@ export class RowCollector {
     for (let index = 0; index < names.length; index++) {
       const name = names[index] as string;
       const cell = cells[index] as Cell;
-      this.#bytesLeft -= name.length + 4 + sizeOf(cell);
-      if (this.#bytesLeft < 0) return false;
+      this.bytes += name.length + 4 + sizeOf(cell);
+      if (this.bytes > this.#maxBytes) return false;
+      // JSON and arrays take far more room once they are parsed.
+      if (typeof cell === 'string' && (cell[0] === '[' || cell[0] === '{')) this.#allowance?.takeParsed(cell);
       const value = cell === null ? null : read(cell, index);
-      if (name === '__proto__') Object.defineProperty(row, name, { value, enumerable: true });
+      if (name === '__proto__') Object.defineProperty(row, name, { value, enumerable: true, writable: true });
       else row[name] = value;
     }
+    this.charge(this.bytes);
     this.rows.push(row);
     return true;
   }

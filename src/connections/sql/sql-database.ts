@@ -1,3 +1,4 @@
+import type { Allowance } from '../../base/byte-budget.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
 import type { OpenConnection } from '../connection.ts';
 
@@ -10,6 +11,8 @@ export interface Query {
   values: unknown[];
   /** Without it, the database is told to refuse any change. */
   write: boolean;
+  /** Is charged for the rows as they arrive. */
+  allowance?: Allowance;
 }
 
 export interface QueryResult {

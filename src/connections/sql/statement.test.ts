@@ -90,3 +90,49 @@ test.each([
 ])('%s: the placeholder that nothing binds in %s', (dialect, sql, expected) => {
   expect(new Statement(sql, dialect).foreignPlaceholder).toBe(expected);
 });
+
+describe('optional parts', () => {
+  const write = (sql, dialect, params) => new Statement(sql, dialect, true).bind(params);
+  const text = (sql, params, dialect = 'sqlite') => write(sql, dialect, params).text.replace(/\s+/g, ' ');
+
+  test('any choice of parts leaves a statement that SQLite runs, on just those columns', () => {
+    const database = new Sqlite(':memory:').exec("create table t (a default 'A', b default 'B', c default 'C')");
+    const run = (sql, params) => {
+      const { text, values } = write(`${sql} returning *`, 'sqlite', params);
+      return database.prepare(text).get(values);
+    };
+    const check = (given) => {
+      const row = { a: 'A', b: 'B', c: 'C' };
+      expect(run('insert into t ({a: a}, {b: b}, {c: c}) values ({a: :a}, {b: :b}, {c: :c})', given)).toEqual({
+        ...row,
+        ...given,
+      });
+      database.exec("delete from t; insert into t values ('A', 'B', 'C')");
+      const update = () => run('update t set {a: a = :a}, {b: b = :b}, -- why\n {c: c = :c}', given);
+      if (Object.keys(given).length === 0) expect(update).toThrow('Give at least one of: a, b, c');
+      else expect(update()).toEqual({ ...row, ...given });
+    };
+    fc.assert(fc.property(fc.dictionary(fc.constantFrom('a', 'b', 'c'), awkward), check), { seed: 1, numRuns: 100 });
+  });
+
+  test('null drops a part, and false, 0 and empty text keep it', () => {
+    const sql = 'select 1 where true {a: and a = :a}';
+    expect([null, false, 0, ''].map((a) => bind(sql, 'sqlite', { a }).values)).toEqual([[], [false], [0], ['']]);
+  });
+
+  test('a part may depend on an item of a list, or hold another', () => {
+    expect(text('update t set {a in clear: a = null}, {b in clear: b = null}', { clear: ['b'] })).toBe(
+      'update t set b = null',
+    );
+    expect(text('select x {a: + :a {b: + :b}}, y', { a: 1 })).toBe('select x + ? , y');
+  });
+
+  test('other braces, and those in strings, are left alone', () => {
+    const sql = "select '{a: 1}', {d '2024-01-01'}, {fn now()}";
+    expect([names(sql, 'mysql'), text(sql, {}, 'mysql')]).toEqual([[], sql]);
+  });
+
+  test('a read cannot become a write through a part', () => {
+    expect(() => bind('{a: select 1} {b: delete from t}', 'sqlite', { b: 1 })).toThrow('read-only');
+  });
+});

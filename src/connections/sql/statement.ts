@@ -1,10 +1,13 @@
 import { PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import { findOptionalParts, isKept, type OptionalPart, settleParts } from './optional-parts.ts';
 import { findForeignPlaceholder, findPlaceholders, type Placeholder } from './placeholders.ts';
 import { refusalInTransaction, refusalOf } from './refusals.ts';
 import type { Dialect, Query } from './sql-database.ts';
 import { tokenize } from './tokens.ts';
+import { Cast } from './values.ts';
 
+const MOST_KEPT_VARIANTS = 100;
 const NO_ROWS = { sqlite: '', mysql: 'select null from dual where false' };
 
 /** A query with `:name` placeholders, read once and bound for each call. No value ever becomes part of its text. */
@@ -18,11 +21,17 @@ export class Statement {
   readonly #refusalInTransaction: string | undefined;
   readonly #slots: (Placeholder & { textBefore: string })[];
   readonly #tail: string;
+  readonly #sql: string;
+  readonly #parts: OptionalPart[];
+  /** The statement without braces, for each choice of optional parts that calls have made. */
+  readonly #variants = new Map<string, Statement>();
 
   constructor(sql: string, dialect: Dialect, write = false) {
     const tokens = tokenize(sql, dialect);
     const placeholders = findPlaceholders(tokens, dialect);
-    this.names = new Set(placeholders.map(({ name }) => name));
+    this.#sql = sql;
+    this.#parts = findOptionalParts(sql, tokens);
+    this.names = new Set([...placeholders, ...this.#parts].map(({ name }) => name));
     this.isEmpty = !tokens.some(({ type }) => type === 'word');
     this.foreignPlaceholder = findForeignPlaceholder(tokens, dialect);
     this.#dialect = dialect;
@@ -37,6 +46,7 @@ export class Statement {
   }
 
   bind(params: PlainObject, inTransaction = false): Query {
+    if (this.#parts.length > 0) return this.#variantFor(params).bind(params, inTransaction);
     const refusal = this.#refusal ?? (inTransaction ? this.#refusalInTransaction : undefined);
     if (refusal) throw new PatchbayError('sql_error', refusal);
     const dialect = this.#dialect;
@@ -50,11 +60,23 @@ export class Statement {
     }
     return { text: text + this.#tail, values, write: this.#write };
   }
+
+  #variantFor(params: PlainObject): Statement {
+    let key = '';
+    for (const part of this.#parts) key += isKept(part, params) ? '1' : '0';
+    let variant = this.#variants.get(key);
+    if (!variant) {
+      if (this.#variants.size >= MOST_KEPT_VARIANTS) this.#variants.clear();
+      variant = new Statement(settleParts(this.#sql, this.#parts, params, this.#dialect), this.#dialect, this.#write);
+      this.#variants.set(key, variant);
+    }
+    return variant;
+  }
 }
 
-function valueFor({ name, role }: Placeholder, params: PlainObject): unknown {
+function valueFor({ name, role, cast }: Placeholder, params: PlainObject): unknown {
   const value = (Object.hasOwn(params, name) ? params[name] : null) ?? null;
-  if (role === 'value') return value;
+  if (role === 'value') return cast && value !== null ? new Cast(cast, value) : value;
   if (role === 'test') return value === null ? null : 1;
   if (role !== 'member') return Array.isArray(value) ? value : [value];
   if (!Array.isArray(value)) return value;

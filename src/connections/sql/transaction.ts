@@ -14,7 +14,7 @@ interface State {
 
 /** Commits when the work succeeds, and rolls back when it fails or is cancelled. */
 export async function transact<T>(
-  database: SqlDatabase,
+  database: Pick<SqlDatabase, 'begin'>,
   write: boolean,
   cancellation: Cancellation,
   work: Work<T>,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cancellation } from '../../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
-import { connectionLost, refusedBy, tooManyRows } from '../failures.ts';
+import { connectionLost, noRoomForRows, refusedBy, tooManyRows } from '../failures.ts';
 import { RowCollector } from '../rows.ts';
 import type { Query, QueryResult } from '../sql-database.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
@@ -62,16 +62,26 @@ export class Lease {
     const commits = query.write && place === 'alone';
     const cancellation = new Cancellation();
     const unlink = outer.onCancel((reason) => cancellation.cancel(reason));
-    const collector = new RowCollector(maxBytes);
-    const overflow = (): void => {
+    const collector = new RowCollector(maxBytes, query.allowance);
+    const keepWithin = (fits: () => boolean): void => {
       if (cancellation.reason) return;
-      cancellation.cancel(tooManyRows(maxBytes, commits));
+      try {
+        if (fits()) return;
+        cancellation.cancel(tooManyRows(maxBytes, commits));
+      } catch (error) {
+        cancellation.cancel(noRoomForRows(error, commits));
+      }
       socket.destroy();
     };
-    const sink: RowSink = (names, cells, read) => void (collector.add(names, cells, read) || overflow());
+    const sink: RowSink = (names, cells, read) => keepWithin(() => collector.add(names, cells, read));
     // Drivers gather a whole row before they show it, and one row can be a gigabyte.
-    const lastByte = socket.bytesRead + maxBytes * WIRE_BYTES_PER_BYTE + WIRE_ALLOWANCE;
-    const watch = (): void => void (socket.bytesRead > lastByte && overflow());
+    const firstByte = socket.bytesRead + WIRE_ALLOWANCE;
+    const watch = (): void =>
+      keepWithin(() => {
+        const leastBytes = (socket.bytesRead - firstByte) / WIRE_BYTES_PER_BYTE;
+        if (leastBytes <= maxBytes) collector.charge(leastBytes);
+        return leastBytes <= maxBytes;
+      });
     socket.on('data', watch);
     try {
       const run = (wire: Wire) => (place === 'guarded' ? wire.guardedQuery(query, sink) : wire.query(query, sink));

@@ -2,11 +2,14 @@ import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import mysql from 'mysql2';
 import { PatchbayError } from '../../../base/errors.ts';
+import { parseJson, writeJson } from '../../../base/exact-json.ts';
 import type { Verdict } from '../failures.ts';
+import { sameJson } from '../json-comparison.ts';
 import { distinctNames } from '../rows.ts';
 import type { Query } from '../sql-database.ts';
+import { Cast, unbindable } from '../values.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
-import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
+import { AS_STORED, readerFor, toMysql, unsafeNumbers } from './mysql-values.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
 /** A shutdown, a killed connection, and a timeout for idling. */
@@ -17,6 +20,7 @@ const PERMANENT = new Set([1044, 1045, 1698, 1049]);
 const SET_UP = `set names utf8mb4, autocommit = 1, group_concat_max_len = ${2 ** 30}`;
 const JOINS_ROWS = /group_concat|json_(array|object)agg/i;
 const VALUE_CUT = 1260;
+const CANNOT_BE_PREPARED = 1295;
 const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'read-only' };
 
 export function mysqlDriver(url: string): Driver {
@@ -62,7 +66,13 @@ class MysqlWire implements Wire {
   }
 
   async query(query: Query, sink: RowSink): Promise<number> {
-    const changes = await this.#execute(query, sink);
+    if (query.write) await this.#refuseRoundedJson(query.values);
+    const changes = await this.#execute(query, sink).catch(async (error: mysql.QueryError) => {
+      if (error.errno !== CANNOT_BE_PREPARED || !query.write || query.values.length > 0) throw error;
+      // Such as CREATE FUNCTION or USE. With no values and multiple statements off, its text is as safe.
+      await this.command(query.text);
+      return 0;
+    });
     if (!JOINS_ROWS.test(query.text)) return changes;
     const [warnings] = await this.#connection.promise().query('show warnings');
     if (!(warnings as unknown[][]).some(([, code]) => code === VALUE_CUT)) return changes;
@@ -70,9 +80,30 @@ class MysqlWire implements Wire {
     throw new PatchbayError('limit_exceeded', `${cause} Select the rows themselves, or raise that setting.`);
   }
 
+  /** MySQL's JSON keeps a number as a 64-bit integer or a double, and rounds any other without a warning. */
+  async #refuseRoundedJson(values: unknown[]): Promise<void> {
+    const numbers = values.flatMap((one) =>
+      one instanceof Cast && one.type === 'json' ? unsafeNumbers(one.value) : [],
+    );
+    if (numbers.length === 0 || this.#isMariadb) return;
+    const [rows] = await this.#connection.promise().execute('select cast(? as json)', [writeJson(numbers)]);
+    const stored: unknown[] = parseJson(String((rows as unknown[][])[0]?.[0]));
+    const changed = numbers.findIndex((number, at) => !sameJson(number, stored[at]));
+    if (changed < 0) return;
+    const cause = `MySQL's JSON would store ${String(numbers[changed]).slice(0, 100)} as ${stored[changed]}`;
+    throw unbindable(cause, 'Round the number, or send it as text.');
+  }
+
+  /** MariaDB keeps JSON as the text that it was given. */
+  get #isMariadb(): boolean {
+    const { _handshakePacket } = this.#connection as unknown as { _handshakePacket: { serverVersion: string } };
+    return _handshakePacket.serverVersion.includes('MariaDB');
+  }
+
   /** A prepared statement takes one statement, and its values never pass through the SQL parser. */
   #execute({ text, values }: Query, sink: RowSink): Promise<number> {
     const connection = this.#connection;
+    const bound = values.map(toMysql) as mysql.ExecuteValues;
     let names: string[] = [];
     let readers: ((cell: unknown) => unknown)[] = [];
     let changes = 0;
@@ -81,7 +112,7 @@ class MysqlWire implements Wire {
       // When rows are streamed, the driver reports a lost connection on the connection alone.
       connection.once('error', reject);
       connection
-        .execute(text, values.map(toMysql) as mysql.ExecuteValues)
+        .execute(text, bound)
         .on('error', reject)
         .on('fields', (fields: mysql.FieldPacket[] | undefined) => {
           names = distinctNames((fields ?? []).map(({ name }) => name));

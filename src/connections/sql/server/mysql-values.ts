@@ -1,11 +1,14 @@
 import mysql from 'mysql2';
-import { exactNumber, parseExactJson } from '../../../base/exact-json.ts';
-import { bindable, labelBytes } from '../rows.ts';
+import { type ExactNumber, writeJson } from '../../../base/exact-json.ts';
+import { labelBytes, readJson } from '../rows.ts';
+import { asInt64, asNumber, bindable, Cast, isNumber, plainDigits, readDecimal, unbindable } from '../values.ts';
 
 type Read = (cell: unknown) => unknown;
 
 const { Types, TypedParameter } = mysql;
 const FLOAT_DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+/** The most digits of a DECIMAL, and the most after its point in MySQL and in MariaDB. */
+const [MOST_DIGITS, MYSQL_SCALE, MARIADB_SCALE] = [65, 30, 38];
 
 /** With these, the driver hands over as text whatever it would otherwise round, or move to the host's time zone. */
 export const AS_STORED = {
@@ -22,22 +25,13 @@ export function readerFor({ columnType, extendedFormat }: mysql.FieldPacket): Re
     case Types.LONGLONG:
     case Types.DECIMAL:
     case Types.NEWDECIMAL:
-      return (cell) => exactNumber(String(cell));
+      return (cell) => readDecimal(String(cell));
     case Types.BIT:
-      return (cell) => exactNumber(BigInt(`0x0${(cell as Buffer).toString('hex')}`).toString());
+      return (cell) => readDecimal(BigInt(`0x0${(cell as Buffer).toString('hex')}`).toString());
     case Types.FLOAT:
       return (cell) => shortestFloat(cell as number);
     default:
       return (cell) => (Buffer.isBuffer(cell) ? labelBytes(cell) : cell);
-  }
-}
-
-/** MariaDB's JSON is text under a check, which lets through some that is not JSON and can be switched off. */
-function readJson(text: string): unknown {
-  try {
-    return parseExactJson(text);
-  } catch {
-    return text;
   }
 }
 
@@ -47,9 +41,33 @@ function shortestFloat(float: number): number {
   return Number(float.toPrecision(digits));
 }
 
-/** The driver binds every number as a double, which LIMIT refuses and which makes decimal arithmetic inexact. */
 export function toMysql(value: unknown): unknown {
-  if (typeof value !== 'number') return bindable(value);
-  if (Number.isSafeInteger(value)) return TypedParameter.BIGINT(value);
-  return /^-?\d+\.\d+$/.test(String(value)) ? TypedParameter.DECIMAL(String(value)) : value;
+  if (!(value instanceof Cast)) return isNumber(value) ? toMysqlNumber(value) : bindable(value);
+  if (value.type === 'json') return writeJson(value.value);
+  const number = asNumber(value.value);
+  if (isNumber(number)) return toMysqlNumber(number);
+  // MySQL would take it for 0, or for the digits that it starts with.
+  throw unbindable(`${writeJson(number).slice(0, 100)} is not a number`, 'Give a number, or its digits as text.');
+}
+
+/** The driver binds every number as a double, which LIMIT refuses and which matches the neighbours of a long key. */
+function toMysqlNumber(number: number | ExactNumber): unknown {
+  const integer = Number.isSafeInteger(number) ? number : asInt64(number);
+  if (integer !== undefined) return TypedParameter.BIGINT(integer as number | bigint);
+  const digits = plainDigits(number);
+  const mostScale = typeof number === 'number' ? MYSQL_SCALE : MARIADB_SCALE;
+  if (digits && digits.fraction.length <= mostScale) {
+    const { whole, fraction } = digits;
+    const fits = whole.replace(/^-?0?/, '').length + fraction.length <= MOST_DIGITS;
+    if (fits) return TypedParameter.DECIMAL(fraction ? `${whole}.${fraction}` : whole);
+  }
+  if (typeof number === 'number') return number;
+  const shown = String(number).slice(0, 100);
+  throw unbindable(`The number ${shown} has more digits than MySQL can hold`, 'Round it, or send it as text.');
+}
+
+/** The numbers in a JSON value, except the small whole ones that nothing rounds. */
+export function unsafeNumbers(value: unknown): (number | ExactNumber)[] {
+  if (isNumber(value)) return Number.isSafeInteger(value) ? [] : [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(unsafeNumbers) : [];
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import pg from 'pg';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Verdict } from '../failures.ts';
@@ -7,7 +8,14 @@ import { ALLOW_WRITES } from '../refusals.ts';
 import { distinctNames } from '../rows.ts';
 import type { Query } from '../sql-database.ts';
 import { PostgresClient } from './postgres-client.ts';
-import { ITEM_TYPES_QUERY, type ItemTypes, readerFor, toPostgres } from './postgres-values.ts';
+import {
+  dependsOnType,
+  readerFor,
+  TYPES_QUERY,
+  type TypeCatalogue,
+  toPostgres,
+  typeCatalogue,
+} from './postgres-values.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
 const AS_TEXT = { getTypeParser: () => String };
@@ -15,6 +23,14 @@ const CHANGING = new Set(['INSERT', 'UPDATE', 'DELETE', 'MERGE']);
 /** A broken connection, a shutdown, or an administrator or a timeout ending the session. */
 const SESSION_ENDED = /^(08(?!P01)|57P0|25P03|25P04)/;
 const VERDICTS: Record<string, Verdict> = { '40001': 'busy', '40P01': 'busy', '55P03': 'busy', '25006': 'read-only' };
+
+/** Asking costs a round trip, so a read reuses a recent answer. A write always asks, in case a column has changed. */
+const RECENT_PARAMETER_TYPES = { max: 500, ttl: 2000 };
+
+interface Types {
+  catalogue: TypeCatalogue;
+  ofParameters: LRUCache<string, number[]>;
+}
 
 /** The parts of the driver that its own cancelling uses, and its typings leave out. */
 type Backend = pg.Client & { processID: number; secretKey: number };
@@ -24,7 +40,7 @@ type Canceller = pg.Connection & {
 };
 
 export function postgresDriver(url: string): Driver {
-  let itemTypes: ItemTypes | undefined;
+  let types: Types | undefined;
   return {
     async connect() {
       const client = new PostgresClient({
@@ -38,8 +54,8 @@ export function postgresDriver(url: string): Driver {
       client.on('error', () => client.connection.stream.destroy());
       try {
         await client.connect();
-        itemTypes ??= await readItemTypes(client);
-        return new PostgresWire(client as pg.Client as Backend, itemTypes);
+        types ??= { catalogue: await readCatalogue(client), ofParameters: new LRUCache(RECENT_PARAMETER_TYPES) };
+        return new PostgresWire(client as pg.Client as Backend, types);
       } catch (error) {
         client.connection.stream.destroy();
         throw error;
@@ -55,31 +71,32 @@ export function postgresDriver(url: string): Driver {
   };
 }
 
-async function readItemTypes(client: pg.Client): Promise<ItemTypes> {
-  const { rows } = await client.query({ text: ITEM_TYPES_QUERY, rowMode: 'array' });
-  return new Map(rows.map(([list, item]) => [Number(list), Number(item)]));
+async function readCatalogue(client: pg.Client): Promise<TypeCatalogue> {
+  return typeCatalogue((await client.query({ text: TYPES_QUERY, rowMode: 'array' })).rows);
 }
 
 class PostgresWire implements Wire {
   readonly socket: Socket;
   readonly #client: Backend;
-  readonly #itemTypes: ItemTypes;
+  readonly #types: Types;
 
-  constructor(client: Backend, itemTypes: ItemTypes) {
+  constructor(client: Backend, types: Types) {
     this.socket = client.connection.stream as Socket;
     this.#client = client;
-    this.#itemTypes = itemTypes;
+    this.#types = types;
   }
 
   async command(text: string): Promise<void> {
     await this.#client.query(text);
   }
 
-  async query({ text, values }: Query, sink: RowSink): Promise<number> {
-    const wanted = values.some(Array.isArray) ? await this.#parameterTypes(text) : [];
+  async query({ text, values, write }: Query, sink: RowSink): Promise<number> {
+    const wanted = values.some(dependsOnType) ? await this.#wantedTypes(text, write) : [];
+    const { catalogue } = this.#types;
+    const bound = values.map((value, index) => toPostgres(value, wanted[index] ?? 0, catalogue));
     // The extended protocol takes one statement, even when there is nothing to bind.
     const config = { text, rowMode: 'array', queryMode: 'extended' };
-    const query = new pg.Query({ ...config, values: values.map((value, index) => toPostgres(value, wanted[index])) });
+    const query = new pg.Query({ ...config, values: bound });
     let names: string[] | undefined;
     let readers: ((text: string) => unknown)[] = [];
     const read = (cell: string, index: number): unknown => readers[index]?.(cell);
@@ -87,7 +104,7 @@ class PostgresWire implements Wire {
       if (!names) {
         const fields = result?.fields ?? [];
         names = distinctNames(fields.map(({ name }) => name));
-        readers = fields.map(({ dataTypeID }) => readerFor(dataTypeID, this.#itemTypes));
+        readers = fields.map(({ dataTypeID }) => readerFor(dataTypeID, catalogue));
       }
       sink(names, cells as string[], read);
     });
@@ -127,6 +144,19 @@ class PostgresWire implements Wire {
 
   end(): void {
     void this.#client.end();
+  }
+
+  async #wantedTypes(text: string, write: boolean): Promise<number[]> {
+    const recent = write ? undefined : this.#types.ofParameters.get(text);
+    if (recent) return recent;
+    const wanted = await this.#parameterTypes(text);
+    // An array or a domain may have been created since the catalogue was read.
+    if (wanted.some((type) => type > this.#types.catalogue.newest)) {
+      const catalogue = await readCatalogue(this.#client);
+      this.#types.catalogue = { ...catalogue, newest: Math.max(catalogue.newest, ...wanted) };
+    }
+    this.#types.ofParameters.set(text, wanted);
+    return wanted;
   }
 
   /** The types that the server infers for a statement's parameters. */

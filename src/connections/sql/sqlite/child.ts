@@ -1,10 +1,12 @@
 import { Worker } from 'node:worker_threads';
 import { DatabaseFile } from './database-file.ts';
-import type { Reply, ReplyBatch, Request, RequestBatch } from './messages.ts';
+import type { Piece, Reply, ReplyBatch, Request, RequestBatch } from './messages.ts';
 
 // The program that runs one SQLite file's queries. It ends when its channel to the parent closes.
 
 const LONGEST_HELD_REPLY_MS = 5;
+/** The parent counts each piece as it arrives, and so can refuse rows before it holds them all. */
+const PIECE_LENGTH = 2 ** 18;
 
 const [path = '', maxBytes, parent] = process.argv.slice(2);
 const file = new DatabaseFile(path, Number(maxBytes));
@@ -46,8 +48,12 @@ function send(batch: ReplyBatch): void {
 
 function answer([id, operation, text, values]: Request): Reply {
   try {
-    const { rows, changes } = file.perform(operation, text, values);
-    return [id, rows, changes];
+    const { rows, changes, bytes } = file.perform(operation, text, values);
+    if (bytes < PIECE_LENGTH) return [id, rows, changes, bytes];
+    const json = JSON.stringify(rows);
+    for (let at = 0; at < json.length; at += PIECE_LENGTH)
+      process.send?.({ id, json: json.slice(at, at + PIECE_LENGTH) } satisfies Piece);
+    return [id, null, changes, 0];
   } catch (error) {
     const { code = 'SQLITE_ERROR', message } = error as NodeJS.ErrnoException;
     return [id, { code, message }];

@@ -1,13 +1,19 @@
 import { existsSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
-import { exactNumber } from '../../../base/exact-json.ts';
-import { bindable, distinctNames, labelBytes, RowCollector } from '../rows.ts';
+import { distinctNames, RowCollector } from '../rows.ts';
 import type { QueryResult } from '../sql-database.ts';
 import { tokenize } from '../tokens.ts';
-import type { Operation } from './messages.ts';
+import { addFunctions } from './functions.ts';
+import type { Operation, Parameter } from './messages.ts';
+import { toCell, toSqlite } from './sqlite-values.ts';
 
 const MOST_KEPT_STATEMENTS = 500;
-const NOTHING: QueryResult = { rows: [], changes: 0 };
+const NOTHING: Answer = { rows: [], changes: 0, bytes: 0 };
+
+export interface Answer extends QueryResult {
+  /** Roughly the size of the rows. */
+  bytes: number;
+}
 
 interface Prepared {
   statement: Sqlite.Statement<unknown[], unknown[]>;
@@ -39,7 +45,7 @@ export class DatabaseFile {
     this.#maxBytes = maxBytes;
   }
 
-  perform(operation: Operation, text: string, values: unknown[]): QueryResult {
+  perform(operation: Operation, text: string, values: Parameter[]): Answer {
     if (operation === 'read') return this.#read(text, values);
     this.finishReads();
     if (operation === 'write') return this.#write(text, values);
@@ -62,7 +68,7 @@ export class DatabaseFile {
     if (this.#reader?.database.inTransaction) this.#reader.commit.run();
   }
 
-  #read(text: string, values: unknown[]): QueryResult {
+  #read(text: string, values: Parameter[]): Answer {
     const { database, statements } = this.#reader?.database.inTransaction ? this.#reader : this.#startReads();
     let prepared = statements.get(text);
     if (!prepared) {
@@ -108,7 +114,7 @@ export class DatabaseFile {
   }
 
   /** Each write has a new connection, so that no pragma or temporary table outlasts it. */
-  #write(text: string, values: unknown[]): QueryResult {
+  #write(text: string, values: Parameter[]): Answer {
     const database = this.#open({ fileMustExist: tokenize(text, 'sqlite')[0]?.text !== 'create' });
     try {
       return this.#change(database, text, values);
@@ -119,27 +125,24 @@ export class DatabaseFile {
 
   #open({ readonly = false, fileMustExist = true } = {}): Sqlite.Database {
     if (fileMustExist && !existsSync(this.#path)) throw failure('MISSING_FILE');
-    return new Sqlite(this.#path, { readonly, fileMustExist }).function('casefold', { deterministic: true }, casefold);
+    return addFunctions(new Sqlite(this.#path, { readonly, fileMustExist }));
   }
 
-  #change(database: Sqlite.Database, text: string, values: unknown[]): QueryResult {
+  #change(database: Sqlite.Database, text: string, values: Parameter[]): Answer {
     const statement = database.prepare<unknown[], unknown[]>(text);
-    if (!statement.reader) return { rows: [], changes: statement.run(values.map(toSqlite)).changes };
-    const { rows } = this.#rows(withColumns(statement), values);
-    return { rows, changes: statement.readonly ? 0 : Number(database.prepare('select changes()').pluck().get()) };
+    if (!statement.reader) return { ...NOTHING, changes: statement.run(values.map(toSqlite)).changes };
+    const answer = this.#rows(withColumns(statement), values);
+    return { ...answer, changes: statement.readonly ? 0 : Number(database.prepare('select changes()').pluck().get()) };
   }
 
-  #rows({ statement, names }: Prepared, values: unknown[]): QueryResult {
+  #rows({ statement, names }: Prepared, values: Parameter[]): Answer {
     const collector = new RowCollector(this.#maxBytes);
     for (const cells of statement.iterate(values.map(toSqlite))) {
-      if (!collector.add(names, cells, fromSqlite)) throw failure('TOO_LARGE');
+      if (!collector.add(names, cells, toCell)) throw failure('TOO_LARGE');
     }
-    return { rows: collector.rows, changes: 0 };
+    return { rows: collector.rows, changes: 0, bytes: Math.ceil(collector.bytes) };
   }
 }
-
-/** SQLite's own lower() knows only ASCII. */
-const casefold = (text: unknown): unknown => (typeof text === 'string' ? text.normalize('NFKC').toLowerCase() : text);
 
 function newReader(database: Sqlite.Database, identity: string): Reader {
   return {
@@ -164,16 +167,4 @@ function withColumns(statement: Prepared['statement']): Prepared {
     statement: statement.raw().safeIntegers(),
     names: distinctNames(statement.columns().map(({ name }) => name)),
   };
-}
-
-/** The driver binds every number as a float, and 7.0 is not equal to the text '7'. */
-function toSqlite(value: unknown): unknown {
-  return typeof value === 'boolean' || Number.isSafeInteger(value) ? BigInt(value as number) : bindable(value);
-}
-
-function fromSqlite(cell: unknown): unknown {
-  if (typeof cell === 'string') return cell;
-  if (typeof cell === 'bigint') return Number.isSafeInteger(Number(cell)) ? Number(cell) : exactNumber(String(cell));
-  if (typeof cell === 'number') return Number.isFinite(cell) ? cell : String(cell);
-  return labelBytes(cell as Buffer);
 }

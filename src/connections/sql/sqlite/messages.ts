@@ -6,7 +6,10 @@ import type { Row } from '../sql-database.ts';
  */
 export type Operation = 'read' | 'write' | 'open' | 'query' | 'change' | 'command' | 'close';
 
-export type Request = [id: number, operation: Operation, text: string, values: unknown[]];
+/** The channel carries JSON, so what JSON lacks is labelled. */
+export type Parameter = null | string | number | boolean | { integer: string } | { real: string } | { base64: string };
+
+export type Request = [id: number, operation: Operation, text: string, values: Parameter[]];
 
 /** The requests of one event-loop turn. Those sent before a stall was known carry an old `round`, and are dropped. */
 export interface RequestBatch {
@@ -19,7 +22,14 @@ export interface Failure {
   message: string;
 }
 
-export type Reply = [id: number, rows: Row[], changes: number] | [id: number, failure: Failure];
+/** Large rows go ahead of their reply as JSON text, in pieces. */
+export interface Piece {
+  id: number;
+  json: string;
+}
+
+/** `rows` is `null` when they came in pieces. */
+export type Reply = [id: number, rows: Row[] | null, changes: number, bytes: number] | [id: number, failure: Failure];
 
 export interface ReplyBatch {
   replies: Reply[];

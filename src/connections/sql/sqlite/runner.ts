@@ -3,8 +3,8 @@ import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { InFlight } from '../../../base/in-flight.ts';
 import { packageFile } from '../../../base/paths.ts';
-import type { QueryResult } from '../sql-database.ts';
-import type { Failure, Operation, ReplyBatch, Request, RequestBatch } from './messages.ts';
+import type { Row } from '../sql-database.ts';
+import type { Failure, Operation, Parameter, Piece, ReplyBatch, Request, RequestBatch } from './messages.ts';
 
 /** What SQLite and Node.js need. Nothing else of our environment reaches a child. */
 const PASSED_VARIABLES = ['TZ', 'TMPDIR', 'SQLITE_TMPDIR', 'TEMP', 'TMP', 'SystemRoot', 'LD_LIBRARY_PATH'];
@@ -13,11 +13,13 @@ const LARGEST_ID = 2 ** 31 - 1;
 export interface Job {
   operation: Operation;
   text: string;
-  values: unknown[];
+  values: Parameter[];
   /** Set once nobody waits for the answer. */
   abandoned: boolean;
   runner?: Runner;
-  succeed(result: QueryResult, stalled: boolean): void;
+  takePiece(json: string): void;
+  /** `rows` is `null` when they came in pieces. */
+  succeed(rows: Row[] | null, changes: number, bytes: number, stalled: boolean): void;
   fail(failure: Failure): void;
   /** Starts a read over, since it was queued behind a slow one. */
   again(): void;
@@ -59,7 +61,9 @@ export class Runner {
       this.#child.on('error', (error) => end(error.message));
       this.#child.on('exit', (code, signal) => end(`its process ended with ${signal ?? `code ${code}`}`));
     });
-    this.#child.on('message', (batch: ReplyBatch) => this.#receive(batch));
+    this.#child.on('message', (message: ReplyBatch | Piece) =>
+      'json' in message ? this.#jobs.get(message.id)?.takePiece(message.json) : this.#receive(message),
+    );
     const stalls = this.#child.stdout as Socket | undefined;
     if (stalls) createInterface(stalls.unref()).on('line', (id) => this.#stall(Number(id)));
     this.#child.channel?.unref();
@@ -107,7 +111,7 @@ export class Runner {
       const job = this.#jobs.get(reply[0]);
       this.#jobs.delete(reply[0]);
       if (reply.length === 2) job?.fail(reply[1]);
-      else job?.succeed({ rows: reply[1], changes: reply[2] }, reply[0] === stalled);
+      else job?.succeed(reply[1], reply[2], reply[3], reply[0] === stalled);
     }
     if (this.idle) this.#child.unref();
     if (stalled === undefined) return;

@@ -2,12 +2,21 @@ import { resolve as resolvePath } from 'node:path';
 import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
-import { connectionClosed, connectionLost, noTurn, refusedBy, tooManyRows, type Verdict } from '../failures.ts';
+import {
+  connectionClosed,
+  connectionLost,
+  noRoomForRows,
+  noTurn,
+  refusedBy,
+  tooManyRows,
+  type Verdict,
+} from '../failures.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
 import { Turns } from '../turns.ts';
 import type { Failure, Operation } from './messages.ts';
 import type { Job, Runner } from './runner.ts';
 import { RunnerPool } from './runner-pool.ts';
+import { toParameter, withExactNumbers } from './sqlite-values.ts';
 
 /** Slow reads and read-only transactions each take a process. */
 const MOST_LONE_READERS = 8;
@@ -106,16 +115,35 @@ export class SqliteDatabase implements SqlDatabase {
     return new Promise((resolve, reject) => {
       cancellation.throwIfCancelled();
       if (this.#closed) throw connectionClosed(this.#name);
+      let pieces = '';
+      const whileWanted = (work: () => void): void => {
+        try {
+          if (!job.abandoned) work();
+        } catch (error) {
+          job.abandoned = true;
+          pieces = '';
+          reject(noRoomForRows(error, operation === 'write'));
+        }
+      };
       const job: Job = {
         operation,
         text: query.text,
-        values: query.values,
+        values: query.values.map(toParameter),
         abandoned: false,
         runner: undefined,
-        succeed: (result, stalled) => {
+        takePiece: (json) =>
+          whileWanted(() => {
+            query.allowance?.take(json.length);
+            pieces += json;
+          }),
+        succeed: (rows, changes, bytes, stalled) => {
           stopListening();
           if (!stalled) this.#slow.delete(query.text);
-          resolve(result);
+          whileWanted(() => {
+            if (!rows) query.allowance?.takeParsed(pieces);
+            else if (rows.length > 0) query.allowance?.take(bytes);
+            resolve({ rows: withExactNumbers(rows ?? JSON.parse(pieces)), changes });
+          });
         },
         fail: (failure) => {
           stopListening();
