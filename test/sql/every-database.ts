@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
+import { Allowance } from '../../src/base/byte-budget.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
+import { ExactNumber } from '../../src/base/exact-json.ts';
+import { limitsSchema } from '../../src/base/limits.ts';
 import type { Dialect } from '../../src/connections/sql/sql-database.ts';
 import { openDatabase, SLOW, stop } from './open-database.ts';
 
@@ -50,10 +53,10 @@ export function behavesLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
 
   test('values come back as they were stored', async () => {
     const db = await open();
-    const columns = `big bigint, price decimal(10, 2), uid uuid, data ${BINARY[dialect]}, day date, moment timestamp null`;
+    const columns = `big bigint, price decimal(10, 2), uid ${dialect === 'mysql' ? 'char(36)' : 'uuid'}, data ${BINARY[dialect]}, day date, moment timestamp null`;
     await db.write(`create table kinds (${columns})`);
     const row = {
-      big: '9007199254740993',
+      big: new ExactNumber('9007199254740993'),
       price: 19.99,
       uid: UUID,
       data: { base64: 'AP8Q' },
@@ -64,6 +67,27 @@ export function behavesLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
     expect(await db.read('select * from kinds where big = :big', row)).toEqual([row]);
     expect(await db.read('select * from kinds where big = :big', { big: '9007199254740992' })).toEqual([]);
     expect(await db.read('select count(*) as n, sum(price) as total from kinds')).toEqual([{ n: 1, total: 19.99 }]);
+  });
+
+  test('text and bytes that would arrive changed are refused', async () => {
+    const db = await open();
+    for (const name of ['a\ud83d', { base64: 'not base64!' }])
+      await expect(db.write('update items set name = :name', { name })).rejects.toThrow('was not sent');
+  });
+
+  test('rows count against the bytes in flight, and a refusal leaves the connection usable', async () => {
+    const db = await open();
+    const long = (length) => (dialect === 'sqlite' ? `printf('%.${length}c', 'x')` : `repeat('x', ${length})`);
+    const read = (text) => {
+      const allowance = Allowance.open(limitsSchema.parse({ bytesInFlight: '10MB' }), 'test');
+      const query = { text, values: [], write: false, allowance };
+      return db.database.query(query, new Cancellation()).finally(() => allowance.release());
+    };
+    await expect(read(`select ${long(4_000_000)}`)).rejects.toThrow('bytesInFlight');
+    await expect(read(`select ${long(1000)} from ${[...'abcdefgh'].map((name) => `items ${name}`)}`)).rejects.toThrow(
+      'bytesInFlight',
+    );
+    expect((await read(`select ${long(300_000)} as x`)).rows).toEqual([{ x: 'x'.repeat(300_000) }]);
   });
 
   test('no column hides another', async () => {
@@ -102,8 +126,11 @@ export function behavesLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
 
   test('rows stop at the limit while they stream', async () => {
     const db = await open({ limits: { reply: '100KB' } });
+    // The hint keeps MySQL from working out the whole join before it sends a row.
     const tables = Array.from({ length: 25 }, (_, index) => `items t${index}`).join(', ');
-    await expect(db.read(`select t0.name from ${tables}`)).rejects.toThrow(/larger than 100 KB.*limits\.reply/);
+    await expect(db.read(`select /*+ no_bnl() */ t0.name from ${tables}`)).rejects.toThrow(
+      /larger than 100 KB.*limits\.reply/,
+    );
     const cell = dialect === 'sqlite' ? 'zeroblob(5000000)' : "repeat('x', 5000000)";
     await expect(db.read(`select ${cell}`)).rejects.toMatchObject({ code: 'limit_exceeded' });
     expect(await db.ids()).toEqual([1, 2, 3]);

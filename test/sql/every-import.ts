@@ -28,7 +28,7 @@ export async function importAndOpen(
   const { call, problems } = await openWorkspace(workspaceDir, { env: imported.secrets });
   expect(problems()).toEqual([]);
   const { tools } = parse(yaml);
-  return { ...imported, yaml, tools, call: (tool: string, args = {}) => call(`shop/${tool}`, args) };
+  return { ...imported, db, yaml, tools, call: (tool: string, args = {}) => call(`shop/${tool}`, args) };
 }
 
 export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Promise<string>) {
@@ -72,7 +72,7 @@ export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
     expect((await call('get_people', { id: 1 })).data).toEqual({ id: 1, name: 'Ann', city: 'Oslo', credit: 2.25 });
     await call('update_people', { id: 1, clear: ['city'] });
     expect((await call('get_people', { id: 1 })).data.city).toBeNull();
-    expect((await call('update_people', { id: 1 })).data).toEqual({ changes: 1 });
+    expect((await call('update_people', { id: 1 })).text).toContain('nothing to change');
     expect((await call('delete_people', { id: 4 })).data).toEqual({ changes: 1 });
     expect((await call('delete_people', { id: 4 })).record.error.code).toBe('failed');
   });
@@ -94,5 +94,73 @@ export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
     expect((await call(list, args)).text).toBe(`{"rows":[${row}],"nextOffset":null}`);
     expect((await call(get, { [names[0]]: values[0] })).text).toBe(row);
     expect((await call(get, { [names[0]]: 1 })).text).toContain(`No row of ${table} has ${columns[0]} 1.`);
+  });
+
+  test('an update assigns only the columns given, and an insert names only those', async () => {
+    const { call, db } = await open(
+      [`create table notes (id ${COUNTER[dialect]}, title varchar(9) default 'new', body text)`],
+      { write: true },
+    );
+    expect((await call('insert_notes')).data).toEqual({ id: 1, title: 'new', body: null });
+    expect((await call('insert_notes', { clear: ['title'] })).data).toEqual({ id: 2, title: null, body: null });
+    // No statement that names this column can run any more.
+    await db.write('alter table notes rename column title to heading');
+    expect((await call('update_notes', { id: 1, body: 'b' })).data).toEqual({ changes: 1 });
+    expect((await call('update_notes', { id: 2, clear: ['body'] })).data).toEqual({ changes: 1 });
+    expect((await call('update_notes', { id: 1, title: 't' })).record.error.code).toBe('sql_error');
+    expect(await db.read('select * from notes where id = 1')).toEqual([{ id: 1, heading: 'new', body: 'b' }]);
+  });
+
+  test('secret-looking columns are left out until they are let in', async () => {
+    const statements = [
+      'create table users (id integer primary key, name text, password_hash varchar(9) not null, ssn text, api_token text, token_count integer)',
+      "insert into users values (1, 'Ann', 'hidden-1', 'hidden-2', 'hidden-3', 7)",
+      'create table sessions (person integer, token varchar(9), primary key (person, token))',
+    ];
+    const { tools, yaml, notes, call } = await open(statements, { write: true });
+    expect(Object.keys(tools)).toEqual(['list_sessions', 'list_users', 'get_users', 'update_users', 'delete_users']);
+    expect(yaml).not.toMatch(/password_hash|ssn|api_token/);
+    expect((await call('list_users')).data.rows).toEqual([{ id: 1, name: 'Ann', token_count: 7 }]);
+    expect((await call('list_users', { search: 'hidden' })).data.rows).toEqual([]);
+    expect(notes).toEqual([
+      expect.stringMatching(/sessions.token, users.password_hash, users.ssn, users.api_token.*--allow-column/),
+      expect.stringMatching(/no get, update or delete tool: sessions/),
+      expect.stringMatching(/no insert tool: sessions, users/),
+    ]);
+    const allowed = await open(statements, { allowColumns: ['users.ssn'] });
+    expect((await allowed.call('get_users', { id: 1 })).data).toEqual({
+      id: 1,
+      name: 'Ann',
+      ssn: 'hidden-2',
+      token_count: 7,
+    });
+    await expect(open(statements, { allowColumns: ['users.snn'] })).rejects.toThrow('Did you mean "users.ssn"?');
+  });
+
+  test('names in any script are spelt out, and kept as titles', async () => {
+    const { tools, call } = await open([
+      'create table 订单 (编号 integer primary key, 价格 integer, 架格 integer, jia_ge_2 integer, город text)',
+      "insert into 订单 values (1, 2, 3, 4, 'Москва')",
+      'create table заказы (id integer)',
+    ]);
+    expect(Object.keys(tools).sort()).toEqual(['get_ding_dan', 'list_ding_dan', 'list_zakazy']);
+    expect(tools.list_ding_dan).toMatchObject({
+      title: 'List 订单',
+      input: { properties: { bian_hao: { title: '编号' }, jia_ge: { title: '价格' }, jia_ge_3: { title: '架格' } } },
+    });
+    const { rows } = (await call('list_ding_dan', { jia_ge: 2, jia_ge_3: 3, gorod: 'Москва', search: 'МОСК' })).data;
+    expect(rows).toEqual([{ 编号: 1, 价格: 2, 架格: 3, jia_ge_2: 4, город: 'Москва' }]);
+  });
+
+  test('a JSON column filters by its whole value or a part, and a check is described', async () => {
+    const { tools, call } = await open([
+      "create table items (id integer primary key, doc json, size varchar(1) check (size in ('S', 'M')))",
+      `insert into items (id, doc) values (1, '{"b": 1.5, "a": ["x", "y"]}'), (2, '{"a": ["x"]}'), (3, '"123"'), (4, '123')`,
+    ]);
+    const ids = async (args) => (await call('list_items', args)).data.rows.map(({ id }) => id);
+    expect(await ids({ doc: { a: ['x', 'y'], b: 1.5 } })).toEqual([1]);
+    expect(await ids({ doc_contains: { a: ['x'] } })).toEqual([1, 2]);
+    expect([await ids({ doc: '123' }), await ids({ doc: 123 })]).toEqual([[3], [4]]);
+    expect(tools.list_items.input.properties.size.description).toMatch(/'S'.*'M'/);
   });
 }

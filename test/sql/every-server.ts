@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Cancellation } from '../../src/base/cancellation.ts';
+import { ExactNumber } from '../../src/base/exact-json.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { withItems } from './every-database.ts';
 import { openDatabase, SLOW, stop } from './open-database.ts';
@@ -61,10 +62,10 @@ export function behavesLikeEveryServer(dialect: 'postgres' | 'mysql', server: ()
 
   test('a wrong password is not tried again, and is marked as a secret', async () => {
     const url = new URL(server().url);
-    url.password = 'wrong%2Fpassword';
+    url.password = 'wr0ng%2Fpassw0rd';
     const db = openDatabase(dialect, url.href);
     await expect(db.read('select 1')).rejects.toMatchObject({ code: 'connection_failed', retry: undefined });
-    expect(db.secrets).toEqual(['wrong%2Fpassword', 'wrong/password']);
+    expect(db.secrets).toEqual(['wr0ng%2Fpassw0rd', 'wr0ng/passw0rd']);
     expect(() => openDatabase(dialect, `${dialect}://me:pass/word@127.0.0.1/shop`)).toThrow('percent-encoded');
   });
 
@@ -76,7 +77,11 @@ export function behavesLikeEveryServer(dialect: 'postgres' | 'mysql', server: ()
     );
     await db.write('insert into exact (doc) values (:doc)', { doc: [] });
     expect(await db.read('select * from exact')).toEqual([
-      { doc: { id: '9007199254740993', n: 1.5 }, amount: '12345678901234567890.0123456789', ratio: 1.1 },
+      {
+        doc: { id: new ExactNumber('9007199254740993'), n: 1.5 },
+        amount: new ExactNumber('12345678901234567890.0123456789'),
+        ratio: 1.1,
+      },
       { doc: [], amount: null, ratio: null },
     ]);
   });

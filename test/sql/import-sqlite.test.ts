@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { importDatabase } from '../../src/importers/database/import-database.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
+import { keepsEveryType } from './every-type.ts';
+import { keepsOldImports } from './old-imports.ts';
 import { openDatabase } from './open-database.ts';
 
 const newPath = () => join(makeWorkspace(), 'shop.db');
@@ -12,6 +14,8 @@ const tables = (count) =>
   Array.from({ length: count }, (_, index) => `create table t${index} (id integer primary key)`);
 
 importsLikeEveryDatabase('sqlite', async () => newPath());
+keepsEveryType('sqlite', async () => newPath());
+keepsOldImports('sqlite', async () => newPath());
 
 test('more than 40 tools are searched, and a note says so', async () => {
   expect(await open(tables(20))).toMatchObject({ notes: [], yaml: expect.not.stringContaining('discovery') });
@@ -68,4 +72,20 @@ test.each([
   const workspaceDir = makeWorkspace({ 'dump.sql': 'create table items (id);', 'empty.db': '' });
   await expect(importDatabase({ source, id: 'shop', workspaceDir })).rejects.toThrow(cause);
   expect(existsSync(join(workspaceDir, 'missing.db'))).toBe(false);
+});
+
+test("values that do not fit their column's type can be filtered by too", async () => {
+  const { call } = await open([
+    'create table mixed (id integer primary key, n integer, doc json, anything)',
+    "insert into mixed values (1, '', 'not json', x'00ff'), (2, 1.5, '[1]', 9007199254740993), (3, 7, '{}', 'a')",
+  ]);
+  for (const { id, ...values } of JSON.parse((await call('list_mixed')).text).rows) {
+    for (const [name, value] of Object.entries(values))
+      expect((await call('list_mixed', { [name]: value })).data.rows, name).toMatchObject([{ id }]);
+  }
+});
+
+test('a number that SQLite would round is refused', async () => {
+  const { call } = await open(['create table amounts (n numeric(30, 0))'], { write: true });
+  expect((await call('insert_amounts', { n: '12345678901234567891' })).text).toContain('SQLite would round');
 });

@@ -1,10 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { ExactNumber } from '../../src/base/exact-json.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
 import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
 import { behavesLikeEveryServer } from './every-server.ts';
 import { servesTheShop } from './every-shop.ts';
+import { keepsEveryType } from './every-type.ts';
+import { keepsOldImports } from './old-imports.ts';
 
 process.env.TZ = 'Pacific/Kiritimati';
 
@@ -20,6 +23,8 @@ behavesLikeEveryDatabase('postgres', () => server.createDatabase());
 servesTheShop('postgres', () => server.createDatabase());
 behavesLikeEveryServer('postgres', () => server);
 importsLikeEveryDatabase('postgres', () => server.createDatabase());
+keepsEveryType('postgres', () => server.createDatabase());
+keepsOldImports('postgres', () => server.createDatabase());
 
 test.each([
   'select wipe()',
@@ -65,7 +70,7 @@ test('arrays are lists of exact values, and other types stay text', async () => 
     interval '1 day' as span, 'NaN'::float8 as nan, :doc::jsonb as doc`;
   expect(await db.read(sql, { big: [1, '9007199254740993'], doc: [{ a: 1 }] })).toEqual([
     {
-      big: [1, '9007199254740993'],
+      big: [1, new ExactNumber('9007199254740993')],
       grid: [[1.5, null]],
       days: ['2024-03-10'],
       yes: true,
@@ -109,4 +114,46 @@ test('an import covers other schemas, comments, and types that cannot be compare
   expect((await call('update_crm_leads', { id: data.id, doc: { b: 2 }, clear: ['place'] })).data).toEqual({
     changes: 1,
   });
+});
+
+test('a value is bound by the type of its place, even one made after the connection', async () => {
+  const db = await open();
+  await db.write('create domain document as jsonb');
+  await db.write('create table docs (doc jsonb, docs jsonb[], named document, note text)');
+  for (const value of ['123', 'dark', 'null', { base64: 'AP8=' }, [1]]) {
+    const row = { doc: value, docs: [value, 'x'], named: value };
+    const sql = 'insert into docs values (:doc, :docs, :named) returning doc, docs, named';
+    expect((await db.write(sql, row)).rows).toEqual([row]);
+    expect(await db.read('select doc from docs where doc = :doc', row)).toEqual([{ doc: value }]);
+  }
+  expect(await db.read('select :text::text::jsonb as doc', { text: '{"a": 1}' })).toEqual([{ doc: { a: 1 } }]);
+});
+
+test('an import shows enum labels, filters arrays, searches across collations and names the functions', async () => {
+  const { tools, notes, call } = await importAndOpen('postgres', await server.createDatabase(), [
+    "create type mood as enum ('calm', 'keen')",
+    'create table leads (id integer primary key, mood mood, moods mood[], tags text[], a text collate "C", b text collate "POSIX")',
+    "insert into leads (id, tags, a) values (1, '{x,y}', 'Émile'), (2, '{x}', 'Bo')",
+    'create function top_leads(since date) returns integer language sql as $$ select 1 $$',
+  ]);
+  const { mood, moods } = tools.list_leads.input.properties;
+  expect([mood.enum, JSON.stringify(moods)]).toEqual([['calm', 'keen'], expect.stringMatching(/calm.*keen/)]);
+  const ids = async (args) => (await call('list_leads', args)).data.rows.map(({ id }) => id);
+  expect([await ids({ tags: ['x'] }), await ids({ tags_contains: ['x'] })]).toEqual([[2], [1, 2]]);
+  expect(await ids({ search: 'émile' })).toEqual([1]);
+  expect(notes).toEqual([expect.stringContaining('top_leads(since date)')]);
+});
+
+test('a user with column grants can update and insert, and gets no tool that uses half of a key', async () => {
+  const url = new URL(await server.createDatabase());
+  await server.query(
+    `create table staff (id integer primary key, name text, salary integer default 1); create table shifts (a integer, b integer, primary key (a, b));
+    create role clerk login password 'clerk-password'; grant select, insert (id, name), update (name) on staff to clerk; grant select (a), delete on shifts to clerk`,
+    url.href,
+  );
+  const asClerk = Object.assign(url, { username: 'clerk', password: 'clerk-password' }).href;
+  const { tools, call } = await importAndOpen('postgres', asClerk, [], { write: true });
+  expect((await call('insert_staff', { id: 1, name: 'Ann' })).data).toEqual({ id: 1, name: 'Ann', salary: 1 });
+  expect((await call('update_staff', { id: 1, name: 'Bo' })).data).toEqual({ changes: 1 });
+  expect(tools).not.toHaveProperty('delete_shifts');
 });

@@ -46,6 +46,8 @@ export async function startMysql(): Promise<DatabaseServer & { data: string }> {
     args: [
       ...common,
       '--mysqlx=off',
+      // Oracle's default, which not every build keeps.
+      '--character-set-server=utf8mb4',
       '--bind-address=127.0.0.1',
       `--port=${port}`,
       `--socket=${join(folder, 'socket')}`,

@@ -22,8 +22,16 @@ export function statusCommand(program: Command): void {
 
 async function startAndLook(runtime: Runtime): Promise<ServerStatus[]> {
   const { serverStatuses } = await import('../../runtime/server-status.ts');
-  const providers = [...runtime.catalog.servers.values()].flatMap((server) => server.providers);
-  await Promise.all(providers.map((provider) => provider.ready?.(START_WAIT_MS)));
+  const servers = [...runtime.catalog.servers.values()];
+  const providers = servers.flatMap((server) => server.providers);
+  // No call has used a database yet. An API is left alone, since a request to it may cost money.
+  const databases = servers
+    .flatMap(({ settings, definition }) => (settings.disabled ? [] : (definition?.connections ?? [])))
+    .filter(({ kind }) => kind.type === 'sql');
+  await Promise.all([
+    ...providers.map((provider) => provider.ready?.(START_WAIT_MS)),
+    Promise.allSettled(databases.map((database) => database.health.observe(() => database.get().test()))),
+  ]);
   return serverStatuses(runtime, runtime.baseUrl);
 }
 

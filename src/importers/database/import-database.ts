@@ -11,11 +11,14 @@ import { distinctNames } from '../../connections/sql/rows.ts';
 import type { Dialect } from '../../connections/sql/sql-database.ts';
 import { escapeTemplate } from '../../expression/template.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
-import { readMysqlTables } from './mysql-tables.ts';
-import { readPostgresTables } from './postgres-tables.ts';
-import { readSqliteTables } from './sqlite-tables.ts';
-import { labelOf, type Table } from './table.ts';
-import { CONNECTION, MOST_FILTERS, toolsFor } from './table-tools.ts';
+import { notesOn } from './import-notes.ts';
+import { mysql } from './mysql.ts';
+import { postgres } from './postgres.ts';
+import { tableInToolNames } from './readable-names.ts';
+import { type Column, labelOf, type Schema, type SchemaDialect, type Table } from './schema.ts';
+import { looksSecret } from './secret-columns.ts';
+import { sqlite } from './sqlite.ts';
+import { CONNECTION, type ToolOptions, toolsFor } from './table-tools.ts';
 
 export interface DatabaseImportOptions {
   /** A PostgreSQL or MySQL URL, or the path of a SQLite file. A relative path starts at the workspace. */
@@ -24,31 +27,43 @@ export interface DatabaseImportOptions {
   workspaceDir: string;
   /** Names or patterns of the tables and views to import. All of them by default. */
   tables?: string[];
+  /** Names or patterns of secret-looking columns to import all the same, as `column` or `table.column`. */
+  allowColumns?: string[];
   /** Adds insert, update and delete tools. */
   write?: boolean;
   limits?: Limits;
 }
 
-const READERS = { sqlite: readSqliteTables, postgres: readPostgresTables, mysql: readMysqlTables };
-const PRODUCTS = { sqlite: 'SQLite', postgres: 'PostgreSQL', mysql: 'MySQL' };
+const DIALECTS: Record<Dialect, SchemaDialect> = { sqlite, postgres, mysql };
 
 /** Reads a database's schema, changing nothing, and writes the text of a server with tools for its tables and views. */
 export async function importDatabase(options: DatabaseImportOptions): Promise<Imported> {
   const { source, id, write = false } = options;
   const dialect = dialectOf(source);
-  const chosen = choose(await readTables(dialect, options), options.tables ?? []);
+  const { product, hasReturning } = DIALECTS[dialect];
+  const { routines, search, tables: found } = await readSchema(dialect, options);
+  const chosen = choose(found, options.tables ?? []);
+  const isLeftOut = secretColumnTest(chosen, options.allowColumns ?? []);
+  for (const table of chosen) {
+    if (table.columns.every((column) => isLeftOut(table, column)))
+      table.fault ??= 'All of its columns look secret. To let one in, import again with --allow-column.';
+  }
   const tables = chosen.filter(({ fault }) => !fault);
   if (tables.length === 0) {
     const remedy = 'Check that it is the right database, and that this user may select from its tables.';
-    throw new PatchbayError('invalid_request', `The database has no table or view that can be read. ${remedy}`);
+    throw new PatchbayError(
+      'invalid_request',
+      `The database has no table or view that can be read. ${chosen[0]?.fault ?? remedy}`,
+    );
   }
 
-  const tools = nameTools(tables, dialect, write);
+  const toolOptions = { dialect, hasReturning, search, write, isLeftOut };
+  const tools = nameTools(tables, toolOptions);
   const count = Object.keys(tools).length;
   const variable = `DATABASE_URL_${id.toUpperCase().replaceAll('-', '_')}`;
   const address = dialect === 'sqlite' ? escapeTemplate(pathInFile(options)) : `\${{ env.${variable} }}`;
   const server = {
-    description: `The tables of the ${PRODUCTS[dialect]} database ${id}.`,
+    description: `The tables of the ${product} database ${id}.`,
     discovery: count > MOST_TOOLS_LISTED ? 'search' : undefined,
     connections: { [CONNECTION]: { [dialect]: address } },
     tools,
@@ -56,7 +71,7 @@ export async function importDatabase(options: DatabaseImportOptions): Promise<Im
   return {
     servers: [{ id, source: toYaml(server), tools: count }],
     secrets: dialect === 'sqlite' ? {} : { [variable]: source },
-    notes: notesOn(tables, count, write),
+    notes: notesOn(tables, routines, count, toolOptions),
     skipped: chosen.flatMap((table) => (table.fault ? [{ what: labelOf(table), reason: table.fault }] : [])),
   };
 }
@@ -69,38 +84,52 @@ function dialectOf(source: string): Dialect {
   throw new PatchbayError('invalid_request', `A ${scheme}:// URL cannot be imported. ${remedy}`);
 }
 
-async function readTables(dialect: Dialect, options: DatabaseImportOptions): Promise<Table[]> {
+async function readSchema(dialect: Dialect, options: DatabaseImportOptions): Promise<Schema> {
   const { source, id, workspaceDir, limits = limitsSchema.parse({}) } = options;
   // No error from the drivers quotes the password, and nothing else here is recorded.
   const surroundings = { name: id, workspaceDir, limits, addSecret() {} };
   const database = sqlKindsByDialect[dialect].open({ [dialect]: source }, surroundings);
-  return READERS[dialect](database).finally(() => database.close());
+  return DIALECTS[dialect].read(database).finally(() => database.close());
 }
 
-function choose(tables: Table[], patterns: string[]): Table[] {
-  if (patterns.length === 0) return tables;
-  const chosen = new Set<Table>();
+/** What the patterns match, by any of each thing's names. A pattern that matches nothing is an error. */
+function matching<Thing>(things: Thing[], patterns: string[], namesOf: (thing: Thing) => string[], what: string) {
+  const matched = new Set<Thing>();
   for (const pattern of patterns) {
     const isMatch = picomatch(pattern, { nocase: true, dot: true, bash: true });
-    const found = tables.filter((table) => isMatch(labelOf(table)));
+    const found = things.filter((thing) => namesOf(thing).some((name) => isMatch(name)));
     if (found.length === 0) {
-      const suggestion = suggestName(pattern, tables.map(labelOf));
-      throw new PatchbayError('not_found', `No table or view matches "${pattern}". ${suggestion}`.trim());
+      const suggestion = suggestName(pattern, things.flatMap(namesOf));
+      throw new PatchbayError('not_found', `No ${what} matches "${pattern}". ${suggestion}`.trim());
     }
-    for (const table of found) chosen.add(table);
+    for (const thing of found) matched.add(thing);
   }
-  return tables.filter((table) => chosen.has(table));
+  return things.filter((thing) => matched.has(thing));
 }
 
-function nameTools(tables: Table[], dialect: Dialect, write: boolean): PlainObject {
-  const entries = tables.flatMap((table) => {
-    const words = labelOf(table).replace(/([a-z\d])([A-Z])/g, '$1_$2');
-    return Object.entries(toolsFor(table, dialect, write)).map(([verb, tool]) => ({
-      key: `${verb}_${words.toLowerCase()}`,
-      tool,
-    }));
-  });
-  const names = safeNames(distinctNames(entries.map(({ key }) => key)));
+const choose = (tables: Table[], patterns: string[]): Table[] =>
+  patterns.length === 0 ? tables : matching(tables, patterns, (table) => [labelOf(table)], 'table or view');
+
+function secretColumnTest(tables: Table[], allowed: string[]): ToolOptions['isLeftOut'] {
+  const places = tables.flatMap((table) => table.columns.map(({ name }) => ({ table, name })));
+  const letIn = matching(places, allowed, ({ table, name }) => [`${labelOf(table)}.${name}`, name], 'column');
+  return (table: Table, { name, values }: Column) =>
+    looksSecret({ table: table.name, name, holds: values.holds }) &&
+    !letIn.some((place) => place.table === table && place.name === name);
+}
+
+function nameTools(tables: Table[], options: ToolOptions): PlainObject {
+  const labels = tables.map(labelOf);
+  // One stem for all of a table's tools, so that two tables that are spelt alike cannot swap numbers between verbs.
+  const stems = distinctNames(labels.map(tableInToolNames));
+  const entries = tables.flatMap((table, index) =>
+    Object.entries(toolsFor(table, options)).map(([verb, tool]) => {
+      const isSpelt = /[^ -~]/.test(labelOf(table));
+      const title = isSpelt ? `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${labelOf(table)}` : undefined;
+      return { key: `${verb}_${stems[index]}`, tool: { title, ...tool } };
+    }),
+  );
+  const names = safeNames(entries.map(({ key }) => key));
   return Object.fromEntries(entries.map(({ tool }, index) => [names[index], tool]));
 }
 
@@ -109,21 +138,6 @@ function pathInFile({ source, workspaceDir }: DatabaseImportOptions): string {
   const absolute = resolve(workspaceDir, source);
   const inside = relative(workspaceDir, absolute).split(sep);
   return inside[0] === '..' || isAbsolute(inside.join(sep)) ? absolute : `./${inside.join('/')}`;
-}
-
-function notesOn(tables: Table[], count: number, write: boolean): string[] {
-  const notes: string[] = [];
-  const note = (text: string, concerned: Table[]): void => {
-    if (concerned.length > 0) notes.push(`${text}: ${concerned.map(labelOf).join(', ')}.`);
-  };
-  if (count > MOST_TOOLS_LISTED) {
-    notes.push(`${count} tools would crowd a model's context, so the server has "discovery: search".`);
-  }
-  const keyless = tables.filter(({ isView, columns }) => !isView && !columns.some(({ keyPosition }) => keyPosition));
-  note(`These tables have no primary key, so no ${write ? 'get, update or delete' : 'get'} tool`, keyless);
-  const wide = tables.filter(({ columns }) => columns.length > MOST_FILTERS);
-  note(`These can be filtered by at most ${MOST_FILTERS} of their columns`, wide);
-  return notes;
 }
 
 /** Each argument's schema takes one line, as a person would write it. */

@@ -1,5 +1,6 @@
 import type { Dialect } from '../../connections/sql/sql-database.ts';
-import type { Table } from './table.ts';
+import { tokenize } from '../../connections/sql/tokens.ts';
+import type { Table } from './schema.ts';
 
 export function quoteName(name: string, dialect: Dialect): string {
   const mark = dialect === 'mysql' ? '`' : '"';
@@ -10,9 +11,14 @@ export function quoteTable({ schema, name }: Table, dialect: Dialect): string {
   return (schema ? `${quoteName(schema, dialect)}.` : '') + quoteName(name, dialect);
 }
 
-/** Whether the columns contain `:search`, in any case. Unlike LIKE, it gives % and _ no meaning. */
-export function containsSearch(quotedColumns: string[], dialect: Dialect): string {
-  const text = quotedColumns.length === 1 ? quotedColumns[0] : `concat_ws(' ', ${quotedColumns.join(', ')})`;
-  if (dialect === 'sqlite') return `instr(casefold(${text}), casefold(:search)) > 0`;
-  return `${dialect === 'postgres' ? 'strpos' : 'instr'}(lower(${text}), lower(:search)) > 0`;
+export const joinedTexts = (texts: string[]): string =>
+  texts.length === 1 ? String(texts[0]) : `concat_ws(' ', ${texts.join(', ')})`;
+
+/** The words and quoted names in a piece of SQL, without their quotes. */
+export function namesIn(sql: string, dialect: Dialect): string[] {
+  return tokenize(sql, dialect).flatMap(({ type, text, start, end }) => {
+    if (type === 'word') return sql.slice(start, end);
+    const mark = text[0] ?? '';
+    return type === 'quoted' && '"`['.includes(mark) ? text.slice(1, -1).replaceAll(mark + mark, mark) : [];
+  });
 }

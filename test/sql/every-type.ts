@@ -1,0 +1,132 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ExactNumber, exactNumber, parseJson, writeJson } from '../../src/base/exact-json.ts';
+import { COLUMN_TYPES, POSTGRES_TYPES } from './column-types.ts';
+import { importAndOpen } from './every-import.ts';
+
+const SEEDED = { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 6) };
+const SLOW_MACHINE = 240_000;
+
+/** The database's own word on whether two rows hold the same value. */
+const SAME = {
+  sqlite: (type) => (type === 'json' ? 'json(a.v) = json(b.v)' : 'a.v is b.v'),
+  postgres: (type) => {
+    const cast = /^json(\[\])?$/.test(type) ? `::${type.replace('json', 'jsonb')}` : '';
+    return /^numeric(\[\])?$/.test(type) ? 'a.v = b.v' : `a.v${cast}::text = b.v${cast}::text`;
+  },
+  mysql: (type) => (/^(float|double)/.test(type) ? 'a.v = b.v' : 'cast(a.v as binary) = cast(b.v as binary)'),
+};
+
+const longNumbers = fc
+  .oneof(
+    fc.bigInt({ min: -(10n ** 25n), max: 10n ** 25n }).map(String),
+    fc.constantFrom('9007199254740993', '18446744073709551615', '0.12345678901234567890123'),
+  )
+  .map(exactNumber);
+const anyJson = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 2 },
+    fc.oneof(
+      fc.jsonValue({ maxDepth: 1, stringUnit: 'binary' }),
+      longNumbers,
+      fc.constantFrom('123', 'dark', '\ud800'),
+    ),
+    fc.array(tie('value'), { maxLength: 3 }),
+    fc.dictionary(fc.constantFrom('a', 'base64', '__proto__'), tie('value')),
+  ),
+})).value;
+
+/** JSON with its keys in order and each number in one spelling. */
+function canonical(value) {
+  if (value instanceof ExactNumber || typeof value === 'number') {
+    const [, digits, exponent = 0] = /^(.*?)(?:e(.*))?$/.exec(String(value));
+    const [whole, fraction = ''] = digits.split('.');
+    const trimmed = (whole + fraction).replace(/0+$/, '');
+    return Number(digits) ? `${BigInt(trimmed)}e${Number(exponent) + whole.length - trimmed.length}` : '0';
+  }
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}:${canonical(inner)}`);
+  return `${Array.isArray(value) ? 'list' : 'object'}(${entries.sort()})`;
+}
+
+export function keepsEveryType(product: keyof typeof COLUMN_TYPES, newAddress: () => Promise<string>) {
+  const dialect = product === 'mariadb' ? 'mysql' : product;
+  const open = async (statements) => importAndOpen(dialect, await newAddress(), statements, { write: true });
+
+  test('for every column type, a value that was read can be filtered by and written back', {
+    timeout: SLOW_MACHINE,
+  }, async () => {
+    const types = Object.entries(COLUMN_TYPES[product]);
+    const tables = types.map(([type], at) => `create table t${at} (id int primary key, v ${type})`);
+    const { call, db } = await open([...(dialect === 'postgres' ? POSTGRES_TYPES : []), ...tables]);
+    const ok = async (tool, args) => {
+      const { text, result } = await call(tool, args);
+      expect(result.isError, `${tool} ${JSON.stringify(args)}: ${text}`).toBeUndefined();
+      return JSON.parse(text);
+    };
+    for (const [at, [type, literals]] of types.entries()) {
+      const roundTrip = async (literal, other) => {
+        await db.write(`delete from t${at}`);
+        await db.write(`insert into t${at} values (1, ${literal}), (2, ${other}), (3, null)`);
+        const { v } = await ok(`get_t${at}`, { id: 1 });
+        const found = (await ok(`list_t${at}`, { v })).rows;
+        expect(found[0]).toEqual({ id: 1, v });
+        // A collation may count two texts as one.
+        if (!/char|text/.test(type)) for (const row of found) expect(canonical(row.v)).toBe(canonical(v));
+        await ok(`update_t${at}`, { id: 3, v });
+        await db.write(`delete from t${at} where id = 2`);
+        await ok(`insert_t${at}`, { id: 2, v });
+        const same = product === 'mariadb' && type === 'json' ? 'json_equals(a.v, b.v)' : SAME[dialect](type);
+        const copies = await db.read(`select b.id from t${at} a join t${at} b on a.id = 1 and ${same}`);
+        expect(copies, JSON.stringify(v)).toHaveLength(3);
+      };
+      const checked = fc.assert(fc.asyncProperty(literals, literals, roundTrip), { ...SEEDED, endOnFailure: true });
+      const fault = await checked.catch((error) => `${/Counterexample.*/.exec(error.message)}\n${error.cause}`);
+      expect.soft(fault, `the type ${type}`).toBeUndefined();
+    }
+  });
+
+  test('any JSON value goes to a JSON column and back unchanged, or is refused', {
+    timeout: SLOW_MACHINE,
+  }, async () => {
+    const { call, db } = await open([
+      `create table docs (id int primary key, doc ${dialect === 'postgres' ? 'jsonb' : 'json'})`,
+    ]);
+    let [tried, stored] = [0, 0];
+    const roundTrip = async (given) => {
+      const [id, doc] = [++tried, parseJson(writeJson(given))];
+      const { record } = await call('insert_docs', { id, doc });
+      const rows = await db.read(`select concat(doc, '') as text from docs where id = ${id}`);
+      if (record.status !== 'ok') return void expect([record.error.code, rows]).toEqual(['sql_error', []]);
+      stored++;
+      if (dialect !== 'sqlite' || typeof doc !== 'number')
+        expect(canonical(parseJson(rows[0].text || 'null'))).toBe(canonical(doc));
+      const read = (await call('get_docs', { id })).data.doc;
+      // Callers get a long number's digits as text.
+      const asCallersSee = (value) =>
+        JSON.parse(JSON.stringify(value), (_, one) =>
+          typeof one === 'string' && /^-?[\d.]{16,}$/.test(one) ? exactNumber(one) : one,
+        );
+      expect(canonical(asCallersSee(read))).toBe(canonical(doc));
+    };
+    await fc.assert(fc.asyncProperty(anyJson, roundTrip), { seed: 1, numRuns: SEEDED.numRuns * 25 });
+    expect(stored / tried).toBeGreaterThan(0.5);
+  });
+
+  const keys =
+    dialect === 'sqlite' ? ['numeric(20, 0)', 'bigint', 'integer', ''] : ['numeric(20, 0)', 'numeric(30, 5)', 'bigint'];
+  test.each(keys)('a long key of type "%s" finds its own row and no neighbour', async (type) => {
+    const ids = ['9007199254740992', '9007199254740993', '9007199254740994', '9007199254740995'];
+    const { call } = await open([
+      `create table accounts (id ${type} primary key, n integer)`,
+      `insert into accounts values ${ids.map((id, n) => `(${id}, ${n})`)}`,
+    ]);
+    const list = async () => JSON.parse((await call('list_accounts')).text).rows;
+    const rows = await list();
+    for (const row of rows) expect(JSON.parse((await call('get_accounts', { id: row.id })).text)).toEqual(row);
+    expect((await call('delete_accounts', parseJson(`{"id": ${ids[1]}}`))).data).toEqual({ changes: 1 });
+    expect((await call('delete_accounts', { id: rows[3].id })).data).toEqual({ changes: 1 });
+    expect((await call('delete_accounts', { id: `${ids[0]}x` })).result.isError).toBe(true);
+    expect(await list()).toEqual([rows[0], rows[2]]);
+  });
+}
