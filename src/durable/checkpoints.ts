@@ -2,7 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import { PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { KeptStep } from '../catalog/step-recorder.ts';
+import type { Write } from '../engine/writes.ts';
 import { storeError } from '../store/store-error.ts';
+import type { Hidden } from './hidden-values.ts';
 import type { Ledger } from './ledger.ts';
 import type { Ending } from './tables.ts';
 
@@ -19,6 +21,9 @@ export interface Checkpoint {
   child?: { id: string; startedAt: number; server: string; version: number | null; tool: string };
   /** The step's id, from just before it begins a write until its outcome is known. */
   writing?: string;
+  /** What it changed outside. A block or a call has none of its own: the steps inside it have theirs. */
+  writes?: Write[];
+  hidden?: Hidden;
   end?: {
     output?: unknown;
     error?: Ending['error'];

@@ -11,10 +11,12 @@ import { type Checkpoint, Checkpoints, takenOver } from './checkpoints.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { endRecords } from './end-records.ts';
 import { Follower } from './follower.ts';
+import { HiddenValues } from './hidden-values.ts';
 import { Journal } from './journal.ts';
 import { checkResult } from './questions.ts';
 import { identityToGoOn, stoppedFor } from './rights.ts';
 import type { Origin } from './tables.ts';
+import { writesIn } from './writes-made.ts';
 
 const TICK_MS = 1000;
 /** A run that only waits is kept in memory this long, since most answers come soon. */
@@ -65,7 +67,9 @@ export class HeldRun {
     this.#resumable = resumable;
     const lost = (): void => this.#unwind(takenOver());
     this.#checkpoints = new Checkpoints(runs.ledger, run.id, earlier?.checkpoints ?? new Map(), lost);
-    this.#journal = new Journal(this.#checkpoints);
+    this.#journal = new Journal(this.#checkpoints, new HiddenValues(this.#checkpoints, run, runs.runtime.secrets));
+    // Known from the start, since the run may fail before it has passed their steps again.
+    if (earlier) run.writes = writesIn(earlier.checkpoints);
     this.#asking = new Asking(this, earlier?.expiries ?? new Map());
     run.held = this;
     runs.held.set(run.id, this);

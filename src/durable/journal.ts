@@ -4,6 +4,7 @@ import type { StepJournal } from '../engine/run-host.ts';
 import type { Frame, StepContext } from '../engine/step-context.ts';
 import type { Step } from '../engine/step-kind.ts';
 import type { Checkpoint, Checkpoints } from './checkpoints.ts';
+import type { HiddenValues } from './hidden-values.ts';
 import type { Ending } from './tables.ts';
 
 /** Storing a long record after each of its steps would take quadratic time. */
@@ -36,11 +37,13 @@ export class Journal implements StepJournal {
   /** Of those, the ones that have begun a write, or are about to. */
   readonly writing = new Set<StepContext>();
   readonly #checkpoints: Checkpoints;
+  readonly #hidden: HiddenValues;
   readonly #passes = new WeakMap<StepContext, Pass>();
   readonly #unsettled = new Set<Pass>();
 
-  constructor(checkpoints: Checkpoints) {
+  constructor(checkpoints: Checkpoints, hidden: HiddenValues) {
     this.#checkpoints = checkpoints;
+    this.#hidden = hidden;
   }
 
   decide(step: Step, frame: Frame, evaluate: () => boolean): boolean {
@@ -71,7 +74,9 @@ export class Journal implements StepJournal {
     const ended = (outcome: { output: unknown } | Pick<Ending, 'error'>): void => {
       const changed = before && Object.entries(scope.steps).filter(([id, output]) => output !== before[id]);
       const inner = changed && Object.fromEntries(changed);
-      this.#settle(pass, { ...outcome, wrote: context.wrote, inner, record: run.steps.keep(context.trace) }, delegates);
+      const record = run.steps.keep(context.trace);
+      this.#hidden.keep(run, [outcome, inner, record]);
+      this.#settle(pass, { ...outcome, wrote: context.wrote, inner, record }, delegates);
       if (run.isDurable && Date.now() - run.storedAt > RECORD_EVERY_MS) run.storeAsRunning().catch(() => {});
     };
     if (!delegates) this.busy++;
@@ -81,12 +86,15 @@ export class Journal implements StepJournal {
       const input = pinned && earlier ? earlier.input : step.action.input(scope);
       if (pinned && !earlier) this.#change(pass, { input });
       const output = await work(input);
+      // A service that answers with an error has refused its write.
+      if (!delegates && !(step.kind === 'service' && Object(output).isError)) this.#noteWrites(pass, context);
       // A block that went well is walked again instead, which keeps each value stored once.
       if ((!step.nests || step.action.unit) && !step.action.unkept) ended({ output });
       // Until this is committed, a crash would end the run with the write's outcome unknown. A failure is tried again.
       if (context.wrote && !delegates) await this.#checkpoints.flush().catch(() => {});
       return output;
     } catch (thrown) {
+      if (!delegates) this.#noteWrites(pass, context);
       // Any other failure ends the run, is tried again, or is kept with the block that goes on from it.
       if (step.continueOnError && !run.unapproved && !run.root.cancellation.reason) {
         const error = toPatchbayError(thrown);
@@ -146,14 +154,20 @@ export class Journal implements StepJournal {
     this.#checkpoints.keep(pass.name, pass.checkpoint);
   }
 
+  #noteWrites(pass: Pass, { writes, host }: StepContext): void {
+    const { call, serverId, tool } = host as Run;
+    const place = call.parent && { tool: `${serverId}/${tool}` };
+    if (writes) this.#change(pass, { writes: writes.map((write) => ({ ...place, ...write })) });
+  }
+
   #settle(pass: Pass, end: Checkpoint['end'], withInner: boolean): void {
     this.#unsettled.delete(pass);
     for (const other of withInner ? this.#unsettled : []) {
       if (!other.name.startsWith(`${pass.name}/`)) continue;
       this.#unsettled.delete(other);
-      this.#checkpoints.keep(other.name, {});
+      this.#checkpoints.keep(other.name, { writes: other.checkpoint.writes });
     }
-    this.#checkpoints.keep(pass.name, { end });
+    this.#checkpoints.keep(pass.name, { end, writes: pass.checkpoint.writes ?? [] });
   }
 
   #nameOf(step: Step, { parent, items, host }: Frame): string {

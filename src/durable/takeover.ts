@@ -13,6 +13,7 @@ import { HeldRun } from './held-run.ts';
 import { RESULT_KEPT_MS, type Standing } from './ledger.ts';
 import { identityToGoOn, stoppedFor } from './rights.ts';
 import type { Origin } from './tables.ts';
+import { withWritesMade } from './writes-made.ts';
 
 interface Found {
   server: LiveServer;
@@ -62,8 +63,10 @@ export async function takeOver(runs: DurableRuns, standing: Standing): Promise<v
   } catch (error) {
     // After a failure of the store, the next sweep tries again.
     if (!(error instanceof PatchbayError) || error.code === 'store_unavailable') throw error;
-    await endRecords(runtime.store.db, 'id', id, error);
-    await ledger.end({ runId: id, status: statusOf(error), result: errorResult(error, id), error });
+    const checkpoints = origin instanceof PatchbayError ? new Map() : await Checkpoints.load(ledger, id);
+    const { told, recorded } = withWritesMade(error, checkpoints, runtime.secrets);
+    await endRecords(runtime.store.db, 'id', id, recorded);
+    await ledger.end({ runId: id, status: statusOf(told), result: errorResult(told, id), error: told });
   }
 }
 

@@ -6,7 +6,7 @@ import { valueAt } from '../definition/edit/paths.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../store/run-record.ts';
 import { asJson, endingOf } from './compare.ts';
 import { BLOCK_KINDS, LOCAL_KINDS } from './replayer.ts';
-import type { Reply, TestCase } from './test-file.ts';
+import type { Ending, Reply, TestCase } from './test-file.ts';
 
 const CREDENTIAL_KEY =
   /^((set-)?cookie|(proxy-)?authorization|pass(word|wd)|(x-)?(api|client|private|secret|access|refresh|id|auth|session)[-_]?(key|token|secret)|token|secret)$/i;
@@ -51,8 +51,15 @@ export function testFromRecord(record: RunRecord, name: string | undefined): Tes
     },
     request: request as PlainObject,
     replies: replies.length > 0 ? replies : undefined,
-    expect: endingOf(record.result as CallToolResult),
+    expect: withoutWrites(endingOf(record.result as CallToolResult)),
   });
+}
+
+/** A replay makes no writes, so its error lists none. */
+function withoutWrites(ending: Ending): Ending {
+  const listed =
+    /^These writes (were already|may have been) made.*\n|\nThese writes (were already|may have been) made.*$/;
+  return ending.error === undefined ? ending : { error: ending.error.replace(listed, '') };
 }
 
 /** The request of a call that came through `call_tool` has the tool's arguments one level down. */
