@@ -9,8 +9,9 @@ import { OAuthItems } from './oauth/items.ts';
 // Access is given to a server, not to its id. A file may vanish for a moment, as when git changes branch, so what was
 // given is only suspended when it goes, and ends when a different text takes its id.
 
-/** Called with the ids that have a file, once the versions of the others are marked as removed. */
-export async function suspendDeleted(store: Store, present: Iterable<string>): Promise<void> {
+/** Called with the ids that have a file. Every other server counts as deleted from now on. */
+export async function noteDeletions(store: Store, present: string[]): Promise<void> {
+  await store.versions.keepOnly(present);
   const known = await store.db.selectFrom('versions').select(['server', 'removed']).distinct().execute();
   const living = new Set([...present, ...known.flatMap(({ server, removed }) => (removed ? [] : server))]);
   const deleted = [...new Set(known.flatMap(({ server }) => (living.has(server) ? [] : server)))];

@@ -113,6 +113,12 @@ function checkScalar(scalar: Scalar, text: string, traps: Trap[]): void {
   // Indented with such spaces, a key is valid YAML, but in the wrong map.
   const misindented = /^[\u00A0\u3000]/.test(text[start] ?? '') && text[end] === ':' && pastedTrap(text, start);
   if (misindented) traps.push(misindented);
+  // With such a space after its colon, a map's only entry is valid YAML too, as text.
+  if (/^[\w.-]+:[\u00A0\u3000]/.test(scalar.source ?? '')) {
+    const line = text.lastIndexOf('\n', start) + 1;
+    const unspaced = /^[ -]*$/.test(text.slice(line, start)) && pastedTrap(text, start);
+    if (unspaced) traps.push({ ...unspaced, severity: 'warning' });
+  }
   if (scalar.anchor && !text.includes(`*${scalar.anchor}`)) {
     const message = `YAML reads "&${scalar.anchor}" as an anchor, and leaves it out of the value.`;
     traps.push({ severity: 'warning', offset: text.lastIndexOf('&', start), message, remedy: QUOTE_IT });

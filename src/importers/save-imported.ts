@@ -1,5 +1,5 @@
 import type { Identity } from '../access/identity.ts';
-import { suspendDeleted, takeId } from '../access/reused-ids.ts';
+import { noteDeletions, takeId } from '../access/reused-ids.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { limitsSchema } from '../base/limits.ts';
 import { Secrets } from '../base/secrets.ts';
@@ -65,8 +65,7 @@ export async function saveImported(
   const notes = [...imported.notes];
   if (store && files.some(({ id }) => !before.has(id))) {
     // No process may have seen the old file go.
-    await store.versions.keepOnly([...before.keys()]);
-    await suspendDeleted(store, before.keys());
+    await noteDeletions(store, [...before.keys()]);
     for (const { id } of files) notes.push(...(await takeId(store, id)));
   }
   const written: string[] = [];

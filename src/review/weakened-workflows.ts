@@ -19,7 +19,13 @@ export function* weakenedWorkflows(live: ServerInPlace, next: ServerInPlace): Ge
     for (const after of next.server.definition?.[section] ?? []) {
       const before = earlier.get(after.name);
       if (before) yield* lostGuards(before, after);
-      yield* callsPastRules(next, before, after);
+      for (const { reference, path } of after.workflow.calls) {
+        // Either the call is new, or its target has been restricted since.
+        const did =
+          before?.workflow.calls.some((call) => call.reference === reference) && passesRules(live, before, reference);
+        if (!did && passesRules(next, after, reference))
+          yield [path, `"${after.name}" calls ${reference} for callers who may not use it`];
+      }
     }
   }
 }
@@ -81,14 +87,11 @@ function* lostGuards(before: Written, after: Written): Generator<Widening> {
 }
 
 /** A `call` runs on its author's authority, so it hands its target to whoever may use the workflow. */
-function* callsPastRules({ server, composition }: ServerInPlace, before: Written | undefined, after: Written) {
-  const own = rulesOn(server, after).flatMap(({ allow }) => allow ?? []);
-  for (const { reference, path } of after.workflow.calls) {
-    const target = composition.find(reference);
-    if (!target || before?.workflow.calls.some((call) => call.reference === reference)) continue;
-    const rules = rulesOn(target.server, toolItem(target.server, target)).flatMap(({ allow }) => allow ?? []);
-    const opensToStrangers = server.access === 'public' && own.length === 0 && target.server.access !== 'public';
-    if (opensToStrangers || rules.some((rule) => !own.some((mine) => admitsAllOf(rule, mine))))
-      yield [path, `"${after.name}" now calls ${reference} for callers who may not use it`] as Widening;
-  }
+function passesRules({ server, composition }: ServerInPlace, item: Written, reference: string): boolean {
+  const target = composition.find(reference);
+  if (!target) return false;
+  const own = rulesOn(server, item).flatMap(({ allow }) => allow ?? []);
+  const rules = rulesOn(target.server, toolItem(target.server, target)).flatMap(({ allow }) => allow ?? []);
+  const opensToStrangers = server.access === 'public' && own.length === 0 && target.server.access !== 'public';
+  return opensToStrangers || rules.some((rule) => !own.some((mine) => admitsAllOf(rule, mine)));
 }

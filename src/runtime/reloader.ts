@@ -1,8 +1,9 @@
-import { suspendDeleted, takeId } from '../access/reused-ids.ts';
-import { Composition } from '../catalog/composition.ts';
+import { noteDeletions, takeId } from '../access/reused-ids.ts';
+import { Composition, splitReference } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
 import { saysDisabled, withDisabled } from '../definition/edit/disabled-line.ts';
+import { valueAt } from '../definition/edit/paths.ts';
 import { serverFileName } from '../definition/load-server.ts';
 import { formatProblem, isError, type Problem } from '../definition/problems.ts';
 import type { Env } from '../definition/surroundings.ts';
@@ -62,8 +63,7 @@ export class Reloader {
       this.#builtWith.set(server, env);
       changes.set(id, server);
     }
-    await store.versions.keepOnly([...files.keys()]);
-    await suspendDeleted(store, files.keys());
+    await noteDeletions(store, [...files.keys()]);
     this.#log(files, changes, next);
     this.#files = files;
     catalog.update(changes);
@@ -99,9 +99,15 @@ export class Reloader {
       const judged = [...unjudged].map(([server, file]) => ({
         server,
         file,
-        problems: referenceProblems(server, next, composition),
+        problems: referenceProblems(server, next, composition).map((problem) => {
+          // What names a file that is there but does not load fails when it is used, and the rest serves.
+          const [other] = splitReference(String(valueAt(server.definition?.file.data, problem.path)));
+          return files.has(other) && !next.has(other) ? namesBrokenFile(problem, other) : problem;
+        }),
       }));
-      const failing = judged.filter(({ problems }) => problems.length > 0);
+      const failing = judged.filter(({ problems }) => problems.some(isError));
+      if (failing.length === 0)
+        for (const { file, problems } of judged) file.problems = [...problems, ...file.problems];
       for (const { server, file, problems } of failing) {
         file.problems = [...problems, ...file.problems];
         unjudged.delete(server);
@@ -156,6 +162,13 @@ export class Reloader {
     }
   }
 }
+
+const namesBrokenFile = (problem: Problem, id: string): Problem => ({
+  ...problem,
+  severity: 'warning',
+  message: `${serverFileName(id)} does not load, so this does not work yet.`,
+  remedy: 'Correct that file.',
+});
 
 function readsChanged(server: LiveServer | undefined, before: Env, now: Env): boolean {
   return server?.definition?.envUses.some(({ name }) => before[name] !== now[name]) ?? false;

@@ -96,3 +96,14 @@ test('a file that does not load can still switch its server off and on', async (
   expect(await statusWith('tools: [')).toBe('ok');
   expect(await runtime.store.versions.list('a')).toHaveLength(1);
 });
+
+test('a file that names a faulty one serves the rest of its tools', async () => {
+  const desk = `include: [shop/*]\n${giving('mine')}  relay:\n    steps: [{ call: { tool: shop/other } }]\n`;
+  const files = { 'servers/desk.yaml': desk, 'servers/shop.yaml': FAULTS.circle[0] };
+  const { dir, runtime, call, problems } = await openWorkspace(files, { allowProblems: true });
+  expect(problems().map(({ severity }) => severity)).toEqual(['warning', 'warning', 'error']);
+  expect([(await call('desk/t')).text, (await call('desk/relay')).error.code]).toEqual(['mine', 'not_found']);
+  writeFiles(dir, { 'servers/shop.yaml': 'tools: { other: { result: theirs } }' });
+  await runtime.refresh();
+  expect([(await call('desk/relay')).text, problems()]).toEqual(['theirs', []]);
+});

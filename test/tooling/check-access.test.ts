@@ -77,6 +77,12 @@ describe('widened access', () => {
     ['shares a cache', shop({ steps: [get] }), shop({ steps: [{ ...get, cache: { for: '1m', shared: true } }] })],
     ['private addresses', shop({ steps: [get] }), shop({ steps: [{ http: { ...get.http, allowPrivate: true } }] })],
     ['calls shop/salaries', shop({}, guarded), shop({ steps: [{ call: { tool: 'shop/salaries' } }] }, guarded)],
+    [
+      'calls shop/salaries',
+      ...[{}, staff].map((rule) =>
+        shop({ steps: [{ call: { tool: 'shop/salaries' } }] }, { tools: { salaries: tool(rule) } }),
+      ),
+    ],
     ['files outside servers', ...['servers', '.'].map((folder) => shop({}, { resources: { docs: { folder } } }))],
   ])('%s (%#)', async (message, before, after) => {
     expect(await widenings(before, after)).toEqual([expect.stringContaining(message)]);

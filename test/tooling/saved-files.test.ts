@@ -23,3 +23,8 @@ test.each([
 test('text may hold any kind of space', async () => {
   expect(await problemsOf(`description: \u3000Tea\u00A0for two：yes\n${SHOP}`)).toEqual([]);
 });
+
+test("a no-break space in a map's only entry is named", async () => {
+  const problems = await problemsOf('tools:\n  t:\n    result:\n      price:\u00A03\n');
+  expect(problems).toEqual([expect.stringContaining(':4:1: warning: This line has a no-break')]);
+});

@@ -20,11 +20,15 @@ async function newService(id: string, options: WorkspaceOptions): Promise<void> 
   if (!SERVER_ID.test(id))
     throw new PatchbayError('invalid_request', `"${id}" cannot be a server's id. Use up to 24 of a-z, 0-9 and "-".`);
   const { scriptPath, script, serverFile } = scaffold(id);
-  await withStorage(options, async ({ workspace }) => {
+  await withStorage(options, async ({ workspace, store }) => {
     const path = join(workspace.dir, scriptPath);
-    const taken = (await workspace.servers()).has(id) ? `servers/${id}.yaml` : existsSync(path) && scriptPath;
+    const files = await workspace.servers();
+    const taken = files.has(id) ? `servers/${id}.yaml` : existsSync(path) && scriptPath;
     if (taken)
       throw new PatchbayError('conflict', `${taken} exists already, and was left as it is. Choose another id.`);
+    const { noteDeletions, takeId } = await import('../../access/reused-ids.ts');
+    await noteDeletions(store, [...files.keys()]);
+    for (const note of await takeId(store, id)) console.log(`Note: ${note}`);
     // The script comes first, since a running Patchbay starts it as soon as the server file appears.
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, script, { flag: 'wx' });

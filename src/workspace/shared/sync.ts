@@ -1,3 +1,4 @@
+import { noteDeletions } from '../../access/reused-ids.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { serverFileName } from '../../definition/load-server.ts';
 import type { FolderWorkspace } from '../folder-workspace.ts';
@@ -47,6 +48,8 @@ export async function push(
     return new Map(differing.map((name) => [name, local.get(name) ?? null]));
   });
   state.save();
+  // There may be no replica up to see a file go.
+  await noteDeletions(shared.store, [...pick(local, serverOf).keys()]);
   return changes;
 }
 
