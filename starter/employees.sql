@@ -23,11 +23,12 @@ from employees, json_each('[' || replace(json_quote(trim(name)), ' ', '","') || 
 create view ordinary_words as
 with lines (words) as (
   values
-    (', . ? ! ; : 。 、 s m d t re ve will_you will_it where_will may_i may_we'),
+    (', . ? ! ; : & / 。 、 s m d t re ve will_you will_it where_will may_i may_we'),
     ('who whom whose what which where when how is are was were does do did has have can could would should be been'),
     ('i me my we us our you your he his him she her they their them it its there here this that the a an some any'),
     ('about for of in on at to from with under by and or but if as also too not now today still again currently'),
     ('hi hello hey ok okay so well please thanks thank sorry just exactly more something anything everything all'),
+    ('briefly quickly real quick kindly asap pls thx then first next instead really actually usually these days'),
     ('tell show give get find look looking lookup search check know need want like wonder wondering see say up out'),
     ('information info details detail profile record name named called person people someone anyone one part'),
     ('mr ms mrs miss dr prof sir new company office belong belongs sit sits based assigned located describe'),
