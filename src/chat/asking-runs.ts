@@ -1,6 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
+import { formatBytes } from '../base/quantities.ts';
 import type { Call } from '../catalog/call.ts';
+import { cutText } from '../catalog/cut-result.ts';
 import type { ToolOutcome } from '../catalog/tool-calls.ts';
 import { textOf } from '../catalog/tool-result.ts';
 import { Follower } from '../durable/follower.ts';
@@ -68,17 +70,20 @@ async function catchUpCall(runtime: Runtime, call: ChatCall, { unanswered: [aske
   if (call.question) Object.assign(call, { question: undefined, settledElsewhere: true });
   const kept = standing && ((await ledger.ending(run).catch(() => undefined)) as CallEnding | undefined);
   const ending = kept ?? (await recordedEnding(runtime, run));
-  if (ending) storeResult(runtime, call, ending);
+  if (ending) storeResult(call, ending);
   else Object.assign(call, { status: 'stopped', text: GONE });
   return true;
 }
 
-/** A record holds the result whole. As an embedded resource, it is shortened when it is read. */
-async function recordedEnding({ store }: Runtime, run: string): Promise<CallEnding | undefined> {
+/** A record holds the result whole, so it is shortened here. */
+async function recordedEnding({ store, limits }: Runtime, run: string): Promise<CallEnding | undefined> {
   const record = await store.runs.get(run);
   const result = record?.result as CallToolResult | undefined;
   if (!result) return undefined;
-  const text = { type: 'resource' as const, resource: { uri: run, text: textOf(result) } };
-  const content = [text, ...result.content.filter(({ type }) => type !== 'text')];
+  const whole = textOf(result);
+  const start = cutText(whole, limits.result);
+  const text = start === whole ? whole : `${start}\n[Shortened: the result is over ${formatBytes(limits.result)}.]`;
+  const media = result.content.filter(({ type }) => type === 'image' || type === 'audio');
+  const content = [{ type: 'text' as const, text }, ...media];
   return { result: { isError: result.isError, content }, error: record?.error };
 }

@@ -2,6 +2,7 @@ import type { Identity } from '../access/identity.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { chooseModel, openModel } from '../models/model.ts';
+import { maskForModel } from '../models/prepare-request.ts';
 import { RefusedTools } from '../models/refused-tools.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { cancelRunsOf, catchUp, withdrawQuestions } from './asking-runs.ts';
@@ -94,7 +95,7 @@ export class Chat {
     const runtime = this.#runtime;
     checkRequest(request, identity);
     const model = await openModel(runtime);
-    const message = request.message && runtime.secrets.mask(request.message);
+    const message = request.message && maskForModel(runtime.secrets).text(request.message);
     const hold =
       request.conversation === undefined
         ? await this.conversations.create(identity.caller.id, message ?? '')

@@ -28,7 +28,7 @@ export class Conversations {
   readonly #holders = new Set<string>();
 
   /** `catchUp` brings a turn's calls up to date with their runs. */
-  constructor(backend: Backend, catchUp: (turn: Turn) => Promise<unknown>) {
+  constructor(backend: Backend, catchUp = async (_turn: Turn): Promise<unknown> => undefined) {
     this.#backend = backend;
     this.#catchUp = catchUp;
     this.#db = withConversations(backend.db);

@@ -101,7 +101,7 @@ async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Pl
     round.asking = { ...round.asking, [call.id]: { unanswered: [], answers: {} } };
     throw new PatchbayError('interrupted', INTERRUPTED.message);
   }
-  storeResult(runtime, call, outcome);
+  storeResult(call, outcome);
   if (outcome.result.isError && dialogue.cancellation.reason) call.status = 'stopped';
 }
 

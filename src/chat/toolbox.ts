@@ -122,11 +122,11 @@ export class Toolbox {
       args,
       needsApproval: false,
       run: (call) =>
-        this.#runtime.runner.perform<never, CallToolResult>(
+        this.#runtime.runner.perform<CallToolResult>(
           unknown ? '' : tool.server,
           { name, run: () => Promise.reject(error) },
           { ...call, args },
-          { success: (result) => result, failure: (failure, run) => errorResult(failure, run.id) },
+          { failure: (failure, run) => errorResult(failure, run.id) },
         ),
     };
   }

@@ -16,10 +16,12 @@ const spent = new WeakMap<StepContext, TokenUse>();
 /** One attempt of an `llm` step. */
 export async function askModel(
   host: ModelHost,
-  { prompt, system, output }: ModelPrompt,
+  { output, ...words }: ModelPrompt,
   context: StepContext,
 ): Promise<{ text: string; data: unknown }> {
   const model = await openModel(host);
+  // Only the run knows which ordinary words are its own servers' passwords.
+  const { prompt, system } = context.host.masked(words);
   // Providers that enforce a schema each accept a different subset of JSON Schema; words work for all of it.
   const format = output && `Answer with JSON alone, which fits this JSON Schema: ${writeJson(output)}`;
   const instructions = [system, format].filter(Boolean).join('\n\n');
@@ -27,7 +29,7 @@ export async function askModel(
   if (instructions) messages.unshift({ role: 'system', content: instructions });
   const responseFormat = output?.type === 'object' ? ({ type: 'json' } as const) : undefined;
   const reply = await requestReply(model, { prompt: messages, responseFormat }, context.cancellation, (_type, piece) =>
-    context.host.allowance.take(Buffer.byteLength(piece)),
+    context.allowance.take(Buffer.byteLength(piece)),
   );
   const usage = addTokens(spent.get(context) ?? NO_TOKENS, reply.usage);
   spent.set(context, usage);

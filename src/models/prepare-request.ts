@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from '@ai-sdk/provider';
+import type { Mask } from '../base/mask.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { mapValues } from './field-names.ts';
@@ -17,20 +18,24 @@ const KEYWORDS = ['type', 'required', 'format', '$ref'];
 
 type Reply = Extract<LanguageModelV3Message, { role: 'assistant' }>;
 
+/** A password that is an ordinary word is masked in what its own server gives. Anywhere else it is just that word. */
+export const maskForModel = (secrets: Secrets): Mask => secrets.maskFor([]);
+
 /**
  * The request as it may leave, and the `binding` of the reply to it: a hash of all that the reply's signatures depend
  * on. That is the model, and for Claude also the tools and every message before. A reply whose binding no longer
  * holds goes back without its signed parts, for which the API would refuse the whole request.
  */
 export function prepareRequest(model: Model, request: ModelRequest): { request: ModelRequest; binding: string } {
-  const { api, secrets, bindsReasoning } = model;
-  const tools = request.tools?.map((tool) => ({ ...markNumbers(maskTexts(tool, secrets)), name: tool.name }));
+  const { api, bindsReasoning } = model;
+  const mask = maskForModel(model.secrets);
+  const tools = request.tools?.map((tool) => ({ ...markNumbers(maskTexts(tool, mask)), name: tool.name }));
   const hash = createHash('sha256').update(`${api.provider} ${api.modelId}`);
   const bindTo = (value: unknown): unknown => bindsReasoning && hash.update(unmarkNumbers(JSON.stringify(value)));
   const binding = (): string => hash.copy().digest('base64url');
   bindTo(tools ?? []);
   const prompt = request.prompt.map(({ binding: given, ...whole }) => {
-    let message = markNumbers(masked(whole, secrets));
+    let message = markNumbers(masked(whole, mask));
     if (message.role === 'assistant') message = given === binding() ? signed(message) : unsigned(message);
     bindTo(message);
     return message;
@@ -39,23 +44,23 @@ export function prepareRequest(model: Model, request: ModelRequest): { request: 
 }
 
 /** Reasoning and a provider's own fields are signed, and came from the provider in the first place. */
-function masked(message: LanguageModelV3Message, secrets: Secrets): LanguageModelV3Message {
-  if (message.role === 'system') return { ...message, content: secrets.mask(message.content) };
+function masked(message: LanguageModelV3Message, mask: Mask): LanguageModelV3Message {
+  if (message.role === 'system') return { ...message, content: mask.text(message.content) };
   const content = message.content.map((part) => {
-    if (part.type === 'text') return { ...part, text: secrets.mask(part.text) };
-    if (part.type === 'tool-call') return { ...part, input: maskTexts(part.input, secrets) };
-    return part.type === 'tool-result' ? { ...part, output: maskTexts(part.output, secrets) } : part;
+    if (part.type === 'text') return { ...part, text: mask.text(part.text) };
+    if (part.type === 'tool-call') return { ...part, input: maskTexts(part.input, mask) };
+    return part.type === 'tool-result' ? { ...part, output: maskTexts(part.output, mask) } : part;
   });
   return { ...message, content } as LanguageModelV3Message;
 }
 
-/** Names and keywords stay, or a password such as "postgres" would break the tools of a server of that name. */
-function maskTexts<Value>(value: Value, secrets: Secrets): Value {
-  if (typeof value === 'string') return secrets.mask(value) as Value;
-  if (Array.isArray(value)) return value.map((item) => maskTexts(item, secrets)) as Value;
+/** Names and keywords stay, since the API would refuse a label in their place. */
+function maskTexts<Value>(value: Value, mask: Mask): Value {
+  if (typeof value === 'string') return mask.text(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => maskTexts(item, mask)) as Value;
   if (!isPlainObject(value)) return value;
   return mapValues(value, (inner, key) =>
-    KEYWORDS.includes(key) && !isPlainObject(inner) ? inner : maskTexts(inner, secrets),
+    KEYWORDS.includes(key) && !isPlainObject(inner) ? inner : maskTexts(inner, mask),
   ) as Value;
 }
 

@@ -6,6 +6,7 @@ import { Conversations } from '../../src/chat/conversations.ts';
 import { newTurn } from '../../src/chat/turn.ts';
 import { removeOldConversations } from '../../src/store/conversation-tables.ts';
 import { conversations as migration } from '../../src/store/migrations/conversations.ts';
+import { core } from '../../src/store/migrations/core.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { callsThenEchoes, openChat, prepareShop, SHOP } from './shop.ts';
 
@@ -16,6 +17,7 @@ test('on PostgreSQL one replica holds a conversation at a time, and one taken fo
   const pool = new pg.Pool({ connectionString: postgres.url }).on('error', () => {});
   const db = new Kysely({ dialect: new PostgresDialect({ pool }) });
   onTestFinished(() => db.destroy());
+  await core.up(db, 'postgres');
   await migration.up(db, 'postgres');
   const alive = new Set(['a', 'b', 'c']);
   const replicas = [...alive].map(

@@ -157,9 +157,10 @@ describe('a question that is settled outside the chat', () => {
     const { runtime, send, chat, orders } = denied;
     const key = await runtime.access.keys.create('ann');
     const identity = await runtime.access.authenticate(`Bearer ${key}`);
-    const { conversation } = await send('Close', { identity });
+    const { conversation, calls } = await send('Close', { identity });
     await runtime.access.keys.revoke('ann');
-    await answerInInbox(runtime, 'accept');
+    expect(await listApprovals(runtime)).toEqual([]);
+    await ended(runtime, calls[0].run);
     const [{ rounds }] = (await chat.conversations.get(conversation, identity.caller.id)).turns;
     expect(rounds[0].calls).toMatchObject([{ status: 'error', text: expect.stringContaining('did not go on') }]);
     expect(orders).toEqual([]);

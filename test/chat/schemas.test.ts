@@ -1,23 +1,6 @@
 import { expect, test } from 'vitest';
-import { node, serviceFile } from '../services/hosting.ts';
+import { hosting } from './echo-service.ts';
 import { callsThenEchoes, openWithModel } from './shop.ts';
-
-/** A hosted service that lists these schemas, and answers a call with its arguments. */
-const hosting = (schemas) => ({
-  'servers/up.yaml': serviceFile({ ...node('up.mjs'), protocol: 'legacy' }),
-  'up.mjs': `import { createInterface } from 'node:readline';
-const tools = Object.entries(${JSON.stringify(schemas)}).map(([name, schema]) => (
-  { name, inputSchema: { type: 'object', ...schema }, annotations: { readOnlyHint: true } }));
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
-  const result = {
-    initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'up', version: '1' } },
-    'tools/list': { tools },
-    'tools/call': { content: [{ type: 'text', text: JSON.stringify(params?.arguments) }] },
-  }[method] ?? {};
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
-}`,
-});
 
 test('fields whose names an API refuses are renamed for the model, and the tool gets its own', async () => {
   const long = 'a'.repeat(70);

@@ -26,6 +26,13 @@ test("a secret that is spelt like a tool's name or a keyword breaks no request",
   expect((await send('Tea?')).text).toBe('tea costs 3');
 });
 
+test("a password that is an ordinary word is left in a message, and in another server's results", async () => {
+  const { send, model, runtime } = await openWithModel('', callsThenEchoes(['shop__price', { item: 'coffee' }]));
+  runtime.secrets.add('coffee', '[secret DB_PASSWORD]', 'other');
+  expect((await send('Any coffee?')).text).toBe('coffee costs 3');
+  expect(model.requests[1].written).not.toContain('[secret');
+});
+
 test('a tool gets a secret that the person typed, which neither the model nor the store has', async () => {
   const { send, model, orders, chat } = await openWithModel('', order(LABEL), {}, ALLOW);
   const { conversation } = await send(`Order ${MODEL_KEY}`);
@@ -33,7 +40,7 @@ test('a tool gets a secret that the person typed, which neither the model nor th
   expect(JSON.stringify([model.requests, await chat.conversations.lastTurns(conversation)])).not.toContain(MODEL_KEY);
 });
 
-test.each([LABEL, 'a [secret] b'])('a call that holds %s is refused when nobody typed the value', async (item) => {
+test.each([LABEL, `a ${LABEL} b`])('a call that holds %s is refused when nobody typed the value', async (item) => {
   const { send, model, orders } = await openWithModel('', order(item), {}, ALLOW);
   await send(`Order ${item}`);
   expect(latestResults(model.requests[1])[0]).toContain('stands for a hidden value');
@@ -45,6 +52,17 @@ test("secrets are masked in an llm step's prompt and instructions", async () => 
   const steps = 'steps:\n  - llm: { system: "${{ args.text }}", prompt: "Rate ${{ args.text }}" }';
   await (await openTool(steps, { env: model.env }))({ text: MODEL_KEY });
   expect(model.requests[0].messages.map(({ text }) => text)).toEqual([LABEL, `Rate ${LABEL}`]);
+});
+
+test("a password that is an ordinary word is masked in the prompt of its own server's llm step", async () => {
+  const model = await startModel([{ text: 'Fine' }]);
+  const top = 'connections: { api: { http: "http://127.0.0.1:1", auth: { bearer: "${{ env.API_TOKEN }}" } } }';
+  const call = await openTool('steps:\n  - llm: { prompt: "${{ args.text }}" }', {
+    top,
+    env: { ...model.env, API_TOKEN: 'sunshine' },
+  });
+  await call({ text: 'It is sunshine' });
+  expect(model.requests[0].messages[0].text).toBe('It is [secret API_TOKEN]');
 });
 
 test("secrets are masked in a sample step's prompt", async () => {

@@ -11,10 +11,10 @@ const hasCall = (turn: ChatTurn, status: string): boolean =>
 
 const hasCode = (error: unknown, code: string): boolean => error instanceof ApiError && error.code === code;
 
-/** A reply that this page does not stream, and a question that may be settled elsewhere, are followed by asking. */
-function pollInterval(turns: ChatTurn[] = []): number | false {
+/** What this page does not stream is followed by asking, the more often the sooner a change is due. */
+function pollInterval(turns: ChatTurn[] = []): number {
   if (turns.at(-1)?.status === 'running') return 700;
-  return turns.some((turn) => turn.status === 'waiting' || hasCall(turn, 'running')) && 2000;
+  return turns.some((turn) => turn.status === 'waiting' || hasCall(turn, 'running')) ? 2000 : 15_000;
 }
 
 /** A conversation as it is now, whoever changes it: this page, another tab or an answer in Approvals. */
