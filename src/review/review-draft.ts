@@ -5,6 +5,7 @@ import type { Runtime } from '../runtime/runtime.ts';
 import { breakingChanges } from './breaking-changes.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
 import { importedApiFaults } from './imported-api-tools.ts';
+import { importedDatabaseFaults } from './imported-database-tools.ts';
 import { modelTraps } from './model-traps.ts';
 import { type Cost, costOf } from './token-cost.ts';
 import { undeclaredArguments } from './undeclared-arguments.ts';
@@ -22,6 +23,7 @@ function findingsOf(next: ServerInPlace, live: ServerInPlace | undefined): Findi
       ...modelTraps(next),
       ...undeclaredArguments(next),
       ...importedApiFaults(next),
+      ...importedDatabaseFaults(next),
       ...(live ? [...breakingChanges(live, next), ...widenedAccess(live, next)] : []),
     ];
   } catch (error) {

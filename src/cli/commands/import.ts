@@ -10,7 +10,7 @@ import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspac
 
 type ImportOptions = WorkspaceOptions & { force?: boolean };
 type OpenApiOptions = ImportOptions & { id: string; baseUrl?: string; tag?: string[]; match?: string[] };
-type DatabaseOptions = ImportOptions & { id: string; table?: string[]; write?: boolean };
+type DatabaseOptions = ImportOptions & { id: string; table?: string[]; allowColumn?: string[]; write?: boolean };
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -39,12 +39,13 @@ export function importCommand(program: Command): void {
   importer('database <source>', 'tools for the tables of a SQLite file, or of a postgres:// or mysql:// URL')
     .requiredOption('--id <id>', "the server's id", parseId)
     .option('--table <name>', 'only this table or view; * stands for any characters (repeatable)', repeated)
+    .option('--allow-column <name>', 'import this secret-looking column too, as table.column (repeatable)', repeated)
     .option('--write', 'add insert, update and delete tools')
-    .action((given: string, { id, table, write, ...options }: DatabaseOptions) =>
+    .action((given: string, { id, table, allowColumn, write, ...options }: DatabaseOptions) =>
       importInto(options, async (workspaceDir) => {
         const { importDatabase } = await import('../../importers/database/import-database.ts');
         const source = given.includes('://') ? given : resolve(given);
-        return importDatabase({ source, id, workspaceDir, tables: table, write });
+        return importDatabase({ source, id, workspaceDir, tables: table, allowColumns: allowColumn, write });
       }),
     );
 
