@@ -142,7 +142,9 @@ async function replay(runtime: Runtime, { entry, tool }: Found, test: TestCase, 
     const { line, column } = file.problemAt('error', mismatch.path, '', '');
     return runtime.secrets.mask(`${file.name}:${line}:${column}: ${mismatch.message}\n${mismatch.detail}`);
   });
-  return { status: failures.length > 0 ? 'failed' : 'passed', failures };
+  if (failures.length === 0) return { status: 'passed', failures };
+  // A value that was not read as it was meant may be the cause.
+  return { status: 'failed', failures: [...failures, ...file.problems.map(formatProblem)] };
 }
 
 /** A caller gets a long number's digits as text, so either way of writing them fits. */

@@ -43,3 +43,12 @@ test('a run that failed after a write becomes a test that passes', async () => {
   const { source, notes } = await saved('fail: No stock.');
   expect([notes, source]).toEqual([[], expect.stringContaining('expect:\n  error: No stock.\n')]);
 });
+
+test('a failing test also names a value that may have been misread', async () => {
+  const { runtime } = await openWorkspace({
+    'servers/a.yaml': 'tools: { t: { result: { version: "1.10" } } }',
+    'tests/a.yaml': 'tool: a/t\nexpect:\n  result:\n    version: 1.10\n',
+  });
+  const [{ failures }] = await runTests(runtime.workspace);
+  expect(failures.at(-1)).toContain('tests/a.yaml:4:14: warning: 1.10 is read as the number 1.1');
+});
