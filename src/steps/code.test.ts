@@ -95,7 +95,6 @@ test("one caller's busy steps hold up no other caller, and stop when cancelled",
 test('an idle worker does not keep the process alive', async () => {
   const url = (path) => JSON.stringify(pathToFileURL(packageFile(path)));
   const script = `import { runInWorker } from ${url('dist/expression/code/pool.js')};
-import { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from ${url('dist/base/cancellation.js')};
 const job = { program: '() => 42', data: '{}', timeMs: 9000, memoryBytes: 2 ** 24 };
 console.log((await runInWorker(job, '', new Cancellation())).json);`;
