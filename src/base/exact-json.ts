@@ -94,8 +94,6 @@ export function withNumbersAsText<Value>(value: Value): { value: Value; json: st
   return { value: met ? JSON.parse(json) : value, json };
 }
 
-export const parseExactJson = (text: string): unknown => JSON.parse(JSON.stringify(parseJson(text)));
-
 function significantDigits(decimal: string): string {
   const [, whole = '', fraction = ''] = DECIMAL.exec(decimal) ?? [];
   const digits = (whole + fraction).replace(/^0+/, '');
