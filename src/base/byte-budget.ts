@@ -58,6 +58,11 @@ export class Allowance {
     if (json.length >= WORTH_WEIGHING) this.reserve(parsedWeight(json));
   }
 
+  /** Before copying a value's objects and lists. The copy shares its strings. */
+  takeCopy(value: unknown): void {
+    this.reserve(this.#weigh(value).structure);
+  }
+
   /** For memory that is not copied. */
   reserve(bytes: number): void {
     // Work that was abandoned may go on for a moment, and nothing would give back what it took.

@@ -27,6 +27,7 @@ export function parsedWeight(json: string): number {
   const outerShapes: number[] = [];
   let shape = SEED;
   let weight = 0;
+  let exactNumbers = 0;
   for (let at = 0, stringStart = 0, stringEnd = 0; at < json.length; at++) {
     const code = json.charCodeAt(at);
     if (code === QUOTE) {
@@ -51,11 +52,11 @@ export function parsedWeight(json: string): number {
       const start = at;
       let plain = true;
       for (; isInNumber(json.charCodeAt(at + 1)); at++) plain &&= json.charCodeAt(at + 1) <= NINE;
-      if ((!plain || at - start >= 15) && exactNumber(json.slice(start, at + 1)) instanceof ExactNumber)
-        weight += EXACT_NUMBER;
+      if ((!plain || at - start >= 15) && exactNumber(json.slice(start, at + 1)) instanceof ExactNumber) exactNumbers++;
     }
   }
-  return weight;
+  // A value with such numbers is copied when they are turned into text.
+  return exactNumbers > 0 ? weight * 2 + exactNumbers * EXACT_NUMBER : weight;
 }
 
 function closingQuote(json: string, opening: number): number {

@@ -4,6 +4,7 @@ import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { Shares } from '../base/shares.ts';
 import type { RunInterceptor } from '../catalog/call.ts';
+import type { Tool } from '../catalog/operation.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 const RETRY_AFTER_MS = 1000;
@@ -46,6 +47,8 @@ export function admission({ store, limits }: Runtime): RunInterceptor {
         },
       );
     }
+    // If it waits, or is sent on to a service, its arguments and its request are written out and parsed again.
+    if ((run.operation as Partial<Tool>).talksBack) run.allowance.takeCopy([run.call.args, run.call.args]);
     if (!calls.take(run.caller.id, 1, limits.callsInFlight)) throw overloaded(calls.used);
     try {
       return await next();

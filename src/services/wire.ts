@@ -1,7 +1,6 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import { Allowance } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { mayHoldLongNumbers } from '../base/exact-json.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
 
@@ -32,19 +31,13 @@ export const replyTooLarge = (mostBytes: number): PatchbayError =>
 
 const SMALL_MESSAGE = 65_536;
 
-/** Takes what parsing a message allocates. One with long numbers is parsed both with and without them. */
-export function takeParsedMessage(text: string, allowance: Allowance): void {
-  allowance.takeParsed(text);
-  if (text.length > SMALL_MESSAGE && mayHoldLongNumbers(text)) allowance.takeParsed(text);
-}
-
 /** On a connection that all calls share, whose a message is shows only once it is parsed. Throws if it cannot be. */
 export function assertRoomFor(text: string, limits: Limits): void {
   if (text.length <= SMALL_MESSAGE) return;
   const allowance = Allowance.open(limits, 'services');
   try {
     allowance.take(text.length);
-    takeParsedMessage(text, allowance);
+    allowance.takeParsed(text);
   } finally {
     allowance.release();
   }

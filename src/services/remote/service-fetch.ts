@@ -4,7 +4,7 @@ import type { Allowance } from '../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { withoutMarks } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import { assertRoomFor, notSent, replyLost, replyTooLarge, takeParsedMessage } from '../wire.ts';
+import { assertRoomFor, notSent, replyLost, replyTooLarge } from '../wire.ts';
 import { exactBody } from './exact-body.ts';
 
 const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION|UND_ERR_PRX/;
@@ -29,7 +29,7 @@ export function serviceFetch(limits: Limits): FetchLike {
     const allowance = (init as ServiceInit | undefined)?.allowance;
     let arriving = allowance?.part();
     const beforeParsing = (text: string): void => {
-      if (arriving) takeParsedMessage(text, arriving);
+      if (arriving) arriving.takeParsed(text);
       else assertRoomFor(text, limits);
       if (!isStream) return;
       // A stream may send progress for hours. Its result is counted again once it is parsed.
