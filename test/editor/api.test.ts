@@ -57,7 +57,10 @@ it('runs a draft on the whole request, records it as a debug run, and publishes 
 it('says what is wrong with a request that is not a tool call', async () => {
   const { api, debug } = await serve();
   const notJson = await api('POST', 'files/shop/debug', { source: SHOP, request: '{"a":' });
-  expect(notJson).toMatchObject({ status: 400, body: { error: { message: expect.stringContaining('not valid JSON') } } });
+  expect(notJson).toMatchObject({
+    status: 400,
+    body: { error: { message: expect.stringContaining('not valid JSON') } },
+  });
   expect((await debug(SHOP, { ...request, method: 'tools/list' })).body.error.message).toMatch(/tools\/call.*method/s);
 });
 

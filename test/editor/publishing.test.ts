@@ -99,7 +99,9 @@ describe('a credential in clear', () => {
     const written = connection({ http, auth: { bearer: TOKEN } });
     const { as, admin, save } = await serve({ [FILE]: written, '.env': `KEY=${TOKEN}\n` });
     const [viewer, editor] = [await as('viewer'), await as('editor')];
-    expect((await viewer('GET', '')).body.source).toBe(written.replace(TOKEN, '[secret]'));
+    const { source } = (await viewer('GET', '')).body;
+    expect(source).toBe(written.replace(TOKEN, '[secret]'));
+    expect((await viewer('POST', '/check', { source })).body.problems).toMatchObject([{ severity: 'warning' }]);
     expect((await save(written.replace('pong', 'second'))).status).toBe(200);
     expect((await save(written.replace(TOKEN, '${{ env.KEY }}'))).status).toBe(200);
     expect((await save(written)).status).toBe(422);

@@ -3,8 +3,9 @@ import type { ConnectionForm, Forms } from '../../../src/api/editor/form-schema.
 import type { Problem } from '../../../src/definition/problems.ts';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import type { ApiResult } from '../api/types.ts';
-import type { Draft, DraftState, Unfinished } from './draft/draft.ts';
-import { type Flow, pathId } from './draft/outline.ts';
+import type { Draft, DraftState } from './draft/draft.ts';
+import type { Flow } from './draft/outline.ts';
+import { isSameField, type Unfinished } from './draft/unfinished.ts';
 
 export type Checked = ApiResult<'POST /api/editor/files/:id/check'>;
 
@@ -47,15 +48,21 @@ export const UnfinishedContext = createContext<
   { entries: ReadonlyMap<string, Unfinished>; set(label: string, entry: Unfinished | undefined): void } | undefined
 >(undefined);
 
-/** What a field cannot pass on yet. It outlives the field, and holds up a save or a run. */
-export function useUnfinished(label: string): [Unfinished | undefined, (entry: Unfinished | undefined) => void] {
+/**
+ * What a field cannot pass on yet. It outlives the field, and holds up a save or a run. `field` must be unique among the
+ * forms that can be opened from the selected node.
+ */
+export function useUnfinished(
+  label: string,
+  field = label,
+): [Unfinished | undefined, (entry: Unfinished | undefined) => void] {
   const { state, draft } = useEditor();
   const own = useContext(UnfinishedContext);
-  if (own) return [own.entries.get(label), (entry) => own.set(label, entry)];
-  const field = pathId([...state.selected, label]);
+  if (own) return [own.entries.get(field), (entry) => own.set(field, entry)];
+  const place = { node: state.selected, field };
   return [
-    state.unfinished.get(field),
-    (entry) => draft.setUnfinished(field, entry && { ...entry, label, node: state.selected }),
+    state.unfinished.find((held) => isSameField(held, place)),
+    (entry) => draft.setUnfinished(place, entry && { ...entry, label }),
   ];
 }
 

@@ -93,7 +93,7 @@ export function HeaderActions({ unsaved, debugging, onHistory, onDebug, onSave }
   return (
     <>
       <div className="flex">
-        <IconButton icon={Undo2} label={text.undo} disabled={!state.canUndo} onClick={() => draft.undo()} />
+        <IconButton icon={Undo2} label={text.undo} disabled={readOnly || !state.canUndo} onClick={() => draft.undo()} />
         <IconButton icon={Redo2} label={text.redo} disabled={!state.canRedo} onClick={() => draft.redo()} />
         <IconButton icon={History} label={history} onClick={onHistory} />
       </div>

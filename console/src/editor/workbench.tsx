@@ -93,7 +93,7 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
 
   useShortcuts({
     'Mod+S': save,
-    'Mod+Z': () => draft.undo(),
+    'Mod+Z': () => readOnly || draft.undo(),
     'Mod+Shift+Z': () => draft.redo(),
     'Mod+Y': () => draft.redo(),
     'Mod+Enter': () => (debugging && !readOnly ? debug.start() : setDebugging(true)),

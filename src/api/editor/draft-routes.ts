@@ -3,10 +3,12 @@ import { hasRole } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { applyEdits } from '../../definition/edit/apply-edits.ts';
+import { HIDDEN } from '../../definition/edit/credentials.ts';
 import { saysDisabled, withDisabled } from '../../definition/edit/disabled-line.ts';
 import type { Problem } from '../../definition/problems.ts';
 import { YamlFile } from '../../definition/yaml-file.ts';
 import { parseJsonBody } from '../../http/json-body.ts';
+import { withoutCredentials } from '../../runtime/clear-credentials.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { route } from '../route.ts';
 import { debugCaller } from './debug-caller.ts';
@@ -56,7 +58,11 @@ export const draftRoutes = [
   route('POST /api/editor/files/:id/check', {
     role: 'viewer',
     body: draft,
-    async handle({ runtime: { publisher }, identity, params, body: { source } }) {
+    async handle({ runtime: { publisher, reloader }, identity, params, body }) {
+      // A viewer has the file with its credentials hidden, which must not look like a fault in it.
+      const saved =
+        !hasRole(identity, 'editor') && body.source.includes(HIDDEN) && reloader.files.get(params.id)?.source;
+      const source = saved && withoutCredentials(saved) === body.source ? saved : body.source;
       const { server, problems } = await publisher.check(params.id, source);
       const isEditor = hasRole(identity, 'editor') && !hasRole(identity, 'admin');
       const tried =

@@ -7,7 +7,7 @@ import { useAction, useApi, useSingleMutation } from '../../api/hooks.ts';
 import type { ApiResult } from '../../api/types.ts';
 import { isUnfinished } from '../../runs/run-status.tsx';
 import { useSession } from '../../session/use-session.ts';
-import type { Unfinished } from '../draft/draft.ts';
+import type { Unfinished } from '../draft/unfinished.ts';
 import type { Editor } from '../editor-context.ts';
 import { asMap } from '../forms/schema-shapes.ts';
 import { type Callable, followRenames, prepare, readRequest, requestFor, type Session, toolToRun } from './requests.ts';
@@ -95,7 +95,7 @@ export function useDebugger(editor: Editor, recorded: Recorded | undefined, onRu
   // A client's own call, opened with "Debug this", is not for this panel to stop.
   const underWay = run?.debug && isUnfinished(run.status) ? run : undefined;
   const stoppable = running.isPending || underWay !== undefined;
-  const isHeldUp = masked.length + unfinishedArguments.size + state.unfinished.size > 0 || !!checked?.debugRefusal;
+  const isHeldUp = masked.length + unfinishedArguments.size + state.unfinished.length > 0 || !!checked?.debugRefusal;
   const runnable = tool !== undefined && !readOnly && !stoppable && !isHeldUp;
 
   return {

@@ -4,6 +4,7 @@ import { Draft, hasUnsavedWork } from './draft.ts';
 import { mergeTexts, mergeValues } from './merge.ts';
 
 const LABELS = { mine: 'mine', theirs: 'theirs' };
+const HALF_TYPED = { typed: '{', fault: 'Not JSON', label: 'Input' };
 const FILE = 'notes:\n  - first\n  - second\n  - third\n  - fourth\n';
 
 /** An editor and the file that it edits, which is written only while it holds the draft's base, as the server does. */
@@ -65,11 +66,28 @@ describe('undo', () => {
 
 it('does not follow the file over a keystroke that is still on its way, and counts unfinished fields as work', () => {
   const { draft } = open();
-  draft.setUnfinished('input', { typed: '{', fault: 'Not JSON', label: 'Input', node: [] });
+  draft.setUnfinished({ node: [], field: 'Input' }, HALF_TYPED);
   expect(hasUnsavedWork(draft.snapshot())).toBe(true);
   draft.type('yaml', () => ({ source: `${FILE}# typed\n` }));
   draft.follow('notes: []\n');
   expect(draft.snapshot()).toMatchObject({ source: `${FILE}# typed\n`, base: FILE });
+});
+
+it('keeps what is half typed with its node, through a rename and moves, until the node is removed', () => {
+  const { draft } = open('tools:\n  a:\n    steps: [{ set: 1 }, { set: 2 }, { set: 3 }]\n');
+  const step = (index) => ['tools', 'b', 'steps', index];
+  draft.setUnfinished({ node: ['tools', 'a', 'steps', 1], field: 'Value' }, HALF_TYPED);
+  const nodes = [
+    { op: 'rename', path: ['tools', 'a'], key: 'b' },
+    { op: 'move', from: step(2), to: step(0) },
+    { op: 'move', from: step(2), to: step(1) },
+    { op: 'insert', path: step(0), value: { set: 0 } },
+    { op: 'remove', path: step(2) },
+  ].map((edit) => {
+    draft.change(() => ({ edits: [edit] }));
+    return draft.snapshot().unfinished[0]?.node;
+  });
+  expect(nodes).toEqual([step(1), step(2), step(1), step(2), undefined]);
 });
 
 it("merges across line endings and a BOM, and takes the file's", () => {

@@ -5,21 +5,13 @@ import { applyEdits, faultIn } from '../../../../src/definition/edit/apply-edits
 import type { Edit } from '../../../../src/definition/edit/edit.ts';
 import { renamedTools } from '../../../../src/definition/edit/renamed-tools.ts';
 import { YamlText } from '../../../../src/definition/edit/yaml-text.ts';
-
-/** What has been typed into a field but cannot go into the text yet, such as JSON with a bracket missing. */
-export interface Unfinished {
-  typed: unknown;
-  fault: string;
-  /** The value that it is meant to replace. */
-  over?: unknown;
-}
+import { type FieldPlace, followEdits, type HeldEntry, isSameField } from './unfinished.ts';
 
 export interface DraftState {
   source: string;
   /** The saved text that `source` was made from. A save goes through only while the file still has it. */
   base: string;
-  /** By field, each with its label and the node whose form has it. */
-  unfinished: ReadonlyMap<string, Unfinished & { label: string; node: Path }>;
+  unfinished: readonly HeldEntry[];
   /** What the text says, or said when it was last readable. */
   data: PlainObject;
   /** The text is not a YAML map, so only the YAML view can change it. */
@@ -43,7 +35,7 @@ const UNDO_PAUSE_MS = 1500;
 const UNDO_STEPS = 200;
 
 export const hasUnsavedWork = ({ source, base, unfinished }: DraftState): boolean =>
-  source !== base || unfinished.size > 0;
+  source !== base || unfinished.length > 0;
 
 export function readData(source: string): PlainObject | undefined {
   const text = YamlText.of(source.replace(/^\uFEFF/, ''));
@@ -69,7 +61,7 @@ export class Draft {
     this.#state = {
       source,
       base: source,
-      unfinished: new Map(),
+      unfinished: [],
       data: data ?? {},
       unreadable: !data,
       selected,
@@ -148,12 +140,13 @@ export class Draft {
     this.#publish(rebased(state));
   }
 
-  setUnfinished(field: string, entry: (Unfinished & { label: string; node: Path }) | undefined): void {
-    if (!entry && !this.#state.unfinished.has(field)) return;
-    const unfinished = new Map(this.settled().unfinished);
-    if (entry) unfinished.set(field, entry);
-    else unfinished.delete(field);
-    this.#publish({ ...this.#state, unfinished });
+  setUnfinished(place: FieldPlace, entry: Omit<HeldEntry, keyof FieldPlace> | undefined): void {
+    if (!entry && !this.#state.unfinished.some((held) => isSameField(held, place))) return;
+    const others = this.settled().unfinished.filter((held) => !isSameField(held, place));
+    this.#publish({
+      ...this.#state,
+      unfinished: entry ? [...others, { ...entry, node: place.node, field: place.field }] : others,
+    });
   }
 
   /** The present key of each tool that has been renamed here, by its earlier keys. The texts alone may not show that. */
@@ -200,6 +193,8 @@ export class Draft {
     if (next === source) return false;
     if (!continues) this.#past = [...this.#past.slice(1 - UNDO_STEPS), { source, base, selected }];
     this.#future = [];
+    if ('edits' in change)
+      this.#state = { ...this.#state, unfinished: followEdits(this.#state.unfinished, change.edits) };
     this.#show({
       source: next,
       base: ('base' in change ? change.base : undefined) ?? base,

@@ -90,6 +90,7 @@ export const useFormText = defineMessages({
       url: 'URL',
       uri: 'URI',
       json: 'JSON body',
+      'sql.json': 'JSON columns',
       form: 'Form body',
       ca: 'Certificate authority',
       auth: 'Authentication',

@@ -41,8 +41,14 @@ function EnvText({ secret, ...props }: TextProps) {
   const text = useFormText();
   const { draft, isAdmin } = useEditor();
   const name = `${useFormScope().variablePrefix}_${props.name}`;
-  const [unstored, setUnstored] = useUnfinished(props.label);
+  const [unstored, setUnstored] = useUnfinished(props.label, name);
   const [typed, setTyped] = useState(String(unstored?.typed ?? ''));
+  const [wasUnstored, setWasUnstored] = useState(unstored !== undefined);
+  if (wasUnstored !== (unstored !== undefined)) {
+    setWasUnstored(!wasUnstored);
+    // It has been stored at last, or dropped from the save dialog.
+    if (wasUnstored) setTyped('');
+  }
   const [edited, setEdited] = useState(false);
   const storing = useAction('POST /api/editor/variables', { refresh: [...REFRESHED] });
   const isStoring = useRef(false);

@@ -2,6 +2,7 @@ import type { Path } from '../../../../src/base/source-place.ts';
 import { useServerMessages } from '../../i18n/server-messages.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/states.tsx';
+import { pathId } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
 import { useSavingText } from './messages.ts';
 import type { FileLink } from './use-file.ts';
@@ -21,16 +22,16 @@ export function RefusalNotice({ refusal, className }: { refusal: string; classNa
 export function UnfinishedNotices({ onShow }: { onShow(path: Path, view: 'settings'): void }) {
   const text = useSavingText();
   const { draft, state } = useEditor();
-  return [...state.unfinished].map(([field, { label, node, fault }]) => (
+  return state.unfinished.map(({ field, label, node, fault }) => (
     <Notice
-      key={field}
+      key={pathId([...node, field])}
       tone="danger"
       action={
         <>
           <Button size="sm" onClick={() => onShow(node, 'settings')}>
             {text.show}
           </Button>
-          <Button size="sm" onClick={() => draft.setUnfinished(field, undefined)}>
+          <Button size="sm" onClick={() => draft.setUnfinished({ node, field }, undefined)}>
             {text.dropEdit}
           </Button>
         </>

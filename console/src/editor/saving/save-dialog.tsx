@@ -52,7 +52,7 @@ export function SaveDialog({ file, onClose, onConflict, onShow }: SaveDialogProp
     },
   });
   const broken = problems.some(({ severity }) => severity === 'error');
-  const blocked = broken || refusal !== undefined || state.unfinished.size > 0;
+  const blocked = broken || refusal !== undefined || state.unfinished.length > 0;
   const error = saving.error ?? review.error;
   const ready = !review.isPending && !blocked;
   const publish = useRef<HTMLButtonElement>(null);
