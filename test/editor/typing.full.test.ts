@@ -32,6 +32,7 @@ tools:
           tool: shop/find
           args:
             city: Oslo
+    result: \${{ [1] }}
 `;
 const STEP = ['tools', 'find', 'steps', 0];
 
@@ -56,6 +57,8 @@ it('publishes what the fields show: no line break, no erased value, no changed t
   await field('Query id').press('End');
   await page.keyboard.press('Backspace');
   await page.keyboard.type('5');
+  await card('tools', 'twice', 'result').click();
+  await field('Result').press('Enter');
   await save();
   expect(read(FILE).replace('"10002"', "'10002'")).toBe(
     shop().replace('/weather', '/weather/now').replace('10001', '10002').replace('993', '995'),

@@ -22,7 +22,11 @@ export function SidePanel({ view, onView }: { view: PanelView; onView(view: Pane
     { value: 'yaml', label: 'YAML', icon: FileCode },
   ] as const;
   return (
-    <aside aria-label={text.panel} style={{ width }} className="relative flex max-w-[70%] shrink-0 flex-col border-l">
+    <aside
+      aria-label={text.panel}
+      style={{ width }}
+      className="relative flex shrink-0 flex-col max-md:h-full max-md:w-full! max-md:border-t md:max-w-[70%] md:border-l"
+    >
       <hr
         tabIndex={0}
         aria-label={text.panelWidth}
@@ -33,7 +37,7 @@ export function SidePanel({ view, onView }: { view: PanelView; onView(view: Pane
         onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
         onPointerMove={drag}
         onKeyDown={({ key }) => resize(width + ({ ArrowLeft: 40, ArrowRight: -40 }[key] ?? 0))}
-        className="absolute -left-0.5 z-10 h-full w-1 cursor-col-resize touch-none select-none border-0 hover:bg-accent"
+        className="absolute -left-0.5 z-10 h-full w-1 cursor-col-resize touch-none select-none border-0 hover:bg-accent max-md:hidden"
       />
       <Tabs label={text.panel} value={view} onChange={onView} options={options} className="flex-1" listClassName="px-4">
         <TabPanel value="settings">

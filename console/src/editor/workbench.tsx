@@ -130,8 +130,8 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
         className="overflow-hidden"
       >
         <Banners file={file} onReview={conflict} />
-        <div className="flex min-h-0 flex-1">
-          <div className="flex min-w-0 flex-1 flex-col">
+        <div className="flex min-h-0 flex-1 max-md:flex-col max-md:overflow-y-auto">
+          <div className="flex min-w-0 flex-col max-md:h-128 max-md:shrink-0 md:flex-1">
             <EditorCanvas trace={trace} onOpen={openForm} />
             {debugging && <DebugPanel debug={debug} trace={trace} onShow={show} onClose={() => setDebugging(false)} />}
           </div>

@@ -1,4 +1,5 @@
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isNested } from '../../../../src/definition/edit/edit-value.ts';
 import { withoutBraces } from '../draft/outline.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
 import type { EditorText } from '../messages.ts';
@@ -21,7 +22,7 @@ function gist(value: unknown): string {
   if (Array.isArray(value))
     return value
       .slice(0, 20)
-      .filter((item) => typeof item !== 'object')
+      .filter((item) => item !== null && !isNested(item))
       .join(', ');
   if (!isPlainObject(value))
     return withoutBraces(

@@ -20,3 +20,8 @@ export const oneLine = (strict: boolean): Extension => [
     return { changes: kept, selection: first && { anchor: first.from + first.insert.length }, userEvent: 'input' };
   }),
 ];
+
+/** A lone expression keeps its value's type, and a line break beside it would make that text. Shift Enter still adds one. */
+export const keepLoneExpression: Extension = Prec.high(
+  keymap.of([{ key: 'Enter', run: ({ state }) => /^\$\{\{(?!.*\$\{\{).*\}\}$/.test(String(state.doc)) }]),
+);

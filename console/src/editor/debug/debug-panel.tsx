@@ -102,7 +102,7 @@ export function DebugPanel({ debug, trace, onShow, onClose }: DebugPanelProps) {
             {text.stop}
           </Button>
         )}
-        <div role="status" className="ml-auto flex shrink-0 items-center gap-2 text-muted text-xs">
+        <div role="status" className="@max-md:sr-only ml-auto flex shrink-0 items-center gap-2 text-muted text-xs">
           {run && !busy && !refusal && (
             <>
               <Badge dot tone={outcomeOf(run.status).tone}>

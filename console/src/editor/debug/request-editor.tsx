@@ -30,7 +30,7 @@ export function RequestEditor({ debug }: { debug: Debugger }) {
   }
 
   return (
-    <div data-own-undo className="flex w-[36%] shrink-0 flex-col border-r">
+    <div data-own-undo className="flex w-[36%] min-w-52 shrink-0 flex-col border-r">
       <div className="flex items-center justify-between px-3 pt-3">
         <Segmented<'form' | 'json'>
           label={text.request}

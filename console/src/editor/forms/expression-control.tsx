@@ -11,7 +11,7 @@ import { cn } from '../../ui/cn.ts';
 import { CodeEditor, codeBoxClass } from '../code/code-editor.tsx';
 import { completeReferences } from '../code/completions.ts';
 import { markExpressions } from '../code/look.ts';
-import { oneLine } from '../code/one-line.ts';
+import { keepLoneExpression, oneLine } from '../code/one-line.ts';
 import { useDebounced, useEditor } from '../editor-context.ts';
 import { type FormScope, useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
@@ -50,7 +50,7 @@ export function ExpressionControl({ name, language = 'template', ...props }: Exp
     () => [
       LANGUAGES[language](),
       EditorView.lineWrapping,
-      isOneLine ? oneLine(isAddress) : [],
+      isOneLine ? oneLine(isAddress) : language === 'template' ? keepLoneExpression : [],
       tooltips({ position: 'fixed' }),
       keymap.of([{ key: 'Tab', run: acceptCompletion }]),
       language === 'sql'
