@@ -14,10 +14,10 @@ const ANSWER_WITHIN_MS = 8000;
 
 const sessionQuery = queryOptions({
   queryKey: ['GET /api/session', {}],
-  async queryFn({ queryKey }): Promise<Session> {
+  async queryFn({ queryKey, signal }): Promise<Session> {
     const wasAway = Boolean(queryClient.getQueryState(queryKey)?.error);
     const deadline = AbortSignal.timeout(ANSWER_WITHIN_MS);
-    const session = await api('GET /api/session', {}, deadline).catch((error) => {
+    const session = await api('GET /api/session', {}, AbortSignal.any([signal, deadline])).catch((error) => {
       throw deadline.aborted ? new UnreachableError() : error;
     });
     // The old page must never be drawn for the new person, so this waits for the reload.
