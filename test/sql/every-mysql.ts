@@ -113,6 +113,14 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     expect(await join(2000)).toEqual([{ size: 2_000_000 }]);
   });
 
+  test('fractions in JSON are stored, and found, to their last digit', async () => {
+    const db = await open();
+    await db.write('create table docs (doc json)');
+    const doc = Array.from({ length: 300 }, (_, at) => Math.sin(at + 1) * 10 ** ((at % 7) - 3));
+    await db.write('insert into docs values (:doc::json)', { doc });
+    expect(await db.read('select doc from docs where json_contains(doc, :doc::json)', { doc })).toEqual([{ doc }]);
+  });
+
   test('an import copes with expression defaults, two collations, timestamps that follow updates, and routines', async () => {
     const { tools, notes, call, db } = await importAndOpen(
       'mysql',

@@ -25,7 +25,9 @@ export function keepsOldImports(dialect: Dialect, newAddress: () => Promise<stri
     const source = readFileSync(new URL(`imported-by-0.2.0/${dialect}.yaml`, import.meta.url), 'utf8');
     const { call, findings } = await open(source.replace('./shop.db', address), env);
     for (const id of ['9007199254740992', '9007199254740993'])
-      await call('shop/insert_accounts', { id, doc: 5 });
+      expect(
+        (await call('shop/insert_accounts', { id, doc: dialect === 'sqlite' ? 5 : { a: 1 } })).record.error,
+      ).toBeFalsy();
     await call('shop/update_accounts', { id: '9007199254740992', column_3: 'Oslo' });
     expect((await call('shop/delete_accounts', { id: '9007199254740993' })).data).toEqual({ changes: 1 });
     const { rows } = JSON.parse((await call('shop/list_accounts', { search: 'osl' })).text);

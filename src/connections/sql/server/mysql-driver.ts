@@ -9,7 +9,8 @@ import { distinctNames } from '../rows.ts';
 import type { Query } from '../sql-database.ts';
 import { Cast, unbindable } from '../values.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
-import { AS_STORED, readerFor, toMysql, unsafeNumbers } from './mysql-values.ts';
+import { respelt, unsafeNumbers } from './mysql-json.ts';
+import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
 /** A shutdown, a killed connection, and a timeout for idling. */
@@ -80,13 +81,13 @@ class MysqlWire implements Wire {
     throw new PatchbayError('limit_exceeded', `${cause} Select the rows themselves, or raise that setting.`);
   }
 
-  /** MySQL's JSON keeps a number as a 64-bit integer or a double, and rounds any other without a warning. */
+  /** MySQL would round without a warning, so it is asked first what it makes of the numbers. */
   async #refuseRoundedJson(values: unknown[]): Promise<void> {
     const numbers = values.flatMap((one) =>
       one instanceof Cast && one.type === 'json' ? unsafeNumbers(one.value) : [],
     );
     if (numbers.length === 0 || this.#isMariadb) return;
-    const [rows] = await this.#connection.promise().execute('select cast(? as json)', [writeJson(numbers)]);
+    const [rows] = await this.#connection.promise().execute('select cast(? as json)', [writeJson(respelt(numbers))]);
     const stored: unknown[] = parseJson(String((rows as unknown[][])[0]?.[0]));
     const changed = numbers.findIndex((number, at) => !sameJson(number, stored[at]));
     if (changed < 0) return;
@@ -103,7 +104,7 @@ class MysqlWire implements Wire {
   /** A prepared statement takes one statement, and its values never pass through the SQL parser. */
   #execute({ text, values }: Query, sink: RowSink): Promise<number> {
     const connection = this.#connection;
-    const bound = values.map(toMysql) as mysql.ExecuteValues;
+    const bound = values.map((value) => toMysql(value, this.#isMariadb)) as mysql.ExecuteValues;
     let names: string[] = [];
     let readers: ((cell: unknown) => unknown)[] = [];
     let changes = 0;

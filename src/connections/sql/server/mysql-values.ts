@@ -2,6 +2,7 @@ import mysql from 'mysql2';
 import { type ExactNumber, writeJson } from '../../../base/exact-json.ts';
 import { labelBytes, readJson } from '../rows.ts';
 import { asInt64, asNumber, bindable, Cast, isNumber, plainDigits, readDecimal, unbindable } from '../values.ts';
+import { respelt } from './mysql-json.ts';
 
 type Read = (cell: unknown) => unknown;
 
@@ -41,9 +42,9 @@ function shortestFloat(float: number): number {
   return Number(float.toPrecision(digits));
 }
 
-export function toMysql(value: unknown): unknown {
+export function toMysql(value: unknown, isMariadb: boolean): unknown {
   if (!(value instanceof Cast)) return isNumber(value) ? toMysqlNumber(value) : bindable(value);
-  if (value.type === 'json') return writeJson(value.value);
+  if (value.type === 'json') return writeJson(isMariadb ? value.value : respelt(value.value));
   const number = asNumber(value.value);
   if (isNumber(number)) return toMysqlNumber(number);
   // MySQL would take it for 0, or for the digits that it starts with.
@@ -64,10 +65,4 @@ function toMysqlNumber(number: number | ExactNumber): unknown {
   if (typeof number === 'number') return number;
   const shown = String(number).slice(0, 100);
   throw unbindable(`The number ${shown} has more digits than MySQL can hold`, 'Round it, or send it as text.');
-}
-
-/** The numbers in a JSON value, except the small whole ones that nothing rounds. */
-export function unsafeNumbers(value: unknown): (number | ExactNumber)[] {
-  if (isNumber(value)) return Number.isSafeInteger(value) ? [] : [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(unsafeNumbers) : [];
 }
