@@ -46,6 +46,12 @@ export interface Slice {
   queries: RunQuery[];
 }
 
+/** How far down one branch could go in a slice, and its query for any floor from there up. */
+interface Reach {
+  floor: string | undefined;
+  downTo(floor: string): RunQuery;
+}
+
 /** Walks the runs that match a filter, newest first, in slices small enough that calls are served between them. */
 export class RunSlices {
   readonly #db: Db;
@@ -66,7 +72,7 @@ export class RunSlices {
   }
 
   async next(): Promise<Slice> {
-    const parts: Slice[] = [];
+    const parts: Reach[] = [];
     for (const branch of this.#branches) {
       const byTick = branch.filter(([column]) => BY_TICK.includes(column));
       const exact = branch.filter(([column, value]) => !BY_TICK.includes(column) && !isOk(column, value));
@@ -74,41 +80,42 @@ export class RunSlices {
     }
     this.#ticks = Math.min(this.#ticks * 4, MOST_TICKS);
     const floor = newest(parts.map((part) => part.floor));
-    // The `|| ''` keeps the database from choosing another index for this bound.
-    const queries = parts.flatMap((part) => part.queries).map((query) => query.where(sql`id || ''`, '>=', floor ?? ''));
+    const queries = parts.map((part) => part.downTo(newest([floor, this.#oldest]) ?? ''));
     const slice = this.#search ? await this.#searched({ floor, queries }, this.#search) : { floor, queries };
     this.#ceiling = slice.floor ?? '';
     return slice;
   }
 
   /** `exact` are the columns whose index holds every run that has the value. */
-  async #ofRows(branch: Branch, exact: Branch): Promise<Slice> {
+  async #ofRows(branch: Branch, exact: Branch): Promise<Reach> {
     const within = (values: Branch) => this.#having(values).where('id', '<', this.#ceiling);
     const indexes = exact.length > 0 ? exact.map((value) => within([value])) : [within([])];
     const floor = await floorOf(indexes.map((index) => index.where('id', '>=', this.#oldest)));
-    return { floor, queries: [within(branch).where('id', '>=', floor ?? this.#oldest)] };
+    return { floor, downTo: (bottom) => within(branch).where('id', '>=', bottom) };
   }
 
-  async #ofTicks(branch: Branch, byTick: Branch): Promise<Slice> {
+  async #ofTicks(branch: Branch, byTick: Branch): Promise<Reach> {
     // The run that stands for a tick may be on either side of a bound that falls inside it.
     const top = this.#ceiling.length > TICK_LENGTH ? endOfTick(tickOf(this.#ceiling)) : this.#ceiling;
     const leaders = (values: Branch, floor: string) =>
       this.#having(values).where(INDEXED).where('id', '<', top).where('id', '>=', tickOf(floor));
     let floor = byTick.length > 1 ? await floorOf(byTick.map((value) => leaders([value], this.#oldest))) : undefined;
-    const last = await leaders(byTick, floor ?? this.#oldest)
+    const found = await leaders(byTick, floor ?? this.#oldest)
       .select('id')
-      .limit(1)
-      .offset(this.#ticks - 1)
-      .executeTakeFirst();
-    floor = last?.id ?? floor;
-    const ticks = leaders(byTick, floor ?? this.#oldest)
-      .clearOrderBy()
-      .select(sql<string>`substr(id, 1, ${sql.lit(TICK_LENGTH)})`.as('tick'))
-      .distinct();
-    // The cross join, and `|| ''` on the bounds, keep the database to reading just those ticks.
-    const runs = this.#db.selectFrom(ticks.as('ticks')).crossJoin('runs') as unknown as RunQuery;
-    const inTicks = sql<boolean>`id >= tick and id < tick || '~' and id || '' < ${this.#ceiling} and id || '' >= ${this.#oldest}`;
-    return { floor: floor && tickOf(floor), queries: [this.#having(branch, runs).where(inTicks)] };
+      .limit(this.#ticks)
+      .execute();
+    floor = found[this.#ticks - 1]?.id ?? floor;
+    const ceiling = this.#ceiling;
+    const downTo = (bottom: string): RunQuery => {
+      const ranges = [...new Set(found.map(({ id }) => tickOf(id)))].map((tick) => {
+        const [from, to] = [tick > bottom ? tick : bottom, endOfTick(tick) < ceiling ? endOfTick(tick) : ceiling];
+        return sql`(id >= ${from} and id < ${to})`;
+      });
+      const inTicks = sql<boolean>`(${ranges.length > 0 ? sql.join(ranges, sql` or `) : sql`false`})`;
+      // Ordered by the plain id, the database might walk that whole index instead of reading just these ticks.
+      return this.#having(branch).where(inTicks).clearOrderBy().orderBy(sql`id || ''`, 'desc');
+    };
+    return { floor: floor && tickOf(floor), downTo };
   }
 
   /** Narrows a slice to as much text as can be searched at once, and then to the runs that hold what is sought. */
@@ -133,8 +140,8 @@ export class RunSlices {
     return { floor: ids.length < rows.length ? ids.at(-1) : floor, queries: found.length > 0 ? [among(found)] : [] };
   }
 
-  #having(values: Branch, runs: RunQuery = allRuns(this.#db)): RunQuery {
-    let query = runs.orderBy('id', 'desc');
+  #having(values: Branch): RunQuery {
+    let query = allRuns(this.#db).orderBy('id', 'desc');
     for (const [column, value] of values) {
       query = query.where(column, '=', value);
       if (column === 'status' && value !== 'ok') query = query.where(NOT_OK);

@@ -30,7 +30,8 @@ const BODY_IF_SHORT = sql<string>`case when octet_length(body) <= ${sql.lit(SHOR
 
 type Selected = Omit<RunRow, 'caller_id' | 'owner'>;
 
-const PAGE_BUDGET_MS = 30;
+/** The first slices are small, so a page takes that many however long they take. */
+const PAGE_BUDGET = { ms: 30, leastSlices: 4 };
 const COUNT_BUDGET_MS = 3000;
 
 /** Reads records. */
@@ -53,9 +54,9 @@ export class Runs {
   /** Newest first. It answers quickly however many runs it would have to read, by giving `next` early. */
   async list(filter: RunFilter, { limit = 50, before }: { limit?: number; before?: string } = {}): Promise<RunPage> {
     const slices = new RunSlices(this.#db, filter, before);
-    const deadline = performance.now() + PAGE_BUDGET_MS;
+    const deadline = performance.now() + PAGE_BUDGET.ms;
     const runs: RunSummary[] = [];
-    for (; ; await setImmediate()) {
+    for (let taken = 1; ; taken++, await setImmediate()) {
       const { queries, floor } = await slices.next();
       const wanted = limit + 1 - runs.length;
       const rows = await newestFirst(
@@ -63,7 +64,8 @@ export class Runs {
       );
       runs.push(...rows.slice(0, wanted).map((row) => toSummary({ ...row, head: shortHead(row.head) })));
       if (runs.length > limit) return { runs: runs.slice(0, limit), next: runs[limit - 1]?.id ?? null };
-      if (floor === undefined || performance.now() > deadline) return { runs, next: floor ?? null };
+      const isLate = taken >= PAGE_BUDGET.leastSlices && performance.now() > deadline;
+      if (floor === undefined || isLate) return { runs, next: floor ?? null };
     }
   }
 

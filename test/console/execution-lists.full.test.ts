@@ -32,6 +32,8 @@ test('after a crash, each figure leads to as many runs, and a stopped server is 
   await expectRows(page, 3);
   await first.stop('SIGKILL');
   await expect.poll(() => live(page).isChecked(), PATIENT).toBe(false);
+  await choose(page, 'Status', 'Waiting');
+  await expectRows(page, 0);
   await startServe(dir, { port: first.port });
   await page.getByText('No run matches').waitFor();
   await expect.poll(() => live(page).isChecked(), PATIENT).toBe(true);

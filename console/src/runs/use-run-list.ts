@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
 import { api } from '../api/client.ts';
 import { queryClient } from '../api/hooks.ts';
+import { useIsUnreachable } from '../session/use-session.ts';
 import { type Filters, toRunQuery } from './run-filters.tsx';
 import { firstList, isSearching, PAGE_SIZE, type ReadPage, type RunList, withNewest, withOlder } from './run-list.ts';
 
@@ -12,6 +13,7 @@ const COUNT_MS = 3000;
 export function useRunList(filters: Filters, wantsLive: boolean, kept: RunList | undefined) {
   const queryKey = ['GET /api/runs', 'list', filters];
   const [firstFilters] = useState(filters);
+  const isUnreachable = useIsUnreachable();
   const refreshedAt = useRef(0);
   const query = useQuery({
     queryKey,
@@ -30,7 +32,8 @@ export function useRunList(filters: Filters, wantsLive: boolean, kept: RunList |
     },
     initialData: () =>
       JSON.stringify(filters) === JSON.stringify(firstFilters) && refreshedAt.current === 0 ? kept : undefined,
-    placeholderData: keepPreviousData,
+    // The last filter's rows stand in only for the moment until these arrive.
+    placeholderData: isUnreachable ? undefined : keepPreviousData,
     gcTime: 0,
     refetchOnWindowFocus: false,
     refetchInterval: ({ state: { data, error } }) => {
