@@ -3,6 +3,7 @@ import type { Ajv, FuncKeywordDefinition, ValidateFunction } from 'ajv';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { ExactNumber, writeJson } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isMultipleOf } from './multiple-of.ts';
 import { linearPattern, nativePattern, type Pattern } from './patterns.ts';
 import type { Slot } from './value-survey.ts';
 
@@ -72,7 +73,6 @@ export function compileSchema(
     validateSchema: false,
     passContext: true,
     logger: false,
-    multipleOfPrecision: 9,
     code: { regExp: Object.assign(regExp, { code: 'regExp' }) },
   });
   require('ajv-formats').default(ajv, { keywords: false });
@@ -109,6 +109,17 @@ const shortList = (schema: unknown): string => writeJson(Array.isArray(schema) ?
 const COMPARING: FuncKeywordDefinition[] = [
   { ...oneOfValues('enum', (values) => values as unknown[]), schemaType: 'array' },
   oneOfValues('const', (value) => [value]),
+  {
+    keyword: 'multipleOf',
+    type: 'number',
+    schemaType: 'number',
+    errors: false,
+    error: { message: ({ schema }) => `must be a multiple of ${schema}` },
+    compile: (step: number) =>
+      function (this: RealValues, value, place) {
+        return isMultipleOf(this.identityOf(value, place?.parentData, place?.parentDataProperty), step);
+      },
+  },
   {
     keyword: 'uniqueItems',
     type: 'array',
