@@ -136,14 +136,16 @@ test('changes and revocations reach a replica within a second, after a lost LIST
   const { env, replica } = await newDatabase();
   const [one, other] = [await replica(), await replica()];
   const { keys } = one.runtime.access;
-  const listeners = `select pg_terminate_backend(pid) from pg_stat_activity
-    where datname = current_database() and query ~ '^\\s*insert into processes'`;
+  const listeners = `pg_stat_activity where datname = current_database() and query ~ '^\\s*insert into processes'`;
+  const ofListeners = (what) => postgres.query(`select ${what} from ${listeners}`, env.PATCHBAY_DATABASE_URL);
   const delays = [];
   for (const word of ['one', 'two', 'three', 'four']) {
     const key = await keys.create(word, { admin: true });
     const status = async () => (await fetch(`${other.url}/api/servers`, { headers: bearer(key) })).status;
     expect(await status()).toBe(200);
-    if (word !== 'one') expect(await postgres.query(listeners, env.PATCHBAY_DATABASE_URL)).not.toEqual([]);
+    // A replica follows changes without its listener, so the last round may have ended before both were back.
+    await expect.poll(() => ofListeners('pid'), PATIENT).toHaveLength(2);
+    if (word !== 'one') expect(await ofListeners('pg_terminate_backend(pid)')).not.toEqual([]);
     await keys.revoke(word);
     await one.runtime.workspace.writeServer('a', saying(word));
     const changedAt = performance.now();
