@@ -20,7 +20,7 @@ export function respelt(value: unknown): unknown {
   if (isPlainObject(value)) return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, respelt(one)]));
   if (typeof value !== 'number' || (Number.isInteger(value) && Math.abs(value) < 2 ** 63)) return value;
   for (const count of DIGIT_COUNTS) {
-    const [mantissa = '', exponent] = value.toExponential(count - 1).split('e');
+    const [mantissa = '', exponent]: string[] = value.toExponential(count - 1).split('e');
     const power = Number(exponent) - (count - 1);
     if (Math.abs(power) > LARGEST_POWER) break;
     const scale = Number(`1e${Math.abs(power)}`);
