@@ -57,6 +57,9 @@ export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
     expect(await page({ limit: 1, offset: 2 })).toEqual([[3], null]);
     expect(await page({ city: 'Oslo' })).toEqual([[1, 2], null]);
     expect(await page({ city: 'Oslo', search: 'aNN' })).toEqual([[1], null]);
+    expect(await page({ is_null: ['city'] })).toEqual([[3], null]);
+    expect(await page({ is_null: ['city', 'credit'] })).toEqual([[], null]);
+    expect((await call('list_people', { is_null: ['name'] })).record.error.code).toBe('invalid_arguments');
     expect(await page({ search: '%' })).toEqual([[2], null]);
     expect((await call('list_people', { citty: 'Oslo' })).record.error.code).toBe('invalid_arguments');
     expect((await call('list_cities', { people: 2 })).data.rows).toEqual([{ city: 'Oslo', people: 2 }]);
@@ -75,6 +78,18 @@ export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
     expect((await call('update_people', { id: 1 })).text).toContain('nothing to change');
     expect((await call('delete_people', { id: 4 })).data).toEqual({ changes: 1 });
     expect((await call('delete_people', { id: 4 })).record.error.code).toBe('failed');
+  });
+
+  test('a decimal is stored with every place, or refused', async () => {
+    const { call } = await open(['create table prices (id int primary key, price decimal(12, 2))'], {
+      write: true,
+    });
+    expect((await call('insert_prices', { id: 1, price: 12345678.91 })).record.status).toBe('ok');
+    for (const price of [1.234, '1.235', 1e-12]) {
+      const { record } = await call('update_prices', { id: 1, price });
+      expect(record.error?.code).toBe(dialect === 'sqlite' ? undefined : 'invalid_arguments');
+      expect((await call('get_prices', { id: 1 })).data.price).toBe(record.error ? 12345678.91 : Number(price));
+    }
   });
 
   test('any table or column name imports', async () => {

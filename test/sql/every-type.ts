@@ -73,6 +73,7 @@ export function keepsEveryType(product: keyof typeof COLUMN_TYPES, newAddress: (
         expect(found[0]).toEqual({ id: 1, v });
         // A collation may count two texts as one.
         if (!/char|text/.test(type)) for (const row of found) expect(canonical(row.v)).toBe(canonical(v));
+        expect((await ok(`list_t${at}`, { is_null: ['v'] })).rows).toEqual([{ id: 3, v: null }]);
         await ok(`update_t${at}`, { id: 3, v });
         await db.write(`delete from t${at} where id = 2`);
         await ok(`insert_t${at}`, { id: 2, v });

@@ -14,7 +14,7 @@ export interface Field extends Column {
   checks: string[];
 }
 
-const OWN_ARGUMENTS = ['search', 'limit', 'offset', 'clear'];
+const OWN_ARGUMENTS = ['search', 'limit', 'offset', 'clear', 'is_null'];
 const USABLE = /^[A-Za-z_]\w{0,59}$/;
 const LONGEST_SPELT = 50;
 

@@ -10,6 +10,7 @@ import {
   select,
   type Table,
   typeByPattern,
+  withinScale,
 } from './schema.ts';
 import { joinedTexts, quoteName } from './sql-text.ts';
 
@@ -52,7 +53,7 @@ const GEOMETRY = /^(geom|(multi)?(point|linestring|polygon))/;
 
 const KNOWN: [RegExp, ColumnType][] = [
   [/^(tinyint|bit)\(1\)/, COMMON.flag],
-  [/^(bigint|bit|decimal\(\d+,0\))/, { ...COMMON.long, write: asNumber }],
+  [/^(bigint|bit)/, { ...COMMON.long, write: asNumber }],
   [/^((tiny|small|medium)?int|year)/, COMMON.integer],
   [/^decimal/, { ...COMMON.decimal, write: asNumber }],
   [/^float/, { ...FLOATING, equals: (column, value) => `${column} = cast(${value} as float)` }],
@@ -152,13 +153,13 @@ export const mysql: SchemaDialect = {
         const mayBeJson = isMariadb && table.isView && row.type === 'longtext' && row.collation === 'utf8mb4_bin';
         const isJson = mayBeJson ? allChecks.has(jsonCheck(row.name)) : isMariadb && checks.delete(jsonCheck(row.name));
         const type = isJson ? 'json' : row.type;
-        return {
+        return withinScale({
           ...row,
           type,
           values: mayBeJson && !isJson ? ALWAYS_TEXT : columnType({ ...row, type }, isMariadb),
           keyPosition: key.find(({ name }) => name === row.name)?.position ?? 0,
           refersTo: references.get(table.name)?.find(({ name }) => name === row.name)?.target ?? null,
-        };
+        });
       });
       return columns ? { ...table, schema: null, columns, keySize: key.length, checks: [...checks] } : [];
     });

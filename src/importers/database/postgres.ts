@@ -8,6 +8,7 @@ import {
   select,
   type Table,
   typeByPattern,
+  withinScale,
 } from './schema.ts';
 import { joinedTexts } from './sql-text.ts';
 
@@ -163,7 +164,8 @@ export const postgres: SchemaDialect = {
     const tables = listed.flatMap((table) => {
       const columns = byTable
         .get(table.id)
-        ?.map((row) => withDomain({ ...row, values: columnType(row.typeId, types) }, row.typeId, types));
+        ?.map((row) => withDomain({ ...row, values: columnType(row.typeId, types) }, row.typeId, types))
+        .map(withinScale);
       return columns ? { ...table, columns } : [];
     });
     const [icu] = await select<{ needed: boolean | null }>(database, NEEDS_ICU);

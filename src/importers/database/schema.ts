@@ -89,6 +89,15 @@ export const COMMON = {
   bytes: { schema: { type: 'object', ...BYTES } },
 } satisfies Record<string, ColumnType>;
 
+/** PostgreSQL and MySQL round a decimal to its column's scale without a word, so a tool refuses more places. */
+export function withinScale(column: Column): Column {
+  const scale = /(?:^|, )(?:numeric|decimal)\(\d+,(\d{1,2})\)(?!\[)/.exec(column.type)?.[1];
+  if (scale === undefined || column.values.holds !== 'number') return column;
+  const pattern = `^(-?[0-9]+(\\.[0-9]{0,${scale}}0*)?|NaN)$`;
+  const schema = { ...column.values.schema, multipleOf: Number(`1e-${scale}`), pattern };
+  return { ...column, values: { ...column.values, schema } };
+}
+
 export const enumOf = (labels: string[]): ColumnType => ({
   schema: { type: 'string', enum: labels.length > 0 ? labels : undefined },
   holds: 'label',

@@ -94,16 +94,19 @@ function failIf(condition: string, { label, key }: Subject): PlainObject {
   return { if: `\${{ ${condition} }}`, fail: { message, status: 404 } };
 }
 
-/** Many clients send null for every argument that a model leaves out, so null cannot be what empties a column. */
-function clearArgument(fields: Field[]): PlainObject {
+const NULL_ARGUMENTS = { clear: 'Columns to set to NULL.', is_null: 'Keeps rows in which these columns are NULL.' };
+
+/** Many clients send null for every argument that a model leaves out, so NULL is asked for by naming the column. */
+function nullArgument(name: keyof typeof NULL_ARGUMENTS, fields: Field[]): PlainObject {
   if (fields.length === 0) return {};
-  const description = 'Columns to set to NULL. Giving a column as null is the same as leaving it out.';
-  return { clear: { type: 'array', items: { type: 'string', enum: argumentsOf(fields) }, description } };
+  const description = `${NULL_ARGUMENTS[name]} Giving a column as null is the same as leaving it out.`;
+  return { [name]: { type: 'array', items: { type: 'string', enum: argumentsOf(fields) }, description } };
 }
 
 function listTool({ phrase, about, fields, select, search }: Subject, sortedBy: Field[]): PlainObject {
   const conditions = new Map(fields.map((field) => [field.argument, matches(field)]));
-  const more: PlainObject = {};
+  const nullables = fields.filter(({ nullable, keyPosition }) => nullable && !keyPosition);
+  const more = nullArgument('is_null', nullables);
   for (const { partArgument, quoted, name, values } of fields) {
     if (!partArgument || !values.contains) continue;
     conditions.set(partArgument, values.contains(quoted, `:${partArgument}`));
@@ -121,10 +124,14 @@ function listTool({ phrase, about, fields, select, search }: Subject, sortedBy: 
     select,
     'where true',
     ...[...conditions].map(([argument, condition]) => `  {${argument}: and ${condition}}`),
+    ...nullables.map(({ argument, quoted }) => `  {${argument} in is_null: and ${quoted} is null}`),
     `order by ${sortedBy.map(({ quoted, values }) => values.order?.(quoted) ?? quoted).join(', ')}`,
     'limit :limit offset :offset',
   ];
-  const params = { ...paramsFor([...conditions.keys(), 'offset']), limit: '${{ args.limit + 1 }}' };
+  const params = {
+    ...paramsFor([...argumentsOf(fields), ...Object.keys(more), 'offset']),
+    limit: '${{ args.limit + 1 }}',
+  };
   return {
     description: `List or filter the rows of ${phrase}, a page at a time. Each column given must match exactly.${about}`,
     input: inputSchema(fields, [], { ...more, ...PAGING }),
@@ -164,7 +171,7 @@ function insertTool(subject: Subject, settable: Field[]): PlainObject {
     `values (${list(stored, () => 'null')})`,
     hasReturning && `returning ${fields.map(selected).join(', ')}`,
   ];
-  const more = clearArgument(clearable);
+  const more = nullArgument('clear', clearable);
   const params = paramsFor([...argumentsOf(settable), ...Object.keys(more)]);
   const insert = sql(query, { params, write: true, gives: fields });
   const input = inputSchema(settable, settable.filter(mustBeGiven), more, true);
@@ -184,7 +191,10 @@ function updateTool(subject: Subject, changeable: Field[]): PlainObject {
     const given = `{${field.argument}: ${field.quoted} = ${stored(field)}}`;
     return field.nullable ? `${given}, {${field.argument} in clear: ${field.quoted} = null}` : given;
   });
-  const more = clearArgument(changeable.filter(({ nullable }) => nullable));
+  const more = nullArgument(
+    'clear',
+    changeable.filter(({ nullable }) => nullable),
+  );
   const params = paramsFor([...argumentsOf([...key, ...changeable]), ...Object.keys(more)]);
   const query = [`update ${quoted} set`, `  ${assignments.join(',\n  ')}`, whereKey];
   return {
