@@ -86,3 +86,13 @@ it("opens with the starter's third tool in view at 1280 px", async () => {
   const right = async (locator) => locator.boundingBox().then(({ x, width }) => x + width);
   await expect.poll(async () => (await right(canvas)) - (await right(card('tools', third)))).toBeGreaterThan(0);
 });
+
+it('shows a viewer no token in the file or in Version history', async () => {
+  const token = 'f3a9c1d27b6e4805a1c9';
+  const source = `${SHOP}  get:\n    steps:\n      - http:\n          url: http://127.0.0.1:1\n          headers: { X-Api-Key: ${token} }\n`;
+  const { page, button, dialog, signInAs } = await openEditor({ [FILE]: source }, '/');
+  await signInAs('viewer', '/servers/shop');
+  await button('Version history').click();
+  await dialog.getByText(/X-Api-Key.*\[secret\]/).waitFor();
+  expect(await page.content()).not.toContain(token);
+});

@@ -163,3 +163,25 @@ it('follows a renamed tool into the servers that call or include it', async () =
   expect(read('servers/desk.yaml')).toBe(desk.replace('ping', 'hello'));
   for (const tool of ['desk/ask', 'hall/hello']) expect((await call(tool)).result.content[0].text).toBe('pong');
 });
+
+it('follows a renamed argument into other servers, also through an include, and only warns of a removed one', async () => {
+  const shop = (fields) =>
+    `tools:\n  find:\n    input: { type: object, properties: { ${fields} } }\n    result: \${{ args }}\n`;
+  const caller = (tool) => `tools:\n  ask:\n    steps:\n      - call: { tool: ${tool}, args: { city: Oslo } } # kept\n`;
+  const { admin, save, read, call } = await serve({
+    [FILE]: shop('city: { type: string }, zip: {}'),
+    'servers/desk.yaml': caller('shop/find'),
+    'servers/hall.yaml': 'include: [shop/*]\n',
+    'servers/porch.yaml': caller('hall/find'),
+  });
+  const dependents = async (fields) => (await admin('POST', '/review', { source: shop(fields) })).body.dependents;
+  expect(await dependents('city: { type: string }')).toEqual([]);
+  for (const fields of ['zip: {}', 'count: { type: number }, zip: {}'])
+    expect(await dependents(fields)).toEqual([
+      { id: 'desk', references: [{ from: 'shop/find(city)' }], updatable: false },
+      { id: 'porch', references: [{ from: 'hall/find(city)' }], updatable: false },
+    ]);
+  expect((await save(shop('town: { type: string }, zip: {}'), { followRenames: {} })).body.notUpdated).toEqual([]);
+  expect(read('servers/desk.yaml')).toBe(caller('shop/find').replace('city', 'town'));
+  for (const tool of ['desk/ask', 'porch/ask']) expect(JSON.parse((await call(tool)).text)).toEqual({ town: 'Oslo' });
+});

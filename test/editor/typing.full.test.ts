@@ -67,7 +67,9 @@ it('publishes what the fields show: no line break, no erased value, no changed t
 
 it('follows the rename of an input field, a loop item and a tool, in the file and in Debug', async () => {
   const api = await startUpstream(() => ({}));
-  const files = { [FILE]: shop(api.url), 'servers/desk.yaml': 'include: [shop/find]\n' };
+  const desk =
+    'include: [shop/find]\ntools:\n  oslo:\n    steps:\n      - call: { tool: shop/find, args: { city: Oslo } }\n';
+  const files = { [FILE]: shop(api.url), 'servers/desk.yaml': desk };
   const { page, card, field, button, debug, dialog, read } = await openEditor(files, '/servers/shop');
   await card('tools', 'find').click();
   await button('Debug').click();
@@ -92,7 +94,7 @@ it('follows the rename of an input field, a loop item and a tool, in the file an
       .replace('[1, 2]\n', '[1, 2]\n          as: n\n')
       .replace('item *', 'n *'),
   );
-  expect(read('servers/desk.yaml')).toBe('include: [shop/look_up]\n');
+  expect(read('servers/desk.yaml')).toBe(desk.replaceAll('find', 'look_up').replace('city', 'town'));
 });
 
 it('publishes nothing while a field holds invalid JSON, and keeps that text', async () => {
@@ -162,4 +164,13 @@ it("moves a token in a step's header to .env, and refuses it when Undo brings it
   await dialog.getByText('cannot be published').waitFor();
   expect(await button('Publish').isDisabled()).toBe(true);
   expect(read(FILE)).not.toContain(TOKEN);
+});
+
+it('warns on Save of an argument that is read but not declared', async () => {
+  const { card, field, button, dialog } = await openEditor({ [FILE]: shop() }, '/servers/shop');
+  await card(...STEP).click();
+  await field('Path').fill('/${{ args.ctiy }}');
+  await button('Save').click();
+  await dialog.getByText(/Did you mean "city"/).waitFor();
+  expect(await dialog.getByText('No problems found').count()).toBe(0);
 });

@@ -27,7 +27,7 @@ export const fileRoutes = [
 
   route('PUT /api/editor/files/:id', {
     role: 'editor',
-    // With `followRenames`, other servers that name a renamed tool are updated too.
+    // With `followRenames`, other servers that name a renamed tool or argument are updated too.
     body: z.object({ source: z.string(), base: z.string().nullable(), followRenames: renamedSchema.optional() }),
     async handle({ runtime, identity, params, body }) {
       const { server } = body.followRenames ? await runtime.publisher.check(params.id, body.source) : {};
