@@ -36,8 +36,12 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // These are the first versions with `light-dark()`, which the colour tokens use.
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
-    // Libraries carry directives for React's server and compiler, which mean nothing here.
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    rolldownOptions: {
+      // Libraries carry directives for React's server and compiler, which mean nothing here.
+      checks: { moduleLevelDirective: false },
+      // What every page needs goes in one file. Split by who shares it, it is two dozen that compress badly.
+      output: { codeSplitting: { groups: [{ name: 'shell', tags: ['$initial'] }] } },
+    },
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
     license: { fileName: 'licenses.md' },
