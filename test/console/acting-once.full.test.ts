@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
 import { openConsole } from '../support/browser.ts';
 import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
-import { GREETER } from './api-client.ts';
-import { button, doubleClick, PAYMENTS, watchActions } from './people.ts';
+import { apiClient, GREETER } from './api-client.ts';
+import { button, doubleClick, PAYMENTS, PHONE, watchActions } from './people.ts';
 
 vi.setConfig({ testTimeout: 90_000 });
 
@@ -128,4 +128,47 @@ test('Escape and a click outside ask before they drop typed text', async () => {
   expect(await page.getByLabel('Program').inputValue()).toBe('npx');
   await button(dialog, 'Discard').click();
   await dialog.waitFor({ state: 'detached' });
+});
+
+test("the browser's Back drops neither typed text nor a key that is shown once", async () => {
+  const page = await openConsole(await serveWorkspace({}));
+  await page.getByRole('link', { name: 'Keys' }).click();
+  await button(page, 'New key').click();
+  await page.getByLabel('Name').fill('till');
+  const back = () => page.evaluate(() => history.back());
+  await back();
+  await button(page, 'Keep editing').click();
+  await button(page, 'Create').click();
+  await page.getByText(/pb_[\w-]{32}/).waitFor();
+  // One event for going back, and one for the return.
+  await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        addEventListener('popstate', () => location.pathname === '/keys' && resolve(undefined));
+        history.back();
+      }),
+  );
+  await button(page, 'Done').click();
+  await back();
+  await button(page, 'New server').click();
+  await page.getByLabel('Name').fill('Mine');
+  await button(page, 'Create').click();
+  await page.getByText('Version 1 is live').waitFor();
+  await back();
+  await page.getByRole('heading', { name: 'Workflows', exact: true }).waitFor();
+});
+
+test('revoking a key that is revoked already says so and drops its row, and a phone shows which key it was', async () => {
+  const served = await serveWorkspace({});
+  await served.runtime.access.keys.create('till');
+  const page = await openConsole(served, '/keys', PHONE);
+  await page.getByRole('button', { name: /Revoke.*till/ }).click();
+  await apiClient(served)('DELETE /api/keys/till');
+  await button(page.getByRole('dialog'), 'Revoke').click();
+  await page.getByText(/There is no key/).waitFor();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await page.getByRole('link', { name: 'till' }).count()).toBe(0);
+  await page.goto('/audit');
+  const { x, width } = await page.getByRole('cell', { name: /^Revoked.*till/ }).boundingBox();
+  expect(x + width).toBeLessThanOrEqual(PHONE.viewport.width);
 });

@@ -1,8 +1,10 @@
 import { expect, test, vi } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
 import { expectAccessible, openConsole } from '../support/browser.ts';
 import { latestResults, startModel } from '../support/model.ts';
 import { startServe } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
+import { openAs } from './people.ts';
 import { serveShop } from './shop.ts';
 
 vi.setConfig({ testTimeout: 90_000 });
@@ -193,6 +195,23 @@ test("nothing of one person's chat is left for the next, though a reply was stre
   await page.getByText('There is no such conversation').waitFor();
   const kept = await page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }]));
   expect((await page.content()) + kept).not.toContain('A private');
+});
+
+test('a change of role reloads an open chat, which keeps its conversation and offers only what the new role may', async () => {
+  const model = await startModel(callsThenTells('desk__close'));
+  const shop = await serveShop({ 'servers/desk.yaml': DESK }, model.env);
+  const page = await openAs(shop, 'admin', '/chat');
+  await sayIn(page, 'Close the till.');
+  await page.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
+  await page.getByRole('textbox', { name: 'Message' }).fill('Typed as an admin');
+  const reloaded = page.waitForEvent('load');
+  await shop.runtime.access.accounts.update('admin@example.com', { role: 'caller' }, localIdentity());
+  await reloaded;
+  await page.getByRole('log').getByText('Close the till.').waitFor();
+  expect(await page.getByRole('textbox', { name: 'Message' }).inputValue()).toBe('');
+  expect(await page.getByRole('link', { name: /^(Executions|Keys)$/ }).count()).toBe(0);
+  await page.getByRole('button', { name: 'Approve', disabled: false }).click();
+  await page.getByText(/I was told: .*The till is closed/s).waitFor();
 });
 
 test('a conversation that another tab deletes says so, and its question leaves Approvals', async () => {

@@ -22,13 +22,26 @@ function AuditRow({ entry: { at, actor, actorId, action, target, details } }: { 
   const format = useFormat();
   return (
     <Row>
-      <Cell className="text-muted tabular-nums" title={format.dateTime(at)}>
+      <Cell className="text-muted tabular-nums max-sm:whitespace-normal" title={format.dateTime(at)}>
         {format.dayTime(at)}
       </Cell>
-      <Cell title={actorId}>{actor}</Cell>
-      <Cell className="font-medium">{t.actions[action] ?? action}</Cell>
-      <Cell title={target}>{target}</Cell>
-      <Cell className="wrap-anywhere whitespace-normal py-2 text-muted text-xs">{summaryOf(details)}</Cell>
+      <Cell className="max-lg:hidden" title={actorId}>
+        {actor}
+      </Cell>
+      <Cell className="max-lg:wrap-anywhere max-lg:whitespace-normal max-lg:py-2">
+        <span className="font-medium">{t.actions[action] ?? action}</span>
+        <div className="lg:hidden">
+          {target}
+          <p className="text-muted text-xs">{`${t.who}: ${actor}`}</p>
+          <p className="text-muted text-xs">{summaryOf(details)}</p>
+        </div>
+      </Cell>
+      <Cell className="max-lg:hidden" title={target}>
+        {target}
+      </Cell>
+      <Cell className="wrap-anywhere whitespace-normal py-2 text-muted text-xs max-lg:hidden">
+        {summaryOf(details)}
+      </Cell>
     </Row>
   );
 }
@@ -44,11 +57,11 @@ export default function AuditPage() {
     getNextPageParam: (page) => page.next,
   });
   const columns = [
-    { label: t.when, className: 'w-42' },
-    { label: t.who },
-    { label: t.what, className: 'w-44' },
-    { label: t.target },
-    { label: t.details, className: 'w-[28%]' },
+    { label: t.when, className: 'w-26 sm:w-42' },
+    { label: t.who, className: 'max-lg:hidden' },
+    { label: t.what, className: 'lg:w-44' },
+    { label: t.target, className: 'max-lg:hidden' },
+    { label: t.details, className: 'w-[28%] max-lg:hidden' },
   ];
   const topics = Object.entries(t.topics).map(([value, label]) => ({ value, label }));
   const filter = (
@@ -65,7 +78,7 @@ export default function AuditPage() {
       <Loaded query={query}>
         {({ pages }) =>
           pages[0]?.entries.length ? (
-            <Table label={t.title} columns={columns}>
+            <Table label={t.title} columns={columns} className="min-w-0">
               {pages.flatMap(({ entries }) => entries.map((entry) => <AuditRow key={entry.id} entry={entry} />))}
             </Table>
           ) : (

@@ -83,6 +83,11 @@ export function useAction<Key extends ApiKey>(key: Key, options: ActionOptions<K
       await refresh(...(options.refresh ?? []));
       options.onSuccess?.(result, input);
     },
-    onError: (error) => options.inlineError || toast.error(error.message),
+    onError(error) {
+      if (options.inlineError) return;
+      toast.error(error.message);
+      // A refusal often means that the page is behind, as when another tab has done the same already.
+      if (error instanceof ApiError) void refresh(...(options.refresh ?? []));
+    },
   });
 }

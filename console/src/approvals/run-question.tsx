@@ -57,7 +57,7 @@ export function RunQuestion({ run, question, paused }: RunQuestionProps) {
       schema={question.schema}
       expiresAt={question.expiresAt}
       note={mayAnswer ? t.expires(format.relative(question.expiresAt)) : t.notYours}
-      error={answer.error?.message}
+      error={isGone(answer.error) ? undefined : answer.error?.message}
       readOnly={!mayAnswer || isGone(answer.error)}
       onAnswer={isOpen ? answer.mutate : undefined}
     />

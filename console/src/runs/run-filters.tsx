@@ -122,6 +122,7 @@ export function RunFilters() {
       <Select
         label={t.status}
         {...control('status')}
+        placeholder={t.allStatuses}
         options={[
           { value: '', label: t.allStatuses },
           ...RUN_STATUSES.map((value) => ({ value, label: t.statuses[value] })),
@@ -137,6 +138,7 @@ export function RunFilters() {
       <Select
         label={t.time}
         {...control('period')}
+        placeholder={t.periods['']}
         value={isCustom ? 'custom' : filters.period}
         onChange={(period) => update({ period, from: '', to: '' })}
         options={Object.entries(t.periods).map(([value, label]) => ({ value, label }))}

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, type SyntheticEvent, useEffect, useState } from 'react';
+import { useBlocker } from 'react-router';
 import { Button } from './button.tsx';
 import { cn } from './cn.ts';
 import { useCommon } from './messages.ts';
@@ -18,7 +19,7 @@ interface DialogProps {
   onClose(): void;
   /** Runs on Enter in a field, and on a footer button with `type="submit"`. */
   onSubmit?(): void;
-  /** Whether closing loses something, so that Escape, a click outside and a reload ask first. Unless given: once text is typed. */
+  /** Whether closing loses something, so that Escape, a click outside, Back and a reload ask first. Unless given: once text is typed. */
   unsaved?: boolean;
   /** It shows what cannot be had again, so only its own buttons close it. */
   persistent?: boolean;
@@ -26,6 +27,16 @@ interface DialogProps {
   error?: ReactNode;
   footer?: ReactNode;
   children?: ReactNode;
+}
+
+/** While it is rendered, the browser's Back and Forward stay on the page and call `onHeld`. */
+function HoldHistory({ onHeld }: { onHeld(): void }) {
+  useBlocker(({ historyAction }) => {
+    const isHeld = historyAction === 'POP';
+    if (isHeld) onHeld();
+    return isHeld;
+  });
+  return null;
 }
 
 /** A modal dialog. It is open for as long as it is rendered, so its state starts afresh each time. */
@@ -69,6 +80,7 @@ export function Dialog(props: DialogProps) {
   );
   return (
     <Radix.Root open onOpenChange={dismiss}>
+      {(hasUnsaved || persistent) && <HoldHistory onHeld={dismiss} />}
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 flex items-start justify-center bg-[rgb(8_9_12/0.5)] px-2 pt-[9dvh] sm:px-4">
           <Radix.Content
