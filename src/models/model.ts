@@ -1,6 +1,8 @@
 import type { LanguageModelV3 } from '@ai-sdk/provider';
 import { PatchbayError } from '../base/errors.ts';
-import type { Limits } from '../base/limits.ts';
+import { limitedBody } from '../base/limited-body.ts';
+import { type Limits, raiseLimit } from '../base/limits.ts';
+import { formatBytes } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { Env } from '../definition/surroundings.ts';
 import { unmarkNumbers } from './long-numbers.ts';
@@ -44,16 +46,24 @@ export function chooseModel({ settings: { model }, env }: ModelHost) {
   return { provider, name: model.name ?? provider.name ?? '', url, keyVariable, key, problem };
 }
 
-/** Following a redirect would carry a key in a header such as x-api-key to wherever it points. */
-const send: typeof fetch = (address, init) =>
-  fetch(address, { ...init, body: unmarkNumbers(String(init?.body)), redirect: 'manual' });
+export const replyTooLarge = (mostBytes: number): PatchbayError =>
+  new PatchbayError('limit_exceeded', `The model's reply is over ${formatBytes(mostBytes)}. ${raiseLimit('reply')}`);
+
+function modelFetch({ settings, limits }: ModelHost): typeof fetch {
+  return async (address, init) => {
+    // Following a redirect would carry a key in a header such as x-api-key to wherever it points.
+    const reply = await fetch(address, { ...init, body: unmarkNumbers(String(init?.body)), redirect: 'manual' });
+    const limit = limitedBody(limits.reply, reply.ok && settings.model.stream, replyTooLarge);
+    return new Response(reply.body?.pipeThrough(limit), reply);
+  };
+}
 
 export async function openModel(host: ModelHost): Promise<Model> {
   const { provider, name, url, keyVariable, key, problem } = chooseModel(host);
   if (problem) throw new PatchbayError('missing_env', problem, { status: 503 });
   const { secrets, limits } = host;
   if (key) secrets.add(key, `[secret ${keyVariable}]`);
-  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: send });
+  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: modelFetch(host) });
   // Gateways serve Claude under the other APIs too.
   const bindsReasoning = provider === PROVIDERS.anthropic || /claude/i.test(name);
   return { api, provider, settings: host.settings.model, keyVariable, bindsReasoning, secrets, limits };

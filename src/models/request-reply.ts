@@ -7,10 +7,9 @@ import type {
 } from '@ai-sdk/provider';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { raiseLimit } from '../base/limits.ts';
-import { formatBytes, formatDuration } from '../base/quantities.ts';
+import { formatDuration } from '../base/quantities.ts';
 import { unmarkNumbers } from './long-numbers.ts';
-import type { Model } from './model.ts';
+import { type Model, replyTooLarge } from './model.ts';
 import { modelFailure } from './model-failure.ts';
 import { OwnFields } from './own-fields.ts';
 import { type ModelRequest, prepareRequest } from './prepare-request.ts';
@@ -67,10 +66,7 @@ export async function requestReply(
     if (part.type === 'raw') ownFields?.read(part.rawValue);
     else silence.refresh();
     if ('delta' in part) received += Buffer.byteLength(part.delta);
-    if (received > limits.reply) {
-      const cause = `The model's reply is over ${formatBytes(limits.reply)}.`;
-      throw new PatchbayError('limit_exceeded', `${cause} ${raiseLimit('reply')}`);
-    }
+    if (received > limits.reply) throw replyTooLarge(limits.reply);
     if (part.type === 'text-delta' && part.delta) onText('text', part.delta);
     if (part.type === 'reasoning-delta' && part.delta) onText('reasoning', part.delta);
   };

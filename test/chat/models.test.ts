@@ -113,6 +113,17 @@ describe('failures', () => {
     const { send } = await openShop([{ text: 'a'.repeat(2000) }], { 'patchbay.yaml': 'limits: { reply: 1KB }' });
     await expect(send('Hi')).rejects.toThrow('limits.reply');
   });
+
+  test.each([
+    ['deepseek', 'DEEPSEEK_API_KEY'],
+    ['anthropic', 'ANTHROPIC_API_KEY'],
+  ])('so is one that %s does not stream, and it is not asked for again', async (provider, keyVariable) => {
+    const model = await startModel([{ text: 'a'.repeat(6000) }, { text: 'Short' }]);
+    const settings = `limits: { reply: 5KB }\nmodel: { provider: ${provider}, url: "${model.url}", stream: false }`;
+    const { send } = await openShop([], { 'patchbay.yaml': settings }, { [keyVariable]: MODEL_KEY });
+    await expect(send('Hi')).rejects.toThrow('limits.reply');
+    expect(await send('Hi')).toMatchObject({ text: 'Short' });
+  });
 });
 
 describe('the llm step', () => {

@@ -3,6 +3,7 @@ import { EnvHttpProxyAgent, type RequestInit as UndiciInit, fetch as undiciFetch
 import type { Allowance } from '../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { withoutMarks } from '../../base/exact-json.ts';
+import { limitedBody } from '../../base/limited-body.ts';
 import type { Limits } from '../../base/limits.ts';
 import { assertRoomFor, notSent, replyLost, replyTooLarge } from '../wire.ts';
 import { exactBody } from './exact-body.ts';
@@ -37,7 +38,7 @@ export function serviceFetch(limits: Limits): FetchLike {
       arriving = allowance?.part();
     };
     const arrived = (bytes: number): void => arriving?.take(bytes);
-    const body = (reply.body as ReadableStream | null)?.pipeThrough(limited(limits.reply, isStream, arrived));
+    const body = (reply.body as ReadableStream | null)?.pipeThrough(limitedBody(limits.reply, isStream, replyTooLarge, arrived));
     const holdsMessages = reply.ok && (isStream || headers.get('content-type')?.startsWith('application/json'));
     return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream, beforeParsing)) : body, {
       status,
@@ -45,26 +46,6 @@ export function serviceFetch(limits: Limits): FetchLike {
       headers,
     });
   };
-}
-
-/** In an event stream the limit is on each event. */
-function limited(
-  mostBytes: number,
-  isStream: boolean,
-  arrived: (bytes: number) => void,
-): TransformStream<Uint8Array, Uint8Array> {
-  let size = 0;
-  return new TransformStream({
-    transform(chunk, controller) {
-      const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-      const lastEnd = isStream ? Math.max(bytes.lastIndexOf('\n\n'), bytes.lastIndexOf('\n\r\n')) : -1;
-      size += lastEnd < 0 ? bytes.length : bytes.indexOf('\n');
-      if (size > mostBytes) throw replyTooLarge(mostBytes);
-      arrived(bytes.length);
-      if (lastEnd >= 0) size = bytes.length - lastEnd;
-      controller.enqueue(chunk);
-    },
-  });
 }
 
 function failure(error: Error, host: string): PatchbayError {
