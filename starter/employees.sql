@@ -19,6 +19,11 @@ create view name_words as
 select employees.id, trim(replace(value, '’', ''''), '.,') as word
 from employees, json_each('[' || replace(json_quote(trim(name)), ' ', '","') || ']');
 
+create view department_words as
+select value as word from json_each('["accounting", "design", "engineering", "finance", "hr", "legal", "marketing",
+  "operations", "product", "research", "sales", "support"]')
+union select department from employees;
+
 -- What a question about staff is made of, apart from names. In will_you, Will is nobody's name.
 create view ordinary_words as
 with lines (words) as (
@@ -34,12 +39,11 @@ with lines (words) as (
     ('mr ms mrs miss dr prof sir new company office belong belongs sit sits based assigned located describe'),
     ('employee employees employs employed staff colleague colleagues coworker member department departments dept'),
     ('team group division unit work works working worked job role position title'),
-    ('accounting design engineering finance hr legal marketing operations product research sales support'),
     ('请 请问 你好 帮 我 我们 你 告诉 想 知道 了解 介绍 查 查询 查找 找 看 一下 下 关于 谁 是 在 属于 的 和 与 跟 有 叫 做'),
     ('哪 哪个 哪里 哪儿 什么 个 这 那 位 吗 呢 啊 吧 现在 目前 所在 信息 资料 情况 先生 女士 公司 员工 同事 部门 团队 工作 上班 任职')
 )
 select replace(value, '_', ' ') as word from lines, json_each('["' || replace(words, ' ', '","') || '"]')
-union select department from employees;
+union select word from department_words;
 
 -- A question that fits one of these, but names nobody known, is about an unknown employee.
 create view staff_phrases (phrase) as

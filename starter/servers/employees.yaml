@@ -83,6 +83,11 @@ tools:
                 (lead(word) over reading in ('in', 'of', 'the') and lead(kind, 2, '') over reading is null)
                   or (lead(word) over reading || lead(word, 2) over reading glob '[a-z].'
                     and lead(kind, 3, '') over reading is null)
+                  -- So are "alice sales" and "Alice Quick", whose surnames are ordinary words.
+                  or lead(word) over reading in (select casefold(word) from department_words)
+                  or (lead(word) over reading glob '[a-z][a-z]*' and lead(word) over reading not glob 'work*'
+                    and instr(:query, substr(word, 2) || ' '
+                      || upper(substr(lead(word) over reading, 1, 1)) || substr(lead(word) over reading, 2)))
                   or (lag(word) over reading = ',' and lag(kind, 2, '') over reading is null) as is_qualified
               from split left join known using (word) where kind is not null or word glob '[a-z0-9à-ῼぁ-힣]*'
               window reading as (order by length(rest) desc)
