@@ -30,20 +30,38 @@ export async function takeId(store: Store, id: string, source?: string): Promise
   const versions = store.db.selectFrom('versions').where('server', '=', id).orderBy('version', 'desc');
   const last = await versions.select(['source', 'removed']).limit(1).executeTakeFirst();
   if (!last?.removed) return [];
-  const isSame = last.source === source;
+  if (last.source !== source) {
+    const ended = await endAccess(store, id, ({ suspended = [] }) => suspended.includes(id));
+    return ended.map((what) => `"${id}" is not the server that was deleted under that id, so ${what}.`);
+  }
+  await changeKeys(store, ({ suspended }) =>
+    suspended?.includes(id) ? { suspended: suspended.filter((other) => other !== id) } : undefined,
+  );
+  return [];
+}
+
+/** Called when `source`, which is another server, has been written over the file. Gives sentences as `takeId` does. */
+export async function noteReplacement(store: Store, id: string, source: string): Promise<string[]> {
+  const ended = await endAccess(store, id, ({ allow = [] }) => allow.some((pattern) => serverOf(pattern) === id));
+  const earlier = store.db.updateTable('versions').where('server', '=', id).where('source', '<>', source);
+  await earlier.set({ removed: 1 }).execute();
+  return ended.map((what) => `"${id}" now leads somewhere else, so ${what}.`);
+}
+
+async function endAccess(store: Store, id: string, wasGiven: (grants: StoredGrants) => boolean): Promise<string[]> {
   const ended: string[] = [];
   const emptied: string[] = [];
-  await changeKeys(store, ({ allow = [], suspended }, name) => {
-    if (!suspended?.includes(id)) return undefined;
-    const kept = allow.filter((pattern) => isSame || serverOf(pattern) !== id);
+  await changeKeys(store, (grants, name) => {
+    if (!wasGiven(grants)) return undefined;
+    const { allow = [], suspended } = grants;
+    const kept = allow.filter((pattern) => serverOf(pattern) !== id);
     if (kept.length === 0) {
       emptied.push(name);
       return undefined;
     }
-    if (!isSame) ended.push(`the key "${name}" does not reach it`);
-    return { allow: kept, suspended: suspended.filter((other) => other !== id) };
+    ended.push(`the key "${name}" does not reach it`);
+    return { allow: kept, suspended: suspended?.filter((other) => other !== id) };
   });
-  if (isSame) return [];
 
   for (const name of emptied) {
     await new Keys(store).revoke(name).catch((error) => {
@@ -59,7 +77,7 @@ export async function takeId(store: Store, id: string, source?: string): Promise
   const serviceGrants = store.db.withTables<{ service_grants: { id: string } }>().deleteFrom('service_grants');
   const { numDeletedRows } = await serviceGrants.where('id', 'like', `${id} %`).executeTakeFirstOrThrow();
   if (numDeletedRows > 0) ended.push("the old service's sign-in was forgotten");
-  return ended.map((what) => `"${id}" is not the server that was deleted under that id, so ${what}.`);
+  return ended;
 }
 
 async function changeKeys(

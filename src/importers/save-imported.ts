@@ -1,5 +1,5 @@
 import type { Identity } from '../access/identity.ts';
-import { noteDeletions, takeId } from '../access/reused-ids.ts';
+import { noteDeletions, noteReplacement, takeId } from '../access/reused-ids.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { limitsSchema } from '../base/limits.ts';
 import { Secrets } from '../base/secrets.ts';
@@ -11,6 +11,7 @@ import { SCHEMA_LINE } from '../workspace/editor-schema.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Imported } from './imported.ts';
 import { keepImportedText, withOwnVariables } from './own-variables.ts';
+import { upstreamsOf } from './upstreams.ts';
 
 /** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
 export interface Destination {
@@ -62,11 +63,19 @@ export async function saveImported(
 
   const before = await workspace.servers();
   const secrets = Object.fromEntries((await newSecrets(workspace, imported)).map(({ name, value }) => [name, value]));
+  const env = { ...(await workspace.env()) };
   const notes = [...imported.notes];
   if (store && files.some(({ id }) => !before.has(id))) {
     // No process may have seen the old file go.
     await noteDeletions(store, [...before.keys()]);
     for (const { id } of files) notes.push(...(await takeId(store, id)));
+  }
+  const replacements = [];
+  for (const file of store ? files.filter(({ id }) => before.has(id)) : []) {
+    // A file that is broken says nothing of where its last good version leads.
+    const texts = [before.get(file.id), (await store?.versions.lastGood(file.id))?.source];
+    const known = texts.flatMap((text) => upstreamsOf(text ?? '', env));
+    if (upstreamsOf(file.source, { ...env, ...secrets }).some((one) => !known.includes(one))) replacements.push(file);
   }
   const written: string[] = [];
   try {
@@ -82,6 +91,7 @@ export async function saveImported(
     for (const id of written) await workspace.writeServer(id, before.get(id) ?? null);
     throw error;
   }
+  if (store) for (const { id, source } of replacements) notes.push(...(await noteReplacement(store, id, source)));
   if (!publisher) for (const { id, source } of files) keepImportedText(workspace.dir, id, source);
   return { ...imported, notes };
 }

@@ -118,6 +118,23 @@ test('an import notices a deletion that no process saw, and a key made after it 
   expect([await statusWith(old), await statusWith(fresh)]).toEqual([401, 200]);
 });
 
+test('an import over a file keeps its keys for the same API, and ends them for another', async () => {
+  const { first, second, dir, name, importFrom } = await importedByCommand();
+  const { url, runtime } = await serveWorkspace(dir);
+  const old = await runtime.access.keys.create('old', { allow: ['shop/*'] });
+  const statusWith = async (key) => {
+    await runtime.refresh();
+    return (await callWith(url + SHOP, key, 'me')).status;
+  };
+  expect((await importFrom(first, '--force')).stdout).not.toContain('the key');
+  expect(await statusWith(old)).toBe(200);
+
+  expect((await importFrom(second, '--force')).stdout).toContain('"old", which reached nothing else, was revoked');
+  appendFileSync(join(dir, '.env'), `${name}_2=second-secret\n`);
+  await expect.poll(() => statusWith(old), { timeout: 3000 }).toBe(401);
+  expect(await statusWith(await runtime.access.keys.create('new', { allow: ['shop/*'] }))).toBe(200);
+});
+
 test("the console's import uses a variable that was set for it, but not one that a deleted server read", async () => {
   const { name, first, second } = await importedByCommand();
   const { url, key, runtime, call } = await serveWorkspace({}, { env: { [name]: 'first-secret' } });
