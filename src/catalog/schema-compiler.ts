@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Ajv, FuncKeywordDefinition, ValidateFunction } from 'ajv';
+import { compareDecimals, type Decimal } from '../base/decimals.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { ExactNumber, writeJson } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
@@ -19,6 +20,10 @@ export class RealValues {
       this.#byHolder.set(holder, (this.#byHolder.get(holder) ?? new Map()).set(String(key), value));
   }
 
+  at<Value>(value: Value, holder?: object, key?: string | number): Value | ExactNumber {
+    return ((holder && this.#byHolder.get(holder)?.get(String(key))) as ExactNumber | undefined) ?? value;
+  }
+
   /** The same text for any two values that JSON Schema counts as equal. */
   identityOf(value: unknown, holder?: object, key?: string | number): string {
     if (Array.isArray(value)) return `[${value.map((item, index) => this.identityOf(item, value, index))}]`;
@@ -26,7 +31,7 @@ export class RealValues {
       const names = Object.keys(value).sort();
       return `{${names.map((name) => JSON.stringify(name) + this.identityOf(value[name], value, name))}}`;
     }
-    const real = (holder && this.#byHolder.get(holder)?.get(String(key))) ?? value;
+    const real = this.at(value, holder, key);
     return typeof real === 'string' ? JSON.stringify(real) : String(real);
   }
 }
@@ -38,7 +43,7 @@ export interface CompiledSchema {
   backtracks: boolean;
 }
 
-/** A bound too long for a double becomes the nearest one, since as text it would make the schema invalid. */
+/** For a schema that is published. A bound too long for a double becomes the nearest one, since as text it would make the schema invalid. */
 export function withPlainBounds<Schema>(schema: Schema): Schema {
   if (Array.isArray(schema)) return schema.map(withPlainBounds) as Schema;
   if (!isPlainObject(schema)) return schema;
@@ -80,7 +85,7 @@ export function compileSchema(
   ajv.addFormat('url', (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text));
   for (const keyword of COMPARING) ajv.removeKeyword(keyword.keyword as string).addKeyword(keyword);
   try {
-    const validate = ajv.removeKeyword('id').compile(withPlainBounds(schema));
+    const validate = ajv.removeKeyword('id').compile(schema);
     return { validate, backtracks };
   } catch (error) {
     throw new PatchbayError(
@@ -105,10 +110,28 @@ const oneOfValues = (keyword: string, valuesOf: (schema: unknown) => unknown[]):
 
 const shortList = (schema: unknown): string => writeJson(Array.isArray(schema) ? schema.slice(0, 50) : schema);
 
+const bound = (keyword: string, words: string, fits: (value: Decimal, limit: Decimal) => boolean) =>
+  ({
+    keyword,
+    type: 'number',
+    errors: false,
+    error: { message: ({ schema }) => `must be ${words} ${schema}` },
+    compile(limit) {
+      if (typeof limit !== 'number' && !(limit instanceof ExactNumber)) throw new Error(`${keyword} must be a number`);
+      return function (this: RealValues, value: number, place) {
+        return fits(this.at(value, place?.parentData, place?.parentDataProperty), limit);
+      };
+    },
+  }) satisfies FuncKeywordDefinition;
+
 /** Ajv's own would round long numbers, and its `uniqueItems` compares every pair. */
 const COMPARING: FuncKeywordDefinition[] = [
   { ...oneOfValues('enum', (values) => values as unknown[]), schemaType: 'array' },
   oneOfValues('const', (value) => [value]),
+  bound('minimum', '>=', (value, limit) => compareDecimals(value, limit) >= 0),
+  bound('maximum', '<=', (value, limit) => compareDecimals(value, limit) <= 0),
+  bound('exclusiveMinimum', '>', (value, limit) => compareDecimals(value, limit) > 0),
+  bound('exclusiveMaximum', '<', (value, limit) => compareDecimals(value, limit) < 0),
   {
     keyword: 'multipleOf',
     type: 'number',

@@ -53,8 +53,9 @@ export class SchemaCheck {
 function check({ validate, backtracks }: CompiledSchema, box: [unknown], survey: ValueSurvey) {
   const { longNumbers, characters, values, depth } = survey;
   const real = longNumbers.length > 0 ? new RealValues(longNumbers) : NO_LONG_NUMBERS;
+  const place = longNumbers.length > 0 ? { parentData: box, parentDataProperty: 0 } : undefined;
   const work = (): ErrorObject[] | undefined => {
-    const errors = validate.call(real, box[0]) ? undefined : (validate.errors ?? []);
+    const errors = validate.call(real, box[0], place as never) ? undefined : (validate.errors ?? []);
     validate.errors = null;
     return errors;
   };

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { messageOf } from '../base/errors.ts';
+import { ExactNumber } from '../base/exact-json.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Path, Report } from '../base/source-place.ts';
@@ -48,7 +49,7 @@ const CHECKS = new Map<string, Check>([
   ...named(SCHEMA_MAPS, eachOf(isPlainObject, 'a map of names to schemas')),
   ...named(
     NUMBERS,
-    expect((value) => typeof value === 'number', 'a number'),
+    expect((value) => typeof value === 'number' || value instanceof ExactNumber, 'a number'),
   ),
   ...named(
     TEXTS,

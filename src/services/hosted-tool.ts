@@ -16,10 +16,7 @@ import { type HeaderParam, headerParams, paramHeaders } from './remote/param-hea
 export async function hostedTools(list: List, link: Link, forwarder: Forwarder, coerce: boolean): Promise<Tool[]> {
   const { specTypeSchemas } = await import('@modelcontextprotocol/client');
   const usable = list.entries.flatMap((entry) => {
-    const listing = withPlainBounds({
-      ...withoutNulls(entry),
-      inputSchema: { type: 'object', ...Object(entry.inputSchema) },
-    });
+    const listing = { ...withoutNulls(entry), inputSchema: { type: 'object', ...Object(entry.inputSchema) } };
     const [issue] = specTypeSchemas.Tool['~standard'].validate(listing).issues ?? [];
     const params = link.modern && link.wire.kind === 'http' ? headerParams(listing.inputSchema) : [];
     if (!issue && params) return [{ listing: listing as ToolListing, params }];
@@ -57,7 +54,7 @@ function hostedTool(
   return {
     key,
     name,
-    listing: { ...listing, name, title: listing.title ?? (key === name ? undefined : key) },
+    listing: withPlainBounds({ ...listing, name, title: listing.title ?? (key === name ? undefined : key) }),
     talksBack: true,
     check: checker(name, listing.inputSchema, coerce),
     fitsOutput: outputTest(listing.outputSchema),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { nameMap } from '../base/name-map.ts';
 
 // `field` in a schema's metadata tells the editor which control to show, and generators what to link.
 
@@ -15,6 +16,6 @@ export const condition = z.unknown().meta({ field: 'condition' });
 export const anyValue = z.unknown().meta({ field: 'value' });
 
 /** Names with values, or one expression that gives such an object. */
-export const valueMap = z.union([z.record(z.string(), z.unknown()), z.string()]).meta({ field: 'map' });
+export const valueMap = z.union([nameMap(z.unknown()), z.string()]).meta({ field: 'map' });
 
 export const connectionName = (type: 'http' | 'sql') => z.string().meta({ field: 'connection', connectionType: type });

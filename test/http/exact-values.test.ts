@@ -108,3 +108,43 @@ test('a long number stays bare inside JSON that a query or a part holds', async 
   await call({ value: parseJson(written) });
   expect([api.requests[0].query.get('q'), (await formOf(api.requests[0])).get('p')]).toEqual([written, written]);
 });
+
+test('the name __proto__ is sent like any other', async () => {
+  const api = await upstream();
+  const source = `connections:
+  api: { http: "${api.url}" }
+  fixed: { http: "${api.url}", query: { __proto__: f } }
+tools:
+  send:
+    steps:
+      - http:
+          connection: api
+          path: /{__proto__}
+          pathParams: { __proto__: p }
+          query: { __proto__: [a, b] }
+          styles: { query: { __proto__: { explode: false } } }
+          cookies: { __proto__: c }
+          form: { __proto__: d }
+      - http: { connection: fixed, path: /fixed, json: { __proto__: e } }
+`;
+  await (await serveWorkspace({ 'servers/test.yaml': source })).call('test/send');
+  expect(api.requests.map(({ url, headers, text }) => [url, headers.cookie, text])).toEqual([
+    ['/p?__proto__=a,b', '__proto__=c', '__proto__=d'],
+    ['/fixed?__proto__=f', undefined, '{"__proto__":"e"}'],
+  ]);
+});
+
+test.each([
+  ['maximum: 9007199254740992', '9007199254740991', '9007199254740993'],
+  ['maximum: 9223372036854775807', '9223372036854775807', '9223372036854775808'],
+  ['minimum: -9223372036854775807', '-9223372036854775807', '-9223372036854775809'],
+  ['exclusiveMinimum: 9007199254740993', '9007199254740995', '9007199254740993'],
+  ['exclusiveMaximum: 0.1', '0.09999999999999999999999', '0.10000000000000000000001'],
+  ['minimum: 0', '1e-400', '-1e-400'],
+  ['multipleOf: 2', '90071992547409930', '9007199254740993'],
+])('{ %s } holds to the last digit', async (rule, inside, outside) => {
+  const source = `tools:\n  take:\n    input: { type: object, properties: { n: { type: number, ${rule} } } }\n    result: Taken.`;
+  const { call } = await serveWorkspace({ 'servers/test.yaml': source });
+  expect((await call('test/take', { n: parseJson(inside) })).text).toBe('Taken.');
+  expect((await call('test/take', { n: parseJson(outside) })).text).toContain(rule.split(' ')[1]);
+});

@@ -20,7 +20,8 @@ export const isReservedHeader = (name: string): boolean =>
   /^(host|content-length|transfer-encoding|connection|upgrade|keep-alive|expect)$/i.test(name);
 
 export function setHeader(headers: HeaderMap, name: string, value: string): void {
-  if (!isHeaderName(name)) {
+  // Assigning `__proto__` would send nothing.
+  if (!isHeaderName(name) || name.toLowerCase() === '__proto__') {
     throw new PatchbayError('invalid_arguments', `${JSON.stringify(name)} cannot be the name of a header.`);
   }
   if (PRINTABLE_ASCII.test(value)) {

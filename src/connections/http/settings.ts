@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { nameMap } from '../../base/name-map.ts';
 
 const text = z.union([z.string(), z.number()]).transform(String);
-const named = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).nullish());
+const named = nameMap(z.union([z.string(), z.number(), z.boolean()]).nullish());
 
 const apiKey = z.strictObject({
   in: z.enum(['header', 'query', 'cookie']).default('header').describe('Where the key goes.'),

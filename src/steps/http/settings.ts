@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { nameMap } from '../../base/name-map.ts';
 import { styleSchema } from '../../connections/http/parameter-styles.ts';
 import { anyValue, connectionName, template, valueMap } from '../fields.ts';
 
@@ -9,7 +10,7 @@ const status = z.union(
   [z.int().min(100).max(599), z.string().regex(/^[1-5](xx|\d\d)$/i, STATUS_REMEDY)],
   STATUS_REMEDY,
 );
-const styles = z.record(z.string(), styleSchema).optional();
+const styles = nameMap(styleSchema).optional();
 
 const carrier = {
   param: z.string().min(1).describe('The name of the parameter.'),
@@ -53,7 +54,7 @@ const bodyFields = z.strictObject({
   variants: z
     .array(
       z.strictObject({
-        when: z.record(z.string(), z.array(z.unknown())).optional().describe('The values that fields must have.'),
+        when: nameMap(z.array(z.unknown())).optional().describe('The values that fields must have.'),
         required: names.optional().describe('The fields that it needs.'),
         optional: names.optional().describe('The fields that it also takes, and that some other variant does not.'),
         multipart: z.boolean().optional().describe('Sends the fields as a multipart body.'),
@@ -80,8 +81,7 @@ export const settings = z.strictObject({
     .describe('GET by default, or POST when there is a body.'),
   path: template.optional().describe("Added to the connection's address. Each value stays inside its segment."),
   url: template.optional().describe("A whole address. With a connection, it must be on that connection's origin."),
-  pathParams: z
-    .record(z.string(), z.unknown())
+  pathParams: nameMap(z.unknown())
     .meta({ field: 'map' })
     .optional()
     .describe('Values for `{name}` in the path, for lists and objects that need a style.'),
