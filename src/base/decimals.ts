@@ -3,7 +3,7 @@ import type { ExactNumber } from './exact-json.ts';
 export type Decimal = number | ExactNumber;
 
 /** The number is `digits` × 10^`power`. The digits have no zero at either end, so zero has none. */
-function partsOf(number: Decimal): { sign: number; digits: string; power: number } {
+export function partsOf(number: Decimal | string): { sign: number; digits: string; power: number } {
   const [, minus, whole = '', fraction = '', exponent = 0] =
     /^(-?)(\d+)\.?(\d*)(?:e(.+))?$/i.exec(String(number)) ?? [];
   const all = (whole + fraction).replace(/^0+/, '');

@@ -135,10 +135,10 @@ const COMPARING: FuncKeywordDefinition[] = [
   {
     keyword: 'multipleOf',
     type: 'number',
-    schemaType: 'number',
+    schemaType: ['number', 'object'],
     errors: false,
     error: { message: ({ schema }) => `must be a multiple of ${schema}` },
-    compile: (step: number) =>
+    compile: (step: Decimal) =>
       function (this: RealValues, value, place) {
         return isMultipleOf(this.identityOf(value, place?.parentData, place?.parentDataProperty), step);
       },

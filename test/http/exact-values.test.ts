@@ -142,6 +142,7 @@ test.each([
   ['exclusiveMaximum: 0.1', '0.09999999999999999999999', '0.10000000000000000000001'],
   ['minimum: 0', '1e-400', '-1e-400'],
   ['multipleOf: 2', '90071992547409930', '9007199254740993'],
+  ['multipleOf: 9007199254740993', '18014398509481986', '9007199254740992'],
 ])('{ %s } holds to the last digit', async (rule, inside, outside) => {
   const source = `tools:\n  take:\n    input: { type: object, properties: { n: { type: number, ${rule} } } }\n    result: Taken.`;
   const { call } = await serveWorkspace({ 'servers/test.yaml': source });
