@@ -9,7 +9,8 @@ const LONGEST_QUOTE = 500;
 /** Says what went wrong with a request to the model, and whether its provider advises trying again. */
 export function modelFailure(thrown: unknown, model: Model): PatchbayError {
   // The packages wrap an error that is thrown while they read a body.
-  for (let error = thrown; error instanceof Error; error = error.cause) if (error instanceof PatchbayError) return error;
+  for (let error = thrown; error instanceof Error; error = error.cause)
+    if (error instanceof PatchbayError) return error;
   const { label } = model.provider;
   // An error event in a stream arrives as plain data.
   const message = isPlainObject(thrown) && !(thrown instanceof Error) ? JSON.stringify(thrown) : messageOf(thrown);

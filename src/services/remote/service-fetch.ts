@@ -38,7 +38,9 @@ export function serviceFetch(limits: Limits): FetchLike {
       arriving = allowance?.part();
     };
     const arrived = (bytes: number): void => arriving?.take(bytes);
-    const body = (reply.body as ReadableStream | null)?.pipeThrough(limitedBody(limits.reply, isStream, replyTooLarge, arrived));
+    const body = (reply.body as ReadableStream | null)?.pipeThrough(
+      limitedBody(limits.reply, isStream, replyTooLarge, arrived),
+    );
     const holdsMessages = reply.ok && (isStream || headers.get('content-type')?.startsWith('application/json'));
     return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream, beforeParsing)) : body, {
       status,
