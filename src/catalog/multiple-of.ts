@@ -18,6 +18,8 @@ export function isMultipleOf(number: string, step: Decimal): boolean {
       remainder = BigInt(remainder + digits.slice(at, at + DIGITS_AT_ONCE)) % BigInt(unit.digits);
     if (remainder === 0n) return true;
   }
+  // Between whole numbers a difference is no rounding error.
+  if (value.power >= 0 && unit.power >= 0) return false;
   const steps = Math.abs(Number(number) / Number(String(step)));
   const isDouble = String(Number(number)) === number;
   return isDouble && steps < FORGIVEN.steps && Math.abs(steps - Math.round(steps)) <= steps * FORGIVEN.error;
