@@ -35,12 +35,19 @@ test('a result that stands for a failure is masked, and its message says when it
   expect(error.message).toMatch(/^\[secret SHOP_KEY\]x+… \[shortened\]$/);
 });
 
-test('a cut never leaves part of a secret in a record, nor links to a masked rest', async () => {
+test('a cut never leaves part of a secret in a record or a result, nor links to a rest that is masked further', async () => {
   const files = { 'patchbay.yaml': 'limits: { recordValue: 3KB, result: 3KB }' };
-  const call = await openTool('steps: [{ set: "${{ args.text }}" }]', { ...withKey(), files });
-  const { record, text } = await call({ text: 'x'.repeat(1985) + SECRET + 'y'.repeat(3000) }, { whole: false });
-  expect(JSON.stringify(record)).not.toContain('open-sesame');
-  expect(text).toContain('Ask for less.]');
+  const echo = 'steps: [{ set: "${{ args.text }}" }]';
+  const call = await openTool(echo, { ...withKey(), files });
+  for (const before of [1985, 2985]) {
+    const { record, text } = await call({ text: 'x'.repeat(before) + SECRET + 'y'.repeat(3000) }, { whole: false });
+    expect(JSON.stringify(record) + text).not.toContain('open-sesame');
+    // The rest is read from the record, so that must begin with what the caller was shown.
+    expect(text).toContain('read the resource');
+    expect(record.result.content[0].text.slice(0, 3000)).toBe(text.slice(0, 3000));
+  }
+  const sensitive = await openTool(`sensitive: [text]\n${echo}`, { files });
+  expect((await sensitive({ text: 'x'.repeat(5000) }, { whole: false })).text).toContain('Ask for less.]');
 });
 
 test("a cached call does not lose its callee's sensitive fields", async () => {
