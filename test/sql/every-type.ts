@@ -111,7 +111,7 @@ export function keepsEveryType(product: keyof typeof COLUMN_TYPES, newAddress: (
       expect(canonical(asCallersSee(read))).toBe(canonical(doc));
     };
     await fc.assert(fc.asyncProperty(anyJson, roundTrip), { seed: 1, numRuns: SEEDED.numRuns * 25 });
-    expect(stored / tried).toBeGreaterThan(0.4);
+    expect(stored / tried).toBeGreaterThan(0.5);
   });
 
   const keys =

@@ -19,8 +19,12 @@ export function respelt(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(respelt);
   if (isPlainObject(value)) return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, respelt(one)]));
   if (typeof value !== 'number' || (Number.isInteger(value) && Math.abs(value) < 2 ** 63)) return value;
+  return spellingOf(value);
+}
+
+function spellingOf(fraction: number): number | ExactNumber {
   for (const count of DIGIT_COUNTS) {
-    const [mantissa = '', exponent]: string[] = value.toExponential(count - 1).split('e');
+    const [mantissa = '', exponent] = fraction.toExponential(count - 1).split('e');
     const power = Number(exponent) - (count - 1);
     if (Math.abs(power) > LARGEST_POWER) break;
     const scale = Number(`1e${Math.abs(power)}`);
@@ -30,8 +34,8 @@ export function respelt(value: unknown): unknown {
       const digits = nearest + offset * step;
       const asMysqlReads = power < 0 ? Number(digits) / scale : Number(digits) * scale;
       const spelling = `${digits}e${power}`;
-      if (asMysqlReads === value && Number(spelling) === value) return new ExactNumber(spelling);
+      if (asMysqlReads === fraction && Number(spelling) === fraction) return new ExactNumber(spelling);
     }
   }
-  return value;
+  return fraction;
 }
