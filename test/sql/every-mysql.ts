@@ -113,6 +113,28 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     expect(await join(2000)).toEqual([{ size: 2_000_000 }]);
   });
 
+  test.each([
+    'bigint',
+    'bigint unsigned',
+    'decimal(20, 0)',
+    'varchar(20) collate utf8mb4_unicode_ci',
+    'varchar(20) collate utf8mb4_unicode_520_ci',
+    'char(20) character set latin1',
+  ])('a long %s, sent back as text, matches no neighbour', async (type) => {
+    const db = await open();
+    await db.write(`create table accounts (id ${type}, n integer)`);
+    await db.write('insert into accounts values (9007199254740992, 1), (9007199254740993, 2), (9007199254740996, 3)');
+    const id = '9007199254740993';
+    expect.soft(await db.read('select n from accounts where id = :id', { id })).toEqual([{ n: 2 }]);
+    expect.soft(await db.read('select n from accounts where id in (:ids)', { ids: [id, '7'] })).toEqual([{ n: 2 }]);
+    expect.soft(await db.read('select n from accounts where id in (:ids)', { ids: [id, 7] })).toEqual([{ n: 2 }]);
+    const ids = [id, ...Array.from({ length: 3000 }, (_, at) => String(at))];
+    expect(await db.read('select n from accounts where id not in (:ids) order by n', { ids })).toEqual([
+      { n: 1 },
+      { n: 3 },
+    ]);
+  });
+
   test('fractions in JSON are stored, and found, to their last digit', async () => {
     const db = await open();
     await db.write('create table docs (doc json)');

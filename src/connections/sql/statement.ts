@@ -8,6 +8,7 @@ import { tokenize } from './tokens.ts';
 import { Cast } from './values.ts';
 
 const MOST_KEPT_VARIANTS = 100;
+const LONG_NUMBER = /^-?[\d.]{16,}$/;
 const NO_ROWS = { sqlite: '', mysql: 'select null from dual where false' };
 
 /** A query with `:name` placeholders, read once and bound for each call. No value ever becomes part of its text. */
@@ -90,8 +91,17 @@ function positional({ role }: Placeholder, value: unknown, values: unknown[], di
   }
   const list = value as unknown[];
   for (const item of list) values.push(item ?? null);
+  if (dialect === 'mysql' && list.length > 1 && list.some((item) => typeof item === 'string' && LONG_NUMBER.test(item)))
+    return `${role} (${exactList(list.length)})`;
   return `${role} (${list.length === 0 ? NO_ROWS[dialect] : `?${', ?'.repeat(list.length - 1)}`})`;
 }
+
+/**
+ * MariaDB compares a number with a list of texts as doubles, and so matches a long key's neighbours. MySQL does that with
+ * rows of text instead. Each runs only its own comments, so MariaDB reads rows here, and MySQL a list.
+ */
+const exactList = (length: number): string =>
+  `/*M! select */ ?${' /*!50700 , */ /*M! union all select */ ?'.repeat(length - 1)}`;
 
 /** A name keeps its number, so that PostgreSQL sees an expression in GROUP BY as the one that was selected. */
 function numbered({ name, role }: Placeholder, value: unknown, values: unknown[], shared: string[]): string {
