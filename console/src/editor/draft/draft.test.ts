@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Draft, hasUnsavedWork } from './draft.ts';
-import { mergeTexts, mergeValues } from './merge.ts';
+import { mergeFormChange, mergeTexts, mergeValues } from './merge.ts';
 
 const LABELS = { mine: 'mine', theirs: 'theirs' };
 const HALF_TYPED = { typed: '{', fault: 'Not JSON', label: 'Input' };
@@ -106,6 +106,13 @@ it("applies a form's late change without undoing what happened meanwhile", () =>
     auth: { bearer: 'x' },
     headers: {},
   });
+});
+
+it('keeps a stored secret when a closed form, which still shows it blank, passes on another', () => {
+  const shown = { headers: { key: '' } };
+  const changed = { ...shown, auth: 'B' };
+  expect(mergeFormChange(changed, shown, {}, { headers: { key: 'A' } })).toEqual({ headers: { key: 'A' }, auth: 'B' });
+  expect(mergeFormChange(changed, shown, {}, {})).toEqual(changed);
 });
 
 it('never loses a word that either side wrote, whatever the order of edits, undo, merges and saves', () => {

@@ -24,3 +24,10 @@ export function mergeValues(changed: unknown, base: unknown, current: unknown): 
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
+
+/**
+ * `current` with a form's change from `shown` to `changed`. The form was drawn from `rendered`, and what it showed
+ * beyond that was typed earlier, so it gives way to anything that has reached `current` since.
+ */
+export const mergeFormChange = (changed: unknown, shown: unknown, rendered: unknown, current: unknown): unknown =>
+  mergeValues(changed, shown, mergeValues(current, rendered, shown));

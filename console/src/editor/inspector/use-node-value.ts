@@ -4,7 +4,7 @@ import type { Edit } from '../../../../src/definition/edit/edit.ts';
 import { editValue } from '../../../../src/definition/edit/edit-value.ts';
 import { valueAt } from '../../../../src/definition/edit/paths.ts';
 import { noteAction } from '../../ui/double-clicks.ts';
-import { mergeValues } from '../draft/merge.ts';
+import { mergeFormChange } from '../draft/merge.ts';
 import { pathId } from '../draft/outline.ts';
 import { useEditor, useTyped } from '../editor-context.ts';
 import { asMap } from '../forms/schema-shapes.ts';
@@ -24,7 +24,7 @@ export function useNodeValue(path: Path, follow?: Follow): [PlainObject, (value:
       // A secret is passed on once it has been stored, and by then the node may have changed or gone.
       const current = valueAt(data, path);
       if (current === undefined) return undefined;
-      const edit = { op: 'set', path, value: mergeValues(next, rendered, current) } as const;
+      const edit = { op: 'set', path, value: mergeFormChange(next, value, rendered, current) } as const;
       return { edits: [edit, ...(follow?.(asMap(editValue(data, edit)), current) ?? [])] };
     });
     show(next);
