@@ -23,7 +23,7 @@ if (process.env.PATCHBAY_SETTING_UP || (forNpx && existsSync(join(root, 'dist/cl
 if (only === undefined) rmSync(join(root, 'dist'), { recursive: true, force: true });
 if (only !== 'console') {
   run('typescript', 'tsc', ['--noCheck']);
-  const { buildEngine } = await import('../dist/expression/sandbox/build/build-engine.js');
+  const { buildEngine } = await import('../dist/workflow/expression/sandbox/build/build-engine.js');
   await buildEngine();
   await bundleCommand(root);
 }

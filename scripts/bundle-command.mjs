@@ -37,7 +37,7 @@ function startUpChunks(root) {
     };
     claim(join(root, 'src/cli/commands/all.ts'), 'commands');
     claim(join(root, 'src/runtime/runtime.ts'), 'runtime');
-    claim(join(root, 'src/server/listen.ts'), 'server');
+    claim(join(root, 'src/serve/http/listen.ts'), 'server');
     return chunkOf.get(id) ?? null;
   };
 }

@@ -1,7 +1,6 @@
 export type { Caller } from './base/caller.ts';
 export { type ErrorCode, PatchbayError } from './base/errors.ts';
-export type { Answer } from './durable/types.ts';
-export { type CallOptions, createPatchbay, type Patchbay, type PatchbayOptions } from './library/create-patchbay.ts';
+export type { Answer } from './calls/durable/types.ts';
 export {
   content,
   defineServer,
@@ -9,6 +8,7 @@ export {
   type ResourceOptions,
   type ServerOptions,
   type ToolOptions,
-} from './library/define-server.ts';
-export type { HandlerContext } from './library/handler-context.ts';
+} from './catalog/handlers/define-server.ts';
+export type { HandlerContext } from './catalog/handlers/handler-context.ts';
+export { type CallOptions, createPatchbay, type Patchbay, type PatchbayOptions } from './library/create-patchbay.ts';
 export type { RunRecord, RunSummary, StepRecord } from './store/run-record.ts';

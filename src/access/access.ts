@@ -1,16 +1,16 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PatchbayError } from '../base/errors.ts';
+import { CallLimits } from '../calls/call-limits.ts';
+import { maskRefusedCalls } from '../calls/refused-calls.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { Accounts } from './accounts.ts';
 import { Audit } from './audit.ts';
 import { ANONYMOUS, type Identity, localIdentity } from './identity.ts';
 import { KEY_PREFIX, Keys } from './keys.ts';
-import { CallLimits } from './limits/call-limits.ts';
 import type { Counters } from './limits/counters.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { assertHasScopes, assertReaches, challengeFor } from './refusals.ts';
-import { maskRefusedCalls } from './refused-calls.ts';
 import { Tokens } from './tokens.ts';
 
 /** A key is shorter than any token, so one that happens to start like a key is not taken for one. */

@@ -2,12 +2,12 @@ import type { IncomingMessage } from 'node:http';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
+import { everyRule } from '../catalog/run-rules.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { AccessRules } from '../workflow/definition/rule-schema.ts';
 import { baseFor, METADATA_PATH, mcpPath, OWN_SCOPE } from './addresses.ts';
 import { ANONYMOUS, type Identity } from './identity.ts';
 import { hasScope, rulesOf } from './rights.ts';
-import type { AccessRules } from './rule-schema.ts';
-import { everyRule } from './run-rules.ts';
 import { issuesOwnTokens } from './sign-in-schema.ts';
 
 // How a refusal by `rights.ts` is told over HTTP, so that a client knows whether signing in would help.

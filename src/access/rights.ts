@@ -1,8 +1,8 @@
 import type { Caller } from '../base/caller.ts';
 import { matchesGlob } from '../base/glob.ts';
+import type { AccessRules, AllowRule, ServerRules } from '../workflow/definition/rule-schema.ts';
 import { plainEmail } from './email-address.ts';
 import type { Identity } from './identity.ts';
-import type { AccessRules, AllowRule, ServerRules } from './rule-schema.ts';
 
 // Every route to a tool, a resource or a prompt asks `mayReach` and `mayUse`, and nothing else decides.
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { REFERENCE_PATTERN } from '../base/server-id.ts';
-import { rateLimitSchema, scopeName } from './rule-schema.ts';
+import { rateLimitSchema, scopeName } from '../workflow/definition/rule-schema.ts';
 
 const providerAddress = z
   .string()

@@ -1,4 +1,4 @@
-import type { ServerSettings } from '../definition/server-schema.ts';
+import type { ServerSettings } from '../workflow/definition/server-schema.ts';
 
 export interface CacheHint {
   ttlMs: number;

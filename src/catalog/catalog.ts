@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import { maskVariables } from '../definition/load-server.ts';
+import { maskVariables } from '../workflow/definition/load-server.ts';
+import type { ProviderEvents } from '../workflow/tools/provider.ts';
 import { Composition } from './composition.ts';
 import { Endpoint } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
-import type { ProviderEvents } from './provider.ts';
 
 interface CatalogEvents {
   /** A server was published, removed, or changed its lists. */

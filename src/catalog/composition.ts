@@ -1,9 +1,9 @@
 import { mayUse } from '../access/rights.ts';
 import { matchesGlob } from '../base/glob.ts';
 import { safeNames } from '../base/safe-names.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
 import { type Entry, EntryIndex } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
-import type { Tool } from './operation.ts';
 import { searchEntries } from './search-tools.ts';
 import { withResultTool } from './waiting-tools.ts';
 

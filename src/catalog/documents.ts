@@ -2,10 +2,10 @@ import { unescape as percentDecode } from 'node:querystring';
 import { type PromptMessage, type ReadResourceResult, UriTemplate } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import { invalidArguments } from './arguments.ts';
-import type { Operation, Prompt, ResourceSource } from './operation.ts';
-import type { Run } from './run.ts';
-import { asText, contentBlocks } from './tool-result.ts';
+import type { Run } from '../calls/run.ts';
+import { invalidArguments } from '../workflow/json-schema/arguments.ts';
+import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
+import { asText, contentBlocks } from '../workflow/tools/tool-result.ts';
 
 type Compute = (args: PlainObject, run: Run) => unknown;
 

@@ -4,9 +4,9 @@ import { mayReach, mayUse } from '../access/rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import type { Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { type Entry, EntryIndex } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
-import type { Prompt, ResourceSource } from './operation.ts';
 
 /** On `/mcp`, a service that is slow to start holds back the other servers' tools for no longer than this. */
 const WAIT_AMONG_OTHERS_MS = 1500;

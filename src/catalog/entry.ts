@@ -1,8 +1,8 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
 import type { LiveServer } from './live-server.ts';
-import type { Tool } from './operation.ts';
 
 /** A tool as one address publishes it. */
 export interface Entry {

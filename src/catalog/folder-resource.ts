@@ -8,9 +8,9 @@ import mime from 'mime';
 import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
+import type { Run } from '../calls/run.ts';
+import type { ResourceSource } from '../workflow/tools/operation.ts';
 import { type Computed, completionOf, type ResourceShape } from './documents.ts';
-import type { ResourceSource } from './operation.ts';
-import type { Run } from './run.ts';
 
 const WATCH_MS = 1000;
 

@@ -1,7 +1,7 @@
 import type { GuardedServer } from '../access/rights.ts';
-import type { ServerDefinition } from '../definition/load-server.ts';
-import type { ServerSettings } from '../definition/server-schema.ts';
-import type { Health, Provider } from './provider.ts';
+import type { ServerDefinition } from '../workflow/definition/load-server.ts';
+import type { ServerSettings } from '../workflow/definition/server-schema.ts';
+import type { Health, Provider } from '../workflow/tools/provider.ts';
 
 export interface ServerParts {
   id: string;

@@ -1,7 +1,7 @@
 import { suggestName } from '../base/nearest-name.ts';
 import type { Path } from '../base/source-place.ts';
-import type { ServerDefinition } from '../definition/load-server.ts';
-import type { Problem } from '../definition/problems.ts';
+import type { ServerDefinition } from '../workflow/definition/load-server.ts';
+import type { Problem } from '../workflow/definition/problems.ts';
 import { type Composition, isIncluded, splitReference } from './composition.ts';
 import type { LiveServer } from './live-server.ts';
 

@@ -1,12 +1,12 @@
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { ToolIndex } from '../search/tool-index.ts';
-import { argumentChecker } from './arguments.ts';
+import { argumentChecker } from '../workflow/json-schema/arguments.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
+import { resultMaker } from '../workflow/tools/tool-result.ts';
 import { type Entry, EntryIndex } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
-import type { Tool } from './operation.ts';
-import { resultMaker } from './tool-result.ts';
+import type { ToolIndex } from './search/tool-index.ts';
 
 const SEARCH_INPUT = {
   type: 'object' as const,
@@ -63,7 +63,7 @@ function searchTool(server: LiveServer, entries: EntryIndex): Tool {
     },
     check: argumentChecker(name, SEARCH_INPUT),
     async run({ query, limit }, { call }) {
-      index ??= import('../search/tool-index.ts').then(
+      index ??= import('./search/tool-index.ts').then(
         ({ ToolIndex }) => new ToolIndex(entries.all.map((entry) => entry.listing)),
       );
       const usable = (tool: { name: string }): boolean => entries.find(tool.name)?.usableBy(call.identity) ?? false;

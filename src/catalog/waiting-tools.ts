@@ -1,15 +1,15 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { writeJson } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { ToolSettings } from '../definition/server-schema.ts';
-import { missingCapability } from '../engine/client-requests.ts';
-import { askPerson } from '../steps/ask.ts';
-import { argumentChecker } from './arguments.ts';
+import type { ToolSettings } from '../workflow/definition/server-schema.ts';
+import { missingCapability } from '../workflow/engine/client-requests.ts';
+import { argumentChecker } from '../workflow/json-schema/arguments.ts';
+import { askPerson } from '../workflow/steps/ask/ask.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
+import { singleStep } from '../workflow/tools/single-step.ts';
 import type { Composition } from './composition.ts';
 import type { Entry } from './entry.ts';
 import type { LiveServer } from './live-server.ts';
-import type { Tool } from './operation.ts';
-import { singleStep } from './single-step.ts';
 
 export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import type { Completions, PromptDefinition, ResourceDefinition } from '../definition/load-documents.ts';
+import type { Completions, PromptDefinition, ResourceDefinition } from '../workflow/definition/load-documents.ts';
+import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { completionOf, computedPrompt, computedResource } from './documents.ts';
 import { folderResource } from './folder-resource.ts';
-import type { Operation, Prompt, ResourceSource } from './operation.ts';
 
 export function workflowPrompt({ key, name, settings, workflow, completions }: PromptDefinition): Prompt {
   return computedPrompt({

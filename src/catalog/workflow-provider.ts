@@ -1,5 +1,5 @@
-import type { ServerDefinition } from '../definition/load-server.ts';
-import type { Provider } from './provider.ts';
+import type { ServerDefinition } from '../workflow/definition/load-server.ts';
+import type { Provider } from '../workflow/tools/provider.ts';
 import { workflowTool } from './workflow-tool.ts';
 
 /** What a file defines with steps of its own. */

@@ -1,9 +1,9 @@
 import type { ToolAnnotations, Tool as ToolListing } from '@modelcontextprotocol/server';
-import type { ToolDefinition } from '../definition/load-tool.ts';
-import { argumentChecker } from './arguments.ts';
-import type { Tool } from './operation.ts';
-import { withPlainBounds } from './schema-compiler.ts';
-import { contentBlocks, outputTest, resultMaker } from './tool-result.ts';
+import type { ToolDefinition } from '../workflow/definition/load-tool.ts';
+import { argumentChecker } from '../workflow/json-schema/arguments.ts';
+import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
+import { contentBlocks, outputTest, resultMaker } from '../workflow/tools/tool-result.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
 
 const TALKING_KINDS = new Set(['progress', 'call', 'ask', 'sample', 'log']);

@@ -1,8 +1,8 @@
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
-import { formatProblem, invalidDefinition, isError } from '../definition/problems.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { formatProblem, invalidDefinition, isError } from '../workflow/definition/problems.ts';
 
 /** The live server that a command names. If its file is broken, that is said, even though an older version serves. */
 export function namedServer({ catalog, reloader }: Runtime, id: string): LiveServer {

@@ -3,9 +3,9 @@ import type { Identity } from '../access/identity.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { writeJson } from '../base/exact-json.ts';
-import { type Chat, stoppedByPerson } from '../chat/chat.ts';
-import type { ChatCall, ChatEvent, ChatReply, ChatRequest, Pending } from '../chat/types.ts';
-import type { Answer } from '../durable/types.ts';
+import type { Answer } from '../calls/durable/types.ts';
+import { type Chat, stoppedByPerson } from '../serve/chat/chat.ts';
+import type { ChatCall, ChatEvent, ChatReply, ChatRequest, Pending } from '../serve/chat/types.ts';
 import { printable } from './output.ts';
 import { askQuestion } from './terminal-question.ts';
 

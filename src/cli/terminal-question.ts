@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { Peer } from '../catalog/call.ts';
-import { lazyValidator } from '../catalog/schema-validator.ts';
-import type { Answer, Question } from '../durable/types.ts';
+import type { Peer } from '../calls/call.ts';
+import type { Answer, Question } from '../calls/durable/types.ts';
+import { lazyValidator } from '../workflow/json-schema/schema-validator.ts';
 import { printable } from './output.ts';
 
 /** Gives `undefined` once the input has ended. */

@@ -3,7 +3,7 @@ import type { Command, CommandOptions } from 'commander';
 import { PatchbayError } from '../base/errors.ts';
 import type { Storage } from '../runtime/open-storage.ts';
 import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
-import { isWorkspace } from '../workspace/is-workspace.ts';
+import { isWorkspace } from '../runtime/workspace/is-workspace.ts';
 
 // Commands import what they need when they run, so that each pays only for its own start-up.
 
@@ -50,7 +50,7 @@ export async function openRuntime(
   const dir = findWorkspace(options);
   const [{ Runtime }, { addAdminServer }] = await Promise.all([
     import('../runtime/runtime.ts'),
-    import('../admin-server/admin-server.ts'),
+    import('../serve/admin-server/admin-server.ts'),
   ]);
   return Runtime.open({ dir, log, prepare: addAdminServer });
 }

@@ -7,19 +7,19 @@ import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import type { LogOptions } from '../base/log.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { Peer } from '../catalog/call.ts';
+import type { Peer } from '../calls/call.ts';
+import type { Answer, Question } from '../calls/durable/types.ts';
 import { splitReference } from '../catalog/composition.ts';
-import { textOf } from '../catalog/tool-result.ts';
+import type { ServerOptions } from '../catalog/handlers/define-server.ts';
+import { handlerServer } from '../catalog/handlers/handler-server.ts';
 import { RESOURCE_TOPIC } from '../catalog/topics.ts';
-import type { Answer, Question } from '../durable/types.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { stayUp } from '../runtime/stay-up.ts';
-import { type Listening, type ListenOptions, listen } from '../server/listen.ts';
-import { MCP_PATH, Router } from '../server/router.ts';
+import { type Listening, type ListenOptions, listen } from '../serve/http/listen.ts';
+import { MCP_PATH, Router } from '../serve/http/router.ts';
 import type { RunStatus } from '../store/run-record.ts';
 import type { Runs } from '../store/runs.ts';
-import type { ServerOptions } from './define-server.ts';
-import { handlerServer } from './handler-server.ts';
+import { textOf } from '../workflow/tools/tool-result.ts';
 
 export interface PatchbayOptions {
   /** The workspace, which holds the store and may hold server files too. By default the current folder. */

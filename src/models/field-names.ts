@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import { resolvePointer } from '../definition/json-schema-check.ts';
+import { resolvePointer } from '../workflow/definition/json-schema-check.ts';
 
 /** Anthropic's rule, which is the strictest. */
 const SAFE_NAME = /^[\w.-]{1,64}$/;

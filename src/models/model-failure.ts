@@ -1,7 +1,7 @@
 import { APICallError } from '@ai-sdk/provider';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { isPlainObject } from '../base/plain-object.ts';
-import { retryAfterMs } from '../connections/http/failures.ts';
+import { retryAfterMs } from '../workflow/connections/http/failures.ts';
 import type { Model } from './model.ts';
 
 const LONGEST_QUOTE = 500;

@@ -4,7 +4,7 @@ import { limitedBody } from '../base/limited-body.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
-import type { Env } from '../definition/surroundings.ts';
+import type { Env } from '../workflow/definition/surroundings.ts';
 import { unmarkNumbers } from './long-numbers.ts';
 import type { ModelSettings } from './model-schema.ts';
 import { type ModelProvider, PROVIDERS } from './providers.ts';

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { ExactNumber, writeJson } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import { resolvePointer } from '../definition/json-schema-check.ts';
+import { resolvePointer } from '../workflow/definition/json-schema-check.ts';
 import { mapValues, renameFields } from './field-names.ts';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];

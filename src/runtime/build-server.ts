@@ -1,7 +1,7 @@
 import { LiveServer } from '../catalog/live-server.ts';
 import { workflowProvider } from '../catalog/workflow-provider.ts';
-import { loadServer } from '../definition/load-server.ts';
-import type { Problem } from '../definition/problems.ts';
+import { loadServer } from '../workflow/definition/load-server.ts';
+import type { Problem } from '../workflow/definition/problems.ts';
 import type { Runtime } from './runtime.ts';
 
 export interface Built {

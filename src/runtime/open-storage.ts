@@ -1,10 +1,10 @@
-import type { Env } from '../definition/surroundings.ts';
 import { openSqliteBackend } from '../store/sqlite-backend.ts';
 import { Store } from '../store/store.ts';
 import { storeError } from '../store/store-error.ts';
-import { FolderWorkspace } from '../workspace/folder-workspace.ts';
-import { generatedSecret, openStateDir } from '../workspace/state-dir.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Env } from '../workflow/definition/surroundings.ts';
+import { FolderWorkspace } from './workspace/folder-workspace.ts';
+import { generatedSecret, openStateDir } from './workspace/state-dir.ts';
+import type { Workspace } from './workspace/workspace.ts';
 
 export interface Storage {
   workspace: Workspace;
@@ -18,7 +18,7 @@ export async function openStorage(dir: string, processEnv: NodeJS.ProcessEnv = p
   const workspace = new FolderWorkspace(dir, processEnv);
   const env: Env = await workspace.env();
   if (env.PATCHBAY_DATABASE_URL) {
-    const { openSharedStorage } = await import('../workspace/shared/open-shared.ts');
+    const { openSharedStorage } = await import('./workspace/shared/open-shared.ts');
     return openSharedStorage(workspace, env, processEnv);
   }
   try {

@@ -1,12 +1,12 @@
 import { noteDeletions, takeId } from '../access/reused-ids.ts';
+import { saysDisabled, withDisabled } from '../authoring/edit/disabled-line.ts';
+import { valueAt } from '../authoring/edit/paths.ts';
 import { Composition, splitReference } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
-import { saysDisabled, withDisabled } from '../definition/edit/disabled-line.ts';
-import { valueAt } from '../definition/edit/paths.ts';
-import { serverFileName } from '../definition/load-server.ts';
-import { formatProblem, isError, type Problem } from '../definition/problems.ts';
-import type { Env } from '../definition/surroundings.ts';
+import { serverFileName } from '../workflow/definition/load-server.ts';
+import { formatProblem, isError, type Problem } from '../workflow/definition/problems.ts';
+import type { Env } from '../workflow/definition/surroundings.ts';
 import { type Built, buildServer } from './build-server.ts';
 import type { Runtime } from './runtime.ts';
 

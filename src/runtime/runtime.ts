@@ -1,22 +1,22 @@
 import { Access } from '../access/access.ts';
+import { Publisher } from '../authoring/publish/publisher.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
 import { Secrets } from '../base/secrets.ts';
 import { Signer } from '../base/signer.ts';
+import { DocumentCalls } from '../calls/document-calls.ts';
+import { Durable } from '../calls/durable/durable.ts';
+import { LongResults } from '../calls/long-results.ts';
+import { Runner } from '../calls/runner.ts';
+import { ToolCalls } from '../calls/tool-calls.ts';
 import { Catalog } from '../catalog/catalog.ts';
-import { DocumentCalls } from '../catalog/document-calls.ts';
-import { LongResults } from '../catalog/long-results.ts';
-import { Runner } from '../catalog/runner.ts';
-import { ToolCalls } from '../catalog/tool-calls.ts';
-import type { Env } from '../definition/surroundings.ts';
-import { Durable } from '../durable/durable.ts';
 import type { Store } from '../store/store.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Env } from '../workflow/definition/surroundings.ts';
 import { openStorage, type Storage } from './open-storage.ts';
-import { Publisher } from './publisher.ts';
 import { Reloader } from './reloader.ts';
 import { loadSettings, publicUrl, type Settings } from './settings.ts';
+import type { Workspace } from './workspace/workspace.ts';
 
 export interface RuntimeOptions {
   dir: string;

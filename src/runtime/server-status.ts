@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import type { Health } from '../catalog/provider.ts';
-import { connectionTrouble } from '../connections/connection-health.ts';
-import { formatProblem, isError, type Problem } from '../definition/problems.ts';
+import { connectionTrouble } from '../workflow/connections/connection-health.ts';
+import { formatProblem, isError, type Problem } from '../workflow/definition/problems.ts';
+import type { Health } from '../workflow/tools/provider.ts';
 import { dependenciesIn } from './dependencies.ts';
 import type { Runtime } from './runtime.ts';
 

@@ -5,11 +5,11 @@ import { limitsSchema } from '../base/limits.ts';
 import { byteSize, duration } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { TOOL_REFERENCE } from '../base/server-id.ts';
-import { compileEnvSettings } from '../definition/env-settings.ts';
-import { invalidDefinition } from '../definition/problems.ts';
-import type { Env } from '../definition/surroundings.ts';
-import { YamlFile } from '../definition/yaml-file.ts';
 import { modelSettingFields } from '../models/model-schema.ts';
+import { compileEnvSettings } from '../workflow/definition/env-settings.ts';
+import { invalidDefinition } from '../workflow/definition/problems.ts';
+import type { Env } from '../workflow/definition/surroundings.ts';
+import { YamlFile } from '../workflow/definition/yaml-file.ts';
 
 export const settingsSchema = z.strictObject({
   query: z

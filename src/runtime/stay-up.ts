@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import { admission, logOutages } from '../operations/admission.ts';
+import { admission, logOutages } from '../calls/admission.ts';
 import type { Runtime } from './runtime.ts';
 
 /** Turns an open runtime into a serving one. */
@@ -15,11 +15,11 @@ export async function prepareForCalls(runtime: Runtime): Promise<void> {
   logOutages(runtime);
   const collector = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT;
   if (collector && env.OTEL_SDK_DISABLED !== 'true') {
-    const { startTracing } = await import('../operations/tracing.ts');
+    const { startTracing } = await import('../calls/tracing.ts');
     await startTracing(runtime);
   }
   if (store.backend.kind === 'postgres' && env.PATCHBAY_DATABASE_URL) {
-    const { PostgresTaskQueue } = await import('../operations/task-queue.ts');
+    const { PostgresTaskQueue } = await import('./operations/task-queue.ts');
     const queue = new PostgresTaskQueue(runtime, env.PATCHBAY_DATABASE_URL);
     durable.queue = queue;
     runtime.onClose(() => queue.close());

@@ -7,8 +7,8 @@ import type {
 } from '@modelcontextprotocol/server';
 import type { PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
-import type { Operation, Prompt, ResourceSource } from '../catalog/operation.ts';
-import { singleStep } from '../catalog/single-step.ts';
+import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
+import { singleStep } from '../workflow/tools/single-step.ts';
 import type { Forwarder } from './forwarder.ts';
 import { withoutNulls } from './hosted-tool.ts';
 import type { Link } from './link.ts';

@@ -2,11 +2,11 @@ import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
-import { argumentChecker } from '../catalog/arguments.ts';
-import type { Tool } from '../catalog/operation.ts';
-import { withPlainBounds } from '../catalog/schema-compiler.ts';
-import { singleStep } from '../catalog/single-step.ts';
-import { outputTest } from '../catalog/tool-result.ts';
+import { argumentChecker } from '../workflow/json-schema/arguments.ts';
+import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
+import { singleStep } from '../workflow/tools/single-step.ts';
+import { outputTest } from '../workflow/tools/tool-result.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Link } from './link.ts';
 import type { List } from './read-list.ts';

@@ -5,7 +5,7 @@ import { messageOf, PatchbayError } from '../base/errors.ts';
 import { InFlight } from '../base/in-flight.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
-import type { Progress } from '../engine/run-host.ts';
+import type { Progress } from '../workflow/engine/run-host.ts';
 import { AbandonedCalls } from './abandoned-calls.ts';
 import { withEveryDigit, withMarkedNumbers } from './exact-content.ts';
 import { notSent, refusal, replyLost, type Wire } from './wire.ts';

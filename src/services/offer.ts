@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { Prompt, ResourceSource, Tool } from '../catalog/operation.ts';
+import type { Prompt, ResourceSource, Tool } from '../workflow/tools/operation.ts';
 import type { Forwarder } from './forwarder.ts';
 import { hostedPrompts, hostedResources } from './hosted-documents.ts';
 import { hostedTools } from './hosted-tool.ts';

@@ -1,7 +1,7 @@
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { Run } from '../catalog/run.ts';
-import { type AskOptions, LOG_LEVELS } from '../engine/client-requests.ts';
+import type { Run } from '../calls/run.ts';
+import { type AskOptions, LOG_LEVELS } from '../workflow/engine/client-requests.ts';
 import type { Forwarded } from './forwarder.ts';
 
 const QUESTIONS = new Set<unknown>(['elicitation/create', 'sampling/createMessage', 'roots/list']);

@@ -1,6 +1,6 @@
 import type { Log } from '../base/log.ts';
 import type { Secrets } from '../base/secrets.ts';
-import type { Health } from '../catalog/provider.ts';
+import type { Health } from '../workflow/tools/provider.ts';
 import { ServiceLog } from './service-log.ts';
 
 const KEPT_SAMPLES = 120;

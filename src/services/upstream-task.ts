@@ -1,6 +1,6 @@
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import { DEFAULT_RETRY, withRetries } from '../engine/retry.ts';
+import { DEFAULT_RETRY, withRetries } from '../workflow/engine/retry.ts';
 import type { Forwarded } from './forwarder.ts';
 import { answerAll } from './questions.ts';
 import type { Supervisor } from './supervisor.ts';

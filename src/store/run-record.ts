@@ -1,6 +1,6 @@
 import type { Caller } from '../base/caller.ts';
 import type { ErrorData } from '../base/errors.ts';
-import type { StepStatus } from '../engine/run-host.ts';
+import type { StepStatus } from '../workflow/engine/run-host.ts';
 
 export const RUN_STATUSES = ['running', 'waiting', 'ok', 'error', 'cancelled', 'interrupted'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];

@@ -108,7 +108,8 @@ export class RunSlices {
     const ceiling = this.#ceiling;
     const downTo = (bottom: string): RunQuery => {
       const ranges = [...new Set(found.map(({ id }) => tickOf(id)))].map((tick) => {
-        const [from, to] = [tick > bottom ? tick : bottom, endOfTick(tick) < ceiling ? endOfTick(tick) : ceiling];
+        const from = newest([tick, bottom]);
+        const [to] = [endOfTick(tick), ceiling].sort();
         return sql`(id >= ${from} and id < ${to})`;
       });
       const inTicks = sql<boolean>`(${ranges.length > 0 ? sql.join(ranges, sql` or `) : sql`false`})`;

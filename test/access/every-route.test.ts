@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { routes } from '../../src/api/routes.ts';
+import { routes } from '../../src/serve/api/routes.ts';
 import { bearer, serveWorkspace } from '../support/serve.ts';
 import { startCompanyProvider } from './company-provider.ts';
 import { ROUTE_RULES } from './route-rules.ts';

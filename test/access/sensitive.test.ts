@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SensitiveFields } from '../../src/access/sensitive.ts';
+import { SensitiveFields } from '../../src/calls/sensitive.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { callWith } from './visitor.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
-import { answerQuery } from '../../src/chat/answer-query.ts';
+import { answerQuery } from '../../src/serve/chat/answer-query.ts';
 import { writeFiles } from '../support/workspace.ts';
 import { callsThenEchoes, openChat, openShop, SHOP } from './shop.ts';
 

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
-import { answerQuery } from '../../src/chat/answer-query.ts';
-import { answerQuestion, listApprovals } from '../../src/durable/inbox.ts';
-import { withDurableRuns } from '../../src/durable/tables.ts';
+import { answerQuestion, listApprovals } from '../../src/calls/durable/inbox.ts';
+import { withDurableRuns } from '../../src/calls/durable/tables.ts';
+import { answerQuery } from '../../src/serve/chat/answer-query.ts';
 import { applyRetention } from '../../src/store/upkeep.ts';
 import { form } from '../services/answering.ts';
 import { fixture, node, serviceFile } from '../services/hosting.ts';

@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { localIdentity } from '../../src/access/identity.ts';
-import { Chat } from '../../src/chat/chat.ts';
+import { Chat } from '../../src/serve/chat/chat.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { latestResults, startModel } from '../support/model.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';

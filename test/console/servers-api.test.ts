@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
-import { TEMPLATE_NAMES } from '../../src/api/servers/templates.ts';
+import { TEMPLATE_NAMES } from '../../src/serve/api/servers/templates.ts';
 import { startOpenMeteo } from '../support/open-meteo.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { apiClient, GREETER } from './api-client.ts';

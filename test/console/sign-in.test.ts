@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { routes } from '../../src/api/routes.ts';
+import { routes } from '../../src/serve/api/routes.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { apiClient, GREETER, linkToken } from './api-client.ts';
 

@@ -1,8 +1,8 @@
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { formatProblem } from '../../src/definition/problems.ts';
-import { runTests } from '../../src/replay/run-tests.ts';
+import { runTests } from '../../src/authoring/replay/run-tests.ts';
+import { formatProblem } from '../../src/workflow/definition/problems.ts';
 import { runCli } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 

@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { limitsSchema } from '../../src/base/limits.ts';
 import { packageFile } from '../../src/base/paths.ts';
-import { formatProblem, isError } from '../../src/definition/problems.ts';
-import { stepReference } from '../../src/definition/step-reference.ts';
 import { settingsSchema } from '../../src/runtime/settings.ts';
+import { formatProblem, isError } from '../../src/workflow/definition/problems.ts';
+import { stepReference } from '../../src/workflow/definition/step-reference.ts';
 import { runCli } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { answerQuestion, listApprovals } from '../../src/durable/inbox.ts';
+import { answerQuestion, listApprovals } from '../../src/calls/durable/inbox.ts';
 import { callWith, HandClient, signedIn } from '../access/visitor.ts';
 import { bearer, post, serveWorkspace } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';

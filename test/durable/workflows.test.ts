@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { listApprovals } from '../../src/durable/inbox.ts';
+import { listApprovals } from '../../src/calls/durable/inbox.ts';
 import { makeWorkspace, openWorkspace, problemsOf, writeFiles } from '../support/workspace.ts';
 import {
   ASKS,

@@ -1,8 +1,8 @@
 import { createServer } from 'node:http';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { allForms } from '../../src/api/editor/form-routes.ts';
-import { stepKinds } from '../../src/steps/kinds.ts';
+import { allForms } from '../../src/serve/api/editor/form-routes.ts';
+import { stepKinds } from '../../src/workflow/steps/kinds.ts';
 import { expectAccessible } from '../support/browser.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { openEditor } from './open-editor.ts';

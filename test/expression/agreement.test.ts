@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compileExpression, compileSandboxed } from '../../src/expression/expression.ts';
-import { parseTemplate } from '../../src/expression/parse.ts';
-import { checkReferences } from '../../src/expression/references.ts';
-import { loadSandbox } from '../../src/expression/template.ts';
+import { compileExpression, compileSandboxed } from '../../src/workflow/expression/expression.ts';
+import { parseTemplate } from '../../src/workflow/expression/parse.ts';
+import { checkReferences } from '../../src/workflow/expression/references.ts';
+import { loadSandbox } from '../../src/workflow/expression/template.ts';
 import { makeSite, patientLimits, evaluate as run } from './site.ts';
 
 const words = (text) => fc.constantFrom(...text.split(' '));

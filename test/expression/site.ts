@@ -1,5 +1,5 @@
 import { limitsSchema } from '../../src/base/limits.ts';
-import { compileValue, loadSandbox } from '../../src/expression/template.ts';
+import { compileValue, loadSandbox } from '../../src/workflow/expression/template.ts';
 
 /** Long enough that a loaded machine does not end a well-behaved expression. */
 export const patientLimits = limitsSchema.parse({ expression: '20s' });

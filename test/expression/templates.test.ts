@@ -1,6 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { compileCondition, compileParts, compileValue, escapeTemplate } from '../../src/expression/template.ts';
+import {
+  compileCondition,
+  compileParts,
+  compileValue,
+  escapeTemplate,
+} from '../../src/workflow/expression/template.ts';
 import { evaluate, makeSite, render } from './site.ts';
 
 const args = { text: 'hi', count: 2, none: null, list: [1, 2], nested: { a: 1 }, key: '__proto__', raw: '${{ 1+1 }}' };

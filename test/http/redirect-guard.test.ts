@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { httpTool, json, upstream } from './upstream.ts';
 
 // Every test server is on loopback, so the first one has to be declared public.
-vi.mock('../../src/connections/http/private-address.ts', async (original) => ({
+vi.mock('../../src/workflow/connections/http/private-address.ts', async (original) => ({
   ...(await original()),
   isPrivateOrigin: async () => false,
 }));

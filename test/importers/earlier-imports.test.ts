@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { checkWorkspace } from '../../src/review/check-workspace.ts';
-import { snapshotOf } from '../../src/review/scratch-runtime.ts';
-import { FolderWorkspace } from '../../src/workspace/folder-workspace.ts';
+import { checkWorkspace } from '../../src/authoring/review/check-workspace.ts';
+import { snapshotOf } from '../../src/authoring/review/scratch-runtime.ts';
+import { FolderWorkspace } from '../../src/runtime/workspace/folder-workspace.ts';
 import { json, upstream } from '../http/upstream.ts';
 import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
 import { document, INTEGER, imported, object, post, STRING } from './served-api.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { importOpenApi } from '../../src/authoring/importers/openapi/import-openapi.ts';
 import { parseJson } from '../../src/base/exact-json.ts';
-import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
 import { json } from '../http/upstream.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { document, INTEGER, LIST, object, post, ref, STRING, serve } from './served-api.ts';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { importOpenApi } from '../../src/authoring/importers/openapi/import-openapi.ts';
 import { PatchbayError } from '../../src/base/errors.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
 import { Secrets } from '../../src/base/secrets.ts';
-import { lazyValidator } from '../../src/catalog/schema-validator.ts';
-import { loadServer } from '../../src/definition/load-server.ts';
-import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
+import { loadServer } from '../../src/workflow/definition/load-server.ts';
+import { lazyValidator } from '../../src/workflow/json-schema/schema-validator.ts';
 
 const pet = { $ref: '#/components/schemas/Pet' };
 const SOUND = {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
+import { importOpenApi } from '../../src/authoring/importers/openapi/import-openapi.ts';
 import { formOf, json, upstream } from '../http/upstream.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { document, imported, LIST, object, post, ref, STRING, serve } from './served-api.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { parse } from 'yaml';
-import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
+import { importOpenApi } from '../../src/authoring/importers/openapi/import-openapi.ts';
 import { upstream } from '../http/upstream.ts';
 import { openWorkspace } from '../support/workspace.ts';
 

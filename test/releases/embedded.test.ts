@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { onTestFinished, test } from 'vitest';
+import { stateDirOf } from '../../src/runtime/workspace/state-dir.ts';
 import { sqliteFile } from '../../src/store/sqlite-backend.ts';
-import { stateDirOf } from '../../src/workspace/state-dir.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { everyUpgrade } from './every-upgrade.ts';
 import { expectWhole, fileOf, RELEASES } from './released-store.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { answerQuestion } from '../../src/durable/inbox.ts';
+import { answerQuestion } from '../../src/calls/durable/inbox.ts';
 import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
 

@@ -3,7 +3,7 @@ import { Allowance } from '../../src/base/byte-budget.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { ExactNumber } from '../../src/base/exact-json.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
-import type { Dialect } from '../../src/connections/sql/sql-database.ts';
+import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
 import { openDatabase, SLOW, stop } from './open-database.ts';
 
 const BINARY = { sqlite: 'blob', postgres: 'bytea', mysql: 'blob' };

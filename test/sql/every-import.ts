@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import type { Dialect } from '../../src/connections/sql/sql-database.ts';
-import { type DatabaseImportOptions, importDatabase } from '../../src/importers/database/import-database.ts';
-import { quoteName } from '../../src/importers/database/sql-text.ts';
+import { type DatabaseImportOptions, importDatabase } from '../../src/authoring/importers/database/import-database.ts';
+import { quoteName } from '../../src/authoring/importers/database/sql-text.ts';
+import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 import { openDatabase } from './open-database.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
-import type { Dialect } from '../../src/connections/sql/sql-database.ts';
+import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { openDatabase } from './open-database.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { importDatabase } from '../../src/importers/database/import-database.ts';
+import { importDatabase } from '../../src/authoring/importers/database/import-database.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
 import { keepsEveryType } from './every-type.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import type { Dialect } from '../../src/connections/sql/sql-database.ts';
-import { importedDatabaseFaults } from '../../src/review/imported-database-tools.ts';
+import { importedDatabaseFaults } from '../../src/authoring/review/imported-database-tools.ts';
+import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
 import { openWorkspace } from '../support/workspace.ts';
 import { importAndOpen } from './every-import.ts';
 

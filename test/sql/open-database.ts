@@ -2,10 +2,10 @@ import { onTestFinished } from 'vitest';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { PatchbayError } from '../../src/base/errors.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
-import { sqlKindsByDialect } from '../../src/connections/sql/kinds.ts';
-import type { Dialect } from '../../src/connections/sql/sql-database.ts';
-import { Statement } from '../../src/connections/sql/statement.ts';
-import { transact } from '../../src/connections/sql/transaction.ts';
+import { sqlKindsByDialect } from '../../src/workflow/connections/sql/kinds.ts';
+import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import { Statement } from '../../src/workflow/connections/sql/statement.ts';
+import { transact } from '../../src/workflow/connections/sql/transaction.ts';
 
 export const SLOW = {
   sqlite: 'with recursive n(i) as (select 1 union all select i + 1 from n) select count(*) from n',

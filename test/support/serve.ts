@@ -6,7 +6,7 @@ import { StreamableHTTPClientTransport as OldHttpTransport } from '@modelcontext
 import { onTestFinished } from 'vitest';
 import { packageFile } from '../../src/base/paths.ts';
 import { stayUp } from '../../src/runtime/stay-up.ts';
-import { listen } from '../../src/server/listen.ts';
+import { listen } from '../../src/serve/http/listen.ts';
 import { openWorkspace } from './workspace.ts';
 
 export const CLI = packageFile('dist/cli/main.js');

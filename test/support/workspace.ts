@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { textOf } from '../../src/catalog/tool-result.ts';
-import { formatProblem } from '../../src/definition/problems.ts';
 import { Runtime } from '../../src/runtime/runtime.ts';
+import { formatProblem } from '../../src/workflow/definition/problems.ts';
+import { textOf } from '../../src/workflow/tools/tool-result.ts';
 
 export function writeFiles(dir, files) {
   for (const [name, text] of Object.entries(files)) {

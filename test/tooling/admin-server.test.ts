@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { addAdminServer } from '../../src/admin-server/admin-server.ts';
-import { Toolbox } from '../../src/chat/toolbox.ts';
+import { addAdminServer } from '../../src/serve/admin-server/admin-server.ts';
+import { Toolbox } from '../../src/serve/chat/toolbox.ts';
 import { bearer, connect, post, runCli, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace, writeFiles } from '../support/workspace.ts';
 

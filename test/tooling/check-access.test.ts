@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { formatProblem } from '../../src/definition/problems.ts';
-import { checkWorkspace } from '../../src/review/check-workspace.ts';
-import { reviewDraft } from '../../src/review/review-draft.ts';
-import { snapshotOf } from '../../src/review/scratch-runtime.ts';
-import { FolderWorkspace } from '../../src/workspace/folder-workspace.ts';
+import { checkWorkspace } from '../../src/authoring/review/check-workspace.ts';
+import { reviewDraft } from '../../src/authoring/review/review-draft.ts';
+import { snapshotOf } from '../../src/authoring/review/scratch-runtime.ts';
+import { FolderWorkspace } from '../../src/runtime/workspace/folder-workspace.ts';
+import { formatProblem } from '../../src/workflow/definition/problems.ts';
 import { runCli } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 

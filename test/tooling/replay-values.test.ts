@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runTests } from '../../src/authoring/replay/run-tests.ts';
+import { saveTest } from '../../src/authoring/replay/save-test.ts';
 import { ExactNumber } from '../../src/base/exact-json.ts';
-import { runTests } from '../../src/replay/run-tests.ts';
-import { saveTest } from '../../src/replay/save-test.ts';
 import { upstream } from '../http/upstream.ts';
 import { openWorkspace, writeFiles } from '../support/workspace.ts';
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { ParamNames } from '../../../src/api/route.ts';
-import type { routes } from '../../../src/api/routes.ts';
+import type { ParamNames } from '../../../src/serve/api/route.ts';
+import type { routes } from '../../../src/serve/api/routes.ts';
 
 type Routes = { [Route in (typeof routes)[number] as Route['key']]: Route };
 

@@ -1,5 +1,5 @@
 import { ArrowUpRight, Inbox } from 'lucide-react';
-import type { Approval } from '../../../src/durable/types.ts';
+import type { Approval } from '../../../src/calls/durable/types.ts';
 import { useFormat } from '../i18n/format.ts';
 import { callerName } from '../runs/run-names.ts';
 import { LinkButton } from '../ui/button.tsx';

@@ -1,5 +1,5 @@
 import { toast } from 'sonner';
-import type { Approval, Question } from '../../../src/durable/types.ts';
+import type { Approval, Question } from '../../../src/calls/durable/types.ts';
 import { ApiError, api } from '../api/client.ts';
 import { refresh, useSingleMutation } from '../api/hooks.ts';
 import { useFormat } from '../i18n/format.ts';

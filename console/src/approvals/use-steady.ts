@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { Approval } from '../../../src/durable/types.ts';
+import type { Approval } from '../../../src/calls/durable/types.ts';
 
 /** Long enough to notice that the page has moved, and to hold back a click. */
 const SETTLE_MS = 700;

@@ -1,4 +1,4 @@
-import type { ChatEvent, ChatRound, ChatTurn } from '../../../src/chat/types.ts';
+import type { ChatEvent, ChatRound, ChatTurn } from '../../../src/serve/chat/types.ts';
 
 /** A turn as it streams, with what is shown only meanwhile. */
 export interface LiveTurn extends ChatTurn {

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { toast } from 'sonner';
 import { messageOf } from '../../../src/base/errors.ts';
-import type { ChatRequest } from '../../../src/chat/types.ts';
+import type { ChatRequest } from '../../../src/serve/chat/types.ts';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { Verdict } from '../approvals/question-form.tsx';
 import { useServerMessages } from '../i18n/server-messages.ts';

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
-import type { ChatRequest, ChatTurn, Conversation } from '../../../src/chat/types.ts';
 import { NO_TOKENS } from '../../../src/models/token-use.ts';
+import type { ChatRequest, ChatTurn, Conversation } from '../../../src/serve/chat/types.ts';
 import { apiEvents } from '../api/client.ts';
 import { queryClient, refresh } from '../api/hooks.ts';
 import { applyEvent, type LiveTurn } from './apply-event.ts';

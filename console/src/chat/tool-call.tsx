@@ -1,6 +1,6 @@
 import { ArrowUpRight, ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import type { ChatCall } from '../../../src/chat/types.ts';
+import type { ChatCall } from '../../../src/serve/chat/types.ts';
 import { QuestionForm, type Verdict } from '../approvals/question-form.tsx';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { ResultMedia } from '../runs/result-media.tsx';

@@ -1,6 +1,6 @@
 import { ChevronRight, LoaderCircle } from 'lucide-react';
 import { type ComponentProps, Fragment, memo } from 'react';
-import type { Shortfall } from '../../../src/chat/types.ts';
+import type { Shortfall } from '../../../src/serve/chat/types.ts';
 import { useFormat } from '../i18n/format.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { CopyButton } from '../ui/copy-button.tsx';

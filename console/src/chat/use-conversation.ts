@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'react';
 import { toast } from 'sonner';
 import { messageOf } from '../../../src/base/errors.ts';
-import type { ChatTurn } from '../../../src/chat/types.ts';
+import type { ChatTurn } from '../../../src/serve/chat/types.ts';
 import { ApiError } from '../api/client.ts';
 import { refresh, useApi } from '../api/hooks.ts';
 import { streamReply, useReply } from './replies.ts';

@@ -1,7 +1,7 @@
 import { createContext, useContext, useEffect, useState } from 'react';
-import type { ConnectionForm, Forms } from '../../../src/api/editor/form-schema.ts';
-import type { Problem } from '../../../src/definition/problems.ts';
+import type { ConnectionForm, Forms } from '../../../src/serve/api/editor/form-schema.ts';
 import type { RunRecord } from '../../../src/store/run-record.ts';
+import type { Problem } from '../../../src/workflow/definition/problems.ts';
 import type { ApiResult } from '../api/types.ts';
 import type { Draft, DraftState } from './draft/draft.ts';
 import type { Flow } from './draft/outline.ts';

@@ -1,7 +1,7 @@
 import { Bug, CircleAlert, History, ListChecks, Plug, Redo2, TriangleAlert, Undo2 } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useState } from 'react';
-import type { Problem } from '../../../src/definition/problems.ts';
+import type { Problem } from '../../../src/workflow/definition/problems.ts';
 import { ConnectDialog } from '../servers/connect-dialog.tsx';
 import { useIsUnreachable } from '../session/use-session.ts';
 import { Badge } from '../ui/badge.tsx';

@@ -1,5 +1,5 @@
 import { CircleAlert, TriangleAlert } from 'lucide-react';
-import type { Problem } from '../../../src/definition/problems.ts';
+import type { Problem } from '../../../src/workflow/definition/problems.ts';
 import { useEditorText } from './messages.ts';
 
 interface ProblemListProps {

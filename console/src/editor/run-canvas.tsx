@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
-import type { Forms } from '../../../src/api/editor/form-schema.ts';
 import type { Path } from '../../../src/base/source-place.ts';
+import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
 import { useApi } from '../api/hooks.ts';
 import { Loaded } from '../ui/states.tsx';
 import { CanvasContext } from './canvas/canvas-context.ts';

@@ -1,9 +1,9 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { useMemo, useState, useSyncExternalStore } from 'react';
 import { toast } from 'sonner';
-import type { Forms } from '../../../src/api/editor/form-schema.ts';
-import type { Problem } from '../../../src/definition/problems.ts';
+import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
 import type { RunRecord } from '../../../src/store/run-record.ts';
+import type { Problem } from '../../../src/workflow/definition/problems.ts';
 import { useApi } from '../api/hooks.ts';
 import { useCan } from '../session/use-session.ts';
 import { Draft } from './draft/draft.ts';

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
-import type { Forms } from '../../../src/api/editor/form-schema.ts';
 import type { Path } from '../../../src/base/source-place.ts';
+import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
 import { Page } from '../ui/page.tsx';
 import { EditorCanvas } from './canvas/editor-canvas.tsx';
 import { DebugPanel } from './debug/debug-panel.tsx';

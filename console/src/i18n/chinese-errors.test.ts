@@ -33,7 +33,8 @@ test('no translation is left behind when the server rewords a sentence', () => {
     .map((name) => readFileSync(new URL(name, folder), 'utf8'))
     .join('');
   // The server puts messages together from parts, so each clause is looked for by itself.
-  const clausesOf = (english) => english.split(/\{\d\}|[.,:]|because(?: it )?|Only an admin can/).map((part) => part.trim());
+  const clausesOf = (english) =>
+    english.split(/\{\d\}|[.,:]|because(?: it )?|Only an admin can/).map((part) => part.trim());
   expect(
     Object.keys(SENTENCES)
       .flatMap(clausesOf)

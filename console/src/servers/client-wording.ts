@@ -1,4 +1,4 @@
-import type { ClientName } from '../../../src/clients/client-config.ts';
+import type { ClientName } from '../../../src/authoring/clients/client-config.ts';
 import { defineMessages } from '../i18n/language.ts';
 
 type Wording = Record<ClientName, { location: string; notes?: string[] }>;

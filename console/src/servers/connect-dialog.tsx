@@ -7,7 +7,7 @@ import {
   type ClientTransport,
   clientConfig,
   clientTitle,
-} from '../../../src/clients/client-config.ts';
+} from '../../../src/authoring/clients/client-config.ts';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
 import { useCan } from '../session/use-session.ts';

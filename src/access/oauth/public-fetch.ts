@@ -1,6 +1,11 @@
 import { isIP } from 'node:net';
 import { Agent, fetch, type RequestInit } from 'undici';
-import { blockedAddress, hostOf, isPrivateAddress, lookupPublicOnly } from '../../connections/http/private-address.ts';
+import {
+  blockedAddress,
+  hostOf,
+  isPrivateAddress,
+  lookupPublicOnly,
+} from '../../workflow/connections/http/private-address.ts';
 
 const publicOnly = new Agent({ connect: { lookup: lookupPublicOnly } });
 

@@ -5,7 +5,7 @@ import { localIdentity } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-import type { Outcome } from '../../catalog/call.ts';
+import type { Outcome } from '../../calls/call.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { printable, printJson } from '../output.ts';
 import { namedServer } from '../server-argument.ts';
@@ -74,7 +74,7 @@ export function printOutcome(
 }
 
 export async function parseObject(json: string, { limits }: Runtime, example: string): Promise<PlainObject> {
-  const { parseJsonBody } = await import('../../http/json-body.ts');
+  const { parseJsonBody } = await import('../../serve/http/json-body.ts');
   try {
     const { value } = parseJsonBody(json, limits);
     if (isPlainObject(value)) return value;

@@ -14,7 +14,7 @@ export function chatCommand(program: Command): void {
     .option('--as <email>', 'the caller that steps see')
     .action((words: string[], options: ChatOptions) =>
       withRuntime(options, async (runtime) => {
-        const { Chat } = await import('../../chat/chat.ts');
+        const { Chat } = await import('../../serve/chat/chat.ts');
         const { TerminalChat } = await import('../terminal-chat.ts');
         const terminal = new TerminalChat(Chat.of(runtime), localIdentity(options.as), options);
         await terminal.run(words.length > 0 ? words.join(' ') : undefined);

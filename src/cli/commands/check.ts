@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { formatProblem, isError } from '../../definition/problems.ts';
-import type { CheckReport } from '../../review/check-workspace.ts';
+import type { CheckReport } from '../../authoring/review/check-workspace.ts';
+import { formatProblem, isError } from '../../workflow/definition/problems.ts';
 import { printable, printJson, printTable } from '../output.ts';
 import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
 
@@ -14,16 +14,16 @@ export function checkCommand(program: Command): void {
       const dir = findWorkspace(options);
       const [{ checkWorkspace }, { committedFiles, liveFiles }, { snapshotOf }, { FolderWorkspace }] =
         await Promise.all([
-          import('../../review/check-workspace.ts'),
-          import('../../review/earlier-files.ts'),
-          import('../../review/scratch-runtime.ts'),
-          import('../../workspace/folder-workspace.ts'),
+          import('../../authoring/review/check-workspace.ts'),
+          import('../../authoring/review/earlier-files.ts'),
+          import('../../authoring/review/scratch-runtime.ts'),
+          import('../../runtime/workspace/folder-workspace.ts'),
         ]);
       const snapshot = await snapshotOf(new FolderWorkspace(dir, process.env));
       const { servers, settings } = await (options.against
         ? committedFiles(dir, options.against)
         : liveFiles(snapshot));
-      const { addAdminServer } = await import('../../admin-server/admin-server.ts');
+      const { addAdminServer } = await import('../../serve/admin-server/admin-server.ts');
       const report = await checkWorkspace(snapshot, servers, addAdminServer, settings);
       if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
       if (options.json) printJson(report);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { CLIENT_NAMES, type ClientName, clientConfig } from '../../clients/client-config.ts';
-import { stdioCommand } from '../../clients/stdio-command.ts';
+import { CLIENT_NAMES, type ClientName, clientConfig } from '../../authoring/clients/client-config.ts';
+import { stdioCommand } from '../../authoring/clients/stdio-command.ts';
 import { serverUrl } from '../../runtime/server-status.ts';
 import { printJson } from '../output.ts';
 import { namedServer } from '../server-argument.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { SyncChange, SyncOptions } from '../../workspace/shared/sync.ts';
+import type { SyncChange, SyncOptions } from '../../runtime/workspace/shared/sync.ts';
 import { printJson, printTable } from '../output.ts';
 import {
   findWorkspace,
@@ -10,7 +10,7 @@ import {
   workspaceCommand,
 } from '../workspace-command.ts';
 
-const deployment = () => import('../../operations/deployment.ts');
+const deployment = () => import('../../authoring/publish/deployment.ts');
 
 export function deployCommands(program: Command): void {
   reportCommand(program, 'push', "copy this folder's files to the shared database, where every replica serves them")
@@ -45,7 +45,7 @@ export function deployCommands(program: Command): void {
     'write the store, the files and the secrets to one file, even while serving',
   ).action((file: string, options: WorkspaceOptions) =>
     withStorage(options, async (storage) => {
-      const summary = await (await import('../../operations/backup.ts')).backUp(storage, resolve(file));
+      const summary = await (await import('../../runtime/operations/backup.ts')).backUp(storage, resolve(file));
       if (options.json) return printJson({ file: resolve(file), ...summary });
       console.log(`Wrote ${resolve(file)}: the store and ${summary.files} files. It holds secrets, so keep it safe.`);
       for (const name of summary.leftOut) console.error(`${name} was left out, since it is not a plain file.`);
@@ -54,7 +54,7 @@ export function deployCommands(program: Command): void {
 
   workspaceCommand(program, 'restore <file>', 'make an empty folder into the workspace that a backup holds').action(
     async (file: string, { dir = '.' }: WorkspaceOptions) => {
-      await (await import('../../operations/restore.ts')).restore(resolve(file), resolve(dir));
+      await (await import('../../runtime/operations/restore.ts')).restore(resolve(file), resolve(dir));
       console.log(`Restored the workspace in ${resolve(dir)}. Serve it with: patchbay serve --dir ${dir}`);
     },
   );

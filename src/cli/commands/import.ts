@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Imported } from '../../authoring/importers/imported.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
-import type { Imported } from '../../importers/imported.ts';
-import { isWorkspace } from '../../workspace/is-workspace.ts';
+import { isWorkspace } from '../../runtime/workspace/is-workspace.ts';
 import { printable, printJson } from '../output.ts';
 import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
 
@@ -31,7 +31,7 @@ export function importCommand(program: Command): void {
     .option('--match <pattern>', 'only operations whose name or path fits, such as "list*" (repeatable)', repeated)
     .action((source: string, { id, baseUrl, tag, match, ...options }: OpenApiOptions) =>
       importInto(options, async () => {
-        const { importOpenApi } = await import('../../importers/openapi/import-openapi.ts');
+        const { importOpenApi } = await import('../../authoring/importers/openapi/import-openapi.ts');
         return importOpenApi({ source, id, baseUrl, tags: tag, patterns: match });
       }),
     );
@@ -43,7 +43,7 @@ export function importCommand(program: Command): void {
     .option('--write', 'add insert, update and delete tools')
     .action((given: string, { id, table, allowColumn, write, ...options }: DatabaseOptions) =>
       importInto(options, async (workspaceDir) => {
-        const { importDatabase } = await import('../../importers/database/import-database.ts');
+        const { importDatabase } = await import('../../authoring/importers/database/import-database.ts');
         const source = given.includes('://') ? given : resolve(given);
         return importDatabase({ source, id, workspaceDir, tables: table, allowColumns: allowColumn, write });
       }),
@@ -52,7 +52,7 @@ export function importCommand(program: Command): void {
   importer('mcp <file>', 'host the servers in a config file of Claude, Cline, Cursor, Gemini CLI or VS Code').action(
     (file: string, options: ImportOptions) =>
       importInto(options, async () => {
-        const { importMcpConfig } = await import('../../importers/mcp/import-mcp-config.ts');
+        const { importMcpConfig } = await import('../../authoring/importers/mcp/import-mcp-config.ts');
         const text = await readFile(file, 'utf8').catch((error) => {
           const reason = error.code === 'ENOENT' ? 'there is no such file' : messageOf(error);
           throw new PatchbayError('not_found', `${file} cannot be read: ${reason}.`);
@@ -74,10 +74,10 @@ async function importInto(options: ImportOptions, read: (workspaceDir: string) =
   const [{ localIdentity }, { saveImported }, { FolderWorkspace }, { writeEditorSchema }, { openOwnStore }] =
     await Promise.all([
       import('../../access/identity.ts'),
-      import('../../importers/save-imported.ts'),
-      import('../../workspace/folder-workspace.ts'),
-      import('../../workspace/editor-schema.ts'),
-      import('../../importers/own-variables.ts'),
+      import('../../authoring/importers/save-imported.ts'),
+      import('../../runtime/workspace/folder-workspace.ts'),
+      import('../../runtime/workspace/editor-schema.ts'),
+      import('../../authoring/importers/own-variables.ts'),
     ]);
   // Without this shell's variables, which would hide what .env holds.
   const workspace = new FolderWorkspace(dir, {});

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { localIdentity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { Answer } from '../../durable/types.ts';
+import type { Answer } from '../../calls/durable/types.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { printJson, printTable } from '../output.ts';
 import { reportCommand, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
@@ -33,7 +33,7 @@ export function runActions(runs: Command): void {
 }
 
 async function listWaiting(runtime: Runtime, options: WorkspaceOptions): Promise<void> {
-  const approvals = await (await import('../../durable/inbox.ts')).listApprovals(runtime);
+  const approvals = await (await import('../../calls/durable/inbox.ts')).listApprovals(runtime);
   if (options.json) return printJson(approvals);
   if (approvals.length === 0) return console.log('Nothing is waiting.');
   const rows = approvals.flatMap(({ run: { id, server, tool, caller }, questions }) =>
@@ -55,8 +55,8 @@ async function answer(
   given: string | undefined,
   options: AnswerOptions,
 ): Promise<void> {
-  const { answerQuestion, listApprovals } = await import('../../durable/inbox.ts');
-  const { Follower } = await import('../../durable/follower.ts');
+  const { answerQuestion, listApprovals } = await import('../../calls/durable/inbox.ts');
+  const { Follower } = await import('../../calls/durable/follower.ts');
   const { terminalPeer } = await import('../terminal-question.ts');
   const [approval] = await listApprovals(runtime, runId);
   if (!approval)

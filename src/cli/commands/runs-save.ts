@@ -7,7 +7,7 @@ export function saveRunCommand(runs: Command): void {
     .option('--name <name>', 'what the test shows; it names the file too')
     .action((id: string, options: WorkspaceOptions & { name?: string }) =>
       withStorage(options, async (storage) => {
-        const { saveTest } = await import('../../replay/save-test.ts');
+        const { saveTest } = await import('../../authoring/replay/save-test.ts');
         const { file, notes } = await saveTest(storage, id, options.name);
         if (options.json) printJson({ file, notes });
         else console.log(printable([`Wrote ${file}.`, ...notes].join('\n')));

@@ -6,7 +6,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { LogOptions } from '../../base/log.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { serverStatuses } from '../../runtime/server-status.ts';
-import type { Listening } from '../../server/listen.ts';
+import type { Listening } from '../../serve/http/listen.ts';
 import { printTable } from '../output.ts';
 import { openRuntime, stopRequested, type WorkspaceOptions, workspaceCommand } from '../workspace-command.ts';
 
@@ -65,14 +65,14 @@ async function serve(options: ServeOptions): Promise<void> {
   const stop = stopRequested();
   const [runtime, { listen }, { prepareForCalls }] = await Promise.all([
     openRuntime(options, { format: options.logFormat, level: options.logLevel }),
-    import('../../server/listen.ts'),
+    import('../../serve/http/listen.ts'),
     import('../../runtime/stay-up.ts'),
   ]);
   let listening: Listening | undefined;
   const balanced = runtime.store.backend.kind === 'postgres' ? BALANCER_MS : 0;
   try {
     await prepareForCalls(runtime);
-    if (options.logCalls) (await import('../../operations/call-log.ts')).logCalls(runtime);
+    if (options.logCalls) (await import('../../runtime/operations/call-log.ts')).logCalls(runtime);
     listening = await listen(runtime, options);
     await (await import('../../services/live-status.ts')).answerStatusRequests(runtime);
     // With memory to spare, V8 lets a small heap grow fourfold between full collections; this keeps it level under load.
@@ -93,7 +93,7 @@ async function settleIn(runtime: Runtime): Promise<void> {
   await (await import('../../runtime/stay-up.ts')).startBackgroundWork(runtime);
   if (store.backend.kind !== 'sqlite') return;
   // Git ignores the schema for YAML editors, so a fresh clone has none, and an upgrade changes it.
-  await import('../../workspace/editor-schema.ts')
+  await import('../../runtime/workspace/editor-schema.ts')
     .then(({ writeEditorSchema }) => writeEditorSchema(workspace.dir))
     .catch((error) => log.warn(`The schema for YAML editors was not written: ${messageOf(error)}`));
 }

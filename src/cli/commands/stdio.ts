@@ -9,7 +9,7 @@ export function stdioCommand(program: Command): void {
     .action(async (id: string, options: WorkspaceOptions & { as?: string }) => {
       const [runtime, { serveOverStdio }] = await Promise.all([
         openRuntime(options, { level: 'info' }),
-        import('../../mcp/stdio.ts'),
+        import('../../serve/mcp/stdio.ts'),
       ]);
       try {
         namedServer(runtime, id);

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import type { TestResult } from '../../replay/run-tests.ts';
+import type { TestResult } from '../../authoring/replay/run-tests.ts';
 import { printable, printJson } from '../output.ts';
 import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
 
@@ -10,13 +10,13 @@ export function testCommand(program: Command): void {
     .option('--junit <file>', 'also write a JUnit report')
     .action(async (filters: string[], options: WorkspaceOptions & { junit?: string }) => {
       const [{ runTests }, { FolderWorkspace }] = await Promise.all([
-        import('../../replay/run-tests.ts'),
-        import('../../workspace/folder-workspace.ts'),
+        import('../../authoring/replay/run-tests.ts'),
+        import('../../runtime/workspace/folder-workspace.ts'),
       ]);
       const workspace = new FolderWorkspace(findWorkspace(options), process.env);
       const results = await runTests(workspace, filters);
       if (options.junit) {
-        const { junitReport } = await import('../../replay/junit.ts');
+        const { junitReport } = await import('../../authoring/replay/junit.ts');
         mkdirSync(dirname(options.junit), { recursive: true });
         writeFileSync(options.junit, junitReport(results));
       }

@@ -8,8 +8,8 @@ import {
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
-import { hostOf, isPrivateHost } from '../../connections/http/private-address.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import { hostOf, isPrivateHost } from '../../workflow/connections/http/private-address.ts';
 import { serviceFetch } from '../remote/service-fetch.ts';
 import type { ServiceSettings } from '../service-schema.ts';
 import { notSent } from '../wire.ts';

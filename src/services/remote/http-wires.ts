@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/client';
 import type { Allowance } from '../../base/byte-budget.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import { unexpectedStatus } from '../../connections/http/failures.ts';
+import { unexpectedStatus } from '../../workflow/connections/http/failures.ts';
 import { refusal, type Wire } from '../wire.ts';
 import type { ServiceInit } from './service-fetch.ts';
 

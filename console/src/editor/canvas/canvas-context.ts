@@ -1,6 +1,6 @@
 import { createContext, type ReactNode } from 'react';
 import type { Path } from '../../../../src/base/source-place.ts';
-import type { Problem } from '../../../../src/definition/problems.ts';
+import type { Problem } from '../../../../src/workflow/definition/problems.ts';
 import type { Trace } from '../debug/run-trace.ts';
 
 /** What the nodes show beyond the file itself, and what they can ask for. A read-only canvas has no `editing`. */

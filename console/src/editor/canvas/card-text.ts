@@ -1,5 +1,5 @@
+import { isNested } from '../../../../src/authoring/edit/edit-value.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
-import { isNested } from '../../../../src/definition/edit/edit-value.ts';
 import { withoutBraces } from '../draft/outline.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
 import type { EditorText } from '../messages.ts';

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, useMemo, useState } from 'react';
 import type { Path } from '../../../../src/base/source-place.ts';
-import type { Problem } from '../../../../src/definition/problems.ts';
+import type { Problem } from '../../../../src/workflow/definition/problems.ts';
 import { Notice } from '../../ui/states.tsx';
 import type { Trace } from '../debug/run-trace.ts';
 import { addFlow, addStep, moveNode } from '../draft/changes.ts';

@@ -1,7 +1,7 @@
 import { ExternalLink, Play, Square, X } from 'lucide-react';
 import type { Path } from '../../../../src/base/source-place.ts';
-import type { Problem } from '../../../../src/definition/problems.ts';
 import type { StepRecord } from '../../../../src/store/run-record.ts';
+import type { Problem } from '../../../../src/workflow/definition/problems.ts';
 import { ApiError } from '../../api/client.ts';
 import { OpenQuestions } from '../../approvals/open-questions.tsx';
 import { useFormat } from '../../i18n/format.ts';

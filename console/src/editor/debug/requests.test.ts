@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { maskedInRequest } from '../../../../src/api/editor/masked-values.ts';
-import { renamedTools } from '../../../../src/definition/edit/renamed-tools.ts';
+import { renamedTools } from '../../../../src/authoring/edit/renamed-tools.ts';
+import { maskedInRequest } from '../../../../src/serve/api/editor/masked-values.ts';
 import { followRenames, prepare, readRequest, requestFor, toolToRun } from './requests.ts';
 
 const tool = (name, ...fields) => ({

@@ -1,6 +1,6 @@
 import { useMemo, useRef, useState } from 'react';
-import { maskedInRequest } from '../../../../src/api/editor/masked-values.ts';
-import { renamedTools } from '../../../../src/definition/edit/renamed-tools.ts';
+import { renamedTools } from '../../../../src/authoring/edit/renamed-tools.ts';
+import { maskedInRequest } from '../../../../src/serve/api/editor/masked-values.ts';
 import type { RunRecord } from '../../../../src/store/run-record.ts';
 import { api } from '../../api/client.ts';
 import { useAction, useApi, useSingleMutation } from '../../api/hooks.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { allForms } from '../../../../src/api/editor/form-routes.ts';
+import { allForms } from '../../../../src/serve/api/editor/form-routes.ts';
 import { layOut } from '../canvas/layout.ts';
 import {
   addConnection,

@@ -1,10 +1,10 @@
+import { applyEdits, faultIn } from '../../../../src/authoring/edit/apply-edits.ts';
+import type { Edit } from '../../../../src/authoring/edit/edit.ts';
+import { renamedTools } from '../../../../src/authoring/edit/renamed-tools.ts';
+import { YamlText } from '../../../../src/authoring/edit/yaml-text.ts';
 import { messageOf } from '../../../../src/base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
-import { applyEdits, faultIn } from '../../../../src/definition/edit/apply-edits.ts';
-import type { Edit } from '../../../../src/definition/edit/edit.ts';
-import { renamedTools } from '../../../../src/definition/edit/renamed-tools.ts';
-import { YamlText } from '../../../../src/definition/edit/yaml-text.ts';
 import { type FieldPlace, followEdits, type HeldEntry, isSameField } from './unfinished.ts';
 
 export interface DraftState {

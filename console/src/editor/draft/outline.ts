@@ -1,7 +1,7 @@
-import type { FormSchema, Forms, StepForm } from '../../../../src/api/editor/form-schema.ts';
+import { samePath, startsWith } from '../../../../src/authoring/edit/paths.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
-import { samePath, startsWith } from '../../../../src/definition/edit/paths.ts';
+import type { FormSchema, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';
 import { asList, asMap, entrySchema, variantFor } from '../forms/schema-shapes.ts';
 
 export const SECTIONS = ['tools', 'resources', 'prompts'] as const;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { allForms } from '../../../../src/api/editor/form-routes.ts';
-import { applyEdits } from '../../../../src/definition/edit/apply-edits.ts';
-import { findCredentials } from '../../../../src/definition/edit/credentials.ts';
+import { applyEdits } from '../../../../src/authoring/edit/apply-edits.ts';
+import { findCredentials } from '../../../../src/authoring/edit/credentials.ts';
+import { allForms } from '../../../../src/serve/api/editor/form-routes.ts';
 import { readData } from './draft.ts';
 import { isMovable, moveCredential } from './move-credential.ts';
 import { outlineOf } from './outline.ts';

@@ -1,7 +1,7 @@
 import { typescriptLanguage } from '@codemirror/lang-javascript';
+import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
-import type { Edit } from '../../../../src/definition/edit/edit.ts';
 
 // Renames work on the syntax tree, so that text in quotes, other objects' members and shadowed names stay as they are.
 

@@ -1,6 +1,6 @@
 import { createContext, useContext } from 'react';
-import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 
 /** What the expressions in a form can name. */
 export interface FormScope {

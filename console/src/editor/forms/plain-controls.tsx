@@ -1,6 +1,6 @@
 import { useState } from 'react';
+import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
 import { exactNumber, writeJson } from '../../../../src/base/exact-json.ts';
-import { sameValue } from '../../../../src/definition/edit/edit-value.ts';
 import { Input } from '../../ui/field.tsx';
 import { Select } from '../../ui/select.tsx';
 import type { ControlProps } from './form-scope.ts';

@@ -1,6 +1,6 @@
 import { Pencil, Plus } from 'lucide-react';
 import { createContext, useContext, useId } from 'react';
-import type { ConnectionForm } from '../../../../src/api/editor/form-schema.ts';
+import type { ConnectionForm } from '../../../../src/serve/api/editor/form-schema.ts';
 import { useApi } from '../../api/hooks.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Input } from '../../ui/field.tsx';

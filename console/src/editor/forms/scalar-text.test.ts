@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { applyEdits } from '../../../../src/definition/edit/apply-edits.ts';
+import { applyEdits } from '../../../../src/authoring/edit/apply-edits.ts';
 import { readData } from '../draft/draft.ts';
 import { typedValue } from './scalar-text.ts';
 

@@ -1,8 +1,8 @@
 import { ListPlus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
+import { isNested, sameValue } from '../../../../src/authoring/edit/edit-value.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
-import { isNested, sameValue } from '../../../../src/definition/edit/edit-value.ts';
+import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Input, Textarea } from '../../ui/field.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';

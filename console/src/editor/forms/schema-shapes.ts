@@ -1,6 +1,6 @@
-import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
 import { ExactNumber } from '../../../../src/base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 
 export const asMap = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

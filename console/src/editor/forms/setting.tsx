@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, useContext } from 'react';
-import type { Problem } from '../../../../src/definition/problems.ts';
+import type { Problem } from '../../../../src/workflow/definition/problems.ts';
 import { cn } from '../../ui/cn.ts';
 import { useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';

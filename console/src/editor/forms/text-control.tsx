@@ -1,9 +1,9 @@
 import { KeyRound } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { variablesIn } from '../../../../src/api/editor/variables-in.ts';
+import { splitScheme } from '../../../../src/authoring/edit/credentials.ts';
+import { looksRandom, namesSecret } from '../../../../src/authoring/importers/mcp/secret-signs.ts';
 import { messageOf } from '../../../../src/base/errors.ts';
-import { splitScheme } from '../../../../src/definition/edit/credentials.ts';
-import { looksRandom, namesSecret } from '../../../../src/importers/mcp/secret-signs.ts';
+import { variablesIn } from '../../../../src/serve/api/editor/variables-in.ts';
 import { useAction } from '../../api/hooks.ts';
 import { cn } from '../../ui/cn.ts';
 import { FormDialog } from '../../ui/dialog.tsx';

@@ -1,6 +1,6 @@
-import type { FormSchema } from '../../../../src/api/editor/form-schema.ts';
+import { valueAt } from '../../../../src/authoring/edit/paths.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
-import { valueAt } from '../../../../src/definition/edit/paths.ts';
+import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 import { flowAt, stepAt } from '../draft/outline.ts';
 import type { Editor } from '../editor-context.ts';
 import { asMap } from '../forms/schema-shapes.ts';

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo } from 'react';
-import { runScope } from '../../../../src/api/editor/run-scope.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { runScope } from '../../../../src/serve/api/editor/run-scope.ts';
 import { useApi } from '../../api/hooks.ts';
 import { type Flow, type StepOutline, sightAt } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';

@@ -1,0 +1,24 @@
+import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
+import { tokenize } from '../../../workflow/connections/sql/tokens.ts';
+import type { Table } from './schema.ts';
+
+export function quoteName(name: string, dialect: Dialect): string {
+  const mark = dialect === 'mysql' ? '`' : '"';
+  return mark + name.replaceAll(mark, mark + mark) + mark;
+}
+
+export function quoteTable({ schema, name }: Table, dialect: Dialect): string {
+  return (schema ? `${quoteName(schema, dialect)}.` : '') + quoteName(name, dialect);
+}
+
+export const joinedTexts = (texts: string[]): string =>
+  texts.length === 1 ? String(texts[0]) : `concat_ws(' ', ${texts.join(', ')})`;
+
+/** The words and quoted names in a piece of SQL, without their quotes. */
+export function namesIn(sql: string, dialect: Dialect): string[] {
+  return tokenize(sql, dialect).flatMap(({ type, text, start, end }) => {
+    if (type === 'word') return sql.slice(start, end);
+    const mark = text[0] ?? '';
+    return type === 'quoted' && '"`['.includes(mark) ? text.slice(1, -1).replaceAll(mark + mark, mark) : [];
+  });
+}

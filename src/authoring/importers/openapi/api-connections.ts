@@ -1,0 +1,158 @@
+import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/plain-object.ts';
+import { escapeTemplate } from '../../../workflow/expression/template.ts';
+import { listOf, objectOf, textOf, textsOf, unusedName } from './loose.ts';
+import type { Operation } from './operations.ts';
+import type { ReadDocument } from './read-document.ts';
+import { resolved } from './references.ts';
+import { authSettings, type Credential, credentialFor } from './security.ts';
+
+export interface ApiConnection {
+  name: string;
+  address: string;
+  credentials: Credential[];
+  scopes: Set<string>;
+}
+
+/** Stands for an `Authorization` header that a document lists as a parameter, in place of a security scheme. */
+const HEADER_SCHEME = 'authorization';
+
+const words = (text: string): string[] => text.replace(/([a-z\d])([A-Z])/g, '$1 $2').match(/[A-Za-z\d]+/g) ?? [];
+
+/** One connection for each pairing of an address with credentials that the operations use. */
+export class ApiConnections {
+  /** Variables for `.env`, and what each empty one is for. */
+  readonly secrets: Record<string, string> = {};
+  readonly purposes = new Map<string, string>();
+  readonly #id: string;
+  readonly #document: ReadDocument;
+  readonly #baseUrl: URL | undefined;
+  readonly #schemes: Map<string, unknown>;
+  readonly #usualSecurity: unknown;
+  readonly #credentials = new Map<string, Credential>();
+  readonly #connections = new Map<string, ApiConnection>();
+
+  constructor(id: string, document: ReadDocument, baseUrl: string | undefined, operations: Operation[]) {
+    const { root } = document;
+    this.#id = id;
+    this.#document = document;
+    this.#baseUrl = baseUrl ? parseBaseUrl(baseUrl) : undefined;
+    this.#schemes = new Map(
+      Object.entries(objectOf(root.securityDefinitions ?? objectOf(root.components).securitySchemes)),
+    );
+    // Some documents define a scheme and never say where it applies. An empty credential is not sent, so it is safe to offer.
+    const neverApplied = !operations.some(({ written }) => written.security);
+    this.#usualSecurity =
+      root.security ?? (neverApplied ? [...this.#schemes.keys()].map((name) => ({ [name]: [] })) : []);
+  }
+
+  for(operation: Operation, parameters: PlainObject[]): ApiConnection {
+    const choices = listOf(operation.written.security ?? this.#usualSecurity).map((choice) =>
+      Object.entries(objectOf(choice)).filter(([name]) => this.#schemes.has(name)),
+    );
+    const listsHeader = parameters.some(
+      (one) => one.in === 'header' && String(one.name).toLowerCase() === HEADER_SCHEME,
+    );
+    const required = choices.find((choice) => choice.length > 0) ?? (listsHeader ? [[HEADER_SCHEME, []] as const] : []);
+    const schemes = required.map(([name]) => name).sort();
+    const address = this.#addressOf(operation);
+    const key = JSON.stringify([address, schemes]);
+    const connection = this.#connections.get(key) ?? {
+      name: unusedName(
+        words(schemes.join(' ')).join('_').toLowerCase() || 'api',
+        new Set([...this.#connections.values()].map(({ name }) => name)),
+      ),
+      address,
+      credentials: schemes.map((name) => this.#credential(name)),
+      scopes: new Set<string>(),
+    };
+    this.#connections.set(key, connection);
+    for (const [name, scopes] of required) {
+      if (this.#credential(name).oauth) for (const scope of textsOf(scopes)) connection.scopes.add(scope);
+    }
+    return connection;
+  }
+
+  settings(): PlainObject {
+    return Object.fromEntries(
+      [...this.#connections.values()].map(({ name, address, credentials, scopes }) => [
+        name,
+        { http: address, ...authSettings(credentials, [...scopes].sort()) },
+      ]),
+    );
+  }
+
+  #credential(name: string): Credential {
+    const credential =
+      this.#credentials.get(name) ??
+      credentialFor(resolved(this.#document.root, this.#schemes.get(name)), (suffix, purpose) => {
+        const own = this.#schemes.size > 1 ? words(name).join('_').toUpperCase() : '';
+        const wanted = this.#variableName(own.includes(suffix) ? own : `${own}_${suffix}`);
+        // Many APIs answer without the credential that they declare, or behind a proxy that adds it.
+        return this.#variable(unusedName(wanted, this.purposes), '', purpose, " ?? ''");
+      });
+    this.#credentials.set(name, credential);
+    return credential;
+  }
+
+  #variableName(rest: string): string {
+    return words(`${/^\d/.test(this.#id) ? 'API' : ''} ${this.#id} ${rest}`)
+      .join('_')
+      .toUpperCase();
+  }
+
+  #variable(name: string, value: string, purpose: string, fallback = ''): string {
+    this.secrets[name] = value;
+    if (!value) this.purposes.set(name, purpose);
+    return `\${{ env.${name}${fallback} }}`;
+  }
+
+  #addressOf(operation: Operation): string {
+    const stated = statedAddress(this.#document, operation);
+    const isRelative = !/^https?:\/\//i.test(stated);
+    const base = this.#baseUrl;
+    // A document that gives only a path needs that path after a bare host.
+    const given = base && isRelative && base.pathname === '/' && !base.search ? new URL(stated, base) : base;
+    const url = given ?? URL.parse(stated, this.#document.url?.origin.concat(this.#document.url.pathname));
+    if (url?.username || url?.search) return this.#variable(this.#variableName('URL'), url.href, '');
+    if (url && !/%7B|\{/.test(url.href)) return url.href.replace(/\/$/, '');
+    const path = isRelative ? escapeTemplate(stated.replace(/^\.?\/?/, '/').replace(/\/$/, '')) : '';
+    return (
+      this.#variable(
+        this.#variableName('URL'),
+        '',
+        `the API's address, such as ${isRelative ? 'https://api.example' : stated}`,
+      ) + path
+    );
+  }
+}
+
+function parseBaseUrl(text: string): URL {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw new PatchbayError(
+    'invalid_request',
+    'The base URL is not an HTTP address. Write it like https://api.example/v1.',
+  );
+}
+
+/** The address as the document gives it, whole or relative. */
+function statedAddress({ root, url }: ReadDocument, { written, pathItem }: Operation): string {
+  const servers = [written.servers, pathItem.servers, root.servers].map(listOf).find((list) => list.length > 0);
+  if (!servers) {
+    const schemes = textsOf(written.schemes ?? root.schemes);
+    const plain =
+      schemes.length > 0 ? schemes.includes('http') && !schemes.includes('https') : url?.protocol === 'http:';
+    const host = textOf(root.host).replace(/^\w+:\/\/|\/$/g, '');
+    return (host && `${plain ? 'http' : 'https'}://${host}`) + textOf(root.basePath).replace(/^\/?/, '/');
+  }
+  const addresses = servers.map((server) => {
+    const { url: template = server, variables } = objectOf(server);
+    return textOf(template)
+      .replace(/\{([^{}]+)\}/g, (placeholder, name: string) =>
+        textOf(objectOf(objectOf(variables)[name]).default ?? placeholder),
+      )
+      .replace(/^(?:\/\/|(?=[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[:/]|$)))/i, 'https://');
+  });
+  return addresses.find((address) => !/^(?!https?:)\w+:/i.test(address)) || '/';
+}

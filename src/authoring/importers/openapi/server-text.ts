@@ -1,0 +1,41 @@
+import { Document, isScalar, isSeq, type Node, type ScalarTag, visit, type YAMLMap } from 'yaml';
+import { ExactNumber } from '../../../base/exact-json.ts';
+import type { PlainObject } from '../../../base/plain-object.ts';
+
+const LONGEST_INLINE = 120;
+
+const LONG_NUMBER: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  identify: (value) => value instanceof ExactNumber,
+  resolve: (digits) => new ExactNumber(digits),
+  stringify: ({ value }) => String(value),
+};
+
+/** The file as a person would lay it out: short schemas on one line, and a blank line between tools. */
+export function serverText(server: PlainObject): string {
+  const document = new Document(server, { aliasDuplicateObjects: false, customTags: [LONG_NUMBER] });
+  const top = document.contents as YAMLMap<Node, YAMLMap<Node, YAMLMap>>;
+  const tools = top.items.at(-1)?.value?.items ?? [];
+  for (const { key } of [...top.items.slice(-2), ...tools.slice(1)]) key.spaceBefore = true;
+  // Unquoted, this key would merge its value into the map around it.
+  visit(document, {
+    Pair(_, { key }) {
+      if (isScalar(key) && key.value === '<<') key.type = 'QUOTE_DOUBLE';
+    },
+  });
+  for (const tool of tools) {
+    const rules = tool.value?.getIn(['steps', 0, 'http', 'bodyFields', 'variants']);
+    for (const part of [tool.value?.get('input'), rules])
+      visit(part as Node, {
+        Seq(_, list) {
+          list.flow = list.items.every(isScalar);
+        },
+        Map(_, map) {
+          const values = map.items.flatMap(({ value }) => (isSeq(value) ? value.items : [value]));
+          map.flow = values.every(isScalar) && values.join().length <= LONGEST_INLINE;
+        },
+      });
+  }
+  return document.toString({ lineWidth: 0, flowCollectionPadding: true });
+}

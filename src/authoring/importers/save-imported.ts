@@ -1,0 +1,103 @@
+import type { Identity } from '../../access/identity.ts';
+import { noteDeletions, noteReplacement, takeId } from '../../access/reused-ids.ts';
+import { PatchbayError } from '../../base/errors.ts';
+import { limitsSchema } from '../../base/limits.ts';
+import { Secrets } from '../../base/secrets.ts';
+import { SCHEMA_LINE } from '../../runtime/workspace/editor-schema.ts';
+import type { Workspace } from '../../runtime/workspace/workspace.ts';
+import type { Store } from '../../store/store.ts';
+import { loadServer, serverFileName } from '../../workflow/definition/load-server.ts';
+import { invalidDefinition } from '../../workflow/definition/problems.ts';
+import type { Publisher } from '../publish/publisher.ts';
+import type { Imported } from './imported.ts';
+import { keepImportedText, withOwnVariables } from './own-variables.ts';
+import { upstreamsOf } from './upstreams.ts';
+
+/** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
+export interface Destination {
+  workspace: Workspace;
+  publisher?: Publisher;
+  /** Left out for a workspace that has never run. */
+  store?: Store;
+}
+
+/** The variables to write. An empty one is there to be filled in, so it must not blank a value. */
+async function newSecrets(workspace: Workspace, { secrets }: Imported) {
+  const env = await workspace.env();
+  return Object.entries(secrets)
+    .filter(([name, value]) => env[name] === undefined || (value !== '' && value !== env[name]))
+    .map(([name, value]) => ({ name, value, replaces: env[name] !== undefined }));
+}
+
+/** The files and variables that saving an import would replace. */
+export async function replacedBy({ workspace }: Destination, imported: Imported): Promise<string[]> {
+  const [files, secrets] = await Promise.all([workspace.servers(), newSecrets(workspace, imported)]);
+  return [
+    ...imported.servers.filter(({ id }) => files.has(id)).map(({ id }) => serverFileName(id)),
+    ...secrets.filter(({ replaces }) => replaces).map(({ name }) => `${name} in .env`),
+  ];
+}
+
+/** Writes an import's server files and variables. Unless all of it can be written, nothing is. Gives what was saved. */
+export async function saveImported(
+  destination: Destination,
+  given: Imported,
+  { identity, overwrite }: { identity: Identity; overwrite?: boolean },
+): Promise<Imported> {
+  const { workspace, publisher, store } = destination;
+  const imported = await withOwnVariables(destination, given);
+  if (imported.servers.length === 0) {
+    const reasons = imported.skipped.map(({ what, reason }) => `\n  ${what}: ${reason}`).join('');
+    throw new PatchbayError('invalid_request', `There is no server to import.${reasons}`);
+  }
+  const replaced = overwrite ? [] : await replacedBy(destination, imported);
+  if (replaced.length > 0) {
+    const remedy = publisher ? 'Allow it to overwrite' : 'Add --force to overwrite';
+    throw new PatchbayError(
+      'conflict',
+      `This would replace ${replaced.join(', ')}, so nothing was written. ${remedy}, or import under another name.`,
+    );
+  }
+  const files = imported.servers.map(({ id, source }) => ({ id, source: SCHEMA_LINE + source }));
+  for (const { id, source } of files) await assertLoads(workspace, id, source);
+
+  const before = await workspace.servers();
+  const secrets = Object.fromEntries((await newSecrets(workspace, imported)).map(({ name, value }) => [name, value]));
+  const env = { ...(await workspace.env()) };
+  const notes = [...imported.notes];
+  if (store && files.some(({ id }) => !before.has(id))) {
+    // No process may have seen the old file go.
+    await noteDeletions(store, [...before.keys()]);
+    for (const { id } of files) notes.push(...(await takeId(store, id)));
+  }
+  const replacements = [];
+  for (const file of store ? files.filter(({ id }) => before.has(id)) : []) {
+    // A file that is broken says nothing of where its last good version leads.
+    const texts = [before.get(file.id), (await store?.versions.lastGood(file.id))?.source];
+    const known = texts.flatMap((text) => upstreamsOf(text ?? '', env));
+    if (upstreamsOf(file.source, { ...env, ...secrets }).some((one) => !known.includes(one))) replacements.push(file);
+  }
+  const written: string[] = [];
+  try {
+    for (const { id, source } of files) {
+      const expected = overwrite ? undefined : null;
+      await (publisher?.save(id, source, { identity, expected }) ?? workspace.writeServer(id, source, expected));
+      written.push(id);
+    }
+    // Last, because it is the one write that cannot be taken back.
+    if (Object.keys(secrets).length > 0)
+      await (publisher?.setSecrets(secrets, identity) ?? workspace.setSecrets(secrets));
+  } catch (error) {
+    for (const id of written) await workspace.writeServer(id, before.get(id) ?? null);
+    throw error;
+  }
+  if (store) for (const { id, source } of replacements) notes.push(...(await noteReplacement(store, id, source)));
+  if (!publisher) for (const { id, source } of files) keepImportedText(workspace.dir, id, source);
+  return { ...imported, notes };
+}
+
+async function assertLoads({ dir }: Workspace, id: string, source: string): Promise<void> {
+  const surroundings = { workspaceDir: dir, env: {}, limits: limitsSchema.parse({}), secrets: new Secrets() };
+  const { definition, problems } = await loadServer(id, source, surroundings);
+  if (!definition) throw invalidDefinition(problems);
+}

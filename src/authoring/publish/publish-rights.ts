@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from 'node:util';
+import { hasRole, type Identity } from '../../access/identity.ts';
+import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { safeNames } from '../../base/safe-names.ts';
+import type { LiveServer } from '../../catalog/live-server.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { EditorReach } from './editor-reach.ts';
+
+const SECTIONS = ['tools', 'resources', 'prompts'];
+/** An editor may add one of these, which only tightens, but may not change one that is there. */
+const RULES = ['allow', 'toolRules', 'rateLimit', 'sensitive'];
+
+export type Intent = 'save' | 'try' | 'remove';
+
+/**
+ * Asked before a file is saved, run as a draft or removed. A file acts with Patchbay's own secrets, files and network,
+ * so whatever in it reaches those must be as an admin left it.
+ */
+export function assertMayPublish(
+  runtime: Runtime,
+  identity: Identity,
+  intent: Intent,
+  server: LiveServer | undefined,
+): void {
+  if (hasRole(identity, 'admin')) return;
+  if (!hasRole(identity, 'editor'))
+    throw new PatchbayError('forbidden', 'Only an editor or an admin can change a server.');
+  if (!server) return;
+  const reach = new EditorReach(runtime, server);
+  const live = runtime.catalog.servers.get(server.id);
+  const [next, before] = [dataOf(server), dataOf(live)];
+  const [refusal] = changesForAdmins(next, before, reach, intent);
+  if (refusal) throw new PatchbayError('forbidden', `Only an admin can ${refusal}`);
+
+  const switched = live && Boolean(next.disabled) !== Boolean(before.disabled);
+  if (intent !== 'remove' && !switched) return;
+  const [held] = changesForAdmins(next, {}, reach, 'save');
+  if (held === undefined && !RULES.some((key) => next[key])) return;
+  throw new PatchbayError(
+    'forbidden',
+    `Only an admin can remove, disable or enable "${server.id}": it has parts that an editor could not put back.`,
+  );
+}
+
+/** Each ends the sentence "Only an admin can". */
+function* changesForAdmins(next: PlainObject, before: PlainObject, reach: EditorReach, intent: Intent) {
+  const differs = (key: string): boolean => !isDeepStrictEqual(next[key], before[key]);
+  // A draft that only tests a connection has nothing for the file's rules to guard.
+  const servesNothing = intent === 'try' && [...SECTIONS, 'service', 'include'].every((key) => !next[key]);
+  if (!servesNothing) {
+    if (differs('service')) yield 'add, change or remove a "service".';
+    if (next.access === 'public' && differs('access')) yield 'make a server public.';
+    for (const key of RULES) if (before[key] && differs(key)) yield `change a server's "${key}".`;
+  }
+  for (const [name, settings] of entriesOf(next.connections)) {
+    if (!isDeepStrictEqual(settings, mapOf(before.connections)[name]) && !reach.isPlainConnection(settings))
+      yield `add or change the connection "${name}". An editor's connection is "http" to one of "editors.hosts" in patchbay.yaml, with no "env", "auth" or certificate.`;
+  }
+  for (const pattern of listOf(next.include)) {
+    if (!listOf(before.include).includes(pattern) && !reach.mayInclude(pattern))
+      yield `include ${pattern}, since that server is not open to every caller of this one.`;
+  }
+  for (const section of SECTIONS) {
+    const [names, namesBefore] = [publishedNames(next[section]), publishedNames(before[section])];
+    for (const [key, entry] of entriesOf(next[section])) {
+      const keepsName = names.get(key) === namesBefore.get(key);
+      if (keepsName && isSameButForWording(entry, mapOf(before[section])[key])) continue;
+      const reached = reach.beyondEditors(entry, mapOf(next.connections));
+      if (reached) yield `add or change "${key}", because it ${reached}`;
+    }
+  }
+}
+
+/** Rules go by name, and a new entry can push an old one out of its name. */
+function publishedNames(section: unknown): Map<string, string | undefined> {
+  const keys = Object.keys(mapOf(section));
+  const names = safeNames(keys);
+  return new Map(keys.map((key, index) => [key, names[index]]));
+}
+
+/** Not the title, by which a `call` step may find a tool. */
+const isSameButForWording = (entry: unknown, before: unknown): boolean =>
+  isPlainObject(before) && isDeepStrictEqual({ ...mapOf(entry), description: 0 }, { ...before, description: 0 });
+
+const mapOf = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});
+const entriesOf = (value: unknown): [string, unknown][] => Object.entries(mapOf(value));
+const listOf = (value: unknown): string[] => (Array.isArray(value) ? value : []);
+const dataOf = (server: LiveServer | undefined): PlainObject => mapOf(server?.definition?.file.data);

@@ -1,0 +1,154 @@
+import { type ErrorCode, PatchbayError } from '../../base/errors.ts';
+import { suggestName } from '../../base/nearest-name.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { Path } from '../../base/source-place.ts';
+import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
+import type { StepInterceptor } from '../../workflow/engine/run-host.ts';
+import type { StepContext } from '../../workflow/engine/step-context.ts';
+import { valueAt } from '../edit/paths.ts';
+import { asJson, difference, fits } from './compare.ts';
+import { type Reply, toYaml } from './test-file.ts';
+
+export const BLOCK_KINDS = new Set(['switch', 'each', 'parallel', 'transaction']);
+/** Only these run in a test. Every other kind needs a reply, so a new one is offline from the start. */
+export const LOCAL_KINDS = new Set([...BLOCK_KINDS, 'code', 'set', 'progress', 'log', 'notify', 'wait', 'fail']);
+
+/** What a reply may leave out. */
+const EMPTY_OUTPUTS: Record<string, PlainObject> = {
+  http: { status: 200, headers: {}, body: null, items: undefined },
+  sql: { rows: [], changes: 0 },
+  call: { text: '', data: null, content: [] },
+  llm: { text: '', data: null },
+  sample: { text: '', model: '' },
+  ask: { accepted: true, data: null },
+  confirm: { accepted: true, data: null },
+};
+
+/** How long a step with no reply waits to be stopped by a failure beside it. */
+const STOPPED_WITHIN_MS = 2000;
+
+export interface Mismatch {
+  path: Path;
+  message: string;
+  /** A diff or a remedy. */
+  detail: string;
+}
+
+const keyOf = (step: string, items: readonly number[] = []): string => `${step} ${items.join()}`;
+
+/** Stands in for the outside during one call. */
+export class Replayer {
+  /** The first step that did not do what the test says. The call is stopped there. */
+  mismatch: Mismatch | undefined;
+  readonly #replies: Reply[];
+  readonly #unused: Set<Reply>;
+  readonly #byStep = new Map<string, Reply[]>();
+  readonly #tool: ToolDefinition;
+  /** A failure stops the steps running beside it, and which of them had replies by then is chance. */
+  readonly #mayBeCutShort: boolean;
+
+  constructor(replies: Reply[], tool: ToolDefinition, expectsError: boolean) {
+    this.#replies = replies;
+    this.#unused = new Set(replies);
+    this.#tool = tool;
+    for (const reply of replies) {
+      const key = keyOf(reply.step, reply.items);
+      const same = this.#byStep.get(key);
+      if (same) same.push(reply);
+      else this.#byStep.set(key, [reply]);
+    }
+    this.#mayBeCutShort = tool.workflow.steps.some(({ kind, path, continueOnError }, _at, all) => {
+      const concurrent = kind === 'parallel' || Number(this.#setting(path, 'each', 'concurrency')) > 1;
+      const caught = continueOnError || all.some((outer) => outer.continueOnError && path.startsWith(`${outer.path}.`));
+      return concurrent && (expectsError || caught);
+    });
+  }
+
+  /** It never calls `next`, so no cache, retry or checkpoint comes into a test. */
+  readonly intercept: StepInterceptor = async (input, context) => {
+    const { step, items } = context;
+    if (this.mismatch) throw this.#stop(this.mismatch);
+    const own = this.#byStep.get(keyOf(step.id, items))?.find((reply) => this.#unused.has(reply));
+    if (LOCAL_KINDS.has(step.kind) && !own) {
+      if (step.kind === 'wait') return undefined;
+      return step.action.block ? context.runBlock(step.action.block) : step.action.run(input, context);
+    }
+    const request = asJson(input);
+    const reply = own && (own.request === undefined || fits(own.request, request)) ? own : this.#find(step.id, request);
+    if (reply) return this.#answer(reply, context);
+    if (!own && this.#mayBeCutShort) await context.cancellation.sleep(STOPPED_WITHIN_MS);
+    const meant = own ?? [...this.#unused].find((other) => other.step === step.id);
+    throw this.#stop(
+      meant
+        ? {
+            path: this.#pathOf(meant, 'request'),
+            message: `Step "${step.id}" sends a different request.`,
+            detail: difference(meant.request, request),
+          }
+        : {
+            path: ['replies'],
+            message: `Step "${step.id}" has no reply. Add one under "replies", or save the test again.`,
+            detail: toYaml([{ step: step.id, request }]).trimEnd(),
+          },
+    );
+  };
+
+  /** For a call that has ended: a request that it should have sent, and did not. */
+  unsent(): Mismatch | undefined {
+    const [reply] = this.#unused;
+    if (!reply || this.#mayBeCutShort) return undefined;
+    const ids = this.#tool.workflow.steps.map(({ id }) => id);
+    const hint = ids.includes(reply.step) ? '' : `The tool has no such step. ${suggestName(reply.step, ids)} `;
+    return {
+      path: this.#pathOf(reply),
+      message: `Step "${reply.step}" did not send this request.`,
+      detail: `${hint}If that is right, remove it from "replies".`,
+    };
+  }
+
+  /** A request identifies its reply even after the step is renamed or moved. */
+  #find(step: string, request: unknown): Reply | undefined {
+    for (const reply of this.#unused) {
+      if (reply.request === undefined ? reply.step === step && !reply.items : fits(reply.request, request))
+        return reply;
+    }
+    return undefined;
+  }
+
+  #answer(entry: Reply, { step }: StepContext): unknown {
+    this.#unused.delete(entry);
+    const { error, reply } = entry;
+    if (error !== undefined) {
+      const data = typeof error === 'string' ? { code: 'upstream_error', message: error } : error;
+      const thrown = new PatchbayError(data.code as ErrorCode, data.message, { details: data.details });
+      thrown.step = data.step;
+      throw thrown;
+    }
+    const empty = EMPTY_OUTPUTS[step.kind];
+    if (!empty) return reply;
+    const keys = Object.keys(empty);
+    const refuse = (message: string, detail: string) =>
+      this.#stop({ path: this.#pathOf(entry, 'reply'), message, detail });
+    if (!isPlainObject(reply) || Object.keys(reply).some((key) => !keys.includes(key)))
+      throw refuse(`This is not the output of a "${step.kind}" step.`, `Write a map with any of: ${keys.join(', ')}.`);
+    if (step.kind === 'http' && Number(reply.status) >= 300 && this.#setting(step.path, 'http', 'expect') === undefined)
+      throw refuse(
+        `Step "${step.id}" would fail on the status ${reply.status}.`,
+        'Write "error:" in place of "reply:", or add the status to the step\'s "expect".',
+      );
+    return { ...empty, ...reply };
+  }
+
+  #setting(stepPath: string, ...path: Path): unknown {
+    return valueAt(this.#tool.settings, [...stepPath.split('.'), ...path]);
+  }
+
+  #pathOf(reply: Reply, ...rest: Path): Path {
+    return ['replies', this.#replies.indexOf(reply), ...rest];
+  }
+
+  #stop(mismatch: Mismatch): PatchbayError {
+    this.mismatch ??= mismatch;
+    return new PatchbayError('failed', mismatch.message);
+  }
+}

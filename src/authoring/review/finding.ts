@@ -1,0 +1,21 @@
+import type { Path } from '../../base/source-place.ts';
+import type { Composition } from '../../catalog/composition.ts';
+import type { LiveServer } from '../../catalog/live-server.ts';
+
+/** Something that a file may do, but its author should know of. */
+export interface Finding {
+  path: Path;
+  message: string;
+  remedy: string;
+}
+
+/** One version of a server, among the others that it may include from. */
+export interface ServerInPlace {
+  server: LiveServer;
+  composition: Composition;
+}
+
+/** A rule at the top of a file is found once for each tool. */
+export const distinct = (findings: Finding[]): Finding[] => [
+  ...new Map(findings.map((finding) => [`${finding.path} ${finding.message}`, finding])).values(),
+];

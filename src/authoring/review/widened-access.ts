@@ -1,0 +1,102 @@
+import { isAbsolute, relative } from 'node:path';
+import { matchesGlob } from '../../base/glob.ts';
+import type { Path } from '../../base/source-place.ts';
+import type { LiveServer } from '../../catalog/live-server.ts';
+import { valueAt } from '../edit/paths.ts';
+import { distinct, type Finding, type ServerInPlace } from './finding.ts';
+import { admitsAllOf, limitsHold, type PlacedRules, type RuledItem, rulesOn, toolItem } from './placed-rules.ts';
+import { type Widening, weakenedWorkflows } from './weakened-workflows.ts';
+
+export const widens = ([path, what]: Widening): Finding => ({
+  path,
+  message: `Widens access: ${what}.`,
+  remedy: 'Check that this is meant.',
+});
+
+/** What the live version kept callers from, and the next would not. */
+export function widenedAccess(live: ServerInPlace, next: ServerInPlace): Finding[] {
+  if (next.server.settings.disabled) return [];
+  const found = [
+    ...serverChanges(live.server, next.server),
+    ...ruleChanges(live, next),
+    ...weakenedWorkflows(live, next),
+  ];
+  return distinct(found.map(widens));
+}
+
+export function newlyPublic({ access, settings }: LiveServer): Finding[] {
+  return access === 'public' && !settings.disabled ? [widens([['access'], 'this new server is public'])] : [];
+}
+
+function* serverChanges(live: LiveServer, next: LiveServer): Generator<Widening> {
+  if (live.settings.disabled) yield [[], 'the server was disabled, and now serves'];
+  if (live.access !== 'public' && next.access === 'public')
+    yield [['access'], 'the server needed a key, and is now public'];
+
+  const both = (...path: Path): unknown[] => [live, next].map(({ definition }) => valueAt(definition?.file.data, path));
+  const patterns = (key: string, unset: string) =>
+    both('service', key).map((list) => [list ?? unset].flat().map(String)) as [string[], string[]];
+  const outside = (some: string[], others: string[]): string | undefined =>
+    some.find((name) => name && !others.some((pattern) => matchesGlob(pattern, name)));
+  if (live.settings.service && next.settings.service) {
+    const [wasIncluded, isIncluded] = patterns('includeTools', '*');
+    const letIn = outside(isIncluded, wasIncluded) ?? outside(...patterns('excludeTools', ''));
+    if (letIn) yield [['service'], `the service's tools "${letIn}" are no longer kept out`];
+  }
+
+  for (const path of [[], ...(next.definition?.resources ?? []).map((resource) => resource.path)]) {
+    const [wasShared, isShared] = both(...path, 'clientCache', 'shared');
+    if (isShared && !wasShared) yield [[...path, 'clientCache'], 'a cache may now share this between callers'];
+    const [was, is] = both(...path, 'folder');
+    if (typeof was !== 'string' || typeof is !== 'string') continue;
+    const way = relative(was, is);
+    if (/^\.\.($|[\\/])/.test(way) || isAbsolute(way))
+      yield [[...path, 'folder'], `files outside ${was} are now served`];
+  }
+}
+
+function* ruleChanges(live: ServerInPlace, next: ServerInPlace): Generator<Widening> {
+  const whole = [...loosenedRules(rulesOn(live.server), rulesOn(next.server))];
+  for (const [key, what] of whole) yield [[key], `the server ${what}`];
+
+  const items = itemsOf(next, live.server);
+  for (const [id, before] of itemsOf(live, live.server)) {
+    const after = items.get(id);
+    if (!after) continue;
+    const [, ...ownRules] = rulesOn(live.server, before);
+    const rules = rulesOn(next.server, after);
+    for (const [key, what] of loosenedRules(ownRules, rules)) {
+      const place = rules.findLast((placed) => placed[key] && placed.path.length > 0)?.path;
+      yield [[...(place ?? after.path ?? ['toolRules']), key], `"${after.name}" ${what}`];
+    }
+  }
+}
+
+/** A hosted service's tools are known only while it runs, so the patterns of the old rules stand for them. */
+function itemsOf({ server, composition }: ServerInPlace, old: LiveServer): Map<string, RuledItem> {
+  const { index, sources } = composition.of(server);
+  const hosts = [...sources].some(({ settings }) => settings.service);
+  const patterns = hosts ? Object.keys(old.settings.toolRules ?? {}) : [];
+  const { resources = [], prompts = [] } = server.definition ?? {};
+  return new Map<string, RuledItem>([
+    ...patterns.map((name) => [`tools/${name}`, { name, key: name }] as const),
+    ...index.all.map((entry) => [`tools/${entry.listing.name}`, toolItem(server, entry)] as const),
+    ...resources.map((item) => [`resources/${item.settings.uri ?? item.key}`, item] as const),
+    ...prompts.map((item) => [`prompts/${item.name}`, item] as const),
+  ]);
+}
+
+/** Each old rule must still follow from one of the new ones, wherever in the file that stands. */
+function* loosenedRules(
+  before: PlacedRules[],
+  after: PlacedRules[],
+): Generator<[key: 'allow' | 'rateLimit' | 'sensitive', what: string]> {
+  if (before.some(({ allow }) => allow && !after.some((rule) => rule.allow && admitsAllOf(allow, rule.allow))))
+    yield ['allow', 'admits callers whom its "allow" kept out'];
+  const limitsOf = (rules: PlacedRules[]) => rules.flatMap(({ rateLimit }) => rateLimit ?? []);
+  if (!limitsHold(limitsOf(before), limitsOf(after))) yield ['rateLimit', 'takes more calls than its "rateLimit" did'];
+  const maskedBy = (rules: PlacedRules[]) =>
+    rules.flatMap(({ sensitive = [] }) => sensitive.map((field) => field.toLowerCase()));
+  for (const field of maskedBy(before))
+    if (!maskedBy(after).includes(field)) yield ['sensitive', `no longer masks "${field}" in records`];
+}

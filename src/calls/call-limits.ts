@@ -1,0 +1,102 @@
+import { type Release, Slots } from '../access/limits/slots.ts';
+import { PatchbayError } from '../base/errors.ts';
+import { formatDuration } from '../base/quantities.ts';
+import { rulesOfRun } from '../catalog/run-rules.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { storeError } from '../store/store-error.ts';
+import type { AccessRules, RateLimit } from '../workflow/definition/rule-schema.ts';
+import type { RunInterceptor } from './call.ts';
+import type { Run } from './run.ts';
+
+const DEFAULT_PERIOD_MS = 60_000;
+const RETRY_WHEN_BUSY_MS = 1000;
+
+/** One limit as it bears on one run. */
+interface Applied extends RateLimit {
+  key: string;
+  /** What is limited, for the message. */
+  subject: string;
+}
+
+/** Holds each run to the `rateLimit` of patchbay.yaml, of its server and of its tool. */
+export class CallLimits {
+  readonly #runtime: Runtime;
+  readonly #slots: Slots;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#slots = new Slots(runtime.store);
+    runtime.onClose(() => this.#slots.close());
+  }
+
+  readonly intercept: RunInterceptor = (run, next) => {
+    if (run.resumed > 0) return next();
+    const rules = rulesOfRun(run.server, run.tool);
+    if (rules.length === 0 && !this.#runtime.settings.rateLimit) return next();
+    const limits = this.#limitsOn(run, rules);
+    return limits.length === 0 ? next() : this.#within(limits, next);
+  };
+
+  /** A `call` step counts against the tool that it calls, but not again against a limit that its caller is inside. */
+  #limitsOn(run: Run, [ofServer, ...ofTool]: readonly AccessRules[]): Applied[] {
+    const above: Run[] = [];
+    for (let parent = run.call.parent?.run; parent; parent = parent.call.parent?.run) above.push(parent);
+    const inServer = above.filter(({ serverId }) => serverId === run.serverId);
+    const applied = (subject: string, rules: (AccessRules | undefined)[], enclosing: Run[]): Applied[] =>
+      (enclosing.length > 0 ? [] : rules)
+        .flatMap((rule) => rule?.rateLimit ?? [])
+        .map((limit, index) => ({
+          ...limit,
+          subject,
+          key: `${subject}#${index} ${limit.shared ? '' : run.caller.id}`,
+        }));
+    const inTool = inServer.filter(({ tool }) => tool === run.tool);
+    return [
+      ...applied(`${run.serverId}/${run.tool}`, ofTool, inTool),
+      ...applied(`the server "${run.serverId}"`, [ofServer], inServer),
+      ...applied('Patchbay', [{ rateLimit: this.#runtime.settings.rateLimit }], above),
+    ];
+  }
+
+  async #within(limits: Applied[], next: () => Promise<unknown>): Promise<unknown> {
+    const releases: Release[] = [];
+    try {
+      await this.#admit(limits, releases).catch((error) => {
+        throw error instanceof PatchbayError ? error : storeError(error, 'count this call');
+      });
+      return await next();
+    } finally {
+      for (const release of releases) await release();
+    }
+  }
+
+  /** A refused call uses up nothing, so one caller's retries cannot drain a limit that all share. */
+  async #admit(limits: Applied[], releases: Release[]): Promise<void> {
+    for (const limit of limits) {
+      if (!limit.concurrent) continue;
+      const release = await this.#slots.take(limit.key, limit.concurrent);
+      if (!release) throw refusal(limit, `${limit.concurrent} at once`, RETRY_WHEN_BUSY_MS);
+      releases.push(release);
+    }
+    const refunds: Release[] = [];
+    for (const limit of limits) {
+      if (!limit.calls) continue;
+      const counters = await this.#runtime.access.counters();
+      const quota = { count: limit.calls, periodMs: limit.per ?? DEFAULT_PERIOD_MS };
+      const waitMs = await counters.take(limit.key, quota);
+      if (waitMs !== undefined) {
+        for (const refund of refunds) await refund();
+        throw refusal(limit, `${quota.count} in ${formatDuration(quota.periodMs)}`, waitMs);
+      }
+      refunds.push(() => counters.giveBack(limit.key, quota));
+    }
+  }
+}
+
+function refusal({ subject, shared }: Applied, amount: string, retryAfterMs: number): PatchbayError {
+  const cause = `Calls to ${subject} are limited to ${amount} for ${shared ? 'all callers together' : 'each caller'}.`;
+  return new PatchbayError('rate_limited', `${cause} Try again in ${Math.ceil(retryAfterMs / 1000)}s.`, {
+    retry: 'unsent',
+    retryAfterMs,
+  });
+}

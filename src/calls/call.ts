@@ -1,0 +1,77 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Identity } from '../access/identity.ts';
+import type { Allowance } from '../base/byte-budget.ts';
+import type { Cancellation } from '../base/cancellation.ts';
+import type { PatchbayError } from '../base/errors.ts';
+import type { PlainObject } from '../base/plain-object.ts';
+import type { Composition } from '../catalog/composition.ts';
+import type { ClientInfo, RunStatus } from '../store/run-record.ts';
+import type { Capabilities, ClientRequest, LogEntry } from '../workflow/engine/client-requests.ts';
+import type { Progress, StepInterceptor } from '../workflow/engine/run-host.ts';
+import type { StepContext } from '../workflow/engine/step-context.ts';
+import type { Pending } from './durable/types.ts';
+import type { Run } from './run.ts';
+
+/** The way back to the client while a call runs. */
+export interface Peer {
+  progress?(progress: Progress & { progress: number }): void;
+  log?(entry: LogEntry): void;
+  /** What it can be asked. A question that it cannot take waits in the approvals inbox. */
+  capabilities?: Capabilities;
+  /** Asks it during the call. Without this, the call ends with a round of questions in its outcome. */
+  ask?(request: ClientRequest, signal: AbortSignal): Promise<unknown>;
+  /** Answers that came with the first request, by key, which only a handler in code may take. */
+  answers?: PlainObject;
+  /** Whether an MCP client can follow a task. */
+  tasks?: boolean;
+  /** It gives up on a silent call, so a long one is kept alive with progress. */
+  timesOut?: boolean;
+  /** How long it can be kept waiting for a task before it is told how to fetch the result instead. */
+  patienceMs?: number;
+}
+
+/** What a way in hands to the catalogue. */
+export interface Call {
+  args: PlainObject;
+  identity: Identity;
+  client: ClientInfo;
+  /** The client's whole JSON-RPC request. A way in that has none leaves it out, and the one a client would send is made. */
+  request?: unknown;
+  /** The request as it arrived, which saves serialising it again for the record. */
+  requestJson?: string;
+  /** Of the HTTP request that carried it. They are never recorded. */
+  headers?: IncomingHttpHeaders;
+  /** What the request holds of the budget for bytes, which its way in releases. Without it, the run opens its own. */
+  allowance?: Allowance;
+  cancellation?: Cancellation;
+  peer?: Peer;
+  conversation?: string;
+  /** The server that was called, when it only includes the tool. */
+  calledOn?: string;
+  /** The `call` step that made this call. */
+  parent?: { run: Run; context: StepContext };
+  /** The text of the unsaved file, for a debug run. */
+  draft?: string;
+  /** Where the `call` steps of a debug run find tools: the draft's stand in for the live version's. */
+  composition?: Composition;
+  /** It goes on with a run that began earlier. */
+  resumed?: { id: string; startedAt: number; count: number };
+  /** The result is not for a model, so `limits.result` does not apply. */
+  whole?: boolean;
+  interceptors?: readonly StepInterceptor[];
+}
+
+/** How a call ended. Its record is committed by the time that anyone has this. */
+export interface Outcome<Result> {
+  runId: string;
+  status: RunStatus;
+  result: Result;
+  /** The result as JSON, where making the record has given that already. */
+  resultJson?: string;
+  error: PatchbayError | undefined;
+  /** The run has not ended, and `result` says so. */
+  pending?: Pending;
+}
+
+/** Wraps each run once its arguments are checked: for rate limits, tracing and the like. It may throw to refuse. */
+export type RunInterceptor = (run: Run, next: () => Promise<unknown>) => Promise<unknown>;

@@ -1,0 +1,129 @@
+import { setImmediate } from 'node:timers/promises';
+import { PatchbayError } from '../../base/errors.ts';
+import type { PlainObject } from '../../base/plain-object.ts';
+import { storeError } from '../../store/store-error.ts';
+import type { Write } from '../../workflow/engine/writes.ts';
+import type { KeptStep } from '../step-recorder.ts';
+import type { Hidden } from './hidden-values.ts';
+import type { Ledger } from './ledger.ts';
+import type { Ending } from './tables.ts';
+
+const ROWS_PER_STATEMENT = 200;
+
+/** What is known of one pass of one step. */
+export interface Checkpoint {
+  startedAt?: number;
+  /** What its expressions gave, where giving something else later would change the course of the run. */
+  input?: unknown;
+  /** The key of the question that it asked. */
+  question?: string;
+  /** The run that it called. */
+  child?: { id: string; startedAt: number; server: string; version: number | null; tool: string };
+  /** The step's id, from just before it begins a write until its outcome is known. */
+  writing?: string;
+  /** What it changed outside. A block or a call has none of its own: the steps inside it have theirs. */
+  writes?: Write[];
+  hidden?: Hidden;
+  end?: {
+    output?: unknown;
+    error?: Ending['error'];
+    wrote: boolean;
+    /** The outputs of the steps inside it, which later steps can see. */
+    inner?: PlainObject;
+    record: KeptStep;
+  };
+}
+
+export const takenOver = (): PatchbayError =>
+  new PatchbayError('interrupted', 'Another process has taken over this run.');
+
+/** One run's checkpoints. They stay in memory until the run is stored, and are written in order from then on. */
+export class Checkpoints {
+  readonly #ledger: Ledger;
+  readonly #run: string;
+  readonly #earlier: Map<string, Checkpoint>;
+  readonly #onLost: () => void;
+  #unwritten = new Map<string, Checkpoint>();
+  #next: Promise<void> | undefined;
+  #previous: Promise<unknown> = Promise.resolve();
+  #writing = false;
+
+  static async load(ledger: Ledger, run: string): Promise<Map<string, Checkpoint>> {
+    const rows = await ledger.db.selectFrom('checkpoints').select(['name', 'value']).where('run', '=', run).execute();
+    const opened = rows.map(async ({ name, value }) => [name, await ledger.sealer.open<Checkpoint>(value)] as const);
+    return new Map(await Promise.all(opened));
+  }
+
+  constructor(ledger: Ledger, run: string, earlier: Map<string, Checkpoint>, onLost: () => void) {
+    this.#ledger = ledger;
+    this.#run = run;
+    this.#earlier = earlier;
+    this.#onLost = onLost;
+  }
+
+  /** What an earlier process left. It is given once, so that a block that is retried really runs again. */
+  recall(name: string): Checkpoint | undefined {
+    const checkpoint = this.#earlier.get(name);
+    this.#earlier.delete(name);
+    return checkpoint;
+  }
+
+  keep(name: string, checkpoint: Checkpoint): void {
+    this.#unwritten.set(name, checkpoint);
+    // What fails now is tried again by the next flush, and one is awaited before any write or question.
+    this.flush().catch(() => {});
+  }
+
+  /** Called once the run has its row. */
+  startWriting(): void {
+    this.#writing = true;
+  }
+
+  async stopWriting(): Promise<void> {
+    this.#writing = false;
+    await this.#previous;
+  }
+
+  /** Resolves once everything kept so far is committed, with this process still the owner. */
+  flush(): Promise<void> {
+    if (!this.#writing) return Promise.resolve();
+    if (!this.#next) {
+      this.#next = this.#previous.then(() => setImmediate()).then(() => this.#commit());
+      this.#previous = this.#next.catch(() => {});
+    }
+    return this.#next;
+  }
+
+  async #commit(): Promise<void> {
+    const { db, sealer, me } = this.#ledger;
+    const batch = this.#unwritten;
+    this.#unwritten = new Map();
+    this.#next = undefined;
+    try {
+      const rows = await Promise.all(
+        [...batch].map(async ([name, checkpoint]) => ({ run: this.#run, name, value: await sealer.seal(checkpoint) })),
+      );
+      const owned = await db.transaction().execute(async (transaction) => {
+        // The update locks the row, so a takeover either sees these checkpoints or makes this fail.
+        const lock = transaction.updateTable('durable_runs').set({ owner: me }).where('id', '=', this.#run);
+        if (!(await lock.where('owner', '=', me).executeTakeFirstOrThrow()).numUpdatedRows) return false;
+        for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
+          await transaction
+            .insertInto('checkpoints')
+            .values(rows.slice(start, start + ROWS_PER_STATEMENT))
+            .onConflict((conflict) =>
+              conflict.columns(['run', 'name']).doUpdateSet(({ ref }) => ({ value: ref('excluded.value') })),
+            )
+            .execute();
+        }
+        return true;
+      });
+      if (owned) return;
+    } catch (error) {
+      this.#unwritten = new Map([...batch, ...this.#unwritten]);
+      throw storeError(error, "save the run's progress");
+    }
+    this.#onLost();
+    throw takenOver();
+  }
+}

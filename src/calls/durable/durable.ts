@@ -1,0 +1,92 @@
+import { CREDENTIALS_CHANGED } from '../../access/credential-cache.ts';
+import type { Identity } from '../../access/identity.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { RunStatus } from '../../store/run-record.ts';
+import type { Call } from '../call.ts';
+import type { ToolOutcome } from '../tool-calls.ts';
+import type { DurableRuns } from './durable-runs.ts';
+import { withDurableRuns } from './tables.ts';
+import type { TaskQueue } from './types.ts';
+
+const SWEEP_MS = 1000;
+/** A key's expiry is not announced, and an announcement can be lost. */
+const CHECK_CALLERS_MS = 30_000;
+
+/** The way to runs that wait or outlive a request. A workspace that has none loads no more than this file. */
+export class Durable {
+  /** Where tasks run. Without one, each process that stays up runs those that it finds. */
+  queue: TaskQueue | undefined;
+  /** False once this process is on its way out. */
+  takesOver = true;
+  readonly #runtime: Runtime;
+  #loaded: Promise<DurableRuns> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #sweep: Promise<void> | undefined;
+  #callersCheckedAt = 0;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  load(): Promise<DurableRuns> {
+    this.#loaded ??= import('./durable-runs.ts').then(({ DurableRuns }) => new DurableRuns(this.#runtime));
+    return this.#loaded;
+  }
+
+  /** Gives a round's answers, by key, and follows the run to its end or its next round. */
+  async resume(state: string, answers: Record<string, unknown>, call: Omit<Call, 'args'>): Promise<ToolOutcome> {
+    return (await (await this.load()).resume(state, answers, call)) as ToolOutcome;
+  }
+
+  /** Stops any unfinished run, in whichever process. Gives the status of its record afterwards. */
+  async cancel(runId: string, identity: Identity): Promise<RunStatus> {
+    const { cancelRun } = await import('./cancel-run.ts');
+    return cancelRun(await this.load(), runId, identity);
+  }
+
+  /** For a queue's worker. Resolves when the task has ended or been put aside, or at once if another process has it. */
+  async work(runId: string): Promise<void> {
+    await (await this.load()).work(runId);
+  }
+
+  /** From now on, takes over from dead processes, ends the runs of ended credentials, expires questions and removes old results. */
+  keepUp(): void {
+    this.#runtime.store.bus.subscribe(CREDENTIALS_CHANGED, () => {
+      this.#callersCheckedAt = 0;
+    });
+    this.#sweepIn(0);
+  }
+
+  #sweepIn(delayMs: number): void {
+    this.#timer = setTimeout(async () => {
+      this.#sweep = this.#lookForWork().catch((error) =>
+        this.#runtime.log.debug(`Waiting runs could not be checked: ${messageOf(error)}`),
+      );
+      await this.#sweep;
+      if (this.takesOver) this.#sweepIn(SWEEP_MS);
+    }, delayMs).unref();
+  }
+
+  /** Leaves tasks and waiting runs for another process, while other calls go on to their ends. */
+  async handOver(): Promise<void> {
+    this.takesOver = false;
+    clearTimeout(this.#timer);
+    await this.#sweep;
+    await (await this.#loaded)?.handOver();
+  }
+
+  async close(): Promise<void> {
+    await this.handOver();
+    await (await this.#loaded)?.close();
+  }
+
+  async #lookForWork(): Promise<void> {
+    const runs = withDurableRuns(this.#runtime.store.db).selectFrom('durable_runs').select('id').limit(1);
+    if (Date.now() - this.#callersCheckedAt >= CHECK_CALLERS_MS) {
+      this.#callersCheckedAt = Date.now();
+      if (await runs.where('status', '=', 'running').executeTakeFirst()) await (await this.load()).orphans.end();
+    }
+    if (await runs.where('due_at', '<=', Date.now()).executeTakeFirst()) await (await this.load()).sweep();
+  }
+}

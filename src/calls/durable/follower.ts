@@ -1,0 +1,180 @@
+import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { storeError } from '../../store/store-error.ts';
+import { isForm, type LogEntry, lacking } from '../../workflow/engine/client-requests.ts';
+import type { Progress } from '../../workflow/engine/run-host.ts';
+import { errorResult } from '../../workflow/tools/tool-result.ts';
+import type { Call, Outcome } from '../call.ts';
+import type { DurableRuns } from './durable-runs.ts';
+import { errorFrom } from './journal.ts';
+import type { Standing } from './ledger.ts';
+import { howToFetch, pendingResult } from './pending.ts';
+import { type OpenQuestion, toQuestion } from './questions.ts';
+import type { Pending } from './types.ts';
+
+const POLL_MS = 1000;
+const KEEP_ALIVE_MS = 5000;
+/** A client that keeps giving unfit answers is not asked for ever: the question stays in the inbox. */
+const MOST_TRIES = 5;
+
+export interface Talk {
+  progress?: Progress & { progress: number };
+  entry?: LogEntry;
+}
+
+/** One request's view of a durable run, which any process may have: it lasts until there is something to reply with. */
+export class Follower {
+  readonly #runs: DurableRuns;
+  readonly #id: string;
+  readonly #call: Omit<Call, 'args'>;
+  readonly #prompts = new Map<string, AbortController>();
+  readonly #tries = new Map<string, number>();
+  readonly #onlyLooking: boolean;
+  /** When the client's own timeout began. */
+  #waitingSince: number;
+  #changed = false;
+  #wakeUp = (): void => {};
+  #progress = -1;
+  #progressAt = 0;
+  #storedProgress: string | null = null;
+
+  /** A caller that is only looking runs out of patience with any run, and not only with a task. */
+  constructor(runs: DurableRuns, id: string, call: Omit<Call, 'args'>, onlyLooking = false) {
+    this.#onlyLooking = onlyLooking;
+    this.#runs = runs;
+    this.#id = id;
+    this.#call = call;
+    const run = runs.held.get(id)?.run;
+    this.#waitingSince = run && call.request && run.call.request === call.request ? run.startedAt : Date.now();
+  }
+
+  /** `first` runs once nothing that it sets off can be missed. Only what it throws is thrown. */
+  async outcome(first?: () => Promise<void>): Promise<Outcome<unknown>> {
+    const { ledger, talk, followers } = this.#runs;
+    const id = this.#id;
+    followers.add(this);
+    ledger.changes.on(id, this.nudge);
+    talk.on(id, this.#hear);
+    const stopListening = this.#call.cancellation?.onCancel(({ message }) => {
+      this.#runs.stop(id, message).catch(() => {});
+    });
+    try {
+      await first?.();
+      return await this.#follow().catch((thrown) => {
+        const cause = storeError(thrown, 'follow the run').message;
+        const error = new PatchbayError('store_unavailable', `${cause} ${howToFetch(this.#runs.handleOf(id))}`);
+        return { runId: id, status: 'error', result: errorResult(error, id), error };
+      });
+    } finally {
+      stopListening?.();
+      talk.off(id, this.#hear);
+      ledger.changes.off(id, this.nudge);
+      for (const prompt of this.#prompts.values()) prompt.abort();
+      followers.delete(this);
+    }
+  }
+
+  readonly nudge = (): void => {
+    this.#changed = true;
+    this.#wakeUp();
+  };
+
+  async #follow(): Promise<Outcome<unknown>> {
+    const { ledger } = this.#runs;
+    for (;;) {
+      this.#changed = false;
+      const standing = await ledger.get(this.#id);
+      if (!standing) throw new Error('the run is gone');
+      const { id: runId, status } = standing;
+      if (standing.task && this.#call.peer?.tasks) return this.#pending(standing, [], { task: true });
+      if (status !== 'running') {
+        const { result, error } = await ledger.ending(runId);
+        return { runId, status, result, error: error && errorFrom(error) };
+      }
+      const outcome = await this.#whileUnfinished(standing);
+      if (outcome) return outcome;
+      await this.#runs.attend(standing);
+      if (this.#changed) continue;
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.#wakeUp = resolve;
+        timer = setTimeout(resolve, POLL_MS);
+      });
+      clearTimeout(timer);
+    }
+  }
+
+  async #whileUnfinished(standing: Standing): Promise<Outcome<unknown> | undefined> {
+    const { peer, cancellation } = this.#call;
+    const { questions, runtime, closing } = this.#runs;
+    const stopping = standing.stop || cancellation?.reason;
+    const open = stopping ? [] : await questions.open(this.#id);
+    const mine = open.filter(
+      ({ key, request }) =>
+        !lacking(request, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
+    );
+    if (mine.length > 0 && !peer?.ask) return this.#pending(standing, open, { round: this.#round(standing, mine) });
+    // A client that gives up on a look loses nothing, so its person may take their time over a question.
+    if (mine.length > 0 && this.#onlyLooking) this.#waitingSince = Date.now();
+    const patienceMs = (standing.task || this.#onlyLooking) && peer?.patienceMs;
+    const impatient = patienceMs && Date.now() - this.#waitingSince >= patienceMs;
+    const leaving = closing || (!runtime.durable.takesOver && standing.owner === null);
+    if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(standing, open);
+
+    const stillOpen = new Set(mine.map(({ key }) => key));
+    for (const [key, prompt] of this.#prompts) if (!stillOpen.has(key)) prompt.abort();
+    for (const question of mine) if (!this.#prompts.has(question.key)) void this.#prompt(question);
+    if (standing.progress !== this.#storedProgress && standing.progress && !this.#runs.held.has(this.#id))
+      this.#hear({ progress: JSON.parse(standing.progress) });
+    this.#storedProgress = standing.progress;
+    // Some clients restart their timeout when told of progress.
+    if (peer?.timesOut && (standing.task || mine.length > 0) && Date.now() - this.#progressAt >= KEEP_ALIVE_MS) {
+      const going = `Still running. ${howToFetch(this.#runs.handleOf(this.#id))}`;
+      this.#hear({ progress: { progress: 0, message: mine.length > 0 ? 'Waiting for an answer.' : going } });
+    }
+    return undefined;
+  }
+
+  async #prompt({ key, request }: OpenQuestion): Promise<void> {
+    const { peer, identity } = this.#call;
+    const { questions, ledger } = this.#runs;
+    const prompt = new AbortController();
+    this.#prompts.set(key, prompt);
+    this.#tries.set(key, (this.#tries.get(key) ?? 0) + 1);
+    try {
+      await questions.answerAll(this.#id, { [key]: await peer?.ask?.(request, prompt.signal) }, [key], identity);
+    } catch (error) {
+      this.#tries.set(key, MOST_TRIES);
+      // A question that this client cannot show can still be answered in the inbox.
+      if (!prompt.signal.aborted && !isForm(request)) {
+        const failed = questions.reply(this.#id, key, { failure: messageOf(error) }, identity);
+        await failed.then(() => ledger.wake(this.#id)).catch(() => {});
+      }
+    }
+    this.#prompts.delete(key);
+    this.nudge();
+  }
+
+  readonly #hear = ({ progress, entry }: Talk): void => {
+    if (entry) this.#call.peer?.log?.(entry);
+    if (!progress) return;
+    this.#progress = progress.progress > this.#progress ? progress.progress : this.#progress + 0.001;
+    this.#progressAt = Date.now();
+    this.#call.peer?.progress?.({ ...progress, progress: this.#progress });
+  };
+
+  #round({ id, round }: Standing, open: OpenQuestion[]): Pending['round'] {
+    const until = open.reduce((last, { expiresAt }) => Math.max(last, expiresAt), 0);
+    return {
+      state: this.#runs.runtime.signer.sign('round', { id, round, until }),
+      requests: Object.fromEntries(open.map(({ key, request }) => [key, request])),
+      questions: open.filter(({ request }) => isForm(request)).map((asked) => toQuestion(asked, asked.request)),
+    };
+  }
+
+  async #pending({ id }: Standing, open: OpenQuestion[], more?: Partial<Pending>): Promise<Outcome<unknown>> {
+    const handle = this.#runs.handleOf(id);
+    const result = pendingResult(this.#runs.runtime, id, handle, open, await this.#runs.ledger.origin(id));
+    const status = open.length > 0 ? 'waiting' : 'running';
+    return { runId: id, status, result, error: undefined, pending: { handle, ...more } };
+  }
+}

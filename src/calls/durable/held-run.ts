@@ -1,0 +1,272 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, PatchbayError, toPatchbayError } from '../../base/errors.ts';
+import { storeError } from '../../store/store-error.ts';
+import {
+  type AskOptions,
+  type ClientRequest,
+  isForm,
+  lacking,
+  missingCapability,
+} from '../../workflow/engine/client-requests.ts';
+import type { Progress } from '../../workflow/engine/run-host.ts';
+import type { StepContext } from '../../workflow/engine/step-context.ts';
+import type { Outcome } from '../call.ts';
+import type { Run } from '../run.ts';
+import { Asking } from './asking.ts';
+import { type Checkpoint, Checkpoints, takenOver } from './checkpoints.ts';
+import type { DurableRuns } from './durable-runs.ts';
+import { endRecords } from './end-records.ts';
+import { Follower } from './follower.ts';
+import { HiddenValues } from './hidden-values.ts';
+import { Journal } from './journal.ts';
+import { checkResult } from './questions.ts';
+import { identityToGoOn, stoppedFor } from './rights.ts';
+import type { Origin } from './tables.ts';
+import { writesIn } from './writes-made.ts';
+
+const TICK_MS = 1000;
+/** A run that only waits is kept in memory this long, since most answers come soon. */
+const PARKED_AFTER_MS = 30_000;
+/** How long a write in flight may take to end before the run is put aside regardless. */
+const WRITE_GRACE_MS = 10_000;
+
+/** What an earlier process left of a run. */
+export interface Earlier {
+  checkpoints: Map<string, Checkpoint>;
+  expiries: Map<string, number>;
+}
+
+/** A run that may wait or outlive its request, for as long as this process has it. */
+export class HeldRun {
+  readonly runs: DurableRuns;
+  readonly run: Run;
+  /** Resolves once this process has let go of it. */
+  readonly released: Promise<void>;
+  /** It has its row. Until then it is an ordinary call, and leaves nothing behind. */
+  stored: boolean;
+  readonly #origin: Origin;
+  readonly #checkpoints: Checkpoints;
+  readonly #journal: Journal;
+  readonly #asking: Asking;
+  readonly #resumable: boolean;
+  readonly #early: Map<string, unknown>;
+  #created: Promise<void> | undefined;
+  #syncing: Promise<void> = Promise.resolve();
+  #syncQueued = false;
+  /** Its caller has been, or can be, told how to find it again. */
+  #followed = false;
+  #timer: NodeJS.Timeout | undefined;
+  #progress: Progress | undefined;
+  #idleSince = Date.now();
+  /** For a run put aside with nothing to do: when it has, and how many answers it waits for. */
+  #dueAt = 0;
+  #waitingFor = 0;
+
+  constructor(runs: DurableRuns, run: Run, origin: Origin, resumable: boolean, earlier?: Earlier) {
+    const { attended } = run;
+    if (!attended) throw new PatchbayError('invalid_request', `${run.tool} has no way back to its client.`);
+    this.runs = runs;
+    this.run = run;
+    this.stored = !!earlier;
+    this.#origin = origin;
+    this.#early = new Map(Object.entries(run.peer?.answers ?? {}));
+    this.#resumable = resumable;
+    const lost = (): void => this.#unwind(takenOver());
+    this.#checkpoints = new Checkpoints(runs.ledger, run.id, earlier?.checkpoints ?? new Map(), lost);
+    this.#journal = new Journal(this.#checkpoints, new HiddenValues(this.#checkpoints, run, runs.runtime.secrets));
+    // Known from the start, since the run may fail before it has passed their steps again.
+    if (earlier) run.writes = writesIn(earlier.checkpoints);
+    this.#asking = new Asking(this, earlier?.expiries ?? new Map());
+    run.held = this;
+    runs.held.set(run.id, this);
+    if (resumable) this.#journal.cover(run);
+    if (earlier) this.#watch();
+    if (earlier) this.#talkToFollowers();
+    this.released = attended.outcome.then((outcome) => this.#release(outcome));
+  }
+
+  async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
+    const missing = lacking(request, this.#origin.capabilities);
+    if (missing && !(isForm(request) && this.#origin.isTool))
+      throw missingCapability(Object.keys(missing).join(), missing);
+    for (let outer: StepContext | undefined = context; outer; outer = (outer.host as Run).call.parent?.context) {
+      if (!outer.insideUnit) continue;
+      const message = 'A question cannot be asked inside a transaction. Move the step before or after the transaction.';
+      throw new PatchbayError('invalid_definition', message);
+    }
+    // A client may send a handler's input with its first request. An approval must follow its question.
+    const { key } = options;
+    const early = context.step.kind === 'handler' && key !== undefined ? this.#early.get(key) : undefined;
+    if (early) {
+      this.#early.delete(key ?? '');
+      const { result, faults } = await checkResult(request, early);
+      if (!faults) return result;
+    }
+    this.#idleSince = Date.now();
+    return this.#asking.ask(request, context, options);
+  }
+
+  async becomeTask(): Promise<void> {
+    const { run, runs } = this;
+    if (run.facts?.task || !this.#origin.isTool) return;
+    run.facts = { ...run.facts, task: true };
+    await this.store();
+    await runs.ledger.change(run.id, { task: 1 });
+    await run.storeAsRunning();
+    this.detach();
+    await runs.ledger.announce(run.id);
+    const { queue, takesOver } = runs.runtime.durable;
+    if (this.#resumable && (queue || !takesOver)) await this.#putAside();
+    run.cancellation.throwIfCancelled();
+  }
+
+  /** Resolves once the run has its row, and all of its checkpoints so far are committed. */
+  async store(): Promise<void> {
+    const { run, runs } = this;
+    if (!this.stored) {
+      this.#created ??= runs.ledger.create(run.id, run.startedAt, this.#origin, this.#resumable).then(
+        () => this.#watch(),
+        (error) => Promise.reject(storeError(error, 'store the run')),
+      );
+      await this.#created;
+    }
+    await this.#checkpoints.flush();
+  }
+
+  /** A call fails while the store is away, but a stored run waits for it to come back. */
+  async patiently(work: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        const waits = this.#followed && !this.runs.closing && !this.#journal.parked;
+        if (!waits || toPatchbayError(error).code !== 'store_unavailable') throw error;
+        await sleep(TICK_MS);
+      }
+    }
+  }
+
+  /** From here on the caller follows the run through the store, as a caller in any other process would. */
+  detach(): void {
+    const { run, runs } = this;
+    if (run.resumed === 0) run.attended?.detach((call) => new Follower(runs, run.id, call).outcome());
+    this.#talkToFollowers();
+  }
+
+  #talkToFollowers(): void {
+    const { run, runs } = this;
+    this.#followed = true;
+    run.peer = {
+      capabilities: this.#origin.capabilities,
+      log: (entry) => runs.talk.emit(run.id, { entry }),
+      progress: (progress) => {
+        this.#progress = progress;
+        runs.talk.emit(run.id, { progress });
+      },
+    };
+  }
+
+  /** Lets another process go on with it, if one can. */
+  async handOver(): Promise<void> {
+    if (!this.#resumable || !this.stored) return;
+    await this.#putAside();
+    await this.released;
+  }
+
+  async #putAside(): Promise<void> {
+    const journal = this.#journal;
+    journal.pausing = true;
+    const deadline = Date.now() + WRITE_GRACE_MS;
+    while (journal.writing.size > 0 && Date.now() < deadline) await sleep(20);
+    await this.#asking.stored;
+    if (this.run.ended || this.run.cancellation.reason) return;
+    for (const run of journal.runs) run.storeAsRunning().catch(() => {});
+    this.#unwind(new PatchbayError('interrupted', 'The run was put aside, to go on later.'));
+  }
+
+  #unwind(reason: PatchbayError): void {
+    this.#journal.parked = true;
+    this.run.cancellation.cancel(reason);
+  }
+
+  #watch(): void {
+    this.stored = true;
+    this.#checkpoints.startWriting();
+    this.runs.ledger.changes.on(this.run.id, this.#sync);
+    this.#timer = setInterval(this.#sync, TICK_MS).unref();
+  }
+
+  /** A round that fails, while the store is down, is made good by the next tick. */
+  readonly #sync = (): void => {
+    if (this.#syncQueued) return;
+    this.#syncQueued = true;
+    this.#syncing = this.#syncing.then(() => this.#catchUp()).catch(() => {});
+  };
+
+  async #catchUp(): Promise<void> {
+    const { run, runs } = this;
+    this.#syncQueued = false;
+    if (run.ended) return;
+    const standing = await runs.ledger.get(run.id);
+    if (standing?.owner !== runs.ledger.me) return this.#unwind(takenOver());
+    if (standing.stop) return run.cancellation.cancel(stoppedFor(standing.stop));
+    if (this.#progress) {
+      const progress = runs.runtime.secrets.maskJson(JSON.stringify(this.#progress));
+      this.#progress = undefined;
+      await runs.ledger.change(run.id, { progress });
+    }
+    await this.#asking.deliver(async () => {
+      this.#idleSince = Date.now();
+      const identity = await identityToGoOn(runs.runtime, this.#origin);
+      if (identity instanceof PatchbayError) run.cancellation.cancel(identity);
+    });
+    if (this.#journal.busy > 0 || this.#asking.waiters.size === 0) this.#idleSince = Date.now();
+    if (!this.#resumable || Date.now() - this.#idleSince < PARKED_AFTER_MS) return;
+    this.#dueAt = this.#asking.dueAt;
+    this.#waitingFor = this.#asking.waiters.size;
+    await this.#putAside();
+  }
+
+  async #release(outcome: Outcome<unknown>): Promise<void> {
+    const { run, runs } = this;
+    await this.#asking.stored;
+    clearInterval(this.#timer);
+    runs.ledger.changes.off(run.id, this.#sync);
+    const unfinished = this.#journal.parked && !!outcome.error;
+    // Whoever follows the run must hear how it ended, however long the store is away.
+    while (this.stored) {
+      try {
+        await (unfinished ? this.#leave() : this.#end(outcome));
+        break;
+      } catch (error) {
+        runs.runtime.log.warn(`The state of run ${run.id} could not be stored: ${messageOf(error)}`);
+        if (!runs.runtime.durable.takesOver) break;
+        await sleep(TICK_MS);
+      }
+    }
+    runs.held.delete(run.id);
+    if (unfinished && this.#dueAt === 0) await runs.attend(run.id).catch(() => {});
+  }
+
+  async #end(outcome: Outcome<unknown>): Promise<void> {
+    const { run, runs } = this;
+    await this.#checkpoints.stopWriting();
+    if (run.resumed > 0) await endRecords(runs.runtime.store.db, 'parent', run.id, takenOver());
+    await runs.ledger.end(outcome);
+  }
+
+  async #leave(): Promise<void> {
+    const { run, runs } = this;
+    const { ledger, questions } = runs;
+    if ((await ledger.get(run.id))?.owner !== ledger.me) return;
+    await this.#checkpoints.flush();
+    await run.lastStored?.catch(() => {});
+    await ledger.change(run.id, { owner: null, due_at: this.#dueAt });
+    if (this.#dueAt === 0) return;
+    // An answer or a cancellation that came just now found an owner, and left the rest to it.
+    const [standing, open] = await Promise.all([ledger.get(run.id), questions.open(run.id)]);
+    if (!standing?.stop && open.length === this.#waitingFor) return;
+    this.#dueAt = 0;
+    await ledger.wake(run.id);
+  }
+}

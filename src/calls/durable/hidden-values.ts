@@ -1,0 +1,43 @@
+import { writeJson } from '../../base/exact-json.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Run } from '../run.ts';
+import { SensitiveFields } from '../sensitive.ts';
+import type { Checkpoints } from './checkpoints.ts';
+
+/** No step's checkpoint has this name. */
+const NAME = 'hidden';
+
+export interface Hidden {
+  secrets: [value: string, label: string][];
+  sensitive: SensitiveFields['known'] | undefined;
+}
+
+/**
+ * Checkpoints hold real values, and the process that goes on may not know which to mask: a token was fetched by the
+ * last one, a key has been replaced, or a called tool with sensitive fields does not run again. So that is kept too.
+ */
+export class HiddenValues {
+  readonly #checkpoints: Checkpoints;
+  readonly #secrets: Map<string, string>;
+  #kept = 0;
+
+  constructor(checkpoints: Checkpoints, root: Run, secrets: Secrets) {
+    const earlier = checkpoints.recall(NAME)?.hidden;
+    this.#checkpoints = checkpoints;
+    this.#secrets = new Map(earlier?.secrets);
+    for (const [value, label] of this.#secrets) secrets.add(value, label, root.server?.definition?.file.name);
+    if (!earlier?.sensitive) return;
+    root.sensitive = (root.sensitive ?? new SensitiveFields()).add(earlier.sensitive.names);
+    root.sensitive.learn(earlier.sensitive.values, true);
+  }
+
+  /** Called before `value` is checkpointed, so that both are committed together. */
+  keep(run: Run, value: unknown): void {
+    for (const [secret, label] of run.mask.foundIn(writeJson(value))) this.#secrets.set(secret, label);
+    const sensitive = run.sensitive?.known;
+    const count = this.#secrets.size + (sensitive ? sensitive.names.length + sensitive.values.length : 0);
+    if (count === this.#kept) return;
+    this.#kept = count;
+    this.#checkpoints.keep(NAME, { hidden: { secrets: [...this.#secrets], sensitive } });
+  }
+}

@@ -1,0 +1,195 @@
+import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
+import type { StepJournal } from '../../workflow/engine/run-host.ts';
+import type { Frame, StepContext } from '../../workflow/engine/step-context.ts';
+import type { Step } from '../../workflow/engine/step-kind.ts';
+import type { Run } from '../run.ts';
+import type { Checkpoint, Checkpoints } from './checkpoints.ts';
+import type { HiddenValues } from './hidden-values.ts';
+import type { Ending } from './tables.ts';
+
+/** Storing a long record after each of its steps would take quadratic time. */
+const RECORD_EVERY_MS = 1000;
+
+interface Pass {
+  /** It starts with the name of each pass around it, across calls too. */
+  name: string;
+  checkpoint: Checkpoint;
+  unfinishedChild: Checkpoint['child'];
+}
+
+export function errorFrom({ code, message, step, details, status }: NonNullable<Ending['error']>): PatchbayError {
+  return Object.assign(new PatchbayError(code, message, { details, status }), { step });
+}
+
+/**
+ * Lets a run, with the runs that it calls, start again from the top in any process and do nothing twice: a step that
+ * has ended gives what it gave before, and each choice falls as it fell.
+ */
+export class Journal implements StepJournal {
+  /** The runs in progress that it covers. */
+  readonly runs = new Set<Run>();
+  /** Set when the runs are being stopped only to go on later, so that their records are not ended. */
+  parked = false;
+  /** Set on the way to that: no further step begins. */
+  pausing = false;
+  /** The steps that are doing something, as opposed to waiting for an answer or for the steps inside them. */
+  busy = 0;
+  /** Of those, the ones that have begun a write, or are about to. */
+  readonly writing = new Set<StepContext>();
+  readonly #checkpoints: Checkpoints;
+  readonly #hidden: HiddenValues;
+  readonly #passes = new WeakMap<StepContext, Pass>();
+  readonly #unsettled = new Set<Pass>();
+
+  constructor(checkpoints: Checkpoints, hidden: HiddenValues) {
+    this.#checkpoints = checkpoints;
+    this.#hidden = hidden;
+  }
+
+  decide(step: Step, frame: Frame, evaluate: () => boolean): boolean {
+    if (frame.parent && (frame.parent.insideUnit || frame.parent.step.action.unit)) return evaluate();
+    const name = `${this.#nameOf(step, frame)}?`;
+    const earlier = this.#checkpoints.recall(name);
+    if (earlier) return earlier.input as boolean;
+    const input = evaluate();
+    this.#checkpoints.keep(name, { input });
+    return input;
+  }
+
+  async run(context: StepContext, work: (input: unknown) => unknown): Promise<unknown> {
+    const { step, scope } = context;
+    if (context.insideUnit) return work(step.action.input(scope));
+    const run = context.host as Run;
+    const name = this.#nameOf(step, context);
+    const earlier = this.#checkpoints.recall(name);
+    if (earlier?.end) return replay(earlier.end, context);
+    const delegates = step.kind === 'call' || !!step.action.gate || (!!step.nests && !step.action.unit);
+    if (this.pausing && !delegates) await context.cancellation.race(new Promise(() => {}));
+
+    const pass: Pass = { name, checkpoint: earlier ?? { startedAt: Date.now() }, unfinishedChild: earlier?.child };
+    this.#passes.set(context, pass);
+    context.firstBeganAt = earlier?.startedAt;
+    if (earlier?.startedAt) run.steps.backdate(context.trace, earlier.startedAt);
+    const before = step.nests ? { ...scope.steps } : undefined;
+    const ended = (outcome: { output: unknown } | Pick<Ending, 'error'>): void => {
+      const changed = before && Object.entries(scope.steps).filter(([id, output]) => output !== before[id]);
+      const inner = changed && Object.fromEntries(changed);
+      const record = run.steps.keep(context.trace);
+      this.#hidden.keep(run, [outcome, inner, record]);
+      this.#settle(pass, { ...outcome, wrote: context.wrote, inner, record }, delegates);
+      if (run.isDurable && Date.now() - run.storedAt > RECORD_EVERY_MS) run.storeAsRunning().catch(() => {});
+    };
+    if (!delegates) this.busy++;
+    if (step.action.unit || step.action.effect === 'write') this.writing.add(context);
+    try {
+      const pinned = delegates || step.kind === 'wait';
+      const input = pinned && earlier ? earlier.input : step.action.input(scope);
+      if (pinned && !earlier) this.#change(pass, { input });
+      const output = await work(input);
+      // A service that answers with an error has refused its write.
+      if (!delegates && !(step.kind === 'service' && Object(output).isError)) this.#noteWrites(pass, context);
+      // A block that went well is walked again instead, which keeps each value stored once.
+      if ((!step.nests || step.action.unit) && !step.action.unkept) ended({ output });
+      // Until this is committed, a crash would end the run with the write's outcome unknown. A failure is tried again.
+      if (context.wrote && !delegates) await this.#checkpoints.flush().catch(() => {});
+      return output;
+    } catch (thrown) {
+      if (!delegates) this.#noteWrites(pass, context);
+      // Any other failure ends the run, is tried again, or is kept with the block that goes on from it.
+      if (step.continueOnError && !run.unapproved && !run.root.cancellation.reason) {
+        const error = toPatchbayError(thrown);
+        ended({ error: { ...error.toJSON(), status: error.status } });
+      }
+      throw thrown;
+    } finally {
+      if (!delegates) this.busy--;
+      this.writing.delete(context);
+    }
+  }
+
+  /** Resolves once a crash can no longer hide that this write may have happened. */
+  async beforeWrite(origin: StepContext): Promise<void> {
+    let context = origin;
+    while (context.insideUnit && context.parent) context = context.parent;
+    const pass = this.#passes.get(context);
+    // A called tool that is covered marks its own writes.
+    if (!pass || pass.checkpoint.child) return;
+    this.writing.add(context);
+    if (origin.step.action.effect !== 'idempotent') {
+      this.#unsettled.add(pass);
+      this.#change(pass, { writing: context.step.id });
+    }
+    await this.#checkpoints.flush();
+  }
+
+  /** The run that this step had called in an earlier process. It is given once: a retry is a new call. */
+  childOf(context: StepContext): Checkpoint['child'] {
+    const pass = this.#passes.get(context);
+    const child = pass?.unfinishedChild;
+    if (pass) pass.unfinishedChild = undefined;
+    return child;
+  }
+
+  /** Covers a run from its first step. One that is called from code or inside a transaction is part of that step. */
+  cover(run: Run): void {
+    const context = run.call.parent?.context;
+    const pass = context?.step.kind === 'call' ? this.#passes.get(context) : undefined;
+    if (context && !pass) return;
+    const { id, startedAt, serverId: server, tool } = run;
+    if (pass) this.#change(pass, { child: { id, startedAt, server, version: run.server?.version ?? null, tool } });
+    run.journal = this;
+    this.runs.add(run);
+  }
+
+  /** The key under which this step asked before, or else a new one, which is kept. */
+  questionOf(context: StepContext, newKey: () => string): string {
+    const pass = context.step.action.gate ? this.#passes.get(context) : undefined;
+    const question = pass?.checkpoint.question ?? newKey();
+    if (pass) this.#change(pass, { question });
+    return question;
+  }
+
+  #change(pass: Pass, changes: Checkpoint): void {
+    pass.checkpoint = { ...pass.checkpoint, ...changes };
+    this.#checkpoints.keep(pass.name, pass.checkpoint);
+  }
+
+  #noteWrites(pass: Pass, { writes, host }: StepContext): void {
+    const { call, serverId, tool } = host as Run;
+    const place = call.parent && { tool: `${serverId}/${tool}` };
+    if (writes) this.#change(pass, { writes: writes.map((write) => ({ ...place, ...write })) });
+  }
+
+  #settle(pass: Pass, end: Checkpoint['end'], withInner: boolean): void {
+    this.#unsettled.delete(pass);
+    for (const other of withInner ? this.#unsettled : []) {
+      if (!other.name.startsWith(`${pass.name}/`)) continue;
+      this.#unsettled.delete(other);
+      this.#checkpoints.keep(other.name, { writes: other.checkpoint.writes });
+    }
+    this.#checkpoints.keep(pass.name, { end, writes: pass.checkpoint.writes ?? [] });
+  }
+
+  #nameOf(step: Step, { parent, items, host }: Frame): string {
+    const outer = parent ?? (host as Run).call.parent?.context;
+    const place = encodeURIComponent(step.path.slice(parent?.step.path.length));
+    return `${outer ? this.#passes.get(outer)?.name : ''}/${place}@${items.at(-1) ?? ''}`;
+  }
+}
+
+function replay(
+  { output, error, wrote, inner, record }: NonNullable<Checkpoint['end']>,
+  context: StepContext,
+): unknown {
+  (context.host as Run).steps.restore(context.trace, record);
+  Object.assign(context.scope.steps, inner);
+  // This is what stops a block or a call from being retried after a write.
+  for (let outer: StepContext | undefined = context; outer && wrote; ) {
+    const run = outer.host as Run;
+    outer.wrote = true;
+    run.wrote = true;
+    outer = outer.parent ?? run.call.parent?.context;
+  }
+  if (error) throw errorFrom(error);
+  return output;
+}

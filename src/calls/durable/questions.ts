@@ -1,0 +1,124 @@
+import type { Identity } from '../../access/identity.ts';
+import { PatchbayError } from '../../base/errors.ts';
+import type { PlainObject } from '../../base/plain-object.ts';
+import { type ClientRequest, isForm } from '../../workflow/engine/client-requests.ts';
+import { lazyValidator } from '../../workflow/json-schema/schema-validator.ts';
+import type { Ledger } from './ledger.ts';
+import type { QuestionRow, Reply } from './tables.ts';
+import type { Answer, Question } from './types.ts';
+
+export interface Asked {
+  request: ClientRequest;
+  /** The same, as masked as the run's record is. */
+  shown: ClientRequest;
+}
+
+export interface OpenQuestion extends Asked {
+  run: string;
+  key: string;
+  askedAt: number;
+  expiresAt: number;
+}
+
+const RESULT_SCHEMAS = {
+  'elicitation/create': 'ElicitResult',
+  'sampling/createMessage': 'CreateMessageResultWithTools',
+  'roots/list': 'ListRootsResult',
+} as const;
+
+export function toQuestion({ key, askedAt, expiresAt }: OpenQuestion, { params }: ClientRequest): Question {
+  const times = { askedAt: new Date(askedAt).toISOString(), expiresAt: new Date(expiresAt).toISOString() };
+  return { key, message: String(params?.message), schema: params?.requestedSchema as PlainObject, ...times };
+}
+
+/** The stored requests of runs to their clients. Each takes one answer, and only until it expires. */
+export class Questions {
+  readonly #ledger: Ledger;
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  /** Of one run, or of all; oldest first. One whose last answer was refused says why. */
+  async open(run?: string): Promise<OpenQuestion[]> {
+    const { db, sealer } = this.#ledger;
+    let query = db.selectFrom('questions').selectAll().where('status', '=', 'open');
+    if (run !== undefined) query = query.where('run', '=', run);
+    const rows = await query.where('expires_at', '>', Date.now()).orderBy('asked_at').orderBy('key').execute();
+    const opened = await Promise.all(rows.map(({ request }) => sealer.tryToOpen<Asked>(request)));
+    return rows.flatMap(({ run, key, asked_at, expires_at, problem }, index) => {
+      const asked = opened[index];
+      if (!asked) return [];
+      const { params } = asked.request;
+      if (problem && params?.message) asked.request.params = { ...params, message: `${params.message}\n\n${problem}` };
+      return { run, key, askedAt: asked_at, expiresAt: expires_at, ...asked };
+    });
+  }
+
+  /** Stores a client's result. One that does not fit leaves the question open, and is thrown as `invalid_arguments`. */
+  async answer(run: string, key: string, given: unknown, identity: Identity): Promise<void> {
+    const row = await this.#ledger.db
+      .selectFrom('questions')
+      .selectAll()
+      .where('run', '=', run)
+      .where('key', '=', key)
+      .executeTakeFirst();
+    if (!row) throw new PatchbayError('not_found', `The run "${run}" has no question "${key}". It may have ended.`);
+    if (row.expires_at <= Date.now())
+      throw new PatchbayError('expired', 'This question has expired. Call the tool again to be asked anew.');
+    const { request } = await this.#ledger.sealer.open<Asked>(row.request);
+    const { result, faults } = await checkResult(request, given);
+    if (faults) {
+      const problem = `The answer does not fit: ${faults.join('; ')}. Answer again.`;
+      await this.#change(run, key, { problem });
+      throw new PatchbayError('invalid_arguments', problem);
+    }
+    if (!(await this.reply(run, key, { result }, identity)))
+      throw new PatchbayError('conflict', 'This question has been answered or withdrawn already.');
+  }
+
+  /** For a client that is asked again anyway: whatever is late, unknown or unfit is passed over. */
+  async answerAll(run: string, answers: Record<string, unknown>, keys: string[], identity: Identity): Promise<void> {
+    for (const key of keys.filter((known) => Object.hasOwn(answers, known))) {
+      await this.answer(run, key, answers[key], identity).catch((error) => {
+        if (!(error instanceof PatchbayError) || error.status >= 500) throw error;
+      });
+    }
+    await this.#ledger.wake(run);
+  }
+
+  async reply(run: string, key: string, reply: Reply, { caller }: Identity): Promise<boolean> {
+    const answer = await this.#ledger.sealer.seal(reply);
+    return this.#change(run, key, { status: 'answered', answer, answered_by: caller.name ?? caller.id });
+  }
+
+  /** False if an answer came first. */
+  close(run: string, key: string): Promise<boolean> {
+    return this.#change(run, key, { status: 'closed' });
+  }
+
+  async #change(run: string, key: string, changes: Partial<QuestionRow>): Promise<boolean> {
+    const update = this.#ledger.db.updateTable('questions').set(changes).where('run', '=', run).where('key', '=', key);
+    return (await update.where('status', '=', 'open').executeTakeFirstOrThrow()).numUpdatedRows > 0;
+  }
+}
+
+export async function checkResult(
+  request: ClientRequest,
+  given: unknown,
+): Promise<{ result?: unknown; faults?: string[] }> {
+  const { specTypeSchemas } = await import('@modelcontextprotocol/server');
+  const schema = specTypeSchemas[RESULT_SCHEMAS[request.method as keyof typeof RESULT_SCHEMAS]];
+  // The protocol's schema knows no long numbers, so it sees their digits as text, and the fields are taken as given.
+  const checked = schema['~standard'].validate(JSON.parse(JSON.stringify(given ?? null)));
+  if (checked.issues) return { faults: [`it is not a valid result of ${request.method}`] };
+  const answer = checked.value as Answer;
+  if (!isForm(request) || answer.action !== 'accept') return { result: answer };
+  const form = request.params?.requestedSchema as PlainObject;
+  // What was not asked for must not reach the steps as if it had been checked.
+  const fields = Object.entries((given as Answer).content ?? {}).filter(([name]) =>
+    Object.hasOwn(form.properties ?? {}, name),
+  );
+  const content = Object.fromEntries(fields);
+  return { result: { ...answer, content }, faults: lazyValidator(form, { fillDefaults: true })(content) };
+}

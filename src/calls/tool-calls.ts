@@ -1,0 +1,184 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { PatchbayError } from '../base/errors.ts';
+import { raiseLimit } from '../base/limits.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import { type Catalog, endpointOf } from '../catalog/catalog.ts';
+import { Composition, splitReference } from '../catalog/composition.ts';
+import type { Endpoint, Target } from '../catalog/endpoint.ts';
+import type { Entry } from '../catalog/entry.ts';
+import type { LiveServer } from '../catalog/live-server.ts';
+import { mayWait, resultTool } from '../catalog/waiting-tools.ts';
+import type { CalledTool } from '../workflow/engine/run-host.ts';
+import type { StepContext } from '../workflow/engine/step-context.ts';
+import { fileIn } from '../workflow/tools/file-result.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
+import { errorResult, textOf } from '../workflow/tools/tool-result.ts';
+import type { Call, Outcome } from './call.ts';
+import type { Journal } from './durable/journal.ts';
+import type { Presenter } from './ending.ts';
+import type { LongResults } from './long-results.ts';
+import type { Run } from './run.ts';
+import type { Runner } from './runner.ts';
+
+const LONGEST_MESSAGE = 10_000;
+
+export type ToolOutcome = Outcome<CallToolResult>;
+
+/** Calls tools: by name at an address, from a `call` step, or in a draft. */
+export class ToolCalls {
+  readonly #catalog: Catalog;
+  readonly #runner: Runner;
+  readonly #presenter: Presenter<CallToolResult>;
+
+  constructor(catalog: Catalog, runner: Runner, longResults: LongResults) {
+    this.#catalog = catalog;
+    this.#runner = runner;
+    this.#presenter = {
+      failureIn: (result) => (result.isError ? new PatchbayError('upstream_error', messageIn(result)) : undefined),
+      shorten: (result, json, run) =>
+        run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, json, run),
+      withEveryDigit,
+      failure: (error, run) => errorResult(error, run.id),
+    };
+  }
+
+  /** `id` is the server's, or `undefined` for `/mcp`. An unknown tool is an outcome too, and has its record. */
+  async call(id: string | undefined, name: string, call: Call): Promise<ToolOutcome> {
+    const target = this.#catalog.endpoint(id)?.resolve(name, call.args, call.identity);
+    if (target) return this.callTarget(target, call);
+    await this.#catalog.endpoint(id ?? name.split('__')[0])?.ready();
+    return this.#callAt(this.#catalog.endpoint(id), id, name, call);
+  }
+
+  /** For a target that `Endpoint.resolve` gave for this caller. */
+  callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
+    const { server, tool } = entry;
+    const call = args === given.args && !entry.calledOn ? given : { ...given, args, calledOn: entry.calledOn };
+    if (!tool.talksBack || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
+    if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
+    return this.#runner.attend(server, tool, call, this.#presenter);
+  }
+
+  /** Goes on with a stored run, which whoever cares for follows through the store. */
+  resume(server: LiveServer, tool: Tool, call: Call, prepare: (run: Run) => void): void {
+    const composition = call.draft === undefined ? undefined : this.#composedWith(server);
+    void this.#runner.attend(server, tool, { ...call, composition }, this.#presenter, prepare);
+  }
+
+  /** Runs a tool of a server that is not published, then closes that server. */
+  async callDraft(draft: LiveServer, name: string, call: Call): Promise<ToolOutcome> {
+    try {
+      await endpointOf(draft, this.#composedWith(draft)).ready();
+      const composition = this.#composedWith(draft);
+      return await this.#callAt(endpointOf(draft, composition), draft.id, name, { ...call, composition });
+    } finally {
+      void draft.retire();
+    }
+  }
+
+  /** A `call` step acts on its author's authority, so the caller's rights are not asked. */
+  async callFromStep(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool> {
+    if (run.depth >= run.limits.callDepth) {
+      const cause = `Calls are nested more than ${run.limits.callDepth} deep at ${reference}: look for a cycle of calls.`;
+      throw new PatchbayError('limit_exceeded', `${cause} ${raiseLimit('callDepth')}`);
+    }
+    if (!isPlainObject(args))
+      throw new PatchbayError('invalid_arguments', `The "args" for ${reference} must be an object.`);
+    const draft = run.call.composition;
+    const find = () => (draft ?? this.#catalog.composition).find(reference);
+    if (!find()) await this.#catalog.endpoint(splitReference(reference)[0])?.ready();
+    const entry = find();
+    if (!entry || entry.server.access === 'admin') {
+      throw new PatchbayError(
+        'not_found',
+        `There is no tool ${reference} now. See "patchbay check" and "patchbay status".`,
+      );
+    }
+    const { identity, client, conversation, peer } = run.call;
+    const { cancellation } = context;
+    const call: Call = {
+      args,
+      identity,
+      client,
+      conversation,
+      peer,
+      cancellation,
+      composition: draft,
+      parent: { run, context },
+      whole: true,
+    };
+    const { runId, result, error } = await (run.journal
+      ? this.#callCovered(entry, call, run.journal, context)
+      : this.callTarget({ entry, args }, call));
+    context.trace.note({ childRun: runId });
+    if (!error)
+      return {
+        text: textOf(result),
+        data: result.structuredContent ?? fileIn(result.content) ?? null,
+        content: result.content,
+      };
+    // The child's record names the step at fault; repeating it at each of 16 levels would bury the cause.
+    const message = error.message.replace(/^Step "[^"]*" failed: /, '');
+    const code = error.code === 'unknown_tool' ? 'not_found' : error.code;
+    throw new PatchbayError(code, message, { ...error, details: { ...error.details, tool: reference, run: runId } });
+  }
+
+  /** After a restart, the called run goes on too: under the same id, and on the version that it began with. */
+  async #callCovered(entry: Entry, call: Call, journal: Journal, context: StepContext): Promise<ToolOutcome> {
+    const earlier = journal.childOf(context);
+    const { root } = context.host as Run;
+    const { server, tool, own } = earlier?.version
+      ? await (await root.durable()).toolAsItWas(earlier)
+      : { ...entry, own: false };
+    const resumed = earlier && { ...earlier, count: root.resumed };
+    try {
+      return await this.#runner.perform(
+        server,
+        tool,
+        { ...call, resumed, calledOn: entry.calledOn },
+        this.#presenter,
+        (run) => journal.cover(run),
+      );
+    } finally {
+      if (own) void server.retire();
+    }
+  }
+
+  async #callWaiting({ server, tool }: Entry, call: Call): Promise<ToolOutcome> {
+    server.enter();
+    const durable = await this.#runner.outside.durable();
+    return this.#runner
+      .attend(server, tool, call, this.#presenter, (run) => durable.hold(run, true))
+      .finally(() => server.leave());
+  }
+
+  #composedWith(draft: LiveServer): Composition {
+    return new Composition(new Map([...this.#catalog.servers, [draft.id, draft]]));
+  }
+
+  #callAt(endpoint: Endpoint | undefined, id: string | undefined, name: string, call: Call): Promise<ToolOutcome> {
+    const target = endpoint?.resolve(name, call.args, call.identity);
+    if (target) return this.callTarget(target, call);
+    // A hosted tool or a handler may turn out to wait, on a server that had no reason to list this.
+    if (name === resultTool.name)
+      return this.#runner.perform(endpoint?.server ?? '', resultTool, call, this.#presenter);
+    const error =
+      endpoint?.unknownTool(name, call.identity) ?? new PatchbayError('unknown_tool', `There is no server "${id}".`);
+    const refusal = { name: name.slice(0, 200).replaceAll('\0', ''), run: () => Promise.reject(error) };
+    return this.#runner.perform(endpoint?.server ?? id ?? '', refusal, call, this.#presenter);
+  }
+}
+
+/** Most clients round a long number, so it goes as text, unless they would then refuse the result for its schema. */
+function withEveryDigit(exact: CallToolResult, asText: CallToolResult, { operation }: Run): CallToolResult {
+  const { structuredContent, content } = asText;
+  if (structuredContent === undefined || (operation.fitsOutput?.(structuredContent) ?? true)) return asText;
+  const text = `[Your client may round long numbers. With every digit, it is: ${JSON.stringify(structuredContent)}]`;
+  return { ...asText, content: [...content, { type: 'text', text }], structuredContent: exact.structuredContent };
+}
+
+/** Lists of runs show the message, so it is kept short; the record has the whole result beside it. */
+function messageIn(result: CallToolResult): string {
+  const text = textOf(result);
+  return text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE)}… [shortened]` : text;
+}

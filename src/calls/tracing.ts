@@ -1,0 +1,130 @@
+import {
+  type Context,
+  defaultTextMapGetter,
+  defaultTextMapSetter,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  type Tracer,
+  trace,
+} from '@opentelemetry/api';
+import { W3CTraceContextPropagator } from '@opentelemetry/core';
+import { type PatchbayError, toPatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import type { Secrets } from '../base/secrets.ts';
+import { VERSION } from '../base/version.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { StepInterceptor } from '../workflow/engine/run-host.ts';
+import type { Outcome } from './call.ts';
+import { namesOf } from './call-tally.ts';
+import type { Run } from './run.ts';
+import { createProvider } from './span-export.ts';
+
+const OUTGOING_STEPS = new Set(['http', 'sql', 'llm', 'service']);
+const propagator = new W3CTraceContextPropagator();
+
+/** Sends a span for each call and each step. They hold names, times and errors, and never arguments or results. */
+export async function startTracing(runtime: Runtime): Promise<void> {
+  const provider = await createProvider(runtime);
+  const spans = new Spans(provider.getTracer('patchbay', VERSION), runtime.secrets);
+  runtime.runner.interceptors.unshift((run, next) => {
+    spans.begin(run);
+    return next();
+  });
+  runtime.runner.observers.unshift((run, outcome) => spans.end(run, outcome));
+  // A failure to send has been logged.
+  runtime.onClose(() => provider.shutdown().catch(() => {}));
+}
+
+class Spans {
+  readonly #tracer: Tracer;
+  readonly #secrets: Secrets;
+  /** By run, and by the context of each running step. */
+  readonly #open = new WeakMap<object, Span>();
+
+  constructor(tracer: Tracer, secrets: Secrets) {
+    this.#tracer = tracer;
+    this.#secrets = secrets;
+  }
+
+  begin(run: Run): void {
+    const span = this.#startRun(run);
+    this.#open.set(run, span);
+    run.facts = { ...run.facts, traceId: span.spanContext().traceId };
+    run.interceptors = [this.#aroundStep, ...run.interceptors];
+    run.upstreamHeaders = (step) => {
+      const headers: Record<string, string> = {};
+      propagator.inject(this.#within(step, run), headers, defaultTextMapSetter);
+      return headers;
+    };
+  }
+
+  /** A call that was refused for its arguments never began, and gets its span only now. */
+  end(run: Run, outcome: Outcome<unknown>): void {
+    const span = this.#open.get(run) ?? this.#startRun(run);
+    const method =
+      isPlainObject(run.request) && typeof run.request.method === 'string' ? run.request.method : 'tools/call';
+    span.updateName(`${method} ${namesOf(run, outcome).join('/')}`);
+    span.setAttributes({ 'mcp.method.name': method, 'patchbay.status': outcome.status });
+    if (outcome.error) this.#fail(span, run, outcome.error);
+    span.end();
+  }
+
+  #startRun(run: Run): Span {
+    const { parent, client } = run.call;
+    const attributes = {
+      'gen_ai.tool.name': run.tool,
+      'mcp.protocol.version': client.protocolVersion,
+      'patchbay.server': run.serverId,
+      'patchbay.run': run.id,
+      'patchbay.via': client.via,
+    };
+    const options = { kind: parent ? SpanKind.INTERNAL : SpanKind.SERVER, attributes, startTime: run.startedAt };
+    return this.#tracer.startSpan(
+      'call',
+      options,
+      parent ? this.#within(parent.context, parent.run) : callersTrace(run),
+    );
+  }
+
+  readonly #aroundStep: StepInterceptor = async (_input, context, next) => {
+    const { id, kind, path } = context.step;
+    const attributes = { 'patchbay.step.id': id, 'patchbay.step.kind': kind, 'patchbay.step.path': path };
+    const options = { kind: OUTGOING_STEPS.has(kind) ? SpanKind.CLIENT : SpanKind.INTERNAL, attributes };
+    const span = this.#tracer.startSpan(`${kind} ${id}`, options, this.#within(context.parent, context.host));
+    this.#open.set(context, span);
+    try {
+      return await next();
+    } catch (error) {
+      this.#fail(span, context.host as Run, toPatchbayError(error));
+      throw error;
+    } finally {
+      span.end();
+    }
+  };
+
+  #within(step: object | undefined, run: object): Context {
+    const span = (step && this.#open.get(step)) ?? this.#open.get(run);
+    return span ? trace.setSpan(ROOT_CONTEXT, span) : ROOT_CONTEXT;
+  }
+
+  /** A message may quote a value that the file marks `sensitive`. */
+  #fail(span: Span, run: Run, { code, message }: PatchbayError): void {
+    span
+      .setAttribute('error.type', code)
+      .setStatus({ code: SpanStatusCode.ERROR, message: run.sensitive ? code : this.#secrets.mask(message) });
+  }
+}
+
+/** `_meta` belongs to this one call, so it wins over a header, which a proxy may have added. */
+function callersTrace({ request, call }: Run): Context {
+  const meta = isPlainObject(request) && isPlainObject(request.params) ? request.params._meta : undefined;
+  let context = ROOT_CONTEXT;
+  for (const carrier of [call.headers, meta]) {
+    if (typeof carrier !== 'object' || carrier === null) continue;
+    const texts = Object.entries(carrier).filter(([, value]) => typeof value === 'string');
+    context = propagator.extract(context, Object.fromEntries(texts), defaultTextMapGetter);
+  }
+  return context;
+}

@@ -1,0 +1,23 @@
+import { millisecondsSince } from '../../calls/step-recorder.ts';
+import type { Runtime } from '../runtime.ts';
+
+/** Logs a line for each call. It holds no arguments and no result: the record has those. */
+export function logCalls({ runner, log }: Runtime): void {
+  runner.observers.push((run, { status, error }) => {
+    const durationMs = millisecondsSince(run.began);
+    // A caller chooses the name of a tool that does not exist, and must not be able to forge a line with it.
+    const name = JSON.stringify(`${run.serverId}/${run.tool}`).slice(1, -1);
+    log.info(`${name} ${status}${error ? ` (${error.code})` : ''} in ${durationMs} ms, run ${run.id}`, {
+      run: run.id,
+      server: run.serverId,
+      tool: run.tool,
+      status,
+      durationMs,
+      caller: run.caller.id,
+      via: run.call.client.via,
+      parent: run.call.parent?.run.id,
+      error: error?.code,
+      traceId: run.facts?.traceId,
+    });
+  });
+}

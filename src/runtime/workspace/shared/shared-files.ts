@@ -1,0 +1,57 @@
+import { Sealer } from '../../../base/sealer.ts';
+import type { Db } from '../../../store/backend.ts';
+import { withSharedFiles } from '../../../store/shared-file-table.ts';
+import type { Store } from '../../../store/store.ts';
+import { withVariables } from '../env-file.ts';
+import { type Files, secretOf } from './file-names.ts';
+
+export const FILES_CHANGED = 'workspace-changed';
+
+/** The files and secrets in the shared database. Secrets are encrypted there, and plain to the users of this class. */
+export class SharedFiles {
+  readonly #store: Store;
+  readonly #sealer: Sealer;
+
+  constructor(store: Store, secret: string) {
+    this.#store = store;
+    this.#sealer = new Sealer(secret, 'shared secrets');
+  }
+
+  get unreachable(): boolean {
+    return !!this.#store.backend.outage();
+  }
+
+  /** Those whose names start with `prefix`, in order. */
+  async read(prefix = '', db: Db = this.#store.db): Promise<Files> {
+    const query = withSharedFiles(db).selectFrom('shared_files').selectAll().orderBy('name');
+    const files: Files = new Map();
+    for (const { name, content } of await query.where('name', 'like', `${prefix}%`).execute())
+      files.set(name, secretOf(name) === undefined ? JSON.parse(content) : await this.#sealer.open<string>(content));
+    return files;
+  }
+
+  /**
+   * Makes the changes that `plan` gives for the present files (`null` removes one), all or none, while nobody else
+   * makes any. Then tells every replica.
+   */
+  async change(plan: (current: Files) => Map<string, string | null>, prefix = ''): Promise<void> {
+    await this.#store.backend.exclusively(async (transaction) => {
+      const db = withSharedFiles(transaction);
+      for (const [name, text] of plan(await this.read(prefix, transaction))) {
+        await db.deleteFrom('shared_files').where('name', '=', name).execute();
+        if (text === null) continue;
+        const secret = secretOf(name);
+        // As JSON, any text comes back exactly, even one with a NUL.
+        const content = secret === undefined ? JSON.stringify(text) : await this.#encrypt(secret, text);
+        await db.insertInto('shared_files').values({ name, content }).execute();
+      }
+    });
+    await this.#store.bus.publish(FILES_CHANGED);
+  }
+
+  #encrypt(name: string, text: string): Promise<string> {
+    // Refuses a secret that `pull` and `backup` could not write to a .env file.
+    withVariables('', { [name]: text });
+    return this.#sealer.seal(text);
+  }
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { hasRole } from '../../../access/identity.ts';
+import { answerQuestion, listApprovals } from '../../../calls/durable/inbox.ts';
+import { route } from '../route.ts';
+
+export const approvalRoutes = [
+  route('GET /api/approvals', {
+    role: 'caller',
+    query: z.strictObject({ run: z.string().max(100).optional() }),
+    async handle({ runtime, query, identity }) {
+      const approvals = await listApprovals(runtime, query.run);
+      return hasRole(identity, 'viewer')
+        ? approvals
+        : approvals.filter(({ run }) => run.caller.id === identity.caller.id);
+    },
+  }),
+
+  route('POST /api/approvals/:run', {
+    role: 'caller',
+    body: z.strictObject({
+      key: z.string().max(500),
+      action: z.enum(['accept', 'decline']),
+      content: z.record(z.string(), z.unknown()).optional(),
+    }),
+    async handle({ runtime, params, identity, body: { key, ...answer } }) {
+      await answerQuestion(runtime, params.run, key, answer, identity);
+    },
+  }),
+
+  route('POST /api/runs/:id/cancel', {
+    role: 'caller',
+    handle: async ({ runtime, params, identity }) => ({ status: await runtime.durable.cancel(params.id, identity) }),
+  }),
+];

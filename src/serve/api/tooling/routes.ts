@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { route } from '../route.ts';
+
+export const toolingRoutes = [
+  route('POST /api/runs/:id/test', {
+    role: 'editor',
+    body: z.strictObject({ name: z.string().max(200).optional() }),
+    async handle({ runtime, params, body }) {
+      const { assertKeepsTests, saveTest } = await import('../../../authoring/replay/save-test.ts');
+      assertKeepsTests(runtime.store, params.id);
+      return saveTest(runtime, params.id, body.name);
+    },
+  }),
+
+  route('POST /api/tests/run', {
+    role: 'editor',
+    body: z.strictObject({ filters: z.array(z.string()).max(100).optional() }),
+    async handle({ runtime, body }) {
+      const { runTests } = await import('../../../authoring/replay/run-tests.ts');
+      return { results: await runTests(runtime.workspace, body.filters) };
+    },
+  }),
+];

@@ -1,0 +1,89 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { Identity } from '../../access/identity.ts';
+import { formatBytes } from '../../base/quantities.ts';
+import type { Call } from '../../calls/call.ts';
+import { cutText } from '../../calls/cut-result.ts';
+import { Follower } from '../../calls/durable/follower.ts';
+import type { ToolOutcome } from '../../calls/tool-calls.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { textOf } from '../../workflow/tools/tool-result.ts';
+import { type CallEnding, storeResult } from './read-result.ts';
+import { type Asking, askingCalls, type Turn } from './turn.ts';
+import type { ChatCall } from './types.ts';
+
+// A run that has asked a question has a life of its own: it can be answered in the inbox, expire, be cancelled or
+// outlive a crash. So the run is the truth, and a stored call is brought up to date before anyone reads it.
+
+const GONE = 'The record of this run has been removed. Whether it took effect is unknown.';
+
+/** Brings a turn's unfinished calls up to date with their runs, and says whether any has changed. */
+export async function catchUp(runtime: Runtime, turn: Turn): Promise<boolean> {
+  const changes = await Promise.all(askingCalls(turn).map(([call, asking]) => catchUpCall(runtime, call, asking)));
+  return changes.includes(true);
+}
+
+/** Gives a run the answers so far, and follows it to its end or its next questions. */
+export async function followRun(
+  runtime: Runtime,
+  { run = '' }: ChatCall,
+  { answers }: Asking,
+  from: Omit<Call, 'args'>,
+): Promise<ToolOutcome> {
+  const runs = await runtime.durable.load();
+  return (await new Follower(runs, run, from).outcome(() => runs.answer(run, answers, from.identity))) as ToolOutcome;
+}
+
+/** Cancels the runs whose questions will get no answer here. */
+export async function withdrawQuestions(runtime: Runtime, turn: Turn, identity: Identity): Promise<void> {
+  const withdraw = async ([call, asking]: [ChatCall, Asking]): Promise<void> => {
+    await catchUpCall(runtime, call, asking);
+    if (!call.question) return;
+    const status = await runtime.durable.cancel(call.run ?? '', identity).catch(() => undefined);
+    // An answer in the inbox may have come first.
+    if (status !== 'cancelled') await catchUpCall(runtime, call, asking);
+  };
+  await Promise.allSettled(askingCalls(turn).map(withdraw));
+}
+
+/** Ends a deleted conversation's unfinished runs, so that nobody can approve what it asked. */
+export async function cancelRunsOf(runtime: Runtime, conversation: string, identity: Identity): Promise<void> {
+  const unfinished = await runtime.store.db
+    .selectFrom('runs')
+    .select('id')
+    .where('conversation', '=', conversation)
+    .where('status', 'in', ['running', 'waiting'])
+    .execute();
+  const unlessEnded = (error: { code?: string }) => error.code === 'conflict' || Promise.reject(error);
+  await Promise.all(unfinished.map(({ id }) => runtime.durable.cancel(id, identity).catch(unlessEnded)));
+}
+
+async function catchUpCall(runtime: Runtime, call: ChatCall, { unanswered: [asked] }: Asking): Promise<boolean> {
+  const { ledger, questions } = await runtime.durable.load();
+  const run = call.run ?? '';
+  const standing = await ledger.get(run);
+  if (standing?.status === 'running') {
+    if (!call.question) return false;
+    if (!standing.stop && (await questions.open(run)).some(({ key }) => key === asked?.key)) return false;
+    Object.assign(call, { status: 'running', question: undefined, settledElsewhere: true });
+    return true;
+  }
+  if (call.question) Object.assign(call, { question: undefined, settledElsewhere: true });
+  const kept = standing && ((await ledger.ending(run).catch(() => undefined)) as CallEnding | undefined);
+  const ending = kept ?? (await recordedEnding(runtime, run));
+  if (ending) storeResult(call, ending);
+  else Object.assign(call, { status: 'stopped', text: GONE });
+  return true;
+}
+
+/** A record holds the result whole, so it is shortened here. */
+async function recordedEnding({ store, limits }: Runtime, run: string): Promise<CallEnding | undefined> {
+  const record = await store.runs.get(run);
+  const result = record?.result as CallToolResult | undefined;
+  if (!result) return undefined;
+  const whole = textOf(result);
+  const start = cutText(whole, limits.result);
+  const text = start === whole ? whole : `${start}\n[Shortened: the result is over ${formatBytes(limits.result)}.]`;
+  const media = result.content.filter(({ type }) => type === 'image' || type === 'audio');
+  const content = [{ type: 'text' as const, text }, ...media];
+  return { result: { isError: result.isError, content }, error: record?.error };
+}

@@ -1,0 +1,62 @@
+import type { Identity } from '../../access/identity.ts';
+import { MOST_TOOLS_LISTED } from '../../authoring/importers/imported.ts';
+import { matchesGlob } from '../../base/glob.ts';
+import { splitReference } from '../../catalog/composition.ts';
+import { Endpoint } from '../../catalog/endpoint.ts';
+import type { Entry } from '../../catalog/entry.ts';
+import { LiveServer } from '../../catalog/live-server.ts';
+import { searchEntries } from '../../catalog/search-tools.ts';
+
+/** The chat's own searches belong to no server, like a call on /mcp that names none. */
+const EVERY_SERVER = new LiveServer({ id: '', settings: { name: 'this workspace' }, providers: [] });
+
+/** Building a search index is worth doing once for each state of the catalogue. */
+const searchable = new WeakMap<Endpoint, Endpoint>();
+const ordinary = new WeakMap<Endpoint, Endpoint>();
+const unattended = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
+
+/** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
+export function needsApproval({ listing, server, tool, forward }: Entry, allow: readonly string[]): boolean {
+  if (tool.confirm) return true;
+  if (forward || listing.annotations?.readOnlyHint === true) return false;
+  return !allow
+    .map(splitReference)
+    .some(([id, glob]) => matchesGlob(id, server.id) && (matchesGlob(glob, tool.name) || matchesGlob(glob, tool.key)));
+}
+
+/** A model that reads what tools return must not be able to read every record, or to publish. */
+export function withoutAdminTools(all: Endpoint): Endpoint {
+  let endpoint = ordinary.get(all);
+  if (!endpoint) {
+    const sources = all.sources.filter(({ access }) => access !== 'admin');
+    const entries = all.entries.all.filter(({ server }) => server.access !== 'admin');
+    endpoint = new Endpoint(undefined, sources, entries);
+    ordinary.set(all, endpoint);
+  }
+  return endpoint;
+}
+
+/** The tools for a dialogue in which nobody can say yes. */
+export function withoutApprovals(all: Endpoint, allow: readonly string[]): Endpoint {
+  const known = unattended.get(all);
+  if (known?.allow === allow) return known.endpoint;
+  const entries = all.entries.all.filter((entry) => !needsApproval(entry, allow));
+  const endpoint = new Endpoint(undefined, all.sources, entries);
+  unattended.set(all, { allow, endpoint });
+  return endpoint;
+}
+
+/** The same tools, behind `search_tools` and `call_tool` when this caller has too many to list. */
+export function fitForModel(all: Endpoint, identity: Identity): Endpoint {
+  if (all.listTools(identity).length <= MOST_TOOLS_LISTED) return all;
+  let endpoint = searchable.get(all);
+  if (!endpoint) {
+    const entries = all.entries.all.filter((entry) => !isServersOwnSearch(entry));
+    endpoint = new Endpoint(undefined, all.sources, searchEntries(EVERY_SERVER, entries));
+    searchable.set(all, endpoint);
+  }
+  return endpoint;
+}
+
+const isServersOwnSearch = ({ server, tool }: Entry): boolean =>
+  server.settings.discovery === 'search' && ['search_tools', 'call_tool'].includes(tool.name);

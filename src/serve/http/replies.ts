@@ -1,0 +1,45 @@
+import { Buffer } from 'node:buffer';
+import type { ServerResponse } from 'node:http';
+import type { PatchbayError } from '../../base/errors.ts';
+import { writeJson } from '../../base/exact-json.ts';
+
+export function sendJsonText(response: ServerResponse, status: number, json: string): void {
+  const bytes = Buffer.byteLength(json);
+  response.writeHead(status, ['Content-Type', 'application/json', 'Content-Length', String(bytes)]);
+  // `end(json)` would add an empty chunk, and Node.js sends two chunks by a slower path than one.
+  response.cork();
+  // Text that is all ASCII needs copying, not encoding.
+  response.write(json, bytes === json.length ? 'latin1' : 'utf8');
+  response.uncork();
+  response.end();
+}
+
+export function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  sendJsonText(response, status, writeJson(body));
+}
+
+/** Sends `body` with the error's status and the headers that go with it. */
+export function sendError(
+  response: ServerResponse,
+  error: PatchbayError,
+  body: unknown = { error: error.message, code: error.code },
+): void {
+  if (response.headersSent) {
+    response.end();
+    return;
+  }
+  setErrorHeaders(response, error);
+  sendJson(response, error.status, body);
+}
+
+export function setErrorHeaders(response: ServerResponse, error: PatchbayError): void {
+  if (error.status === 401 && !response.hasHeader('WWW-Authenticate')) response.setHeader('WWW-Authenticate', 'Bearer');
+  if (error.retryAfterMs !== undefined)
+    response.setHeader('Retry-After', Math.max(1, Math.ceil(error.retryAfterMs / 1000)));
+}
+
+/** Calls the listener when the reply has ended or its client has left, also if that has happened already. */
+export function onClosed(response: ServerResponse, listener: () => void): void {
+  if (response.destroyed) queueMicrotask(listener);
+  else response.on('close', listener);
+}

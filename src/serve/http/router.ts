@@ -1,0 +1,112 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toPatchbayError } from '../../base/errors.ts';
+import { CallTally } from '../../calls/call-tally.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { McpHttp } from '../mcp/mcp-http.ts';
+import { HostGuard } from './host-guard.ts';
+import { closeWithConnection } from './pipelining.ts';
+import { sendError, sendJson } from './replies.ts';
+
+export interface RouterOptions {
+  /** The address that the socket is bound to, when it is Patchbay's own. */
+  listeningOn?: string;
+  directRoute?: boolean;
+}
+
+type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+interface WebApp {
+  handle(request: IncomingMessage, response: ServerResponse): void;
+  close(): Promise<void>;
+}
+
+export const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
+
+/**
+ * Sends each HTTP request to its way in. MCP is served straight from node:http, since it carries the load; the API and
+ * the console are a Fastify app that loads on first use.
+ */
+export class Router {
+  /** Set at shutdown, so that a load balancer stops sending requests. */
+  draining = false;
+  readonly #runtime: Runtime;
+  readonly #guard: HostGuard;
+  readonly #mcp: McpHttp;
+  readonly #tally = new CallTally();
+  #metrics: Promise<Route> | undefined;
+  #webApp: Promise<WebApp> | undefined;
+
+  constructor(runtime: Runtime, { listeningOn, directRoute }: RouterOptions = {}) {
+    this.#runtime = runtime;
+    runtime.runner.observers.push(this.#tally.observe);
+    this.#guard = new HostGuard(runtime, listeningOn);
+    this.#mcp = new McpHttp(runtime, {
+      directRoute,
+      askChat: async ({ identity }, query, cancellation) =>
+        (await import('../chat/answer-query.ts')).answerQuery(runtime, identity, query, cancellation),
+    });
+  }
+
+  readonly handle = (request: IncomingMessage, response: ServerResponse): void => {
+    closeWithConnection(response);
+    const url = request.url ?? '/';
+    const queryAt = url.indexOf('?');
+    const path = queryAt < 0 ? url : url.slice(0, queryAt);
+    const mcp = MCP_PATH.exec(path);
+    const refusal = this.#guard.refusal(request);
+    // Probes come with whatever Host the orchestrator uses, and learn nothing.
+    if (path === '/healthz') sendJson(response, 200, { status: 'ok' });
+    else if (path === '/readyz') this.#answerReadiness(response);
+    // So does Prometheus, and a page that rebinds a name has no credential.
+    else if (path === '/metrics') this.#answerMetrics(request, response);
+    else if (refusal) sendError(response, refusal);
+    else if (!mcp) this.#toWebApp(request, response);
+    else if (!this.#answerCors(request, response)) {
+      void this.#mcp.handle(request, response, mcp[1], queryAt < 0 ? '' : url.slice(queryAt + 1));
+    }
+  };
+
+  closeStreams(): void {
+    this.#mcp.closeStreams();
+  }
+
+  async close(): Promise<void> {
+    await (await this.#webApp?.catch(() => undefined))?.close();
+  }
+
+  #answerReadiness(response: ServerResponse): void {
+    const reason = this.draining
+      ? 'Shutting down.'
+      : this.#runtime.store.failure && 'Calls cannot be recorded. See the log.';
+    sendJson(response, reason ? 503 : 200, reason ? { status: 'unavailable', reason } : { status: 'ready' });
+  }
+
+  #answerMetrics(request: IncomingMessage, response: ServerResponse): void {
+    this.#metrics ??= import('../../runtime/operations/metrics.ts').then(({ metricsRoute }) =>
+      metricsRoute(this.#runtime, this.#tally),
+    );
+    this.#metrics
+      .then((route) => route(request, response))
+      .catch((error) => sendError(response, toPatchbayError(error)));
+  }
+
+  /** Only the origins that patchbay.yaml lists may read replies. True when a preflight has been answered. */
+  #answerCors({ method, headers }: IncomingMessage, response: ServerResponse): boolean {
+    if (!headers.origin || !this.#runtime.settings.allowedOrigins.includes(headers.origin)) return false;
+    response.setHeader('Access-Control-Allow-Origin', headers.origin);
+    response.setHeader('Access-Control-Expose-Headers', 'Mcp-Session-Id, WWW-Authenticate, Retry-After');
+    response.setHeader('Vary', 'Origin');
+    if (method !== 'OPTIONS') return false;
+    response.setHeader('Access-Control-Allow-Methods', 'GET, POST, DELETE');
+    response.setHeader('Access-Control-Allow-Headers', headers['access-control-request-headers'] ?? '');
+    response.writeHead(204).end();
+    return true;
+  }
+
+  #toWebApp(request: IncomingMessage, response: ServerResponse): void {
+    this.#webApp ??= import('../api/web-app.ts').then(({ createWebApp }) => createWebApp(this.#runtime));
+    this.#webApp
+      .then((app) => app.handle(request, response))
+      .catch((error) => sendError(response, toPatchbayError(error)));
+  }
+}

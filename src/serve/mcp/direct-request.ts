@@ -1,0 +1,61 @@
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { ClientInfo } from '../../store/run-record.ts';
+import { type Exchange, headerOf, sessionOf } from './exchange.ts';
+import type { Session } from './sessions.ts';
+import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS, META, MODERN_VERSION } from './wire.ts';
+
+/** A `tools/call` or `tools/list` that is valid beyond doubt. */
+export interface DirectRequest {
+  id: string | number;
+  /** `undefined` for `tools/list`. */
+  name: string | undefined;
+  args: PlainObject;
+  modern: boolean;
+  client: ClientInfo;
+  session: Session | undefined;
+  wantsProgress: boolean;
+  /** What a modern client says that it can do. */
+  declared: unknown;
+}
+
+const isId = (value: unknown): value is string | number => typeof value === 'string' || Number.isSafeInteger(value);
+const PLAIN_HEADER_VALUE = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;
+
+/** Anything unusual, valid or not, gives `undefined` and is left to the SDK. So nothing here reports an error. */
+export function recognise(exchange: Exchange, body: unknown): DirectRequest | undefined {
+  if (!isPlainObject(body) || body.jsonrpc !== '2.0' || !isId(body.id)) return undefined;
+  for (const key in body)
+    if (key !== 'jsonrpc' && key !== 'id' && key !== 'method' && key !== 'params') return undefined;
+  const { id, method, params = {} } = body;
+  const calling = method === 'tools/call';
+  if ((!calling && method !== 'tools/list') || !isPlainObject(params)) return undefined;
+  for (const key in params)
+    if (key !== '_meta' && !(calling && (key === 'name' || key === 'arguments'))) return undefined;
+  const { name, arguments: args = {}, _meta: meta = {} } = params;
+  if ((calling && typeof name !== 'string') || !isPlainObject(args) || !isPlainObject(meta)) return undefined;
+  if (meta.progressToken !== undefined && !isId(meta.progressToken)) return undefined;
+
+  const version = headerOf(exchange, 'mcp-protocol-version');
+  const modern = version === MODERN_VERSION;
+  for (const key in meta) {
+    const ofEnvelope = key === META.version || key === META.capabilities || key === META.clientInfo;
+    if (ofEnvelope ? !modern : key.startsWith('io.modelcontextprotocol/')) return undefined;
+  }
+  if (modern) {
+    if (meta[META.version] !== version || headerOf(exchange, 'mcp-method') !== method) return undefined;
+    if (calling && (headerOf(exchange, 'mcp-name') !== name || !PLAIN_HEADER_VALUE.test(String(name))))
+      return undefined;
+    if (!exchange.shared.envelopes.has(meta)) return undefined;
+  } else if (version !== undefined && !LEGACY_VERSIONS.has(version)) return undefined;
+  const session = modern ? undefined : sessionOf(exchange);
+  return {
+    id,
+    name: name as string | undefined,
+    args,
+    modern,
+    client: session?.client ?? clientInfo('http', version ?? ASSUMED_VERSION, meta[META.clientInfo]),
+    session,
+    wantsProgress: meta.progressToken !== undefined,
+    declared: meta[META.capabilities],
+  };
+}

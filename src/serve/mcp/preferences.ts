@@ -1,0 +1,117 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Store } from '../../store/store.ts';
+import type { LogLevel } from '../../workflow/engine/client-requests.ts';
+import { ownerOf, type Sessions } from './sessions.ts';
+import { MOST_SUBSCRIPTIONS, type Subscriptions, tooManySubscriptions } from './subscriptions.ts';
+
+/** What a legacy client has asked for since it initialised. */
+export interface Preferences {
+  logLevel(): Promise<LogLevel | undefined>;
+  setLogLevel(level: LogLevel): Promise<void>;
+  setSubscribed(uri: string, subscribed: boolean): Promise<void>;
+}
+
+/** For a client that stays connected to this process. */
+export function connectionPreferences(subscriptions: Subscriptions): Preferences {
+  let logLevel: LogLevel | undefined;
+  return {
+    logLevel: async () => logLevel,
+    async setLogLevel(level) {
+      logLevel = level;
+    },
+    async setSubscribed(uri, subscribed) {
+      const others = subscriptions.uris.filter((known) => known !== uri);
+      if (subscribed && others.length >= MOST_SUBSCRIPTIONS) throw tooManySubscriptions();
+      await subscriptions.set(subscribed ? [...others, uri] : others);
+    },
+  };
+}
+
+const CHANGED = 'mcp-session-preferences';
+const LOG_LEVEL = 'log-level';
+const KEPT_MS = 30 * 86_400_000;
+const MOST_OF_ONE_CALLER = 5000;
+
+type PreferenceTables = { session_preferences: { session: string; name: string; value: string; set_at: number } };
+
+/** For sessions, whose requests may land on any process. A session that asks for nothing has no row. */
+export class SessionPreferences {
+  /** The levels that have been looked up; `none` for a session that wants no logs. */
+  readonly levels = new LRUCache<string, LogLevel | 'none'>({ max: 10_000 });
+  readonly #store: Store;
+  readonly #sessions: Sessions;
+  readonly #db;
+
+  constructor(store: Store, sessions: Sessions) {
+    this.#sessions = sessions;
+    this.#store = store;
+    this.#db = store.db.withTables<PreferenceTables>();
+    store.bus.subscribe<string>(CHANGED, (session) => this.levels.delete(session));
+  }
+
+  of(session: string): Preferences {
+    return {
+      logLevel: async () => {
+        if (!this.levels.has(session)) {
+          const row = await this.#rows(session).where('name', '=', LOG_LEVEL).executeTakeFirst();
+          this.levels.set(session, (row?.value ?? 'none') as LogLevel);
+        }
+        const level = this.levels.get(session);
+        return level === 'none' ? undefined : level;
+      },
+      setLogLevel: (level) => this.#set(session, LOG_LEVEL, level),
+      setSubscribed: async (uri, subscribed) => {
+        if (subscribed && (await this.subscribed(session)).length >= MOST_SUBSCRIPTIONS) throw tooManySubscriptions();
+        await this.#set(session, hash('sha256', uri), subscribed ? uri : undefined);
+      },
+    };
+  }
+
+  async subscribed(session: string): Promise<string[]> {
+    return (await this.#rows(session).where('name', '<>', LOG_LEVEL).execute()).map(({ value }) => value);
+  }
+
+  onChange(session: string, listener: () => void): () => void {
+    return this.#store.bus.subscribe<string>(CHANGED, (changed) => changed === session && listener());
+  }
+
+  /** Ends a session, and removes what is stored for it. */
+  async end(session: string): Promise<void> {
+    await this.#db.deleteFrom('session_preferences').where('session', '=', session).execute();
+    await this.#sessions.end(session);
+  }
+
+  /** Clients seldom end their sessions, so a caller at its limit loses its oldest. That client initialises again. */
+  async #makeRoomBeside(session: string): Promise<void> {
+    const oldest = await this.#db
+      .selectFrom('session_preferences')
+      .select('session')
+      .where('session', 'like', `${ownerOf(session)}%`)
+      .orderBy('set_at', 'desc')
+      .limit(MOST_SUBSCRIPTIONS)
+      .offset(MOST_OF_ONE_CALLER)
+      .execute();
+    for (const id of new Set(oldest.map((row) => row.session))) if (id !== session) await this.end(id);
+  }
+
+  #rows(session: string) {
+    return this.#db.selectFrom('session_preferences').select('value').where('session', '=', session);
+  }
+
+  async #set(session: string, name: string, value: string | undefined): Promise<void> {
+    const set_at = Date.now();
+    const removal = this.#db.deleteFrom('session_preferences');
+    await removal.where('set_at', '<', set_at - KEPT_MS).execute();
+    if (value === undefined) await removal.where('session', '=', session).where('name', '=', name).execute();
+    else {
+      await this.#db
+        .insertInto('session_preferences')
+        .values({ session, name, value, set_at })
+        .onConflict((conflict) => conflict.columns(['session', 'name']).doUpdateSet({ value, set_at }))
+        .execute();
+      await this.#makeRoomBeside(session);
+    }
+    await this.#store.bus.publish(CHANGED, session);
+  }
+}

@@ -1,0 +1,163 @@
+import type { Socket } from 'node:net';
+import { promisify } from 'node:util';
+import mysql from 'mysql2';
+import { PatchbayError } from '../../../../base/errors.ts';
+import { parseJson, writeJson } from '../../../../base/exact-json.ts';
+import type { Verdict } from '../failures.ts';
+import { sameJson } from '../json-comparison.ts';
+import { distinctNames } from '../rows.ts';
+import type { Query } from '../sql-database.ts';
+import { Cast, unbindable } from '../values.ts';
+import { connectMysql, socketOf } from './mysql-connect.ts';
+import { respelt, unsafeNumbers } from './mysql-json.ts';
+import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
+import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
+
+/** A shutdown, a killed connection, and a timeout for idling. */
+const SESSION_ENDED = new Set([1053, 1927, 4031]);
+/** Access denied in its three forms, and an unknown database. */
+const PERMANENT = new Set([1044, 1045, 1698, 1049]);
+/** By default `group_concat` is cut with only a warning: at 1 KiB on MySQL, and at 1 MiB on MariaDB. */
+const SET_UP = `set names utf8mb4, autocommit = 1, group_concat_max_len = ${2 ** 30}`;
+const JOINS_ROWS = /group_concat|json_(array|object)agg/i;
+const VALUE_CUT = 1260;
+const CANNOT_BE_PREPARED = 1295;
+const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'read-only' };
+
+export function mysqlDriver(url: string): Driver {
+  const connect = async (): Promise<MysqlWire> => {
+    const connection = await connectMysql(url, {
+      ...AS_STORED,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      keepAliveInitialDelay: CONNECT_TIMEOUT_MS,
+      // Otherwise the driver compiles a row parser from column names.
+      disableEval: true,
+      flags: ['-LOCAL_FILES', '-MULTI_STATEMENTS'],
+    });
+    const wire = new MysqlWire(connection, connect);
+    await wire.command(SET_UP);
+    return wire;
+  };
+  return {
+    connect,
+    refusal(error) {
+      const { sqlState, errno = 0, code, message } = error as mysql.QueryError;
+      if (!sqlState || SESSION_ENDED.has(errno)) return undefined;
+      return { code: code ?? String(errno), message, verdict: VERDICTS[errno] };
+    },
+    isPermanent: (error) => PERMANENT.has((error as mysql.QueryError).errno ?? 0),
+  };
+}
+
+class MysqlWire implements Wire {
+  readonly socket: Socket;
+  readonly #connection: mysql.Connection;
+  readonly #connectAgain: () => Promise<MysqlWire>;
+
+  constructor(connection: mysql.Connection, connectAgain: () => Promise<MysqlWire>) {
+    this.socket = socketOf(connection);
+    this.#connection = connection;
+    this.#connectAgain = connectAgain;
+  }
+
+  command(text: string): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.#connection.query(text, (error) => (error ? reject(error) : resolve())),
+    );
+  }
+
+  async query(query: Query, sink: RowSink): Promise<number> {
+    if (query.write) await this.#refuseRoundedJson(query.values);
+    const changes = await this.#execute(query, sink).catch(async (error: mysql.QueryError) => {
+      if (error.errno !== CANNOT_BE_PREPARED || !query.write || query.values.length > 0) throw error;
+      // Such as CREATE FUNCTION or USE. With no values and multiple statements off, its text is as safe.
+      await this.command(query.text);
+      return 0;
+    });
+    if (!JOINS_ROWS.test(query.text)) return changes;
+    const [warnings] = await this.#connection.promise().query('show warnings');
+    if (!(warnings as unknown[][]).some(([, code]) => code === VALUE_CUT)) return changes;
+    const cause = "A value joined from many rows is larger than the database's max_allowed_packet, and was cut.";
+    throw new PatchbayError('limit_exceeded', `${cause} Select the rows themselves, or raise that setting.`);
+  }
+
+  /** MySQL would round without a warning, so it is asked first what it makes of the numbers. */
+  async #refuseRoundedJson(values: unknown[]): Promise<void> {
+    const numbers = values.flatMap((one) =>
+      one instanceof Cast && one.type === 'json' ? unsafeNumbers(one.value) : [],
+    );
+    if (numbers.length === 0 || this.#isMariadb) return;
+    const [rows] = await this.#connection.promise().execute('select cast(? as json)', [writeJson(respelt(numbers))]);
+    const stored: unknown[] = parseJson(String((rows as unknown[][])[0]?.[0]));
+    const changed = numbers.findIndex((number, at) => !sameJson(number, stored[at]));
+    if (changed < 0) return;
+    const cause = `MySQL's JSON would store ${String(numbers[changed]).slice(0, 100)} as ${stored[changed]}`;
+    throw unbindable(cause, 'Round the number, or send it as text.');
+  }
+
+  /** MariaDB keeps JSON as the text that it was given. */
+  get #isMariadb(): boolean {
+    const { _handshakePacket } = this.#connection as unknown as { _handshakePacket: { serverVersion: string } };
+    return _handshakePacket.serverVersion.includes('MariaDB');
+  }
+
+  /** A prepared statement takes one statement, and its values never pass through the SQL parser. */
+  #execute({ text, values }: Query, sink: RowSink): Promise<number> {
+    const connection = this.#connection;
+    const bound = values.map((value) => toMysql(value, this.#isMariadb)) as mysql.ExecuteValues;
+    let names: string[] = [];
+    let readers: ((cell: unknown) => unknown)[] = [];
+    let changes = 0;
+    const read = (cell: unknown, index: number): unknown => readers[index]?.(cell);
+    return new Promise((resolve, reject) => {
+      // When rows are streamed, the driver reports a lost connection on the connection alone.
+      connection.once('error', reject);
+      connection
+        .execute(text, bound)
+        .on('error', reject)
+        .on('fields', (fields: mysql.FieldPacket[] | undefined) => {
+          names = distinctNames((fields ?? []).map(({ name }) => name));
+          readers = (fields ?? []).map(readerFor);
+        })
+        .on('result', (result: unknown) => {
+          if (Array.isArray(result)) sink(names, result, read);
+          else changes += Number((result as mysql.ResultSetHeader).affectedRows);
+        })
+        .on('end', () => {
+          connection.off('error', reject);
+          resolve(changes);
+        });
+    });
+  }
+
+  /** MySQL cannot make part of a transaction read-only, so whatever a function that the read called changed is undone. */
+  async guardedQuery(query: Query, sink: RowSink): Promise<number> {
+    await this.command('savepoint patchbay_read');
+    await this.query(query, sink);
+    await this.command('rollback to savepoint patchbay_read');
+    return 0;
+  }
+
+  async begin(write: boolean): Promise<void> {
+    // DROP and its like end a read-only transaction and then run, unless the whole session is read-only.
+    if (!write) await this.command('set session transaction read only');
+    await this.command('start transaction');
+  }
+
+  async reset(): Promise<void> {
+    const { database } = this.#connection.config;
+    await promisify(this.#connection.reset).call(this.#connection);
+    // A reset may fall back to the server's character set, and it keeps the database that USE chose.
+    await this.command(SET_UP);
+    if (database) await this.command(`use ${mysql.escapeId(database, true)}`);
+  }
+
+  async interrupt(): Promise<void> {
+    const other = await this.#connectAgain();
+    await other.command(`kill connection ${this.#connection.threadId}`).finally(() => other.end());
+  }
+
+  end(): void {
+    this.#connection.end(() => {});
+  }
+}

@@ -1,0 +1,120 @@
+import { Cancellation } from '../../../../base/cancellation.ts';
+import { messageOf, PatchbayError } from '../../../../base/errors.ts';
+import type { ConnectionSurroundings } from '../../connection.ts';
+import { connectionClosed } from '../failures.ts';
+import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
+import { Lease } from './lease.ts';
+import { TlsSettingError } from './tls-settings.ts';
+import type { Driver, Wire } from './wire.ts';
+import { WirePool } from './wire-pool.ts';
+
+const DRIVERS = {
+  postgres: async (url: string) => (await import('./postgres-driver.ts')).postgresDriver(url),
+  mysql: async (url: string) => (await import('./mysql-driver.ts')).mysqlDriver(url),
+};
+
+interface Held {
+  lease: Lease;
+  release(): Promise<void>;
+}
+
+/** A PostgreSQL or MySQL database. Every use of a pooled connection ends with a reset, so callers share nothing. */
+export class ServerDatabase implements SqlDatabase {
+  readonly #dialect: keyof typeof DRIVERS;
+  readonly #url: string;
+  readonly #surroundings: ConnectionSurroundings;
+  readonly #pool: WirePool;
+  readonly #releasing = new Set<Promise<void>>();
+  #driver: Promise<Driver> | undefined;
+  #closed = false;
+
+  constructor(dialect: keyof typeof DRIVERS, url: string, poolSize: number, surroundings: ConnectionSurroundings) {
+    this.#dialect = dialect;
+    this.#url = url;
+    this.#surroundings = surroundings;
+    this.#pool = new WirePool(surroundings.name, poolSize, () => this.#connect());
+  }
+
+  async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
+    // A write is not put in a transaction, since some, such as VACUUM, cannot run in one.
+    const prepare = (wire: Wire) => (query.write ? wire.command('select 1') : wire.begin(false));
+    const { lease, release } = await this.#hold(prepare, cancellation);
+    try {
+      return await lease.query(query, cancellation, 'alone');
+    } finally {
+      void release();
+    }
+  }
+
+  async begin(write: boolean, cancellation: Cancellation): Promise<Session> {
+    const { lease, release } = await this.#hold((wire) => wire.begin(write), cancellation);
+    return {
+      query: (query, during) => lease.query(query, during, write && !query.write ? 'guarded' : 'inside'),
+      command: (text) => lease.do((wire) => wire.command(text), cancellation),
+      commit: (during) => lease.do((wire) => wire.command('commit'), during, { write, commits: write }),
+      end: release,
+    };
+  }
+
+  async test(): Promise<string> {
+    const query = { text: 'select version() as version', values: [], write: false };
+    const [found] = (await this.query(query, new Cancellation())).rows;
+    const version = String(found?.version);
+    return `Connected to ${this.#dialect === 'mysql' ? `MySQL ${version}` : version.split(' ', 2).join(' ')}.`;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#pool.close();
+    await Promise.all(this.#releasing);
+  }
+
+  /** The first exchange shows whether a kept connection has died meanwhile, before anything is at stake. */
+  async #hold(prepare: (wire: Wire) => Promise<void>, cancellation: Cancellation): Promise<Held> {
+    const { name, limits } = this.#surroundings;
+    for (;;) {
+      if (this.#closed) throw connectionClosed(name);
+      const terms = { name, maxBytes: limits.reply, driver: await this.#loadDriver() };
+      const { wire, reused } = await this.#pool.take(cancellation);
+      const lease = new Lease(wire, terms);
+      const release = () => this.#release(lease, wire);
+      try {
+        await lease.do(prepare, cancellation);
+        return { lease, release };
+      } catch (error) {
+        void release();
+        if (!(error instanceof PatchbayError) || error.code !== 'connection_failed') throw error;
+        if (!reused) throw new PatchbayError(error.code, error.message, { retry: 'unsent' });
+      }
+    }
+  }
+
+  #release(lease: Lease, wire: Wire): Promise<void> {
+    const released: Promise<void> = lease.clean().then(() => {
+      this.#pool.giveBack(wire);
+      this.#releasing.delete(released);
+    });
+    this.#releasing.add(released);
+    return released;
+  }
+
+  #loadDriver(): Promise<Driver> {
+    this.#driver ??= DRIVERS[this.#dialect](this.#url);
+    return this.#driver;
+  }
+
+  async #connect(): Promise<Wire> {
+    const driver = await this.#loadDriver();
+    try {
+      return await driver.connect();
+    } catch (error) {
+      // A name with several addresses fails with an AggregateError, which has no message of its own.
+      const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.$/, '');
+      const message = `Could not connect to the database "${this.#surroundings.name}": ${reason}.`;
+      if (error instanceof TlsSettingError) throw new PatchbayError('connection_failed', message);
+      throw new PatchbayError('connection_failed', `${message} Check its URL, and that the server is running.`, {
+        retry: driver.isPermanent(error) ? undefined : 'unsent',
+      });
+    }
+  }
+}

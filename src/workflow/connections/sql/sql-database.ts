@@ -1,0 +1,38 @@
+import type { Allowance } from '../../../base/byte-budget.ts';
+import type { Cancellation } from '../../../base/cancellation.ts';
+import type { OpenConnection } from '../connection.ts';
+
+export type Dialect = 'sqlite' | 'postgres' | 'mysql';
+export type Row = Record<string, unknown>;
+
+/** One statement in the database's own placeholder syntax, with its values. */
+export interface Query {
+  text: string;
+  values: unknown[];
+  /** Without it, the database is told to refuse any change. */
+  write: boolean;
+  /** Is charged for the rows as they arrive. */
+  allowance?: Allowance;
+}
+
+export interface QueryResult {
+  rows: Row[];
+  changes: number;
+}
+
+/** An open transaction, on a connection that nobody else uses meanwhile. One thing is asked of it at a time. */
+export interface Session {
+  /** Cancelling stops the query by giving up the connection, which ends the transaction. */
+  query(query: Query, cancellation: Cancellation): Promise<QueryResult>;
+  /** Runs our own transaction control, such as a savepoint. */
+  command(text: string): Promise<void>;
+  commit(cancellation: Cancellation): Promise<void>;
+  /** Rolls back whatever is not committed, and gives the connection back. It never fails. */
+  end(): Promise<void>;
+}
+
+export interface SqlDatabase extends OpenConnection {
+  /** Runs one statement by itself. Nothing that it sets is seen by the next. */
+  query(query: Query, cancellation: Cancellation): Promise<QueryResult>;
+  begin(write: boolean, cancellation: Cancellation): Promise<Session>;
+}

@@ -1,0 +1,134 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { InFlight } from '../../../../base/in-flight.ts';
+import { packageFile } from '../../../../base/paths.ts';
+import type { Row } from '../sql-database.ts';
+import type { Failure, Operation, Parameter, Piece, ReplyBatch, Request, RequestBatch } from './messages.ts';
+
+/** What SQLite and Node.js need. Nothing else of our environment reaches a child. */
+const PASSED_VARIABLES = ['TZ', 'TMPDIR', 'SQLITE_TMPDIR', 'TEMP', 'TMP', 'SystemRoot', 'LD_LIBRARY_PATH'];
+const LARGEST_ID = 2 ** 31 - 1;
+
+export interface Job {
+  operation: Operation;
+  text: string;
+  values: Parameter[];
+  /** Set once nobody waits for the answer. */
+  abandoned: boolean;
+  runner?: Runner;
+  takePiece(json: string): void;
+  /** `rows` is `null` when they came in pieces. */
+  succeed(rows: Row[] | null, changes: number, bytes: number, stalled: boolean): void;
+  fail(failure: Failure): void;
+  /** Starts a read over, since it was queued behind a slow one. */
+  again(): void;
+}
+
+export interface RunnerEvents {
+  /** One job is taking long. The others, all reads, will not be answered here. */
+  stalled(slow: Job, others: Job[]): void;
+  /** The slow job is over, or the process is. */
+  freed(): void;
+}
+
+/** One child process, and the jobs that it has yet to answer. It keeps us alive only while there are some. */
+export class Runner {
+  alive = true;
+  /** The job that holds the process up. */
+  slowJob: Job | undefined;
+  readonly exited: Promise<void>;
+  readonly #child: ChildProcess;
+  readonly #events: RunnerEvents;
+  readonly #jobs = new InFlight<number, Job>();
+  #outbox: Request[] = [];
+  #lastId = 0;
+  #round = 0;
+
+  constructor(path: string, maxBytes: number, events: RunnerEvents) {
+    this.#events = events;
+    const program = packageFile('dist/workflow/connections/sql/sqlite/child.js');
+    this.#child = fork(program, [path, String(maxBytes), String(process.pid)], {
+      env: Object.fromEntries(PASSED_VARIABLES.map((name) => [name, process.env[name]])),
+      execArgv: [],
+      stdio: ['ignore', 'pipe', 'ignore', 'ipc'],
+    });
+    this.exited = new Promise((resolve) => {
+      const end = (reason: string): void => {
+        this.stop(reason);
+        resolve();
+      };
+      this.#child.on('error', (error) => end(error.message));
+      this.#child.on('exit', (code, signal) => end(`its process ended with ${signal ?? `code ${code}`}`));
+    });
+    this.#child.on('message', (message: ReplyBatch | Piece) =>
+      'json' in message ? this.#jobs.get(message.id)?.takePiece(message.json) : this.#receive(message),
+    );
+    const stalls = this.#child.stdout as Socket | undefined;
+    if (stalls) createInterface(stalls.unref()).on('line', (id) => this.#stall(Number(id)));
+    this.#child.channel?.unref();
+    this.#child.unref();
+  }
+
+  get idle(): boolean {
+    return this.#jobs.size === 0;
+  }
+
+  add(job: Job): void {
+    if (!this.alive) {
+      job.fail({ code: 'STOPPED', message: 'its process was stopped' });
+      return;
+    }
+    if (this.idle) this.#child.ref();
+    this.#lastId = (this.#lastId % LARGEST_ID) + 1;
+    job.runner = this;
+    this.#jobs.set(this.#lastId, job);
+    if (this.#outbox.push([this.#lastId, job.operation, job.text, job.values]) === 1) setImmediate(() => this.#send());
+  }
+
+  stop(reason = 'its process was stopped'): void {
+    if (!this.alive) return;
+    this.alive = false;
+    this.#child.ref();
+    this.#child.kill('SIGKILL');
+    const jobs = [...this.#jobs.values()];
+    this.#jobs.clear();
+    this.#events.freed();
+    for (const job of jobs) job.fail({ code: 'STOPPED', message: reason });
+  }
+
+  #send(): void {
+    const batch: RequestBatch = { round: this.#round, requests: this.#outbox };
+    this.#outbox = [];
+    if (this.alive && this.#child.connected && batch.requests.length > 0) this.#child.send(batch);
+  }
+
+  #receive({ replies, stalled }: ReplyBatch): void {
+    // The watchdog's word travels on another pipe, so it may come after this.
+    if (stalled !== undefined) this.#stall(stalled);
+    if (!this.alive) return;
+    for (const reply of replies) {
+      const job = this.#jobs.get(reply[0]);
+      this.#jobs.delete(reply[0]);
+      if (reply.length === 2) job?.fail(reply[1]);
+      else job?.succeed(reply[1], reply[2], reply[3], reply[0] === stalled);
+    }
+    if (this.idle) this.#child.unref();
+    if (stalled === undefined) return;
+    this.#round++;
+    this.slowJob = undefined;
+    this.#events.freed();
+  }
+
+  #stall(id: number): void {
+    const slow = this.#jobs.get(id);
+    if (!slow || this.slowJob) return;
+    this.slowJob = slow;
+    const others = [...this.#jobs.values()].filter((job) => job !== slow);
+    this.#jobs.clear();
+    this.#jobs.set(id, slow);
+    this.#outbox = [];
+    this.#events.stalled(slow, others);
+    if (slow.abandoned) this.stop();
+  }
+}

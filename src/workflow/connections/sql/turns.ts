@@ -1,0 +1,43 @@
+import type { Cancellation } from '../../../base/cancellation.ts';
+import type { PatchbayError } from '../../../base/errors.ts';
+
+export const LONGEST_WAIT_MS = 30_000;
+
+/** Lets a fixed number of holders in at once, in order of arrival. A cancelled caller leaves the queue. */
+export class Turns {
+  readonly #waiting = new Set<() => void>();
+  readonly #tooLong: (() => PatchbayError) | undefined;
+  #free: number;
+
+  /** With `tooLong`, waiting has an end, since a holder may itself be waiting for a tool that it called. */
+  constructor(count: number, tooLong?: () => PatchbayError) {
+    this.#free = count;
+    this.#tooLong = tooLong;
+  }
+
+  async take(cancellation: Cancellation): Promise<void> {
+    cancellation.throwIfCancelled();
+    if (this.#free > 0) {
+      this.#free--;
+      return;
+    }
+    await new Promise<void>((resolve, reject) => {
+      const leave = (error?: PatchbayError): void => {
+        this.#waiting.delete(leave);
+        clearTimeout(timer);
+        stopListening();
+        if (error) reject(error);
+        else resolve();
+      };
+      const timer = this.#tooLong && setTimeout(() => leave(this.#tooLong?.()), LONGEST_WAIT_MS);
+      const stopListening = cancellation.onCancel(leave);
+      this.#waiting.add(leave);
+    });
+  }
+
+  giveBack(): void {
+    const [admitNext] = this.#waiting;
+    if (admitNext) admitNext();
+    else this.#free++;
+  }
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { timerDuration } from '../../base/quantities.ts';
+
+const names = z.array(z.string().min(1));
+
+/** The characters that OAuth allows, so that a scope can stand in a header. */
+export const scopeName = z.string().regex(/^[!#-[\]-~]+$/, 'A scope has no spaces, quotes or backslashes.');
+
+const allow = z
+  .strictObject({
+    keys: names.optional().describe('Names of keys.'),
+    users: names.optional().describe('Email addresses, with `*` for any characters.'),
+    groups: names.optional().describe('Groups of accounts, keys or tokens.'),
+    scopes: z.array(scopeName).optional().describe('Scopes. `orders` covers `orders:read`.'),
+  })
+  .describe('Only callers who match one of these may use it.');
+
+const oneLimit = z
+  .strictObject({
+    calls: z.int().positive().optional().describe('The most calls in each period.'),
+    per: timerDuration
+      .refine((milliseconds) => milliseconds >= 1000, 'Use at least 1s.')
+      .optional()
+      .describe('The period; 1m by default.'),
+    concurrent: z.int().positive().optional().describe('The most calls at once.'),
+    shared: z.boolean().optional().describe('Counts all callers together, in place of each one apart.'),
+  })
+  .refine(({ calls, per, concurrent }) => calls ?? (!per && concurrent), 'Give "calls", "concurrent" or both.');
+
+export const rateLimitSchema = z.union([oneLimit, z.array(oneLimit)]);
+
+/** What a server, a tool, a resource or a prompt may say about its use. */
+export const accessRuleFields = {
+  allow: allow.optional(),
+  rateLimit: rateLimitSchema.optional().describe('How often, and how many at once, each caller may call.'),
+  sensitive: names.optional().describe('Names of fields whose values are masked in records.'),
+};
+
+const accessRules = z.strictObject(accessRuleFields);
+
+export const serverAccessFields = {
+  ...accessRuleFields,
+  toolRules: z
+    .record(z.string().min(1), accessRules)
+    .optional()
+    .describe('Rules for tools by name, with `*` for any characters: for hosted tools, or many at once.'),
+};
+
+export type AllowRule = z.output<typeof allow>;
+export type RateLimit = z.output<typeof oneLimit>;
+export type AccessRules = z.output<typeof accessRules>;
+export type ServerRules = AccessRules & { toolRules?: Record<string, AccessRules> };

@@ -1,0 +1,12 @@
+import type { Limits } from '../../base/limits.ts';
+import type { Secrets } from '../../base/secrets.ts';
+
+export type Env = Readonly<Record<string, string>>;
+
+/** What a file needs from its workspace in order to load. */
+export interface Surroundings {
+  workspaceDir: string;
+  env: Env;
+  limits: Limits;
+  secrets: Secrets;
+}

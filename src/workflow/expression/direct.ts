@@ -1,0 +1,213 @@
+import type { AnyNode, ArrayExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
+import { PatchbayError } from '../../base/errors.ts';
+import { ExactNumber } from '../../base/exact-json.ts';
+import { absentError, STRICT_NAMES } from './absent.ts';
+import { ARITHMETIC, calculate } from './long-numbers.ts';
+import { quote } from './parse.ts';
+import { fixedKey, type Reference } from './references.ts';
+import type { Evaluate } from './types.ts';
+
+// Operands are data, which holds no functions, so JavaScript's own operators run nobody's code whatever their types.
+const BINARY: Record<string, (left: number, right: number) => unknown> = {
+  '===': (left, right) => left === right,
+  '!==': (left, right) => left !== right,
+  // biome-ignore lint/suspicious/noDoubleEquals: this is the operator that the author wrote
+  '==': (left, right) => left == right,
+  // biome-ignore lint/suspicious/noDoubleEquals: this is the operator that the author wrote
+  '!=': (left, right) => left != right,
+  '<': (left, right) => left < right,
+  '<=': (left, right) => left <= right,
+  '>': (left, right) => left > right,
+  '>=': (left, right) => left >= right,
+  '+': (left, right) => left + right,
+  '-': (left, right) => left - right,
+  '*': (left, right) => left * right,
+  '/': (left, right) => left / right,
+  '%': (left, right) => left % right,
+};
+
+const UNARY: Record<string, (value: number) => unknown> = {
+  '!': (value) => !value,
+  '-': (value) => -value,
+  '+': (value) => +value,
+  typeof: (value) => typeof value,
+};
+
+const asText = (value: unknown): unknown => (value instanceof ExactNumber ? value.digits : value);
+const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
+
+/** What the rest of a chain sees once a `?.` has met no value. */
+const SKIPPED = Symbol('skipped');
+const NEEDS_SANDBOX = Symbol('needs sandbox');
+
+/** Turns an expression without calls into closures. `undefined` means that it needs the sandbox. */
+export function compileDirect(
+  source: string,
+  node: AnyNode,
+  references: Reference[],
+  asCondition: boolean,
+): Evaluate | undefined {
+  const compiler = new DirectCompiler(source, references);
+  try {
+    return asCondition ? compiler.value(node) : compiler.result(node);
+  } catch (thrown) {
+    if (thrown === NEEDS_SANDBOX) return undefined;
+    throw thrown;
+  }
+}
+
+function unsupported(): never {
+  throw NEEDS_SANDBOX;
+}
+
+class DirectCompiler {
+  readonly #source: string;
+  readonly #references: Reference[];
+
+  constructor(source: string, references: Reference[]) {
+    this.#source = source;
+    this.#references = references;
+  }
+
+  /** A value that leaves the expression, so it must be what JSON would carry out of the sandbox. */
+  result(node: AnyNode): Evaluate {
+    if (node.type === 'ArrayExpression') return this.#array(node);
+    if (node.type === 'ObjectExpression') return this.#object(node);
+    const evaluate = this.value(node, true);
+    return (scope) => {
+      const value = evaluate(scope);
+      if (typeof value !== 'number') return value;
+      if (Number.isFinite(value)) return value + 0;
+      throw new TypeError(`The result holds ${value}, which is not a usable number`);
+    };
+  }
+
+  value(node: AnyNode, isResult = false): Evaluate {
+    const branch = (inner: AnyNode): Evaluate => (isResult ? this.result(inner) : this.value(inner));
+    switch (node.type) {
+      case 'Literal':
+        return node.regex || node.bigint ? unsupported() : () => node.value;
+      case 'Identifier':
+        if (node.name === 'undefined') return () => undefined;
+        // The run goes on adding to `steps`, and an output must not come to hold itself.
+        return node.name === 'steps' && isResult ? (scope) => ({ ...(scope.steps as object) }) : this.#name(node);
+      case 'MemberExpression':
+        return this.#member(node);
+      case 'ChainExpression': {
+        const chain = this.value(node.expression);
+        return (scope) => {
+          const value = chain(scope);
+          return value === SKIPPED ? undefined : value;
+        };
+      }
+      case 'ParenthesizedExpression':
+        return branch(node.expression);
+      case 'UnaryExpression': {
+        const [apply, operand] = [UNARY[node.operator] ?? unsupported(), this.value(node.argument)];
+        return (scope) => apply(asText(operand(scope)) as number);
+      }
+      case 'BinaryExpression': {
+        const apply = BINARY[node.operator] ?? unsupported();
+        const [left, right] = [this.#operand(node.left), this.#operand(node.right)];
+        const isArithmetic = ARITHMETIC.has(node.operator);
+        return (scope) => {
+          const [a, b] = [left(scope), right(scope)];
+          if (!(a instanceof ExactNumber || b instanceof ExactNumber)) return apply(a as number, b as number);
+          if (!isArithmetic || !isNumber(a) || !isNumber(b)) return apply(asText(a) as number, asText(b) as number);
+          const result = calculate(node.operator, asText(a) as string | number, asText(b) as string | number);
+          return typeof result === 'bigint' ? new ExactNumber(String(result)) : result;
+        };
+      }
+      case 'LogicalExpression':
+        return logical(node.operator, this.value(node.left), branch(node.right));
+      case 'ConditionalExpression': {
+        const [test, yes, no] = [this.value(node.test), branch(node.consequent), branch(node.alternate)];
+        return (scope) => (test(scope) ? yes(scope) : no(scope));
+      }
+      case 'TemplateLiteral': {
+        const [first, ...after] = node.quasis.map(({ value }) => value.cooked ?? '');
+        const values = node.expressions.map((inner) => this.#operand(inner));
+        return (scope) => values.reduce((text, value, index) => `${text}${value(scope)}${after[index]}`, first);
+      }
+      default:
+        return unsupported();
+    }
+  }
+
+  #name(node: AnyNode): Evaluate {
+    const { name } = (this.#references.find(({ root }) => root === node) ?? unsupported()).root;
+    return (scope) => scope[name];
+  }
+
+  #operand(node: AnyNode): Evaluate {
+    const evaluate = this.value(node);
+    if (!this.#references.some(({ joined }) => joined === node)) return evaluate;
+    return (scope) => {
+      const value = evaluate(scope);
+      if (value === undefined) throw absentError(this.#textOf(node), quote(this.#source));
+      return value;
+    };
+  }
+
+  #member(node: MemberExpression): Evaluate {
+    const object = this.value(node.object);
+    const fixed = fixedKey(node);
+    const computed = fixed === undefined ? this.value(node.property) : undefined;
+    const { root, optional } = this.#referenceOf(node);
+    const strict = !optional && STRICT_NAMES.includes(root.name);
+    return (scope) => {
+      const holder = asText(object(scope));
+      if (holder === SKIPPED) return SKIPPED;
+      if (holder === undefined || holder === null) {
+        if (node.optional) return SKIPPED;
+        const cause = `${this.#textOf(node.object)} ${holder === null ? 'is null' : 'has no value'}`;
+        const remedy = 'If that is expected, write ?. after it; otherwise check the spelling.';
+        throw new PatchbayError('expression_error', `${cause} in ${quote(this.#source)}. ${remedy}`);
+      }
+      const key = fixed ?? String(computed?.(scope));
+      const value = Object.hasOwn(holder, key) ? (holder as Record<string, unknown>)[key] : undefined;
+      if (strict && value === undefined && typeof holder === 'object') {
+        throw absentError(`${this.#textOf(node.object)}.${key}`, quote(this.#source));
+      }
+      return value;
+    };
+  }
+
+  #referenceOf(node: AnyNode): Reference {
+    if (node.type === 'MemberExpression') return this.#referenceOf(node.object);
+    return this.#references.find(({ root }) => root === node) ?? unsupported();
+  }
+
+  #array(node: ArrayExpression): Evaluate {
+    const items = node.elements.map((item) => this.result(item ?? unsupported()));
+    return (scope) => items.map((item) => item(scope) ?? null);
+  }
+
+  #object(node: ObjectExpression): Evaluate {
+    const entries = new Map<string, Evaluate>();
+    for (const property of node.properties) {
+      if (property.type !== 'Property' || property.computed) unsupported();
+      const { key } = property;
+      const name = key.type === 'Identifier' ? key.name : key.type === 'Literal' ? String(key.value) : unsupported();
+      if (name === '__proto__' || entries.has(name)) unsupported();
+      entries.set(name, this.result(property.value));
+    }
+    return (scope) => {
+      const object: Record<string, unknown> = {};
+      for (const [name, evaluate] of entries) {
+        const value = evaluate(scope);
+        if (value !== undefined) object[name] = value;
+      }
+      return object;
+    };
+  }
+
+  #textOf(node: AnyNode): string {
+    return this.#source.slice(node.start, node.end);
+  }
+}
+
+function logical(operator: LogicalExpression['operator'], left: Evaluate, right: Evaluate): Evaluate {
+  if (operator === '??') return (scope) => left(scope) ?? right(scope);
+  return operator === '&&' ? (scope) => left(scope) && right(scope) : (scope) => left(scope) || right(scope);
+}

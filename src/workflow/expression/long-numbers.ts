@@ -1,0 +1,83 @@
+import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
+import { isPlainObject } from '../../base/plain-object.ts';
+
+// Inside an expression a long number is its digits as text, so that it equals the same id from anywhere else.
+
+export const ARITHMETIC = new Set(['+', '-', '*', '%', '<', '<=', '>', '>=']);
+
+/**
+ * An operator of `ARITHMETIC` on two numbers, of which one is long. Whole numbers stay exact, and give a bigint if the
+ * result is long too. The sandbox runs this function's source, so it must use nothing from outside itself.
+ */
+export function calculate(operator: string, left: string | number, right: string | number): number | bigint | boolean {
+  const whole = [left, right].every((operand) => /^-?\d+$/.test(`${operand}`));
+  const [a, b] = [left, right].map((operand) => (whole ? BigInt(operand) : Number(operand))) as [number, number];
+  const results: Record<string, () => number | boolean> = {
+    '+': () => a + b,
+    '-': () => a - b,
+    '*': () => a * b,
+    '%': () => a % b,
+    '<': () => a < b,
+    '<=': () => a <= b,
+    '>': () => a > b,
+    '>=': () => a >= b,
+  };
+  const result: unknown = results[operator]?.();
+  return typeof result === 'bigint' && Number.isSafeInteger(Number(result)) ? Number(result) : (result as number);
+}
+
+/** The data of one job of the sandbox, and the way to tell which texts in its result were numbers. */
+export class SandboxData {
+  readonly json: string;
+  /** The digits of each long number in it. */
+  readonly numbers: string[] = [];
+  /** For each of those, the keys under which it was a number, and whether it was also there as real text. */
+  readonly #seen = new Map<string, { keys: Set<string>; alsoText: boolean }>();
+
+  constructor(data: unknown) {
+    const plain = withNumbersAsText(data);
+    this.json = plain.json;
+    if (plain.value === data) return;
+    mapLeaves(data, '', (leaf, key) => {
+      if (!(leaf instanceof ExactNumber)) return;
+      const seen = this.#seen.get(leaf.digits) ?? { keys: new Set<string>(), alsoText: false };
+      this.#seen.set(leaf.digits, seen);
+      seen.keys.add(key);
+    });
+    mapLeaves(data, '', (leaf) => {
+      const seen = typeof leaf === 'string' && this.#seen.get(leaf);
+      if (seen) seen.alsoText = true;
+    });
+    this.numbers = [...this.#seen.keys()];
+  }
+
+  /**
+   * Digits that went in as a number come out as one. Where they were text as well, as with `id` and `id_str`, or the
+   * program made text of them, only a key that held the number gives one.
+   */
+  read({ json, digits }: { json: string; digits?: Digits }): unknown {
+    const value: unknown = JSON.parse(json);
+    if (this.numbers.length === 0) return value;
+    const [made, asText] = [new Set(digits?.made), new Set(digits?.asText)];
+    return mapLeaves(value, '', (leaf, key) => {
+      if (typeof leaf !== 'string') return leaf;
+      const seen = this.#seen.get(leaf);
+      if (!seen && !made.has(leaf)) return leaf;
+      const isNumber = !(asText.has(leaf) || seen?.alsoText) || seen?.keys.has(key);
+      return isNumber ? new ExactNumber(leaf) : leaf;
+    });
+  }
+}
+
+/** What a program did with long numbers: those that it worked out, and those that it turned into text. */
+export interface Digits {
+  made: string[];
+  asText: string[];
+}
+
+/** An item of a list has the list's key. */
+function mapLeaves(value: unknown, key: string, change: (leaf: unknown, key: string) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, key, change));
+  if (!isPlainObject(value)) return change(value, key);
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, mapLeaves(inner, name, change)]));
+}

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { PatchbayError } from '../../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { type Answer, formRequest } from '../../engine/client-requests.ts';
+import type { StepContext } from '../../engine/step-context.ts';
+import { defineStep, type StepBuilder } from '../../engine/step-kind.ts';
+import { compileText, compileValue } from '../../expression/template.ts';
+import { template } from '../fields.ts';
+
+const FIELD_TYPES = ['string', 'number', 'integer', 'boolean', 'array'];
+
+export interface Asked {
+  accepted: boolean;
+  data: PlainObject | null;
+}
+
+interface Asking {
+  message: string;
+  schema?: PlainObject;
+}
+
+export const askStep = defineStep({
+  name: 'ask',
+  summary: "Asks the person behind the client. A no, or no answer within the step's `timeout`, ends the run.",
+  output: '`accepted`, and `data`: the fields of `schema` as they were filled in.',
+  example: `id: approval
+ask:
+  message: Refund order \${{ args.order }}?
+  schema:
+    type: object
+    properties:
+      reason: { type: string }`,
+  settings: z.union([
+    template.describe('The question.'),
+    z.strictObject({
+      message: template.describe('The question.'),
+      schema: z
+        .record(z.string(), z.unknown())
+        .meta({ field: 'jsonSchema' })
+        .optional()
+        .describe('Fields to fill in: a JSON Schema of text, numbers, booleans and choices. Without it, yes or no.'),
+      onDecline: z
+        .enum(['stop', 'continue'])
+        .optional()
+        .describe('With `continue`, a no or no answer gives `accepted: false`.'),
+    }),
+  ]),
+  compile(settings, build) {
+    const short = typeof settings === 'string';
+    const { message, schema, onDecline } = short ? { message: settings } : settings;
+    const text = compileText(message, build.site(...(short ? [] : ['message'])));
+    if (schema) checkFields(schema, build);
+    const fields = schema && compileValue(schema, build.site('schema'));
+    return {
+      effect: 'none',
+      gate: true,
+      input: (scope): Asking => ({ message: text(scope), schema: fields?.(scope) as PlainObject | undefined }),
+      run: (input, context) => askPerson(input, context, onDecline === 'continue'),
+    };
+  },
+});
+
+export async function askPerson(
+  { message, schema }: Asking,
+  context: StepContext,
+  goOnAfterNo = false,
+): Promise<Asked> {
+  try {
+    const { action, content } = (await context.host.ask(formRequest(message, schema), context)) as Answer;
+    if (action === 'accept') return { accepted: true, data: schema ? (content ?? {}) : null };
+    const cause = action === 'decline' ? 'The answer was no' : 'The question was dismissed';
+    throw new PatchbayError('declined', `${cause}, so nothing after it was done. The question: ${message}`);
+  } catch (error) {
+    const no = error instanceof PatchbayError && (error.code === 'declined' || error.code === 'expired');
+    if (no && goOnAfterNo) return { accepted: false, data: null };
+    throw error;
+  }
+}
+
+/** The protocol lets a client draw only a flat form. */
+function checkFields({ type = 'object', properties }: PlainObject, build: StepBuilder): void {
+  if (type !== 'object' || !isPlainObject(properties)) {
+    const remedy = 'Write "type: object" and list the fields under "properties".';
+    build.problem(['schema'], "A question's schema must be the schema of an object.", remedy);
+    return;
+  }
+  for (const [name, field] of Object.entries(properties)) {
+    const { type: fieldType, items } = isPlainObject(field) ? field : ({} as PlainObject);
+    const choices = isPlainObject(items) && ('enum' in items || 'anyOf' in items);
+    if (FIELD_TYPES.includes(fieldType as string) && (fieldType !== 'array' || choices)) continue;
+    build.problem(
+      ['schema', 'properties', name],
+      `Clients cannot show the field "${name}".`,
+      'Give it the type string, number, integer or boolean, or make it an array whose "items" have an "enum".',
+    );
+  }
+}

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { defineStep } from '../../engine/step-kind.ts';
+import { compileCode, describeLine } from '../../expression/code/compile-code.ts';
+import { SandboxData } from '../../expression/long-numbers.ts';
+import { exactProgram } from '../../expression/sandbox/exact-program.ts';
+import { failureError } from '../../expression/sandbox/job.ts';
+
+export const codeStep = defineStep({
+  name: 'code',
+  summary: 'Runs TypeScript in a sandbox, with no network, files or modules.',
+  output: 'What the code returns, as JSON.',
+  example: `id: total
+code: |
+  const prices: number[] = args.lines.map((line) => line.price * line.quantity)
+  return prices.reduce((sum, price) => sum + price, 0)`,
+  settings: z
+    .string()
+    .meta({ field: 'code' })
+    .describe('The body of a function. It sees what expressions see, and `console.log` writes to the record.'),
+  compile(body, build) {
+    const { program, pick } = compileCode(body, build.site());
+    const programFor = exactProgram(program);
+    const { limits } = build;
+    return {
+      effect: 'none',
+      input: pick,
+      async run(input, { host, cancellation, trace, allowance }) {
+        const { runInWorker } = await import('../../expression/code/pool.ts');
+        const data = new SandboxData(input);
+        const job = {
+          program: programFor(data.numbers),
+          data: data.json,
+          timeMs: limits.code,
+          memoryBytes: limits.sandboxMemory,
+        };
+        const { json, digits, failure, log } = await runInWorker(job, host.callerKey, cancellation);
+        for (const line of log) trace.log(line);
+        cancellation.throwIfCancelled();
+        if (failure) throw failureError(failure, 'code', describeLine(body, failure.line), limits);
+        if (json === undefined) return null;
+        allowance.take(json.length);
+        allowance.takeParsed(json);
+        return data.read({ json, digits });
+      },
+    };
+  },
+});

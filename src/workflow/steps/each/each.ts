@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { PatchbayError } from '../../../base/errors.ts';
+import { fanOut } from '../../engine/fan-out.ts';
+import { defineStep } from '../../engine/step-kind.ts';
+import { compileValue } from '../../expression/template.ts';
+import { stepList, template } from '../fields.ts';
+
+export const eachStep = defineStep({
+  name: 'each',
+  summary: 'Runs steps for every item of a list.',
+  output: "An array of the steps' values, in the list's order.",
+  example: `each:
+  in: \${{ args.names }}
+  as: name
+  concurrency: 4
+  steps:
+    - set: Hello, \${{ name }}`,
+  settings: z.strictObject({
+    in: z.union([template, z.array(z.unknown())]).describe('The list.'),
+    as: z
+      .string()
+      .regex(
+        /^(?!(args|steps|request|caller|env|__proto__)$)[A-Za-z_]\w*$/,
+        'Use a plain name of your own, such as "row".',
+      )
+      .default('item')
+      .describe('The name of the current item.'),
+    concurrency: z.int().min(1).max(1000).default(1).describe('How many items run at once.'),
+    steps: stepList.describe('The steps to run for each item.'),
+  }),
+  compile(settings, build) {
+    const list = compileValue(settings.in, build.site('in'));
+    const block = build.block(settings.steps, ['steps'], [settings.as]);
+    return {
+      effect: 'none',
+      input(scope) {
+        const items = list(scope);
+        if (Array.isArray(items)) return items as unknown[];
+        const found = items === undefined || items === null ? 'no value' : `a value of type ${typeof items}`;
+        throw new PatchbayError('expression_error', `"in" must give a list, but ${settings.in} gave ${found}.`);
+      },
+      run: (items, context) =>
+        fanOut(items.length, settings.concurrency, context.cancellation, (index, cancellation) => {
+          const scope = { ...context.scope, steps: { ...context.scope.steps }, [settings.as]: items[index] };
+          return context.runBlock(block, { scope, cancellation, items: [...context.items, index] });
+        }),
+    };
+  },
+});

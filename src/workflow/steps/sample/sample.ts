@@ -1,0 +1,48 @@
+import type { CreateMessageResult } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import type { AskOptions } from '../../engine/client-requests.ts';
+import type { StepContext } from '../../engine/step-context.ts';
+import { defineStep } from '../../engine/step-kind.ts';
+import { compileText } from '../../expression/template.ts';
+import { template } from '../fields.ts';
+
+export interface Sampling {
+  prompt: string;
+  system?: string;
+  maxTokens?: number;
+}
+
+export const sampleStep = defineStep({
+  name: 'sample',
+  summary: "Asks the client's own model. It fails on a client without sampling, which `llm` does not need.",
+  output: '`text`, and the `model` that wrote it.',
+  example: `sample:
+  prompt: Give a title for \${{ args.text }}`,
+  settings: z.strictObject({
+    prompt: template.describe('What to ask.'),
+    system: template.optional().describe('Instructions for the model.'),
+    maxTokens: z.int().positive().optional().describe('The longest answer. By default 1000.'),
+  }),
+  compile(settings, build) {
+    const prompt = compileText(settings.prompt, build.site('prompt'));
+    const system = settings.system === undefined ? undefined : compileText(settings.system, build.site('system'));
+    return {
+      effect: 'none',
+      input: (scope): Sampling => ({ prompt: prompt(scope), system: system?.(scope), maxTokens: settings.maxTokens }),
+      run: (input, context) => sample(input, context),
+      value: ({ text }) => text,
+    };
+  },
+});
+
+export async function sample(
+  { prompt, system, maxTokens = 1000 }: Sampling,
+  context: StepContext,
+  options?: AskOptions,
+): Promise<{ text: string; model: string }> {
+  const messages = [{ role: 'user', content: { type: 'text', text: prompt } }];
+  const request = { method: 'sampling/createMessage', params: { messages, systemPrompt: system, maxTokens } };
+  const { content, model } = (await context.host.ask(request, context, options)) as CreateMessageResult;
+  const texts = [content].flat().flatMap((block) => (block.type === 'text' ? [block.text] : []));
+  return { text: texts.join('\n'), model };
+}

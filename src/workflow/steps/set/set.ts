@@ -1,0 +1,15 @@
+import { defineStep } from '../../engine/step-kind.ts';
+import { compileValue } from '../../expression/template.ts';
+import { anyValue } from '../fields.ts';
+
+export const setStep = defineStep({
+  name: 'set',
+  summary: 'Gives a name to a value.',
+  output: 'That value.',
+  example: `id: order
+set:
+  customer: \${{ args.email }}
+  rush: \${{ args.days < 2 }}`,
+  settings: anyValue.describe('Any value, with expressions anywhere in it.'),
+  compile: (value, build) => ({ effect: 'none', input: compileValue(value, build.site()), run: (input) => input }),
+});

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { PatchbayError } from '../../../base/errors.ts';
+import { suggestName } from '../../../base/nearest-name.ts';
+import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { parseJsonColumns } from '../../connections/sql/rows.ts';
+import type { Dialect, QueryResult } from '../../connections/sql/sql-database.ts';
+import { Statement } from '../../connections/sql/statement.ts';
+import type { Transaction } from '../../connections/sql/transaction.ts';
+import { defineStep, type StepBuilder } from '../../engine/step-kind.ts';
+import { compileValue, escapeTemplate } from '../../expression/template.ts';
+import { connectionName, valueMap } from '../fields.ts';
+
+/** A query is no template, but a name or a string in it may need these characters, written as anywhere else. */
+const LITERAL_OPENING = escapeTemplate('${{');
+const LONGEST_OPENING = 80;
+
+const settings = z.strictObject({
+  connection: connectionName('sql').describe('A `sqlite`, `postgres` or `mysql` connection of this file.'),
+  query: z
+    .string()
+    .meta({ field: 'sql' })
+    .describe(
+      'One statement. Values go in as `:name` placeholders, a list as `IN (:name)`, and an optional part as `{name: …}`.',
+    ),
+  params: valueMap.optional().describe('The value of each placeholder. An absent value binds NULL.'),
+  json: z
+    .array(z.string())
+    .optional()
+    .describe('Columns whose text is JSON, to be given as values. For SQLite, which has no JSON type.'),
+  write: z
+    .boolean()
+    .optional()
+    .describe('Allows the statement to change the database. Without it, the step only reads.'),
+});
+
+export const sqlStep = defineStep({
+  name: 'sql',
+  summary: 'Runs one SQL statement with bound values.',
+  output: '`rows`, a list of objects, and `changes`, the number of rows that a write changed.',
+  example: [
+    'id: orders',
+    'sql:',
+    '  connection: db',
+    '  query: select id, total from orders where email = :email',
+    '  params:',
+    '    email: ${{ args.email }}',
+  ].join('\n'),
+  settings,
+  compile({ connection: name, query, params = {}, json, write = false }, build) {
+    const connection = build.connection(name, 'sql', ['connection']);
+    const dialect = connection?.kind?.key;
+    const statement = new Statement(
+      query.replaceAll(LITERAL_OPENING, '${{'),
+      isDialect(dialect) ? dialect : 'postgres',
+      write,
+    );
+    if (isDialect(dialect)) checkQuery(query, statement, params, build);
+    const evaluateParams = compileValue(params, build.site('params'));
+    return {
+      effect: write ? 'write' : 'read',
+      input: (scope) => ({ connection: name, query, params: asParams(evaluateParams(scope)) }),
+      async run(input, { held, cancellation, allowance }): Promise<QueryResult> {
+        const transaction = held?.get(connection) as Transaction | undefined;
+        const bound = statement.bind(input.params, transaction !== undefined);
+        bound.allowance = allowance;
+        const result = await connection.health.observe(() =>
+          (transaction ?? connection.get()).query(bound, cancellation),
+        );
+        if (json) parseJsonColumns(result.rows, json, allowance);
+        return result;
+      },
+      describeWrite: () => ({ what: openingOf(query), database: name }),
+      value: (output: QueryResult) => (write ? output : output.rows),
+    };
+  },
+});
+
+/** Such as `insert into orders`. */
+function openingOf(query: string): string {
+  const line = query
+    .replace(/^(\s*--.*)*/, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  return line.split(/ ?\(| (?:set|values|where|select|default)\b/i)[0]?.slice(0, LONGEST_OPENING) ?? '';
+}
+
+const isDialect = (key: unknown): key is Dialect => key === 'sqlite' || key === 'postgres' || key === 'mysql';
+
+function asParams(value: unknown): PlainObject {
+  if (isPlainObject(value)) return value;
+  throw new PatchbayError('expression_error', '"params" must give an object with a value for each :name in the query.');
+}
+
+function checkQuery(query: string, statement: Statement, params: PlainObject | string, build: StepBuilder): void {
+  const usePlaceholder = 'Write :name in the query, and give its value under "params".';
+  if (query.replaceAll(LITERAL_OPENING, '').includes('${{')) {
+    build.problem(['query'], 'A query cannot hold ${{ }}, because a value must never become SQL.', usePlaceholder);
+  } else if (statement.isEmpty) {
+    build.problem(['query'], 'The query is empty.', 'Write one SQL statement.');
+  } else if (statement.foreignPlaceholder) {
+    build.problem(['query'], `Nothing binds the placeholder ${statement.foreignPlaceholder}.`, usePlaceholder);
+  }
+  if (typeof params === 'string') return;
+  const unused = Object.keys(params).filter((name) => !statement.names.has(name));
+  for (const name of statement.names) {
+    if (Object.hasOwn(params, name)) continue;
+    const remedy = `${suggestName(name, unused)} Give "${name}" a value under "params", or correct the name.`;
+    build.problem(['query'], `The query uses :${name}, which "params" does not have.`, remedy.trim());
+  }
+}

@@ -1,0 +1,58 @@
+import type {
+  CallToolResult,
+  GetPromptResult,
+  Prompt as PromptListing,
+  ReadResourceResult,
+  Resource as ResourceListing,
+  ResourceTemplateType,
+  Tool as ToolListing,
+} from '@modelcontextprotocol/server';
+import type { GuardedItem } from '../../access/rights.ts';
+import type { PlainObject } from '../../base/plain-object.ts';
+import type { Run } from '../../calls/run.ts';
+
+/** Something that a caller can run and that leaves a record: a tool, a resource read, a prompt or a completion. */
+export interface Operation<Result> {
+  /** The record's `tool`. */
+  readonly name: string;
+  /** Gives the arguments to run with, or throws `invalid_arguments`. It does not change what it is given. */
+  check?(args: PlainObject): PlainObject | Promise<PlainObject>;
+  run(args: PlainObject, run: Run): Promise<Result>;
+  /** Whether a client would take this as structured content. Only a tool with an output schema has it. */
+  fitsOutput?(value: unknown): boolean;
+}
+
+export interface Tool extends Operation<CallToolResult>, GuardedItem {
+  readonly listing: ToolListing;
+  /** It may send progress or logs, or ask the client something, so its reply may need a stream. */
+  readonly talksBack: boolean;
+  /** It has a question of its own, or is a task. */
+  readonly waits?: boolean;
+  /** The person is asked before it runs. */
+  readonly confirm?: boolean;
+  /** The `<server>/<tool>`s that its steps call. */
+  readonly calls?: readonly string[];
+  /** The `<server>/<tool>`s on which its derived `readOnlyHint` depends. */
+  readonly readOnlyIf?: readonly string[];
+}
+
+export interface Completable {
+  /** Gives values for one argument. Its `args` are the ones known so far, with the part typed for that argument. */
+  completion(argument: string): Operation<string[]> | undefined;
+}
+
+export interface Prompt extends Operation<GetPromptResult>, GuardedItem, Completable {
+  readonly listing: PromptListing;
+}
+
+/** One resource, a template, a folder of them, or all of a hosted service's. Its `args` come from `match`. */
+export interface ResourceSource extends GuardedItem {
+  list(): Promise<ResourceListing[]>;
+  templates(): Promise<ResourceTemplateType[]>;
+  /** How to read this address, if it is one of this source's. */
+  match(uri: string): Promise<{ read: Operation<ReadResourceResult>; args: PlainObject } | undefined>;
+  /** Calls `changed` whenever this resource may have changed. Returns the function that stops. */
+  watch?(uri: string, changed: () => void): () => void;
+  /** `template` is the `uriTemplate` as listed. */
+  completion(template: string, argument: string): Operation<string[]> | undefined;
+}

@@ -1,0 +1,77 @@
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
+import { PatchbayError } from '../../base/errors.ts';
+import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { lazyValidator } from '../json-schema/schema-validator.ts';
+import { fileResult } from './file-result.ts';
+
+export const asText = (value: unknown): string =>
+  typeof value === 'string' || value instanceof ExactNumber ? String(value) : JSON.stringify(value ?? null);
+
+export function textOf({ content }: CallToolResult): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}
+
+/** For a tool's `fitsOutput`. A schema that cannot be compiled here may still be one that a client enforces. */
+export function outputTest(outputSchema: PlainObject | undefined): ((value: unknown) => boolean) | undefined {
+  const validate = outputSchema && lazyValidator(outputSchema);
+  if (!validate) return undefined;
+  return (value) => {
+    try {
+      return !validate(value);
+    } catch {
+      return false;
+    }
+  };
+}
+
+/** Turns a tool's value into its result, checking it against the tool's `output` schema if there is one. */
+export function resultMaker(outputSchema: PlainObject | undefined): (value: unknown) => CallToolResult {
+  const validate = outputSchema && lazyValidator(outputSchema);
+  return (value) => {
+    const file = !validate && fileResult(value);
+    if (file) return file;
+    // A long number fits both where a number is wanted and where text is.
+    const faults = validate?.(value) && validate(withNumbersAsText(value).value);
+    if (faults) {
+      const remedy = 'Correct the workflow or its "output" schema.';
+      throw new PatchbayError(
+        'invalid_output',
+        `The result does not fit the tool's output: ${faults.join('; ')}. ${remedy}`,
+      );
+    }
+    const content: ContentBlock[] = [{ type: 'text', text: asText(value) }];
+    const structured = validate || isPlainObject(value) || Array.isArray(value);
+    return structured ? { content, structuredContent: value } : { content };
+  };
+}
+
+export function errorResult({ code, message, step }: PatchbayError, run: string): CallToolResult {
+  return {
+    content: [{ type: 'text', text: message }],
+    isError: true,
+    _meta: { 'patchbay/error': { code, step, run } },
+  };
+}
+
+/** Checks explicit blocks against the protocol. Plain text stands for a text block. */
+export async function contentBlocks(value: unknown): Promise<ContentBlock[]> {
+  const { specTypeSchemas } = await import('@modelcontextprotocol/server');
+  return [value].flat().flatMap((given, index) => {
+    if (given === null || given === undefined) return [];
+    const block = typeof given === 'string' ? { type: 'text', text: given } : given;
+    const checked = specTypeSchemas.ContentBlock['~standard'].validate(block);
+    if (!checked.issues) return [checked.value];
+    const type = isPlainObject(block) ? String(block.type) : '';
+    const remedy = NEEDS[type] ?? `Give it a "type": ${Object.keys(NEEDS).join(', ')}.`;
+    throw new PatchbayError('invalid_output', `Content block ${index + 1} is not valid. ${remedy}`);
+  });
+}
+
+const NEEDS: Record<string, string> = {
+  text: 'A text block has "text".',
+  image: 'An image has "data" in base64 and a "mimeType".',
+  audio: 'Audio has "data" in base64 and a "mimeType".',
+  resource: 'A resource block has "resource", with a "uri" and either "text" or "blob".',
+  resource_link: 'A link has a "uri" and a "name".',
+};
