@@ -1,14 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PatchbayError } from '../base/errors.ts';
-import { CallLimits } from '../calls/call-limits.ts';
-import { maskRefusedCalls } from '../calls/refused-calls.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { Counters } from '../store/rate-counters.ts';
 import { Accounts } from './accounts.ts';
 import { Audit } from './audit.ts';
 import { ANONYMOUS, type Identity, localIdentity } from './identity.ts';
 import { KEY_PREFIX, Keys } from './keys.ts';
-import type { Counters } from './limits/counters.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { assertHasScopes, assertReaches, challengeFor } from './refusals.ts';
 import { Tokens } from './tokens.ts';
@@ -31,7 +29,6 @@ export class Access {
     this.accounts = new Accounts(runtime.store);
     this.audit = new Audit(runtime.store);
     this.#tokens = new Tokens(runtime);
-    runtime.runner.interceptors.push(maskRefusedCalls(runtime.catalog), new CallLimits(runtime).intercept);
   }
 
   /** For the API, which takes keys but no tokens: those are issued for an MCP address. */
@@ -88,7 +85,7 @@ export class Access {
   }
 
   counters(): Promise<Counters> {
-    this.#counters ??= import('./limits/counters.ts').then(({ Counters }) => new Counters(this.#runtime.store));
+    this.#counters ??= import('../store/rate-counters.ts').then(({ Counters }) => new Counters(this.#runtime.store));
     return this.#counters;
   }
 

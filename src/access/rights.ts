@@ -1,6 +1,6 @@
 import type { Caller } from '../base/caller.ts';
 import { matchesGlob } from '../base/glob.ts';
-import type { AccessRules, AllowRule, ServerRules } from '../workflow/definition/rule-schema.ts';
+import type { AccessRules, AllowRule, GuardedItem, ServerRules } from '../workflow/definition/rule-schema.ts';
 import { plainEmail } from './email-address.ts';
 import type { Identity } from './identity.ts';
 
@@ -11,14 +11,6 @@ export interface GuardedServer {
   readonly access: 'public' | 'private' | 'admin';
   /** The top of its file. */
   readonly settings: object;
-}
-
-/** A tool, a resource or a prompt. */
-export interface GuardedItem {
-  readonly name: string;
-  readonly key: string;
-  /** Its entry in the file, if it has one. */
-  readonly settings?: object;
 }
 
 export function mayReach(identity: Identity, server: GuardedServer): boolean {

@@ -1,8 +1,9 @@
-import { type Release, Slots } from '../access/limits/slots.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { formatDuration } from '../base/quantities.ts';
 import { rulesOfRun } from '../catalog/run-rules.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import { type Release, Slots } from '../store/call-slots.ts';
+import type { Counters } from '../store/rate-counters.ts';
+import type { Store } from '../store/store.ts';
 import { storeError } from '../store/store-error.ts';
 import type { AccessRules, RateLimit } from '../workflow/definition/rule-schema.ts';
 import type { RunInterceptor } from './call.ts';
@@ -20,19 +21,26 @@ interface Applied extends RateLimit {
 
 /** Holds each run to the `rateLimit` of patchbay.yaml, of its server and of its tool. */
 export class CallLimits {
-  readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #overall: () => AccessRules['rateLimit'];
   readonly #slots: Slots;
+  #counters: Promise<Counters> | undefined;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
-    this.#slots = new Slots(runtime.store);
-    runtime.onClose(() => this.#slots.close());
+  /** `overall` gives the current `rateLimit` of patchbay.yaml. */
+  constructor(store: Store, overall: () => AccessRules['rateLimit']) {
+    this.#store = store;
+    this.#overall = overall;
+    this.#slots = new Slots(store);
+  }
+
+  close(): void {
+    this.#slots.close();
   }
 
   readonly intercept: RunInterceptor = (run, next) => {
     if (run.resumed > 0) return next();
     const rules = rulesOfRun(run.server, run.tool);
-    if (rules.length === 0 && !this.#runtime.settings.rateLimit) return next();
+    if (rules.length === 0 && !this.#overall()) return next();
     const limits = this.#limitsOn(run, rules);
     return limits.length === 0 ? next() : this.#within(limits, next);
   };
@@ -54,7 +62,7 @@ export class CallLimits {
     return [
       ...applied(`${run.serverId}/${run.tool}`, ofTool, inTool),
       ...applied(`the server "${run.serverId}"`, [ofServer], inServer),
-      ...applied('Patchbay', [{ rateLimit: this.#runtime.settings.rateLimit }], above),
+      ...applied('Patchbay', [{ rateLimit: this.#overall() }], above),
     ];
   }
 
@@ -81,7 +89,8 @@ export class CallLimits {
     const refunds: Release[] = [];
     for (const limit of limits) {
       if (!limit.calls) continue;
-      const counters = await this.#runtime.access.counters();
+      this.#counters ??= import('../store/rate-counters.ts').then(({ Counters }) => new Counters(this.#store));
+      const counters = await this.#counters;
       const quota = { count: limit.calls, periodMs: limit.per ?? DEFAULT_PERIOD_MS };
       const waitMs = await counters.take(limit.key, quota);
       if (waitMs !== undefined) {

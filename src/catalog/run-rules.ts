@@ -1,5 +1,5 @@
-import { type GuardedItem, rulesOf } from '../access/rights.ts';
-import type { AccessRules } from '../workflow/definition/rule-schema.ts';
+import { rulesOf } from '../access/rights.ts';
+import type { AccessRules, GuardedItem } from '../workflow/definition/rule-schema.ts';
 import type { LiveServer } from './live-server.ts';
 
 const NONE: readonly AccessRules[] = [];

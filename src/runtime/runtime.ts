@@ -5,9 +5,11 @@ import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
 import { Secrets } from '../base/secrets.ts';
 import { Signer } from '../base/signer.ts';
+import { CallLimits } from '../calls/call-limits.ts';
 import { DocumentCalls } from '../calls/document-calls.ts';
 import { Durable } from '../calls/durable/durable.ts';
 import { LongResults } from '../calls/long-results.ts';
+import { maskRefusedCalls } from '../calls/refused-calls.ts';
 import { Runner } from '../calls/runner.ts';
 import { ToolCalls } from '../calls/tool-calls.ts';
 import { Catalog } from '../catalog/catalog.ts';
@@ -97,6 +99,9 @@ export class Runtime {
     this.tools = new ToolCalls(this.catalog, this.runner, longResults);
     this.documents = new DocumentCalls(this.runner, longResults);
     this.access = new Access(this);
+    const callLimits = new CallLimits(store, () => this.settings.rateLimit);
+    this.onClose(() => callLimits.close());
+    this.runner.interceptors.push(maskRefusedCalls(this.catalog), callLimits.intercept);
   }
 
   /** For a process that stays up: follows the files from now on, recovers runs and applies retention. */

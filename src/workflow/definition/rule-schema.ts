@@ -50,3 +50,11 @@ export type AllowRule = z.output<typeof allow>;
 export type RateLimit = z.output<typeof oneLimit>;
 export type AccessRules = z.output<typeof accessRules>;
 export type ServerRules = AccessRules & { toolRules?: Record<string, AccessRules> };
+
+/** A tool, a resource or a prompt, as access rules name it. */
+export interface GuardedItem {
+  readonly name: string;
+  readonly key: string;
+  /** Its entry in the file, if it has one. */
+  readonly settings?: object;
+}

@@ -7,9 +7,9 @@ import type {
   ResourceTemplateType,
   Tool as ToolListing,
 } from '@modelcontextprotocol/server';
-import type { GuardedItem } from '../../access/rights.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Run } from '../../calls/run.ts';
+import type { GuardedItem } from '../definition/rule-schema.ts';
 
 /** Something that a caller can run and that leaves a record: a tool, a resource read, a prompt or a completion. */
 export interface Operation<Result> {

@@ -1,9 +1,9 @@
 import type { FastifyRequest } from 'fastify';
 import { plainEmail } from '../../../access/email-address.ts';
 import type { Identity } from '../../../access/identity.ts';
-import type { Quota } from '../../../access/limits/counters.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import type { Quota } from '../../../store/rate-counters.ts';
 
 const periodMs = 15 * 60_000;
 const AT_ONE_ACCOUNT_FROM_ONE_ADDRESS: Quota = { count: 5, periodMs };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Store } from '../../store/store.ts';
+import type { Store } from './store.ts';
 
 export type Release = () => void | Promise<void>;
 

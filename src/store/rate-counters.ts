@@ -6,7 +6,7 @@ import {
   RateLimiterPostgres,
   RateLimiterRes,
 } from 'rate-limiter-flexible';
-import type { Store } from '../../store/store.ts';
+import type { Store } from './store.ts';
 
 export interface Quota {
   count: number;
