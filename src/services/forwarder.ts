@@ -3,9 +3,9 @@ import type { Allowance } from '../base/byte-budget.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { type ErrorCode, PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { Semaphore } from '../base/semaphore.ts';
 import type { Run } from '../calls/run.ts';
 import { afterEarlierRequest } from '../workflow/connections/http/failures.ts';
-import { Turns } from '../workflow/connections/sql/turns.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
 import type { Exchange, Link, Origin } from './link.ts';
 import { answerAll, askCaller, envelopeFor, tellCaller } from './questions.ts';
@@ -64,16 +64,16 @@ export class Forwarded implements Exchange {
 /** Takes callers' requests to a service and sees each through to its result, whatever the service asks on the way. */
 export class Forwarder {
   readonly #supervisor: Supervisor;
-  readonly #turns: Turns | undefined;
+  readonly #semaphore: Semaphore | undefined;
   readonly #inFlight = new Set<Forwarded>();
 
   constructor(supervisor: Supervisor, concurrency: number | undefined) {
     this.#supervisor = supervisor;
-    this.#turns = concurrency ? new Turns(concurrency) : undefined;
+    this.#semaphore = concurrency ? new Semaphore(concurrency) : undefined;
   }
 
   async forward(request: Request, context: StepContext, run: Run): Promise<PlainObject> {
-    if (this.#turns) await this.#turns.take(context.cancellation);
+    if (this.#semaphore) await this.#semaphore.acquire(context.cancellation);
     const call = new Forwarded(context, run, request.headers);
     this.#inFlight.add(call);
     try {
@@ -86,7 +86,7 @@ export class Forwarder {
       throw explain(error, request);
     } finally {
       this.#inFlight.delete(call);
-      this.#turns?.giveBack();
+      this.#semaphore?.release();
     }
   }
 

@@ -1,6 +1,5 @@
 import type { Caller } from '../base/caller.ts';
 import type { ErrorData } from '../base/errors.ts';
-import type { StepStatus } from '../workflow/engine/run-host.ts';
 
 export const RUN_STATUSES = ['running', 'waiting', 'ok', 'error', 'cancelled', 'interrupted'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
@@ -20,7 +19,7 @@ export interface StepRecord {
   path: string;
   /** The index of the item in each enclosing `each`. */
   items?: number[];
-  status: StepStatus | 'running' | 'interrupted';
+  status: RunStatus | 'skipped';
   startedAt: string;
   durationMs: number | null;
   attempts: number;

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { type DatabaseImportOptions, importDatabase } from '../../src/authoring/importers/database/import-database.ts';
-import { quoteName } from '../../src/authoring/importers/database/sql-text.ts';
 import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import { quoteName } from '../../src/workflow/connections/sql/sql-text.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 import { openDatabase } from './open-database.ts';
 

@@ -36,7 +36,7 @@ function runElsewhere(path, text) {
   const url = (file) => JSON.stringify(pathToFileURL(packageFile(`dist/${file}.js`)));
   const program = `
     import { Cancellation } from ${url('base/cancellation')};
-    import { SqliteDatabase } from ${url('workflow/connections/sql/sqlite/sqlite-database')};
+    import { SqliteDatabase } from ${url('workflow/connections/sqlite/sqlite-database')};
     const database = new SqliteDatabase(process.argv[1], { name: 'db', workspaceDir: '/', limits: { reply: 1000 } });
     await database.query({ text: process.argv[2], values: [], write: false }, new Cancellation());`;
   const child = spawn(process.execPath, ['--input-type=module', '-e', program, path, text], { stdio: 'inherit' });

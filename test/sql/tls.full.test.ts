@@ -3,7 +3,7 @@ import { chownSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { PostgresClient } from '../../src/workflow/connections/sql/server/postgres-client.ts';
+import { PostgresClient } from '../../src/base/postgres-client.ts';
 import { account, type DatabaseServer, dataFolder } from '../support/database-server.ts';
 import { startMysql } from '../support/mysql.ts';
 import { startPostgres } from '../support/postgres.ts';

@@ -1,8 +1,8 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Dialect } from '../../workflow/connections/sql/sql-database.ts';
+import { namesIn } from '../../workflow/connections/sql/sql-text.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import { looksSecret, type NamedColumn } from '../importers/database/secret-columns.ts';
-import { namesIn } from '../importers/database/sql-text.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
 
 const MOST_NAMED = 10;

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { PatchbayError } from '../../base/errors.ts';
-import { PostgresClient } from '../../workflow/connections/sql/server/postgres-client.ts';
+import { PostgresClient } from '../../base/postgres-client.ts';
 
 /** Patchbay's tables stay apart from whatever else is in the database. */
 export const SCHEMA = 'patchbay';

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Db } from '../backend.ts';
-import { NOW } from './link.ts';
+import { NOW } from './heartbeat-connection.ts';
 
 const DEAD_AFTER_MS = 15_000;
 const FORGOTTEN_AFTER_MS = 3_600_000;

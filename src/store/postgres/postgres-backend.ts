@@ -5,7 +5,7 @@ import { newProcessTag } from '../run-id.ts';
 import type { Tables } from '../tables.ts';
 import { createPool, SCHEMA } from './connections.ts';
 import { StoreDialect } from './dialect.ts';
-import { Link } from './link.ts';
+import { HeartbeatConnection } from './heartbeat-connection.ts';
 import { forgetLongDead, isAlive } from './liveness.ts';
 import { assertOwnSessions } from './pooler.ts';
 import { PostgresBus } from './postgres-bus.ts';
@@ -20,16 +20,16 @@ export async function openPostgresBackend(url: string): Promise<Backend> {
   await assertOwnSessions(url);
   const processTag = newProcessTag();
   const { pool, dropAll } = createPool(url, POOL_SIZE);
-  const link = new Link(url, processTag).on('down', dropAll);
-  const db = new Kysely<Tables>({ dialect: new StoreDialect(pool, () => link.failure) });
-  const bus = new PostgresBus(db, link, processTag);
+  const heartbeat = new HeartbeatConnection(url, processTag).on('down', dropAll);
+  const db = new Kysely<Tables>({ dialect: new StoreDialect(pool, () => heartbeat.failure) });
+  const bus = new PostgresBus(db, heartbeat, processTag);
   return {
     kind: 'postgres',
     db,
     bus,
     sizes: postgresSizes(db),
     processTag,
-    outage: () => link.failure,
+    outage: () => heartbeat.failure,
     exclusively: (work) =>
       db.transaction().execute(async (transaction) => {
         // Another replica's migration may take long.
@@ -54,7 +54,7 @@ export async function openPostgresBackend(url: string): Promise<Backend> {
       }),
     async close() {
       bus.stop();
-      await link.close();
+      await heartbeat.close();
       await db.destroy();
     },
   };

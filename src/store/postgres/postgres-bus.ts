@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { type Bus, CURRENT_MS, type Db, RESYNC } from '../backend.ts';
 import { EVENTS_KEPT_MS, withEvents } from '../event-table.ts';
-import { CHANNEL, type Link, NOW } from './link.ts';
+import { CHANNEL, type HeartbeatConnection, NOW } from './heartbeat-connection.ts';
 
 /** A message is stamped before it is committed, so one from just before a break may not have been announced yet. */
 const COMMIT_MARGIN_MS = 5000;
@@ -22,7 +22,7 @@ function inTime(work: Promise<void>): Promise<void> {
 /** Messages go through a table and NOTIFY announces them, so they may be large, and a break in listening loses none. */
 export class PostgresBus implements Bus {
   readonly #db;
-  readonly #link: Link;
+  readonly #heartbeat: HeartbeatConnection;
   readonly #origin: string;
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   readonly #handled = new LRUCache<number, true>({ max: 10_000 });
@@ -35,17 +35,17 @@ export class PostgresBus implements Bus {
   #reading = false;
   #watch: NodeJS.Timeout | undefined;
 
-  constructor(db: Db, link: Link, origin: string) {
+  constructor(db: Db, heartbeat: HeartbeatConnection, origin: string) {
     this.#db = withEvents(db);
-    this.#link = link;
+    this.#heartbeat = heartbeat;
     this.#origin = origin;
-    link.on('notified', (payload) => this.#onNotice(payload));
-    link.on('answered', (until, databaseTime) =>
+    heartbeat.on('notified', (payload) => this.#onNotice(payload));
+    heartbeat.on('answered', (until, databaseTime) =>
       this.#inOrder(async () => {
         if (!this.#broken) this.#delivered = { until, databaseTime };
       }),
     );
-    link.on('reconnected', () => this.#inOrder(() => this.#resync()));
+    heartbeat.on('reconnected', () => this.#inOrder(() => this.#resync()));
   }
 
   async start(): Promise<void> {
@@ -54,7 +54,7 @@ export class PostgresBus implements Bus {
       select max(id) as last, ${sql.raw(NOW)} as now from events`.execute(this.#db);
     this.#firstId = (rows[0]?.last ?? 0) + 1;
     this.#delivered = { until, databaseTime: rows[0]?.now ?? 0 };
-    await this.#link.connect();
+    await this.#heartbeat.connect();
     this.#watch = setInterval(() => this.#readIfSilent(), WATCH_MS).unref();
   }
 
@@ -101,7 +101,7 @@ export class PostgresBus implements Bus {
       .then(() => inTime(work()))
       .catch(() => {
         this.#broken = true;
-        this.#link.replace();
+        this.#heartbeat.replace();
       })
       .finally(done);
   }
@@ -115,7 +115,7 @@ export class PostgresBus implements Bus {
   }
 
   #readIfSilent(): void {
-    if (this.#reading || this.#link.failure || performance.now() - this.#delivered.until < SILENT_MS) return;
+    if (this.#reading || this.#heartbeat.failure || performance.now() - this.#delivered.until < SILENT_MS) return;
     this.#reading = true;
     const done = (): void => {
       this.#reading = false;

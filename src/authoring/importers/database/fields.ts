@@ -1,8 +1,8 @@
 import type { PlainObject } from '../../../base/plain-object.ts';
+import type { Column, Table } from '../../../workflow/connections/sql/schema.ts';
 import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
+import { namesIn, quoteName } from '../../../workflow/connections/sql/sql-text.ts';
 import { inAscii } from './readable-names.ts';
-import type { Column, Table } from './schema.ts';
-import { namesIn, quoteName } from './sql-text.ts';
 
 /** A column as a tool takes it. */
 export interface Field extends Column {

@@ -6,18 +6,24 @@ import { type Limits, limitsSchema } from '../../../base/limits.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
+import { mysql } from '../../../workflow/connections/mysql/mysql-schema.ts';
+import { postgres } from '../../../workflow/connections/postgres/postgres-schema.ts';
 import { dialectOfUrl, sqlKindsByDialect } from '../../../workflow/connections/sql/kinds.ts';
 import { distinctNames } from '../../../workflow/connections/sql/rows.ts';
+import {
+  type Column,
+  labelOf,
+  type Schema,
+  type SchemaDialect,
+  type Table,
+} from '../../../workflow/connections/sql/schema.ts';
 import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
+import { sqlite } from '../../../workflow/connections/sqlite/sqlite-schema.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
 import { notesOn } from './import-notes.ts';
-import { mysql } from './mysql.ts';
-import { postgres } from './postgres.ts';
 import { tableInToolNames } from './readable-names.ts';
-import { type Column, labelOf, type Schema, type SchemaDialect, type Table } from './schema.ts';
 import { looksSecret } from './secret-columns.ts';
-import { sqlite } from './sqlite.ts';
 import { CONNECTION, type ToolOptions, toolsFor } from './table-tools.ts';
 
 export interface DatabaseImportOptions {

@@ -1,5 +1,5 @@
+import { labelOf, type Table } from '../../../workflow/connections/sql/schema.ts';
 import { MOST_TOOLS_LISTED } from '../imported.ts';
-import { labelOf, type Table } from './schema.ts';
 import { mustBeGiven, type ToolOptions } from './table-tools.ts';
 
 const MOST_ROUTINES_NAMED = 30;

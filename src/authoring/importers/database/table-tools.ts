@@ -1,9 +1,9 @@
 import type { PlainObject } from '../../../base/plain-object.ts';
+import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
 import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
+import { quoteTable } from '../../../workflow/connections/sql/sql-text.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { argumentsOf, type Field, fieldsOf, inputSchema, matches, paramsFor, selected, stored } from './fields.ts';
-import { type Column, labelOf, type Schema, type Table } from './schema.ts';
-import { quoteTable } from './sql-text.ts';
 
 export const CONNECTION = 'db';
 /** PostgreSQL passes at most 100 arguments to a function. */

@@ -1,8 +1,8 @@
 import { type ErrorOptions, PatchbayError, toPatchbayError } from '../../../base/errors.ts';
 import { raiseLimit } from '../../../base/limits.ts';
 import { formatBytes, formatDuration } from '../../../base/quantities.ts';
+import { LONGEST_WAIT_MS } from '../../../base/semaphore.ts';
 import { ALLOW_WRITES } from './refusals.ts';
-import { LONGEST_WAIT_MS } from './turns.ts';
 
 /** What the database's own error code means for the step. `busy` may clear up; so may `locked`, which did nothing. */
 export type Verdict = 'busy' | 'locked' | 'read-only' | 'several statements' | undefined;
@@ -57,7 +57,7 @@ export function connectionLost(name: string, reason: string, mayHaveCommitted: b
   });
 }
 
-export function noTurn(name: string, remedy: string): PatchbayError {
+export function busyTooLong(name: string, remedy: string): PatchbayError {
   const message = `The database "${name}" was busy with other steps for ${formatDuration(LONGEST_WAIT_MS)}.`;
   return new PatchbayError('overloaded', `${message} ${remedy}`);
 }

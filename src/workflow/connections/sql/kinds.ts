@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { isOrdinaryText } from '../../../base/credentials.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { ConnectionKind, ConnectionSurroundings } from '../connection.ts';
+import { SqliteDatabase } from '../sqlite/sqlite-database.ts';
 import { ServerDatabase } from './server/server-database.ts';
 import type { Dialect } from './sql-database.ts';
-import { SqliteDatabase } from './sqlite/sqlite-database.ts';
 
 const sqlite: ConnectionKind<'sql', { sqlite: string }> = {
   key: 'sqlite',

@@ -1,7 +1,7 @@
 import type { Cancellation } from '../../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
+import { Semaphore } from '../../../base/semaphore.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from './sql-database.ts';
-import { Turns } from './turns.ts';
 
 type Work<T> = (transaction: Transaction) => Promise<T>;
 
@@ -38,7 +38,7 @@ export async function transact<T>(
 export class Transaction {
   readonly #state: State;
   readonly #depth: number;
-  readonly #turns = new Turns(1);
+  readonly #semaphore = new Semaphore(1);
 
   constructor(state: State, depth: number) {
     this.#state = state;
@@ -55,7 +55,7 @@ export class Transaction {
 
   async #withSavepoint<T>(cancellation: Cancellation, work: () => Promise<T>): Promise<T> {
     const savepoint = `savepoint patchbay_${this.#depth}`;
-    await this.#turns.take(cancellation);
+    await this.#semaphore.acquire(cancellation);
     try {
       await this.#command(savepoint);
       const value = await work().catch(async (error: unknown) => {
@@ -68,7 +68,7 @@ export class Transaction {
       await this.#command(`release ${savepoint}`);
       return value;
     } finally {
-      this.#turns.giveBack();
+      this.#semaphore.release();
     }
   }
 

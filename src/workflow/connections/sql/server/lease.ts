@@ -4,7 +4,7 @@ import { messageOf, PatchbayError } from '../../../../base/errors.ts';
 import { connectionLost, noRoomForRows, refusedBy, tooManyRows } from '../failures.ts';
 import { RowCollector } from '../rows.ts';
 import type { Query, QueryResult } from '../sql-database.ts';
-import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
+import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from './driver.ts';
 
 const INTERRUPT_TRIES = 5;
 const INTERRUPT_PAUSE_MS = 200;
@@ -28,21 +28,25 @@ const HARMLESS: Stakes = { write: false, commits: false };
 
 /** A connection while one caller has it. Work that is given up is stopped on the server, and the connection with it. */
 export class Lease {
-  readonly #wire: Wire;
+  readonly #connection: DriverConnection;
   readonly #terms: LeaseTerms;
   #dropped: Promise<void> | undefined;
 
-  constructor(wire: Wire, terms: LeaseTerms) {
-    this.#wire = wire;
+  constructor(connection: DriverConnection, terms: LeaseTerms) {
+    this.#connection = connection;
     this.#terms = terms;
   }
 
-  async do<T>(work: (wire: Wire) => Promise<T>, cancellation: Cancellation, stakes = HARMLESS): Promise<T> {
+  async do<T>(
+    work: (connection: DriverConnection) => Promise<T>,
+    cancellation: Cancellation,
+    stakes = HARMLESS,
+  ): Promise<T> {
     const { name, driver } = this.#terms;
-    const { socket } = this.#wire;
+    const { socket } = this.#connection;
     cancellation.throwIfCancelled();
     if (this.#dropped || socket.destroyed) throw connectionLost(name, 'it had already closed', false);
-    const running = work(this.#wire);
+    const running = work(this.#connection);
     try {
       return await cancellation.race(running);
     } catch (error) {
@@ -58,7 +62,7 @@ export class Lease {
   /** `place` is where the query stands: by itself, in a transaction, or as a read in one that may write. */
   async query(query: Query, outer: Cancellation, place: 'alone' | 'inside' | 'guarded'): Promise<QueryResult> {
     const { maxBytes } = this.#terms;
-    const { socket } = this.#wire;
+    const { socket } = this.#connection;
     const commits = query.write && place === 'alone';
     const cancellation = new Cancellation();
     const unlink = outer.onCancel((reason) => cancellation.cancel(reason));
@@ -84,7 +88,8 @@ export class Lease {
       });
     socket.on('data', watch);
     try {
-      const run = (wire: Wire) => (place === 'guarded' ? wire.guardedQuery(query, sink) : wire.query(query, sink));
+      const run = (connection: DriverConnection) =>
+        place === 'guarded' ? connection.guardedQuery(query, sink) : connection.query(query, sink);
       const changes = await this.do(run, cancellation, { write: query.write, commits });
       return { rows: collector.rows, changes };
     } finally {
@@ -95,10 +100,10 @@ export class Lease {
 
   /** Leaves the connection as good as new, or else closed. */
   async clean(): Promise<void> {
-    const { socket } = this.#wire;
+    const { socket } = this.#connection;
     if (this.#dropped || socket.destroyed) return this.#dropped;
     const timer = setTimeout(() => socket.destroy(), CONNECT_TIMEOUT_MS);
-    await this.#wire.reset().catch(() => socket.destroy());
+    await this.#connection.reset().catch(() => socket.destroy());
     clearTimeout(timer);
   }
 
@@ -110,12 +115,12 @@ export class Lease {
     );
     try {
       for (let tries = 0; tries < INTERRUPT_TRIES; tries++) {
-        await this.#wire.interrupt();
+        await this.#connection.interrupt();
         if (await Promise.race([ended, sleep(INTERRUPT_PAUSE_MS, false)])) break;
       }
     } catch {
       // The server is out of reach, so closing the connection is all that is left to do.
     }
-    this.#wire.socket.destroy();
+    this.#connection.socket.destroy();
   }
 }

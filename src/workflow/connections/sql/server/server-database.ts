@@ -1,16 +1,16 @@
 import { Cancellation } from '../../../../base/cancellation.ts';
+import { TlsSettingError } from '../../../../base/database-tls.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
 import { connectionClosed } from '../failures.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
+import { ConnectionPool } from './connection-pool.ts';
+import type { Driver, DriverConnection } from './driver.ts';
 import { Lease } from './lease.ts';
-import { TlsSettingError } from './tls-settings.ts';
-import type { Driver, Wire } from './wire.ts';
-import { WirePool } from './wire-pool.ts';
 
 const DRIVERS = {
-  postgres: async (url: string) => (await import('./postgres-driver.ts')).postgresDriver(url),
-  mysql: async (url: string) => (await import('./mysql-driver.ts')).mysqlDriver(url),
+  postgres: async (url: string) => (await import('../../postgres/postgres-driver.ts')).postgresDriver(url),
+  mysql: async (url: string) => (await import('../../mysql/mysql-driver.ts')).mysqlDriver(url),
 };
 
 interface Held {
@@ -23,7 +23,7 @@ export class ServerDatabase implements SqlDatabase {
   readonly #dialect: keyof typeof DRIVERS;
   readonly #url: string;
   readonly #surroundings: ConnectionSurroundings;
-  readonly #pool: WirePool;
+  readonly #pool: ConnectionPool;
   readonly #releasing = new Set<Promise<void>>();
   #driver: Promise<Driver> | undefined;
   #closed = false;
@@ -32,12 +32,13 @@ export class ServerDatabase implements SqlDatabase {
     this.#dialect = dialect;
     this.#url = url;
     this.#surroundings = surroundings;
-    this.#pool = new WirePool(surroundings.name, poolSize, () => this.#connect());
+    this.#pool = new ConnectionPool(surroundings.name, poolSize, () => this.#connect());
   }
 
   async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
     // A write is not put in a transaction, since some, such as VACUUM, cannot run in one.
-    const prepare = (wire: Wire) => (query.write ? wire.command('select 1') : wire.begin(false));
+    const prepare = (connection: DriverConnection) =>
+      query.write ? connection.command('select 1') : connection.begin(false);
     const { lease, release } = await this.#hold(prepare, cancellation);
     try {
       return await lease.query(query, cancellation, 'alone');
@@ -47,11 +48,11 @@ export class ServerDatabase implements SqlDatabase {
   }
 
   async begin(write: boolean, cancellation: Cancellation): Promise<Session> {
-    const { lease, release } = await this.#hold((wire) => wire.begin(write), cancellation);
+    const { lease, release } = await this.#hold((connection) => connection.begin(write), cancellation);
     return {
       query: (query, during) => lease.query(query, during, write && !query.write ? 'guarded' : 'inside'),
-      command: (text) => lease.do((wire) => wire.command(text), cancellation),
-      commit: (during) => lease.do((wire) => wire.command('commit'), during, { write, commits: write }),
+      command: (text) => lease.do((connection) => connection.command(text), cancellation),
+      commit: (during) => lease.do((connection) => connection.command('commit'), during, { write, commits: write }),
       end: release,
     };
   }
@@ -70,14 +71,14 @@ export class ServerDatabase implements SqlDatabase {
   }
 
   /** The first exchange shows whether a kept connection has died meanwhile, before anything is at stake. */
-  async #hold(prepare: (wire: Wire) => Promise<void>, cancellation: Cancellation): Promise<Held> {
+  async #hold(prepare: (connection: DriverConnection) => Promise<void>, cancellation: Cancellation): Promise<Held> {
     const { name, limits } = this.#surroundings;
     for (;;) {
       if (this.#closed) throw connectionClosed(name);
       const terms = { name, maxBytes: limits.reply, driver: await this.#loadDriver() };
-      const { wire, reused } = await this.#pool.take(cancellation);
-      const lease = new Lease(wire, terms);
-      const release = () => this.#release(lease, wire);
+      const { connection, reused } = await this.#pool.take(cancellation);
+      const lease = new Lease(connection, terms);
+      const release = () => this.#release(lease, connection);
       try {
         await lease.do(prepare, cancellation);
         return { lease, release };
@@ -89,9 +90,9 @@ export class ServerDatabase implements SqlDatabase {
     }
   }
 
-  #release(lease: Lease, wire: Wire): Promise<void> {
+  #release(lease: Lease, connection: DriverConnection): Promise<void> {
     const released: Promise<void> = lease.clean().then(() => {
-      this.#pool.giveBack(wire);
+      this.#pool.giveBack(connection);
       this.#releasing.delete(released);
     });
     this.#releasing.add(released);
@@ -103,7 +104,7 @@ export class ServerDatabase implements SqlDatabase {
     return this.#driver;
   }
 
-  async #connect(): Promise<Wire> {
+  async #connect(): Promise<DriverConnection> {
     const driver = await this.#loadDriver();
     try {
       return await driver.connect();

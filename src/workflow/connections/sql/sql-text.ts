@@ -1,6 +1,6 @@
-import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
-import { tokenize } from '../../../workflow/connections/sql/tokens.ts';
 import type { Table } from './schema.ts';
+import type { Dialect } from './sql-database.ts';
+import { tokenize } from './tokens.ts';
 
 export function quoteName(name: string, dialect: Dialect): string {
   const mark = dialect === 'mysql' ? '`' : '"';

@@ -1,7 +1,7 @@
 import mysql from 'mysql2';
-import { type ExactNumber, writeJson } from '../../../../base/exact-json.ts';
-import { labelBytes, readJson } from '../rows.ts';
-import { asInt64, asNumber, bindable, Cast, isNumber, plainDigits, readDecimal, unbindable } from '../values.ts';
+import { type ExactNumber, writeJson } from '../../../base/exact-json.ts';
+import { labelBytes, readJson } from '../sql/rows.ts';
+import { asInt64, asNumber, bindable, Cast, isNumber, plainDigits, readDecimal, unbindable } from '../sql/values.ts';
 import { respelt } from './mysql-json.ts';
 
 type Read = (cell: unknown) => unknown;

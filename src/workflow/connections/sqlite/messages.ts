@@ -1,4 +1,4 @@
-import type { Row } from '../sql-database.ts';
+import type { Row } from '../sql/sql-database.ts';
 
 /**
  * `read` runs by itself on the kept read-only connection, and `write` on a connection of its own. `open` starts a

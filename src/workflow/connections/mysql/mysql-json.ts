@@ -1,6 +1,6 @@
-import { ExactNumber } from '../../../../base/exact-json.ts';
-import { isPlainObject } from '../../../../base/plain-object.ts';
-import { isNumber } from '../values.ts';
+import { ExactNumber } from '../../../base/exact-json.ts';
+import { isPlainObject } from '../../../base/plain-object.ts';
+import { isNumber } from '../sql/values.ts';
 
 // MySQL keeps a number in JSON as a 64-bit integer or a double. It reads a fraction by scaling its digits by a power of
 // ten, which rounds twice, and so often lands one double away from the number that was written.

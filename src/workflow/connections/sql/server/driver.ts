@@ -8,7 +8,7 @@ export const CONNECT_TIMEOUT_MS = 10_000;
 export type RowSink = <Cell>(names: string[], cells: Cell[], read: (cell: Cell, index: number) => unknown) => void;
 
 /** One connection to a database server. Its methods fail with the driver's own errors. */
-export interface Wire {
+export interface DriverConnection {
   readonly socket: Socket;
   /** Runs our own SQL. */
   command(text: string): Promise<void>;
@@ -26,7 +26,7 @@ export interface Wire {
 }
 
 export interface Driver {
-  connect(): Promise<Wire>;
+  connect(): Promise<DriverConnection>;
   /** What the server said against a statement. Undefined for an error that means that the connection is gone. */
   refusal(error: unknown): { code: string; message: string; verdict: Verdict } | undefined;
   /** Whether waiting cannot cure a failure to connect, as with a wrong password. */

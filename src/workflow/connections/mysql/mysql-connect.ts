@@ -1,8 +1,15 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import mysql from 'mysql2';
-import { messageOf } from '../../../../base/errors.ts';
-import { readMode, readPem, systemAuthorities, TlsSettingError, takeTlsSettings, tlsAttempts } from './tls-settings.ts';
+import {
+  readMode,
+  readPem,
+  systemAuthorities,
+  TlsSettingError,
+  takeTlsSettings,
+  tlsAttempts,
+} from '../../../base/database-tls.ts';
+import { messageOf } from '../../../base/errors.ts';
 
 const SETTINGS = [
   'ssl-mode',

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
-import { messageOf } from '../../../../base/errors.ts';
+import { messageOf } from './errors.ts';
 
 /** PostgreSQL's names. `allow` and `prefer` take TLS or plain text; `require` encrypts but trusts any certificate. */
 export type TlsMode = 'disable' | 'allow' | 'prefer' | 'require' | 'verify-ca' | 'verify-full';

@@ -9,8 +9,8 @@ import {
   type Table,
   typeByPattern,
   withinScale,
-} from './schema.ts';
-import { joinedTexts } from './sql-text.ts';
+} from '../sql/schema.ts';
+import { joinedTexts } from '../sql/sql-text.ts';
 
 const isUsers = (catalogue: string, row: string): string => `
   n.nspname <> 'information_schema' and n.nspname !~ '^pg_' and has_schema_privilege(n.oid, 'usage')

@@ -18,7 +18,7 @@ const BEAT = `
     connected_at = case when $2 then excluded.connected_at else processes.connected_at end
   returning seen_at`;
 
-interface LinkEvents {
+interface HeartbeatEvents {
   notified: [payload: string];
   /** Every notification sent before a heartbeat has arrived. Its time is given by this process's clock and the database's. */
   answered: [sentAt: number, databaseTime: number];
@@ -28,7 +28,7 @@ interface LinkEvents {
 }
 
 /** The one connection that stays open: it listens, shows that this process is alive, and tells when the database is not. */
-export class Link extends EventEmitter<LinkEvents> {
+export class HeartbeatConnection extends EventEmitter<HeartbeatEvents> {
   /** Set from a failed attempt to connect again until one succeeds. */
   failure: PatchbayError | undefined;
   readonly #url: string;

@@ -3,7 +3,6 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
-import { messageOf } from '../../../../base/errors.ts';
 import {
   readMode,
   readPem,
@@ -12,7 +11,8 @@ import {
   TlsSettingError,
   takeTlsSettings,
   tlsAttempts,
-} from './tls-settings.ts';
+} from './database-tls.ts';
+import { messageOf } from './errors.ts';
 
 const SETTINGS = [
   'sslmode',

@@ -1,6 +1,6 @@
 import type Sqlite from 'better-sqlite3';
-import { containsJson, sameJson } from '../json-comparison.ts';
-import { readJson } from '../rows.ts';
+import { containsJson, sameJson } from '../sql/json-comparison.ts';
+import { readJson } from '../sql/rows.ts';
 
 /** SQLite's own lower() knows only ASCII. */
 const casefold = (text: unknown): unknown => (typeof text === 'string' ? text.normalize('NFKC').toLowerCase() : text);

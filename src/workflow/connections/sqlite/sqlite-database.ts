@@ -1,21 +1,21 @@
 import { resolve as resolvePath } from 'node:path';
-import { Cancellation } from '../../../../base/cancellation.ts';
-import { PatchbayError } from '../../../../base/errors.ts';
-import type { ConnectionSurroundings } from '../../connection.ts';
+import { Cancellation } from '../../../base/cancellation.ts';
+import { PatchbayError } from '../../../base/errors.ts';
+import { Semaphore } from '../../../base/semaphore.ts';
+import type { ConnectionSurroundings } from '../connection.ts';
 import {
+  busyTooLong,
   connectionClosed,
   connectionLost,
   noRoomForRows,
-  noTurn,
   refusedBy,
   tooManyRows,
   type Verdict,
-} from '../failures.ts';
-import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
-import { Turns } from '../turns.ts';
+} from '../sql/failures.ts';
+import type { Query, QueryResult, Session, SqlDatabase } from '../sql/sql-database.ts';
 import type { Failure, Operation } from './messages.ts';
-import type { Job, Runner } from './runner.ts';
-import { RunnerPool } from './runner-pool.ts';
+import { ProcessPool } from './process-pool.ts';
+import type { Job, QueryProcess } from './query-process.ts';
 import { toParameter, withExactNumbers } from './sqlite-values.ts';
 
 /** Slow reads and read-only transactions each take a process. */
@@ -31,13 +31,13 @@ export class SqliteDatabase implements SqlDatabase {
   readonly #name: string;
   readonly #writtenPath: string;
   readonly #maxBytes: number;
-  readonly #pool: RunnerPool;
-  readonly #readers = new Turns(MOST_LONE_READERS, () =>
-    noTurn(this.#name, 'Give slow queries an index or a "timeout".'),
+  readonly #pool: ProcessPool;
+  readonly #readers = new Semaphore(MOST_LONE_READERS, () =>
+    busyTooLong(this.#name, 'Give slow queries an index or a "timeout".'),
   );
   /** SQLite has one writer at a time, and a queue here is fairer than polling for its lock. */
-  readonly #writer = new Turns(1, () =>
-    noTurn(
+  readonly #writer = new Semaphore(1, () =>
+    busyTooLong(
       this.#name,
       'SQLite has one writer at a time, so keep transactions short, and call no writing tool from one.',
     ),
@@ -50,7 +50,7 @@ export class SqliteDatabase implements SqlDatabase {
     this.#name = name;
     this.#writtenPath = path;
     this.#maxBytes = limits.reply;
-    this.#pool = new RunnerPool(resolvePath(workspaceDir, path), limits.reply, ({ text }) => {
+    this.#pool = new ProcessPool(resolvePath(workspaceDir, path), limits.reply, ({ text }) => {
       if (this.#slow.size >= MOST_REMEMBERED_SLOW) this.#slow.clear();
       this.#slow.set(text, (this.#slow.get(text) ?? 0) + 1);
     });
@@ -62,16 +62,16 @@ export class SqliteDatabase implements SqlDatabase {
   }
 
   async begin(write: boolean, cancellation: Cancellation): Promise<Session> {
-    const { runner, giveBack } = await this.#borrow(write, cancellation);
+    const { child, giveBack } = await this.#borrow(write, cancellation);
     const session: Session = {
-      query: (query, during) => this.#ask(runner, query.write ? 'change' : 'query', query, during),
-      command: async (text) => void (await this.#ask(runner, 'command', control(text), new Cancellation())),
-      commit: async (during) => void (await this.#ask(runner, 'command', { ...control('commit'), write }, during)),
-      end: () => this.#ask(runner, 'close', control(''), new Cancellation()).then(giveBack, giveBack),
+      query: (query, during) => this.#ask(child, query.write ? 'change' : 'query', query, during),
+      command: async (text) => void (await this.#ask(child, 'command', control(text), new Cancellation())),
+      commit: async (during) => void (await this.#ask(child, 'command', { ...control('commit'), write }, during)),
+      end: () => this.#ask(child, 'close', control(''), new Cancellation()).then(giveBack, giveBack),
     };
     try {
       // Taking the lock first means that a read followed by a write cannot fail halfway for want of it.
-      await this.#ask(runner, 'open', control(write ? 'begin immediate' : 'begin'), cancellation);
+      await this.#ask(child, 'open', control(write ? 'begin immediate' : 'begin'), cancellation);
       return session;
     } catch (error) {
       await session.end();
@@ -91,27 +91,32 @@ export class SqliteDatabase implements SqlDatabase {
   }
 
   async #alone(query: Query, cancellation: Cancellation): Promise<QueryResult> {
-    const { runner, giveBack } = await this.#borrow(query.write, cancellation);
-    return this.#ask(runner, query.write ? 'write' : 'read', query, cancellation).finally(giveBack);
+    const { child, giveBack } = await this.#borrow(query.write, cancellation);
+    return this.#ask(child, query.write ? 'write' : 'read', query, cancellation).finally(giveBack);
   }
 
-  async #borrow(write: boolean, cancellation: Cancellation): Promise<{ runner: Runner; giveBack(): void }> {
-    const turns = write ? this.#writer : this.#readers;
-    await turns.take(cancellation);
+  async #borrow(write: boolean, cancellation: Cancellation): Promise<{ child: QueryProcess; giveBack(): void }> {
+    const semaphore = write ? this.#writer : this.#readers;
+    await semaphore.acquire(cancellation);
     if (this.#closed) {
-      turns.giveBack();
+      semaphore.release();
       throw connectionClosed(this.#name);
     }
-    const runner = this.#pool.borrow();
+    const child = this.#pool.borrow();
     const giveBack = (): void => {
-      this.#pool.giveBack(runner);
-      turns.giveBack();
+      this.#pool.giveBack(child);
+      semaphore.release();
     };
-    return { runner, giveBack };
+    return { child, giveBack };
   }
 
   /** Without a process of its own, the job goes to the shared one. */
-  #ask(own: Runner | undefined, operation: Operation, query: Query, cancellation: Cancellation): Promise<QueryResult> {
+  #ask(
+    own: QueryProcess | undefined,
+    operation: Operation,
+    query: Query,
+    cancellation: Cancellation,
+  ): Promise<QueryResult> {
     return new Promise((resolve, reject) => {
       cancellation.throwIfCancelled();
       if (this.#closed) throw connectionClosed(this.#name);
@@ -130,7 +135,7 @@ export class SqliteDatabase implements SqlDatabase {
         text: query.text,
         values: query.values.map(toParameter),
         abandoned: false,
-        runner: undefined,
+        child: undefined,
         takePiece: (json) =>
           whileWanted(() => {
             query.allowance?.take(json.length);
@@ -158,7 +163,7 @@ export class SqliteDatabase implements SqlDatabase {
         reject(reason);
         job.abandoned = true;
         // The shared process is stopped only once this job is known to be the one that holds it up.
-        if (own || job.runner?.slowJob === job) job.runner?.stop();
+        if (own || job.child?.slowJob === job) job.child?.stop();
       });
       if (own) own.add(job);
       else this.#pool.share(job);

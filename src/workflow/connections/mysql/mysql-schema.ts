@@ -1,5 +1,4 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import { tokenize } from '../../../workflow/connections/sql/tokens.ts';
 import {
   COMMON,
   type Column,
@@ -11,8 +10,9 @@ import {
   type Table,
   typeByPattern,
   withinScale,
-} from './schema.ts';
-import { joinedTexts, quoteName } from './sql-text.ts';
+} from '../sql/schema.ts';
+import { joinedTexts, quoteName } from '../sql/sql-text.ts';
+import { tokenize } from '../sql/tokens.ts';
 
 // A join of two catalogue tables is very slow in MariaDB, so each is read by itself.
 const TABLES = `

@@ -1,6 +1,4 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import type { SqlDatabase } from '../../../workflow/connections/sql/sql-database.ts';
-import { tokenize } from '../../../workflow/connections/sql/tokens.ts';
 import {
   COMMON,
   type Column,
@@ -9,8 +7,10 @@ import {
   select,
   type Table,
   typeByPattern,
-} from './schema.ts';
-import { joinedTexts, quoteName } from './sql-text.ts';
+} from '../sql/schema.ts';
+import type { SqlDatabase } from '../sql/sql-database.ts';
+import { joinedTexts, quoteName } from '../sql/sql-text.ts';
+import { tokenize } from '../sql/tokens.ts';
 
 const TABLES = `
   select t.name, t.type, t.wr as withoutRowid, s.sql from pragma_table_list t join sqlite_schema s on s.name = t.name and s.type <> 'trigger'

@@ -1,17 +1,17 @@
 import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import mysql from 'mysql2';
-import { PatchbayError } from '../../../../base/errors.ts';
-import { parseJson, writeJson } from '../../../../base/exact-json.ts';
-import type { Verdict } from '../failures.ts';
-import { sameJson } from '../json-comparison.ts';
-import { distinctNames } from '../rows.ts';
-import type { Query } from '../sql-database.ts';
-import { Cast, unbindable } from '../values.ts';
+import { PatchbayError } from '../../../base/errors.ts';
+import { parseJson, writeJson } from '../../../base/exact-json.ts';
+import type { Verdict } from '../sql/failures.ts';
+import { sameJson } from '../sql/json-comparison.ts';
+import { distinctNames } from '../sql/rows.ts';
+import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
+import type { Query } from '../sql/sql-database.ts';
+import { Cast, unbindable } from '../sql/values.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
 import { respelt, unsafeNumbers } from './mysql-json.ts';
 import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
-import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
 /** A shutdown, a killed connection, and a timeout for idling. */
 const SESSION_ENDED = new Set([1053, 1927, 4031]);
@@ -25,7 +25,7 @@ const CANNOT_BE_PREPARED = 1295;
 const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'read-only' };
 
 export function mysqlDriver(url: string): Driver {
-  const connect = async (): Promise<MysqlWire> => {
+  const connect = async (): Promise<MysqlConnection> => {
     const connection = await connectMysql(url, {
       ...AS_STORED,
       connectTimeout: CONNECT_TIMEOUT_MS,
@@ -34,9 +34,9 @@ export function mysqlDriver(url: string): Driver {
       disableEval: true,
       flags: ['-LOCAL_FILES', '-MULTI_STATEMENTS'],
     });
-    const wire = new MysqlWire(connection, connect);
-    await wire.command(SET_UP);
-    return wire;
+    const opened = new MysqlConnection(connection, connect);
+    await opened.command(SET_UP);
+    return opened;
   };
   return {
     connect,
@@ -49,12 +49,12 @@ export function mysqlDriver(url: string): Driver {
   };
 }
 
-class MysqlWire implements Wire {
+class MysqlConnection implements DriverConnection {
   readonly socket: Socket;
   readonly #connection: mysql.Connection;
-  readonly #connectAgain: () => Promise<MysqlWire>;
+  readonly #connectAgain: () => Promise<MysqlConnection>;
 
-  constructor(connection: mysql.Connection, connectAgain: () => Promise<MysqlWire>) {
+  constructor(connection: mysql.Connection, connectAgain: () => Promise<MysqlConnection>) {
     this.socket = socketOf(connection);
     this.#connection = connection;
     this.#connectAgain = connectAgain;

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
-import { distinctNames, RowCollector } from '../rows.ts';
-import type { QueryResult } from '../sql-database.ts';
-import { tokenize } from '../tokens.ts';
+import { distinctNames, RowCollector } from '../sql/rows.ts';
+import type { QueryResult } from '../sql/sql-database.ts';
+import { tokenize } from '../sql/tokens.ts';
 import { addFunctions } from './functions.ts';
 import type { Operation, Parameter } from './messages.ts';
 import { toCell, toSqlite } from './sqlite-values.ts';

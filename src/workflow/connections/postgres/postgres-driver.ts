@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import pg from 'pg';
-import { PatchbayError } from '../../../../base/errors.ts';
-import type { Verdict } from '../failures.ts';
-import { ALLOW_WRITES } from '../refusals.ts';
-import { distinctNames } from '../rows.ts';
-import type { Query } from '../sql-database.ts';
-import { PostgresClient } from './postgres-client.ts';
+import { PatchbayError } from '../../../base/errors.ts';
+import { PostgresClient } from '../../../base/postgres-client.ts';
+import type { Verdict } from '../sql/failures.ts';
+import { ALLOW_WRITES } from '../sql/refusals.ts';
+import { distinctNames } from '../sql/rows.ts';
+import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
+import type { Query } from '../sql/sql-database.ts';
 import {
   dependsOnType,
   readerFor,
@@ -16,7 +17,6 @@ import {
   toPostgres,
   typeCatalogue,
 } from './postgres-values.ts';
-import { CONNECT_TIMEOUT_MS, type Driver, type RowSink, type Wire } from './wire.ts';
 
 const AS_TEXT = { getTypeParser: () => String };
 const CHANGING = new Set(['INSERT', 'UPDATE', 'DELETE', 'MERGE']);
@@ -55,7 +55,7 @@ export function postgresDriver(url: string): Driver {
       try {
         await client.connect();
         types ??= { catalogue: await readCatalogue(client), ofParameters: new LRUCache(RECENT_PARAMETER_TYPES) };
-        return new PostgresWire(client as pg.Client as Backend, types);
+        return new PostgresConnection(client as pg.Client as Backend, types);
       } catch (error) {
         client.connection.stream.destroy();
         throw error;
@@ -75,7 +75,7 @@ async function readCatalogue(client: pg.Client): Promise<TypeCatalogue> {
   return typeCatalogue((await client.query({ text: TYPES_QUERY, rowMode: 'array' })).rows);
 }
 
-class PostgresWire implements Wire {
+class PostgresConnection implements DriverConnection {
   readonly socket: Socket;
   readonly #client: Backend;
   readonly #types: Types;

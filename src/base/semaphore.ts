@@ -1,10 +1,10 @@
-import type { Cancellation } from '../../../base/cancellation.ts';
-import type { PatchbayError } from '../../../base/errors.ts';
+import type { Cancellation } from './cancellation.ts';
+import type { PatchbayError } from './errors.ts';
 
 export const LONGEST_WAIT_MS = 30_000;
 
 /** Lets a fixed number of holders in at once, in order of arrival. A cancelled caller leaves the queue. */
-export class Turns {
+export class Semaphore {
   readonly #waiting = new Set<() => void>();
   readonly #tooLong: (() => PatchbayError) | undefined;
   #free: number;
@@ -15,7 +15,7 @@ export class Turns {
     this.#tooLong = tooLong;
   }
 
-  async take(cancellation: Cancellation): Promise<void> {
+  async acquire(cancellation: Cancellation): Promise<void> {
     cancellation.throwIfCancelled();
     if (this.#free > 0) {
       this.#free--;
@@ -35,7 +35,7 @@ export class Turns {
     });
   }
 
-  giveBack(): void {
+  release(): void {
     const [admitNext] = this.#waiting;
     if (admitNext) admitNext();
     else this.#free++;

@@ -1,4 +1,4 @@
-import { type Job, Runner } from './runner.ts';
+import { type Job, QueryProcess } from './query-process.ts';
 
 /** Past this many processes held up by slow reads that nobody foresaw, other reads wait. */
 const MOST_STALLED = 8;
@@ -9,14 +9,14 @@ const IDLE_MS = 60_000;
  * The processes of one file. Quick reads share one, in batches. When a read holds it up, the rest move to another,
  * and a spare is kept started for that. Everything else borrows a process for itself.
  */
-export class RunnerPool {
+export class ProcessPool {
   readonly #path: string;
   readonly #maxBytes: number;
   readonly #onSlow: (job: Job) => void;
-  readonly #all = new Set<Runner>();
-  readonly #stalled = new Set<Runner>();
-  #spares: Runner[] = [];
-  #shared: Runner | undefined;
+  readonly #all = new Set<QueryProcess>();
+  readonly #stalled = new Set<QueryProcess>();
+  #spares: QueryProcess[] = [];
+  #shared: QueryProcess | undefined;
   #waiting: Job[] = [];
   #used = false;
   #closed = false;
@@ -36,7 +36,7 @@ export class RunnerPool {
     else this.#waiting.push(job);
   }
 
-  borrow(): Runner {
+  borrow(): QueryProcess {
     this.#used = true;
     this.#idleTimer ??= setInterval(() => this.#trim(), IDLE_MS).unref();
     // The spare starts a little later, so that it neither slows the first answer nor starts for a one-off command.
@@ -47,49 +47,49 @@ export class RunnerPool {
     return this.#spares.pop() ?? this.#start();
   }
 
-  giveBack(runner: Runner): void {
-    if (runner.alive) this.#spares.push(runner);
+  giveBack(child: QueryProcess): void {
+    if (child.alive) this.#spares.push(child);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     clearInterval(this.#idleTimer);
     for (const job of this.#waiting.splice(0)) job.fail({ code: 'STOPPED', message: 'it was closed' });
-    const runners = [...this.#all];
-    for (const runner of runners) runner.stop('it was closed');
-    await Promise.all(runners.map((runner) => runner.exited));
+    const children = [...this.#all];
+    for (const child of children) child.stop('it was closed');
+    await Promise.all(children.map((child) => child.exited));
   }
 
   #keepSpare(): void {
     if (this.#spares.length === 0 && !this.#closed) this.#spares.push(this.#start());
   }
 
-  #start(): Runner {
-    const runner: Runner = new Runner(this.#path, this.#maxBytes, {
-      stalled: (slow, others) => this.#moveOn(runner, slow, others),
-      freed: () => this.#takeBack(runner),
+  #start(): QueryProcess {
+    const child: QueryProcess = new QueryProcess(this.#path, this.#maxBytes, {
+      stalled: (slow, others) => this.#moveOn(child, slow, others),
+      freed: () => this.#takeBack(child),
     });
-    this.#all.add(runner);
-    return runner;
+    this.#all.add(child);
+    return child;
   }
 
-  #moveOn(runner: Runner, slow: Job, others: Job[]): void {
-    if (runner !== this.#shared) return;
+  #moveOn(child: QueryProcess, slow: Job, others: Job[]): void {
+    if (child !== this.#shared) return;
     this.#shared = undefined;
-    this.#stalled.add(runner);
+    this.#stalled.add(child);
     this.#onSlow(slow);
     this.#reshare(others);
     this.#keepSpare();
   }
 
-  #takeBack(runner: Runner): void {
-    if (!runner.alive) {
-      this.#all.delete(runner);
-      this.#spares = this.#spares.filter((spare) => spare !== runner);
-      if (this.#shared === runner) this.#shared = undefined;
+  #takeBack(child: QueryProcess): void {
+    if (!child.alive) {
+      this.#all.delete(child);
+      this.#spares = this.#spares.filter((spare) => spare !== child);
+      if (this.#shared === child) this.#shared = undefined;
     }
-    if (!this.#stalled.delete(runner)) return;
-    this.giveBack(runner);
+    if (!this.#stalled.delete(child)) return;
+    this.giveBack(child);
     this.#reshare(this.#waiting.splice(0));
   }
 
@@ -98,7 +98,7 @@ export class RunnerPool {
   }
 
   #trim(): void {
-    for (const runner of this.#spares.slice(0, this.#used ? -1 : undefined)) runner.stop();
+    for (const child of this.#spares.slice(0, this.#used ? -1 : undefined)) child.stop();
     if (!this.#used && this.#shared?.idle) this.#shared.stop();
     this.#used = false;
   }

@@ -1,6 +1,6 @@
 import { Cancellation } from '../../../base/cancellation.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
-import type { SqlDatabase } from '../../../workflow/connections/sql/sql-database.ts';
+import type { SqlDatabase } from './sql-database.ts';
 
 /** All that the importer does differently from one database to another. */
 export interface SchemaDialect {

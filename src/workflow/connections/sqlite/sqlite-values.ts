@@ -1,7 +1,7 @@
-import { ExactNumber, writeJson } from '../../../../base/exact-json.ts';
-import { labelBytes } from '../rows.ts';
-import type { Row } from '../sql-database.ts';
-import { asInt64, asNumber, bindable, Cast, isNumber, unbindable } from '../values.ts';
+import { ExactNumber, writeJson } from '../../../base/exact-json.ts';
+import { labelBytes } from '../sql/rows.ts';
+import type { Row } from '../sql/sql-database.ts';
+import { asInt64, asNumber, bindable, Cast, isNumber, unbindable } from '../sql/values.ts';
 import type { Parameter } from './messages.ts';
 
 /** A value on its way to the child process. A number that SQLite cannot hold goes as its digits, for a text column. */

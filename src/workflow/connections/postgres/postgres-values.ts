@@ -1,7 +1,7 @@
 import pg from 'pg';
-import { exactNumber, parseJson, writeJson } from '../../../../base/exact-json.ts';
-import { labelBytes } from '../rows.ts';
-import { bindable, readDecimal } from '../values.ts';
+import { exactNumber, parseJson, writeJson } from '../../../base/exact-json.ts';
+import { labelBytes } from '../sql/rows.ts';
+import { bindable, readDecimal } from '../sql/values.ts';
 
 type Read = (text: string) => unknown;
 

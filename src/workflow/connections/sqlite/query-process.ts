@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { InFlight } from '../../../../base/in-flight.ts';
-import { packageFile } from '../../../../base/paths.ts';
-import type { Row } from '../sql-database.ts';
+import { InFlight } from '../../../base/in-flight.ts';
+import { packageFile } from '../../../base/paths.ts';
+import type { Row } from '../sql/sql-database.ts';
 import type { Failure, Operation, Parameter, Piece, ReplyBatch, Request, RequestBatch } from './messages.ts';
 
 /** What SQLite and Node.js need. Nothing else of our environment reaches a child. */
@@ -16,7 +16,7 @@ export interface Job {
   values: Parameter[];
   /** Set once nobody waits for the answer. */
   abandoned: boolean;
-  runner?: Runner;
+  child?: QueryProcess;
   takePiece(json: string): void;
   /** `rows` is `null` when they came in pieces. */
   succeed(rows: Row[] | null, changes: number, bytes: number, stalled: boolean): void;
@@ -25,7 +25,7 @@ export interface Job {
   again(): void;
 }
 
-export interface RunnerEvents {
+export interface ProcessEvents {
   /** One job is taking long. The others, all reads, will not be answered here. */
   stalled(slow: Job, others: Job[]): void;
   /** The slow job is over, or the process is. */
@@ -33,21 +33,21 @@ export interface RunnerEvents {
 }
 
 /** One child process, and the jobs that it has yet to answer. It keeps us alive only while there are some. */
-export class Runner {
+export class QueryProcess {
   alive = true;
   /** The job that holds the process up. */
   slowJob: Job | undefined;
   readonly exited: Promise<void>;
   readonly #child: ChildProcess;
-  readonly #events: RunnerEvents;
+  readonly #events: ProcessEvents;
   readonly #jobs = new InFlight<number, Job>();
   #outbox: Request[] = [];
   #lastId = 0;
   #round = 0;
 
-  constructor(path: string, maxBytes: number, events: RunnerEvents) {
+  constructor(path: string, maxBytes: number, events: ProcessEvents) {
     this.#events = events;
-    const program = packageFile('dist/workflow/connections/sql/sqlite/child.js');
+    const program = packageFile('dist/workflow/connections/sqlite/child.js');
     this.#child = fork(program, [path, String(maxBytes), String(process.pid)], {
       env: Object.fromEntries(PASSED_VARIABLES.map((name) => [name, process.env[name]])),
       execArgv: [],
@@ -81,7 +81,7 @@ export class Runner {
     }
     if (this.idle) this.#child.ref();
     this.#lastId = (this.#lastId % LARGEST_ID) + 1;
-    job.runner = this;
+    job.child = this;
     this.#jobs.set(this.#lastId, job);
     if (this.#outbox.push([this.#lastId, job.operation, job.text, job.values]) === 1) setImmediate(() => this.#send());
   }
