@@ -1,9 +1,9 @@
 import { noteDeletions, takeId } from '../access/reused-ids.ts';
-import { saysDisabled, withDisabled } from '../authoring/edit/disabled-line.ts';
-import { valueAt } from '../authoring/edit/paths.ts';
+import { valueAt } from '../base/value-paths.ts';
 import { Composition, splitReference } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
+import { disabledCopy, saysDisabled } from '../workflow/definition/disabled.ts';
 import { serverFileName } from '../workflow/definition/load-server.ts';
 import { formatProblem, isError, type Problem } from '../workflow/definition/problems.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
@@ -124,7 +124,7 @@ export class Reloader {
     const stored = await store.versions.lastGood(id);
     if (!stored) return undefined;
     // Even a file that does not load can switch its server off.
-    const source = saysDisabled(file.source) ? withDisabled(stored.source, true) : stored.source;
+    const source = saysDisabled(file.source) ? disabledCopy(stored.source) : stored.source;
     if (live?.definition?.source === source && !readsChanged(live, this.#builtWith.get(live) ?? env, env)) return live;
     const { server } = source === file.source ? file.built : await buildServer(this.#runtime, id, source);
     if (server) server.version = stored.version;

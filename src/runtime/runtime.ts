@@ -1,5 +1,4 @@
 import { Access } from '../access/access.ts';
-import { Publisher } from '../authoring/publish/publisher.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
@@ -51,7 +50,6 @@ export class Runtime {
   readonly documents: DocumentCalls;
   readonly durable = new Durable(this);
   readonly reloader = new Reloader(this);
-  readonly publisher = new Publisher(this);
   settings: Settings;
   env: Env;
   /** The address that clients use, without a closing slash; the HTTP server sets it. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { packageFile } from '../../src/base/paths.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { serveWorkspace } from '../support/serve.ts';
@@ -48,7 +49,7 @@ async function deploy(source) {
     PATCHBAY_PUBLIC_URL: url,
   };
   const replicas = [await serveWorkspace({}, { env }), await serveWorkspace({}, { env })];
-  await replicas[0].runtime.publisher.save('shop', source, { identity: localIdentity() });
+  await new Publisher(replicas[0].runtime).save('shop', source, { identity: localIdentity() });
   await replicas[1].runtime.refresh();
   let turn = 0;
   const route = (address) => address.replace(url, replicas[turn++ % replicas.length].url);

@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { GrantStore } from '../../src/services/oauth/grant-store.ts';
 import { upstream } from '../http/upstream.ts';
 import { bearer, post, runCli, serveWorkspace } from '../support/serve.ts';
@@ -50,8 +51,8 @@ const byHand =
     await runtime.refresh();
   };
 async function inConsole({ runtime }) {
-  await runtime.publisher.remove('shop', { identity: localIdentity() });
-  await runtime.publisher.save('shop', ANOTHER, { identity: localIdentity() });
+  await new Publisher(runtime).remove('shop', { identity: localIdentity() });
+  await new Publisher(runtime).save('shop', ANOTHER, { identity: localIdentity() });
 }
 
 test.each([
@@ -147,7 +148,7 @@ test("the console's import uses a variable that was set for it, but not one that
   await importFrom(first);
   await call('shop/me');
   expect(first.requests[0].headers.authorization).toBe('Bearer first-secret');
-  await runtime.publisher.remove('shop', { identity: localIdentity() });
+  await new Publisher(runtime).remove('shop', { identity: localIdentity() });
   expect((await importFrom(second)).status).toBe(200);
   await call('shop/me');
   expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain('first-secret');

@@ -2,6 +2,7 @@ import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { Conversations } from '../../src/serve/chat/conversations.ts';
 import { newTurn } from '../../src/serve/chat/turn.ts';
 import { removeOldConversations } from '../../src/store/conversation-tables.ts';
@@ -54,7 +55,7 @@ test('an approval sent to two replicas at once is used once', async () => {
     PATCHBAY_SECRET: 'shared by the replicas of this test',
   });
   const one = await openChat(shop);
-  await one.runtime.publisher.save('shop', SHOP, { identity: localIdentity() });
+  await new Publisher(one.runtime).save('shop', SHOP, { identity: localIdentity() });
   const two = await openChat(shop);
   const { conversation, pending } = await one.send('Order tea');
   const answers = await Promise.allSettled(

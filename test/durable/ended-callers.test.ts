@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { answerQuestion, listApprovals } from '../../src/calls/durable/inbox.ts';
 import { callWith, HandClient, signedIn } from '../access/visitor.ts';
 import { bearer, post, serveWorkspace } from '../support/serve.ts';
@@ -57,8 +58,8 @@ test('with nothing serving, a yes for a disconnected client is refused and ends 
 test('a run of a deleted server does not go on under a new one with its id', async () => {
   const { runtime, api, ids } = await waiting('account');
   const change = { identity: localIdentity() };
-  await runtime.publisher.remove('shop', change);
-  await runtime.publisher.save('shop', 'tools: { refund: { result: other } }', change);
+  await new Publisher(runtime).remove('shop', change);
+  await new Publisher(runtime).save('shop', 'tools: { refund: { result: other } }', change);
   await expect(answerQuestion(runtime, ids[1], 'approval', yes(), localIdentity())).rejects.toThrow('is now another');
   await eventually(async () => (await recordsOf(runtime)).find(({ id }) => id === ids[1]).status).toBe('error');
   expect(api.seen).toEqual(['first', 'first']);

@@ -7,6 +7,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import {
@@ -37,7 +38,7 @@ export function sharedStoreTests(makeEnv) {
     const upstream = await startHoldingApi();
     const [dir, env] = [makeWorkspace(), await makeEnv()];
     const a = await serveWorkspace(dir, { env });
-    await a.runtime.publisher.save('shop', serverFile(`access: public\n${upstream.top}${RESOURCES}`, TOOLS), {
+    await new Publisher(a.runtime).save('shop', serverFile(`access: public\n${upstream.top}${RESOURCES}`, TOOLS), {
       identity: localIdentity(),
     });
     const b = await serveWorkspace(dir, { env });

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { openWorkspace } from '../support/workspace.ts';
 
@@ -10,7 +11,8 @@ it('disables a broken file in the shared database, and keeps a copy when it is o
   onTestFinished(() => postgres.close());
   const env = { PATCHBAY_DATABASE_URL: postgres.url, PATCHBAY_SECRET: 'a-secret-that-replicas-share-0123456789' };
   const { runtime, call } = await openWorkspace({}, { env });
-  const { publisher, workspace, store } = runtime;
+  const { workspace, store } = runtime;
+  const publisher = new Publisher(runtime);
   const identity = localIdentity();
   await publisher.save('shop', SHOP, { identity });
   await workspace.writeServer('shop', 'tools: [\n');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { sql } from 'kysely';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { tablesOf } from '../../src/store/copy-tables.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -35,10 +36,10 @@ test('push and pull carry changes both ways, and neither overwrites the other si
   expect((await cli(dir, 'push')).stdout).toMatch(/added +patchbay.yaml\nadded +servers\/a.yaml/);
   await expect.poll(() => said(other), PATIENT).toBe('one');
 
-  await one.runtime.publisher.save('a', saying('console'), { identity });
+  await new Publisher(one.runtime).save('a', saying('console'), { identity });
   await expect.poll(() => said(other), PATIENT).toBe('console');
   expect(other.runtime.catalog.servers.get('a').version).toBe(2);
-  const stale = other.runtime.publisher.save('a', saying('late'), { identity, expected: saying('one') });
+  const stale = new Publisher(other.runtime).save('a', saying('late'), { identity, expected: saying('one') });
   await expect(stale).rejects.toMatchObject({ code: 'conflict' });
 
   writeFiles(dir, { 'servers/c.yaml': saying('new') });
@@ -76,7 +77,7 @@ test('secrets are stored encrypted, reach every replica, and outlive a push from
     return upstream.requests.at(-1).headers['x-key'];
   };
   expect(await sentKey()).toBe('from-the-folder');
-  await one.runtime.publisher.setSecrets({ UPSTREAM_KEY: 'from-the-console' }, identity);
+  await new Publisher(one.runtime).setSecrets({ UPSTREAM_KEY: 'from-the-console' }, identity);
   await expect.poll(sentKey, PATIENT).toBe('from-the-console');
   const stored = await postgres.query('select * from patchbay.shared_files', env.PATCHBAY_DATABASE_URL);
   expect(JSON.stringify(stored)).not.toContain('from-the-');
@@ -94,12 +95,12 @@ test('secrets are stored encrypted, reach every replica, and outlive a push from
 test('a replica that lags behind the edits adds no version and removes none', async () => {
   const { replica } = await newDatabase();
   const [{ runtime }, lagging] = [await replica(), await replica()];
-  for (const word of ['one', 'two']) await runtime.publisher.save('a', saying(word), { identity });
+  for (const word of ['one', 'two']) await new Publisher(runtime).save('a', saying(word), { identity });
   const { versions } = lagging.runtime.store;
   expect(await versions.store('a', saying('one'))).toBe(1);
   await versions.keepOnly([]);
   expect(await versions.lastGood('a')).toMatchObject({ version: 2 });
-  expect(await runtime.publisher.save('a', saying('one'), { identity })).toMatchObject({ version: 3 });
+  expect(await new Publisher(runtime).save('a', saying('one'), { identity })).toMatchObject({ version: 3 });
 });
 
 test('while the database holds back records, requests are turned away instead of piling up', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { post, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
 import { eventually, host, isRunning, linesOf, plain, serviceFile } from './hosting.ts';
@@ -14,9 +15,9 @@ describe('descendants', () => {
     const { dir, runtime, call } = await openWorkspace({});
     const identity = localIdentity();
     for (let round = 0; round < 20; round++) {
-      await runtime.publisher.save('up', serviceFile(launcher), { identity });
+      await new Publisher(runtime).save('up', serviceFile(launcher), { identity });
       expect((await call('up/echo')).status).toBe('ok');
-      await runtime.publisher.remove('up', { identity });
+      await new Publisher(runtime).remove('up', { identity });
     }
     expect(linesOf(dir, 'starts')).toHaveLength(20);
     await eventually(() => linesOf(dir, 'starts').filter(isRunning)).toEqual([]);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { bearer, post, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { eventually, host, serviceFile } from './hosting.ts';
 import { comeBack, pressSignIn, startProtected } from './protected-server.ts';
@@ -77,7 +78,7 @@ test('the sign-in outlasts an outage of the authorization server, but not a revo
 test('a file that is pointed at another address does not take the token there', async () => {
   const { runtime, use } = await hostProtected();
   const other = await startRemote('modern');
-  await runtime.publisher.save('up', serviceFile({ url: other.url }), { identity: localIdentity() });
+  await new Publisher(runtime).save('up', serviceFile({ url: other.url }), { identity: localIdentity() });
   expect((await use('echo')).status).toBe('ok');
   expect(other.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
 });

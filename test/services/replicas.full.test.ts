@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { runCli, serveWorkspace, startServe } from '../support/serve.ts';
 import { eventually, serviceFile } from './hosting.ts';
@@ -13,7 +14,7 @@ test('replicas on PostgreSQL share one sign-in and one refresh, and one of them 
   const replicas = [await serveWorkspace({}, { env }), await serveWorkspace({}, { env })];
   const [first] = replicas;
   const source = serviceFile({ url: upstream.url, checkEvery: '1h' });
-  await first.runtime.publisher.save('up', source, { identity: localIdentity() });
+  await new Publisher(first.runtime).save('up', source, { identity: localIdentity() });
   const statuses = () => replicas.map(({ runtime }) => runtime.catalog.servers.get('up')?.health().status);
   await eventually(statuses).toEqual(['down', 'down']);
   await comeBack(await pressSignIn(first));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { eventually, host, isRunning, node, plain, serviceFile } from './hosting.ts';
 
@@ -37,7 +38,7 @@ test('`concurrency` holds back the calls past it', async () => {
 
 test('a call in flight finishes on the old process when the file changes, and a disabled service stops', async () => {
   const { use, runtime } = await host(plain());
-  const save = (top) => runtime.publisher.save('up', serviceFile(plain(), top), { identity: localIdentity() });
+  const save = (top) => new Publisher(runtime).save('up', serviceFile(plain(), top), { identity: localIdentity() });
   const old = Number((await use('pid')).text);
   const inFlight = use('slow', { ms: 1000 });
   await save({ name: 'Renamed' });

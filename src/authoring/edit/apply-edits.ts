@@ -1,9 +1,9 @@
 import { isAlias, visit } from 'yaml';
 import { messageOf } from '../../base/errors.ts';
 import type { Path } from '../../base/source-place.ts';
+import { parentOf, valueAt } from '../../base/value-paths.ts';
 import type { Edit } from './edit.ts';
 import { differences, editValue, sameValue } from './edit-value.ts';
-import { parentOf, valueAt } from './paths.ts';
 import { refusal, spliceEdit } from './splice-edit.ts';
 import { swapScalars } from './swap-scalars.ts';
 import { styleOf } from './write-value.ts';

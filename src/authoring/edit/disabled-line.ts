@@ -15,13 +15,6 @@ function readMap(source: string) {
   return !faultIn(text) && isPlainObject(text.value) ? text.value : undefined;
 }
 
-/** Whether a server file says `disabled: true`, even if it does not load. */
-export function saysDisabled(source: string): boolean {
-  if (!source.includes('disabled')) return false;
-  const data = readMap(source);
-  return data ? data.disabled === true : /^\uFEFF?disabled[ \t]*:[ \t]+true\b/m.test(source);
-}
-
 export function withDisabled(source: string, disabled: boolean): string {
   const path = ['disabled'];
   if (readMap(source))

@@ -1,8 +1,8 @@
 import { ExactNumber } from '../../base/exact-json.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
+import { afterRemoval, parentOf, valueAt } from '../../base/value-paths.ts';
 import type { Edit } from './edit.ts';
-import { afterRemoval, parentOf, valueAt } from './paths.ts';
 
 /** What an edit means, on plain data. Every edit of text is checked against this. Key order plays no part. */
 export function editValue(root: unknown, edit: Edit): unknown {

@@ -1,7 +1,7 @@
 // Shared with the browser, so it uses nothing of Node.js.
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import { sameValue } from './edit-value.ts';
-import { valueAt } from './paths.ts';
 
 function toolsOnlyIn(data: unknown, other: unknown): [string, PlainObject][] {
   const tools = valueAt(data, ['tools']);

@@ -2,11 +2,11 @@ import { isCollection, isMap, isSeq } from 'yaml';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
+import { afterRemoval, parentOf, samePath, startsWith, valueAt } from '../../base/value-paths.ts';
 import { insertInBlock, linesOf, removeFromBlock, replaceInBlock, rewrite } from './block-edits.ts';
 import type { Edit } from './edit.ts';
 import { editValue } from './edit-value.ts';
 import { insertInFlow, removeFromFlow, replaceInFlow } from './flow-edits.ts';
-import { afterRemoval, parentOf, samePath, startsWith, valueAt } from './paths.ts';
 import { inline, nest, type Style, writeEntry } from './write-value.ts';
 import { type Entry, indexOf, YamlText } from './yaml-text.ts';
 

@@ -1,6 +1,6 @@
 import { isScalar } from 'yaml';
+import { valueAt } from '../../base/value-paths.ts';
 import type { Edit } from './edit.ts';
-import { valueAt } from './paths.ts';
 import { inline } from './write-value.ts';
 import { isBlank, isBlockScalar, YamlText } from './yaml-text.ts';
 

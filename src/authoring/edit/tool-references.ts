@@ -1,7 +1,7 @@
 // Shared with the browser, so it uses nothing of Node.js.
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
-import { valueAt } from './paths.ts';
+import { valueAt } from '../../base/value-paths.ts';
 
 /** A place that names a tool as `<server>/<tool>`. */
 export interface ToolReference {

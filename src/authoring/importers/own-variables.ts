@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { valueAt } from '../../base/value-paths.ts';
 import { readText } from '../../runtime/workspace/read-text.ts';
 import { openStateDir, stateDirOf } from '../../runtime/workspace/state-dir.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
 import { openSqliteBackend, sqliteFile } from '../../store/sqlite-backend.ts';
 import { Store } from '../../store/store.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
-import { valueAt } from '../edit/paths.ts';
 import type { Imported } from './imported.ts';
 
 const importedText = (stateDir: string, id: string): string => join(stateDir, 'imported', `${id}.yaml`);

@@ -1,7 +1,7 @@
+import { valueAt } from '../../base/value-paths.ts';
 import { connectionKinds } from '../../workflow/connections/kinds.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
-import { valueAt } from '../edit/paths.ts';
 
 /** The APIs, databases and services that a file leads to. A new password does not make one another. */
 export function upstreamsOf(source: string, env: Env): string[] {

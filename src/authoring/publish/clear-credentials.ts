@@ -1,9 +1,9 @@
 import { isAlias } from 'yaml';
+import { valueAt } from '../../base/value-paths.ts';
 import type { ServerFile } from '../../runtime/reloader.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
 import { type Credential, findCredentials, HIDDEN } from '../edit/credentials.ts';
-import { valueAt } from '../edit/paths.ts';
 import { YamlText } from '../edit/yaml-text.ts';
 
 const secretsOf = (source: string): string[] =>

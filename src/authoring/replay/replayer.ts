@@ -2,10 +2,10 @@ import { type ErrorCode, PatchbayError } from '../../base/errors.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import type { StepInterceptor } from '../../workflow/engine/run-host.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
-import { valueAt } from '../edit/paths.ts';
 import { asJson, difference, fits } from './compare.ts';
 import { type Reply, toYaml } from './test-file.ts';
 

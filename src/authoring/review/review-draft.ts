@@ -2,6 +2,7 @@ import { messageOf } from '../../base/errors.ts';
 import { Composition } from '../../catalog/composition.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
+import { Publisher } from '../publish/publisher.ts';
 import { breakingChanges } from './breaking-changes.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
 import { importedApiFaults } from './imported-api-tools.ts';
@@ -44,7 +45,7 @@ export function reviewServer(next: ServerInPlace, live: ServerInPlace | undefine
 /** What `check` would say of a text if it were saved now. Nothing is stored or started. */
 export async function reviewDraft(runtime: Runtime, id: string, source: string): Promise<Review> {
   const { servers, composition } = runtime.catalog;
-  const { server, problems } = await runtime.publisher.check(id, source);
+  const { server, problems } = await new Publisher(runtime).check(id, source);
   if (!server) return { problems, cost: undefined };
   const live = servers.get(id);
   const next = { server, composition: new Composition(new Map([...servers, [id, server]])) };

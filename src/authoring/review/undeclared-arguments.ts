@@ -1,10 +1,10 @@
 import { suggestName } from '../../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import { resolvePointer } from '../../workflow/definition/json-schema-check.ts';
 import type { Entry } from '../../workflow/definition/load-server.ts';
 import type { Workflow } from '../../workflow/definition/workflow.ts';
 import { hasExpression } from '../../workflow/expression/template.ts';
-import { valueAt } from '../edit/paths.ts';
 import { distinct, type Finding, type ServerInPlace } from './finding.ts';
 
 const SAME_OBJECT = ['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else'];

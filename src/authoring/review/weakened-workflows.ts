@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Path } from '../../base/source-place.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import type { Entry } from '../../workflow/definition/load-server.ts';
 import type { Workflow } from '../../workflow/definition/workflow.ts';
 import type { Step } from '../../workflow/engine/step-kind.ts';
-import { valueAt } from '../edit/paths.ts';
 import type { ServerInPlace } from './finding.ts';
 import { admitsAllOf, rulesOn, toolItem } from './placed-rules.ts';
 

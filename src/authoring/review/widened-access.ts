@@ -1,8 +1,8 @@
 import { isAbsolute, relative } from 'node:path';
 import { matchesGlob } from '../../base/glob.ts';
 import type { Path } from '../../base/source-place.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
-import { valueAt } from '../edit/paths.ts';
 import { distinct, type Finding, type ServerInPlace } from './finding.ts';
 import { admitsAllOf, limitsHold, type PlacedRules, type RuledItem, rulesOn, toolItem } from './placed-rules.ts';
 import { type Widening, weakenedWorkflows } from './weakened-workflows.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { matchesGlob } from '../../base/glob.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import { rateLimitSchema } from '../../workflow/definition/rule-schema.ts';
-import { valueAt } from '../edit/paths.ts';
 import type { Finding } from './finding.ts';
 import { limitsHold } from './placed-rules.ts';
 import { widens } from './widened-access.ts';

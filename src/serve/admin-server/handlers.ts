@@ -1,4 +1,5 @@
 import type { Identity } from '../../access/identity.ts';
+import { Publisher } from '../../authoring/publish/publisher.ts';
 import { runTests } from '../../authoring/replay/run-tests.ts';
 import { assertKeepsTests, saveTest } from '../../authoring/replay/save-test.ts';
 import { reviewDraft } from '../../authoring/review/review-draft.ts';
@@ -74,7 +75,7 @@ export const handlers = {
       cancellation.cancel(new PatchbayError('cancelled', 'The debug run was stopped.')),
     );
     const call = { args: draft.args ?? {}, identity: identityOf(context), client: { via: 'assistant' }, cancellation };
-    const { runId } = await runtime.publisher.debug(draft.id, await textOfDraft(runtime, draft), draft.tool, call);
+    const { runId } = await new Publisher(runtime).debug(draft.id, await textOfDraft(runtime, draft), draft.tool, call);
     const { status, result, error, steps } = await recordOf(runtime, runId);
     return { run: runId, status, result, error, steps };
   },
@@ -87,14 +88,14 @@ export const handlers = {
     const source = await textOfDraft(runtime, draft);
     // Before saving, while there is still an earlier version to compare with.
     const { problems } = await reviewDraft(runtime, id, source);
-    const { version } = await runtime.publisher.save(id, source, { identity: identityOf(context), expected });
+    const { version } = await new Publisher(runtime).save(id, source, { identity: identityOf(context), expected });
     const url = serverUrl(runtime.baseUrl, id);
     return { version, revision: revisionOf(source), url, warnings: problems.map(formatProblem) };
   },
 
   async remove_server(runtime: Runtime, { id, revision }: { id: string; revision: string }, context: HandlerContext) {
     const expected = await sourceAt(runtime, id, revision);
-    await runtime.publisher.remove(id, { identity: identityOf(context), expected });
+    await new Publisher(runtime).remove(id, { identity: identityOf(context), expected });
     return `The server "${id}" was removed.`;
   },
 

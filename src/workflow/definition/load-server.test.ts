@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import { openWorkspace, problemsOf } from '../../../test/support/workspace.ts';
+import { Publisher } from '../../authoring/publish/publisher.ts';
 
 const reading = (name) => `connections:\n  api:\n    http: https://api.example/\${{ env.${name} }}\n`;
 
 test('a published file has its variables masked at once, and a checked one does not', async () => {
   const env = { LIVE: 'live-value', DRAFT: 'draft-value' };
   const { runtime } = await openWorkspace({ 'servers/live.yaml': reading('LIVE') }, { env });
-  const { server } = await runtime.publisher.check('draft', reading('DRAFT'));
+  const { server } = await new Publisher(runtime).check('draft', reading('DRAFT'));
   expect(runtime.secrets.mask('live-value draft-value')).toBe('[secret LIVE] draft-value');
   server.definition.connections[0].settings.resolve();
   expect(runtime.secrets.mask('draft-value')).toBe('[secret DRAFT]');

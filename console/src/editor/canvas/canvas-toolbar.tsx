@@ -1,7 +1,7 @@
 import { Panel } from '@xyflow/react';
 import { ChevronDown, Plus, Search } from 'lucide-react';
 import { useState } from 'react';
-import { samePath } from '../../../../src/authoring/edit/paths.ts';
+import { samePath } from '../../../../src/base/value-paths.ts';
 import { Button } from '../../ui/button.tsx';
 import { cn } from '../../ui/cn.ts';
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/menu.tsx';

@@ -1,5 +1,5 @@
-import { parentOf, startsWith } from '../../../../src/authoring/edit/paths.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { parentOf, startsWith } from '../../../../src/base/value-paths.ts';
 import { type Box, centreOf, type Layout } from './layout.ts';
 
 /** A step let go further than this from any slot goes back to its place. */

@@ -9,8 +9,8 @@ import {
   Plus,
   Trash2,
 } from 'lucide-react';
-import { samePath } from '../../../../src/authoring/edit/paths.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { samePath } from '../../../../src/base/value-paths.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { noteAction } from '../../ui/double-clicks.ts';
 import { Menu, MenuItem } from '../../ui/menu.tsx';

@@ -1,6 +1,6 @@
 import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete';
-import { valueAt } from '../../../../src/authoring/edit/paths.ts';
 import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { valueAt } from '../../../../src/base/value-paths.ts';
 
 const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 const REFERENCE = /[\p{L}_$](?:[\p{L}\p{N}_$]|\??\.|\[\d+\])*$/u;

@@ -1,7 +1,7 @@
 import { Bug } from 'lucide-react';
 import { useState } from 'react';
-import { samePath } from '../../../../src/authoring/edit/paths.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { samePath } from '../../../../src/base/value-paths.ts';
 import type { RunRecord, StepRecord } from '../../../../src/store/run-record.ts';
 import { useServerMessages } from '../../i18n/server-messages.ts';
 import { Input } from '../../ui/field.tsx';

@@ -1,7 +1,7 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
-import { afterRemoval, parentOf, valueAt } from '../../../../src/authoring/edit/paths.ts';
 import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { afterRemoval, parentOf, valueAt } from '../../../../src/base/value-paths.ts';
 import type { ConnectionForm, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';
 import { asList, asMap, asText, blankOf, freeName } from '../forms/schema-shapes.ts';
 import type { Change } from './draft.ts';

@@ -1,7 +1,7 @@
 import { merge } from 'node-diff3';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import { valueAt } from '../../../../src/authoring/edit/paths.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { valueAt } from '../../../../src/base/value-paths.ts';
 
 const BOM = /^\uFEFF/;
 const linesOf = (text: string): string[] => text.replace(BOM, '').split(/\r?\n/);

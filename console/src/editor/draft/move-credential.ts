@@ -1,8 +1,8 @@
 import type { Credential } from '../../../../src/authoring/edit/credentials.ts';
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
-import { parentOf, valueAt } from '../../../../src/authoring/edit/paths.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { parentOf, valueAt } from '../../../../src/base/value-paths.ts';
 import { asMap, asText, freeName } from '../forms/schema-shapes.ts';
 import { allSteps, type Flow, SECTIONS } from './outline.ts';
 

@@ -1,6 +1,6 @@
-import { samePath, startsWith } from '../../../../src/authoring/edit/paths.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { samePath, startsWith } from '../../../../src/base/value-paths.ts';
 import type { FormSchema, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';
 import { asList, asMap, entrySchema, variantFor } from '../forms/schema-shapes.ts';
 

@@ -1,10 +1,10 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import { parentOf, startsWith, valueAt } from '../../../../src/authoring/edit/paths.ts';
 import { toolReferences } from '../../../../src/authoring/edit/tool-references.ts';
 import { matchesGlob } from '../../../../src/base/glob.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { parentOf, startsWith, valueAt } from '../../../../src/base/value-paths.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
 import type { Change } from './draft.ts';
 import { allSteps, type Flow, type StepOutline, variableOf } from './outline.ts';

@@ -1,6 +1,6 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
-import { afterRemoval, parentOf, samePath, startsWith } from '../../../../src/authoring/edit/paths.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { afterRemoval, parentOf, samePath, startsWith } from '../../../../src/base/value-paths.ts';
 
 /** What has been typed into a field but cannot go into the text yet, such as JSON with a bracket missing. */
 export interface Unfinished {

@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import { samePath, valueAt } from '../../../../src/authoring/edit/paths.ts';
+import { samePath, valueAt } from '../../../../src/base/value-paths.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { useCommon } from '../../ui/messages.ts';

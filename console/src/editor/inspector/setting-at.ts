@@ -1,5 +1,5 @@
-import { valueAt } from '../../../../src/authoring/edit/paths.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { valueAt } from '../../../../src/base/value-paths.ts';
 import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 import { flowAt, stepAt } from '../draft/outline.ts';
 import type { Editor } from '../editor-context.ts';

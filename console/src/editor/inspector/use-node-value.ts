@@ -1,8 +1,8 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { editValue } from '../../../../src/authoring/edit/edit-value.ts';
-import { valueAt } from '../../../../src/authoring/edit/paths.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import { valueAt } from '../../../../src/base/value-paths.ts';
 import { noteAction } from '../../ui/double-clicks.ts';
 import { mergeFormChange } from '../draft/merge.ts';
 import { pathId } from '../draft/outline.ts';

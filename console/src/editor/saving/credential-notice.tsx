@@ -1,7 +1,7 @@
 import { KeyRound } from 'lucide-react';
 import { useMemo } from 'react';
 import { type Credential, findCredentials, HIDDEN } from '../../../../src/authoring/edit/credentials.ts';
-import { samePath } from '../../../../src/authoring/edit/paths.ts';
+import { samePath } from '../../../../src/base/value-paths.ts';
 import { api } from '../../api/client.ts';
 import { refresh, useSingleMutation } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';

@@ -1,6 +1,6 @@
 import type { PlainObject } from '../../../base/plain-object.ts';
+import { valueAt } from '../../../base/value-paths.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
-import { valueAt } from '../../edit/paths.ts';
 import type { Entry } from './client-file.ts';
 
 // Lists that stand outside a server's own entry: Gemini CLI's, in its present and earlier names, and Claude Code's.

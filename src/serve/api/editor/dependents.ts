@@ -3,12 +3,13 @@ import type { Identity } from '../../../access/identity.ts';
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import type { Edit } from '../../../authoring/edit/edit.ts';
 import { sameValue } from '../../../authoring/edit/edit-value.ts';
-import { parentOf, samePath, valueAt } from '../../../authoring/edit/paths.ts';
 import { renamedTools } from '../../../authoring/edit/renamed-tools.ts';
 import { type ToolReference, toolReferences } from '../../../authoring/edit/tool-references.ts';
+import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import type { Path } from '../../../base/source-place.ts';
+import { parentOf, samePath, valueAt } from '../../../base/value-paths.ts';
 import { Composition } from '../../../catalog/composition.ts';
 import type { LiveServer } from '../../../catalog/live-server.ts';
 import { referenceProblems } from '../../../catalog/references.ts';
@@ -101,11 +102,11 @@ export function dependentsOf({ catalog, reloader }: Runtime, draft: LiveServer, 
 }
 
 /** Publishes each update, once the renamed tools are live. Gives the reason for each that was refused. */
-export async function updateDependents({ publisher }: Runtime, dependents: Dependent[], identity: Identity) {
+export async function updateDependents(runtime: Runtime, dependents: Dependent[], identity: Identity) {
   const failures: { id: string; message: string }[] = [];
   for (const { id, update } of dependents) {
     if (!update) continue;
-    await publisher
+    await new Publisher(runtime)
       .save(id, update.source, { identity, expected: update.expected })
       .catch((error) => failures.push({ id, message: messageOf(error) }));
   }

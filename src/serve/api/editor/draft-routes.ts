@@ -2,11 +2,13 @@ import { z } from 'zod';
 import { hasRole } from '../../../access/identity.ts';
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import { HIDDEN } from '../../../authoring/edit/credentials.ts';
-import { saysDisabled, withDisabled } from '../../../authoring/edit/disabled-line.ts';
+import { withDisabled } from '../../../authoring/edit/disabled-line.ts';
 import { withoutCredentials } from '../../../authoring/publish/clear-credentials.ts';
+import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { saysDisabled } from '../../../workflow/definition/disabled.ts';
 import type { Problem } from '../../../workflow/definition/problems.ts';
 import { YamlFile } from '../../../workflow/definition/yaml-file.ts';
 import { parseJsonBody } from '../../http/json-body.ts';
@@ -58,10 +60,11 @@ export const draftRoutes = [
   route('POST /api/editor/files/:id/check', {
     role: 'viewer',
     body: draft,
-    async handle({ runtime: { publisher, reloader }, identity, params, body }) {
+    async handle({ runtime, identity, params, body }) {
+      const publisher = new Publisher(runtime);
       // A viewer has the file with its credentials hidden, which must not look like a fault in it.
       const saved =
-        !hasRole(identity, 'editor') && body.source.includes(HIDDEN) && reloader.files.get(params.id)?.source;
+        !hasRole(identity, 'editor') && body.source.includes(HIDDEN) && runtime.reloader.files.get(params.id)?.source;
       const source = saved && withoutCredentials(saved) === body.source ? saved : body.source;
       const { server, problems } = await publisher.check(params.id, source);
       const isEditor = hasRole(identity, 'editor') && !hasRole(identity, 'admin');
@@ -82,11 +85,11 @@ export const draftRoutes = [
     body: draft.extend({ renamed: renamedSchema.optional() }),
     async handle({ runtime, identity, params, body }) {
       const { reviewDraft } = await import('../../../authoring/review/review-draft.ts');
-      const { server } = await runtime.publisher.check(params.id, body.source);
+      const { server } = await new Publisher(runtime).check(params.id, body.source);
       const dependents = server ? dependentsOf(runtime, server, body.renamed) : [];
       return {
         ...(await reviewDraft(runtime, params.id, body.source)),
-        refusal: server && runtime.publisher.refusal(server, identity, 'save'),
+        refusal: server && new Publisher(runtime).refusal(server, identity, 'save'),
         dependents: dependents.map(({ update, ...dependent }) => ({ ...dependent, updatable: update !== undefined })),
       };
     },
@@ -112,8 +115,8 @@ export const draftRoutes = [
         request,
         cancellation,
       };
-      const source = await runnableDraft(runtime.publisher, params.id, enabled(body.source), request.params.name);
-      const { runId } = await runtime.publisher.debug(params.id, source, request.params.name, call, identity);
+      const source = await runnableDraft(new Publisher(runtime), params.id, enabled(body.source), request.params.name);
+      const { runId } = await new Publisher(runtime).debug(params.id, source, request.params.name, call, identity);
       return recordOf(runtime, runId);
     },
   }),
@@ -132,7 +135,7 @@ export const draftRoutes = [
       try {
         // A file with this connection alone, so that a half-written step elsewhere does not stand in the way.
         const source = applyEdits('', [{ op: 'set', path: ['connections', body.name], value: body.settings }]);
-        const server = await runtime.publisher.draft(params.id, source, identity);
+        const server = await new Publisher(runtime).draft(params.id, source, identity);
         try {
           return { found: runtime.secrets.mask((await server.definition?.connections[0]?.get().test()) ?? '') };
         } finally {

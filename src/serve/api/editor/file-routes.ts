@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { hasRole } from '../../../access/identity.ts';
 import { withoutCredentials } from '../../../authoring/publish/clear-credentials.ts';
+import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { serverUrl } from '../../../runtime/server-status.ts';
 import { isError } from '../../../workflow/definition/problems.ts';
@@ -30,9 +31,9 @@ export const fileRoutes = [
     // With `followRenames`, other servers that name a renamed tool or argument are updated too.
     body: z.object({ source: z.string(), base: z.string().nullable(), followRenames: renamedSchema.optional() }),
     async handle({ runtime, identity, params, body }) {
-      const { server } = body.followRenames ? await runtime.publisher.check(params.id, body.source) : {};
+      const { server } = body.followRenames ? await new Publisher(runtime).check(params.id, body.source) : {};
       const dependents = server ? dependentsOf(runtime, server, body.followRenames) : [];
-      const saved = await runtime.publisher.save(params.id, body.source, { identity, expected: body.base });
+      const saved = await new Publisher(runtime).save(params.id, body.source, { identity, expected: body.base });
       return { ...saved, notUpdated: await updateDependents(runtime, dependents, identity) };
     },
   }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { serviceSchema } from '../../../services/service-schema.ts';
 import { connectionKinds } from '../../../workflow/connections/kinds.ts';
 import { asWritten } from '../../../workflow/definition/json-schema.ts';
@@ -58,7 +59,7 @@ export const formRoutes = [
         .replace(/^(?![A-Z])/, '_');
       let name = stem;
       for (let count = 2; Object.hasOwn(runtime.env, name); count++) name = `${stem}_${count}`;
-      await runtime.publisher.setSecrets({ [name]: body.value }, identity);
+      await new Publisher(runtime).setSecrets({ [name]: body.value }, identity);
       return { name };
     },
   }),
@@ -67,6 +68,6 @@ export const formRoutes = [
     role: 'admin',
     body: z.object({ value: secret }),
     handle: ({ runtime, identity, params, body }) =>
-      runtime.publisher.setSecrets({ [params.name]: body.value }, identity),
+      new Publisher(runtime).setSecrets({ [params.name]: body.value }, identity),
   }),
 ];

@@ -1,7 +1,7 @@
-import { valueAt } from '../../../authoring/edit/paths.ts';
 import { renamedTools } from '../../../authoring/edit/renamed-tools.ts';
 import { writeJson } from '../../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { valueAt } from '../../../base/value-paths.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { RunRecord } from '../../../store/run-record.ts';
 import { YamlFile } from '../../../workflow/definition/yaml-file.ts';

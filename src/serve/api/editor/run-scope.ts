@@ -1,5 +1,5 @@
 // Shared with the browser, so it uses nothing of Node.js.
-import { valueAt } from '../../../authoring/edit/paths.ts';
+import { valueAt } from '../../../base/value-paths.ts';
 import type { RunRecord } from '../../../store/run-record.ts';
 
 /** The arguments that the tool got. Those of a call through `call_tool` lie one level deeper in the request. */

@@ -1,9 +1,9 @@
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
-import { valueAt } from '../../../authoring/edit/paths.ts';
 import type { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { isPlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
+import { valueAt } from '../../../base/value-paths.ts';
 import { isError } from '../../../workflow/definition/problems.ts';
 import { YamlFile } from '../../../workflow/definition/yaml-file.ts';
 

@@ -3,6 +3,7 @@ import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import type { Imported } from '../../../authoring/importers/imported.ts';
 import { withOwnVariables } from '../../../authoring/importers/own-variables.ts';
 import { replacedBy, saveImported } from '../../../authoring/importers/save-imported.ts';
+import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { route } from '../route.ts';
@@ -69,7 +70,7 @@ export const importRoutes = [
       const imported = await withOwnVariables(runtime, await runImporter(runtime, body.from));
       const secrets = Object.entries(imported.secrets).map(([name, value]) => [name, body.secrets?.[name] || value]);
       const saved = await saveImported(
-        runtime,
+        published(runtime),
         { ...imported, secrets: Object.fromEntries(secrets) },
         { identity, overwrite: body.overwrite },
       );
@@ -97,7 +98,13 @@ export const importRoutes = [
       if (!server)
         throw new PatchbayError('invalid_request', `The service cannot be added. ${imported.skipped[0]?.reason}`);
       const source = applyEdits(server.source, [{ op: 'set', path: ['name'], value: name }]);
-      await saveImported(runtime, { ...imported, servers: [{ id, source }] }, { identity });
+      await saveImported(published(runtime), { ...imported, servers: [{ id, source }] }, { identity });
     },
   }),
 ];
+
+const published = (runtime: Runtime) => ({
+  workspace: runtime.workspace,
+  store: runtime.store,
+  publisher: new Publisher(runtime),
+});

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Identity } from '../../../access/identity.ts';
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import { assertMayPublish } from '../../../authoring/publish/publish-rights.ts';
+import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import { SERVER_ID } from '../../../base/server-id.ts';
@@ -53,14 +54,14 @@ export const serverRoutes = [
     body: z.string('Send the server file as application/yaml'),
     async handle(context) {
       const { runtime, params, body, identity } = context;
-      const saved = await runtime.publisher.save(params.id, body, { identity });
+      const saved = await new Publisher(runtime).save(params.id, body, { identity });
       return { id: params.id, url: serverUrl(baseUrlOf(context), params.id), ...saved };
     },
   }),
 
   route('DELETE /api/servers/:id', {
     role: 'editor',
-    handle: ({ runtime, params, identity }) => runtime.publisher.remove(params.id, { identity }),
+    handle: ({ runtime, params, identity }) => new Publisher(runtime).remove(params.id, { identity }),
   }),
 
   route('POST /api/servers', {
@@ -77,14 +78,15 @@ export const serverRoutes = [
               { op: 'set', path: ['name'], value: name, before: ['description', ...BELOW_THE_HEAD] },
             ])
           : stringify({ name }) + TEMPLATES[from.template];
-      return runtime.publisher.save(id, source, { identity, expected: null });
+      return new Publisher(runtime).save(id, source, { identity, expected: null });
     },
   }),
 
   route('PATCH /api/servers/:id', {
     role: 'editor',
     body: z.strictObject({ disabled: z.boolean() }),
-    handle: ({ runtime, params, body, identity }) => runtime.publisher.setDisabled(params.id, body.disabled, identity),
+    handle: ({ runtime, params, body, identity }) =>
+      new Publisher(runtime).setDisabled(params.id, body.disabled, identity),
   }),
 
   route('GET /api/tools', {

@@ -1,4 +1,4 @@
-import type { Path } from '../../base/source-place.ts';
+import type { Path } from './source-place.ts';
 
 export const startsWith = (path: Path, prefix: Path): boolean =>
   prefix.length <= path.length && prefix.every((part, index) => part === path[index]);
