@@ -7,20 +7,20 @@ import { Semaphore } from '../base/semaphore.ts';
 import type { Run } from '../calls/run.ts';
 import { afterEarlierRequest } from '../workflow/connections/http/failures.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
-import type { Exchange, Link, Origin } from './link.ts';
+import type { MessageSource, RequestContext, ServiceConnection } from './connection.ts';
 import { answerAll, askCaller, envelopeFor, tellCaller } from './questions.ts';
 import type { Supervisor } from './supervisor.ts';
+import { rpcCodeOf } from './transport.ts';
 import { followTask, taskIn } from './upstream-task.ts';
-import { rpcCodeOf } from './wire.ts';
 
 const MOST_ROUNDS = 20;
 /** A round that asks nothing is the service's way of saying "not yet". */
 const EMPTY_ROUND_MS = 250;
 const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 /** Keys of `_meta` that describe the upstream connection, and would mislead our client. */
-const WIRE_META = ['io.modelcontextprotocol/serverInfo', RELATED_TASK];
+const PROTOCOL_META = ['io.modelcontextprotocol/serverInfo', RELATED_TASK];
 
-export interface Request {
+export interface ServiceRequest {
   method: string;
   params: PlainObject;
   writes: boolean;
@@ -28,17 +28,17 @@ export interface Request {
 }
 
 /** One caller's request, for as long as the service works on it. */
-export class Forwarded implements Exchange {
+export class ForwardedCall implements RequestContext {
   readonly cancellation: Cancellation;
-  readonly headers: Exchange['headers'];
-  readonly meta: Exchange['meta'];
-  readonly onProgress: Exchange['onProgress'];
+  readonly headers: RequestContext['headers'];
+  readonly meta: RequestContext['meta'];
+  readonly onProgress: RequestContext['onProgress'];
   readonly context: StepContext;
   readonly run: Run;
-  sentOn: Link | undefined;
+  sentOn: ServiceConnection | undefined;
   taskId: string | undefined;
 
-  constructor(context: StepContext, run: Run, headers: Exchange['headers']) {
+  constructor(context: StepContext, run: Run, headers: RequestContext['headers']) {
     this.cancellation = context.cancellation;
     this.headers = headers;
     this.meta = run.upstreamHeaders?.(context);
@@ -65,23 +65,23 @@ export class Forwarded implements Exchange {
 export class Forwarder {
   readonly #supervisor: Supervisor;
   readonly #semaphore: Semaphore | undefined;
-  readonly #inFlight = new Set<Forwarded>();
+  readonly #inFlight = new Set<ForwardedCall>();
 
   constructor(supervisor: Supervisor, concurrency: number | undefined) {
     this.#supervisor = supervisor;
     this.#semaphore = concurrency ? new Semaphore(concurrency) : undefined;
   }
 
-  async forward(request: Request, context: StepContext, run: Run): Promise<PlainObject> {
+  async forward(request: ServiceRequest, context: StepContext, run: Run): Promise<PlainObject> {
     if (this.#semaphore) await this.#semaphore.acquire(context.cancellation);
-    const call = new Forwarded(context, run, request.headers);
+    const call = new ForwardedCall(context, run, request.headers);
     this.#inFlight.add(call);
     try {
       const first = await this.#supervisor.request(request.method, request.params, call);
       const isFinal = first.resultType !== 'input_required' && !taskIn(first);
       const result = isFinal ? first : await this.#carryOn(first, request, call);
       context.allowance.cover(result);
-      return withoutWireFields(result);
+      return withoutProtocolFields(result);
     } catch (error) {
       throw explain(error, request);
     } finally {
@@ -91,34 +91,34 @@ export class Forwarder {
   }
 
   /** A legacy service's own request to us. It must never reach another caller than the one that it is for. */
-  async asked(method: string, params: PlainObject, origin: Origin, signal: AbortSignal): Promise<unknown> {
-    const call = this.#callOf(params, origin);
-    if (call && mayBeAnothers(call, params, origin)) {
+  async asked(method: string, params: PlainObject, source: MessageSource, signal: AbortSignal): Promise<unknown> {
+    const call = this.#callOf(params, source);
+    if (call && mayBeAnothers(call, params, source)) {
       const cause = `Patchbay cannot tell whom to ask: ${method} may be for another caller's cancelled call.`;
       // Nothing short of a new connection shows that the cancelled call has ended.
-      if (origin === this.#supervisor.link) void this.#supervisor.restart(cause);
+      if (source === this.#supervisor.connection) void this.#supervisor.restart(cause);
       throw new PatchbayError('conflict', `${cause} The service is being restarted: call again.`);
     }
-    if (call) return askCaller({ method, params: withoutWireFields(params) }, call, { signal });
+    if (call) return askCaller({ method, params: withoutProtocolFields(params) }, call, { signal });
     const cause = `Patchbay cannot tell whom to ask: ${method} names no call, and there is not exactly one in flight.`;
     throw new PatchbayError('conflict', `${cause} Set "concurrency: 1" on the service, and ask during a call.`);
   }
 
-  logged(params: PlainObject, origin: Origin): void {
-    const call = this.#callOf(params, origin);
-    if (call && !mayBeAnothers(call, params, origin)) tellCaller(params, call);
+  logged(params: PlainObject, source: MessageSource): void {
+    const call = this.#callOf(params, source);
+    if (call && !mayBeAnothers(call, params, source)) tellCaller(params, call);
   }
 
-  #callOf(params: PlainObject, origin: Origin): Forwarded | undefined {
-    if (origin instanceof Forwarded) return this.#inFlight.has(origin) ? origin : undefined;
+  #callOf(params: PlainObject, source: MessageSource): ForwardedCall | undefined {
+    if (source instanceof ForwardedCall) return this.#inFlight.has(source) ? source : undefined;
     const taskId = relatedTask(params);
     // A call that waits for a restart is not the cause of what the service asks as it starts, such as its roots.
-    const calls = [...this.#inFlight].filter((call) => call.sentOn === origin);
+    const calls = [...this.#inFlight].filter((call) => call.sentOn === source);
     if (taskId !== undefined) return calls.find((call) => call.taskId === taskId);
     return calls.length === 1 ? calls[0] : undefined;
   }
 
-  async #carryOn(first: PlainObject, { method, params }: Request, call: Forwarded): Promise<PlainObject> {
+  async #carryOn(first: PlainObject, { method, params }: ServiceRequest, call: ForwardedCall): Promise<PlainObject> {
     let result = first;
     try {
       for (let round = 1; result.resultType === 'input_required'; round++) {
@@ -139,18 +139,18 @@ export class Forwarder {
 const relatedTask = ({ _meta }: PlainObject): unknown => Object(Object(_meta)[RELATED_TASK]).taskId;
 
 /** A service may ignore a cancellation, so the only call in flight for us need not be the only one for it. */
-function mayBeAnothers({ sentOn, caller }: Forwarded, params: PlainObject, origin: Origin): boolean {
-  return origin === sentOn && relatedTask(params) === undefined && sentOn.abandoned.anyOfAnother(caller.id);
+function mayBeAnothers({ sentOn, caller }: ForwardedCall, params: PlainObject, source: MessageSource): boolean {
+  return source === sentOn && relatedTask(params) === undefined && sentOn.abandoned.anyOfAnother(caller.id);
 }
 
-function withoutWireFields(message: PlainObject): PlainObject {
+function withoutProtocolFields(message: PlainObject): PlainObject {
   if (message.resultType === undefined && message._meta === undefined) return message;
   const { resultType: _type, _meta, ...rest } = message;
-  const kept = Object.entries(isPlainObject(_meta) ? _meta : {}).filter(([key]) => !WIRE_META.includes(key));
+  const kept = Object.entries(isPlainObject(_meta) ? _meta : {}).filter(([key]) => !PROTOCOL_META.includes(key));
   return kept.length > 0 ? { ...rest, _meta: Object.fromEntries(kept) } : rest;
 }
 
-function explain(error: unknown, { method, writes }: Request): unknown {
+function explain(error: unknown, { method, writes }: ServiceRequest): unknown {
   if (!(error instanceof PatchbayError)) return error;
   const { message, details, retry } = error;
   if (writes && retry === 'transient' && error.code !== 'upstream_error') {

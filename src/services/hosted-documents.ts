@@ -9,11 +9,11 @@ import type { PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
+import type { ServiceConnection } from './connection.ts';
 import type { Forwarder } from './forwarder.ts';
 import { withoutNulls } from './hosted-tool.ts';
-import type { Link } from './link.ts';
 
-export function hostedPrompts(entries: PlainObject[], link: Link, forwarder: Forwarder): Prompt[] {
+export function hostedPrompts(entries: PlainObject[], connection: ServiceConnection, forwarder: Forwarder): Prompt[] {
   const listings = entries.map(withoutNulls) as PromptListing[];
   const names = safeNames(listings.map((listing) => listing.name));
   return listings.map((listing, index) => {
@@ -23,14 +23,14 @@ export function hostedPrompts(entries: PlainObject[], link: Link, forwarder: For
       name,
       listing: { ...listing, name, title: listing.title ?? (key === name ? undefined : key) },
       run: reading<GetPromptResult>(forwarder, 'prompts/get', (args) => ({ name: key, arguments: args })),
-      completion: (argument) => completion(link, forwarder, name, { type: 'ref/prompt', name: key }, argument),
+      completion: (argument) => completion(connection, forwarder, name, { type: 'ref/prompt', name: key }, argument),
     };
   });
 }
 
 /** A service may serve addresses that it does not list, such as links in its results, so it is asked for any. */
 export function hostedResources(
-  link: Link,
+  connection: ServiceConnection,
   forwarder: Forwarder,
   list: (name: 'resources' | 'resourceTemplates') => Promise<PlainObject[]>,
 ): ResourceSource {
@@ -42,18 +42,19 @@ export function hostedResources(
     list: async () => (await list('resources')).map(named('uri')) as Resource[],
     templates: async () => (await list('resourceTemplates')).map(named('uriTemplate')) as ResourceTemplateType[],
     match: async (uri) => ({ read, args: { uri } }),
-    completion: (uri, argument) => completion(link, forwarder, 'resources', { type: 'ref/resource', uri }, argument),
+    completion: (uri, argument) =>
+      completion(connection, forwarder, 'resources', { type: 'ref/resource', uri }, argument),
   };
 }
 
 function completion(
-  link: Link,
+  connection: ServiceConnection,
   forwarder: Forwarder,
   owner: string,
   ref: PlainObject,
   argument: string,
 ): Operation<string[]> | undefined {
-  if (!link.capabilities.completions) return undefined;
+  if (!connection.capabilities.completions) return undefined;
   const complete = reading<{ completion?: { values?: string[] } }>(
     forwarder,
     'completion/complete',

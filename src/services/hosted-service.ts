@@ -6,13 +6,13 @@ import type { LiveServer } from '../catalog/live-server.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { ServerDefinition } from '../workflow/definition/load-server.ts';
 import type { Health, Provider, ProviderEvents } from '../workflow/tools/provider.ts';
-import type { Dialer } from './dialer.ts';
+import type { ConnectionEvents, MessageSource, ServiceConnection } from './connection.ts';
+import type { Connector } from './connector.ts';
 import { Forwarder } from './forwarder.ts';
-import type { Link, LinkEvents, Origin } from './link.ts';
 import { Offer } from './offer.ts';
 import { ServiceHealth } from './service-health.ts';
 import type { ServiceSettings } from './service-schema.ts';
-import { Subscriptions } from './subscriptions.ts';
+import { ServiceSubscriptions } from './subscriptions.ts';
 import { Supervisor } from './supervisor.ts';
 
 /** Published with a server's id, it restarts that service in every process that hosts it. */
@@ -34,7 +34,7 @@ class HostedService implements Provider {
   readonly #definition: ServerDefinition;
   readonly #events: ProviderEvents;
   readonly #runtime: Runtime;
-  readonly #subscriptions: Subscriptions;
+  readonly #subscriptions: ServiceSubscriptions;
   readonly #closers: (() => unknown)[] = [];
   #running: { supervisor: Supervisor; forwarder: Forwarder; offer: Offer } | undefined;
   #firstTry: Promise<void> | undefined;
@@ -46,7 +46,7 @@ class HostedService implements Provider {
     this.#definition = definition;
     this.#events = events;
     this.#runtime = runtime;
-    this.#subscriptions = new Subscriptions(this.state.log);
+    this.#subscriptions = new ServiceSubscriptions(this.state.log);
   }
 
   get tools(): Provider['tools'] {
@@ -65,8 +65,8 @@ class HostedService implements Provider {
     return this.#running?.offer.instructions;
   }
 
-  get link(): Link | undefined {
-    return this.#running?.supervisor.link;
+  get connection(): ServiceConnection | undefined {
+    return this.#running?.supervisor.connection;
   }
 
   health(): Health {
@@ -120,28 +120,28 @@ class HostedService implements Provider {
 
   #supervise(settings: ServiceSettings): Supervisor {
     const { state } = this;
-    const linkEvents: LinkEvents = {
-      notified: (method, params, origin) => this.#notified(method, params, origin),
+    const connectionEvents: ConnectionEvents = {
+      notified: (method, params, source) => this.#notified(method, params, source),
       asked: (...question) => forwarder.asked(...question),
-      closed: (link, why) => supervisor.linkClosed(link, why),
+      closed: (connection, why) => supervisor.connectionClosed(connection, why),
     };
-    const around = { log: state.log, limits: this.#runtime.limits, onFlood: () => state.flooded() };
-    let dialer: Dialer | undefined;
+    const host = { log: state.log, limits: this.#runtime.limits, onFlood: () => state.flooded() };
+    let connector: Connector | undefined;
     const supervisor: Supervisor = new Supervisor(
       {
-        dial: async (cancellation) => {
-          const { openDialer } = await import('./open-dialer.ts');
-          dialer ??= await openDialer(this.#definition.id, settings, this.#runtime, around, linkEvents);
+        connect: async (cancellation) => {
+          const { openConnector } = await import('./open-connector.ts');
+          connector ??= await openConnector(this.#definition.id, settings, this.#runtime, host, connectionEvents);
           cancellation.throwIfCancelled();
-          return dialer.dial(cancellation);
+          return connector.connect(cancellation);
         },
-        prepare: async (link) => {
-          await this.#subscriptions.keepUp(link);
-          await offer.read(link);
+        prepare: async (connection) => {
+          await this.#subscriptions.keepUp(connection);
+          await offer.read(connection);
           if (offer.stale) offer.readSoon(false);
         },
-        checked: (link) => {
-          void this.#subscriptions.keepUp(link);
+        checked: (connection) => {
+          void this.#subscriptions.keepUp(connection);
           if (offer.stale) offer.readSoon(false);
         },
       },
@@ -159,19 +159,19 @@ class HostedService implements Provider {
       },
       // A secret that is an ordinary word may be the name of a tool or a field, which must stay.
       masked: (value) => this.#runtime.secrets.maskFor([]).value(value),
-      link: () => supervisor.link,
+      connection: () => supervisor.connection,
       changed: () => this.#closed || this.#events.listsChanged(),
     });
     this.#running = { supervisor, forwarder, offer };
     return supervisor;
   }
 
-  #notified(method: string, params: PlainObject, origin: Origin): void {
+  #notified(method: string, params: PlainObject, source: MessageSource): void {
     if (method.endsWith('/list_changed')) this.#running?.offer.readSoon(method.includes('/resources/'));
     if (method === 'notifications/resources/updated') this.#events.resourceUpdated(String(params.uri));
     if (method !== 'notifications/message') return;
     const { level, data } = params;
     this.state.log.add('log', `${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`);
-    this.#running?.forwarder.logged(params, origin);
+    this.#running?.forwarder.logged(params, source);
   }
 }

@@ -7,18 +7,23 @@ import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
 import { outputTest } from '../workflow/tools/tool-result.ts';
+import type { ServiceConnection } from './connection.ts';
 import type { Forwarder } from './forwarder.ts';
-import type { Link } from './link.ts';
 import type { List } from './read-list.ts';
 import { type HeaderParam, headerParams, paramHeaders } from './remote/param-headers.ts';
 
 /** A service's tools as ours. One that clients would refuse is left out, and noted in the list's faults. */
-export async function hostedTools(list: List, link: Link, forwarder: Forwarder, coerce: boolean): Promise<Tool[]> {
+export async function hostedTools(
+  list: List,
+  connection: ServiceConnection,
+  forwarder: Forwarder,
+  coerce: boolean,
+): Promise<Tool[]> {
   const { specTypeSchemas } = await import('@modelcontextprotocol/client');
   const usable = list.entries.flatMap((entry) => {
     const listing = { ...withoutNulls(entry), inputSchema: { type: 'object', ...Object(entry.inputSchema) } };
     const [issue] = specTypeSchemas.Tool['~standard'].validate(listing).issues ?? [];
-    const params = link.modern && link.wire.kind === 'http' ? headerParams(listing.inputSchema) : [];
+    const params = connection.modern && connection.transport.kind === 'http' ? headerParams(listing.inputSchema) : [];
     if (!issue && params) return [{ listing: listing as ToolListing, params }];
     const fault = issue ? `${issue.path?.join('.')}: ${issue.message}` : 'it has an invalid "x-mcp-header"';
     list.faults.push(`The tool "${entry.name}" was left out (${fault}).`);

@@ -1,10 +1,10 @@
 import { messageOf } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Prompt, ResourceSource, Tool } from '../workflow/tools/operation.ts';
+import type { ServiceConnection } from './connection.ts';
 import type { Forwarder } from './forwarder.ts';
 import { hostedPrompts, hostedResources } from './hosted-documents.ts';
 import { hostedTools } from './hosted-tool.ts';
-import type { Link } from './link.ts';
 import { type ListName, readList } from './read-list.ts';
 import type { ServiceHealth } from './service-health.ts';
 
@@ -23,7 +23,7 @@ export interface OfferParts {
   /** A service may put what it was given into a description or an address. */
   masked<Value>(value: Value): Value;
   /** The connection that is up now, if any. */
-  link(): Link | undefined;
+  connection(): ServiceConnection | undefined;
   changed(): void;
 }
 
@@ -49,24 +49,28 @@ export class Offer {
     return Date.now() - this.#readAt > STALE_MS;
   }
 
-  async read(link: Link, tellAnyway = false): Promise<void> {
+  async read(connection: ServiceConnection, tellAnyway = false): Promise<void> {
     const { forwarder, health, coerce, serves, masked, changed } = this.#parts;
     const turn = ++this.#reads;
     this.#readAt = Date.now();
-    const [tools, prompts] = await Promise.all([readList(link, 'tools', PAGE_MS), readList(link, 'prompts', PAGE_MS)]);
+    const [tools, prompts] = await Promise.all([
+      readList(connection, 'tools', PAGE_MS),
+      readList(connection, 'prompts', PAGE_MS),
+    ]);
     tools.entries = masked(tools.entries.filter(({ name }) => serves(String(name))));
     prompts.entries = masked(prompts.entries);
-    const instructions = masked(link.client.getInstructions());
-    const fingerprint = JSON.stringify([tools, prompts, instructions, link.capabilities, link.modern]);
-    const hosted = fingerprint === this.#fingerprint ? undefined : await hostedTools(tools, link, forwarder, coerce);
+    const instructions = masked(connection.client.getInstructions());
+    const fingerprint = JSON.stringify([tools, prompts, instructions, connection.capabilities, connection.modern]);
+    const hosted =
+      fingerprint === this.#fingerprint ? undefined : await hostedTools(tools, connection, forwarder, coerce);
     if (turn !== this.#reads) return;
     if (hosted) {
       this.#fingerprint = fingerprint;
       this.instructions = instructions;
       this.tools = hosted;
-      this.prompts = hostedPrompts(prompts.entries, link, forwarder);
-      this.resources = link.capabilities.resources
-        ? [hostedResources(link, forwarder, (name) => this.#list(name))]
+      this.prompts = hostedPrompts(prompts.entries, connection, forwarder);
+      this.resources = connection.capabilities.resources
+        ? [hostedResources(connection, forwarder, (name) => this.#list(name))]
         : [];
       health.listFaults = [...tools.faults, ...prompts.faults];
       for (const fault of health.listFaults) health.log.add('patchbay', fault);
@@ -78,18 +82,19 @@ export class Offer {
   readSoon(tellAnyway: boolean): void {
     this.#tellAnyway ||= tellAnyway;
     this.#due ??= setTimeout(() => {
-      const [link, tell] = [this.#parts.link(), this.#tellAnyway];
+      const [connection, tell] = [this.#parts.connection(), this.#tellAnyway];
       this.#due = undefined;
       this.#tellAnyway = false;
-      if (link) this.read(link, tell).catch((error) => this.#unread(error));
+      if (connection) this.read(connection, tell).catch((error) => this.#unread(error));
       // The notice came while it was starting, perhaps after its lists were read.
       else this.#readAt = 0;
     }, BETWEEN_READS_MS).unref();
   }
 
   async #list(name: ListName): Promise<PlainObject[]> {
-    const link = this.#parts.link();
-    const list = link && (await readList(link, name, RESOURCE_PAGE_MS).catch((error) => this.#unread(error)));
+    const connection = this.#parts.connection();
+    const list =
+      connection && (await readList(connection, name, RESOURCE_PAGE_MS).catch((error) => this.#unread(error)));
     if (list) this.#resourceLists.set(name, this.#parts.masked(list.entries));
     for (const fault of list?.faults ?? []) this.#parts.health.log.add('patchbay', fault);
     return this.#resourceLists.get(name) ?? [];

@@ -2,7 +2,7 @@ import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Run } from '../calls/run.ts';
 import { type AskOptions, LOG_LEVELS } from '../workflow/engine/client-requests.ts';
-import type { Forwarded } from './forwarder.ts';
+import type { ForwardedCall } from './forwarder.ts';
 
 const QUESTIONS = new Set<unknown>(['elicitation/create', 'sampling/createMessage', 'roots/list']);
 const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
@@ -19,21 +19,25 @@ export function envelopeFor({ root: { peer } }: Run): PlainObject {
   };
 }
 
-export async function askCaller(question: unknown, { run, context }: Forwarded, options: AskOptions): Promise<unknown> {
+export async function askCaller(
+  question: unknown,
+  { run, context }: ForwardedCall,
+  options: AskOptions,
+): Promise<unknown> {
   const { method, params } = Object(question);
   if (QUESTIONS.has(method)) return run.ask({ method, params: isPlainObject(params) ? params : {} }, context, options);
   throw new PatchbayError('upstream_error', `The service asked for ${method}, which a client cannot be asked.`);
 }
 
 /** The answers to a modern service's `inputRequests`, or `undefined` when it asked nothing. They go out as one round. */
-export async function answerAll(questions: PlainObject, call: Forwarded): Promise<PlainObject | undefined> {
+export async function answerAll(questions: PlainObject, call: ForwardedCall): Promise<PlainObject | undefined> {
   const answers = await Promise.all(
     Object.entries(questions).map(async ([key, question]) => [key, await askCaller(question, call, { key })]),
   );
   return answers.length > 0 ? Object.fromEntries(answers) : undefined;
 }
 
-export function tellCaller({ level, logger, data }: PlainObject, { run, context }: Forwarded): void {
+export function tellCaller({ level, logger, data }: PlainObject, { run, context }: ForwardedCall): void {
   const known = LOG_LEVELS.find((name) => name === level) ?? 'info';
   run.log({ level: known, logger: typeof logger === 'string' ? logger : undefined, data }, context);
 }

@@ -1,6 +1,6 @@
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { Link } from './link.ts';
-import { rpcCodeOf } from './wire.ts';
+import type { ServiceConnection } from './connection.ts';
+import { rpcCodeOf } from './transport.ts';
 
 const MOST = { pages: 1000, entries: 100_000 };
 const METHOD_NOT_FOUND = -32601;
@@ -21,14 +21,14 @@ export interface List {
 }
 
 /** Reads every page of a list, and comes to an end whatever the service does. */
-export async function readList(link: Link, name: ListName, timeoutMs: number): Promise<List> {
+export async function readList(connection: ServiceConnection, name: ListName, timeoutMs: number): Promise<List> {
   const { method, capability, key } = LISTS[name];
   const entries = new Map<string, PlainObject>();
   const faults = new Set<string>();
   const cursors = new Set<unknown>();
   let cursor: unknown;
-  for (let pages = 1; link.capabilities[capability]; pages++) {
-    const page = await link.ask(method, pages > 1 ? { cursor } : {}, timeoutMs).catch((error): PlainObject => {
+  for (let pages = 1; connection.capabilities[capability]; pages++) {
+    const page = await connection.ask(method, pages > 1 ? { cursor } : {}, timeoutMs).catch((error): PlainObject => {
       if (rpcCodeOf(error) === undefined) throw error;
       // Many servers that have resources have no method for templates.
       if (rpcCodeOf(error) !== METHOD_NOT_FOUND || name === 'tools')

@@ -2,10 +2,10 @@ import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
-import type { Exchange, Link } from './link.ts';
+import type { RequestContext, ServiceConnection } from './connection.ts';
 import type { ServiceHealth } from './service-health.ts';
 import type { ServiceSettings } from './service-schema.ts';
-import { isForgotten, notSent, rpcCodeOf } from './wire.ts';
+import { isForgotten, notSent, rpcCodeOf } from './transport.ts';
 
 const BACKOFF = { firstMs: 250, longestLocalMs: 30_000, longestRemoteMs: 10_000 };
 /** A service that stays up this long, or answers a call, starts its backoff afresh. */
@@ -15,20 +15,20 @@ const CALL_WAITS_MS = 5000;
 const MISSED_CHECKS = 3;
 
 export interface Supervised {
-  dial(cancellation: Cancellation): Promise<Link>;
-  /** Makes a new link ready for calls. */
-  prepare(link: Link): Promise<void>;
-  checked(link: Link): void;
+  connect(cancellation: Cancellation): Promise<ServiceConnection>;
+  /** Makes a new connection ready for calls. */
+  prepare(connection: ServiceConnection): Promise<void>;
+  checked(connection: ServiceConnection): void;
 }
 
 /** Keeps one service connected for ever: starts it, checks it, and starts it again when it is lost. */
 export class Supervisor {
-  link: Link | undefined;
+  connection: ServiceConnection | undefined;
   readonly #service: Supervised;
   readonly #settings: ServiceSettings;
   readonly #health: ServiceHealth;
   /** Those that are finishing their calls too. */
-  readonly #open = new Set<Link>();
+  readonly #open = new Set<ServiceConnection>();
   readonly #waiting = new Set<() => void>();
   #attempt: { done: Promise<void>; cancellation: Cancellation } | undefined;
   /** Of the next check while it is up, and of the next try while it is down. */
@@ -57,72 +57,72 @@ export class Supervisor {
   async restart(why: string): Promise<void> {
     this.#attempt?.cancellation.cancel(new PatchbayError('cancelled', why));
     await this.#attempt?.done;
-    const old = this.link;
-    this.#setLink(undefined);
+    const old = this.connection;
+    this.#setConnection(undefined);
     this.#failures = 0;
     this.#health.restarting(why);
     // An idle process goes first, since the new one may need its port or its lock.
     if (old?.oldest) old.retire();
     else await old?.close();
-    if (!this.link) await this.connect();
+    if (!this.connection) await this.connect();
   }
 
-  async request(method: string, params: PlainObject, exchange: Exchange, resent = false): Promise<PlainObject> {
-    const link = this.link ?? (await this.#comeBack(exchange.cancellation));
+  async request(method: string, params: PlainObject, context: RequestContext, resent = false): Promise<PlainObject> {
+    const connection = this.connection ?? (await this.#comeBack(context.cancellation));
     try {
-      const result = await link.request(method, params, exchange);
+      const result = await connection.request(method, params, context);
       this.#failures = 0;
       return result;
     } catch (thrown) {
       const error = toPatchbayError(thrown);
       if (!isForgotten(error) || resent) {
-        if (link.wire.kind !== 'stdio' && isUnreachable(error)) this.lost(link, error.message);
+        if (connection.transport.kind !== 'stdio' && isUnreachable(error)) this.lost(connection, error.message);
         throw error;
       }
       this.#failures = 0;
-      this.lost(link, error.message);
-      return this.request(method, params, exchange, true);
+      this.lost(connection, error.message);
+      return this.request(method, params, context, true);
     }
   }
 
-  lost(link: Link, why: string): void {
-    if (link !== this.link) return;
+  lost(connection: ServiceConnection, why: string): void {
+    if (connection !== this.connection) return;
     if (Date.now() - this.#changedAt > STABLE_MS) this.#failures = 0;
-    this.#setLink(undefined);
-    link.retire();
+    this.#setConnection(undefined);
+    connection.retire();
     this.#down(why);
   }
 
-  linkClosed(link: Link, why: string): void {
-    this.#open.delete(link);
-    this.lost(link, why);
+  connectionClosed(connection: ServiceConnection, why: string): void {
+    this.#open.delete(connection);
+    this.lost(connection, why);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#setLink(undefined);
+    this.#setConnection(undefined);
     this.#attempt?.cancellation.cancel(new PatchbayError('cancelled', 'The service was stopped.'));
     await this.#attempt?.done;
-    await Promise.all([...this.#open].map((link) => link.close()));
+    await Promise.all([...this.#open].map((connection) => connection.close()));
   }
 
   async #try(cancellation: Cancellation): Promise<void> {
     const { startTimeout } = this.#settings;
     const late = `It did not answer within ${formatDuration(startTimeout)}. If it needs longer, raise "startTimeout".`;
     const timer = setTimeout(() => cancellation.cancel(new PatchbayError('timeout', late)), startTimeout);
-    let link: Link | undefined;
+    let connection: ServiceConnection | undefined;
     try {
-      link = await this.#service.dial(cancellation);
-      this.#open.add(link);
+      connection = await this.#service.connect(cancellation);
+      this.#open.add(connection);
       const began = performance.now();
-      await cancellation.race(this.#service.prepare(link));
+      await cancellation.race(this.#service.prepare(connection));
       cancellation.throwIfCancelled();
-      if (!this.#open.has(link)) throw notSent(link.wire.ending ?? 'The connection was closed.');
-      this.#setLink(link);
+      if (!this.#open.has(connection)) throw notSent(connection.transport.ending ?? 'The connection was closed.');
+      this.#setConnection(connection);
       this.#health.answered(performance.now() - began);
-      this.#checkLater(link, 0);
+      this.#checkLater(connection, 0);
     } catch (thrown) {
-      await link?.close();
+      await connection?.close();
       const error = cancellation.reason ?? toPatchbayError(thrown);
       if (error.code !== 'cancelled' && !this.#closed) this.#down(error.message);
     } finally {
@@ -140,14 +140,14 @@ export class Supervisor {
     this.#timer = setTimeout(() => this.connect(), delayMs);
   }
 
-  #setLink(link: Link | undefined): void {
+  #setConnection(connection: ServiceConnection | undefined): void {
     clearTimeout(this.#timer);
-    this.link = link;
+    this.connection = connection;
     this.#changedAt = Date.now();
-    if (link || this.#closed) for (const wake of this.#waiting) wake();
+    if (connection || this.#closed) for (const wake of this.#waiting) wake();
   }
 
-  async #comeBack(cancellation: Cancellation): Promise<Link> {
+  async #comeBack(cancellation: Cancellation): Promise<ServiceConnection> {
     let timer: NodeJS.Timeout | undefined;
     let wake = (): void => {};
     const woken = new Promise<void>((resolve) => {
@@ -159,35 +159,41 @@ export class Supervisor {
       clearTimeout(timer);
       this.#waiting.delete(wake);
     });
-    if (this.link) return this.link;
+    if (this.connection) return this.connection;
     const { status, lastError = '' } = this.#health.current;
     throw notSent(`The service is ${status}. ${lastError} See "patchbay status".`);
   }
 
-  #checkLater(link: Link, missed: number, busyWith?: Exchange): void {
-    this.#timer = setTimeout(() => this.#check(link, missed, busyWith), this.#settings.checkEvery);
+  #checkLater(connection: ServiceConnection, missed: number, busyWith?: RequestContext): void {
+    this.#timer = setTimeout(() => this.#check(connection, missed, busyWith), this.#settings.checkEvery);
   }
 
   /** A server with one thread cannot answer while it works, so it is not hung while the call that it had goes on. */
-  async #check(link: Link, missed: number, busyWith = missed === 0 ? link.oldest : undefined): Promise<void> {
+  async #check(
+    connection: ServiceConnection,
+    missed: number,
+    busyWith = missed === 0 ? connection.oldest : undefined,
+  ): Promise<void> {
     const began = performance.now();
-    const error = await link.ask(link.modern ? 'server/discover' : 'ping', {}, this.#settings.checkEvery).then(
-      () => undefined,
-      // A server that does not know the method has answered all the same.
-      (thrown) => (rpcCodeOf(thrown) === undefined ? toPatchbayError(thrown) : undefined),
-    );
-    if (link !== this.link) return;
+    const error = await connection
+      .ask(connection.modern ? 'server/discover' : 'ping', {}, this.#settings.checkEvery)
+      .then(
+        () => undefined,
+        // A server that does not know the method has answered all the same.
+        (thrown) => (rpcCodeOf(thrown) === undefined ? toPatchbayError(thrown) : undefined),
+      );
+    if (connection !== this.connection) return;
     if (!error) {
       this.#health.answered(performance.now() - began);
-      this.#service.checked(link);
-      this.#checkLater(link, 0);
-    } else if (isForgotten(error) || isUnreachable(error)) this.lost(link, error.message);
-    else if (missed + 1 < MISSED_CHECKS || (busyWith && busyWith === link.oldest)) {
+      this.#service.checked(connection);
+      this.#checkLater(connection, 0);
+    } else if (isForgotten(error) || isUnreachable(error)) this.lost(connection, error.message);
+    else if (missed + 1 < MISSED_CHECKS || (busyWith && busyWith === connection.oldest)) {
       this.#health.failed('degraded', error.message);
-      this.#checkLater(link, missed + 1, busyWith);
+      this.#checkLater(connection, missed + 1, busyWith);
     } else {
-      this.lost(link, `It failed ${missed + 1} checks in a row. ${error.message}`);
-      await link.close();
+      this.lost(connection, `It failed ${missed + 1} checks in a row. ${error.message}`);
+      await connection.close();
     }
   }
 }

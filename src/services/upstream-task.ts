@@ -1,10 +1,10 @@
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { DEFAULT_RETRY, withRetries } from '../workflow/engine/retry.ts';
-import type { Forwarded } from './forwarder.ts';
+import type { ForwardedCall } from './forwarder.ts';
 import { answerAll } from './questions.ts';
 import type { Supervisor } from './supervisor.ts';
-import { refusal } from './wire.ts';
+import { refusal } from './transport.ts';
 
 const POLL = { leastMs: 50, usualMs: 500, mostMs: 10_000 };
 const CANCEL_MS = 5000;
@@ -16,7 +16,11 @@ export function taskIn(result: PlainObject): PlainObject | undefined {
 }
 
 /** Waits for a task's result. Its status reaches the caller as progress, and its questions as questions. */
-export async function followTask(reply: PlainObject, call: Forwarded, supervisor: Supervisor): Promise<PlainObject> {
+export async function followTask(
+  reply: PlainObject,
+  call: ForwardedCall,
+  supervisor: Supervisor,
+): Promise<PlainObject> {
   const { cancellation, context, run } = call;
   const modern = reply.resultType === 'task';
   let task = taskIn(reply) ?? {};
@@ -55,7 +59,7 @@ export async function followTask(reply: PlainObject, call: Forwarded, supervisor
     }
   } catch (error) {
     // Nobody will fetch its result now. A task that has ended refuses this, which does no harm.
-    supervisor.link?.ask('tasks/cancel', { taskId }, CANCEL_MS).catch(() => {});
+    supervisor.connection?.ask('tasks/cancel', { taskId }, CANCEL_MS).catch(() => {});
     throw error;
   }
 }

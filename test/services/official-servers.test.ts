@@ -86,7 +86,7 @@ test("a caller's roots do not widen server-filesystem, even when its call waits 
   const client = await connect(`${url}/s/files/mcp`, { era: 'legacy', key, capabilities: { roots: {} } });
   client.setRequestHandler('roots/list', () => ({ roots: [{ uri: pathToFileURL(dir).href }] }));
   await client.listTools();
-  const { pid } = serviceOf(runtime.catalog.servers.get('files')).link.wire;
+  const { pid } = serviceOf(runtime.catalog.servers.get('files')).connection.transport;
   process.kill(pid, 'SIGKILL');
   await eventually(() => isRunning(pid)).toBe(false);
   for (const _call of [1, 2, 3]) {

@@ -10,7 +10,7 @@ describe.each(UPSTREAMS)('a %s service', (_name, start, revision) => {
   test('passes on calls, progress, cancellation, list changes and resource updates', async () => {
     const { use, names, hosted, runtime, health } = await host(await start());
     expect(health().status).toBe('healthy');
-    expect(hosted().link.client.getNegotiatedProtocolVersion()).toBe(revision);
+    expect(hosted().connection.client.getNegotiatedProtocolVersion()).toBe(revision);
     expect(runtime.catalog.servers.get('up').instructions).toBe('Be brief.');
 
     const echoed = await use('echo', { city: '北京' });

@@ -59,7 +59,7 @@ describe('with two callers at once', () => {
     const before = (await hosted.use('pid')).text;
     const cancellation = new Cancellation();
     const hanging = hosted.use('hang', {}, { cancellation });
-    await eventually(() => hosted.hosted().link.oldest?.caller).toBeDefined();
+    await eventually(() => hosted.hosted().connection.oldest?.caller).toBeDefined();
     cancellation.cancel(new PatchbayError('cancelled', 'Never mind.'));
     await hanging;
     const { ask } = await answering(hosted, 'legacy', 'Bo');

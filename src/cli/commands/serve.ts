@@ -74,7 +74,7 @@ async function serve(options: ServeOptions): Promise<void> {
     await prepareForCalls(runtime);
     if (options.logCalls) (await import('../../runtime/operations/call-log.ts')).logCalls(runtime);
     listening = await listen(runtime, options);
-    await (await import('../../services/live-status.ts')).answerStatusRequests(runtime);
+    await (await import('../../runtime/live-status.ts')).answerStatusRequests(runtime);
     // With memory to spare, V8 lets a small heap grow fourfold between full collections; this keeps it level under load.
     setFlagsFromString('--heap-growing-percent=40');
     announce(runtime, listening.url, options.logFormat);

@@ -11,7 +11,7 @@ const START_WAIT_MS = 10_000;
 export function statusCommand(program: Command): void {
   reportCommand(program, 'status', "show every server's health").action((options: WorkspaceOptions) =>
     withRuntime(options, async (runtime) => {
-      const { askForStatus } = await import('../../services/live-status.ts');
+      const { askForStatus } = await import('../../runtime/live-status.ts');
       const live = await askForStatus(runtime);
       const servers = live ?? (await startAndLook(runtime));
       if (options.json) printJson(servers);

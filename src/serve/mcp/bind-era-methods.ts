@@ -5,11 +5,11 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import { TASKS_EXTENSION } from '../../catalog/waiting-tools.ts';
 import { capabilitiesIn, missingCapability } from '../../workflow/engine/client-requests.ts';
 import type { Binding } from './bind-server.ts';
+import { followsTasks, META } from './protocol.ts';
 import { refuse } from './refuse.ts';
 import { LONGEST_URI, originOf, uriTooLong } from './subscriptions.ts';
 import type { TaskRequest } from './tasks.ts';
 import { covered } from './unanswered.ts';
-import { followsTasks, META } from './wire.ts';
 
 type Tasks = typeof import('./tasks.ts');
 

@@ -23,8 +23,6 @@ import { type Capabilities, capabilitiesIn } from '../../workflow/engine/client-
 import { bindPreferences, bindTasks } from './bind-era-methods.ts';
 import { peerOf } from './peer.ts';
 import type { Preferences } from './preferences.ts';
-import { refuse } from './refuse.ts';
-import { covered, type Received } from './unanswered.ts';
 import {
   ASSUMED_VERSION,
   clientInfo,
@@ -35,7 +33,9 @@ import {
   MODERN_VERSION,
   RPC,
   serverInfo,
-} from './wire.ts';
+} from './protocol.ts';
+import { refuse } from './refuse.ts';
+import { covered, type Received } from './unanswered.ts';
 
 /** One client at one address, for one request or for as long as it stays connected. */
 export interface Binding {

@@ -1,8 +1,8 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { ClientInfo } from '../../store/run-record.ts';
 import { type Exchange, headerOf, sessionOf } from './exchange.ts';
+import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS, META, MODERN_VERSION } from './protocol.ts';
 import type { Session } from './sessions.ts';
-import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS, META, MODERN_VERSION } from './wire.ts';
 
 /** A `tools/call` or `tools/list` that is valid beyond doubt. */
 export interface DirectRequest {

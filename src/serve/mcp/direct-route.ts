@@ -19,7 +19,7 @@ import {
   META,
   PATIENCE_MS,
   serverInfo,
-} from './wire.ts';
+} from './protocol.ts';
 
 // The SDK builds a server for each request, which costs ten times what a whole small call does. This route answers the
 // requests that carry the load, and a differential test holds it to the SDK's answers.

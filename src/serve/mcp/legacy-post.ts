@@ -6,9 +6,9 @@ import { onClosed } from '../http/replies.ts';
 import { bindServer } from './bind-server.ts';
 import { acceptsStream, type Exchange, headerOf, sessionOf } from './exchange.ts';
 import { PostReply } from './post-reply.ts';
+import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS } from './protocol.ts';
 import type { Session } from './sessions.ts';
 import { cancelledBy, isRequest, readMessages } from './unanswered.ts';
-import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS } from './wire.ts';
 
 /** Answers a POST of the Streamable HTTP revisions before 2026-07-28. */
 export async function answerLegacyPost(exchange: Exchange, body: unknown): Promise<void> {

@@ -6,10 +6,10 @@ import type { Limits } from '../../base/limits.ts';
 import { LineReader } from '../../services/stdio/line-reader.ts';
 import { parseJsonBody, tooLarge } from '../http/json-body.ts';
 import type { Binding } from './bind-server.ts';
+import { rpcError } from './protocol.ts';
 import { forClient } from './sdk-messages.ts';
 import { listenedTo } from './subscriptions.ts';
 import { cancelledBy, type Incoming, isRequest, readMessages, Unanswered } from './unanswered.ts';
-import { rpcError } from './wire.ts';
 
 /** How long requests may go on after the client closes our input, as `echo … | patchbay stdio` does at once. */
 const LAST_ANSWERS_MS = 5000;

@@ -13,9 +13,9 @@ import { openLegacyStream } from './legacy-stream.ts';
 import { OpenStreams } from './open-streams.ts';
 import { answerPlainQuery, isPlainQuery, type QueryAnswerer } from './plain-query.ts';
 import { SessionPreferences } from './preferences.ts';
+import { LEGACY_VERSIONS, rpcError } from './protocol.ts';
 import { Sessions } from './sessions.ts';
 import { VettedEnvelopes } from './vetted-envelopes.ts';
-import { LEGACY_VERSIONS, rpcError } from './wire.ts';
 
 export interface McpHttpOptions {
   askChat: QueryAnswerer;

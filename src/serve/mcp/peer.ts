@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Peer } from '../../calls/call.ts';
 import { type Capabilities, capabilitiesIn, LOG_LEVELS, type LogLevel } from '../../workflow/engine/client-requests.ts';
-import { followsTasks, META, PATIENCE_MS } from './wire.ts';
+import { followsTasks, META, PATIENCE_MS } from './protocol.ts';
 
 /** A question expires by its own rule, so the SDK's timer must never be the first. */
 const NO_TIMEOUT = 2 ** 31 - 1;

@@ -1,6 +1,6 @@
 import { ProtocolError, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import { rpcErrorOf } from './wire.ts';
+import { rpcErrorOf } from './protocol.ts';
 
 /** Throws an error so that the SDK sends it with its JSON-RPC code. `uri` is the resource that was asked for, if any. */
 export function refuse(error: unknown, uri?: string): never {

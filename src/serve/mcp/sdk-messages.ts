@@ -3,7 +3,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber, writeJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-import { RPC } from './wire.ts';
+import { RPC } from './protocol.ts';
 
 // Every transport passes messages to the SDK and back through here.
 

@@ -8,9 +8,9 @@ import { answerLegacyPost } from './legacy-post.ts';
 import { watchLists } from './list-changes.ts';
 import { paramHeaderFault } from './param-headers.ts';
 import { PostReply } from './post-reply.ts';
+import { RPC } from './protocol.ts';
 import { forSdk, messagesOf, withoutStandIns } from './sdk-messages.ts';
 import { listenedTo, Subscriptions } from './subscriptions.ts';
-import { RPC } from './wire.ts';
 
 type Handler = ReturnType<typeof createMcpHandler>;
 

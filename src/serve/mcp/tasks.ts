@@ -4,7 +4,7 @@ import { RESULT_KEPT_MS } from '../../calls/durable/ledger.ts';
 import { waitingNotice } from '../../calls/durable/pending.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { type Capabilities, lacking } from '../../workflow/engine/client-requests.ts';
-import { RPC } from './wire.ts';
+import { RPC } from './protocol.ts';
 
 export interface TaskRequest {
   runtime: Runtime;

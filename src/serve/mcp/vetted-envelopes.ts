@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-import { META } from './wire.ts';
+import { META } from './protocol.ts';
 
 /**
  * A client describes itself the same way in every request. The SDK judges a description once, and the direct route

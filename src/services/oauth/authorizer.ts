@@ -12,7 +12,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import { hostOf, isPrivateHost } from '../../workflow/connections/http/private-address.ts';
 import { serviceFetch } from '../remote/service-fetch.ts';
 import type { ServiceSettings } from '../service-schema.ts';
-import { notSent } from '../wire.ts';
+import { notSent } from '../transport.ts';
 import { grantProvider } from './grant-provider.ts';
 import { type Grant, GrantStore } from './grant-store.ts';
 

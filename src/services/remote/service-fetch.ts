@@ -5,7 +5,7 @@ import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { withoutMarks } from '../../base/exact-json.ts';
 import { limitedBody } from '../../base/limited-body.ts';
 import type { Limits } from '../../base/limits.ts';
-import { assertRoomFor, notSent, replyLost, replyTooLarge } from '../wire.ts';
+import { assertRoomFor, notSent, replyLost, replyTooLarge } from '../transport.ts';
 import { exactBody } from './exact-body.ts';
 
 const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION|UND_ERR_PRX/;

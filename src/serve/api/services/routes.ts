@@ -24,17 +24,17 @@ export const serviceRoutes = [
     role: 'viewer',
     async handle({ runtime, params: { id } }) {
       const { service } = find(runtime, id);
-      const { link } = service;
+      const { connection } = service;
       // A service whose settings cannot be read says why in its health.
       const authorizer = await authorizerOf(runtime, id).catch(() => undefined);
       return {
         health: service.health(),
         history: service.state.history,
-        connection: link && {
-          transport: link.wire.kind,
-          protocolVersion: link.client.getNegotiatedProtocolVersion(),
-          serverInfo: link.client.getServerVersion(),
-          pid: link.wire.pid ?? undefined,
+        connection: connection && {
+          transport: connection.transport.kind,
+          protocolVersion: connection.client.getNegotiatedProtocolVersion(),
+          serverInfo: connection.client.getServerVersion(),
+          pid: connection.transport.pid ?? undefined,
         },
         signIn: (await authorizer?.state()) ?? 'none',
       };

@@ -8,7 +8,7 @@ import {
 import type { Allowance } from '../../base/byte-budget.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { unexpectedStatus } from '../../workflow/connections/http/failures.ts';
-import { refusal, type Wire } from '../wire.ts';
+import { refusal, type ServiceTransport } from '../transport.ts';
 import type { ServiceInit } from './service-fetch.ts';
 
 const GOODBYE_MS = 500;
@@ -21,8 +21,8 @@ const KEEP_LISTENING = {
   maxRetries: Number.POSITIVE_INFINITY,
 };
 
-/** Streamable HTTP. Each request has a lane, which shows whose a question is and when a reply has been cut off. */
-export class HttpWire extends StreamableHTTPClientTransport implements Wire {
+/** Streamable HTTP. Each request has a transport of its own, which shows whose a question is and when a reply has been cut off. */
+export class HttpTransport extends StreamableHTTPClientTransport implements ServiceTransport {
   readonly kind = 'http';
   readonly #url: URL;
   readonly #fetch: FetchLike;
@@ -33,7 +33,7 @@ export class HttpWire extends StreamableHTTPClientTransport implements Wire {
     this.#fetch = explainingStatus(fetch);
   }
 
-  openLane(allowance: Allowance | undefined): Transport {
+  forRequest(allowance: Allowance | undefined): Transport {
     const { sessionId, protocolVersion } = this;
     const fetch: FetchLike = (url, init) => this.#fetch(url, { ...init, allowance } as ServiceInit);
     return new StreamableHTTPClientTransport(this.#url, { fetch, sessionId, protocolVersion });
@@ -47,7 +47,7 @@ export class HttpWire extends StreamableHTTPClientTransport implements Wire {
 }
 
 /** The transport of 2024-11-05. */
-export class SseWire extends SSEClientTransport implements Wire {
+export class SseTransport extends SSEClientTransport implements ServiceTransport {
   readonly kind = 'sse';
   ending: string | undefined;
 

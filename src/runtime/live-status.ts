@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { PatchbayError } from '../base/errors.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import { type ServerStatus, serverStatuses } from '../runtime/server-status.ts';
 import type { Store } from '../store/store.ts';
+import type { Runtime } from './runtime.ts';
+import { type ServerStatus, serverStatuses } from './server-status.ts';
 
 const ASKED = 'status-asked';
 const ANSWER_MS = 10_000;

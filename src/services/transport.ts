@@ -5,13 +5,13 @@ import { type Limits, raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
 
 /** A transport to a service. Its `send` rejects with an error whose `retry` says whether the message can have left. */
-export interface Wire extends Transport {
+export interface ServiceTransport extends Transport {
   readonly kind: 'stdio' | 'http' | 'sse';
   readonly pid?: number | null;
   /** Why it closed, if it did so by itself. */
   readonly ending?: string;
   /** A transport for one request, on which only the messages about that request arrive. */
-  openLane?(allowance: Allowance | undefined): Transport;
+  forRequest?(allowance: Allowance | undefined): Transport;
   /** The reply to this request came, but could not be read. */
   onunreadable?: (id: number, error: PatchbayError) => void;
 }

@@ -8,14 +8,14 @@ import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../workflow/engine/run-host.ts';
 import { AbandonedCalls } from './abandoned-calls.ts';
 import { withEveryDigit, withMarkedNumbers } from './exact-content.ts';
-import { notSent, refusal, replyLost, type Wire } from './wire.ts';
+import { notSent, refusal, replyLost, type ServiceTransport } from './transport.ts';
 
 /** The SDK's client numbers its few requests from 0. Some servers take only 32-bit integers as ids. */
 const IDS = { first: 100, last: 2 ** 31 - 1 };
-const LANE_LINGER_MS = 1000;
+const LINGER_MS = 1000;
 
 /** What goes with a request besides its parameters. */
-export interface Exchange {
+export interface RequestContext {
   readonly cancellation: Cancellation;
   /** What its reply is taken from. */
   readonly allowance?: Allowance;
@@ -27,21 +27,21 @@ export interface Exchange {
   /** Whose request it is. Patchbay's own have none, and an anonymous caller has no id. */
   readonly caller?: { id: string | undefined };
   /** The connection that it was last sent on. */
-  sentOn?: Link;
+  sentOn?: ServiceConnection;
 }
 
 /** Where a message came from: the reply to one request, if the transport shows that, or else just a connection. */
-export type Origin = Exchange | Link;
+export type MessageSource = RequestContext | ServiceConnection;
 
-export interface LinkEvents {
-  notified(method: string, params: PlainObject, origin: Origin): void;
-  asked(method: string, params: PlainObject, origin: Origin, withdrawn: AbortSignal): Promise<unknown>;
-  closed(link: Link, why: string): void;
+export interface ConnectionEvents {
+  notified(method: string, params: PlainObject, source: MessageSource): void;
+  asked(method: string, params: PlainObject, source: MessageSource, withdrawn: AbortSignal): Promise<unknown>;
+  closed(connection: ServiceConnection, why: string): void;
 }
 
 interface Pending {
-  exchange: Exchange;
-  lane: Transport | undefined;
+  context: RequestContext;
+  ownTransport: Transport | undefined;
   resolve(result: PlainObject): void;
   reject(error: PatchbayError): void;
   stopListening(): void;
@@ -51,32 +51,37 @@ interface Pending {
  * One connection to a service. The SDK's client has negotiated it and keeps its subscriptions. Requests are relayed
  * beside that client, whose schemas would drop fields that it does not know and refuse a whole list for one bad entry.
  */
-export class Link {
+export class ServiceConnection {
   readonly client: Client;
-  readonly wire: Wire;
+  readonly transport: ServiceTransport;
   readonly modern: boolean;
   readonly capabilities: ServerCapabilities;
   readonly abandoned = new AbandonedCalls();
   readonly #envelope: PlainObject | undefined;
-  readonly #events: LinkEvents;
+  readonly #events: ConnectionEvents;
   readonly #pending = new InFlight<unknown, Pending>();
   readonly #questions = new Map<unknown, AbortController>();
   #nextId = IDS.first;
   #retired = false;
   #closed = false;
 
-  constructor(client: Client, wire: Wire, envelope: PlainObject | undefined, events: LinkEvents) {
+  constructor(
+    client: Client,
+    transport: ServiceTransport,
+    envelope: PlainObject | undefined,
+    events: ConnectionEvents,
+  ) {
     this.client = client;
-    this.wire = wire;
+    this.transport = transport;
     this.modern = envelope !== undefined;
     this.capabilities = client.getServerCapabilities() ?? {};
     this.#envelope = envelope;
     this.#events = events;
-    const toClient = wire.onmessage;
-    wire.onmessage = (message) => this.#receive(message, this) || toClient?.(message);
-    wire.onunreadable = (id, error) => this.#take(id)?.reject(error);
+    const toClient = transport.onmessage;
+    transport.onmessage = (message) => this.#receive(message, this) || toClient?.(message);
+    transport.onunreadable = (id, error) => this.#take(id)?.reject(error);
     client.onclose = () => {
-      const why = wire.ending ?? 'The connection was closed.';
+      const why = transport.ending ?? 'The connection was closed.';
       this.#closed = true;
       for (const id of [...this.#pending.keys()]) this.#take(id)?.reject(replyLost(why));
       for (const question of this.#questions.values()) question.abort();
@@ -85,25 +90,27 @@ export class Link {
   }
 
   /** The request that has waited longest for its reply. */
-  get oldest(): Exchange | undefined {
-    return this.#pending.values().next().value?.exchange;
+  get oldest(): RequestContext | undefined {
+    return this.#pending.values().next().value?.context;
   }
 
-  request(method: string, params: PlainObject, exchange: Exchange): Promise<PlainObject> {
+  request(method: string, params: PlainObject, context: RequestContext): Promise<PlainObject> {
     return new Promise((resolve, reject) => {
-      const { cancellation, headers, onProgress } = exchange;
+      const { cancellation, headers, onProgress } = context;
       cancellation.throwIfCancelled();
-      if (this.#closed) throw notSent(this.wire.ending ?? 'The connection was closed.');
-      exchange.sentOn = this;
+      if (this.#closed) throw notSent(this.transport.ending ?? 'The connection was closed.');
+      context.sentOn = this;
       const id = this.#nextId;
       this.#nextId = id < IDS.last ? id + 1 : IDS.first;
-      let _meta = this.#envelope ? { ...exchange.meta, ...this.#envelope, ...exchange.envelope } : exchange.meta;
+      let _meta = this.#envelope ? { ...context.meta, ...this.#envelope, ...context.envelope } : context.meta;
       if (onProgress) _meta = { ..._meta, progressToken: id };
       const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? { ...params, _meta } : params };
-      const lane = this.wire.openLane?.(exchange.allowance);
-      const sent = lane ? this.#sendOnLane(lane, message, exchange, this.modern ? headers : {}) : this.#send(message);
+      const ownTransport = this.transport.forRequest?.(context.allowance);
+      const sent = ownTransport
+        ? this.#sendAlone(ownTransport, message, context, this.modern ? headers : {})
+        : this.#send(message);
       const stopListening = cancellation.onCancel((reason) => this.#cancel(id, reason));
-      this.#pending.set(id, { exchange, lane, resolve, reject, stopListening });
+      this.#pending.set(id, { context, ownTransport, resolve, reject, stopListening });
       sent.catch((error) => this.#take(id)?.reject(asFailure(error)));
     });
   }
@@ -128,32 +135,32 @@ export class Link {
   }
 
   #send(message: JSONRPCMessage): Promise<void> {
-    return this.wire.send(this.wire.kind === 'stdio' ? message : withMarkedNumbers(message));
+    return this.transport.send(this.transport.kind === 'stdio' ? message : withMarkedNumbers(message));
   }
 
-  async #sendOnLane(
-    lane: Transport,
+  async #sendAlone(
+    ownTransport: Transport,
     message: JSONRPCMessage & { id: number },
-    exchange: Exchange,
-    headers: Exchange['headers'],
+    context: RequestContext,
+    headers: RequestContext['headers'],
   ): Promise<void> {
     const fail = (error: PatchbayError): void => this.#take(message.id)?.reject(error);
-    lane.onmessage = (reply) => this.#receive(reply, exchange) || this.wire.onmessage?.(reply);
-    lane.onerror = ({ cause }) => {
+    ownTransport.onmessage = (reply) => this.#receive(reply, context) || this.transport.onmessage?.(reply);
+    ownTransport.onerror = ({ cause }) => {
       if (cause instanceof PatchbayError && (cause.code === 'limit_exceeded' || cause.code === 'overloaded'))
         fail(cause);
     };
-    await lane.start();
+    await ownTransport.start();
     const onRequestStreamEnd = (): void => fail(replyLost('The connection was lost before the reply came.'));
-    await lane.send(withMarkedNumbers(message), { headers, onRequestStreamEnd });
+    await ownTransport.send(withMarkedNumbers(message), { headers, onRequestStreamEnd });
   }
 
   #cancel(requestId: number, reason: PatchbayError): void {
-    const { lane, exchange } = this.#pending.get(requestId) ?? {};
-    if (exchange?.caller && !this.modern) this.abandoned.add(requestId, exchange.caller.id);
-    void lane?.close();
+    const { ownTransport, context } = this.#pending.get(requestId) ?? {};
+    if (context?.caller && !this.modern) this.abandoned.add(requestId, context.caller.id);
+    void ownTransport?.close();
     // On modern HTTP, closing the reply is the cancellation.
-    if (!(lane && this.modern)) {
+    if (!(ownTransport && this.modern)) {
       const params = { requestId, reason: reason.code };
       this.client.notification({ method: 'notifications/cancelled', params }).catch(() => {});
     }
@@ -166,13 +173,13 @@ export class Link {
     this.#pending.delete(id);
     pending.stopListening();
     // Closing a reply that is about to end by itself would cost the kept socket.
-    if (pending.lane) setTimeout(() => pending.lane?.close(), LANE_LINGER_MS).unref();
+    if (pending.ownTransport) setTimeout(() => pending.ownTransport?.close(), LINGER_MS).unref();
     if (this.#retired) this.retire();
     return pending;
   }
 
   /** Says whether the message is dealt with. The rest are for the SDK's client. */
-  #receive(message: JSONRPCMessage, origin: Origin): boolean {
+  #receive(message: JSONRPCMessage, source: MessageSource): boolean {
     if (!('method' in message)) {
       const pending = this.#take(message.id);
       if (!pending) this.abandoned.answered(message.id);
@@ -184,22 +191,22 @@ export class Link {
     const params = isPlainObject(message.params) ? message.params : {};
     if ('id' in message) {
       if (method === 'ping') return false;
-      void this.#answer(message.id, method, params, origin);
+      void this.#answer(message.id, method, params, source);
     } else if (method === 'notifications/progress') {
       const { progress, total, message: text, progressToken } = params as Progress & PlainObject;
       if (typeof progress === 'number')
         this.#pending
           .get(progressToken)
-          ?.exchange.onProgress?.({ progress, total: total ?? undefined, message: text ?? undefined });
+          ?.context.onProgress?.({ progress, total: total ?? undefined, message: text ?? undefined });
     } else if (method === 'notifications/cancelled') this.#questions.get(params.requestId)?.abort();
-    else this.#events.notified(method, params, origin);
+    else this.#events.notified(method, params, source);
     return method !== 'notifications/cancelled' && method !== 'notifications/subscriptions/acknowledged';
   }
 
-  async #answer(id: string | number, method: string, params: PlainObject, origin: Origin): Promise<void> {
+  async #answer(id: string | number, method: string, params: PlainObject, source: MessageSource): Promise<void> {
     const question = new AbortController();
     this.#questions.set(id, question);
-    const outcome = await this.#events.asked(method, params, origin, question.signal).then(
+    const outcome = await this.#events.asked(method, params, source, question.signal).then(
       (result) => ({ result: result as PlainObject }),
       (error) => ({ error: { code: -32603, message: messageOf(error) } }),
     );

@@ -10,7 +10,7 @@ import { writeJson } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
 import { parseMessage } from '../exact-content.ts';
 import type { ServiceLog } from '../service-log.ts';
-import { assertRoomFor, notSent, replyTooLarge, type Wire } from '../wire.ts';
+import { assertRoomFor, notSent, replyTooLarge, type ServiceTransport } from '../transport.ts';
 import { EDGE_BYTES, LineReader } from './line-reader.ts';
 import { type ProcessTree, processTree } from './process-tree.ts';
 import { Throttle } from './throttle.ts';
@@ -29,7 +29,7 @@ export interface Command {
   cwd: string;
 }
 
-export interface ChildSurroundings {
+export interface ChildHost {
   log: ServiceLog;
   limits: Limits;
   onFlood(): void;
@@ -39,30 +39,30 @@ export interface ChildSurroundings {
  * MCP over a child's standard input and output. The SDK's own transport starts the server twice, signals only the
  * child itself, drops lines that are not messages, and writes each message by itself.
  */
-export class ChildWire implements Wire {
+export class ChildTransport implements ServiceTransport {
   readonly kind = 'stdio';
   /** The SDK knows a stdio transport by this field and `pid`. */
   readonly stderr = null;
   pid: number | null = null;
   ending: string | undefined;
-  onmessage: Wire['onmessage'];
-  onclose: Wire['onclose'];
-  onunreadable: Wire['onunreadable'];
+  onmessage: ServiceTransport['onmessage'];
+  onclose: ServiceTransport['onclose'];
+  onunreadable: ServiceTransport['onunreadable'];
   readonly #command: Command;
-  readonly #around: ChildSurroundings;
+  readonly #host: ChildHost;
   #running: { child: ChildProcessWithoutNullStreams; tree: ProcessTree } | undefined;
   #closing: Promise<void> | undefined;
   #batch = '';
   #flushed: Promise<void> | undefined;
 
-  constructor(command: Command, around: ChildSurroundings) {
+  constructor(command: Command, host: ChildHost) {
     this.#command = command;
-    this.#around = around;
+    this.#host = host;
   }
 
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.#command;
-    const { log } = this.#around;
+    const { log } = this.#host;
     const firstLine = log.count;
     const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, windowsHide: true };
     const child = spawn(command, args, { ...options, detached: process.platform !== 'win32' });
@@ -113,7 +113,7 @@ export class ChildWire implements Wire {
   }
 
   #read(stream: Readable, source: 'stdout' | 'stderr'): void {
-    const { log, limits, onFlood } = this.#around;
+    const { log, limits, onFlood } = this.#host;
     const throttle = new Throttle(stream, onFlood);
     const mostBytes = (): number => (source === 'stdout' ? limits.reply : LONGEST_LOG_LINE);
     const reader = new LineReader(mostBytes, {

@@ -3,19 +3,19 @@ import { pathToFileURL } from 'node:url';
 import { credentialsIn } from '../base/credentials.ts';
 import { packageFile } from '../base/paths.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { Dialer } from './dialer.ts';
-import type { LinkEvents } from './link.ts';
+import type { ConnectionEvents } from './connection.ts';
+import { Connector } from './connector.ts';
 import type { ServiceSettings } from './service-schema.ts';
-import type { ChildSurroundings } from './stdio/child-wire.ts';
+import type { ChildHost } from './stdio/child-transport.ts';
 
 /** Loads what this kind of service needs, and gives the way to connect to it. */
-export async function openDialer(
+export async function openConnector(
   id: string,
   settings: ServiceSettings,
   runtime: Runtime,
-  around: ChildSurroundings,
-  events: LinkEvents,
-): Promise<Dialer> {
+  host: ChildHost,
+  events: ConnectionEvents,
+): Promise<Connector> {
   // A service may print what it was given, whether that came from .env or was written in the file.
   for (const [name, value] of Object.entries({ ...settings.env, ...settings.headers })) {
     for (const secret of credentialsIn(value, [name], true))
@@ -23,16 +23,20 @@ export async function openDialer(
   }
   if (settings.url) {
     const url = new URL(settings.url);
-    const { HttpWire, SseWire } = await import('./remote/http-wires.ts');
+    const { HttpTransport, SseTransport } = await import('./remote/http-transports.ts');
     const { Authorizer } = await import('./oauth/authorizer.ts');
     const authorizer = new Authorizer(id, settings, runtime);
-    return new Dialer(settings, (sse) => new (sse ? SseWire : HttpWire)(url, authorizer.newFetch()), events);
+    return new Connector(
+      settings,
+      (sse) => new (sse ? SseTransport : HttpTransport)(url, authorizer.newFetch()),
+      events,
+    );
   }
-  const { ChildWire } = await import('./stdio/child-wire.ts');
+  const { ChildTransport } = await import('./stdio/child-transport.ts');
   const { dir } = runtime.workspace;
   const { script, command = process.execPath, args = [], env = {}, cwd = '' } = settings;
   const loader = pathToFileURL(packageFile('dist/services/script/register.js')).href;
   const front = script ? ['--import', loader, resolve(dir, script)] : [];
   const start = { command, args: [...front, ...args], env, cwd: resolve(dir, cwd) };
-  return new Dialer(settings, () => new ChildWire(start, around), events);
+  return new Connector(settings, () => new ChildTransport(start, host), events);
 }
