@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import type { Limits } from '../../base/limits.ts';
+import type { PlainObject } from '../../base/plain-object.ts';
+import type { Display } from '../display.ts';
 import type { ConnectionHealth } from './connection-health.ts';
 import type { HttpClient } from './http/http-client.ts';
 import type { SqlDatabase } from './sql/sql-database.ts';
@@ -9,6 +11,8 @@ export interface ConnectionTypes {
   http: HttpClient;
   sql: SqlDatabase;
 }
+
+export type ClientOf<Type extends string> = Type extends keyof ConnectionTypes ? ConnectionTypes[Type] : OpenConnection;
 
 /** An open connection. Opening is cheap: drivers load and sockets connect on first use. */
 export interface OpenConnection {
@@ -27,21 +31,36 @@ export interface ConnectionSurroundings {
   addSecret(value: string, options?: { passing?: boolean }): void;
 }
 
-/** One kind of entry under `connections`, told apart by its key: `http`, `sqlite`, `postgres` or `mysql`. */
-export interface ConnectionKind<Type extends keyof ConnectionTypes = keyof ConnectionTypes, Settings = unknown> {
+/** What `editors` in patchbay.yaml allows, for a kind to judge its settings by. */
+export interface EditorLimits {
+  readonly limits: Limits;
+  /** Whether this is a URL whose host is one of `editors.hosts`. */
+  isListedHost(address: unknown): boolean;
+}
+
+/** One kind of entry under `connections`, told apart by its key. */
+export interface ConnectionKind<Type extends string = string, Settings = unknown> {
   key: string;
+  /** What steps ask for. Kinds that serve the same steps share one. */
   type: Type;
   summary: string;
   /** The whole entry. It checks the file as written, and again once the expressions in it are evaluated. */
   settings: z.ZodType<Settings>;
-  open(settings: Settings, surroundings: ConnectionSurroundings): ConnectionTypes[Type];
+  display?: Display;
+  /** What the editor names a new one. By default its key. */
+  suggestedName?: string;
+  /** Whether an editor may write this entry, which holds no expression. By default only an admin may. */
+  editorsMayAdd?(entry: PlainObject, editors: EditorLimits): boolean;
+  /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */
+  stepNeedsAdmin?(step: PlainObject): string | undefined;
+  open(settings: Settings, surroundings: ConnectionSurroundings): ClientOf<Type>;
 }
 
 /** A file's named connection. */
-export interface Connection<Type extends keyof ConnectionTypes = keyof ConnectionTypes> {
+export interface Connection<Type extends string = string> {
   readonly name: string;
   readonly kind: ConnectionKind<Type>;
   readonly health: ConnectionHealth;
   /** Opens it on first use. Throws `missing_env` when a variable that it needs is unset. */
-  get(): ConnectionTypes[Type];
+  get(): ClientOf<Type>;
 }

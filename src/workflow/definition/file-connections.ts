@@ -1,13 +1,11 @@
 import { suggestName } from '../../base/nearest-name.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Connection, ConnectionKind, ConnectionTypes } from '../connections/connection.ts';
+import type { Connection, ConnectionKind, OpenConnection } from '../connections/connection.ts';
 import { ConnectionHealth } from '../connections/connection-health.ts';
 import { connectionKinds } from '../connections/kinds.ts';
 import { compileEnvSettings, type EnvSettings } from './env-settings.ts';
 import type { Surroundings } from './surroundings.ts';
 import type { YamlFile } from './yaml-file.ts';
-
-type Opened = ConnectionTypes[keyof ConnectionTypes];
 
 /** An entry under `connections`. */
 export class FileConnection implements Connection {
@@ -17,7 +15,7 @@ export class FileConnection implements Connection {
   readonly health = new ConnectionHealth();
   readonly #surroundings: Surroundings;
   readonly #file: string;
-  #opened: Opened | undefined;
+  #opened: OpenConnection | undefined;
 
   constructor(
     name: string,
@@ -33,7 +31,7 @@ export class FileConnection implements Connection {
     this.#surroundings = surroundings;
   }
 
-  get(): Opened {
+  get(): OpenConnection {
     if (this.#opened) return this.#opened;
     const { workspaceDir, limits, secrets } = this.#surroundings;
     const addSecret = (value: string, { passing = false } = {}): void =>

@@ -2,7 +2,7 @@ import type { Limits } from '../../base/limits.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
-import type { Connection, ConnectionTypes } from '../connections/connection.ts';
+import type { Connection } from '../connections/connection.ts';
 import { DEFAULT_RETRY } from '../engine/retry.ts';
 import type { Action, Block, RetryPolicy, Step, StepBuilder, StepKind } from '../engine/step-kind.ts';
 import { compileCondition } from '../expression/template.ts';
@@ -147,12 +147,13 @@ export class WorkflowCompiler {
     const nestedIds = new Set<string>();
     const builder: StepBuilder = {
       limits,
-      inside: sight.inside,
+      readOnly: false,
       site: (...place) => this.#site([...path, ...place], sight),
       problem: (place, message, remedy) => file.report([...path, ...place], message, remedy),
       connection: (name, type, place) => this.#connection(name, type, [...path, ...place]),
       callsTool: (reference, place) => this.calls.push({ reference, path: [...path, ...place] }),
-      block: (steps, place, variables) => {
+      block: (steps, place) => {
+        const variables = kind.blocks?.variable ? [Object(settings)[kind.blocks.variable]] : undefined;
         // A branch sees the steps before its block, but not those of other branches, which may not have run.
         const names = variables ? new Set([...sight.names, ...variables]) : sight.names;
         const inner = { names, ids: new Set(sight.ids), inside: [...sight.inside, kind.name] };
@@ -202,7 +203,7 @@ export class WorkflowCompiler {
     }
   }
 
-  #connection<Type extends keyof ConnectionTypes>(name: string, type: Type, path: Path): Connection<Type> {
+  #connection<Type extends string>(name: string, type: Type, path: Path): Connection<Type> {
     const { connections, file } = this.#loading;
     const connection = connections.get(name);
     if (!connections.has(name)) {

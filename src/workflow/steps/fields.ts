@@ -18,4 +18,4 @@ export const anyValue = z.unknown().meta({ field: 'value' });
 /** Names with values, or one expression that gives such an object. */
 export const valueMap = z.union([nameMap(z.unknown()), z.string()]).meta({ field: 'map' });
 
-export const connectionName = (type: 'http' | 'sql') => z.string().meta({ field: 'connection', connectionType: type });
+export const connectionName = (type: string) => z.string().meta({ field: 'connection', connectionType: type });

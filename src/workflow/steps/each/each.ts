@@ -28,9 +28,10 @@ export const eachStep = defineStep({
     concurrency: z.int().min(1).max(1000).default(1).describe('How many items run at once.'),
     steps: stepList.describe('The steps to run for each item.'),
   }),
+  blocks: { variable: 'as' },
   compile(settings, build) {
     const list = compileValue(settings.in, build.site('in'));
-    const block = build.block(settings.steps, ['steps'], [settings.as]);
+    const block = build.block(settings.steps, ['steps']);
     return {
       effect: 'none',
       input(scope) {

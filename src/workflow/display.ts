@@ -1,0 +1,52 @@
+// Shared with the browser, so it imports nothing.
+
+/** The icons that the console has, by their names in Lucide. */
+export type Icon =
+  | 'bell-ring'
+  | 'between-horizontal-start'
+  | 'book-open'
+  | 'bot'
+  | 'box'
+  | 'calendar'
+  | 'cloud'
+  | 'code'
+  | 'database'
+  | 'file-text'
+  | 'folder'
+  | 'gauge'
+  | 'git-fork'
+  | 'globe'
+  | 'hourglass'
+  | 'mail'
+  | 'message-circle-question'
+  | 'octagon-x'
+  | 'repeat'
+  | 'scroll-text'
+  | 'search'
+  | 'sparkles'
+  | 'split'
+  | 'square-arrow-out-up-right'
+  | 'table'
+  | 'variable';
+
+export type Color = 'gray' | 'blue' | 'green' | 'amber' | 'red';
+
+export interface Translation {
+  label?: string;
+  summary?: string;
+  /** By a setting's key, at any depth. A kind whose settings are one value has it under its own name. */
+  fields?: Record<string, readonly [label: string, hint?: string]>;
+}
+
+/** How the console shows a step or connection kind. Without it, the kind is a gray box under its own name. */
+export interface Display {
+  label?: string;
+  icon?: Icon;
+  color?: Color;
+  /** The settings whose values make the second line of a step's card. By default the first that holds text. */
+  subtitle?: readonly string[];
+  /** Labels for settings, by key, where the key itself does not read well. */
+  labels?: Record<string, string>;
+  /** Chinese. What is missing is shown in English. */
+  zh?: Translation;
+}
