@@ -6,24 +6,19 @@ import type { PatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Composition } from '../catalog/composition.ts';
 import type { ClientInfo, RunStatus } from '../store/run-record.ts';
-import type { Capabilities, ClientRequest, LogEntry } from '../workflow/engine/client-requests.ts';
-import type { Progress, StepInterceptor } from '../workflow/engine/run-host.ts';
+import type { ClientRequest } from '../workflow/engine/client-requests.ts';
+import type { StepInterceptor } from '../workflow/engine/run-host.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
+import type { ClientFeatures } from '../workflow/tools/operation.ts';
 import type { Pending } from './durable/types.ts';
 import type { Run } from './run.ts';
 
 /** The way back to the client while a call runs. */
-export interface Peer {
-  progress?(progress: Progress & { progress: number }): void;
-  log?(entry: LogEntry): void;
-  /** What it can be asked. A question that it cannot take waits in the approvals inbox. */
-  capabilities?: Capabilities;
+export interface Peer extends ClientFeatures {
   /** Asks it during the call. Without this, the call ends with a round of questions in its outcome. */
   ask?(request: ClientRequest, signal: AbortSignal): Promise<unknown>;
   /** Answers that came with the first request, by key, which only a handler in code may take. */
   answers?: PlainObject;
-  /** Whether an MCP client can follow a task. */
-  tasks?: boolean;
   /** It gives up on a silent call, so a long one is kept alive with progress. */
   timesOut?: boolean;
   /** How long it can be kept waiting for a task before it is told how to fetch the result instead. */

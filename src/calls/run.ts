@@ -22,7 +22,7 @@ import type { StepCache } from '../workflow/engine/step-cache.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
 import type { Write } from '../workflow/engine/writes.ts';
-import type { Operation } from '../workflow/tools/operation.ts';
+import type { Operation, OperationContext } from '../workflow/tools/operation.ts';
 import { asText } from '../workflow/tools/tool-result.ts';
 import type { Call, Outcome, Peer } from './call.ts';
 import type { DurableRuns } from './durable/durable-runs.ts';
@@ -44,7 +44,7 @@ export interface Attended {
 }
 
 /** One call in progress: what its steps need from outside the engine, and the record that they build. */
-export class Run implements RunHost {
+export class Run implements OperationContext {
   readonly id: string;
   readonly server: LiveServer | undefined;
   readonly serverId: string;
@@ -269,6 +269,16 @@ export class Run implements RunHost {
   /** From now on the call has no time limit, and a client that can follow a task is given one. */
   async becomeTask(): Promise<void> {
     await (await this.durable()).hold(this.root).becomeTask();
+  }
+
+  get client(): Peer | undefined {
+    return this.root.peer;
+  }
+
+  async fetchResult(handle: string): Promise<unknown> {
+    const { runId, result } = await (await this.durable()).fetch(handle, this.call);
+    this.facts = { ...this.facts, resultOf: runId };
+    return result;
   }
 
   durable(): Promise<DurableRuns> {

@@ -2,12 +2,11 @@ import { unescape as percentDecode } from 'node:querystring';
 import { type PromptMessage, type ReadResourceResult, UriTemplate } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { Run } from '../calls/run.ts';
 import { invalidArguments } from '../workflow/json-schema/arguments.ts';
-import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
+import type { Operation, OperationContext, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { asText, contentBlocks } from '../workflow/tools/tool-result.ts';
 
-type Compute = (args: PlainObject, run: Run) => unknown;
+type Compute = (args: PlainObject, run: OperationContext) => unknown;
 
 export interface Described {
   title?: string;

@@ -8,8 +8,7 @@ import mime from 'mime';
 import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
-import type { Run } from '../calls/run.ts';
-import type { ResourceSource } from '../workflow/tools/operation.ts';
+import type { OperationContext, ResourceSource } from '../workflow/tools/operation.ts';
 import { type Computed, completionOf, type ResourceShape } from './documents.ts';
 
 const WATCH_MS = 1000;
@@ -89,7 +88,7 @@ async function read(
   path: string,
   uri: string,
   mimeType: string | undefined,
-  { limits: { reply: limit }, allowance }: Run,
+  { limits: { reply: limit }, allowance }: OperationContext,
 ): Promise<ReadResourceResult> {
   const file = await fileInside(folder, path).catch(() => undefined);
   const stats = file === undefined ? undefined : await stat(file);

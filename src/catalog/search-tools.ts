@@ -35,23 +35,26 @@ export function searchEntries(server: LiveServer, entries: readonly Entry[]): En
     const entry = typeof name === 'string' ? index.find(name, identity) : undefined;
     return entry && isPlainObject(args) ? { entry, args } : undefined;
   };
+  const search = searchTool(server, index);
   const onlyReads = entries.every((entry) => entry.listing.annotations?.readOnlyHint);
   return [
     ...entries
       .filter(({ listing }) => !['search_tools', 'call_tool'].includes(listing.name))
       .map((entry) => ({ ...entry, unlisted: true })),
-    entryOf(searchTool(server, index)),
+    { ...entryOf(search(undefined)), forward: (args, identity) => ({ entry: entryOf(search(identity)), args }) },
     { ...entryOf(callTool(onlyReads)), forward },
   ];
 }
 
-function searchTool(server: LiveServer, entries: EntryIndex): Tool {
+/** Each call is forwarded to a copy of the tool for its caller, which finds only what that caller may use. */
+function searchTool(server: LiveServer, entries: EntryIndex): (identity: Identity | undefined) => Tool {
   const name = 'search_tools';
   const about = server.settings.description ? ` ${server.settings.description}` : '';
   const description = `Finds the tools of ${server.name} for a task; run one with call_tool.${about}`;
   const makeResult = resultMaker(undefined);
   let index: Promise<ToolIndex> | undefined;
-  return {
+  const check = argumentChecker(name, SEARCH_INPUT);
+  return (identity) => ({
     name,
     key: name,
     talksBack: false,
@@ -61,18 +64,18 @@ function searchTool(server: LiveServer, entries: EntryIndex): Tool {
       inputSchema: SEARCH_INPUT,
       annotations: { readOnlyHint: true, openWorldHint: false },
     },
-    check: argumentChecker(name, SEARCH_INPUT),
-    async run({ query, limit }, { call }) {
+    check,
+    async run({ query, limit }) {
       index ??= import('./search/tool-index.ts').then(
         ({ ToolIndex }) => new ToolIndex(entries.all.map((entry) => entry.listing)),
       );
-      const usable = (tool: { name: string }): boolean => entries.find(tool.name)?.usableBy(call.identity) ?? false;
+      const usable = (tool: { name: string }): boolean => !!identity && !!entries.find(tool.name)?.usableBy(identity);
       const found = (await index).search(String(query), Number(limit), usable);
       return makeResult({
         tools: found.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
       });
     },
-  };
+  });
 }
 
 /** It runs only when there was nothing to forward to, and then says why. */

@@ -31,7 +31,7 @@ export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSetti
     talksBack: true,
     waits: true,
     async run(args, run) {
-      if (task === 'required' && run.root.peer?.tasks === false)
+      if (task === 'required' && run.client?.tasks === false)
         throw missingCapability('tasks', { extensions: { [TASKS_EXTENSION]: {} } });
       const given = Object.keys(args).length > 0 ? ` with ${writeJson(args)}` : '';
       if (confirm) await confirmStep({ message: `Run "${title}"${given}?` }, run);
@@ -78,9 +78,7 @@ export const resultTool: Tool = {
   },
   check: argumentChecker(NAME, INPUT),
   async run(args: PlainObject, run) {
-    const { runId, result } = await (await run.durable()).fetch(String(args.run), run.call);
-    run.facts = { ...run.facts, resultOf: runId };
-    return result as CallToolResult;
+    return (await run.fetchResult(String(args.run))) as CallToolResult;
   },
 };
 

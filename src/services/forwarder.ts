@@ -4,9 +4,9 @@ import type { Cancellation } from '../base/cancellation.ts';
 import { type ErrorCode, PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { Semaphore } from '../base/semaphore.ts';
-import type { Run } from '../calls/run.ts';
 import { afterEarlierRequest } from '../workflow/connections/http/failures.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
+import type { OperationContext } from '../workflow/tools/operation.ts';
 import type { MessageSource, RequestContext, ServiceConnection } from './connection.ts';
 import { answerAll, askCaller, envelopeFor, tellCaller } from './questions.ts';
 import type { Supervisor } from './supervisor.ts';
@@ -34,15 +34,15 @@ export class ForwardedCall implements RequestContext {
   readonly meta: RequestContext['meta'];
   readonly onProgress: RequestContext['onProgress'];
   readonly context: StepContext;
-  readonly run: Run;
+  readonly run: OperationContext;
   sentOn: ServiceConnection | undefined;
   taskId: string | undefined;
 
-  constructor(context: StepContext, run: Run, headers: RequestContext['headers']) {
+  constructor(context: StepContext, run: OperationContext, headers: RequestContext['headers']) {
     this.cancellation = context.cancellation;
     this.headers = headers;
     this.meta = run.upstreamHeaders?.(context);
-    this.onProgress = run.root.peer?.progress && ((progress) => run.progress(progress));
+    this.onProgress = run.client?.progress && ((progress) => run.progress(progress));
     this.context = context;
     this.run = run;
   }
@@ -52,7 +52,7 @@ export class ForwardedCall implements RequestContext {
   }
 
   get caller(): { id: string | undefined } {
-    const { id } = this.run.call.identity.caller;
+    const { id } = this.run.caller;
     return { id: id === ANONYMOUS.caller.id ? undefined : id };
   }
 
@@ -72,7 +72,7 @@ export class Forwarder {
     this.#semaphore = concurrency ? new Semaphore(concurrency) : undefined;
   }
 
-  async forward(request: ServiceRequest, context: StepContext, run: Run): Promise<PlainObject> {
+  async forward(request: ServiceRequest, context: StepContext, run: OperationContext): Promise<PlainObject> {
     if (this.#semaphore) await this.#semaphore.acquire(context.cancellation);
     const call = new ForwardedCall(context, run, request.headers);
     this.#inFlight.add(call);

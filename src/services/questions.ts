@@ -1,7 +1,7 @@
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { Run } from '../calls/run.ts';
 import { type AskOptions, LOG_LEVELS } from '../workflow/engine/client-requests.ts';
+import type { OperationContext } from '../workflow/tools/operation.ts';
 import type { ForwardedCall } from './forwarder.ts';
 
 const QUESTIONS = new Set<unknown>(['elicitation/create', 'sampling/createMessage', 'roots/list']);
@@ -12,10 +12,10 @@ const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel';
 export const OWN_CAPABILITIES = { elicitation: { form: {} }, extensions: { 'io.modelcontextprotocol/tasks': {} } };
 
 /** Tells a modern service what it may ask during this call. The caller's own log level is applied on the way back. */
-export function envelopeFor({ root: { peer } }: Run): PlainObject {
+export function envelopeFor({ client }: OperationContext): PlainObject {
   return {
-    [CAPABILITIES_KEY]: { ...OWN_CAPABILITIES, ...peer?.capabilities },
-    [LOG_LEVEL_KEY]: peer?.log && 'debug',
+    [CAPABILITIES_KEY]: { ...OWN_CAPABILITIES, ...client?.capabilities },
+    [LOG_LEVEL_KEY]: client?.log && 'debug',
   };
 }
 

@@ -2,9 +2,8 @@ import type { ListRootsResult, Root } from '@modelcontextprotocol/server';
 import type { Caller } from '../../base/caller.ts';
 import { withNumbersAsText } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Answer } from '../../calls/durable/types.ts';
-import type { Run } from '../../calls/run.ts';
 import {
+  type Answer,
   type AskOptions,
   type ClientRequest,
   formRequest,
@@ -13,6 +12,7 @@ import {
 import type { CalledTool, Progress } from '../../workflow/engine/run-host.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
 import { type Sampling, sample } from '../../workflow/steps/sample/sample.ts';
+import type { OperationContext } from '../../workflow/tools/operation.ts';
 
 const METHODS = { elicitation: 'elicitation/create', sampling: 'sampling/createMessage', roots: 'roots/list' };
 
@@ -23,10 +23,10 @@ export class HandlerContext {
   readonly request: unknown;
   readonly runId: string;
   readonly #step: StepContext;
-  readonly #run: Run;
+  readonly #run: OperationContext;
 
   /** @internal */
-  constructor(step: StepContext, run: Run) {
+  constructor(step: StepContext, run: OperationContext) {
     this.caller = run.caller;
     this.request = run.request;
     this.runId = run.id;

@@ -2,11 +2,10 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { withNumbersAsText } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Run } from '../../calls/run.ts';
 import { checkHeaderArguments } from '../../workflow/definition/header-arguments.ts';
 import type { Effect } from '../../workflow/engine/step-kind.ts';
 import { argumentChecker, invalidArguments } from '../../workflow/json-schema/arguments.ts';
-import type { Tool } from '../../workflow/tools/operation.ts';
+import type { OperationContext, Tool } from '../../workflow/tools/operation.ts';
 import { singleStep } from '../../workflow/tools/single-step.ts';
 import { contentBlocks, outputTest, resultMaker } from '../../workflow/tools/tool-result.ts';
 import { withConfirmAndTask } from '../waiting-tools.ts';
@@ -16,7 +15,7 @@ import { HandlerContext } from './handler-context.ts';
 
 type Handler = (args: never, context: HandlerContext) => unknown;
 
-export function asStep(effect: Effect, handler: Handler): (args: unknown, run: Run) => Promise<unknown> {
+export function asStep(effect: Effect, handler: Handler): (args: unknown, run: OperationContext) => Promise<unknown> {
   return singleStep(
     'handler',
     effect,

@@ -7,9 +7,38 @@ import type {
   ResourceTemplateType,
   Tool as ToolListing,
 } from '@modelcontextprotocol/server';
+import type { Caller } from '../../base/caller.ts';
+import type { Cancellation } from '../../base/cancellation.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Run } from '../../calls/run.ts';
 import type { GuardedItem } from '../definition/rule-schema.ts';
+import type { Capabilities, ClientRequest, LogEntry } from '../engine/client-requests.ts';
+import type { Progress, RunHost } from '../engine/run-host.ts';
+
+/** What the calling client can receive and be asked. */
+export interface ClientFeatures {
+  progress?(progress: Progress & { progress: number }): void;
+  log?(entry: LogEntry): void;
+  /** What it can be asked. A question that it cannot take waits in the approvals inbox. */
+  capabilities?: Capabilities;
+  /** Whether an MCP client can follow a task. */
+  tasks?: boolean;
+}
+
+/** What an operation gets as it runs: what the engine needs for its steps, and who is calling. */
+export interface OperationContext extends RunHost {
+  readonly id: string;
+  readonly caller: Caller;
+  /** The client's whole JSON-RPC request. */
+  readonly request: unknown;
+  readonly cancellation: Cancellation;
+  readonly client: ClientFeatures | undefined;
+  /** Whether the client itself can answer this. */
+  canAsk(request: ClientRequest): boolean;
+  /** From now on the call has no time limit, and a client that can follow a task is given one. */
+  becomeTask(): Promise<void>;
+  /** The result of the caller's earlier run, by the handle that its unfinished call gave. */
+  fetchResult(handle: string): Promise<unknown>;
+}
 
 /** Something that a caller can run and that leaves a record: a tool, a resource read, a prompt or a completion. */
 export interface Operation<Result> {
@@ -17,7 +46,7 @@ export interface Operation<Result> {
   readonly name: string;
   /** Gives the arguments to run with, or throws `invalid_arguments`. It does not change what it is given. */
   check?(args: PlainObject): PlainObject | Promise<PlainObject>;
-  run(args: PlainObject, run: Run): Promise<Result>;
+  run(args: PlainObject, run: OperationContext): Promise<Result>;
   /** Whether a client would take this as structured content. Only a tool with an output schema has it. */
   fitsOutput?(value: unknown): boolean;
 }

@@ -1,8 +1,8 @@
-import type { Run } from '../../calls/run.ts';
 import { DEFAULT_RETRY } from '../engine/retry.ts';
 import { runSteps } from '../engine/run-steps.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { Action, Effect, Step } from '../engine/step-kind.ts';
+import type { OperationContext } from './operation.ts';
 
 /**
  * For work that is not a workflow, such as a hosted tool or a handler in code. Run as one step, it gets what any step
@@ -11,10 +11,10 @@ import type { Action, Effect, Step } from '../engine/step-kind.ts';
 export function singleStep<Input, Output>(
   kind: string,
   effect: Effect,
-  work: (input: Input, context: StepContext, run: Run) => Output | Promise<Output>,
+  work: (input: Input, context: StepContext, run: OperationContext) => Output | Promise<Output>,
   overrides: Partial<Pick<Step, 'retry' | 'timeoutMs'>> = {},
   traits: Pick<Action, 'gate' | 'unkept'> = {},
-): (input: Input, run: Run) => Promise<Output> {
+): (input: Input, run: OperationContext) => Promise<Output> {
   const step: Step = {
     id: kind,
     named: false,
@@ -24,7 +24,7 @@ export function singleStep<Input, Output>(
       ...traits,
       effect,
       input: (scope) => scope.input,
-      run: (input, context) => work(input as Input, context, context.host as Run),
+      run: (input, context) => work(input as Input, context, context.host as OperationContext),
     },
     nests: false,
     condition: undefined,
