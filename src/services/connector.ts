@@ -11,9 +11,9 @@ import {
 import type { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
+import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import { type ConnectionEvents, ServiceConnection } from './connection.ts';
 import { OWN_CAPABILITIES } from './questions.ts';
-import type { ServiceSettings } from './service-schema.ts';
 import type { ServiceTransport } from './transport.ts';
 
 const MODERN = '2026-07-28';

@@ -5,13 +5,13 @@ import type { PlainObject } from '../base/plain-object.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { ServerDefinition } from '../workflow/definition/load-server.ts';
+import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import type { Health, Provider, ProviderEvents } from '../workflow/tools/provider.ts';
 import type { ConnectionEvents, MessageSource, ServiceConnection } from './connection.ts';
 import type { Connector } from './connector.ts';
 import { Forwarder } from './forwarder.ts';
 import { Offer } from './offer.ts';
 import { ServiceHealth } from './service-health.ts';
-import type { ServiceSettings } from './service-schema.ts';
 import { ServiceSubscriptions } from './subscriptions.ts';
 import { Supervisor } from './supervisor.ts';
 

@@ -3,9 +3,9 @@ import { pathToFileURL } from 'node:url';
 import { credentialsIn } from '../base/credentials.ts';
 import { packageFile } from '../base/paths.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import type { ConnectionEvents } from './connection.ts';
 import { Connector } from './connector.ts';
-import type { ServiceSettings } from './service-schema.ts';
 import type { ChildHost } from './stdio/child-transport.ts';
 
 /** Loads what this kind of service needs, and gives the way to connect to it. */

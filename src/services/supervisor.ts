@@ -2,9 +2,9 @@ import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
+import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import type { RequestContext, ServiceConnection } from './connection.ts';
 import type { ServiceHealth } from './service-health.ts';
-import type { ServiceSettings } from './service-schema.ts';
 import { isForgotten, notSent, rpcCodeOf } from './transport.ts';
 
 const BACKOFF = { firstMs: 250, longestLocalMs: 30_000, longestRemoteMs: 10_000 };

@@ -10,8 +10,8 @@ import {
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { hostOf, isPrivateHost } from '../../workflow/connections/http/private-address.ts';
+import type { ServiceSettings } from '../../workflow/definition/service-schema.ts';
 import { serviceFetch } from '../remote/service-fetch.ts';
-import type { ServiceSettings } from '../service-schema.ts';
 import { notSent } from '../transport.ts';
 import { grantProvider } from './grant-provider.ts';
 import { type Grant, GrantStore } from './grant-store.ts';

@@ -1,5 +1,5 @@
 import type { OAuthClientProvider } from '@modelcontextprotocol/client';
-import type { ServiceSettings } from '../service-schema.ts';
+import type { ServiceSettings } from '../../workflow/definition/service-schema.ts';
 import type { Grant } from './grant-store.ts';
 
 /** A grant as the SDK's OAuth flow reads and changes it. */

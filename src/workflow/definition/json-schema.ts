@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { serviceSchema } from '../../services/service-schema.ts';
 import { connectionKinds } from '../connections/kinds.ts';
 import { stepKinds } from '../steps/kinds.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from './server-schema.ts';
+import { serviceSchema } from './service-schema.ts';
 import { commonStepSettings } from './step-schema.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;

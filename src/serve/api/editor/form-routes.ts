@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
-import { serviceSchema } from '../../../services/service-schema.ts';
 import { connectionKinds } from '../../../workflow/connections/kinds.ts';
 import { asWritten } from '../../../workflow/definition/json-schema.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from '../../../workflow/definition/server-schema.ts';
+import { serviceSchema } from '../../../workflow/definition/service-schema.ts';
 import { commonStepSettings } from '../../../workflow/definition/step-schema.ts';
 import { stepKinds } from '../../../workflow/steps/kinds.ts';
 import { route } from '../route.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { timerDuration } from '../base/quantities.ts';
+import { timerDuration } from '../../base/quantities.ts';
 
 /** YAML reads `8080` and `true` as a number and a boolean, but a process or a header takes only text. */
 const text = z.union([z.string(), z.number(), z.boolean()], { error: 'Write text here.' }).transform(String);
