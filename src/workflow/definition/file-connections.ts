@@ -2,7 +2,6 @@ import { suggestName } from '../../base/nearest-name.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Connection, ConnectionKind, OpenConnection } from '../connections/connection.ts';
 import { ConnectionHealth } from '../connections/connection-health.ts';
-import { connectionKinds } from '../connections/kinds.ts';
 import { compileEnvSettings, type EnvSettings } from './env-settings.ts';
 import type { Surroundings } from './surroundings.ts';
 import type { YamlFile } from './yaml-file.ts';
@@ -50,6 +49,7 @@ export class FileConnection implements Connection {
 /** An entry whose kind cannot be told maps to `undefined`, so that steps using it add no second error. */
 export async function loadConnections(
   entries: Record<string, PlainObject>,
+  connectionKinds: readonly ConnectionKind[],
   file: YamlFile,
   surroundings: Surroundings,
 ): Promise<Map<string, FileConnection | undefined>> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { connectionKinds } from '../connections/kinds.ts';
-import { stepKinds } from '../steps/kinds.ts';
+import type { StepKind } from '../engine/step-kind.ts';
+import { builtInKinds } from './kinds.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from './server-schema.ts';
 import { serviceSchema } from './service-schema.ts';
 import { commonStepSettings } from './step-schema.ts';
@@ -15,7 +15,7 @@ const EXPRESSION: JsonSchema = { type: 'string', pattern: '\\$\\{\\{' };
  * `prompt`, `connection` and `step`; the `oneOf` of the last two has an entry for each kind, with its name as `title`.
  * The extra keyword `field` says which control a form should show.
  */
-export function serverFileJsonSchema(): JsonSchema {
+export function serverFileJsonSchema(kinds = builtInKinds): JsonSchema {
   const file = asWritten(serverSchema);
   // A section with all of its entries commented out is read as null.
   const section = (name: string, entry: string): JsonSchema => ({
@@ -43,13 +43,13 @@ export function serverFileJsonSchema(): JsonSchema {
       resource: asWritten(resourceSchema),
       prompt: asWritten(promptSchema),
       connection: {
-        oneOf: connectionKinds.map(({ key, summary, settings }) => ({
+        oneOf: kinds.connections.map(({ key, summary, settings }) => ({
           ...allowingExpressions(asWritten(settings)),
           title: key,
           description: summary,
         })),
       },
-      step: stepJsonSchema(),
+      step: stepJsonSchema(kinds.steps),
     },
   };
 }
@@ -68,7 +68,7 @@ export function asWritten(schema: z.ZodType): JsonSchema {
   return json;
 }
 
-function stepJsonSchema(): JsonSchema {
+function stepJsonSchema(stepKinds: readonly StepKind[]): JsonSchema {
   const kinds = stepKinds.map(({ name, summary, settings }) => {
     const json = asWritten(settings);
     return [name, { ...json, description: `${summary} ${json.description ?? ''}`.trim() }];

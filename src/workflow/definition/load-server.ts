@@ -5,6 +5,7 @@ import { SERVER_ID } from '../../base/server-id.ts';
 import type { Path } from '../../base/source-place.ts';
 import { compileEnvSettings, type EnvSettings, type EnvUse } from './env-settings.ts';
 import { type FileConnection, loadConnections } from './file-connections.ts';
+import { builtInKinds } from './kinds.ts';
 import { loadPrompt, loadResource, type PromptDefinition, type ResourceDefinition } from './load-documents.ts';
 import { loadTool, type ToolDefinition } from './load-tool.ts';
 import type { Problem } from './problems.ts';
@@ -73,10 +74,12 @@ async function define(
   const data = isPlainObject(file.data) ? withoutNulls(file.data) : file.data;
   const settings = file.check(serverSchema, data, []) ?? {};
   const section = (name: string): Record<string, PlainObject> => mapsIn(isPlainObject(data) ? data[name] : undefined);
-  const connections = await loadConnections(section('connections'), file, surroundings);
+  const { kinds = builtInKinds, limits } = surroundings;
+  const connections = await loadConnections(section('connections'), kinds.connections, file, surroundings);
   const service =
     settings.service && (await compileEnvSettings(serviceSchema, settings.service, ['service'], file, surroundings));
-  const loading: LoadingFile = { file, limits: surroundings.limits, connections };
+  const stepKinds = new Map(kinds.steps.map((kind) => [kind.name, kind]));
+  const loading: LoadingFile = { file, limits, stepKinds, connections };
   const entries = <Settings, Definition>(
     name: string,
     schema: z.ZodType<Settings>,

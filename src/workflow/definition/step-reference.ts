@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { StepKind } from '../engine/step-kind.ts';
-import { stepKinds } from '../steps/kinds.ts';
 import { asWritten, type JsonSchema } from './json-schema.ts';
+import { builtInKinds } from './kinds.ts';
 import { commonStepSettings } from './step-schema.ts';
 
 const FIELD_NAMES: Record<string, string> = {
@@ -26,7 +26,7 @@ const TYPE_NAMES: Record<string, string> = {
 };
 
 /** The reference for every step kind, as Markdown. */
-export function stepReference(): string {
+export function stepReference({ steps: stepKinds } = builtInKinds): string {
   const sections = [
     '# Steps',
     'A workflow is a list of steps that run in order. Each step has one kind key. Most values may hold [expressions](expressions.md).',

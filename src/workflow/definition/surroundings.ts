@@ -1,5 +1,6 @@
 import type { Limits } from '../../base/limits.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import type { Kinds } from './kinds.ts';
 
 export type Env = Readonly<Record<string, string>>;
 
@@ -9,4 +10,6 @@ export interface Surroundings {
   env: Env;
   limits: Limits;
   secrets: Secrets;
+  /** By default, only the built-in ones. */
+  kinds?: Kinds;
 }

@@ -7,7 +7,6 @@ import { DEFAULT_RETRY } from '../engine/retry.ts';
 import type { Action, Block, RetryPolicy, Step, StepBuilder, StepKind } from '../engine/step-kind.ts';
 import { compileCondition } from '../expression/template.ts';
 import type { TemplateSite } from '../expression/types.ts';
-import { stepKinds } from '../steps/kinds.ts';
 import { checkShape } from './shape-problems.ts';
 import { type CommonStepSettings, commonStepSettings } from './step-schema.ts';
 import type { YamlFile } from './yaml-file.ts';
@@ -15,6 +14,7 @@ import type { YamlFile } from './yaml-file.ts';
 export interface LoadingFile {
   file: YamlFile;
   limits: Limits;
+  stepKinds: ReadonlyMap<string, StepKind>;
   connections: ReadonlyMap<string, Connection | undefined>;
 }
 
@@ -32,8 +32,6 @@ interface Sight {
   inside: readonly string[];
 }
 
-const KINDS = new Map(stepKinds.map((kind) => [kind.name, kind]));
-const STEP_KEYS = [...KINDS.keys(), ...Object.keys(commonStepSettings.shape)];
 const RUN_NAMES = new Set(['args', 'steps', 'request', 'caller']);
 /** These would hold a transaction open for long, or share its one connection. */
 const NOT_IN_TRANSACTION = new Set(['ask', 'sample', 'wait', 'parallel']);
@@ -111,21 +109,23 @@ export class WorkflowCompiler {
 
   #kindOf(raw: PlainObject, path: Path, sight: Sight): StepKind | undefined {
     const { report } = this.#loading.file;
+    const { stepKinds } = this.#loading;
+    const stepKeys = [...stepKinds.keys(), ...Object.keys(commonStepSettings.shape)];
     const keys = Object.keys(raw);
-    const unknown = keys.filter((key) => !STEP_KEYS.includes(key));
-    const [name, second] = keys.filter((key) => KINDS.has(key));
+    const unknown = keys.filter((key) => !stepKeys.includes(key));
+    const [name, second] = keys.filter((key) => stepKinds.has(key));
     for (const key of unknown) {
-      const remedy = suggestName(key, name ? Object.keys(commonStepSettings.shape) : STEP_KEYS);
+      const remedy = suggestName(key, name ? Object.keys(commonStepSettings.shape) : stepKeys);
       report([...path, key], `Unknown key "${key}".`, name ? `${remedy} The settings of ${name} go under it.` : remedy);
     }
     if (second)
       report([...path, second], `A step has one kind, but this has "${name}" too.`, 'Start a new step with "- ".');
     if (!name && unknown.length === 0)
-      report(path, 'This step has no kind.', `Add one of: ${[...KINDS.keys()].join(', ')}.`);
+      report(path, 'This step has no kind.', `Add one of: ${[...stepKinds.keys()].join(', ')}.`);
     if (name && NOT_IN_TRANSACTION.has(name) && sight.inside.includes('transaction')) {
       report([...path, name], `"${name}" cannot be inside a transaction.`, 'Move it before or after the transaction.');
     }
-    return KINDS.get(name ?? '');
+    return stepKinds.get(name ?? '');
   }
 
   #action(kind: StepKind, raw: unknown, path: Path, sight: Sight): Action | undefined {

@@ -1,26 +1,30 @@
 import { z } from 'zod';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
-import { connectionKinds } from '../../../workflow/connections/kinds.ts';
 import { asWritten } from '../../../workflow/definition/json-schema.ts';
+import { builtInKinds } from '../../../workflow/definition/kinds.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from '../../../workflow/definition/server-schema.ts';
 import { serviceSchema } from '../../../workflow/definition/service-schema.ts';
 import { commonStepSettings } from '../../../workflow/definition/step-schema.ts';
-import { stepKinds } from '../../../workflow/steps/kinds.ts';
 import { route } from '../route.ts';
 import type { FormSchema, Forms } from './form-schema.ts';
 import { variablesIn } from './variables-in.ts';
 
 const form = (schema: z.ZodType) => asWritten(schema) as FormSchema;
 
-export const allForms = (): Forms => ({
+export const allForms = (kinds = builtInKinds): Forms => ({
   server: form(serverSchema),
   service: form(serviceSchema),
   tools: form(toolSchema),
   resources: form(resourceSchema),
   prompts: form(promptSchema),
   commonStep: form(commonStepSettings),
-  steps: stepKinds.map(({ name, summary, output, settings }) => ({ name, summary, output, settings: form(settings) })),
-  connections: connectionKinds.map(({ key, type, summary, settings }) => ({
+  steps: kinds.steps.map(({ name, summary, output, settings }) => ({
+    name,
+    summary,
+    output,
+    settings: form(settings),
+  })),
+  connections: kinds.connections.map(({ key, type, summary, settings }) => ({
     key,
     type,
     summary,
@@ -32,7 +36,7 @@ const secret = z.string().min(1);
 
 /** What the forms are made from, and what their fields can refer to. */
 export const formRoutes = [
-  route('GET /api/editor/forms', { role: 'viewer', handle: allForms }),
+  route('GET /api/editor/forms', { role: 'viewer', handle: () => allForms() }),
 
   // Names only: no route gives a variable's value.
   route('GET /api/editor/variables', {

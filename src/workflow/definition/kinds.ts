@@ -1,0 +1,12 @@
+import type { ConnectionKind } from '../connections/connection.ts';
+import { connectionKinds } from '../connections/kinds.ts';
+import type { StepKind } from '../engine/step-kind.ts';
+import { stepKinds } from '../steps/kinds.ts';
+
+/** The kinds that one workspace's files may use: the built-in ones, then those of its plug-ins. */
+export interface Kinds {
+  steps: readonly StepKind[];
+  connections: readonly ConnectionKind[];
+}
+
+export const builtInKinds: Kinds = { steps: stepKinds, connections: connectionKinds };
