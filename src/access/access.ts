@@ -1,15 +1,13 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PatchbayError } from '../base/errors.ts';
-import type { Endpoint } from '../catalog/endpoint.ts';
-import type { Runtime } from '../runtime/runtime.ts';
 import type { Counters } from '../store/rate-counters.ts';
+import type { Store } from '../store/store.ts';
 import { Accounts } from './accounts.ts';
 import { Audit } from './audit.ts';
 import { ANONYMOUS, type Identity, localIdentity } from './identity.ts';
 import { KEY_PREFIX, Keys } from './keys.ts';
 import { OAuthItems } from './oauth/items.ts';
-import { assertHasScopes, assertReaches, challengeFor } from './refusals.ts';
-import { Tokens } from './tokens.ts';
+import { assertHasScopes } from './rights.ts';
+import { type TokenRules, Tokens } from './tokens.ts';
 
 /** A key is shorter than any token, so one that happens to start like a key is not taken for one. */
 const KEY_LENGTH = 35;
@@ -19,16 +17,18 @@ export class Access {
   readonly keys: Keys;
   readonly accounts: Accounts;
   readonly audit: Audit;
-  readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #rules: TokenRules;
   readonly #tokens: Tokens;
   #counters: Promise<Counters> | undefined;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
-    this.keys = new Keys(runtime.store);
-    this.accounts = new Accounts(runtime.store);
-    this.audit = new Audit(runtime.store);
-    this.#tokens = new Tokens(runtime);
+  constructor(store: Store, rules: TokenRules) {
+    this.#store = store;
+    this.#rules = rules;
+    this.keys = new Keys(store);
+    this.accounts = new Accounts(store);
+    this.audit = new Audit(store);
+    this.#tokens = new Tokens(store, rules, (callerId) => this.identityOf(callerId));
   }
 
   /** For the API, which takes keys but no tokens: those are issued for an MCP address. */
@@ -51,16 +51,6 @@ export class Access {
     return verified instanceof Promise ? verified.then(this.#withScopes) : this.#withScopes(verified);
   }
 
-  assertReaches(endpoint: Endpoint, identity: Identity, message?: unknown): void {
-    assertReaches(this.#runtime, endpoint, identity, message);
-  }
-
-  /** Tells a refused MCP client where to sign in, and for what. */
-  challenge(request: IncomingMessage, response: ServerResponse, id: string | undefined, error: PatchbayError): void {
-    const challenge = challengeFor(this.#runtime, request, id, error);
-    if (challenge && !response.headersSent) response.setHeader('WWW-Authenticate', challenge);
-  }
-
   /** The key, the account or the workspace's owner behind a caller's id, unless it has been ended. */
   async identityOf(callerId: string): Promise<Identity | undefined> {
     const [kind, id = ''] = callerId.split(':');
@@ -77,20 +67,19 @@ export class Access {
     const { claims, id } = stored.caller;
     const { grant } = stored;
     const clientId = claims.client_id;
-    if (clientId && !(await new OAuthItems(this.#runtime.store).isConnected(id, String(clientId), grant)))
-      return undefined;
+    if (clientId && !(await new OAuthItems(this.#store).isConnected(id, String(clientId), grant))) return undefined;
     // A client's token never gains the role of the person who let it in.
     const role = clientId && stored.role === 'caller' ? 'caller' : now.role;
     return { ...now, role, grant, caller: { ...now.caller, claims } };
   }
 
   counters(): Promise<Counters> {
-    this.#counters ??= import('../store/rate-counters.ts').then(({ Counters }) => new Counters(this.#runtime.store));
+    this.#counters ??= import('../store/rate-counters.ts').then(({ Counters }) => new Counters(this.#store));
     return this.#counters;
   }
 
   readonly #withScopes = (identity: Identity): Identity => {
-    if (identity.fromProvider) assertHasScopes(identity, this.#runtime.settings.signIn?.tokens?.scopes ?? []);
+    if (identity.fromProvider) assertHasScopes(identity, this.#rules.signIn()?.tokens?.scopes ?? []);
     return identity;
   };
 }

@@ -1,6 +1,5 @@
 import { PatchbayError } from '../base/errors.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import { pathOfResource } from './addresses.ts';
+import { pathOfResource, type Site } from './addresses.ts';
 import type { Identity } from './identity.ts';
 
 export interface KnownToken {
@@ -11,5 +10,5 @@ export interface KnownToken {
 
 export const badToken = (cause: string): PatchbayError => new PatchbayError('unauthorized', `${cause} Sign in again.`);
 
-export const pathsOf = (runtime: Runtime, audience: string | string[] = []): string[] =>
-  [audience].flat().flatMap((resource) => pathOfResource(runtime, resource) ?? []);
+export const pathsOf = (site: Site, audience: string | string[] = []): string[] =>
+  [audience].flat().flatMap((resource) => pathOfResource(site, resource) ?? []);

@@ -1,6 +1,6 @@
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { PatchbayError } from '../base/errors.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { Site } from './addresses.ts';
 import { personIn, textsIn } from './claims.ts';
 import { badToken, type KnownToken, pathsOf } from './known-token.ts';
 import { discoverProvider, providerUnreachable } from './provider-discovery.ts';
@@ -14,12 +14,12 @@ const RETRY_DISCOVERY_MS = 2000;
 
 /** Verifies the access tokens of a company's identity provider against the keys that it publishes. */
 export class ProviderTokens {
-  readonly #runtime: Runtime;
+  readonly #site: Site;
   readonly #settings: TokenSettings;
   #keys: Promise<JWTVerifyGetKey> | undefined;
 
-  constructor(runtime: Runtime, settings: TokenSettings) {
-    this.#runtime = runtime;
+  constructor(site: Site, settings: TokenSettings) {
+    this.#site = site;
     this.#settings = settings;
   }
 
@@ -38,7 +38,7 @@ export class ProviderTokens {
         fromProvider: true,
         expiresAt: Math.min(exp * 1000, Date.now() + RECHECK_MS),
       },
-      paths: audience && textsIn(claims.aud).includes(audience) ? undefined : pathsOf(this.#runtime, claims.aud),
+      paths: audience && textsIn(claims.aud).includes(audience) ? undefined : pathsOf(this.#site, claims.aud),
     };
   }
 

@@ -1,4 +1,5 @@
 import type { Caller } from '../base/caller.ts';
+import { PatchbayError } from '../base/errors.ts';
 import { matchesGlob } from '../base/glob.ts';
 import type { AccessRules, AllowRule, GuardedItem, ServerRules } from '../workflow/definition/rule-schema.ts';
 import { plainEmail } from './email-address.ts';
@@ -42,6 +43,14 @@ export function rulesOf(server: GuardedServer, item: GuardedItem): AccessRules[]
 /** A broad scope covers its narrower ones: `orders` covers `orders:read`. */
 export const hasScope = ({ scopes }: Caller, wanted: string): boolean =>
   scopes.some((held) => held === wanted || wanted.startsWith(`${held}:`));
+
+export function assertHasScopes({ caller }: Identity, needed: string[]): void {
+  if (needed.every((scope) => hasScope(caller, scope))) return;
+  const scopes = [...new Set(needed)];
+  throw new PatchbayError('forbidden', `This needs a token with the scopes ${scopes.join(', ')}.`, {
+    details: { scopes },
+  });
+}
 
 const isOpen = (server: GuardedServer): boolean =>
   server.access === 'public' && !(server.settings as ServerRules).allow;

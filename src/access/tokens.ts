@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Runtime } from '../runtime/runtime.ts';
-import { mcpPath } from './addresses.ts';
+import type { Store } from '../store/store.ts';
+import { mcpPath, type Site } from './addresses.ts';
 import { CredentialCache } from './credential-cache.ts';
 import type { Identity } from './identity.ts';
 import { badToken, type KnownToken, pathsOf } from './known-token.ts';
@@ -8,22 +8,36 @@ import { OAuthItems } from './oauth/items.ts';
 import type { ProviderTokens } from './provider-tokens.ts';
 import { issuesOwnTokens, type SignInSettings } from './sign-in-schema.ts';
 
+/** What decides whether a token is good. The functions give today's values, since files reload. */
+export interface TokenRules {
+  site: Site;
+  signIn(): SignInSettings;
+  /** The ids of the servers that are for admins only. */
+  adminServers(): string[];
+}
+
+type FindIdentity = (callerId: string) => Promise<Identity | undefined>;
+
 /** OAuth access tokens: the built-in server's, which are random text, and the company provider's, which are JWTs. */
 export class Tokens {
-  readonly #runtime: Runtime;
+  readonly #items: OAuthItems;
+  readonly #rules: TokenRules;
+  readonly #identityOf: FindIdentity;
   readonly #known: CredentialCache<KnownToken>;
   /** The settings under which the known tokens were accepted. */
   #signIn: SignInSettings;
   #provider: Promise<ProviderTokens> | undefined;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
-    this.#known = new CredentialCache(runtime.store.bus);
+  constructor(store: Store, rules: TokenRules, identityOf: FindIdentity) {
+    this.#items = new OAuthItems(store);
+    this.#rules = rules;
+    this.#identityOf = identityOf;
+    this.#known = new CredentialCache(store.bus);
   }
 
   /** Answers at once for a token that it has seen. */
   verify(token: string, id: string | undefined): Identity | Promise<Identity> {
-    const { signIn } = this.#runtime.settings;
+    const signIn = this.#rules.signIn();
     if (this.#signIn !== signIn && !isDeepStrictEqual(this.#signIn, signIn)) {
       this.#provider = undefined;
       this.#known.clear();
@@ -38,23 +52,19 @@ export class Tokens {
     const settings = this.#signIn?.tokens;
     if (!settings || !token.includes('.')) return this.#ownToken(token);
     this.#provider ??= import('./provider-tokens.ts').then(
-      ({ ProviderTokens }) => new ProviderTokens(this.#runtime, settings),
+      ({ ProviderTokens }) => new ProviderTokens(this.#rules.site, settings),
     );
     return (await this.#provider).verify(token);
   }
 
   async #ownToken(token: string): Promise<KnownToken> {
-    const { store, access, catalog } = this.#runtime;
-    const items = new OAuthItems(store);
-    const item = issuesOwnTokens(this.#signIn) ? await items.find('AccessToken', token) : undefined;
-    const grant = item?.grantId ? await items.find('Grant', item.grantId) : undefined;
-    const person = grant?.accountId ? await access.identityOf(grant.accountId) : undefined;
+    const item = issuesOwnTokens(this.#signIn) ? await this.#items.find('AccessToken', token) : undefined;
+    const grant = item?.grantId ? await this.#items.find('Grant', item.grantId) : undefined;
+    const person = grant?.accountId ? await this.#identityOf(grant.accountId) : undefined;
     if (!item || !person) throw badToken('The key or token is unknown, expired or revoked.');
-    const paths = pathsOf(this.#runtime, item.aud);
+    const paths = pathsOf(this.#rules.site, item.aud);
     // A client acts as an admin only if an admin connected it to a server that is for admins.
-    const isForAdmins = [...catalog.servers.values()].some(
-      (server) => server.access === 'admin' && paths.includes(mcpPath(server.id)),
-    );
+    const isForAdmins = this.#rules.adminServers().some((id) => paths.includes(mcpPath(id)));
     const identity: Identity = {
       ...person,
       caller: { ...person.caller, claims: { client_id: item.clientId } },

@@ -96,7 +96,12 @@ export class Runtime {
     const longResults = new LongResults(this.limits, this.signer, store.runs);
     this.tools = new ToolCalls(this.catalog, this.runner, longResults);
     this.documents = new DocumentCalls(this.runner, longResults);
-    this.access = new Access(this);
+    this.access = new Access(store, {
+      site: this,
+      signIn: () => this.settings.signIn,
+      adminServers: () =>
+        [...this.catalog.servers.values()].flatMap(({ id, access }) => (access === 'admin' ? id : [])),
+    });
     const callLimits = new CallLimits(store, () => this.settings.rateLimit);
     this.onClose(() => callLimits.close());
     this.runner.interceptors.push(maskRefusedCalls(this.catalog), callLimits.intercept);

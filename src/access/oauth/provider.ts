@@ -1,6 +1,9 @@
 import Provider, { type ClientMetadata, type Configuration, errors } from 'oidc-provider';
-import type { Runtime } from '../../runtime/runtime.ts';
-import { OWN_SCOPE, pathOfResource } from '../addresses.ts';
+import type { Log } from '../../base/log.ts';
+import type { Signer } from '../../base/signer.ts';
+import type { Store } from '../../store/store.ts';
+import type { Access } from '../access.ts';
+import { OWN_SCOPE, pathOfResource, type Site } from '../addresses.ts';
 import { storeAdapter } from './adapter.ts';
 import { GRANT_LIFE_MS, OAuthItems } from './items.ts';
 import { fetchIfPublic } from './public-fetch.ts';
@@ -19,13 +22,21 @@ const LIFETIMES = {
 const ON = { enabled: true };
 const OFF = { enabled: false };
 
+export interface ProviderParts extends Site {
+  store: Store;
+  access: Access;
+  secret: string;
+  signer: Signer;
+  log: Log;
+}
+
 /** The built-in authorization server. It keeps nothing in memory, so any replica serves any step. */
-export async function createProvider(runtime: Runtime): Promise<Provider> {
-  const { baseUrl, store, access, signer, log } = runtime;
+export async function createProvider(parts: ProviderParts): Promise<Provider> {
+  const { baseUrl, store, access, secret, signer, log } = parts;
   const items = new OAuthItems(store);
   const provider = new Provider(baseUrl, {
     adapter: (kind: string) => storeAdapter(items, kind),
-    jwks: { keys: [await signingKey(runtime)] },
+    jwks: { keys: [await signingKey(items, secret, signer)] },
     cookies: { keys: [signer.sign('oauth-cookies', 0)] },
     routes: {
       authorization: '/oauth/authorize',
@@ -34,7 +45,7 @@ export async function createProvider(runtime: Runtime): Promise<Provider> {
       revocation: '/oauth/revoke',
       jwks: '/oauth/jwks',
     },
-    features: features(runtime),
+    features: features(parts),
     ttl: LIFETIMES,
     scopes: [OWN_SCOPE, 'offline_access'],
     responseTypes: ['code'],
@@ -61,7 +72,7 @@ export async function createProvider(runtime: Runtime): Promise<Provider> {
   return provider;
 }
 
-function features(runtime: Runtime): Configuration['features'] {
+function features(site: Site): Configuration['features'] {
   return {
     devInteractions: OFF,
     dPoP: OFF,
@@ -72,11 +83,11 @@ function features(runtime: Runtime): Configuration['features'] {
     clientIdMetadataDocument: { ...ON, ack: 'draft-03' },
     revocation: { ...ON, allowedPolicy: (_context, client, token) => token.clientId === client.clientId },
     resourceIndicators: {
-      defaultResource: (_context, _client, granted) => granted ?? `${runtime.baseUrl}/mcp`,
+      defaultResource: (_context, _client, granted) => granted ?? `${site.baseUrl}/mcp`,
       useGrantedResource: () => true,
       getResourceServerInfo(_context, resource) {
-        if (!pathOfResource(runtime, resource))
-          throw new errors.InvalidTarget(`resource must be an MCP address under ${runtime.baseUrl}`);
+        if (!pathOfResource(site, resource))
+          throw new errors.InvalidTarget(`resource must be an MCP address under ${site.baseUrl}`);
         return { scope: OWN_SCOPE, audience: resource, accessTokenFormat: 'opaque' };
       },
     },

@@ -1,12 +1,10 @@
 import { exportJWK, generateKeyPair, type JWK } from 'jose';
 import { Sealer } from '../../base/sealer.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import { OAuthItems } from './items.ts';
+import type { Signer } from '../../base/signer.ts';
+import type { OAuthItems } from './items.ts';
 
 /** The key that signs ID tokens, for the clients that ask for one. It is made once, and stored encrypted. */
-export async function signingKey(runtime: Runtime): Promise<JWK> {
-  const { store, secret, signer } = runtime;
-  const items = new OAuthItems(store);
+export async function signingKey(items: OAuthItems, secret: string, signer: Signer): Promise<JWK> {
   // A new secret gets a new key, rather than one that it cannot open.
   const id = signer.sign('signing-key', 0);
   const sealer = new Sealer(secret, 'oauth signing key');
@@ -15,5 +13,5 @@ export async function signingKey(runtime: Runtime): Promise<JWK> {
   const key = await exportJWK((await generateKeyPair('RS256', { extractable: true })).privateKey);
   await items.saveUnlessPresent('SigningKey', id, { sealed: await sealer.seal(key) });
   // Another replica's may have come first.
-  return signingKey(runtime);
+  return signingKey(items, secret, signer);
 }

@@ -14,6 +14,7 @@ import { OpenStreams } from './open-streams.ts';
 import { answerPlainQuery, isPlainQuery, type QueryAnswerer } from './plain-query.ts';
 import { SessionPreferences } from './preferences.ts';
 import { LEGACY_VERSIONS, rpcError } from './protocol.ts';
+import { assertReaches, setChallenge } from './refusals.ts';
 import { Sessions } from './sessions.ts';
 import { VettedEnvelopes } from './vetted-envelopes.ts';
 
@@ -77,7 +78,7 @@ export class McpHttp {
       const error = toPatchbayError(thrown);
       if (error.code === 'internal')
         runtime.log.error(`A request to ${request.url} failed: ${(thrown as Error).stack}`);
-      runtime.access.challenge(request, response, id, error);
+      setChallenge(runtime, request, response, id, error);
       sendError(response, error, rpcError(body?.value, error));
     } finally {
       if (response.writableFinished) allowance?.release();
@@ -90,14 +91,14 @@ export class McpHttp {
   }
 
   #endpointFor(id: string | undefined, identity: Identity, message?: unknown): Endpoint {
-    const { access, catalog, reloader } = this.#shared.runtime;
+    const { catalog, reloader } = this.#shared.runtime;
     const endpoint = catalog.endpoint(id);
     if (!endpoint) {
       if (reloader.files.has(id ?? ''))
         throw new PatchbayError('service_unavailable', `The file of "${id}" does not load. See "patchbay check".`);
       throw new PatchbayError('not_found', `There is no server "${id}". "patchbay status" lists the addresses.`);
     }
-    access.assertReaches(endpoint, identity, message);
+    assertReaches(this.#shared.runtime, endpoint, identity, message);
     if (endpoint.server?.settings.disabled)
       throw new PatchbayError('service_unavailable', `The server "${id}" is disabled.`);
     return endpoint;

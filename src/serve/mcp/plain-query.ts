@@ -1,4 +1,3 @@
-import { needsCredential } from '../../access/refusals.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
@@ -6,6 +5,7 @@ import { splitReference } from '../../catalog/composition.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
 import { onClosed, sendError, sendJson } from '../http/replies.ts';
 import type { Exchange } from './exchange.ts';
+import { needsCredential } from './refusals.ts';
 
 export type QueryAnswerer = (exchange: Exchange, query: string, cancellation: Cancellation) => Promise<string>;
 

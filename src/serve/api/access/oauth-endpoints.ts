@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { baseFor, METADATA_PATH, mcpPath, OWN_SCOPE } from '../../../access/addresses.ts';
 import { LARGEST_FOR_STRANGERS, requestAddress, tooLarge } from '../../../access/oauth/strangers.ts';
-import { scopesAt, takesSignIn } from '../../../access/refusals.ts';
 import { issuesOwnTokens } from '../../../access/sign-in-schema.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { scopesAt, takesSignIn } from '../../mcp/refusals.ts';
 import { clientAddress, countAttempt } from './attempts.ts';
 import { authorizationServer } from './authorization-server.ts';
 

@@ -1,30 +1,22 @@
-import type { IncomingMessage } from 'node:http';
-import { PatchbayError } from '../base/errors.ts';
-import { isPlainObject } from '../base/plain-object.ts';
-import type { Endpoint } from '../catalog/endpoint.ts';
-import { everyRule } from '../catalog/run-rules.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import type { AccessRules } from '../workflow/definition/rule-schema.ts';
-import { baseFor, METADATA_PATH, mcpPath, OWN_SCOPE } from './addresses.ts';
-import { ANONYMOUS, type Identity } from './identity.ts';
-import { hasScope, rulesOf } from './rights.ts';
-import { issuesOwnTokens } from './sign-in-schema.ts';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { baseFor, METADATA_PATH, mcpPath, OWN_SCOPE } from '../../access/addresses.ts';
+import { ANONYMOUS, type Identity } from '../../access/identity.ts';
+import { assertHasScopes, hasScope, rulesOf } from '../../access/rights.ts';
+import { issuesOwnTokens } from '../../access/sign-in-schema.ts';
+import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject } from '../../base/plain-object.ts';
+import type { Endpoint } from '../../catalog/endpoint.ts';
+import { everyRule } from '../../catalog/run-rules.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { AccessRules } from '../../workflow/definition/rule-schema.ts';
 
-// How a refusal by `rights.ts` is told over HTTP, so that a client knows whether signing in would help.
+// How a refusal by access/rights.ts is told over HTTP, so that a client knows whether signing in would help.
 
 export const needsCredential = (): PatchbayError =>
   new PatchbayError(
     'unauthorized',
     'This needs a key or a sign-in. Make a key with "patchbay keys create <name>", and send it as "Authorization: Bearer <key>".',
   );
-
-export function assertHasScopes({ caller }: Identity, needed: string[]): void {
-  if (needed.every((scope) => hasScope(caller, scope))) return;
-  const scopes = [...new Set(needed)];
-  throw new PatchbayError('forbidden', `This needs a token with the scopes ${scopes.join(', ')}.`, {
-    details: { scopes },
-  });
-}
 
 /** Refuses a request to an MCP address. `message` is its body, once that has been read. */
 export function assertReaches(runtime: Runtime, endpoint: Endpoint, identity: Identity, message: unknown): void {
@@ -81,15 +73,16 @@ export function takesSignIn({ settings: { signIn }, catalog }: Runtime, id: stri
   );
 }
 
-/** The WWW-Authenticate header that goes with a refusal, if one does. */
-export function challengeFor(
+/** Tells a refused client where to sign in, and for what. */
+export function setChallenge(
   runtime: Runtime,
   { headers }: IncomingMessage,
+  response: ServerResponse,
   id: string | undefined,
   error: PatchbayError,
-): string | undefined {
+): void {
   const lacking = error.code === 'forbidden' ? (error.details?.scopes as string[] | undefined) : undefined;
-  if (error.code !== 'unauthorized' && !lacking) return undefined;
+  if (response.headersSent || (error.code !== 'unauthorized' && !lacking)) return;
   const canSignIn = takesSignIn(runtime, id);
   const path = mcpPath(id && encodeURIComponent(id));
   const fields = {
@@ -98,5 +91,5 @@ export function challengeFor(
     scope: canSignIn && (lacking ?? scopesAt(runtime, id)).join(' '),
   };
   const given = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}="${value}"` : []));
-  return `Bearer ${given.join(', ')}`.trimEnd();
+  response.setHeader('WWW-Authenticate', `Bearer ${given.join(', ')}`.trimEnd());
 }
