@@ -14,6 +14,7 @@ import { ToolCalls } from '../calls/tool-calls.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Store } from '../store/store.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
+import { buildServer } from './build-server.ts';
 import { openStorage, type Storage } from './open-storage.ts';
 import { Reloader } from './reloader.ts';
 import { loadSettings, publicUrl, type Settings } from './settings.ts';
@@ -48,7 +49,7 @@ export class Runtime {
   readonly runner: Runner;
   readonly tools: ToolCalls;
   readonly documents: DocumentCalls;
-  readonly durable = new Durable(this);
+  readonly durable: Durable;
   readonly reloader = new Reloader(this);
   settings: Settings;
   env: Env;
@@ -96,6 +97,19 @@ export class Runtime {
     const longResults = new LongResults(this.limits, this.signer, store.runs);
     this.tools = new ToolCalls(this.catalog, this.runner, longResults);
     this.documents = new DocumentCalls(this.runner, longResults);
+    this.durable = new Durable({
+      store,
+      secret,
+      secrets,
+      log,
+      catalog: this.catalog,
+      tools: this.tools,
+      limits: this.limits,
+      signer: this.signer,
+      baseUrl: () => this.baseUrl,
+      currentIdentity: (identity) => this.access.asItStands(identity),
+      buildServer: async (id, source) => (await buildServer(this, id, source)).server,
+    });
     this.access = new Access(store, {
       site: this,
       signIn: () => this.settings.signIn,
@@ -111,7 +125,7 @@ export class Runtime {
   async watch(): Promise<void> {
     this.watching = true;
     this.store.keepUp(() => ({ ageMs: this.settings.retention.age, bytes: this.settings.retention.size }), this.log);
-    this.durable.keepUp();
+    this.durable.startSweeping();
     const refresh = (): Promise<void> => this.refresh().catch((error) => this.log.warn(messageOf(error)));
     await this.inTurn(() => this.workspace.watch(refresh));
     await refresh();

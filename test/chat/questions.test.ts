@@ -1,9 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
-import { answerQuestion, listApprovals } from '../../src/calls/durable/inbox.ts';
-import { withDurableRuns } from '../../src/calls/durable/tables.ts';
 import { answerQuery } from '../../src/serve/chat/answer-query.ts';
+import { withDurableRuns } from '../../src/store/durable/tables.ts';
 import { applyRetention } from '../../src/store/upkeep.ts';
 import { form } from '../services/answering.ts';
 import { fixture, node, serviceFile } from '../services/hosting.ts';
@@ -116,13 +115,13 @@ test('a question whose run has ended elsewhere goes back to the model as an erro
 
 describe('a question that is settled outside the chat', () => {
   async function answerInInbox(runtime, action, { ends = true } = {}) {
-    const [{ run, questions }] = await listApprovals(runtime);
-    await answerQuestion(runtime, run.id, questions[0].key, { action }, localIdentity());
+    const [{ run, questions }] = await runtime.durable.listApprovals();
+    await runtime.durable.answerQuestion(run.id, questions[0].key, { action }, localIdentity());
     if (ends) await ended(runtime, run.id);
   }
   const ended = (runtime, run) =>
     vi.waitFor(
-      async () => expect((await (await runtime.durable.load()).ledger.get(run)).status).not.toBe('running'),
+      async () => expect((await (await runtime.durable.load()).states.get(run)).status).not.toBe('running'),
       20_000,
     );
   const shownCall = async (chat, { conversation }) =>
@@ -159,7 +158,7 @@ describe('a question that is settled outside the chat', () => {
     const identity = await runtime.access.authenticate(`Bearer ${key}`);
     const { conversation, calls } = await send('Close', { identity });
     await runtime.access.keys.revoke('ann');
-    expect(await listApprovals(runtime)).toEqual([]);
+    expect(await runtime.durable.listApprovals()).toEqual([]);
     await ended(runtime, calls[0].run);
     const [{ rounds }] = (await chat.conversations.get(conversation, identity.caller.id)).turns;
     expect(rounds[0].calls).toMatchObject([{ status: 'error', text: expect.stringContaining('did not go on') }]);
@@ -229,7 +228,7 @@ test.each(['close', 'refund', 'survey'])('deleting the conversation ends the wai
   await applyRetention(runtime.store.backend, { ageMs: -1, bytes: 1e12 }, () => false);
   await chat.remove(conversation, localIdentity());
   expect((await runtime.store.runs.get(calls[0].run)).status).toBe('cancelled');
-  expect(await listApprovals(runtime)).toEqual([]);
+  expect(await runtime.durable.listApprovals()).toEqual([]);
 });
 
 test('the terminal asks for each field', async () => {

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { Publisher } from '../../src/authoring/publish/publisher.ts';
-import { answerQuestion, listApprovals } from '../../src/calls/durable/inbox.ts';
 import { callWith, HandClient, signedIn } from '../access/visitor.ts';
 import { bearer, post, serveWorkspace } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
@@ -41,7 +40,7 @@ test.each([
   const { runtime, url, key, api, ids } = served;
   await end(served);
   await eventually(async () => (await runtime.store.runs.get(ids[0])).error?.code).toBe('forbidden');
-  expect((await listApprovals(runtime)).map(({ run }) => run.id)).toEqual([ids[1]]);
+  expect((await runtime.durable.listApprovals()).map(({ run }) => run.id)).toEqual([ids[1]]);
   const late = await post(`${url}/api/approvals/${ids[0]}`, { key: 'approval', action: 'accept' }, bearer(key));
   expect([late.status, api.seen]).toEqual([409, ['first', 'first']]);
 });
@@ -51,7 +50,9 @@ test('with nothing serving, a yes for a disconnected client is refused and ends 
   await runtime.close();
   const { runtime: command } = await openWorkspace(dir);
   await command.store.db.deleteFrom('oauth_items').where('grant_id', '=', grant.id).execute();
-  await expect(answerQuestion(command, ids[0], 'approval', yes(), localIdentity())).rejects.toThrow('no longer works');
+  await expect(command.durable.answerQuestion(ids[0], 'approval', yes(), localIdentity())).rejects.toThrow(
+    'no longer works',
+  );
   expect([(await command.store.runs.get(ids[0])).error.code, api.seen]).toEqual(['forbidden', ['first', 'first']]);
 });
 
@@ -60,7 +61,9 @@ test('a run of a deleted server does not go on under a new one with its id', asy
   const change = { identity: localIdentity() };
   await new Publisher(runtime).remove('shop', change);
   await new Publisher(runtime).save('shop', 'tools: { refund: { result: other } }', change);
-  await expect(answerQuestion(runtime, ids[1], 'approval', yes(), localIdentity())).rejects.toThrow('is now another');
+  await expect(runtime.durable.answerQuestion(ids[1], 'approval', yes(), localIdentity())).rejects.toThrow(
+    'is now another',
+  );
   await eventually(async () => (await recordsOf(runtime)).find(({ id }) => id === ids[1]).status).toBe('error');
   expect(api.seen).toEqual(['first', 'first']);
 });

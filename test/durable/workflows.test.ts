@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { listApprovals } from '../../src/calls/durable/inbox.ts';
 import { makeWorkspace, openWorkspace, problemsOf, writeFiles } from '../support/workspace.ts';
 import {
   ASKS,
@@ -218,7 +217,7 @@ test('a run that was stored under another secret ends honestly, and the inbox st
   await call('shop/refund');
   await runtime.close();
   const { runtime: next } = await openWorkspace(dir, { env: { PATCHBAY_SECRET: 'another-secret-altogether' } });
-  expect(await listApprovals(next)).toEqual([]);
+  expect(await next.durable.listApprovals()).toEqual([]);
   await next.watch();
   await eventually(async () => (await recordsOf(next))[0].error?.message).toContain('secret has changed');
 });
@@ -245,7 +244,7 @@ test('the inbox hides the sensitive fields that the caller is shown', async () =
   const { call, runtime } = await openShop(`main:\n  confirm: true\n  sensitive: [card]\n  steps: [{ ${read('x')} }]`);
   const { pending } = await call('shop/main', { card: '4242-4242' }, caller);
   expect(pending.round.questions[0].message).toContain('4242');
-  expect(JSON.stringify(await listApprovals(runtime))).toMatch(/^(?!.*4242-).*Run .*\[sensitive\]/);
+  expect(JSON.stringify(await runtime.durable.listApprovals())).toMatch(/^(?!.*4242-).*Run .*\[sensitive\]/);
 });
 
 test.each([

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
-import { answerQuestion } from '../../src/calls/durable/inbox.ts';
 import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
 
@@ -40,7 +39,7 @@ export async function expectWhole(release, kind, dir, env = {}) {
   const { runtime, url } = await serveWorkspace(dir, options);
   const { body } = await post(`${url}/s/shop/mcp`, toolCall('greet', { who: 'again' }), bearer(key ?? keys[kind]));
   expect(body.result.content[0].text).toBe('Hello, again');
-  await answerQuestion(runtime, waiting.id, 'ask', { action: 'accept', content: {} }, localIdentity());
+  await runtime.durable.answerQuestion(waiting.id, 'ask', { action: 'accept', content: {} }, localIdentity());
   await expect
     .poll(async () => (await runs.get(waiting.id)).result?.content, { timeout: 10_000 })
     .toEqual([{ type: 'text', text: 'Refunded 42' }]);

@@ -2,15 +2,16 @@ import { setImmediate } from 'node:timers/promises';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { raiseLimit } from '../../base/limits.ts';
 import { formatDuration } from '../../base/quantities.ts';
+import { insertQuestions, listSettledQuestions } from '../../store/durable/questions.ts';
+import type { QuestionRow } from '../../store/durable/tables.ts';
 import type { AskOptions, ClientRequest } from '../../workflow/engine/client-requests.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
 import type { Run } from '../run.ts';
 import type { HeldRun } from './held-run.ts';
-import type { QuestionRow, Reply } from './tables.ts';
+import type { Reply } from './questions.ts';
 
 /** A request from code or a hosted service keeps that call open, so it cannot wait as long as an `ask` step can. */
 const LONGEST_HOLD_MS = 15 * 60_000;
-const ROWS_PER_STATEMENT = 100;
 
 interface Waiter {
   row: Omit<QuestionRow, 'request'>;
@@ -97,16 +98,10 @@ export class Asking {
     if (this.waiters.size === 0) return;
     for (const [key, { row }] of this.waiters)
       if (row.expires_at <= Date.now()) await runs.questions.close(run.id, key);
-    const settled = await runs.ledger.db
-      .selectFrom('questions')
-      .select(['key', 'answer', 'answered_by'])
-      .where('run', '=', run.id)
-      .where('key', 'in', [...this.waiters.keys()])
-      .where('status', '<>', 'open')
-      .execute();
+    const settled = await listSettledQuestions(runs.states.db, run.id, [...this.waiters.keys()]);
     if (settled.length > 0) await beforeGoingOn();
     for (const { key, answer, answered_by } of settled) {
-      const reply = answer === null ? undefined : await runs.ledger.sealer.open<Reply>(answer);
+      const reply = answer === null ? undefined : await runs.states.sealer.open<Reply>(answer);
       const waiter = this.waiters.get(key);
       if (!waiter || run.cancellation.reason) continue;
       this.waiters.delete(key);
@@ -123,20 +118,16 @@ export class Asking {
     const waiters = this.#unstored;
     this.#unstored = [];
     const { run, runs } = this.#held;
-    const sealed = async ({ row, asked }: Waiter) => ({ ...row, request: await runs.ledger.sealer.seal(asked) });
+    const sealed = async ({ row, asked }: Waiter) => ({ ...row, request: await runs.states.sealer.seal(asked) });
     const askers = new Set(waiters.flatMap(({ context }) => (context.host as Run).lineage));
     try {
       await this.#held.patiently(async () => {
         await this.#held.store();
         await Promise.all([...askers].map((asker) => asker.storeAsWaiting()));
-        for (let start = 0; start < waiters.length; start += ROWS_PER_STATEMENT) {
-          const rows = await Promise.all(waiters.slice(start, start + ROWS_PER_STATEMENT).map(sealed));
-          const insert = runs.ledger.db.insertInto('questions').values(rows);
-          await insert.onConflict((conflict) => conflict.doNothing()).execute();
-        }
+        await insertQuestions(runs.states.db, await Promise.all(waiters.map(sealed)));
       });
       this.#held.detach();
-      await runs.ledger.announce(run.id);
+      await runs.states.announce(run.id);
     } catch (error) {
       for (const { reject } of waiters) reject(toPatchbayError(error));
     }
@@ -146,7 +137,7 @@ export class Asking {
     const { run, runs } = this.#held;
     await this.#storing;
     await runs.questions.close(run.id, key);
-    await runs.ledger.announce(run.id);
+    await runs.states.announce(run.id);
   }
 
   #newKey(name: string): string {

@@ -1,14 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import { listCheckpoints, saveCheckpoints } from '../../store/durable/checkpoints.ts';
 import { storeError } from '../../store/store-error.ts';
 import type { Write } from '../../workflow/engine/writes.ts';
 import type { KeptStep } from '../step-recorder.ts';
 import type { Hidden } from './hidden-values.ts';
-import type { Ledger } from './ledger.ts';
-import type { Ending } from './tables.ts';
-
-const ROWS_PER_STATEMENT = 200;
+import type { RunStates, StoredOutcome } from './run-states.ts';
 
 /** What is known of one pass of one step. */
 export interface Checkpoint {
@@ -26,7 +24,7 @@ export interface Checkpoint {
   hidden?: Hidden;
   end?: {
     output?: unknown;
-    error?: Ending['error'];
+    error?: StoredOutcome['error'];
     wrote: boolean;
     /** The outputs of the steps inside it, which later steps can see. */
     inner?: PlainObject;
@@ -39,7 +37,7 @@ export const takenOver = (): PatchbayError =>
 
 /** One run's checkpoints. They stay in memory until the run is stored, and are written in order from then on. */
 export class Checkpoints {
-  readonly #ledger: Ledger;
+  readonly #states: RunStates;
   readonly #run: string;
   readonly #earlier: Map<string, Checkpoint>;
   readonly #onLost: () => void;
@@ -48,14 +46,14 @@ export class Checkpoints {
   #previous: Promise<unknown> = Promise.resolve();
   #writing = false;
 
-  static async load(ledger: Ledger, run: string): Promise<Map<string, Checkpoint>> {
-    const rows = await ledger.db.selectFrom('checkpoints').select(['name', 'value']).where('run', '=', run).execute();
-    const opened = rows.map(async ({ name, value }) => [name, await ledger.sealer.open<Checkpoint>(value)] as const);
+  static async load(states: RunStates, run: string): Promise<Map<string, Checkpoint>> {
+    const rows = await listCheckpoints(states.db, run);
+    const opened = rows.map(async ({ name, value }) => [name, await states.sealer.open<Checkpoint>(value)] as const);
     return new Map(await Promise.all(opened));
   }
 
-  constructor(ledger: Ledger, run: string, earlier: Map<string, Checkpoint>, onLost: () => void) {
-    this.#ledger = ledger;
+  constructor(states: RunStates, run: string, earlier: Map<string, Checkpoint>, onLost: () => void) {
+    this.#states = states;
     this.#run = run;
     this.#earlier = earlier;
     this.#onLost = onLost;
@@ -95,7 +93,7 @@ export class Checkpoints {
   }
 
   async #commit(): Promise<void> {
-    const { db, sealer, me } = this.#ledger;
+    const { db, sealer, processTag } = this.#states;
     const batch = this.#unwritten;
     this.#unwritten = new Map();
     this.#next = undefined;
@@ -103,22 +101,7 @@ export class Checkpoints {
       const rows = await Promise.all(
         [...batch].map(async ([name, checkpoint]) => ({ run: this.#run, name, value: await sealer.seal(checkpoint) })),
       );
-      const owned = await db.transaction().execute(async (transaction) => {
-        // The update locks the row, so a takeover either sees these checkpoints or makes this fail.
-        const lock = transaction.updateTable('durable_runs').set({ owner: me }).where('id', '=', this.#run);
-        if (!(await lock.where('owner', '=', me).executeTakeFirstOrThrow()).numUpdatedRows) return false;
-        for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-          await transaction
-            .insertInto('checkpoints')
-            .values(rows.slice(start, start + ROWS_PER_STATEMENT))
-            .onConflict((conflict) =>
-              conflict.columns(['run', 'name']).doUpdateSet(({ ref }) => ({ value: ref('excluded.value') })),
-            )
-            .execute();
-        }
-        return true;
-      });
-      if (owned) return;
+      if (await saveCheckpoints(db, this.#run, processTag, rows)) return;
     } catch (error) {
       this.#unwritten = new Map([...batch, ...this.#unwritten]);
       throw storeError(error, "save the run's progress");

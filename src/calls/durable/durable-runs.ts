@@ -5,17 +5,18 @@ import type { Identity } from '../../access/identity.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { parseJson, writeJson } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import { advanceRound, deleteExpiredRuns, listDueRuns, type RunState } from '../../store/durable/run-states.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import type { Call, Outcome } from '../call.ts';
 import type { Run } from '../run.ts';
-import { Follower, type Talk } from './follower.ts';
+import type { DurableDependencies } from './dependencies.ts';
 import { HeldRun } from './held-run.ts';
-import { Ledger, type Standing } from './ledger.ts';
-import { Orphans } from './orphans.ts';
 import { Questions } from './questions.ts';
-import type { Origin } from './tables.ts';
+import { CallerCheck } from './rights.ts';
+import { RunStates, type StoredCall } from './run-states.ts';
+import { RunWatcher, type Talk } from './run-watcher.ts';
 import { takeOver, toolAsItWas } from './takeover.ts';
+import type { Scheduling } from './types.ts';
 
 /** How long `get_run_result` waits for a run that is still going. */
 const FETCH_WAIT_MS = 20_000;
@@ -23,21 +24,23 @@ const REPLY_WAIT_MS = 2000;
 
 /** The runs that wait or outlive a request, whichever process has them. */
 export class DurableRuns {
-  readonly runtime: Runtime;
-  readonly ledger: Ledger;
+  readonly deps: DurableDependencies;
+  readonly scheduling: Scheduling;
+  readonly states: RunStates;
   readonly questions: Questions;
-  readonly orphans = new Orphans(this);
+  readonly callerCheck = new CallerCheck(this);
   readonly held = new Map<string, HeldRun>();
-  readonly followers = new Set<Follower>();
-  /** Carries a held run's progress and logs to its followers in this process. */
+  readonly watchers = new Set<RunWatcher>();
+  /** Carries a held run's progress and logs to its watchers in this process. */
   readonly talk = new EventEmitter<Record<string, [Talk]>>().setMaxListeners(0);
   closing = false;
   readonly #takeovers = new Map<string, Promise<void>>();
 
-  constructor(runtime: Runtime) {
-    this.runtime = runtime;
-    this.ledger = new Ledger(runtime);
-    this.questions = new Questions(this.ledger);
+  constructor(deps: DurableDependencies, scheduling: Scheduling) {
+    this.scheduling = scheduling;
+    this.deps = deps;
+    this.states = new RunStates(deps.store, deps.secret);
+    this.questions = new Questions(this.states);
   }
 
   /** `resumable` only before the run's first step: without checkpoints it lasts only as long as this process. */
@@ -46,7 +49,7 @@ export class DurableRuns {
     if (run.ended) throw new PatchbayError('conflict', 'The call has ended, so its client cannot be reached.');
     const { args, identity, client, conversation, draft, whole, interceptors } = run.call;
     const { listing } = run.operation as Partial<Tool>;
-    const origin: Origin = {
+    const origin: StoredCall = {
       ...{ args, identity, client, conversation, draft, whole, request: run.request },
       ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool },
       capabilities: run.peer?.capabilities,
@@ -57,19 +60,19 @@ export class DurableRuns {
   }
 
   toolAsItWas(which: Parameters<typeof toolAsItWas>[1]): ReturnType<typeof toolAsItWas> {
-    return toolAsItWas(this.runtime, which);
+    return toolAsItWas(this.deps, which);
   }
 
   /** It cannot be guessed, which is all that tells apart the callers of a public server. */
   handleOf(id: string): string {
-    return this.runtime.signer.sign('run', id);
+    return this.deps.signer.sign('run', id);
   }
 
   /** A forged handle, an old one and another caller's all get the same answer. */
-  async find(handle: string, { caller }: Identity): Promise<Standing> {
-    const id = this.runtime.signer.verify<string>('run', handle);
-    const standing = id === undefined ? undefined : await this.ledger.get(id);
-    if (standing?.caller_id === caller.id) return standing;
+  async find(handle: string, { caller }: Identity): Promise<RunState> {
+    const id = this.deps.signer.verify<string>('run', handle);
+    const state = id === undefined ? undefined : await this.states.get(id);
+    if (state?.caller_id === caller.id) return state;
     throw new PatchbayError(
       'not_found',
       'There is no such run of yours. A result is kept for a day after its run ends.',
@@ -81,70 +84,78 @@ export class DurableRuns {
     const { id } = await this.find(handle, identity);
     // A client that can be asked during a call gets the questions that its first call left open.
     const asking = peer?.ask && { ask: peer.ask, capabilities: peer.capabilities };
-    return new Follower(this, id, { identity, client, peer: { ...asking, patienceMs: FETCH_WAIT_MS } }, true).outcome();
+    return new RunWatcher(
+      this,
+      id,
+      { identity, client, peer: { ...asking, patienceMs: FETCH_WAIT_MS } },
+      true,
+    ).outcome();
   }
 
-  async resume(state: string, answers: Record<string, unknown>, call: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
+  async resume(token: string, answers: Record<string, unknown>, call: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
     const again = 'Call the tool again to be asked anew.';
-    const ticket = this.runtime.signer.verify<{ id: string; round: number; until: number }>('round', state);
-    const standing = ticket && (await this.ledger.get(ticket.id));
+    const ticket = this.deps.signer.verify<{ id: string; round: number; until: number }>('round', token);
+    const state = ticket && (await this.states.get(ticket.id));
     if (ticket && ticket.until <= Date.now()) throw new PatchbayError('expired', `The question has expired. ${again}`);
-    if (!ticket || standing?.caller_id !== call.identity.caller.id)
+    if (!ticket || state?.caller_id !== call.identity.caller.id)
       throw new PatchbayError('invalid_request', `This state was not given to you, or has been changed. ${again}`);
     const { id, round } = ticket;
-    if (call.request && !isDeepStrictEqual(subjectOf(call.request), subjectOf((await this.ledger.origin(id)).request)))
+    if (
+      call.request &&
+      !isDeepStrictEqual(subjectOf(call.request), subjectOf((await this.states.storedCall(id)).request))
+    )
       throw new PatchbayError('invalid_request', 'This state is for another request. Repeat the first one unchanged.');
-    if (!(await this.ledger.useRound(id, round)))
+    if (!(await advanceRound(this.states.db, id, round)))
       throw new PatchbayError('invalid_request', `This state has been used already. ${again}`);
-    return new Follower(this, id, call).outcome(() => this.answer(id, answers, call.identity));
+    return new RunWatcher(this, id, call).outcome(() => this.answer(id, answers, call.identity));
   }
 
   /** For the run's own client. Whatever is unfit or missing stays open, so it is asked for again. */
   async answer(id: string, answers: Record<string, unknown>, identity: Identity): Promise<void> {
     const keys = (await this.questions.open(id)).map(({ key }) => key);
     await this.questions.answerAll(id, answers, keys, identity);
-    await this.attend(id);
+    await this.ensureOwner(id);
   }
 
   async stop(id: string, reason: string): Promise<void> {
-    await this.ledger.wake(id, reason);
-    await this.attend(id);
+    await this.states.wake(id, reason);
+    await this.ensureOwner(id);
   }
 
   /** Sees to it that a run which is due has a process. */
-  async attend(run: string | Standing, fromQueue = false): Promise<void> {
-    const standing = typeof run === 'string' ? await this.ledger.get(run) : run;
-    const { durable, store } = this.runtime;
-    if (standing?.status !== 'running' || standing.due_at > Date.now()) return;
-    const { id, owner } = standing;
-    if (owner !== null && owner !== this.ledger.me && (await store.backend.isAlive(owner))) return;
+  async ensureOwner(run: string | RunState, fromQueue = false): Promise<void> {
+    const state = typeof run === 'string' ? await this.states.get(run) : run;
+    const { scheduling } = this;
+    if (state?.status !== 'running' || state.due_at > Date.now()) return;
+    const { id, owner } = state;
+    if (owner !== null && owner !== this.states.processTag && (await this.deps.store.backend.isAlive(owner))) return;
     if (this.held.has(id) || this.#takeovers.has(id)) return this.#takeovers.get(id);
-    if (durable.queue && standing.task && !standing.stop && !fromQueue) return durable.queue.add(id);
+    if (scheduling.queue && state.task && !state.stop && !fromQueue) return scheduling.queue.add(id);
     // On its way out a process still finishes a call that has just been answered, but starts on no task.
-    if (this.closing || (!durable.takesOver && (standing.task || !this.#isFollowed(id)))) return;
-    const takeover = takeOver(this, standing).finally(() => this.#takeovers.delete(id));
+    if (this.closing || (scheduling.draining && (state.task || !this.#isFollowed(id)))) return;
+    const takeover = takeOver(this, state).finally(() => this.#takeovers.delete(id));
     this.#takeovers.set(id, takeover);
     return takeover;
   }
 
   async work(id: string): Promise<void> {
-    await this.attend(id, true);
+    await this.ensureOwner(id, true);
     await this.held.get(id)?.released;
   }
 
   async sweep(): Promise<void> {
     const alive = new Map<string, boolean>();
-    for (const standing of await this.ledger.due()) {
-      const { owner } = standing;
-      if (owner !== null && owner !== this.ledger.me) {
-        if (!alive.has(owner)) alive.set(owner, await this.runtime.store.backend.isAlive(owner));
+    for (const state of await listDueRuns(this.states.db)) {
+      const { owner } = state;
+      if (owner !== null && owner !== this.states.processTag) {
+        if (!alive.has(owner)) alive.set(owner, await this.deps.store.backend.isAlive(owner));
         if (alive.get(owner)) continue;
       }
-      await this.attend(standing).catch((error) =>
-        this.runtime.log.warn(`Run ${standing.id} could not be taken over yet: ${messageOf(error)}`),
+      await this.ensureOwner(state).catch((error) =>
+        this.deps.log.warn(`Run ${state.id} could not be taken over yet: ${messageOf(error)}`),
       );
     }
-    await this.ledger.removeOld();
+    await deleteExpiredRuns(this.states.db);
   }
 
   /** A call that is being answered at this moment is left to finish, unless `all`. */
@@ -152,7 +163,7 @@ export class DurableRuns {
     await Promise.allSettled(this.#takeovers.values());
     const going = [...this.held.values()].filter(({ run }) => all || run.facts?.task || !this.#isFollowed(run.id));
     await Promise.all(going.map((held) => held.handOver()));
-    for (const follower of this.followers) follower.nudge();
+    for (const watcher of this.watchers) watcher.nudge();
     // Closing a caller's connection before it has its reply would cancel the run.
     const unanswered = (): boolean => going.some(({ run }) => !this.held.has(run.id) && this.#isFollowed(run.id));
     for (const deadline = Date.now() + REPLY_WAIT_MS; unanswered() && Date.now() < deadline; ) await sleep(5);
@@ -164,7 +175,7 @@ export class DurableRuns {
     const stopping = 'Patchbay stopped during this call. A write that had begun may have happened.';
     for (const { run } of this.held.values()) run.cancellation.cancel(new PatchbayError('interrupted', stopping));
     await Promise.all([...this.held.values()].map(({ released }) => released));
-    while (this.followers.size > 0) await sleep(5);
+    while (this.watchers.size > 0) await sleep(5);
   }
 
   #isFollowed(id: string): boolean {

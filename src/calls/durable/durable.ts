@@ -1,36 +1,34 @@
 import { CREDENTIALS_CHANGED } from '../../access/credential-cache.ts';
 import type { Identity } from '../../access/identity.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import { hasDueRuns, hasUnfinishedRuns } from '../../store/durable/run-states.ts';
 import type { RunStatus } from '../../store/run-record.ts';
 import type { Call } from '../call.ts';
 import type { ToolOutcome } from '../tool-calls.ts';
+import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';
-import { withDurableRuns } from './tables.ts';
-import type { TaskQueue } from './types.ts';
+import type { Answer, Approval, Scheduling, TaskQueue } from './types.ts';
 
 const SWEEP_MS = 1000;
 /** A key's expiry is not announced, and an announcement can be lost. */
 const CHECK_CALLERS_MS = 30_000;
 
 /** The way to runs that wait or outlive a request. A workspace that has none loads no more than this file. */
-export class Durable {
-  /** Where tasks run. Without one, each process that stays up runs those that it finds. */
+export class Durable implements Scheduling {
   queue: TaskQueue | undefined;
-  /** False once this process is on its way out. */
-  takesOver = true;
-  readonly #runtime: Runtime;
+  draining = false;
+  readonly #deps: DurableDependencies;
   #loaded: Promise<DurableRuns> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #sweep: Promise<void> | undefined;
   #callersCheckedAt = 0;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
+  constructor(deps: DurableDependencies) {
+    this.#deps = deps;
   }
 
   load(): Promise<DurableRuns> {
-    this.#loaded ??= import('./durable-runs.ts').then(({ DurableRuns }) => new DurableRuns(this.#runtime));
+    this.#loaded ??= import('./durable-runs.ts').then(({ DurableRuns }) => new DurableRuns(this.#deps, this));
     return this.#loaded;
   }
 
@@ -39,9 +37,21 @@ export class Durable {
     return (await (await this.load()).resume(state, answers, call)) as ToolOutcome;
   }
 
+  /** The runs that wait for a person, oldest first; with an id, that run or the one that called it. */
+  async listApprovals(runId?: string): Promise<Approval[]> {
+    const { listApprovals } = await import('./inbox.ts');
+    return listApprovals(await this.load(), runId);
+  }
+
+  /** Stores a person's answer, and resumes the run. */
+  async answerQuestion(runId: string, key: string, answer: Answer, identity: Identity): Promise<void> {
+    const { answerQuestion } = await import('./inbox.ts');
+    await answerQuestion(await this.load(), runId, key, answer, identity);
+  }
+
   /** Stops any unfinished run, in whichever process. Gives the status of its record afterwards. */
   async cancel(runId: string, identity: Identity): Promise<RunStatus> {
-    const { cancelRun } = await import('./cancel-run.ts');
+    const { cancelRun } = await import('./inbox.ts');
     return cancelRun(await this.load(), runId, identity);
   }
 
@@ -51,8 +61,8 @@ export class Durable {
   }
 
   /** From now on, takes over from dead processes, ends the runs of ended credentials, expires questions and removes old results. */
-  keepUp(): void {
-    this.#runtime.store.bus.subscribe(CREDENTIALS_CHANGED, () => {
+  startSweeping(): void {
+    this.#deps.store.bus.subscribe(CREDENTIALS_CHANGED, () => {
       this.#callersCheckedAt = 0;
     });
     this.#sweepIn(0);
@@ -61,16 +71,16 @@ export class Durable {
   #sweepIn(delayMs: number): void {
     this.#timer = setTimeout(async () => {
       this.#sweep = this.#lookForWork().catch((error) =>
-        this.#runtime.log.debug(`Waiting runs could not be checked: ${messageOf(error)}`),
+        this.#deps.log.debug(`Waiting runs could not be checked: ${messageOf(error)}`),
       );
       await this.#sweep;
-      if (this.takesOver) this.#sweepIn(SWEEP_MS);
+      if (!this.draining) this.#sweepIn(SWEEP_MS);
     }, delayMs).unref();
   }
 
   /** Leaves tasks and waiting runs for another process, while other calls go on to their ends. */
   async handOver(): Promise<void> {
-    this.takesOver = false;
+    this.draining = true;
     clearTimeout(this.#timer);
     await this.#sweep;
     await (await this.#loaded)?.handOver();
@@ -82,11 +92,11 @@ export class Durable {
   }
 
   async #lookForWork(): Promise<void> {
-    const runs = withDurableRuns(this.#runtime.store.db).selectFrom('durable_runs').select('id').limit(1);
+    const { db } = this.#deps.store;
     if (Date.now() - this.#callersCheckedAt >= CHECK_CALLERS_MS) {
       this.#callersCheckedAt = Date.now();
-      if (await runs.where('status', '=', 'running').executeTakeFirst()) await (await this.load()).orphans.end();
+      if (await hasUnfinishedRuns(db)) await (await this.load()).callerCheck.stopRevokedRuns();
     }
-    if (await runs.where('due_at', '<=', Date.now()).executeTakeFirst()) await (await this.load()).sweep();
+    if (await hasDueRuns(db)) await (await this.load()).sweep();
   }
 }

@@ -15,13 +15,12 @@ import type { Run } from '../run.ts';
 import { Asking } from './asking.ts';
 import { type Checkpoint, Checkpoints, takenOver } from './checkpoints.ts';
 import type { DurableRuns } from './durable-runs.ts';
-import { endRecords } from './end-records.ts';
-import { Follower } from './follower.ts';
 import { HiddenValues } from './hidden-values.ts';
 import { Journal } from './journal.ts';
 import { checkResult } from './questions.ts';
-import { identityToGoOn, stoppedFor } from './rights.ts';
-import type { Origin } from './tables.ts';
+import { recheckCaller, stoppedFor } from './rights.ts';
+import type { StoredCall } from './run-states.ts';
+import { RunWatcher } from './run-watcher.ts';
 import { writesIn } from './writes-made.ts';
 
 const TICK_MS = 1000;
@@ -44,7 +43,7 @@ export class HeldRun {
   readonly released: Promise<void>;
   /** It has its row. Until then it is an ordinary call, and leaves nothing behind. */
   stored: boolean;
-  readonly #origin: Origin;
+  readonly #origin: StoredCall;
   readonly #checkpoints: Checkpoints;
   readonly #journal: Journal;
   readonly #asking: Asking;
@@ -62,7 +61,7 @@ export class HeldRun {
   #dueAt = 0;
   #waitingFor = 0;
 
-  constructor(runs: DurableRuns, run: Run, origin: Origin, resumable: boolean, earlier?: Earlier) {
+  constructor(runs: DurableRuns, run: Run, origin: StoredCall, resumable: boolean, earlier?: Earlier) {
     const { attended } = run;
     if (!attended) throw new PatchbayError('invalid_request', `${run.tool} has no way back to its client.`);
     this.runs = runs;
@@ -72,8 +71,8 @@ export class HeldRun {
     this.#early = new Map(Object.entries(run.peer?.answers ?? {}));
     this.#resumable = resumable;
     const lost = (): void => this.#unwind(takenOver());
-    this.#checkpoints = new Checkpoints(runs.ledger, run.id, earlier?.checkpoints ?? new Map(), lost);
-    this.#journal = new Journal(this.#checkpoints, new HiddenValues(this.#checkpoints, run, runs.runtime.secrets));
+    this.#checkpoints = new Checkpoints(runs.states, run.id, earlier?.checkpoints ?? new Map(), lost);
+    this.#journal = new Journal(this.#checkpoints, new HiddenValues(this.#checkpoints, run, runs.deps.secrets));
     // Known from the start, since the run may fail before it has passed their steps again.
     if (earlier) run.writes = writesIn(earlier.checkpoints);
     this.#asking = new Asking(this, earlier?.expiries ?? new Map());
@@ -111,12 +110,12 @@ export class HeldRun {
     if (run.facts?.task || !this.#origin.isTool) return;
     run.facts = { ...run.facts, task: true };
     await this.store();
-    await runs.ledger.change(run.id, { task: 1 });
+    await runs.states.update(run.id, { task: 1 });
     await run.storeAsRunning();
     this.detach();
-    await runs.ledger.announce(run.id);
-    const { queue, takesOver } = runs.runtime.durable;
-    if (this.#resumable && (queue || !takesOver)) await this.#putAside();
+    await runs.states.announce(run.id);
+    const { queue, draining } = runs.scheduling;
+    if (this.#resumable && (queue || draining)) await this.#putAside();
     run.cancellation.throwIfCancelled();
   }
 
@@ -124,7 +123,7 @@ export class HeldRun {
   async store(): Promise<void> {
     const { run, runs } = this;
     if (!this.stored) {
-      this.#created ??= runs.ledger.create(run.id, run.startedAt, this.#origin, this.#resumable).then(
+      this.#created ??= runs.states.create(run.id, run.startedAt, this.#origin, this.#resumable).then(
         () => this.#watch(),
         (error) => Promise.reject(storeError(error, 'store the run')),
       );
@@ -149,7 +148,7 @@ export class HeldRun {
   /** From here on the caller follows the run through the store, as a caller in any other process would. */
   detach(): void {
     const { run, runs } = this;
-    if (run.resumed === 0) run.attended?.detach((call) => new Follower(runs, run.id, call).outcome());
+    if (run.resumed === 0) run.attended?.detach((call) => new RunWatcher(runs, run.id, call).outcome());
     this.#talkToFollowers();
   }
 
@@ -192,7 +191,7 @@ export class HeldRun {
   #watch(): void {
     this.stored = true;
     this.#checkpoints.startWriting();
-    this.runs.ledger.changes.on(this.run.id, this.#sync);
+    this.runs.states.changes.on(this.run.id, this.#sync);
     this.#timer = setInterval(this.#sync, TICK_MS).unref();
   }
 
@@ -207,17 +206,17 @@ export class HeldRun {
     const { run, runs } = this;
     this.#syncQueued = false;
     if (run.ended) return;
-    const standing = await runs.ledger.get(run.id);
-    if (standing?.owner !== runs.ledger.me) return this.#unwind(takenOver());
-    if (standing.stop) return run.cancellation.cancel(stoppedFor(standing.stop));
+    const state = await runs.states.get(run.id);
+    if (state?.owner !== runs.states.processTag) return this.#unwind(takenOver());
+    if (state.stop) return run.cancellation.cancel(stoppedFor(state.stop));
     if (this.#progress) {
-      const progress = runs.runtime.secrets.maskJson(JSON.stringify(this.#progress));
+      const progress = runs.deps.secrets.maskJson(JSON.stringify(this.#progress));
       this.#progress = undefined;
-      await runs.ledger.change(run.id, { progress });
+      await runs.states.update(run.id, { progress });
     }
     await this.#asking.deliver(async () => {
       this.#idleSince = Date.now();
-      const identity = await identityToGoOn(runs.runtime, this.#origin);
+      const identity = await recheckCaller(runs.deps, this.#origin);
       if (identity instanceof PatchbayError) run.cancellation.cancel(identity);
     });
     if (this.#journal.busy > 0 || this.#asking.waiters.size === 0) this.#idleSince = Date.now();
@@ -231,7 +230,7 @@ export class HeldRun {
     const { run, runs } = this;
     await this.#asking.stored;
     clearInterval(this.#timer);
-    runs.ledger.changes.off(run.id, this.#sync);
+    runs.states.changes.off(run.id, this.#sync);
     const unfinished = this.#journal.parked && !!outcome.error;
     // Whoever follows the run must hear how it ended, however long the store is away.
     while (this.stored) {
@@ -239,34 +238,34 @@ export class HeldRun {
         await (unfinished ? this.#leave() : this.#end(outcome));
         break;
       } catch (error) {
-        runs.runtime.log.warn(`The state of run ${run.id} could not be stored: ${messageOf(error)}`);
-        if (!runs.runtime.durable.takesOver) break;
+        runs.deps.log.warn(`The state of run ${run.id} could not be stored: ${messageOf(error)}`);
+        if (runs.scheduling.draining) break;
         await sleep(TICK_MS);
       }
     }
     runs.held.delete(run.id);
-    if (unfinished && this.#dueAt === 0) await runs.attend(run.id).catch(() => {});
+    if (unfinished && this.#dueAt === 0) await runs.ensureOwner(run.id).catch(() => {});
   }
 
   async #end(outcome: Outcome<unknown>): Promise<void> {
     const { run, runs } = this;
     await this.#checkpoints.stopWriting();
-    if (run.resumed > 0) await endRecords(runs.runtime.store.db, 'parent', run.id, takenOver());
-    await runs.ledger.end(outcome);
+    if (run.resumed > 0) await runs.states.failRecords('parent', run.id, takenOver());
+    await runs.states.end(outcome);
   }
 
   async #leave(): Promise<void> {
     const { run, runs } = this;
-    const { ledger, questions } = runs;
-    if ((await ledger.get(run.id))?.owner !== ledger.me) return;
+    const { states, questions } = runs;
+    if ((await states.get(run.id))?.owner !== states.processTag) return;
     await this.#checkpoints.flush();
     await run.lastStored?.catch(() => {});
-    await ledger.change(run.id, { owner: null, due_at: this.#dueAt });
+    await states.update(run.id, { owner: null, due_at: this.#dueAt });
     if (this.#dueAt === 0) return;
     // An answer or a cancellation that came just now found an owner, and left the rest to it.
-    const [standing, open] = await Promise.all([ledger.get(run.id), questions.open(run.id)]);
-    if (!standing?.stop && open.length === this.#waitingFor) return;
+    const [state, open] = await Promise.all([states.get(run.id), questions.open(run.id)]);
+    if (!state?.stop && open.length === this.#waitingFor) return;
     this.#dueAt = 0;
-    await ledger.wake(run.id);
+    await states.wake(run.id);
   }
 }

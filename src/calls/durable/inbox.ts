@@ -1,58 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import { CANCEL_TOPIC } from '../../catalog/topics.ts';
+import { getRecordStatus, isUnfinished, type RecordStatus } from '../../store/durable/records.ts';
+import type { RunStatus } from '../../store/run-record.ts';
 import { isForm } from '../../workflow/engine/client-requests.ts';
-import { outermostRun } from './cancel-run.ts';
+import type { DurableRuns } from './durable-runs.ts';
 import { toQuestion } from './questions.ts';
-import { assertMayActOn, identityToGoOn } from './rights.ts';
+import { assertMayActOn, recheckCaller } from './rights.ts';
 import type { Answer, Approval, Question } from './types.ts';
 
-/** The runs that wait for a person, oldest first; with an id, that run or the one that called it. */
-export async function listApprovals({ durable, store }: Runtime, runId?: string): Promise<Approval[]> {
-  const { questions, orphans } = await durable.load();
-  const ending = await orphans.end();
-  const only = runId === undefined ? undefined : (await outermostRun(store.db, runId)).id;
+// What a person can do to a run by its id: see its questions, answer them, or cancel it.
+
+const CANCEL_WAIT_MS = 5000;
+
+export async function listApprovals(runs: DurableRuns, runId?: string): Promise<Approval[]> {
+  const stopping = await runs.callerCheck.stopRevokedRuns();
+  const only = runId === undefined ? undefined : (await outermostRun(runs, runId)).id;
   const byRun = new Map<string, Question[]>();
-  for (const asked of await questions.open(only)) {
-    if (!isForm(asked.request) || ending.has(asked.run)) continue;
+  for (const asked of await runs.questions.open(only)) {
+    if (!isForm(asked.request) || stopping.has(asked.run)) continue;
     const others = byRun.get(asked.run) ?? [];
     others.push(toQuestion(asked, asked.shown));
     byRun.set(asked.run, others);
   }
   const approvals: Approval[] = [];
-  for (const [id, open] of byRun) {
-    const record = await store.runs.get(id);
-    if (record?.status !== 'waiting' && record?.status !== 'running') continue;
+  for (const [id, questions] of byRun) {
+    const record = await runs.deps.store.runs.get(id);
+    if (!record || !isUnfinished(record.status)) continue;
     const { request: _request, result: _result, steps: _steps, draft: _draft, ...run } = record;
-    approvals.push({ run, questions: open });
+    approvals.push({ run, questions });
   }
   return approvals;
 }
 
-/** Gives the id of the run that goes on. */
 export async function answerQuestion(
-  runtime: Runtime,
+  runs: DurableRuns,
   runId: string,
   key: string,
   answer: Answer,
   identity: Identity,
-): Promise<string> {
-  const { durable, store } = runtime;
-  const runs = await durable.load();
-  const { id, caller_id, status } = await outermostRun(store.db, runId);
-  assertMayActOn(caller_id, identity, 'answer');
-  if (status !== 'waiting' && status !== 'running')
-    throw new PatchbayError('conflict', `The run "${id}" has ended already, as "${status}".`);
-  // Its owner asks again before it goes on. This is so that whoever answers is told.
-  const origin = (await runs.ledger.get(id)) && (await runs.ledger.origin(id));
-  const isKnownHere = origin && (origin.version !== null || runtime.catalog.servers.has(origin.server));
-  const refusal = isKnownHere && (await identityToGoOn(runtime, origin));
+): Promise<void> {
+  const { states, questions, deps } = runs;
+  const id = await runToActOn(runs, runId, identity, 'answer');
+  // The owner checks the caller again before it resumes. Checking here too tells whoever answers of a refusal.
+  const call = (await states.get(id)) && (await states.storedCall(id));
+  const isKnownHere = call && (call.version !== null || deps.catalog.servers.has(call.server));
+  const refusal = isKnownHere && (await recheckCaller(deps, call));
   if (refusal instanceof PatchbayError) {
     await runs.stop(id, refusal.message);
     throw new PatchbayError('conflict', refusal.message);
   }
-  await runs.questions.answer(id, key, answer, identity);
-  await runs.ledger.wake(id);
-  await runs.attend(id);
+  await questions.answer(id, key, answer, identity);
+  await states.wake(id);
+  await runs.ensureOwner(id);
+}
+
+export async function cancelRun(runs: DurableRuns, runId: string, identity: Identity): Promise<RunStatus> {
+  const id = await runToActOn(runs, runId, identity, 'cancel');
+  const reason = `The run was cancelled by ${identity.caller.name ?? identity.caller.id}.`;
+  await runs.stop(id, reason);
+  await runs.deps.store.bus.publish(CANCEL_TOPIC, { id, reason });
+  for (const deadline = Date.now() + CANCEL_WAIT_MS; ; await sleep(25)) {
+    const { status } = await outermostRun(runs, id);
+    if (!isUnfinished(status) || Date.now() > deadline) return status;
+  }
+}
+
+async function runToActOn(runs: DurableRuns, runId: string, identity: Identity, action: string): Promise<string> {
+  const { id, status, caller_id } = await outermostRun(runs, runId);
+  assertMayActOn(caller_id, identity, action);
+  if (!isUnfinished(status)) throw new PatchbayError('conflict', `The run "${id}" has ended already, as "${status}".`);
   return id;
+}
+
+/** A run that another one called is part of it, so it is the outermost run that is answered or cancelled. */
+async function outermostRun(runs: DurableRuns, id: string): Promise<RecordStatus> {
+  const run = await getRecordStatus(runs.deps.store.db, id);
+  if (!run) throw new PatchbayError('not_found', `There is no run "${id}". "patchbay runs" lists them.`);
+  return run.parent === null || !isUnfinished(run.status) ? run : outermostRun(runs, run.parent);
 }

@@ -5,7 +5,7 @@ import type { Step } from '../../workflow/engine/step-kind.ts';
 import type { Run } from '../run.ts';
 import type { Checkpoint, Checkpoints } from './checkpoints.ts';
 import type { HiddenValues } from './hidden-values.ts';
-import type { Ending } from './tables.ts';
+import type { StoredOutcome } from './run-states.ts';
 
 /** Storing a long record after each of its steps would take quadratic time. */
 const RECORD_EVERY_MS = 1000;
@@ -17,7 +17,13 @@ interface Pass {
   unfinishedChild: Checkpoint['child'];
 }
 
-export function errorFrom({ code, message, step, details, status }: NonNullable<Ending['error']>): PatchbayError {
+export function errorFrom({
+  code,
+  message,
+  step,
+  details,
+  status,
+}: NonNullable<StoredOutcome['error']>): PatchbayError {
   return Object.assign(new PatchbayError(code, message, { details, status }), { step });
 }
 
@@ -71,7 +77,7 @@ export class Journal implements StepJournal {
     context.firstBeganAt = earlier?.startedAt;
     if (earlier?.startedAt) run.steps.backdate(context.trace, earlier.startedAt);
     const before = step.nests ? { ...scope.steps } : undefined;
-    const ended = (outcome: { output: unknown } | Pick<Ending, 'error'>): void => {
+    const ended = (outcome: { output: unknown } | Pick<StoredOutcome, 'error'>): void => {
       const changed = before && Object.entries(scope.steps).filter(([id, output]) => output !== before[id]);
       const inner = changed && Object.fromEntries(changed);
       const record = run.steps.keep(context.trace);

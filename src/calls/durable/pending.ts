@@ -1,13 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { resultTool } from '../../catalog/waiting-tools.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
 import type { OpenQuestion } from './questions.ts';
-import type { Origin } from './tables.ts';
+import type { StoredCall } from './run-states.ts';
 
 export const howToFetch = (handle: string): string =>
   `For the result, call the tool ${resultTool.name} with ${JSON.stringify({ run: handle })}.`;
 
-export function waitingNotice({ baseUrl }: Runtime, id: string, [first]: OpenQuestion[]): string {
+export function waitingNotice(baseUrl: string, id: string, [first]: OpenQuestion[]): string {
   const until = new Date(first?.expiresAt ?? 0).toISOString();
   const where = `in the approvals inbox at ${baseUrl}/approvals, or with "patchbay runs answer ${id}"`;
   return `The run is waiting for an answer to: ${first?.request.params?.message}\nAn admin can answer until ${until}, ${where}.`;
@@ -15,14 +14,14 @@ export function waitingNotice({ baseUrl }: Runtime, id: string, [first]: OpenQue
 
 /** What a model is told in place of the result. */
 export function pendingResult(
-  runtime: Runtime,
+  baseUrl: string,
   id: string,
   handle: string,
   open: OpenQuestion[],
-  { hasOutputSchema }: Origin,
+  { hasOutputSchema }: StoredCall,
 ): CallToolResult {
-  const standing = open.length > 0 ? waitingNotice(runtime, id, open) : 'The run is still going.';
-  const text = `Not finished. ${standing}\n${howToFetch(handle)} Calling the first tool again would start a second run.`;
+  const summary = open.length > 0 ? waitingNotice(baseUrl, id, open) : 'The run is still going.';
+  const text = `Not finished. ${summary}\n${howToFetch(handle)} Calling the first tool again would start a second run.`;
   return {
     content: [{ type: 'text', text }],
     // Clients refuse a successful result that lacks the structured content which its tool promises.

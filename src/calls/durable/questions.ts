@@ -1,17 +1,19 @@
 import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import { getQuestion, listOpenQuestions, updateOpenQuestion } from '../../store/durable/questions.ts';
 import { type ClientRequest, isForm } from '../../workflow/engine/client-requests.ts';
 import { lazyValidator } from '../../workflow/json-schema/schema-validator.ts';
-import type { Ledger } from './ledger.ts';
-import type { QuestionRow, Reply } from './tables.ts';
+import type { RunStates } from './run-states.ts';
 import type { Answer, Question } from './types.ts';
 
-export interface Asked {
+interface Asked {
   request: ClientRequest;
   /** The same, as masked as the run's record is. */
   shown: ClientRequest;
 }
+
+export type Reply = { result: unknown } | { failure: string };
 
 export interface OpenQuestion extends Asked {
   run: string;
@@ -33,18 +35,16 @@ export function toQuestion({ key, askedAt, expiresAt }: OpenQuestion, { params }
 
 /** The stored requests of runs to their clients. Each takes one answer, and only until it expires. */
 export class Questions {
-  readonly #ledger: Ledger;
+  readonly #states: RunStates;
 
-  constructor(ledger: Ledger) {
-    this.#ledger = ledger;
+  constructor(states: RunStates) {
+    this.#states = states;
   }
 
   /** Of one run, or of all; oldest first. One whose last answer was refused says why. */
   async open(run?: string): Promise<OpenQuestion[]> {
-    const { db, sealer } = this.#ledger;
-    let query = db.selectFrom('questions').selectAll().where('status', '=', 'open');
-    if (run !== undefined) query = query.where('run', '=', run);
-    const rows = await query.where('expires_at', '>', Date.now()).orderBy('asked_at').orderBy('key').execute();
+    const { db, sealer } = this.#states;
+    const rows = await listOpenQuestions(db, run);
     const opened = await Promise.all(rows.map(({ request }) => sealer.tryToOpen<Asked>(request)));
     return rows.flatMap(({ run, key, asked_at, expires_at, problem }, index) => {
       const asked = opened[index];
@@ -57,20 +57,15 @@ export class Questions {
 
   /** Stores a client's result. One that does not fit leaves the question open, and is thrown as `invalid_arguments`. */
   async answer(run: string, key: string, given: unknown, identity: Identity): Promise<void> {
-    const row = await this.#ledger.db
-      .selectFrom('questions')
-      .selectAll()
-      .where('run', '=', run)
-      .where('key', '=', key)
-      .executeTakeFirst();
+    const row = await getQuestion(this.#states.db, run, key);
     if (!row) throw new PatchbayError('not_found', `The run "${run}" has no question "${key}". It may have ended.`);
     if (row.expires_at <= Date.now())
       throw new PatchbayError('expired', 'This question has expired. Call the tool again to be asked anew.');
-    const { request } = await this.#ledger.sealer.open<Asked>(row.request);
+    const { request } = await this.#states.sealer.open<Asked>(row.request);
     const { result, faults } = await checkResult(request, given);
     if (faults) {
       const problem = `The answer does not fit: ${faults.join('; ')}. Answer again.`;
-      await this.#change(run, key, { problem });
+      await updateOpenQuestion(this.#states.db, run, key, { problem });
       throw new PatchbayError('invalid_arguments', problem);
     }
     if (!(await this.reply(run, key, { result }, identity)))
@@ -84,22 +79,21 @@ export class Questions {
         if (!(error instanceof PatchbayError) || error.status >= 500) throw error;
       });
     }
-    await this.#ledger.wake(run);
+    await this.#states.wake(run);
   }
 
   async reply(run: string, key: string, reply: Reply, { caller }: Identity): Promise<boolean> {
-    const answer = await this.#ledger.sealer.seal(reply);
-    return this.#change(run, key, { status: 'answered', answer, answered_by: caller.name ?? caller.id });
+    const answer = await this.#states.sealer.seal(reply);
+    return updateOpenQuestion(this.#states.db, run, key, {
+      status: 'answered',
+      answer,
+      answered_by: caller.name ?? caller.id,
+    });
   }
 
   /** False if an answer came first. */
   close(run: string, key: string): Promise<boolean> {
-    return this.#change(run, key, { status: 'closed' });
-  }
-
-  async #change(run: string, key: string, changes: Partial<QuestionRow>): Promise<boolean> {
-    const update = this.#ledger.db.updateTable('questions').set(changes).where('run', '=', run).where('key', '=', key);
-    return (await update.where('status', '=', 'open').executeTakeFirstOrThrow()).numUpdatedRows > 0;
+    return updateOpenQuestion(this.#states.db, run, key, { status: 'closed' });
   }
 }
 

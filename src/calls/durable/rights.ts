@@ -1,23 +1,25 @@
 import { hasRole, type Identity } from '../../access/identity.ts';
 import { mayReach, mayUse } from '../../access/rights.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import type { Origin } from './tables.ts';
+import { listUnfinishedRuns } from '../../store/durable/run-states.ts';
+import type { DurableDependencies } from './dependencies.ts';
+import type { DurableRuns } from './durable-runs.ts';
+import type { StoredCall } from './run-states.ts';
 
 const REFUSED = 'The run did not go on, because ';
 const refusal = (cause: string) => new PatchbayError('forbidden', `${REFUSED}${cause}.`);
-export const credentialEnded = (): PatchbayError => refusal("its caller's credential no longer works");
+const credentialEnded = (): PatchbayError => refusal("its caller's credential no longer works");
 
 /** The error that ends a run which was asked to stop for this reason. */
 export const stoppedFor = (reason: string): PatchbayError =>
   new PatchbayError(reason.startsWith(REFUSED) ? 'forbidden' : 'cancelled', reason);
 
-/** The caller as it stands today, or the reason why its run may not go on. Today's rules count, not those it began under. */
-export async function identityToGoOn(
-  { access, catalog, store }: Runtime,
-  origin: Origin,
+/** The caller with today's rights, or the reason why its run may not continue. The rules it began under do not count. */
+export async function recheckCaller(
+  { currentIdentity, catalog, store }: DurableDependencies,
+  origin: StoredCall,
 ): Promise<Identity | PatchbayError> {
-  const identity = await access.asItStands(origin.identity);
+  const identity = await currentIdentity(origin.identity);
   if (!identity) return credentialEnded();
   if (origin.draft !== undefined) return identity;
   const server = catalog.servers.get(origin.server);
@@ -38,4 +40,51 @@ export async function identityToGoOn(
 export function assertMayActOn(callerId: string, identity: Identity, action: string): void {
   if (hasRole(identity, 'admin') || (identity.role && identity.caller.id === callerId)) return;
   throw new PatchbayError('forbidden', `Only a run's own caller or an admin can ${action} it.`);
+}
+
+/** Finds the unfinished runs whose key was revoked, whose account was ended, or whose client was disconnected. */
+export class CallerCheck {
+  readonly #runs: DurableRuns;
+  /** Who began each unfinished run. It is cached, since reading it means decrypting the arguments too. */
+  #callers = new Map<string, Identity>();
+
+  constructor(runs: DurableRuns) {
+    this.#runs = runs;
+  }
+
+  /** Gives the ids of all the runs that are stopping, for this reason or another. */
+  async stopRevokedRuns(): Promise<Set<string>> {
+    const { states, deps } = this.#runs;
+    const callers = new Map<string, Identity>();
+    const works = new Map<string, boolean>();
+    const stopping = new Set<string>();
+    for (const { id, stop } of await listUnfinishedRuns(states.db)) {
+      if (stop) stopping.add(id);
+      const identity = stop ? undefined : (this.#callers.get(id) ?? (await this.#callerOf(id)));
+      if (!identity) continue;
+      callers.set(id, identity);
+      const credential = JSON.stringify([
+        identity.caller.id,
+        identity.epoch,
+        identity.grant,
+        identity.caller.claims.client_id,
+      ]);
+      if (!works.has(credential)) works.set(credential, !!(await deps.currentIdentity(identity)));
+      if (works.get(credential)) continue;
+      stopping.add(id);
+      await this.#runs.stop(id, credentialEnded().message);
+    }
+    this.#callers = callers;
+    return stopping;
+  }
+
+  /** A run that was sealed under another secret ends when it is next due. */
+  async #callerOf(id: string): Promise<Identity | undefined> {
+    try {
+      return (await this.#runs.states.storedCall(id)).identity;
+    } catch (error) {
+      if (error instanceof PatchbayError && error.code === 'interrupted') return undefined;
+      throw error;
+    }
+  }
 }

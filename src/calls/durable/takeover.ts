@@ -1,18 +1,18 @@
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
-import { buildServer } from '../../runtime/build-server.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import { listQuestions } from '../../store/durable/questions.ts';
+import type { RunState } from '../../store/durable/run-states.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import { statusOf } from '../runner.ts';
 import { Checkpoints } from './checkpoints.ts';
+import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';
-import { endRecords } from './end-records.ts';
 import { HeldRun } from './held-run.ts';
-import { RESULT_KEPT_MS, type Standing } from './ledger.ts';
-import { identityToGoOn, stoppedFor } from './rights.ts';
-import type { Origin } from './tables.ts';
+import { recheckCaller, stoppedFor } from './rights.ts';
+import type { StoredCall } from './run-states.ts';
+import { RESULT_KEPT_MS } from './run-states.ts';
 import { withWritesMade } from './writes-made.ts';
 
 interface Found {
@@ -26,13 +26,13 @@ const interrupted = (message: string): PatchbayError => new PatchbayError('inter
 
 /** A tool as it was in the version that a run began with. */
 export async function toolAsItWas(
-  runtime: Runtime,
-  { server: id, version, tool: name, draft }: Pick<Origin, 'server' | 'version' | 'tool' | 'draft'>,
+  deps: DurableDependencies,
+  { server: id, version, tool: name, draft }: Pick<StoredCall, 'server' | 'version' | 'tool' | 'draft'>,
 ): Promise<Found> {
-  const live = runtime.catalog.servers.get(id);
+  const live = deps.catalog.servers.get(id);
   const own = draft !== undefined || (version !== null && live?.version !== version);
-  const source = own ? (draft ?? (await runtime.store.versions.get(id, version ?? 0))?.source ?? '') : '';
-  const server = own ? (await buildServer(runtime, id, source)).server : live;
+  const source = own ? (draft ?? (await deps.store.versions.get(id, version ?? 0))?.source ?? '') : '';
+  const server = own ? await deps.buildServer(id, source) : live;
   if (server && own) server.version = version;
   const find = () => server?.providers.flatMap(({ tools }) => tools).find((known) => known.name === name);
   if (!find()) await Promise.all(server?.providers.map((provider) => provider.ready?.()) ?? []);
@@ -43,63 +43,59 @@ export async function toolAsItWas(
 }
 
 /** Claims a run that no living process has, and either goes on with it or ends it. */
-export async function takeOver(runs: DurableRuns, standing: Standing): Promise<void> {
-  const { ledger, runtime } = runs;
-  const { id } = standing;
-  const origin = await ledger.origin(id).catch((error) => {
+export async function takeOver(runs: DurableRuns, state: RunState): Promise<void> {
+  const { states, deps } = runs;
+  const { id } = state;
+  const origin = await states.storedCall(id).catch((error) => {
     if (error instanceof PatchbayError && error.code === 'interrupted') return error;
     throw error;
   });
   // A server that is defined in code is for a process that has that code.
   const elsewhere =
-    'server' in origin && origin.version === null && !origin.draft && !runtime.catalog.servers.has(origin.server);
-  const overdue = Date.now() - standing.updated_at > RESULT_KEPT_MS;
-  if (elsewhere && standing.resumable && !standing.stop && !overdue) return;
-  if (!(await ledger.change(id, { owner: ledger.me, due_at: 0 }, standing.owner))) return;
+    'server' in origin && origin.version === null && !origin.draft && !deps.catalog.servers.has(origin.server);
+  const overdue = Date.now() - state.updated_at > RESULT_KEPT_MS;
+  if (elsewhere && state.resumable && !state.stop && !overdue) return;
+  if (!(await states.claim(state))) return;
   try {
-    if (standing.stop) throw stoppedFor(standing.stop);
+    if (state.stop) throw stoppedFor(state.stop);
     if (origin instanceof PatchbayError) throw origin;
-    await resume(runs, standing, origin);
+    await resume(runs, state, origin);
   } catch (error) {
     // After a failure of the store, the next sweep tries again.
     if (!(error instanceof PatchbayError) || error.code === 'store_unavailable') throw error;
-    const checkpoints = origin instanceof PatchbayError ? new Map() : await Checkpoints.load(ledger, id);
-    const { told, recorded } = withWritesMade(error, checkpoints, runtime.secrets);
-    await endRecords(runtime.store.db, 'id', id, recorded);
-    await ledger.end({ runId: id, status: statusOf(told), result: errorResult(told, id), error: told });
+    const checkpoints = origin instanceof PatchbayError ? new Map() : await Checkpoints.load(states, id);
+    const { told, recorded } = withWritesMade(error, checkpoints, deps.secrets);
+    await states.failRecords('id', id, recorded);
+    await states.end({ runId: id, status: statusOf(told), result: errorResult(told, id), error: told });
   }
 }
 
-async function resume(runs: DurableRuns, standing: Standing, origin: Origin): Promise<void> {
-  const { id, resumable, created_at } = standing;
-  const { ledger, runtime, questions } = runs;
+async function resume(runs: DurableRuns, state: RunState, origin: StoredCall): Promise<void> {
+  const { id, resumable, created_at } = state;
+  const { states, deps, questions } = runs;
   if (!resumable)
     throw interrupted(
       'Patchbay stopped during this run. A write that had begun may have happened: check before calling again.',
     );
-  const checkpoints = await Checkpoints.load(ledger, id);
+  const checkpoints = await Checkpoints.load(states, id);
   const [step] = [...checkpoints.values()].flatMap(({ writing }) => writing ?? []);
   if (step !== undefined) {
     const cause = `Patchbay stopped during the write of step "${step}", so its outcome is unknown. It was not repeated.`;
     throw Object.assign(interrupted(`${cause} Check whether it happened before calling again.`), { step });
   }
-  const identity = await identityToGoOn(runtime, origin);
+  const identity = await recheckCaller(deps, origin);
   if (identity instanceof PatchbayError) throw identity;
 
-  const asked = await ledger.db
-    .selectFrom('questions')
-    .select(['key', 'status', 'expires_at'])
-    .where('run', '=', id)
-    .execute();
+  const asked = await listQuestions(states.db, id);
   // Only an `ask` step finds its question again. Code starts from its top, and asks anew.
   const kept = new Set([...checkpoints.values()].map(({ question }) => question));
   for (const { key, status } of asked) if (status === 'open' && !kept.has(key)) await questions.close(id, key);
   const expiries = new Map(asked.map(({ key, expires_at }) => [key, expires_at]));
   for (const key of kept)
-    if (key !== undefined && !expiries.has(key)) expiries.set(key, Date.now() + runtime.limits.answer);
+    if (key !== undefined && !expiries.has(key)) expiries.set(key, Date.now() + deps.limits.answer);
 
-  const record = await runtime.store.runs.get(id);
-  const { server, tool, own } = await toolAsItWas(runtime, origin);
+  const record = await deps.store.runs.get(id);
+  const { server, tool, own } = await toolAsItWas(deps, origin);
   const { args, client, request, conversation, draft, whole } = origin;
   const resumed = { id, startedAt: created_at, count: (record?.resumed ?? 0) + 1 };
   const call = {
@@ -113,9 +109,9 @@ async function resume(runs: DurableRuns, standing: Standing, origin: Origin): Pr
     resumed,
     cancellation: new Cancellation(),
   };
-  runtime.tools.resume(server, tool, call, (run) => {
+  deps.tools.resume(server, tool, call, (run) => {
     const held = new HeldRun(runs, run, origin, true, { checkpoints, expiries });
-    if (standing.task) run.facts = { ...run.facts, task: true };
+    if (state.task) run.facts = { ...run.facts, task: true };
     if (own) void held.released.then(() => server.retire());
   });
 }

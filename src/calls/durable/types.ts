@@ -45,3 +45,11 @@ export interface TaskQueue {
   /** Called whenever a task can go on and no living process has it, so possibly many times for one task. */
   add(runId: string): Promise<void>;
 }
+
+/** How this process takes on runs that have no owner. */
+export interface Scheduling {
+  /** Where tasks run. Without one, each process that stays up runs those that it finds. */
+  readonly queue: TaskQueue | undefined;
+  /** True once this process is shutting down. */
+  readonly draining: boolean;
+}

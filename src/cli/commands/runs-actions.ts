@@ -33,7 +33,7 @@ export function runActions(runs: Command): void {
 }
 
 async function listWaiting(runtime: Runtime, options: WorkspaceOptions): Promise<void> {
-  const approvals = await (await import('../../calls/durable/inbox.ts')).listApprovals(runtime);
+  const approvals = await runtime.durable.listApprovals();
   if (options.json) return printJson(approvals);
   if (approvals.length === 0) return console.log('Nothing is waiting.');
   const rows = approvals.flatMap(({ run: { id, server, tool, caller }, questions }) =>
@@ -55,10 +55,9 @@ async function answer(
   given: string | undefined,
   options: AnswerOptions,
 ): Promise<void> {
-  const { answerQuestion, listApprovals } = await import('../../calls/durable/inbox.ts');
-  const { Follower } = await import('../../calls/durable/follower.ts');
+  const { RunWatcher } = await import('../../calls/durable/run-watcher.ts');
   const { terminalPeer } = await import('../terminal-question.ts');
-  const [approval] = await listApprovals(runtime, runId);
+  const [approval] = await runtime.durable.listApprovals(runId);
   if (!approval)
     throw new PatchbayError('conflict', `The run "${runId}" has no open question. See: patchbay runs show ${runId}`);
   const identity = localIdentity();
@@ -74,14 +73,19 @@ async function answer(
       'invalid_request',
       `The run has several questions. Name one with --key: ${keys.join(', ')}.`,
     );
-  const follower = new Follower(await runtime.durable.load(), approval.run.id, {
+  const watcher = new RunWatcher(await runtime.durable.load(), approval.run.id, {
     identity,
     client: { via: 'cli' },
     peer,
   });
-  const outcome = await follower.outcome(async () => {
+  const outcome = await watcher.outcome(async () => {
     if (given === undefined) return;
-    await answerQuestion(runtime, runId, options.key ?? keys[0] ?? '', await parseAnswer(given, runtime), identity);
+    await runtime.durable.answerQuestion(
+      runId,
+      options.key ?? keys[0] ?? '',
+      await parseAnswer(given, runtime),
+      identity,
+    );
   });
   printOutcome(outcome, options);
   // A no that was given on purpose has done what was asked.

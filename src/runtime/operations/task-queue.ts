@@ -69,7 +69,7 @@ export class PostgresTaskQueue implements TaskQueue {
   /** The library's runner gives up on some failures of the database, and is then started again. */
   async #serve(): Promise<void> {
     const { durable, store } = this.#runtime;
-    while (durable.takesOver) {
+    while (!durable.draining) {
       try {
         await this.#open();
         const taskList = { [JOB]: (payload: unknown) => this.#start((payload as { runId: string }).runId) };
@@ -81,7 +81,7 @@ export class PostgresTaskQueue implements TaskQueue {
         };
         runner.events.once('stop', onStop);
         runner.promise.then(onStop, onStop);
-        for (; !stopped && durable.takesOver; await sleep(CHECK_MS)) {
+        for (; !stopped && !durable.draining; await sleep(CHECK_MS)) {
           // The runner would wait for ever on a connection that has gone silent.
           if (store.backend.outage()) this.#connections.dropAll();
         }
@@ -89,7 +89,7 @@ export class PostgresTaskQueue implements TaskQueue {
       } catch (error) {
         this.#report('Tasks cannot be taken from the queue yet', error);
       }
-      if (durable.takesOver) await sleep(POLL_MS);
+      if (!durable.draining) await sleep(POLL_MS);
     }
   }
 
@@ -101,7 +101,7 @@ export class PostgresTaskQueue implements TaskQueue {
       .work(runId)
       .catch((error) => this.#report(`Task ${runId} could not be started yet`, error))
       .finally(() => this.#running--);
-    while (this.#running >= limits.callsInFlight && durable.takesOver) await sleep(CHECK_MS);
+    while (this.#running >= limits.callsInFlight && !durable.draining) await sleep(CHECK_MS);
   }
 
   /** An outage is logged once, elsewhere. */

@@ -3,7 +3,7 @@ import type { Identity } from '../../access/identity.ts';
 import { formatBytes } from '../../base/quantities.ts';
 import type { Call } from '../../calls/call.ts';
 import { cutText } from '../../calls/cut-result.ts';
-import { Follower } from '../../calls/durable/follower.ts';
+import { RunWatcher } from '../../calls/durable/run-watcher.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
@@ -30,7 +30,7 @@ export async function followRun(
   from: Omit<Call, 'args'>,
 ): Promise<ToolOutcome> {
   const runs = await runtime.durable.load();
-  return (await new Follower(runs, run, from).outcome(() => runs.answer(run, answers, from.identity))) as ToolOutcome;
+  return (await new RunWatcher(runs, run, from).outcome(() => runs.answer(run, answers, from.identity))) as ToolOutcome;
 }
 
 /** Cancels the runs whose questions will get no answer here. */
@@ -58,17 +58,17 @@ export async function cancelRunsOf(runtime: Runtime, conversation: string, ident
 }
 
 async function catchUpCall(runtime: Runtime, call: ChatCall, { unanswered: [asked] }: Asking): Promise<boolean> {
-  const { ledger, questions } = await runtime.durable.load();
+  const { states, questions } = await runtime.durable.load();
   const run = call.run ?? '';
-  const standing = await ledger.get(run);
-  if (standing?.status === 'running') {
+  const state = await states.get(run);
+  if (state?.status === 'running') {
     if (!call.question) return false;
-    if (!standing.stop && (await questions.open(run)).some(({ key }) => key === asked?.key)) return false;
+    if (!state.stop && (await questions.open(run)).some(({ key }) => key === asked?.key)) return false;
     Object.assign(call, { status: 'running', question: undefined, settledElsewhere: true });
     return true;
   }
   if (call.question) Object.assign(call, { question: undefined, settledElsewhere: true });
-  const kept = standing && ((await ledger.ending(run).catch(() => undefined)) as CallEnding | undefined);
+  const kept = state && ((await states.storedOutcome(run).catch(() => undefined)) as CallEnding | undefined);
   const ending = kept ?? (await recordedEnding(runtime, run));
   if (ending) storeResult(call, ending);
   else Object.assign(call, { status: 'stopped', text: GONE });

@@ -96,7 +96,7 @@ async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Pl
     putNextQuestion(call, asking);
     return;
   }
-  if (outcome.pending && outcome.status === 'running' && !runtime.durable.takesOver) {
+  if (outcome.pending && outcome.status === 'running' && runtime.durable.draining) {
     // This process is stopping, and another will finish the run. The conversation learns the outcome from there.
     round.asking = { ...round.asking, [call.id]: { unanswered: [], answers: {} } };
     throw new PatchbayError('interrupted', INTERRUPTED.message);

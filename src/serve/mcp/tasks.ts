@@ -1,7 +1,7 @@
 import type { Identity } from '../../access/identity.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import { RESULT_KEPT_MS } from '../../calls/durable/ledger.ts';
 import { waitingNotice } from '../../calls/durable/pending.ts';
+import { RESULT_KEPT_MS } from '../../calls/durable/run-states.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { type Capabilities, lacking } from '../../workflow/engine/client-requests.ts';
 import { RPC } from './protocol.ts';
@@ -17,8 +17,8 @@ const pollInterval = (ageMs: number): number => Math.min(5000, Math.max(100, Mat
 
 async function findTask({ runtime, identity, taskId }: TaskRequest) {
   const runs = await runtime.durable.load();
-  const standing = await runs.find(taskId, identity);
-  const { created_at, updated_at, progress } = standing;
+  const state = await runs.find(taskId, identity);
+  const { created_at, updated_at, progress } = state;
   const about = {
     taskId,
     createdAt: new Date(created_at).toISOString(),
@@ -27,7 +27,7 @@ async function findTask({ runtime, identity, taskId }: TaskRequest) {
     ttlMs: updated_at - created_at + RESULT_KEPT_MS,
     pollIntervalMs: pollInterval(Date.now() - created_at),
   };
-  return { runs, standing, about, statusMessage: progress === null ? undefined : JSON.parse(progress).message };
+  return { runs, state, about, statusMessage: progress === null ? undefined : JSON.parse(progress).message };
 }
 
 /** The reply to the call that started it. */
@@ -36,33 +36,33 @@ export async function createdTask(request: TaskRequest): Promise<PlainObject> {
 }
 
 export async function getTask(request: TaskRequest, capabilities: Capabilities | undefined): Promise<PlainObject> {
-  const { runs, standing, about, statusMessage } = await findTask(request);
-  const { id, status } = standing;
+  const { runs, state, about, statusMessage } = await findTask(request);
+  const { id, status } = state;
   if (status !== 'running') {
-    const { result, error } = await runs.ledger.ending(id);
+    const { result, error } = await runs.states.storedOutcome(id);
     if (status === 'cancelled') return { ...about, status, statusMessage: error?.message };
     if (error?.code === 'internal')
       return { ...about, status: 'failed', error: { code: RPC.internalError, message: error.message } };
     return { ...about, status: 'completed', result: { ...(result as object), resultType: 'complete' } };
   }
-  await runs.attend(standing);
-  const open = standing.stop ? [] : await runs.questions.open(id);
+  await runs.ensureOwner(state);
+  const open = state.stop ? [] : await runs.questions.open(id);
   const mine = open.filter((question) => !lacking(question.request, capabilities));
   const inputRequests = Object.fromEntries(mine.map((question) => [question.key, question.request]));
   if (mine.length > 0) return { ...about, status: 'input_required', inputRequests };
-  const notice = open.length > 0 ? waitingNotice(request.runtime, id, open) : statusMessage;
+  const notice = open.length > 0 ? waitingNotice(request.runtime.baseUrl, id, open) : statusMessage;
   return { ...about, status: 'working', statusMessage: notice };
 }
 
 export async function updateTask(request: TaskRequest, answers: PlainObject): Promise<PlainObject> {
-  const { runs, standing } = await findTask(request);
-  await runs.answer(standing.id, answers, request.identity);
+  const { runs, state } = await findTask(request);
+  await runs.answer(state.id, answers, request.identity);
   return {};
 }
 
 export async function cancelTask(request: TaskRequest): Promise<PlainObject> {
-  const { runs, standing } = await findTask(request);
-  await runs.stop(standing.id, 'The client cancelled the task.');
-  await runs.held.get(standing.id)?.released;
+  const { runs, state } = await findTask(request);
+  await runs.stop(state.id, 'The client cancelled the task.');
+  await runs.held.get(state.id)?.released;
   return {};
 }

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { hasRole } from '../../../access/identity.ts';
-import { answerQuestion, listApprovals } from '../../../calls/durable/inbox.ts';
 import { route } from '../route.ts';
 
 export const approvalRoutes = [
@@ -8,7 +7,7 @@ export const approvalRoutes = [
     role: 'caller',
     query: z.strictObject({ run: z.string().max(100).optional() }),
     async handle({ runtime, query, identity }) {
-      const approvals = await listApprovals(runtime, query.run);
+      const approvals = await runtime.durable.listApprovals(query.run);
       return hasRole(identity, 'viewer')
         ? approvals
         : approvals.filter(({ run }) => run.caller.id === identity.caller.id);
@@ -23,7 +22,7 @@ export const approvalRoutes = [
       content: z.record(z.string(), z.unknown()).optional(),
     }),
     async handle({ runtime, params, identity, body: { key, ...answer } }) {
-      await answerQuestion(runtime, params.run, key, answer, identity);
+      await runtime.durable.answerQuestion(params.run, key, answer, identity);
     },
   }),
 

@@ -1,4 +1,5 @@
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import type { RunState } from '../../store/durable/run-states.ts';
 import { storeError } from '../../store/store-error.ts';
 import { isForm, type LogEntry, lacking } from '../../workflow/engine/client-requests.ts';
 import type { Progress } from '../../workflow/engine/run-host.ts';
@@ -6,7 +7,6 @@ import { errorResult } from '../../workflow/tools/tool-result.ts';
 import type { Call, Outcome } from '../call.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { errorFrom } from './journal.ts';
-import type { Standing } from './ledger.ts';
 import { howToFetch, pendingResult } from './pending.ts';
 import { type OpenQuestion, toQuestion } from './questions.ts';
 import type { Pending } from './types.ts';
@@ -22,7 +22,7 @@ export interface Talk {
 }
 
 /** One request's view of a durable run, which any process may have: it lasts until there is something to reply with. */
-export class Follower {
+export class RunWatcher {
   readonly #runs: DurableRuns;
   readonly #id: string;
   readonly #call: Omit<Call, 'args'>;
@@ -49,10 +49,10 @@ export class Follower {
 
   /** `first` runs once nothing that it sets off can be missed. Only what it throws is thrown. */
   async outcome(first?: () => Promise<void>): Promise<Outcome<unknown>> {
-    const { ledger, talk, followers } = this.#runs;
+    const { states, talk, watchers } = this.#runs;
     const id = this.#id;
-    followers.add(this);
-    ledger.changes.on(id, this.nudge);
+    watchers.add(this);
+    states.changes.on(id, this.nudge);
     talk.on(id, this.#hear);
     const stopListening = this.#call.cancellation?.onCancel(({ message }) => {
       this.#runs.stop(id, message).catch(() => {});
@@ -67,9 +67,9 @@ export class Follower {
     } finally {
       stopListening?.();
       talk.off(id, this.#hear);
-      ledger.changes.off(id, this.nudge);
+      states.changes.off(id, this.nudge);
       for (const prompt of this.#prompts.values()) prompt.abort();
-      followers.delete(this);
+      watchers.delete(this);
     }
   }
 
@@ -79,20 +79,20 @@ export class Follower {
   };
 
   async #follow(): Promise<Outcome<unknown>> {
-    const { ledger } = this.#runs;
+    const { states } = this.#runs;
     for (;;) {
       this.#changed = false;
-      const standing = await ledger.get(this.#id);
-      if (!standing) throw new Error('the run is gone');
-      const { id: runId, status } = standing;
-      if (standing.task && this.#call.peer?.tasks) return this.#pending(standing, [], { task: true });
+      const state = await states.get(this.#id);
+      if (!state) throw new Error('the run is gone');
+      const { id: runId, status } = state;
+      if (state.task && this.#call.peer?.tasks) return this.#pending(state, [], { task: true });
       if (status !== 'running') {
-        const { result, error } = await ledger.ending(runId);
+        const { result, error } = await states.storedOutcome(runId);
         return { runId, status, result, error: error && errorFrom(error) };
       }
-      const outcome = await this.#whileUnfinished(standing);
+      const outcome = await this.#whileUnfinished(state);
       if (outcome) return outcome;
-      await this.#runs.attend(standing);
+      await this.#runs.ensureOwner(state);
       if (this.#changed) continue;
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
@@ -103,31 +103,31 @@ export class Follower {
     }
   }
 
-  async #whileUnfinished(standing: Standing): Promise<Outcome<unknown> | undefined> {
+  async #whileUnfinished(state: RunState): Promise<Outcome<unknown> | undefined> {
     const { peer, cancellation } = this.#call;
-    const { questions, runtime, closing } = this.#runs;
-    const stopping = standing.stop || cancellation?.reason;
+    const { questions, scheduling, closing } = this.#runs;
+    const stopping = state.stop || cancellation?.reason;
     const open = stopping ? [] : await questions.open(this.#id);
     const mine = open.filter(
       ({ key, request }) =>
         !lacking(request, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
     );
-    if (mine.length > 0 && !peer?.ask) return this.#pending(standing, open, { round: this.#round(standing, mine) });
+    if (mine.length > 0 && !peer?.ask) return this.#pending(state, open, { round: this.#round(state, mine) });
     // A client that gives up on a look loses nothing, so its person may take their time over a question.
     if (mine.length > 0 && this.#onlyLooking) this.#waitingSince = Date.now();
-    const patienceMs = (standing.task || this.#onlyLooking) && peer?.patienceMs;
+    const patienceMs = (state.task || this.#onlyLooking) && peer?.patienceMs;
     const impatient = patienceMs && Date.now() - this.#waitingSince >= patienceMs;
-    const leaving = closing || (!runtime.durable.takesOver && standing.owner === null);
-    if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(standing, open);
+    const leaving = closing || (scheduling.draining && state.owner === null);
+    if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(state, open);
 
     const stillOpen = new Set(mine.map(({ key }) => key));
     for (const [key, prompt] of this.#prompts) if (!stillOpen.has(key)) prompt.abort();
     for (const question of mine) if (!this.#prompts.has(question.key)) void this.#prompt(question);
-    if (standing.progress !== this.#storedProgress && standing.progress && !this.#runs.held.has(this.#id))
-      this.#hear({ progress: JSON.parse(standing.progress) });
-    this.#storedProgress = standing.progress;
+    if (state.progress !== this.#storedProgress && state.progress && !this.#runs.held.has(this.#id))
+      this.#hear({ progress: JSON.parse(state.progress) });
+    this.#storedProgress = state.progress;
     // Some clients restart their timeout when told of progress.
-    if (peer?.timesOut && (standing.task || mine.length > 0) && Date.now() - this.#progressAt >= KEEP_ALIVE_MS) {
+    if (peer?.timesOut && (state.task || mine.length > 0) && Date.now() - this.#progressAt >= KEEP_ALIVE_MS) {
       const going = `Still running. ${howToFetch(this.#runs.handleOf(this.#id))}`;
       this.#hear({ progress: { progress: 0, message: mine.length > 0 ? 'Waiting for an answer.' : going } });
     }
@@ -136,7 +136,7 @@ export class Follower {
 
   async #prompt({ key, request }: OpenQuestion): Promise<void> {
     const { peer, identity } = this.#call;
-    const { questions, ledger } = this.#runs;
+    const { questions, states } = this.#runs;
     const prompt = new AbortController();
     this.#prompts.set(key, prompt);
     this.#tries.set(key, (this.#tries.get(key) ?? 0) + 1);
@@ -147,7 +147,7 @@ export class Follower {
       // A question that this client cannot show can still be answered in the inbox.
       if (!prompt.signal.aborted && !isForm(request)) {
         const failed = questions.reply(this.#id, key, { failure: messageOf(error) }, identity);
-        await failed.then(() => ledger.wake(this.#id)).catch(() => {});
+        await failed.then(() => states.wake(this.#id)).catch(() => {});
       }
     }
     this.#prompts.delete(key);
@@ -162,18 +162,18 @@ export class Follower {
     this.#call.peer?.progress?.({ ...progress, progress: this.#progress });
   };
 
-  #round({ id, round }: Standing, open: OpenQuestion[]): Pending['round'] {
+  #round({ id, round }: RunState, open: OpenQuestion[]): Pending['round'] {
     const until = open.reduce((last, { expiresAt }) => Math.max(last, expiresAt), 0);
     return {
-      state: this.#runs.runtime.signer.sign('round', { id, round, until }),
+      state: this.#runs.deps.signer.sign('round', { id, round, until }),
       requests: Object.fromEntries(open.map(({ key, request }) => [key, request])),
       questions: open.filter(({ request }) => isForm(request)).map((asked) => toQuestion(asked, asked.request)),
     };
   }
 
-  async #pending({ id }: Standing, open: OpenQuestion[], more?: Partial<Pending>): Promise<Outcome<unknown>> {
+  async #pending({ id }: RunState, open: OpenQuestion[], more?: Partial<Pending>): Promise<Outcome<unknown>> {
     const handle = this.#runs.handleOf(id);
-    const result = pendingResult(this.#runs.runtime, id, handle, open, await this.#runs.ledger.origin(id));
+    const result = pendingResult(this.#runs.deps.baseUrl(), id, handle, open, await this.#runs.states.storedCall(id));
     const status = open.length > 0 ? 'waiting' : 'running';
     return { runId: id, status, result, error: undefined, pending: { handle, ...more } };
   }
