@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { PatchbayError } from '../base/errors.ts';
-import type { Store } from '../store/store.ts';
+import { countOthersServing, markServing } from '../store/serving-processes.ts';
 import type { Runtime } from './runtime.ts';
 import { type ServerStatus, serverStatuses } from './server-status.ts';
 
 const ASKED = 'status-asked';
 const ANSWER_MS = 10_000;
 
-const servingIn = ({ db }: Store) => db.withTables<{ serving: { process: string } }>();
 const answerTopic = (question: string): string => `status-${question}`;
 
 /** Lets other processes on this store ask for the servers' health, so that they need not start the services again. */
@@ -19,17 +18,12 @@ export async function answerStatusRequests(runtime: Runtime): Promise<void> {
       .catch((error) => log.warn(`Could not answer "patchbay status": ${error}`));
   });
   runtime.onClose(stop);
-  await forgetTheDead(store);
-  await servingIn(store)
-    .insertInto('serving')
-    .values({ process: store.backend.processTag })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await markServing(store.backend);
 }
 
 /** What the process that serves this workspace says, or `undefined` when there is none. */
 export async function askForStatus({ store }: Runtime): Promise<ServerStatus[] | undefined> {
-  if ((await forgetTheDead(store)) === 0) return undefined;
+  if ((await countOthersServing(store.backend)) === 0) return undefined;
   const question = randomUUID();
   let timer: NodeJS.Timeout | undefined;
   let stop: (() => void) | undefined;
@@ -42,15 +36,4 @@ export async function askForStatus({ store }: Runtime): Promise<ServerStatus[] |
     clearTimeout(timer);
     stop?.();
   });
-}
-
-/** Gives the number of other processes that still serve. */
-async function forgetTheDead(store: Store): Promise<number> {
-  const { backend } = store;
-  let alive = 0;
-  for (const { process } of await servingIn(store).selectFrom('serving').selectAll().execute()) {
-    if (process !== backend.processTag && (await backend.isAlive(process))) alive++;
-    else await servingIn(store).deleteFrom('serving').where('process', '=', process).execute();
-  }
-  return alive;
 }

@@ -2,8 +2,6 @@ import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { matchesGlob } from '../base/glob.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { LiveServer } from '../catalog/live-server.ts';
-import type { Runtime } from '../runtime/runtime.ts';
 import type { ServerDefinition } from '../workflow/definition/load-server.ts';
 import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import type { Health, Provider, ProviderEvents } from '../workflow/tools/provider.ts';
@@ -12,6 +10,7 @@ import type { Connector } from './connector.ts';
 import { Forwarder } from './forwarder.ts';
 import { Offer } from './offer.ts';
 import { ServiceHealth } from './service-health.ts';
+import type { ServiceHost } from './service-host.ts';
 import { ServiceSubscriptions } from './subscriptions.ts';
 import { Supervisor } from './supervisor.ts';
 
@@ -20,11 +19,11 @@ export const RESTART_TOPIC = 'service-restart';
 const READY_WITHIN_MS = 30_000;
 
 /** Starts nothing until `ready` is called: `check` and drafts build providers too. */
-export function hostedService(definition: ServerDefinition, events: ProviderEvents, runtime: Runtime): Provider {
-  return new HostedService(definition, events, runtime);
+export function hostedService(definition: ServerDefinition, events: ProviderEvents, host: ServiceHost): Provider {
+  return new HostedService(definition, events, host);
 }
 
-export function serviceOf(server: LiveServer | undefined): HostedService | undefined {
+export function serviceOf(server: { providers: readonly Provider[] } | undefined): HostedService | undefined {
   return server?.providers.find((provider) => provider instanceof HostedService);
 }
 
@@ -33,7 +32,7 @@ class HostedService implements Provider {
   readonly state: ServiceHealth;
   readonly #definition: ServerDefinition;
   readonly #events: ProviderEvents;
-  readonly #runtime: Runtime;
+  readonly #host: ServiceHost;
   readonly #subscriptions: ServiceSubscriptions;
   readonly #closers: (() => unknown)[] = [];
   #running: { supervisor: Supervisor; forwarder: Forwarder; offer: Offer } | undefined;
@@ -41,11 +40,11 @@ class HostedService implements Provider {
   #startedAt = 0;
   #closed = false;
 
-  constructor(definition: ServerDefinition, events: ProviderEvents, runtime: Runtime) {
-    this.state = new ServiceHealth(definition.id, runtime);
+  constructor(definition: ServerDefinition, events: ProviderEvents, host: ServiceHost) {
+    this.state = new ServiceHealth(definition.id, host);
     this.#definition = definition;
     this.#events = events;
-    this.#runtime = runtime;
+    this.#host = host;
     this.#subscriptions = new ServiceSubscriptions(this.state.log);
   }
 
@@ -107,7 +106,7 @@ class HostedService implements Provider {
     this.#firstTry = supervisor.connect().then(() => {
       this.#firstTry = undefined;
     });
-    const { store, workspace } = this.#runtime;
+    const { store, workspace } = this.#host;
     const onRestart = (id: string) => id === this.#definition.id && supervisor.restart('It was asked to restart.');
     this.#closers.push(store.bus.subscribe(RESTART_TOPIC, onRestart));
     if (!settings.script) return;
@@ -125,13 +124,13 @@ class HostedService implements Provider {
       asked: (...question) => forwarder.asked(...question),
       closed: (connection, why) => supervisor.connectionClosed(connection, why),
     };
-    const host = { log: state.log, limits: this.#runtime.limits, onFlood: () => state.flooded() };
+    const childOptions = { log: state.log, limits: this.#host.limits, onFlood: () => state.flooded() };
     let connector: Connector | undefined;
     const supervisor: Supervisor = new Supervisor(
       {
         connect: async (cancellation) => {
           const { openConnector } = await import('./open-connector.ts');
-          connector ??= await openConnector(this.#definition.id, settings, this.#runtime, host, connectionEvents);
+          connector ??= await openConnector(this.#definition.id, settings, this.#host, childOptions, connectionEvents);
           cancellation.throwIfCancelled();
           return connector.connect(cancellation);
         },
@@ -158,7 +157,7 @@ class HostedService implements Provider {
         return (settings.includeTools?.some(names) ?? true) && !settings.excludeTools?.some(names);
       },
       // A secret that is an ordinary word may be the name of a tool or a field, which must stay.
-      masked: (value) => this.#runtime.secrets.maskFor([]).value(value),
+      masked: (value) => this.#host.secrets.maskFor([]).value(value),
       connection: () => supervisor.connection,
       changed: () => this.#closed || this.#events.listsChanged(),
     });

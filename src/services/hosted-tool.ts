@@ -2,6 +2,12 @@ import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { safeNames } from '../base/safe-names.ts';
+import {
+  argumentHeaders,
+  type HeaderArgument,
+  hasValidHeaderArguments,
+  headerArguments,
+} from '../workflow/definition/header-arguments.ts';
 import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
@@ -10,7 +16,6 @@ import { outputTest } from '../workflow/tools/tool-result.ts';
 import type { ServiceConnection } from './connection.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { List } from './read-list.ts';
-import { type HeaderParam, headerParams, paramHeaders } from './remote/param-headers.ts';
 
 /** A service's tools as ours. One that clients would refuse is left out, and noted in the list's faults. */
 export async function hostedTools(
@@ -23,14 +28,17 @@ export async function hostedTools(
   const usable = list.entries.flatMap((entry) => {
     const listing = { ...withoutNulls(entry), inputSchema: { type: 'object', ...Object(entry.inputSchema) } };
     const [issue] = specTypeSchemas.Tool['~standard'].validate(listing).issues ?? [];
-    const params = connection.modern && connection.transport.kind === 'http' ? headerParams(listing.inputSchema) : [];
-    if (!issue && params) return [{ listing: listing as ToolListing, params }];
+    const sendsHeaders = connection.modern && connection.transport.kind === 'http';
+    if (!issue && (!sendsHeaders || hasValidHeaderArguments(listing.inputSchema)))
+      return [{ listing: listing as ToolListing, inHeaders: sendsHeaders ? headerArguments(listing.inputSchema) : [] }];
     const fault = issue ? `${issue.path?.join('.')}: ${issue.message}` : 'it has an invalid "x-mcp-header"';
     list.faults.push(`The tool "${entry.name}" was left out (${fault}).`);
     return [];
   });
   const names = safeNames(usable.map(({ listing }) => listing.name));
-  return usable.map(({ listing, params }, index) => hostedTool(listing, names[index] ?? '', params, forwarder, coerce));
+  return usable.map(({ listing, inHeaders }, index) =>
+    hostedTool(listing, names[index] ?? '', inHeaders, forwarder, coerce),
+  );
 }
 
 /** Some servers write `null` for a field that they leave out, which strict clients refuse. */
@@ -44,7 +52,7 @@ export function withoutNulls(entry: PlainObject): PlainObject {
 function hostedTool(
   { execution, ...listing }: ToolListing,
   name: string,
-  params: HeaderParam[],
+  inHeaders: HeaderArgument[],
   forwarder: Forwarder,
   coerce: boolean,
 ): Tool {
@@ -52,7 +60,7 @@ function hostedTool(
   const writes = listing.annotations?.readOnlyHint !== true;
   const task = execution?.taskSupport === 'required' ? {} : undefined;
   const call = singleStep<PlainObject, CallToolResult>('service', writes ? 'write' : 'read', (args, context, run) => {
-    const headers = params.length > 0 ? paramHeaders(params, args) : undefined;
+    const headers = inHeaders.length > 0 ? argumentHeaders(inHeaders, args) : undefined;
     const request = { method: 'tools/call', params: { name: key, arguments: args, task }, writes, headers };
     return forwarder.forward(request, context, run).then(toolResult);
   });

@@ -15,7 +15,7 @@ export class EventStream {
     this.#allowance = allowance;
     response.writeHead(200, {
       'Content-Type': 'text/event-stream',
-      'Cache-Control': 'no-cache, no-transform',
+      'Cache-Control': 'no-cache, no-store, no-transform',
       'X-Accel-Buffering': 'no',
     });
     response.flushHeaders();
@@ -23,15 +23,19 @@ export class EventStream {
     this.onClose(() => clearInterval(heartbeat));
   }
 
+  get closed(): boolean {
+    return this.#response.writableEnded || this.#response.destroyed;
+  }
+
   /** `data` is one line, as JSON is. */
-  send(event: string, data: string, onWritten?: () => void): void {
-    this.write(`event: ${event}\ndata: ${data}\n\n`, onWritten);
+  send(event: string | undefined, data: string, onWritten?: () => void): void {
+    this.write(`${event ? `event: ${event}\n` : ''}data: ${data}\n\n`, onWritten);
   }
 
   /** What a client has yet to read counts against its share of memory, and past that the stream is closed. */
   write(text: string, onWritten?: () => void): void {
     const response = this.#response;
-    if (response.writableEnded || response.destroyed) return;
+    if (this.closed) return;
     const unread = response.writableLength > REQUEST_BYTES ? this.#allowance.part() : undefined;
     try {
       unread?.reserve(text.length * 2 + QUEUED_WRITE_BYTES);

@@ -5,12 +5,12 @@ import { writeJson } from '../../base/exact-json.ts';
 import type { Peer } from '../../calls/call.ts';
 import { cacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint, Target } from '../../catalog/endpoint.ts';
+import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import { capabilitiesIn } from '../../workflow/engine/client-requests.ts';
 import type { JsonBody } from '../http/json-body.ts';
 import { onClosed, sendJsonText } from '../http/replies.ts';
 import { type DirectRequest, recognise } from './direct-request.ts';
 import type { Exchange } from './exchange.ts';
-import { paramHeaderFault } from './param-headers.ts';
 import {
   followsTasks,
   forLegacyClient,
@@ -37,7 +37,11 @@ export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void
   if (request.name === undefined) return listTools(exchange, request);
   const target = exchange.endpoint.resolve(request.name, request.args, exchange.identity);
   if (!target || (target.entry.tool.talksBack && listens(exchange, request))) return undefined;
-  if (request.modern && target.args === request.args && paramHeaderFault(exchange, target.entry.listing, request.args))
+  if (
+    request.modern &&
+    target.args === request.args &&
+    headerMismatch(target.entry.listing.inputSchema, request.args, exchange.request.headers)
+  )
     return undefined;
   return callTool(exchange, request, target, body);
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { SessionPreferenceRows } from '../../store/session-preferences.ts';
 import type { Store } from '../../store/store.ts';
 import type { LogLevel } from '../../workflow/engine/client-requests.ts';
 import { ownerOf, type Sessions } from './sessions.ts';
@@ -30,10 +31,7 @@ export function connectionPreferences(subscriptions: Subscriptions): Preferences
 
 const CHANGED = 'mcp-session-preferences';
 const LOG_LEVEL = 'log-level';
-const KEPT_MS = 30 * 86_400_000;
 const MOST_OF_ONE_CALLER = 5000;
-
-type PreferenceTables = { session_preferences: { session: string; name: string; value: string; set_at: number } };
 
 /** For sessions, whose requests may land on any process. A session that asks for nothing has no row. */
 export class SessionPreferences {
@@ -41,12 +39,12 @@ export class SessionPreferences {
   readonly levels = new LRUCache<string, LogLevel | 'none'>({ max: 10_000 });
   readonly #store: Store;
   readonly #sessions: Sessions;
-  readonly #db;
+  readonly #rows: SessionPreferenceRows;
 
   constructor(store: Store, sessions: Sessions) {
     this.#sessions = sessions;
     this.#store = store;
-    this.#db = store.db.withTables<PreferenceTables>();
+    this.#rows = new SessionPreferenceRows(store.db);
     store.bus.subscribe<string>(CHANGED, (session) => this.levels.delete(session));
   }
 
@@ -54,8 +52,8 @@ export class SessionPreferences {
     return {
       logLevel: async () => {
         if (!this.levels.has(session)) {
-          const row = await this.#rows(session).where('name', '=', LOG_LEVEL).executeTakeFirst();
-          this.levels.set(session, (row?.value ?? 'none') as LogLevel);
+          const stored = await this.#rows.get(session, LOG_LEVEL);
+          this.levels.set(session, (stored ?? 'none') as LogLevel);
         }
         const level = this.levels.get(session);
         return level === 'none' ? undefined : level;
@@ -68,8 +66,8 @@ export class SessionPreferences {
     };
   }
 
-  async subscribed(session: string): Promise<string[]> {
-    return (await this.#rows(session).where('name', '<>', LOG_LEVEL).execute()).map(({ value }) => value);
+  subscribed(session: string): Promise<string[]> {
+    return this.#rows.allExcept(session, LOG_LEVEL);
   }
 
   onChange(session: string, listener: () => void): () => void {
@@ -78,40 +76,19 @@ export class SessionPreferences {
 
   /** Ends a session, and removes what is stored for it. */
   async end(session: string): Promise<void> {
-    await this.#db.deleteFrom('session_preferences').where('session', '=', session).execute();
+    await this.#rows.removeSession(session);
     await this.#sessions.end(session);
   }
 
   /** Clients seldom end their sessions, so a caller at its limit loses its oldest. That client initialises again. */
   async #makeRoomBeside(session: string): Promise<void> {
-    const oldest = await this.#db
-      .selectFrom('session_preferences')
-      .select('session')
-      .where('session', 'like', `${ownerOf(session)}%`)
-      .orderBy('set_at', 'desc')
-      .limit(MOST_SUBSCRIPTIONS)
-      .offset(MOST_OF_ONE_CALLER)
-      .execute();
-    for (const id of new Set(oldest.map((row) => row.session))) if (id !== session) await this.end(id);
-  }
-
-  #rows(session: string) {
-    return this.#db.selectFrom('session_preferences').select('value').where('session', '=', session);
+    const oldest = await this.#rows.olderSessions(ownerOf(session), MOST_OF_ONE_CALLER, MOST_SUBSCRIPTIONS);
+    for (const id of oldest) if (id !== session) await this.end(id);
   }
 
   async #set(session: string, name: string, value: string | undefined): Promise<void> {
-    const set_at = Date.now();
-    const removal = this.#db.deleteFrom('session_preferences');
-    await removal.where('set_at', '<', set_at - KEPT_MS).execute();
-    if (value === undefined) await removal.where('session', '=', session).where('name', '=', name).execute();
-    else {
-      await this.#db
-        .insertInto('session_preferences')
-        .values({ session, name, value, set_at })
-        .onConflict((conflict) => conflict.columns(['session', 'name']).doUpdateSet({ value, set_at }))
-        .execute();
-      await this.#makeRoomBeside(session);
-    }
+    await this.#rows.set(session, name, value);
+    if (value !== undefined) await this.#makeRoomBeside(session);
     await this.#store.bus.publish(CHANGED, session);
   }
 }

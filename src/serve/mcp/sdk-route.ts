@@ -1,12 +1,12 @@
 import { classifyInboundRequest, createMcpHandler, type Server } from '@modelcontextprotocol/server';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import { EventStream } from '../http/event-stream.ts';
 import { onClosed, sendJson, sendJsonText } from '../http/replies.ts';
 import { type Binding, bindServer, SERVER_BYTES } from './bind-server.ts';
 import { type Exchange, headerOf } from './exchange.ts';
 import { answerLegacyPost } from './legacy-post.ts';
 import { watchLists } from './list-changes.ts';
-import { paramHeaderFault } from './param-headers.ts';
 import { PostReply } from './post-reply.ts';
 import { RPC } from './protocol.ts';
 import { forSdk, messagesOf, withoutStandIns } from './sdk-messages.ts';
@@ -32,7 +32,7 @@ export async function answerWithSdk(exchange: Exchange, body: unknown): Promise<
   const { id: requestId, method, params } = isPlainObject(body) ? body : ({} as PlainObject);
   if (kind === 'modern' && method === 'tools/call' && isPlainObject(params) && typeof params.name === 'string') {
     const entry = endpoint.entries.find(params.name, identity);
-    const fault = entry && paramHeaderFault(exchange, entry.listing, params.arguments);
+    const fault = entry && headerMismatch(entry.listing.inputSchema, params.arguments, request.headers);
     const error = { code: RPC.headerMismatch, message: fault };
     if (fault) return sendJson(response, 400, { jsonrpc: '2.0', id: requestId, error });
   }

@@ -8,10 +8,10 @@ import {
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
 import { hostOf, isPrivateHost } from '../../workflow/connections/http/private-address.ts';
 import type { ServiceSettings } from '../../workflow/definition/service-schema.ts';
 import { serviceFetch } from '../remote/service-fetch.ts';
+import type { ServiceHost } from '../service-host.ts';
 import { notSent } from '../transport.ts';
 import { grantProvider } from './grant-provider.ts';
 import { type Grant, GrantStore } from './grant-store.ts';
@@ -27,17 +27,17 @@ export type SignInState = 'none' | 'needed' | 'connected';
 export class Authorizer {
   readonly #settings: ServiceSettings;
   readonly #url: string;
-  readonly #runtime: Runtime;
+  readonly #host: ServiceHost;
   readonly #grants: GrantStore;
   readonly #send: FetchLike;
   #token: Promise<string | undefined> | undefined;
 
-  constructor(id: string, settings: ServiceSettings, runtime: Runtime) {
+  constructor(id: string, settings: ServiceSettings, host: ServiceHost) {
     this.#settings = settings;
     this.#url = settings.url ?? '';
-    this.#runtime = runtime;
-    this.#grants = new GrantStore(id, this.#url, runtime);
-    this.#send = serviceFetch(runtime.limits);
+    this.#host = host;
+    this.#grants = new GrantStore(id, this.#url, host);
+    this.#send = serviceFetch(host.limits);
   }
 
   /** For one connection, which starts from the stored token. */
@@ -134,7 +134,7 @@ export class Authorizer {
   }
 
   #tokenOf({ tokens, client }: Grant): string | undefined {
-    const { secrets } = this.#runtime;
+    const { secrets } = this.#host;
     secrets.add(client?.client_secret ?? '');
     for (const token of [tokens?.access_token, tokens?.refresh_token]) secrets.addPassing(token ?? '', this);
     return tokens?.access_token;

@@ -2,11 +2,12 @@ import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
 import { Sealer } from '../../base/sealer.ts';
+import { ServiceGrantRow } from '../../store/service-grants.ts';
 import type { Store } from '../../store/store.ts';
 
 const POLL_MS = 50;
 
-/** All that is kept about our standing with one service's authorization server. */
+/** All that is kept about our access to one service that uses OAuth. */
 export interface Grant {
   client?: OAuthClientInformationMixed;
   /** The address that `client` was registered with. */
@@ -20,74 +21,43 @@ export interface Grant {
   pending?: { state: string; expiresAt: number; codeVerifier?: string; discovery?: OAuthDiscoveryState };
 }
 
-type GrantTables = { service_grants: { id: string; sealed: string; holder: string | null } };
-
-/** Changes in this process take turns here; the row's `holder` makes processes take turns. */
-const turns = new Map<string, Promise<unknown>>();
+/** The row's lock keeps other processes out, and these queues order the changes within this one. */
+const queues = new Map<string, Promise<unknown>>();
 
 /** One service's grant, encrypted at rest. It belongs to the address too, so a file that is pointed elsewhere has none. */
 export class GrantStore {
-  readonly #id: string;
+  readonly #queue: string;
   readonly #sealer: Sealer;
-  readonly #store: Store;
-  readonly #db;
+  readonly #row: ServiceGrantRow;
 
   constructor(server: string, url: string, { store, secret }: { store: Store; secret: string }) {
-    this.#id = `${server} ${hash('sha256', url)}`;
-    this.#sealer = new Sealer(secret, `service grant ${this.#id}`);
-    this.#store = store;
-    this.#db = store.db.withTables<GrantTables>();
+    const id = `${server} ${hash('sha256', url)}`;
+    this.#queue = `${store.backend.processTag} ${id}`;
+    this.#sealer = new Sealer(secret, `service grant ${id}`);
+    this.#row = new ServiceGrantRow(store.backend, id);
   }
 
   /** A grant sealed under another secret is as good as none: someone connects again. */
   async read(): Promise<Grant> {
-    const row = await this.#row();
+    const row = await this.#row.read();
     return (row && (await this.#sealer.tryToOpen<Grant>(row.sealed))) ?? {};
   }
 
   /** Lets `work` change the grant while nobody else can, and stores it even if `work` fails. */
   change<Result>(work: (grant: Grant) => Promise<Result>): Promise<Result> {
-    const queue = `${this.#store.backend.processTag} ${this.#id}`;
-    const result = (turns.get(queue) ?? Promise.resolve()).then(async () => {
-      await this.#hold();
+    const result = (queues.get(this.#queue) ?? Promise.resolve()).then(async () => {
+      while (!(await this.#row.tryLock())) await sleep(POLL_MS);
       const grant = await this.read();
       try {
         return await work(grant);
       } finally {
-        const sealed = await this.#sealer.seal(grant);
-        await this.#db.updateTable('service_grants').set({ sealed, holder: null }).where('id', '=', this.#id).execute();
+        await this.#row.saveAndUnlock(await this.#sealer.seal(grant));
       }
     });
-    turns.set(
-      queue,
+    queues.set(
+      this.#queue,
       result.catch(() => {}),
     );
     return result;
-  }
-
-  async #hold(): Promise<void> {
-    const { backend } = this.#store;
-    await this.#db
-      .insertInto('service_grants')
-      .values({ id: this.#id, sealed: '' })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-    for (;;) {
-      const holder = (await this.#row())?.holder ?? null;
-      if (holder === null || holder === backend.processTag || !(await backend.isAlive(holder))) {
-        const { numUpdatedRows } = await this.#db
-          .updateTable('service_grants')
-          .set({ holder: backend.processTag })
-          .where('id', '=', this.#id)
-          .where('holder', holder === null ? 'is' : '=', holder)
-          .executeTakeFirstOrThrow();
-        if (numUpdatedRows > 0) return;
-      }
-      await sleep(POLL_MS);
-    }
-  }
-
-  #row() {
-    return this.#db.selectFrom('service_grants').selectAll().where('id', '=', this.#id).executeTakeFirst();
   }
 }

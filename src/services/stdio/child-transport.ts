@@ -29,7 +29,7 @@ export interface Command {
   cwd: string;
 }
 
-export interface ChildHost {
+export interface ChildOptions {
   log: ServiceLog;
   limits: Limits;
   onFlood(): void;
@@ -49,20 +49,20 @@ export class ChildTransport implements ServiceTransport {
   onclose: ServiceTransport['onclose'];
   onunreadable: ServiceTransport['onunreadable'];
   readonly #command: Command;
-  readonly #host: ChildHost;
+  readonly #options: ChildOptions;
   #running: { child: ChildProcessWithoutNullStreams; tree: ProcessTree } | undefined;
   #closing: Promise<void> | undefined;
   #batch = '';
   #flushed: Promise<void> | undefined;
 
-  constructor(command: Command, host: ChildHost) {
+  constructor(command: Command, options: ChildOptions) {
     this.#command = command;
-    this.#host = host;
+    this.#options = options;
   }
 
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.#command;
-    const { log } = this.#host;
+    const { log } = this.#options;
     const firstLine = log.count;
     const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, windowsHide: true };
     const child = spawn(command, args, { ...options, detached: process.platform !== 'win32' });
@@ -113,7 +113,7 @@ export class ChildTransport implements ServiceTransport {
   }
 
   #read(stream: Readable, source: 'stdout' | 'stderr'): void {
-    const { log, limits, onFlood } = this.#host;
+    const { log, limits, onFlood } = this.#options;
     const throttle = new Throttle(stream, onFlood);
     const mostBytes = (): number => (source === 'stdout' ? limits.reply : LONGEST_LOG_LINE);
     const reader = new LineReader(mostBytes, {

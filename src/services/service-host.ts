@@ -1,0 +1,15 @@
+import type { Limits } from '../base/limits.ts';
+import type { Log } from '../base/log.ts';
+import type { Secrets } from '../base/secrets.ts';
+import type { Store } from '../store/store.ts';
+
+/** What a hosted service needs of its workspace. */
+export interface ServiceHost {
+  readonly workspace: { readonly dir: string };
+  readonly store: Store;
+  /** The workspace's own secret, under which OAuth grants are sealed. */
+  readonly secret: string;
+  readonly secrets: Secrets;
+  readonly limits: Limits;
+  readonly log: Log;
+}
