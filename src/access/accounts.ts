@@ -1,5 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { PatchbayError } from '../base/errors.ts';
+import {
+  type AccountRow,
+  deleteAccount,
+  findAccount,
+  hasAccounts,
+  insertAccount,
+  listAccounts,
+  updateAccount,
+} from '../store/accounts.ts';
 import type { Store } from '../store/store.ts';
 import { Audit } from './audit.ts';
 import { credentialsChanged } from './credential-cache.ts';
@@ -25,21 +34,6 @@ export interface Vouched {
   groups?: string[];
 }
 
-interface AccountRow {
-  id: string;
-  email: string;
-  name: string | null;
-  role: Role;
-  group_names: string;
-  password: string | null;
-  subject: string | null;
-  disabled: number;
-  /** When the password was last changed or the account disabled. */
-  valid_from: number;
-  created_at: number;
-  signed_in_at: number | null;
-}
-
 /** The people who can sign in. Each change is audited, and reaches their sessions and tokens at once. */
 export class Accounts {
   readonly #store: Store;
@@ -51,12 +45,12 @@ export class Accounts {
   }
 
   async list() {
-    const rows = await this.#select().orderBy('email').execute();
+    const rows = await listAccounts(this.#store.db);
     return rows.map((row) => ({
       id: row.id,
       email: row.email,
       name: row.name,
-      role: row.role,
+      role: row.role as Role,
       groups: JSON.parse(row.group_names) as string[],
       hasPassword: row.password !== null,
       disabled: row.disabled === 1,
@@ -64,20 +58,17 @@ export class Accounts {
     }));
   }
 
-  async anyExist(): Promise<boolean> {
-    return !!(await this.#select().limit(1).executeTakeFirst());
+  anyExist(): Promise<boolean> {
+    return hasAccounts(this.#store.db);
   }
 
   async create(address: string, fields: AccountChanges, by: Identity): Promise<void> {
     const email = emailAddress(address);
     const { role = 'caller', groups = [] } = fields;
     const defaults = { id: randomBytes(8).toString('hex'), role, group_names: '[]', disabled: 0, valid_from: 0 };
-    const { numInsertedOrUpdatedRows } = await this.#db
-      .insertInto('accounts')
-      .values({ ...defaults, ...(await columnsOf(fields)), email, created_at: Date.now() })
-      .onConflict((conflict) => conflict.doNothing())
-      .executeTakeFirstOrThrow();
-    if (!numInsertedOrUpdatedRows) throw new PatchbayError('conflict', `There is already an account for ${email}.`);
+    const row = { ...defaults, ...(await columnsOf(fields)), email, created_at: Date.now() };
+    if (!(await insertAccount(this.#store.db, row)))
+      throw new PatchbayError('conflict', `There is already an account for ${email}.`);
     await this.#audit.record(by, 'account.created', email, { role, groups });
   }
 
@@ -86,7 +77,7 @@ export class Accounts {
     if (changes.disabled || (changes.role ?? role) !== role) refuseOwn(id, by, 'disable or change the role of');
     const columns = await columnsOf(changes);
     if (Object.keys(columns).length === 0) throw new PatchbayError('invalid_request', 'Name something to change.');
-    await this.#db.updateTable('accounts').set(columns).where('id', '=', id).execute();
+    await updateAccount(this.#store.db, id, columns);
     if (columns.valid_from) await new OAuthItems(this.#store).removeAllOf(`user:${id}`);
     await credentialsChanged(this.#store.bus);
     await this.#audit.record(by, 'account.changed', email, { ...changes, password: changes.password && 'changed' });
@@ -95,14 +86,14 @@ export class Accounts {
   async remove(address: string, by: Identity): Promise<void> {
     const { id, email } = await this.#named(address);
     refuseOwn(id, by, 'remove');
-    await this.#db.deleteFrom('accounts').where('id', '=', id).execute();
+    await deleteAccount(this.#store.db, id);
     await new OAuthItems(this.#store).removeAllOf(`user:${id}`);
     await this.#audit.record(by, 'account.removed', email);
   }
 
   /** `undefined` once the account is disabled or removed. */
   async identityOf(id: string): Promise<Identity | undefined> {
-    const row = await this.#select().where('id', '=', id).executeTakeFirst();
+    const row = await findAccount(this.#store.db, 'id', id);
     return row && !row.disabled ? identityOf(row) : undefined;
   }
 
@@ -116,7 +107,7 @@ export class Accounts {
   /** The first sign-in ties an account to its subject, so that whoever gets the address later does not get the account. */
   async vouchedFor(person: Vouched, roleIfNew: Role | undefined): Promise<Identity> {
     const { subject, email, name, groups } = person;
-    let row = (await this.#select().where('subject', '=', subject).executeTakeFirst()) ?? (await this.#byEmail(email));
+    let row = (await findAccount(this.#store.db, 'subject', subject)) ?? (await this.#byEmail(email));
     if (!row && roleIfNew) {
       const self = { caller: { id: subject, email, scopes: [], claims: {} }, role: undefined };
       await this.create(email, { role: roleIfNew, groups }, self);
@@ -131,7 +122,7 @@ export class Accounts {
 
   async #signedIn(row: AccountRow, learned: Partial<AccountRow>): Promise<Identity> {
     const columns = { ...learned, signed_in_at: Date.now() };
-    await this.#db.updateTable('accounts').set(columns).where('id', '=', row.id).execute();
+    await updateAccount(this.#store.db, row.id, columns);
     return identityOf({ ...row, ...columns });
   }
 
@@ -142,15 +133,7 @@ export class Accounts {
   }
 
   #byEmail(address: string): Promise<AccountRow | undefined> {
-    return this.#select().where('email', '=', plainEmail(address)).executeTakeFirst();
-  }
-
-  #select() {
-    return this.#db.selectFrom('accounts').selectAll();
-  }
-
-  get #db() {
-    return this.#store.db.withTables<{ accounts: AccountRow }>();
+    return findAccount(this.#store.db, 'email', plainEmail(address));
   }
 }
 
@@ -173,5 +156,5 @@ async function columnsOf({ name, role, groups, password, disabled }: AccountChan
 function identityOf({ id, email, name, role, group_names, valid_from }: AccountRow): Identity {
   const groups: string[] = JSON.parse(group_names);
   const caller = { id: `user:${id}`, name: name ?? email, email, groups, scopes: [], claims: {} };
-  return { caller, role, epoch: valid_from };
+  return { caller, role: role as Role, epoch: valid_from };
 }

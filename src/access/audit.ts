@@ -1,4 +1,5 @@
 import type { PlainObject } from '../base/plain-object.ts';
+import { insertAuditRow, listAuditRows } from '../store/audit.ts';
 import type { Store } from '../store/store.ts';
 import type { Identity } from './identity.ts';
 
@@ -13,16 +14,6 @@ export interface AuditEntry {
   action: string;
   target: string;
   details: PlainObject;
-}
-
-interface AuditRow {
-  id: string;
-  at: number;
-  actor_id: string;
-  actor: string;
-  action: string;
-  target: string;
-  details: string;
 }
 
 /** Who changed what. Entries are only ever added, and hold no secret. */
@@ -42,15 +33,12 @@ export class Audit {
     const at = Date.now();
     const actor = { actor_id: caller.id, actor: caller.email ?? caller.name ?? caller.id };
     const row = { id: this.#store.runIds.next(at), at, ...actor, action, target, details: JSON.stringify(details) };
-    await this.#db.insertInto('audit').values(row).execute();
+    await insertAuditRow(this.#store.db, row);
   }
 
   /** Newest first. `next` is the `before` of the following page. */
   async list({ topic, before, limit = 50 }: { topic?: AuditTopic; before?: string; limit?: number } = {}) {
-    let query = this.#db.selectFrom('audit').selectAll().orderBy('id', 'desc');
-    if (topic) query = query.where('action', 'like', `${topic}.%`);
-    if (before) query = query.where('id', '<', before);
-    const rows = await query.limit(limit + 1).execute();
+    const rows = await listAuditRows(this.#store.db, limit + 1, { topic, before });
     const entries = rows.slice(0, limit).map(
       ({ actor_id, at, details, ...row }): AuditEntry => ({
         ...row,
@@ -60,9 +48,5 @@ export class Audit {
       }),
     );
     return { entries, next: rows.length > limit ? entries.at(-1)?.id : undefined };
-  }
-
-  get #db() {
-    return this.#store.db.withTables<{ audit: AuditRow }>();
   }
 }

@@ -2,6 +2,7 @@ import { hash, randomBytes } from 'node:crypto';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { REFERENCE_PATTERN } from '../base/server-id.ts';
+import { findKey, insertKey, listKeys, revokeKey, setKeyLastUsed } from '../store/keys.ts';
 import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
 import { Audit } from './audit.ts';
@@ -76,12 +77,8 @@ export class Keys {
     if (grants.email) grants.email = emailAddress(grants.email);
     const key = `${KEY_PREFIX}${randomBytes(24).toString('base64url')}`;
     const row = { id: randomBytes(6).toString('hex'), name, hash: hash('sha256', key), grants: JSON.stringify(grants) };
-    const { numInsertedOrUpdatedRows } = await this.#store.db
-      .insertInto('keys')
-      .values({ ...row, created_at: Date.now(), expires_at: expiresIn === undefined ? null : Date.now() + expiresIn })
-      .onConflict((conflict) => conflict.doNothing())
-      .executeTakeFirstOrThrow();
-    if (numInsertedOrUpdatedRows) {
+    const times = { created_at: Date.now(), expires_at: expiresIn === undefined ? null : Date.now() + expiresIn };
+    if (await insertKey(this.#store.db, { ...row, ...times })) {
       await new Audit(this.#store).record(by, 'key.created', name, grants);
       return key;
     }
@@ -92,7 +89,7 @@ export class Keys {
   }
 
   async list(): Promise<KeySummary[]> {
-    const rows = await this.#active().orderBy('created_at').execute();
+    const rows = await listKeys(this.#store.db);
     return rows.map(({ id, name, grants, created_at, expires_at, last_used_at }) => ({
       id,
       name,
@@ -104,13 +101,7 @@ export class Keys {
   }
 
   async revoke(name: string, by = localIdentity()): Promise<void> {
-    const { numUpdatedRows } = await this.#store.db
-      .updateTable('keys')
-      .set({ revoked_at: Date.now() })
-      .where('name', '=', name)
-      .where('revoked_at', 'is', null)
-      .executeTakeFirstOrThrow();
-    if (numUpdatedRows > 0) {
+    if (await revokeKey(this.#store.db, name)) {
       await credentialsChanged(this.#store.bus);
       return new Audit(this.#store).record(by, 'key.revoked', name);
     }
@@ -128,12 +119,12 @@ export class Keys {
 
   /** `undefined` once the key has expired or been revoked. */
   async identityOf(id: string): Promise<Identity | undefined> {
-    const row = await this.#active().where('id', '=', id).executeTakeFirst();
+    const row = await findKey(this.#store.db, 'id', id);
     return row && !hasExpired(row) ? identityOf(row) : undefined;
   }
 
   async #lookUp(digest: string): Promise<KnownKey> {
-    const row = await this.#active().where('hash', '=', digest).executeTakeFirst();
+    const row = await findKey(this.#store.db, 'hash', digest);
     if (row && !hasExpired(row)) return { id: row.id, identity: identityOf(row), usedAt: row.last_used_at ?? 0 };
     const cause = row ? `The key expired at ${isoOf(row.expires_at)}.` : 'The key is unknown or revoked.';
     throw new PatchbayError('unauthorized', `${cause} Make one with "patchbay keys create <name>".`);
@@ -142,15 +133,10 @@ export class Keys {
   #used(known: KnownKey, now: number): Identity {
     if (now - known.usedAt >= NOTE_USE_EVERY_MS) {
       known.usedAt = now;
-      const noted = this.#store.db.updateTable('keys').set({ last_used_at: now }).where('id', '=', known.id).execute();
       // A store that fails is reported by the call's own record.
-      noted.catch(() => {});
+      setKeyLastUsed(this.#store.db, known.id, now).catch(() => {});
     }
     return known.identity;
-  }
-
-  #active() {
-    return this.#store.db.selectFrom('keys').selectAll().where('revoked_at', 'is', null);
   }
 }
 

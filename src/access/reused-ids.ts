@@ -1,3 +1,10 @@
+import { listKeys, replaceKeyGrants } from '../store/keys.ts';
+import {
+  deleteServiceGrants,
+  findLatestVersion,
+  listKnownServers,
+  markOtherVersionsRemoved,
+} from '../store/server-history.ts';
 import type { Store } from '../store/store.ts';
 import { mcpPath } from './addresses.ts';
 import { Audit } from './audit.ts';
@@ -12,9 +19,8 @@ import { OAuthItems } from './oauth/items.ts';
 /** Called with the ids that have a file. Every other server counts as deleted from now on. */
 export async function noteDeletions(store: Store, present: string[]): Promise<void> {
   await store.versions.keepOnly(present);
-  const known = await store.db.selectFrom('versions').select(['server', 'removed']).distinct().execute();
-  const living = new Set([...present, ...known.flatMap(({ server, removed }) => (removed ? [] : server))]);
-  const deleted = [...new Set(known.flatMap(({ server }) => (living.has(server) ? [] : server)))];
+  const known = await listKnownServers(store.db);
+  const deleted = known.filter(({ id, deleted }) => deleted && !present.includes(id)).map(({ id }) => id);
   if (deleted.length === 0) return;
   await changeKeys(store, ({ allow = [], suspended = [] }) => {
     const more = deleted.filter((id) => !suspended.includes(id) && allow.some((one) => serverOf(one) === id));
@@ -27,8 +33,7 @@ export async function noteDeletions(store: Store, present: string[]): Promise<vo
  * server, put back. Gives a sentence for each thing that ended.
  */
 export async function takeId(store: Store, id: string, source?: string): Promise<string[]> {
-  const versions = store.db.selectFrom('versions').where('server', '=', id).orderBy('version', 'desc');
-  const last = await versions.select(['source', 'removed']).limit(1).executeTakeFirst();
+  const last = await findLatestVersion(store.db, id);
   if (!last?.removed) return [];
   if (last.source !== source) {
     const ended = await endAccess(store, id, ({ suspended = [] }) => suspended.includes(id));
@@ -43,8 +48,7 @@ export async function takeId(store: Store, id: string, source?: string): Promise
 /** Called when `source`, which is another server, has been written over the file. Gives sentences as `takeId` does. */
 export async function noteReplacement(store: Store, id: string, source: string): Promise<string[]> {
   const ended = await endAccess(store, id, ({ allow = [] }) => allow.some((pattern) => serverOf(pattern) === id));
-  const earlier = store.db.updateTable('versions').where('server', '=', id).where('source', '<>', source);
-  await earlier.set({ removed: 1 }).execute();
+  await markOtherVersionsRemoved(store.db, id, source);
   return ended.map((what) => `"${id}" now leads somewhere else, so ${what}.`);
 }
 
@@ -74,9 +78,7 @@ async function endAccess(store: Store, id: string, wasGiven: (grants: StoredGran
     await new Audit(store).record(localIdentity(), 'client.disconnected', name, { server: id });
     ended.push(`the client "${name}" was disconnected`);
   }
-  const serviceGrants = store.db.withTables<{ service_grants: { id: string } }>().deleteFrom('service_grants');
-  const { numDeletedRows } = await serviceGrants.where('id', 'like', `${id} %`).executeTakeFirstOrThrow();
-  if (numDeletedRows > 0) ended.push("the old service's sign-in was forgotten");
+  if (await deleteServiceGrants(store.db, id)) ended.push("the old service's sign-in was forgotten");
   return ended;
 }
 
@@ -84,13 +86,12 @@ async function changeKeys(
   { db, bus }: Store,
   change: (grants: StoredGrants, name: string) => StoredGrants | undefined,
 ): Promise<void> {
-  const keys = await db.selectFrom('keys').select(['id', 'name', 'grants']).where('revoked_at', 'is', null).execute();
   let changed = false;
-  for (const { id, name, grants } of keys) {
-    const changes = change(JSON.parse(grants), name);
+  for (const key of await listKeys(db)) {
+    const grants: StoredGrants = JSON.parse(key.grants);
+    const changes = change(grants, key.name);
     if (!changes) continue;
-    const next = JSON.stringify({ ...JSON.parse(grants), ...changes });
-    await db.updateTable('keys').set({ grants: next }).where('id', '=', id).where('grants', '=', grants).execute();
+    await replaceKeyGrants(db, key, JSON.stringify({ ...grants, ...changes }));
     changed = true;
   }
   if (changed) await credentialsChanged(bus);

@@ -4,6 +4,7 @@ import { valueAt } from '../../base/value-paths.ts';
 import { readText } from '../../runtime/workspace/read-text.ts';
 import { openStateDir, stateDirOf } from '../../runtime/workspace/state-dir.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
+import { listSources } from '../../store/server-history.ts';
 import { openSqliteBackend, sqliteFile } from '../../store/sqlite-backend.ts';
 import { Store } from '../../store/store.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
@@ -40,9 +41,8 @@ export async function withOwnVariables(
   let own = imported;
   for (const { id, source } of imported.servers) {
     const current = files.get(id);
-    const versions = await store?.db.selectFrom('versions').select('source').where('server', '=', id).execute();
     const earlier = [...files.values(), readText(importedText(stateDirOf(workspace.dir), id)) ?? ''];
-    earlier.push(...(versions ?? []).map((version) => version.source));
+    if (store) earlier.push(...(await listSources(store.db, id)));
     const handsOn = current !== undefined && addressesOf(current) === addressesOf(source);
     for (const name of blanks.filter((blank) => nameIn(source, blank) === blank)) {
       const kept = handsOn && nameIn(current, name);

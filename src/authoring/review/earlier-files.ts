@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { openStorage } from '../../runtime/open-storage.ts';
+import { listKnownServers } from '../../store/server-history.ts';
 import { sqliteFile } from '../../store/sqlite-backend.ts';
 import type { Snapshot } from './scratch-runtime.ts';
 
@@ -19,9 +20,9 @@ export async function liveFiles({ dir, env }: Snapshot): Promise<EarlierFiles> {
   if (!env.PATCHBAY_DATABASE_URL && !existsSync(sqliteFile(join(dir, '.patchbay')))) return { servers: files };
   const { store, workspace } = await openStorage(dir, env);
   try {
-    for (const { server } of await store.db.selectFrom('versions').select('server').distinct().execute()) {
-      const live = await store.versions.lastGood(server);
-      if (live) files.set(server, live.source);
+    for (const { id } of await listKnownServers(store.db)) {
+      const live = await store.versions.lastGood(id);
+      if (live) files.set(id, live.source);
     }
     // Only a shared database has settings apart from the folder's.
     const shared = env.PATCHBAY_DATABASE_URL && files.size > 0;

@@ -6,6 +6,7 @@ import { cutText } from '../../calls/cut-result.ts';
 import { RunWatcher } from '../../calls/durable/run-watcher.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import { listUnfinishedRuns } from '../../store/conversations.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
 import { type CallEnding, storeResult } from './read-result.ts';
 import { type Asking, askingCalls, type Turn } from './turn.ts';
@@ -47,14 +48,9 @@ export async function withdrawQuestions(runtime: Runtime, turn: Turn, identity: 
 
 /** Ends a deleted conversation's unfinished runs, so that nobody can approve what it asked. */
 export async function cancelRunsOf(runtime: Runtime, conversation: string, identity: Identity): Promise<void> {
-  const unfinished = await runtime.store.db
-    .selectFrom('runs')
-    .select('id')
-    .where('conversation', '=', conversation)
-    .where('status', 'in', ['running', 'waiting'])
-    .execute();
+  const unfinished = await listUnfinishedRuns(runtime.store.db, conversation);
   const unlessEnded = (error: { code?: string }) => error.code === 'conflict' || Promise.reject(error);
-  await Promise.all(unfinished.map(({ id }) => runtime.durable.cancel(id, identity).catch(unlessEnded)));
+  await Promise.all(unfinished.map((id) => runtime.durable.cancel(id, identity).catch(unlessEnded)));
 }
 
 async function catchUpCall(runtime: Runtime, call: ChatCall, { unanswered: [asked] }: Asking): Promise<boolean> {

@@ -3,14 +3,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PatchbayError } from '../../base/errors.ts';
 import { parseJson, writeJson } from '../../base/exact-json.ts';
 import type { Backend } from '../../store/backend.ts';
-import { type ConversationRow, withConversations } from '../../store/conversation-tables.ts';
+import {
+  type ConversationWithUsage,
+  deleteConversation,
+  findConversation,
+  holdConversation,
+  insertConversation,
+  listConversations,
+  listTurnBodies,
+  releaseConversation,
+  saveTurn,
+} from '../../store/conversations.ts';
 import { endEarly, INTERRUPTED, showTurn, type Turn } from './turn.ts';
 import type { Conversation, ConversationSummary } from './types.ts';
 
 const ID = /^[0-9a-f-]{36}$/;
 const TITLE = /^.{0,80}/u;
 /** A reply that has just been stopped needs a moment to let go. */
-const PATIENCE_MS = 1500;
+const WAIT_FOR_HOLD_MS = 1500;
 
 /** The right to change one conversation, which one request has at a time across all processes. */
 export interface Hold {
@@ -24,14 +34,12 @@ export interface Hold {
 export class Conversations {
   readonly #backend: Backend;
   readonly #catchUp: (turn: Turn) => Promise<unknown>;
-  readonly #db;
   readonly #holders = new Set<string>();
 
   /** `catchUp` brings a turn's calls up to date with their runs. */
   constructor(backend: Backend, catchUp = async (_turn: Turn): Promise<unknown> => undefined) {
     this.#backend = backend;
     this.#catchUp = catchUp;
-    this.#db = withConversations(backend.db);
   }
 
   async create(callerId: string, firstMessage: string): Promise<Hold> {
@@ -39,26 +47,17 @@ export class Conversations {
     const title = TITLE.exec(firstMessage.replace(/[\s\p{Cc}]+/gu, ' ').trim())?.[0] ?? '';
     const now = Date.now();
     const row = { caller_id: callerId, title, created_at: now, updated_at: now, holder: hold.holder };
-    await this.#db
-      .insertInto('conversations')
-      .values({ id: hold.conversation, ...row })
-      .execute();
+    await insertConversation(this.#backend.db, { id: hold.conversation, ...row });
     return hold;
   }
 
   async hold(id: string, callerId: string): Promise<Hold> {
     const hold = this.#newHold(id);
     try {
-      for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+      for (const deadline = Date.now() + WAIT_FOR_HOLD_MS; Date.now() < deadline; await sleep(50)) {
         const { holder } = await this.find(id, callerId);
         if (await this.#isActive(holder)) continue;
-        const { numUpdatedRows } = await this.#db
-          .updateTable('conversations')
-          .set({ holder: hold.holder, updated_at: Date.now() })
-          .where('id', '=', id)
-          .where('holder', holder === null ? 'is' : '=', holder)
-          .executeTakeFirstOrThrow();
-        if (numUpdatedRows > 0) return hold;
+        if (await holdConversation(this.#backend.db, hold, holder)) return hold;
       }
       throw new PatchbayError('conflict', 'This conversation is still answering. Wait for the reply, or stop it.');
     } catch (error) {
@@ -69,7 +68,7 @@ export class Conversations {
 
   async release(hold: Hold): Promise<void> {
     this.#holders.delete(hold.holder);
-    await this.#whileHeld(hold).set({ holder: null }).execute();
+    await releaseConversation(this.#backend.db, hold);
   }
 
   /** Fails when the hold is gone, which stops the turn before it calls anything more. */
@@ -79,33 +78,22 @@ export class Conversations {
     return hold.saved;
   }
 
-  #store(hold: Hold, turn: Turn): Promise<void> {
+  async #store(hold: Hold, turn: Turn): Promise<void> {
     const { inputTokens, outputTokens } = turn.usage;
     const values = { input_tokens: inputTokens, output_tokens: outputTokens, body: writeJson(turn) };
-    return this.#db.transaction().execute(async (db) => {
-      const held = await this.#whileHeld(hold, db).set({ updated_at: Date.now() }).executeTakeFirstOrThrow();
-      if (held.numUpdatedRows === 0n) {
-        throw new PatchbayError('conflict', 'The conversation was deleted or taken over during this reply.');
-      }
-      await db
-        .insertInto('conversation_turns')
-        .values({ conversation: hold.conversation, number: turn.number, ...values })
-        .onConflict((conflict) => conflict.columns(['conversation', 'number']).doUpdateSet(values))
-        .execute();
-    });
+    if (!(await saveTurn(this.#backend.db, hold, { number: turn.number, ...values })))
+      throw new PatchbayError('conflict', 'The conversation was deleted or taken over during this reply.');
   }
 
   /** Oldest first. */
   async lastTurns(id: string, count?: number): Promise<Turn[]> {
-    const all = this.#db.selectFrom('conversation_turns').select('body').where('conversation', '=', id);
-    const rows = await (count ? all.limit(count) : all).orderBy('number', 'desc').execute();
-    return rows.reverse().map(({ body }) => parseJson(body));
+    return (await listTurnBodies(this.#backend.db, id, count)).map((body) => parseJson(body));
   }
 
   /** Newest first. `before` is the `updatedAt` of the last one on the page before. */
   async list(callerId: string, limit: number, before?: string): Promise<ConversationSummary[]> {
-    const own = this.#own(callerId).orderBy('updated_at', 'desc').limit(limit);
-    return (await (before ? own.where('updated_at', '<', Date.parse(before)) : own).execute()).map(summaryOf);
+    const rows = await listConversations(this.#backend.db, callerId, limit, before ? Date.parse(before) : undefined);
+    return rows.map(summaryOf);
   }
 
   async get(id: string, callerId: string): Promise<Conversation> {
@@ -122,34 +110,14 @@ export class Conversations {
 
   async remove(id: string, callerId: string): Promise<void> {
     await this.find(id, callerId);
-    await this.#db.deleteFrom('conversations').where('id', '=', id).execute();
+    await deleteConversation(this.#backend.db, id);
   }
 
-  async find(id: string, callerId: string): Promise<SummaryRow> {
-    const row = ID.test(id) && (await this.#own(callerId).where('id', '=', id).executeTakeFirst());
+  async find(id: string, callerId: string): Promise<ConversationWithUsage> {
+    const row = ID.test(id) && (await findConversation(this.#backend.db, id, callerId));
     if (row) return row;
     const cause = `You have no conversation "${id.slice(0, 100)}"; it may have expired.`;
     throw new PatchbayError('not_found', `${cause} Start a new one.`);
-  }
-
-  #own(callerId: string) {
-    return this.#db
-      .selectFrom('conversations')
-      .selectAll()
-      .select((row) =>
-        (['input_tokens', 'output_tokens'] as const).map((column) =>
-          row
-            .selectFrom('conversation_turns')
-            .select((turn) => turn.fn.sum(column).as('sum'))
-            .whereRef('conversation', '=', 'conversations.id')
-            .as(column),
-        ),
-      )
-      .where('caller_id', '=', callerId);
-  }
-
-  #whileHeld({ conversation, holder }: Hold, db = this.#db) {
-    return db.updateTable('conversations').where('id', '=', conversation).where('holder', '=', holder);
   }
 
   #newHold(conversation: string): Hold {
@@ -165,9 +133,7 @@ export class Conversations {
   }
 }
 
-type SummaryRow = ConversationRow & { input_tokens: unknown; output_tokens: unknown };
-
-function summaryOf(row: SummaryRow): ConversationSummary {
+function summaryOf(row: ConversationWithUsage): ConversationSummary {
   return {
     id: row.id,
     title: row.title,

@@ -1,14 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
-import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import type { Db } from '../../../store/backend.ts';
-import { firstIdAt } from '../../../store/run-id.ts';
+import { countRuns } from '../../../store/run-counts.ts';
 import type { Store } from '../../../store/store.ts';
 
 const HOUR_MS = 3_600_000;
 const HOURS = 24;
 const SAMPLE = 200;
-const SLICE_ROWS = 10_000;
 /** An answer is kept this many times as long as it took to get, so open consoles take a small share of the store. */
 const KEEP_FACTOR = 100;
 
@@ -54,34 +50,11 @@ function hourCache(store: Store): LRUCache<number, HourByServer> {
 }
 
 async function readHour({ db, runs }: Store, since: number): Promise<HourByServer> {
-  const servers = await countRuns(db, firstIdAt(since), firstIdAt(since + HOUR_MS));
-  for (const [server, hour] of servers) {
+  const servers: HourByServer = new Map();
+  for (const [server, counts] of await countRuns(db, since, since + HOUR_MS)) {
     const latest = await runs.list({ server, since, until: since + HOUR_MS - 1 }, { limit: SAMPLE });
     const durations = latest.runs.flatMap((run) => run.durationMs ?? []).sort((a, b) => a - b);
-    hour.medianMs = durations[Math.floor(durations.length / 2)] ?? null;
-  }
-  return servers;
-}
-
-/** Counts a slice at a time, so that calls are served between slices. */
-async function countRuns(db: Db, fromId: string, toId: string): Promise<HourByServer> {
-  const servers: HourByServer = new Map();
-  const between = (from: string, to: string) => db.selectFrom('runs').where('id', '>=', from).where('id', '<', to);
-  for (let from = fromId; from < toId; await setImmediate()) {
-    const next = await between(from, toId).select('id').orderBy('id').limit(1).offset(SLICE_ROWS).executeTakeFirst();
-    const counts = await between(from, next?.id ?? toId)
-      .select(['server', 'called_on', sql<number>`count(*)`.as('calls')])
-      .select(sql<number>`count(*) filter (where status in ('error', 'interrupted'))`.as('errors'))
-      .groupBy(['server', 'called_on'])
-      .execute();
-    for (const { server, called_on, calls, errors } of counts) {
-      // As the filter by server finds them.
-      for (const id of called_on ? [server, called_on] : [server]) {
-        const before = servers.get(id) ?? { calls: 0, errors: 0 };
-        servers.set(id, { calls: before.calls + calls, errors: before.errors + errors, medianMs: null });
-      }
-    }
-    from = next?.id ?? toId;
+    servers.set(server, { ...counts, medianMs: durations[Math.floor(durations.length / 2)] ?? null });
   }
   return servers;
 }

@@ -1,0 +1,45 @@
+import type { Insertable } from 'kysely';
+import type { Db } from './backend.ts';
+
+export interface AccountRow {
+  id: string;
+  email: string;
+  name: string | null;
+  role: string;
+  group_names: string;
+  password: string | null;
+  subject: string | null;
+  disabled: number;
+  /** When the password was last changed or the account disabled. */
+  valid_from: number;
+  created_at: number;
+  signed_in_at: number | null;
+}
+
+const tables = (db: Db) => db.withTables<{ accounts: AccountRow }>();
+const all = (db: Db) => tables(db).selectFrom('accounts').selectAll();
+
+export const listAccounts = (db: Db): Promise<AccountRow[]> => all(db).orderBy('email').execute();
+
+export const hasAccounts = async (db: Db): Promise<boolean> => !!(await all(db).limit(1).executeTakeFirst());
+
+export const findAccount = (db: Db, by: 'id' | 'email' | 'subject', value: string): Promise<AccountRow | undefined> =>
+  all(db).where(by, '=', value).executeTakeFirst();
+
+/** False if its email address is taken. */
+export async function insertAccount(db: Db, row: Insertable<AccountRow>): Promise<boolean> {
+  const { numInsertedOrUpdatedRows } = await tables(db)
+    .insertInto('accounts')
+    .values(row)
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirstOrThrow();
+  return !!numInsertedOrUpdatedRows;
+}
+
+export async function updateAccount(db: Db, id: string, columns: Partial<AccountRow>): Promise<void> {
+  await tables(db).updateTable('accounts').set(columns).where('id', '=', id).execute();
+}
+
+export async function deleteAccount(db: Db, id: string): Promise<void> {
+  await tables(db).deleteFrom('accounts').where('id', '=', id).execute();
+}
