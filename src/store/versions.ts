@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Backend } from './backend.ts';
-import { sharedServerFile } from './shared-file-table.ts';
+import { sharedServerFile } from './shared-files.ts';
 import type { VersionRow } from './tables.ts';
 
 export type VersionSummary = Pick<VersionRow, 'version' | 'created_at' | 'author'>;

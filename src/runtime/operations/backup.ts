@@ -11,7 +11,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
-import { copyTables, tablesOf } from '../../store/copy-tables.ts';
+import { kindOfFile, type PackedFile, packFiles, snapshot } from '../../store/backup-file.ts';
+import { copyIntoSqlite } from '../../store/copy-store.ts';
 import { openSqliteBackend, sqliteFile } from '../../store/sqlite-backend.ts';
 import { Store } from '../../store/store.ts';
 import type { Storage } from '../open-storage.ts';
@@ -19,7 +20,6 @@ import { FolderWorkspace } from '../workspace/folder-workspace.ts';
 import { SharedFiles } from '../workspace/shared/shared-files.ts';
 import { writeFolder } from '../workspace/shared/sync.ts';
 import { stateDirOf } from '../workspace/state-dir.ts';
-import { kindOfFile, type PackedFile, packFiles, snapshot } from './backup-file.ts';
 
 const SCRATCH = '.patchbay-backup-';
 const NOT_WALKED = ['.patchbay', '.git', 'node_modules', '.venv'];
@@ -71,10 +71,7 @@ async function copyShared(shared: Store, secret: string, stateDir: string, folde
   mkdirSync(join(folder, 'servers'), { recursive: true });
   const embedded = await Store.open(() => openSqliteBackend(stateDir));
   try {
-    const tables = await tablesOf(embedded.db);
-    const oneMoment = shared.db.transaction().setIsolationLevel('repeatable read');
-    await oneMoment.execute(async (db) => {
-      await copyTables(tables, db, embedded.db);
+    await copyIntoSqlite(shared.db, embedded.db, async (db) => {
       await writeFolder(new FolderWorkspace(folder, {}), await new SharedFiles(shared, secret).read('', db));
     });
   } finally {

@@ -1,10 +1,10 @@
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { kindOfFile, unpackFiles } from '../../store/backup-file.ts';
 import { openSqliteBackend, sqliteFile } from '../../store/sqlite-backend.ts';
 import { Store } from '../../store/store.ts';
 import { openStateDir } from '../workspace/state-dir.ts';
-import { kindOfFile, unpackFiles } from './backup-file.ts';
 
 /** Makes an empty folder into the workspace that a backup holds. If that fails, the folder is left empty. */
 export async function restore(file: string, dir: string): Promise<void> {

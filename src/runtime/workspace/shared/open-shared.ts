@@ -3,6 +3,7 @@ import { PatchbayError } from '../../../base/errors.ts';
 import { Signer } from '../../../base/signer.ts';
 import type { Backend } from '../../../store/backend.ts';
 import { openPostgresBackend } from '../../../store/postgres/postgres-backend.ts';
+import { ensureStoreIdentity } from '../../../store/shared-files.ts';
 import { Store } from '../../../store/store.ts';
 import type { Env } from '../../../workflow/definition/surroundings.ts';
 import type { FolderWorkspace } from '../folder-workspace.ts';
@@ -48,22 +49,15 @@ export async function openSharedStorage(
 }
 
 /** The first process to open a database signs its id. One that cannot verify that signature has another secret. */
-function identify(backend: Backend, signer: Signer): Promise<string> {
-  return backend.exclusively(async (transaction) => {
-    const db = transaction.withTables<{ shared_identity: { id: string; secret_check: string } }>();
-    const known = await db.selectFrom('shared_identity').selectAll().executeTakeFirst();
-    if (!known) {
-      const id = randomUUID();
-      await db
-        .insertInto('shared_identity')
-        .values({ id, secret_check: signer.sign('store', id) })
-        .execute();
-      return id;
-    }
-    if (signer.verify('store', known.secret_check) === known.id) return known.id;
-    throw new PatchbayError(
-      'unauthorized',
-      'PATCHBAY_SECRET differs from the one that this database was set up with. Give every replica and command the same one.',
-    );
+async function identify(backend: Backend, signer: Signer): Promise<string> {
+  const newId = randomUUID();
+  const { id, secret_check } = await ensureStoreIdentity(backend, {
+    id: newId,
+    secret_check: signer.sign('store', newId),
   });
+  if (signer.verify('store', secret_check) === id) return id;
+  throw new PatchbayError(
+    'unauthorized',
+    'PATCHBAY_SECRET differs from the one that this database was set up with. Give every replica and command the same one.',
+  );
 }

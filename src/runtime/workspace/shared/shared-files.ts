@@ -1,6 +1,6 @@
 import { Sealer } from '../../../base/sealer.ts';
 import type { Db } from '../../../store/backend.ts';
-import { withSharedFiles } from '../../../store/shared-file-table.ts';
+import { listSharedFiles, replaceSharedFile } from '../../../store/shared-files.ts';
 import type { Store } from '../../../store/store.ts';
 import { withVariables } from '../env-file.ts';
 import { type Files, secretOf } from './file-names.ts';
@@ -23,9 +23,8 @@ export class SharedFiles {
 
   /** Those whose names start with `prefix`, in order. */
   async read(prefix = '', db: Db = this.#store.db): Promise<Files> {
-    const query = withSharedFiles(db).selectFrom('shared_files').selectAll().orderBy('name');
     const files: Files = new Map();
-    for (const { name, content } of await query.where('name', 'like', `${prefix}%`).execute())
+    for (const { name, content } of await listSharedFiles(db, prefix))
       files.set(name, secretOf(name) === undefined ? JSON.parse(content) : await this.#sealer.open<string>(content));
     return files;
   }
@@ -36,22 +35,18 @@ export class SharedFiles {
    */
   async change(plan: (current: Files) => Map<string, string | null>, prefix = ''): Promise<void> {
     await this.#store.backend.exclusively(async (transaction) => {
-      const db = withSharedFiles(transaction);
-      for (const [name, text] of plan(await this.read(prefix, transaction))) {
-        await db.deleteFrom('shared_files').where('name', '=', name).execute();
-        if (text === null) continue;
-        const secret = secretOf(name);
-        // As JSON, any text comes back exactly, even one with a NUL.
-        const content = secret === undefined ? JSON.stringify(text) : await this.#encrypt(secret, text);
-        await db.insertInto('shared_files').values({ name, content }).execute();
-      }
+      for (const [name, text] of plan(await this.read(prefix, transaction)))
+        await replaceSharedFile(transaction, name, text === null ? null : await this.#encode(name, text));
     });
     await this.#store.bus.publish(FILES_CHANGED);
   }
 
-  #encrypt(name: string, text: string): Promise<string> {
+  async #encode(name: string, text: string): Promise<string> {
+    const variable = secretOf(name);
+    // As JSON, any text comes back exactly, even one with a NUL.
+    if (variable === undefined) return JSON.stringify(text);
     // Refuses a secret that `pull` and `backup` could not write to a .env file.
-    withVariables('', { [name]: text });
+    withVariables('', { [variable]: text });
     return this.#sealer.seal(text);
   }
 }

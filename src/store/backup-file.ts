@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import Database from 'better-sqlite3';
-import { PatchbayError } from '../../base/errors.ts';
+import { PatchbayError } from '../base/errors.ts';
 
 // A backup is a copy of the store as a SQLite file, with one more table that holds the workspace's files.
 
