@@ -121,13 +121,6 @@ export class StepRecorder {
 
 const shortened = ($shortened: ShortenedValue['$shortened']): string => JSON.stringify({ $shortened });
 
-/** An upstream's cookie is a credential, though no setting names it. */
-function withoutCookies(output: unknown): unknown {
-  const headers = (output as { headers?: Record<string, unknown> } | null)?.headers;
-  if (headers?.['set-cookie'] === undefined) return output;
-  return { ...(output as object), headers: { ...headers, 'set-cookie': '[secret]' } };
-}
-
 type Facts = Partial<Omit<StepRecord, 'startedAt'>>;
 
 const openings = new WeakMap<Step, string>();
@@ -224,7 +217,7 @@ class RecordedStep implements StepTrace {
     this.#output =
       output === this.#inputValue
         ? this.#input
-        : this.#recorder.serialise(this.#step.kind === 'http' ? withoutCookies(output) : output);
+        : this.#recorder.serialise((output && this.#step.action.recorded?.(output)) ?? output);
     this.#inputValue = null;
     if (error) this.note({ error: this.#recorded(error) });
   }

@@ -21,7 +21,6 @@ import { namesOf } from './call-tally.ts';
 import type { Run } from './run.ts';
 import { createProvider } from './span-export.ts';
 
-const OUTGOING_STEPS = new Set(['http', 'sql', 'llm', 'service']);
 const propagator = new W3CTraceContextPropagator();
 
 /** Sends a span for each call and each step. They hold names, times and errors, and never arguments or results. */
@@ -89,9 +88,10 @@ class Spans {
   }
 
   readonly #aroundStep: StepInterceptor = async (_input, context, next) => {
-    const { id, kind, path } = context.step;
+    const { id, kind, path, source, action } = context.step;
     const attributes = { 'patchbay.step.id': id, 'patchbay.step.kind': kind, 'patchbay.step.path': path };
-    const options = { kind: OUTGOING_STEPS.has(kind) ? SpanKind.CLIENT : SpanKind.INTERNAL, attributes };
+    const isOutgoing = source ? action.effect !== 'none' : kind === 'service';
+    const options = { kind: isOutgoing ? SpanKind.CLIENT : SpanKind.INTERNAL, attributes };
     const span = this.#tracer.startSpan(`${kind} ${id}`, options, this.#within(context.parent, context.host));
     this.#open.set(context, span);
     try {

@@ -6,9 +6,6 @@ import type { Tool } from '../workflow/tools/operation.ts';
 import { contentBlocks, outputTest, resultMaker } from '../workflow/tools/tool-result.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
 
-const TALKING_KINDS = new Set(['progress', 'call', 'ask', 'sample', 'log']);
-const OPEN_WORLD_KINDS = new Set(['http', 'llm', 'sample', 'call']);
-
 export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool {
   const { key, name, settings, workflow } = definition;
   const makeResult = resultMaker(settings.output);
@@ -19,7 +16,7 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     name,
     settings,
     listing: toolListing(key, name, { ...settings, annotations: annotationsOf(definition) }),
-    talksBack: workflow.steps.some((step) => TALKING_KINDS.has(step.kind)),
+    talksBack: workflow.steps.some((step) => step.source?.kind.usesClient),
     waits: workflow.steps.some((step) => step.action.gate),
     calls,
     readOnlyIf: settings.annotations?.readOnlyHint === undefined ? calls : [],
@@ -64,7 +61,7 @@ function annotationsOf({ workflow, settings }: ToolDefinition): ToolAnnotations 
   return {
     readOnlyHint,
     ...(!readOnlyHint && { idempotentHint: !effects.has('write') && workflow.calls.length === 0 }),
-    openWorldHint: workflow.steps.some((step) => OPEN_WORLD_KINDS.has(step.kind)),
+    openWorldHint: workflow.steps.some((step) => (step.source?.kind.reach ?? 'open') === 'open'),
     ...settings.annotations,
   };
 }

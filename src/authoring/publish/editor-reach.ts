@@ -2,16 +2,17 @@ import { ANONYMOUS, type Identity } from '../../access/identity.ts';
 import { mayReach, rulesOf } from '../../access/rights.ts';
 import { matchesGlob } from '../../base/glob.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { valueAt } from '../../base/value-paths.ts';
 import { Composition, splitReference } from '../../catalog/composition.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import { everyRule } from '../../catalog/run-rules.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { compileParts } from '../../workflow/expression/template.ts';
-import { choosesHost } from '../../workflow/steps/http/address-template.ts';
+import type { Connection, EditorLimits } from '../../workflow/connections/connection.ts';
+import { sourcesOf } from '../../workflow/definition/load-documents.ts';
+import type { StepSource } from '../../workflow/engine/step-kind.ts';
 
-const PLAIN_CONNECTION_KEYS = new Set(['http', 'headers', 'query']);
-const OTHER_FILES = /\b(attach|vacuum|pragma)\b/i;
+export const SECTIONS = ['tools', 'resources', 'prompts'] as const;
 const ANY_CALLER: Identity = { ...ANONYMOUS, role: 'caller' };
 
 /** What the parts of one server file would reach, and whether an editor may reach it. */
@@ -20,6 +21,7 @@ export class EditorReach {
   readonly #server: LiveServer;
   readonly #servers: ReadonlyMap<string, LiveServer>;
   readonly #composition: Composition;
+  readonly #editors: EditorLimits;
   /** The least that someone needs to use this server. */
   readonly #audience: Identity;
 
@@ -28,16 +30,21 @@ export class EditorReach {
     this.#server = server;
     this.#servers = new Map([...runtime.catalog.servers, [server.id, server]]);
     this.#composition = new Composition(this.#servers);
+    this.#editors = { limits: runtime.limits, isListedHost: (address) => this.#isListedHost(address) };
     this.#audience = server.access === 'public' ? ANONYMOUS : ANY_CALLER;
   }
 
-  /** It reads no variable and no file, and leads to a host that an admin has listed. */
-  isPlainConnection(settings: unknown): boolean {
+  /** It reads no variable, and its kind lets an editor write it. */
+  isPlainConnection(name: string): boolean {
+    const { connections, file } = this.#server.definition ?? {};
+    const rules = connections?.find((connection) => connection.name === name)?.kind.editors;
+    const entry = valueAt(file?.data, ['connections', name]);
     return (
-      isPlainObject(settings) &&
-      Object.keys(settings).every((key) => PLAIN_CONNECTION_KEYS.has(key)) &&
-      !JSON.stringify(settings).includes('${{') &&
-      this.#isListedHost(settings.http)
+      !!rules &&
+      isPlainObject(entry) &&
+      Object.keys(entry).every((key) => rules.settings.includes(key)) &&
+      !JSON.stringify(entry).includes('${{') &&
+      rules.allows(entry, this.#editors)
     );
   }
 
@@ -48,44 +55,40 @@ export class EditorReach {
   }
 
   /** What in a tool, a resource or a prompt is beyond an editor, as the end of a sentence that starts with "it". */
-  beyondEditors(entry: unknown, connections: PlainObject): string | undefined {
-    if (isPlainObject(entry) && entry.folder !== undefined) return 'serves a folder of this machine.';
-    for (const step of mapsWithin(entry)) {
-      const reached = this.#byConnection(step, connections) ?? this.#byAddress(step.http) ?? this.#byCall(step.call);
-      if (reached) return reached;
-    }
-    return undefined;
+  beyondEditors(section: (typeof SECTIONS)[number], key: string): string | undefined {
+    const entry = this.#server.definition?.[section].find((other) => other.key === key);
+    if (!entry) return 'does not load.';
+    if (Object(entry.settings).folder !== undefined) return 'serves a folder of this machine.';
+    return sourcesOf(entry)
+      .flatMap((step) => [
+        ...step.connections.map((connection) => this.#byConnection(connection, Object(step.settings))),
+        this.#byKind(step),
+        ...step.tools.map((tool) => this.#byCall(tool)),
+      ])
+      .find(Boolean);
   }
 
-  #byConnection({ connection, query, write }: PlainObject, connections: PlainObject): string | undefined {
-    if (typeof connection !== 'string' || !Object.hasOwn(connections, connection)) return undefined;
-    if (write && 'sqlite' in Object(connections[connection]) && OTHER_FILES.test(String(query)))
-      return 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.';
-    const name = `${this.#server.id}/${connection}`;
-    const isShared = this.#runtime.settings.editors.connections.some((pattern) => matchesGlob(pattern, name));
-    if (isShared || this.isPlainConnection(connections[connection])) return undefined;
-    return `uses the connection "${connection}". To let editors use it, add ${name} to "editors.connections" in patchbay.yaml.`;
+  #byConnection({ name, kind }: Connection, step: PlainObject): string | undefined {
+    const reason = kind.stepNeedsAdmin?.(step);
+    if (reason) return reason;
+    const fullName = `${this.#server.id}/${name}`;
+    const isShared = this.#runtime.settings.editors.connections.some((pattern) => matchesGlob(pattern, fullName));
+    if (isShared || this.isPlainConnection(name)) return undefined;
+    return `uses the connection "${name}". To let editors use it, add ${fullName} to "editors.connections" in patchbay.yaml.`;
   }
 
-  /** A host that is written out is trusted at run time, even if it is private. One that an expression gives is checked. */
-  #byAddress(http: unknown): string | undefined {
-    if (!isPlainObject(http)) return undefined;
-    if (http.allowPrivate) return 'has "allowPrivate".';
-    if (http.connection !== undefined || typeof http.url !== 'string') return undefined;
-    const ignore = (): void => {};
-    const site = { path: [], names: new Set<string>(), limits: this.#runtime.limits };
-    const parts = compileParts(http.url, { ...site, report: ignore, onReference: ignore, onSandboxNeeded: ignore });
-    if (choosesHost(parts) || this.#isListedHost(parts[0])) return undefined;
-    return `sends a request to ${http.url}. To let editors do so, add its host to "editors.hosts" in patchbay.yaml.`;
+  #byKind({ kind, settings }: StepSource): string | undefined {
+    const { needsAdmin = kind.reach !== 'local' } = kind;
+    if (typeof needsAdmin === 'function') return needsAdmin(settings, this.#editors);
+    return needsAdmin ? `has a "${kind.name}" step, which can reach whatever Patchbay can.` : undefined;
   }
 
-  /** A `call` step asks no rights when it runs, so an editor's may lead only where its callers could go anyway. */
-  #byCall(call: unknown): string | undefined {
-    if (!isPlainObject(call) || typeof call.tool !== 'string') return undefined;
-    const [id, name] = splitReference(call.tool);
+  /** A step that calls a tool asks no rights, so an editor's may lead only where its callers could go anyway. */
+  #byCall(tool: string): string | undefined {
+    const [id, name] = splitReference(tool);
     const other = this.#servers.get(id);
     if (other && (this.#isWhollyOpen(other) || this.#namesOnlyOpenTools(other, name))) return undefined;
-    return `calls ${call.tool}, which is not open to every caller of this server.`;
+    return `calls ${tool}, which is not open to every caller of this server.`;
   }
 
   /** Every tool that the name could come to mean counts, since the one that it means today may be removed. */
@@ -113,10 +116,4 @@ export class EditorReach {
     const host = typeof address === 'string' && URL.parse(address)?.host;
     return !!host && this.#runtime.settings.editors.hosts.some((pattern) => matchesGlob(pattern.toLowerCase(), host));
   }
-}
-
-/** Every map at any depth, so that no kind of block can hide a step. */
-function* mapsWithin(value: unknown): Generator<PlainObject> {
-  if (isPlainObject(value)) yield value;
-  if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) yield* mapsWithin(inner);
 }

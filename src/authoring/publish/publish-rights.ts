@@ -5,9 +5,8 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { safeNames } from '../../base/safe-names.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { EditorReach } from './editor-reach.ts';
+import { EditorReach, SECTIONS } from './editor-reach.ts';
 
-const SECTIONS = ['tools', 'resources', 'prompts'];
 /** An editor may add one of these, which only tightens, but may not change one that is there. */
 const RULES = ['allow', 'toolRules', 'rateLimit', 'sensitive'];
 
@@ -54,7 +53,7 @@ function* changesForAdmins(next: PlainObject, before: PlainObject, reach: Editor
     for (const key of RULES) if (before[key] && differs(key)) yield `change a server's "${key}".`;
   }
   for (const [name, settings] of entriesOf(next.connections)) {
-    if (!isDeepStrictEqual(settings, mapOf(before.connections)[name]) && !reach.isPlainConnection(settings))
+    if (!isDeepStrictEqual(settings, mapOf(before.connections)[name]) && !reach.isPlainConnection(name))
       yield `add or change the connection "${name}". An editor's connection is "http" to one of "editors.hosts" in patchbay.yaml, with no "env", "auth" or certificate.`;
   }
   for (const pattern of listOf(next.include)) {
@@ -66,7 +65,7 @@ function* changesForAdmins(next: PlainObject, before: PlainObject, reach: Editor
     for (const [key, entry] of entriesOf(next[section])) {
       const keepsName = names.get(key) === namesBefore.get(key);
       if (keepsName && isSameButForWording(entry, mapOf(before[section])[key])) continue;
-      const reached = reach.beyondEditors(entry, mapOf(next.connections));
+      const reached = reach.beyondEditors(section, key);
       if (reached) yield `add or change "${key}", because it ${reached}`;
     }
   }

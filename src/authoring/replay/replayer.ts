@@ -1,28 +1,15 @@
 import { type ErrorCode, PatchbayError } from '../../base/errors.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
-import { valueAt } from '../../base/value-paths.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import type { StepInterceptor } from '../../workflow/engine/run-host.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
 import { asJson, difference, fits } from './compare.ts';
 import { type Reply, toYaml } from './test-file.ts';
 
-export const BLOCK_KINDS = new Set(['switch', 'each', 'parallel', 'transaction']);
-/** Only these run in a test. Every other kind needs a reply, so a new one is offline from the start. */
-export const LOCAL_KINDS = new Set([...BLOCK_KINDS, 'code', 'set', 'progress', 'log', 'notify', 'wait', 'fail']);
-
-/** What a reply may leave out. */
-const EMPTY_OUTPUTS: Record<string, PlainObject> = {
-  http: { status: 200, headers: {}, body: null, items: undefined },
-  sql: { rows: [], changes: 0 },
-  call: { text: '', data: null, content: [] },
-  llm: { text: '', data: null },
-  sample: { text: '', model: '' },
-  ask: { accepted: true, data: null },
-  confirm: { accepted: true, data: null },
-};
+/** A tool's `confirm` is a question too, but no step of the file. */
+const CONFIRMED = { accepted: true, data: null };
 
 /** How long a step with no reply waits to be stopped by a failure beside it. */
 const STOPPED_WITHIN_MS = 2000;
@@ -57,10 +44,9 @@ export class Replayer {
       if (same) same.push(reply);
       else this.#byStep.set(key, [reply]);
     }
-    this.#mayBeCutShort = tool.workflow.steps.some(({ kind, path, continueOnError }, _at, all) => {
-      const concurrent = kind === 'parallel' || Number(this.#setting(path, 'each', 'concurrency')) > 1;
+    this.#mayBeCutShort = tool.workflow.steps.some(({ action, path, continueOnError }, _at, all) => {
       const caught = continueOnError || all.some((outer) => outer.continueOnError && path.startsWith(`${outer.path}.`));
-      return concurrent && (expectsError || caught);
+      return action.concurrent && (expectsError || caught);
     });
   }
 
@@ -69,8 +55,9 @@ export class Replayer {
     const { step, items } = context;
     if (this.mismatch) throw this.#stop(this.mismatch);
     const own = this.#byStep.get(keyOf(step.id, items))?.find((reply) => this.#unused.has(reply));
-    if (LOCAL_KINDS.has(step.kind) && !own) {
-      if (step.kind === 'wait') return undefined;
+    // Only local steps run in a test, so a kind that says nothing is offline from the start.
+    if (step.source?.kind.reach === 'local' && !own) {
+      if (step.source.kind.replay?.skip) return undefined;
       return step.action.block ? context.runBlock(step.action.block) : step.action.run(input, context);
     }
     const request = asJson(input);
@@ -124,23 +111,17 @@ export class Replayer {
       thrown.step = data.step;
       throw thrown;
     }
-    const empty = EMPTY_OUTPUTS[step.kind];
+    const rules = step.source?.kind.replay;
+    const empty = step.source ? rules?.defaults : step.action.gate && CONFIRMED;
     if (!empty) return reply;
     const keys = Object.keys(empty);
     const refuse = (message: string, detail: string) =>
       this.#stop({ path: this.#pathOf(entry, 'reply'), message, detail });
     if (!isPlainObject(reply) || Object.keys(reply).some((key) => !keys.includes(key)))
       throw refuse(`This is not the output of a "${step.kind}" step.`, `Write a map with any of: ${keys.join(', ')}.`);
-    if (step.kind === 'http' && Number(reply.status) >= 300 && this.#setting(step.path, 'http', 'expect') === undefined)
-      throw refuse(
-        `Step "${step.id}" would fail on the status ${reply.status}.`,
-        'Write "error:" in place of "reply:", or add the status to the step\'s "expect".',
-      );
+    const fault = rules?.check?.(reply, step.source?.settings);
+    if (fault) throw refuse(`Step "${step.id}" ${fault.message}`, fault.remedy);
     return { ...empty, ...reply };
-  }
-
-  #setting(stepPath: string, ...path: Path): unknown {
-    return valueAt(this.#tool.settings, [...stepPath.split('.'), ...path]);
   }
 
   #pathOf(reply: Reply, ...rest: Path): Path {

@@ -4,6 +4,7 @@ import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
 import type { Store } from '../../store/store.ts';
+import { builtInKinds } from '../../workflow/definition/kinds.ts';
 import { snapshotOf } from '../review/scratch-runtime.ts';
 import { withTestRunner } from './run-tests.ts';
 import { type TestCase, toYaml } from './test-file.ts';
@@ -23,7 +24,7 @@ export async function saveTest(
 ): Promise<SavedTest> {
   const record = await store.runs.get(runId);
   if (!record) throw new PatchbayError('not_found', `There is no run "${runId}". "patchbay runs" lists them.`);
-  const whole = testFromRecord(record, name || undefined);
+  const whole = testFromRecord(record, name || undefined, builtInKinds.steps);
   const stem = stemOf(name ?? '') || stemOf(whole.tool);
   const snapshot = await snapshotOf(workspace);
 

@@ -4,8 +4,8 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { Secrets } from '../../base/secrets.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../../store/run-record.ts';
+import type { StepKind } from '../../workflow/engine/step-kind.ts';
 import { asJson, endingOf } from './compare.ts';
-import { BLOCK_KINDS, LOCAL_KINDS } from './replayer.ts';
 import type { Ending, Reply, TestCase } from './test-file.ts';
 
 const CREDENTIAL_KEY =
@@ -19,7 +19,7 @@ function refuse({ id }: RunRecord, reason: string): never {
 }
 
 /** Everything in a record that a replay could need. */
-export function testFromRecord(record: RunRecord, name: string | undefined): TestCase {
+export function testFromRecord(record: RunRecord, name: string | undefined, kinds: readonly StepKind[]): TestCase {
   const { status, request, server, tool, caller, error } = record;
   if (status !== 'ok' && status !== 'error')
     refuse(record, `It is ${status}, so it has no result to expect. Save a run that ended by itself.`);
@@ -36,7 +36,7 @@ export function testFromRecord(record: RunRecord, name: string | undefined): Tes
     refuse(record, 'Its record lacks the steps past limits.recordSteps. Save a call with less data.');
 
   const { id, name: callerName, email, groups, scopes, claims } = caller;
-  const replies = outsideSteps(record.steps).map((step) => replyOf(step, record));
+  const replies = outsideSteps(record.steps, kinds).map((step) => replyOf(step, record));
   return withoutCredentials({
     name,
     tool: `${server}/${tool}`,
@@ -71,15 +71,17 @@ function argumentsOf({ request, tool }: RunRecord): PlainObject | undefined {
 }
 
 /** The steps that a replay cannot work out for itself. Of a block that was retried, only the last attempt counts. */
-function outsideSteps(steps: StepRecord[]): StepRecord[] {
+function outsideSteps(steps: StepRecord[], kinds: readonly StepKind[]): StepRecord[] {
+  const kindOf = (kind: string) => kinds.find(({ name }) => name === kind);
   const last = new Map(steps.map((step) => [`${step.path} ${step.items ?? ''}`, step]));
   const answered = [...last.values()].filter(({ id, kind, status, input, error, cached }) => {
     if (status !== 'ok' && status !== 'error') return false;
+    const { reach, blocks } = kindOf(kind) ?? {};
     // With no input, the step's own expressions failed, and they will again.
-    if (!LOCAL_KINDS.has(kind)) return input !== null;
-    return (cached && BLOCK_KINDS.has(kind)) || (kind === 'transaction' && error?.step === id);
+    if (reach !== 'local') return input !== null;
+    return (cached && blocks) || (blocks?.atomic && error?.step === id);
   });
-  const blocks = answered.filter(({ kind }) => BLOCK_KINDS.has(kind));
+  const blocks = answered.filter(({ kind }) => kindOf(kind)?.blocks);
   const isInside = (step: StepRecord, block: StepRecord): boolean =>
     step.path.startsWith(`${block.path}.`) && (block.items ?? []).every((item, at) => step.items?.[at] === item);
   return answered.filter((step) => !blocks.some((block) => isInside(step, block)));

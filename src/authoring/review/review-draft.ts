@@ -8,6 +8,7 @@ import type { Finding, ServerInPlace } from './finding.ts';
 import { importedApiFaults } from './imported-api-tools.ts';
 import { importedDatabaseFaults } from './imported-database-tools.ts';
 import { modelTraps } from './model-traps.ts';
+import { stepWarnings } from './step-warnings.ts';
 import { type Cost, costOf } from './token-cost.ts';
 import { undeclaredArguments } from './undeclared-arguments.ts';
 import { widenedAccess } from './widened-access.ts';
@@ -22,6 +23,7 @@ function findingsOf(next: ServerInPlace, live: ServerInPlace | undefined): Findi
   try {
     return [
       ...modelTraps(next),
+      ...stepWarnings(next),
       ...undeclaredArguments(next),
       ...importedApiFaults(next),
       ...importedDatabaseFaults(next),

@@ -40,7 +40,7 @@ function unguardedSteps(item: Written): number {
   if (valueAt(item.settings, ['confirm'])) return 0;
   const { steps } = item.workflow;
   const gate = steps.findIndex(({ action }) => action.gate);
-  return steps.slice(0, gate < 0 ? undefined : gate).filter((step) => isWrite(step) || step.kind === 'call').length;
+  return steps.slice(0, gate < 0 ? undefined : gate).filter((step) => isWrite(step) || step.action.delegates).length;
 }
 
 /** When each question is asked, and what a no does. A `confirm` is always asked, and a no ends the run. */

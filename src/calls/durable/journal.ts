@@ -69,7 +69,7 @@ export class Journal implements StepJournal {
     const name = this.#nameOf(step, context);
     const earlier = this.#checkpoints.recall(name);
     if (earlier?.end) return replay(earlier.end, context);
-    const delegates = step.kind === 'call' || !!step.action.gate || (!!step.nests && !step.action.unit);
+    const delegates = !!step.action.delegates || !!step.action.gate || (!!step.nests && !step.action.unit);
     if (this.pausing && !delegates) await context.cancellation.race(new Promise(() => {}));
 
     const pass: Pass = { name, checkpoint: earlier ?? { startedAt: Date.now() }, unfinishedChild: earlier?.child };
@@ -88,7 +88,7 @@ export class Journal implements StepJournal {
     if (!delegates) this.busy++;
     if (step.action.unit || step.action.effect === 'write') this.writing.add(context);
     try {
-      const pinned = delegates || step.kind === 'wait';
+      const pinned = delegates || step.action.keepsInput;
       const input = pinned && earlier ? earlier.input : step.action.input(scope);
       if (pinned && !earlier) this.#change(pass, { input });
       const output = await work(input);
@@ -139,7 +139,7 @@ export class Journal implements StepJournal {
   /** Covers a run from its first step. One that is called from code or inside a transaction is part of that step. */
   cover(run: Run): void {
     const context = run.call.parent?.context;
-    const pass = context?.step.kind === 'call' ? this.#passes.get(context) : undefined;
+    const pass = context?.step.action.delegates ? this.#passes.get(context) : undefined;
     if (context && !pass) return;
     const { id, startedAt, serverId: server, tool } = run;
     if (pass) this.#change(pass, { child: { id, startedAt, server, version: run.server?.version ?? null, tool } });

@@ -49,8 +49,8 @@ export interface ConnectionKind<Type extends string = string, Settings = unknown
   display?: Display;
   /** What the editor names a new one. By default its key. */
   suggestedName?: string;
-  /** Whether an editor may write this entry, which holds no expression. By default only an admin may. */
-  editorsMayAdd?(entry: PlainObject, editors: EditorLimits): boolean;
+  /** By default only an admin may write one. An editor's has no expression, has only these `settings`, and is allowed. */
+  editors?: { settings: readonly string[]; allows(entry: PlainObject, editors: EditorLimits): boolean };
   /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */
   stepNeedsAdmin?(step: PlainObject): string | undefined;
   open(settings: Settings, surroundings: ConnectionSurroundings): ClientOf<Type>;

@@ -1,4 +1,5 @@
 import type { Path } from '../../base/source-place.ts';
+import type { StepSource } from '../engine/step-kind.ts';
 import type { Entry } from './load-server.ts';
 import type { CompletionSettings, PromptSettings, ResourceSettings } from './server-schema.ts';
 import { compileWorkflow, type Workflow } from './workflow.ts';
@@ -50,4 +51,11 @@ export function loadPrompt(entry: Entry<PromptSettings>, loading: LoadingFile): 
 
 function loadCompletion(settings: CompletionSettings, path: Path, loading: LoadingFile): string[] | Workflow {
   return Array.isArray(settings) ? settings : compileWorkflow(settings, 'result', path, loading);
+}
+
+/** What the file says of every step of a tool, a resource or a prompt, at any depth and in its completions too. */
+export function sourcesOf({ workflow, completions }: { workflow: Workflow; completions?: Completions }): StepSource[] {
+  return [workflow, ...(completions?.values() ?? [])]
+    .flatMap((each) => (Array.isArray(each) ? [] : each.steps))
+    .flatMap((step) => step.source ?? []);
 }

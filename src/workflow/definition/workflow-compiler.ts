@@ -4,11 +4,12 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Connection } from '../connections/connection.ts';
 import { DEFAULT_RETRY } from '../engine/retry.ts';
-import type { Action, Block, RetryPolicy, Step, StepBuilder, StepKind } from '../engine/step-kind.ts';
+import type { Action, Block, RetryPolicy, Step, StepBuilder, StepKind, StepSource } from '../engine/step-kind.ts';
 import { compileCondition } from '../expression/template.ts';
 import type { TemplateSite } from '../expression/types.ts';
 import { checkShape } from './shape-problems.ts';
 import { type CommonStepSettings, commonStepSettings } from './step-schema.ts';
+import { Visibility } from './visibility.ts';
 import type { YamlFile } from './yaml-file.ts';
 
 export interface LoadingFile {
@@ -25,16 +26,14 @@ export interface Read {
   path: Path;
 }
 
-/** What a step can see from where it stands. */
-interface Sight {
-  names: ReadonlySet<string>;
-  ids: Set<string>;
-  inside: readonly string[];
+/** Where a step stands. */
+interface Position {
+  visible: Visibility;
+  /** The kind of an atomic block around it. */
+  atomic?: string;
 }
 
-const RUN_NAMES = new Set(['args', 'steps', 'request', 'caller']);
-/** These would hold a transaction open for long, or share its one connection. */
-const NOT_IN_TRANSACTION = new Set(['ask', 'sample', 'wait', 'parallel']);
+const RUN_NAMES = ['args', 'steps', 'request', 'caller'];
 
 /** Turns one workflow's steps into something that the engine runs, reporting every fault with its place. */
 export class WorkflowCompiler {
@@ -45,7 +44,7 @@ export class WorkflowCompiler {
   needsSandbox = false;
   readonly #loading: LoadingFile;
   readonly #root: Path;
-  readonly #sight: Sight = { names: RUN_NAMES, ids: new Set(), inside: [] };
+  readonly #position: Position = { visible: new Visibility() };
   #stepsRead = 0;
 
   constructor(loading: LoadingFile, root: Path) {
@@ -54,38 +53,41 @@ export class WorkflowCompiler {
   }
 
   topLevel(steps: unknown[]): Block {
-    return this.#block(steps, [...this.#root, 'steps'], this.#sight);
+    return this.#block(steps, [...this.#root, 'steps'], this.#position);
   }
 
   /** A place that is evaluated after the steps, such as `result`. */
   siteAfterSteps(key: string): TemplateSite {
-    return this.#site([...this.#root, key], this.#sight);
+    return this.#site([...this.#root, key], this.#position);
   }
 
-  #block(steps: unknown[], path: Path, sight: Sight): Block {
-    return steps.flatMap((raw, index) => this.#step(raw, [...path, index], sight) ?? []);
+  #block(steps: unknown[], path: Path, position: Position): Block {
+    return steps.flatMap((raw, index) => this.#step(raw, [...path, index], position) ?? []);
   }
 
-  #step(raw: unknown, path: Path, sight: Sight): Step | undefined {
+  #step(raw: unknown, path: Path, position: Position): Step | undefined {
     const { file } = this.#loading;
     if (!isPlainObject(raw)) {
       file.report(path, 'A step must be a map with one kind key.', 'Write it like "- set: …" or "- http: …".');
       return undefined;
     }
-    const position = ++this.#stepsRead;
-    const kind = this.#kindOf(raw, path, sight);
+    const number = ++this.#stepsRead;
+    const kind = this.#kindOf(raw, path, position);
     const common = file.check(commonStepSettings, raw, path) ?? {};
-    const condition = 'if' in raw ? compileCondition(raw.if, this.#site([...path, 'if'], sight)) : undefined;
+    const condition = 'if' in raw ? compileCondition(raw.if, this.#site([...path, 'if'], position)) : undefined;
     const stepsBefore = this.steps.length;
-    const action = kind && this.#action(kind, raw[kind.name], [...path, kind.name], sight);
-    if (typeof raw.id === 'string') this.#declare(raw.id, [...path, 'id'], sight.ids);
-    if (!kind || !action) return undefined;
-    this.#applyMarks(action, common, kind, path);
+    const compiled = kind && this.#compile(kind, raw[kind.name], [...path, kind.name], position);
+    if (typeof raw.id === 'string' && !position.visible.declare(raw.id, undefined))
+      this.#reportTaken(raw.id, [...path, 'id']);
+    if (!compiled) return undefined;
+    const { action, source } = compiled;
+    this.#applyMarks(action, common, source, path);
     const { cache } = common;
     const step: Step = {
-      id: common.id ?? `${kind.name}#${position}`,
+      id: common.id ?? `${kind.name}#${number}`,
       named: common.id !== undefined,
       kind: kind.name,
+      source,
       path: path.slice(this.#root.length).join('.'),
       action,
       nests: this.steps.length > stepsBefore,
@@ -100,14 +102,14 @@ export class WorkflowCompiler {
     };
     this.steps.push(step);
     if (action.gate && step.continueOnError) {
-      const remedy = 'Remove "onError". To go on after a no, write "onDecline: continue" under ask.';
+      const remedy = `Remove "onError". To go on after a no, write "onDecline: continue" under ${kind.name}.`;
       file.report([...path, 'onError'], 'A question that fails must not count as a yes.', remedy);
     }
-    if (step.cache) this.#checkCacheable(step, path, sight);
+    if (step.cache) this.#checkCacheable(step, path, position);
     return step;
   }
 
-  #kindOf(raw: PlainObject, path: Path, sight: Sight): StepKind | undefined {
+  #kindOf(raw: PlainObject, path: Path, position: Position): StepKind | undefined {
     const { report } = this.#loading.file;
     const { stepKinds } = this.#loading;
     const stepKeys = [...stepKinds.keys(), ...Object.keys(commonStepSettings.shape)];
@@ -122,13 +124,20 @@ export class WorkflowCompiler {
       report([...path, second], `A step has one kind, but this has "${name}" too.`, 'Start a new step with "- ".');
     if (!name && unknown.length === 0)
       report(path, 'This step has no kind.', `Add one of: ${[...stepKinds.keys()].join(', ')}.`);
-    if (name && NOT_IN_TRANSACTION.has(name) && sight.inside.includes('transaction')) {
-      report([...path, name], `"${name}" cannot be inside a transaction.`, 'Move it before or after the transaction.');
+    const kind = stepKinds.get(name ?? '');
+    if (kind?.waits && position.atomic) {
+      const remedy = `Move it before or after the ${position.atomic}.`;
+      report([...path, kind.name], `"${name}" cannot be inside a ${position.atomic}.`, remedy);
     }
-    return stepKinds.get(name ?? '');
+    return kind;
   }
 
-  #action(kind: StepKind, raw: unknown, path: Path, sight: Sight): Action | undefined {
+  #compile(
+    kind: StepKind,
+    raw: unknown,
+    path: Path,
+    position: Position,
+  ): { action: Action; source: StepSource } | undefined {
     const { file, limits } = this.#loading;
     const problemsBefore = file.problems.length;
     const settings = checkShape(kind.settings, raw, path, (place, message, remedy) => {
@@ -144,60 +153,63 @@ export class WorkflowCompiler {
       );
     });
     if (file.problems.length > problemsBefore) return undefined;
-    const nestedIds = new Set<string>();
+    const { variable, exclusive, atomic } = kind.blocks ?? {};
+    const connections: Connection[] = [];
+    const tools: string[] = [];
+    const branches: Visibility[] = [];
+    const branchPaths: Path[] = [];
     const builder: StepBuilder = {
       limits,
-      readOnly: false,
-      site: (...place) => this.#site([...path, ...place], sight),
+      site: (...place) => this.#site([...path, ...place], position),
       problem: (place, message, remedy) => file.report([...path, ...place], message, remedy),
-      connection: (name, type, place) => this.#connection(name, type, [...path, ...place]),
-      callsTool: (reference, place) => this.calls.push({ reference, path: [...path, ...place] }),
+      connection: (name, type, place) => {
+        const connection = this.#connection(name, type, [...path, ...place]);
+        connections.push(connection);
+        return connection;
+      },
+      callsTool: (reference, place) => {
+        tools.push(reference);
+        this.calls.push({ reference, path: [...path, ...place] });
+      },
       block: (steps, place) => {
-        const variables = kind.blocks?.variable ? [Object(settings)[kind.blocks.variable]] : undefined;
-        // A branch sees the steps before its block, but not those of other branches, which may not have run.
-        const names = variables ? new Set([...sight.names, ...variables]) : sight.names;
-        const inner = { names, ids: new Set(sight.ids), inside: [...sight.inside, kind.name] };
-        const block = this.#block(steps, [...path, ...place], inner);
-        for (const id of variables ? [] : inner.ids) {
-          // Only one branch of a switch runs, so its branches may share an id.
-          if (sight.ids.has(id) || (kind.name === 'switch' && nestedIds.has(id))) continue;
-          this.#declare(id, [...path, ...place], nestedIds);
-        }
-        return block;
+        const visible = position.visible.branch(variable ? [Object(settings)[variable], undefined] : undefined);
+        branches.push(visible);
+        branchPaths.push([...path, ...place]);
+        return this.#block(steps, [...path, ...place], { visible, atomic: atomic ? kind.name : position.atomic });
       },
     };
     const action = kind.compile(settings, builder);
-    for (const id of nestedIds) sight.ids.add(id);
-    return action;
+    // A kind in plain JavaScript can leave it out.
+    action.effect ??= 'write';
+    const shared = position.visible.join(branches);
+    for (const { id, branch } of exclusive ? [] : shared) this.#reportTaken(id, branchPaths[branch] ?? path);
+    return { action, source: { kind, path, settings, connections, tools } };
   }
 
-  #declare(id: string, path: Path, ids: Set<string>): void {
-    if (ids.has(id)) this.#loading.file.report(path, `Another step already has the id "${id}".`, 'Rename one of them.');
-    ids.add(id);
+  #reportTaken(id: string, path: Path): void {
+    this.#loading.file.report(path, `Another step already has the id "${id}".`, 'Rename one of them.');
   }
 
-  #applyMarks(action: Action, { readOnly, idempotent }: CommonStepSettings, kind: StepKind, path: Path): void {
+  #applyMarks(action: Action, { readOnly, idempotent }: CommonStepSettings, source: StepSource, path: Path): void {
     if (action.effect !== 'write') return;
-    if (readOnly && kind.name === 'sql') {
+    if (readOnly && Object(source.settings).write === true) {
       this.#loading.file.report([...path, 'readOnly'], 'This step also says "write: true".', 'Remove one of the two.');
     }
     if (readOnly) action.effect = 'read';
     else if (idempotent) action.effect = 'idempotent';
   }
 
-  #checkCacheable(step: Step, path: Path, sight: Sight): void {
+  #checkCacheable(step: Step, path: Path, position: Position): void {
     const within = this.steps.filter((other) => other === step || other.path.startsWith(`${step.path}.`));
     const report = (message: string, remedy: string): void =>
       this.#loading.file.report([...path, 'cache'], message, remedy);
-    if (
-      within.some(({ kind, action }) => kind === 'ask' || action.effect === 'write' || action.effect === 'idempotent')
-    ) {
+    if (within.some(({ action }) => action.gate || action.effect === 'write' || action.effect === 'idempotent')) {
       report(
         'A write or a question cannot be cached: it would be skipped.',
         'Remove "cache", or mark a read with "readOnly: true".',
       );
-    } else if (sight.inside.includes('transaction')) {
-      report('A step in a transaction cannot be cached: what it read may be rolled back.', 'Remove "cache".');
+    } else if (position.atomic) {
+      report(`A step in a ${position.atomic} cannot be cached: what it read may be rolled back.`, 'Remove "cache".');
     } else if (within.length > 1) {
       report('A block cannot be cached as a whole.', 'Put "cache" on the steps inside it.');
     }
@@ -215,17 +227,17 @@ export class WorkflowCompiler {
     return connection as Connection<Type>;
   }
 
-  #site(path: Path, sight: Sight): TemplateSite {
+  #site(path: Path, position: Position): TemplateSite {
     const { file, limits } = this.#loading;
     return {
       path,
-      names: sight.names,
+      names: new Set([...RUN_NAMES, ...position.visible.variables.keys()]),
       limits,
       report: file.report,
       onReference: (name, id, place) => {
         if (name === 'args' || name === 'caller') this.reads.push({ name, member: id, path: place });
-        if (name !== 'steps' || sight.ids.has(id)) return;
-        const remedy = suggestName(id, sight.ids) || `Give an earlier step "id: ${id}".`;
+        if (name !== 'steps' || position.visible.steps.has(id)) return;
+        const remedy = suggestName(id, position.visible.steps.keys()) || `Give an earlier step "id: ${id}".`;
         file.report(place, `No step with the id "${id}" comes before this.`, remedy);
       },
       onSandboxNeeded: () => {

@@ -30,7 +30,7 @@ export class StepCache {
     }
     const output = await compute();
     // Whether a called tool writes, asks for an answer that is good only once, or has sensitive fields is known only once it has run.
-    if (!context.wrote && !(step.kind === 'call' && (host.isDurable || host.sensitive)))
+    if (!context.wrote && !(step.action.delegates && (host.isDurable || host.sensitive)))
       this.#outputs.set(key, { output }, { ttl: step.cache?.forMs });
     return output;
   }

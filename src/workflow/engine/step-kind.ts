@@ -75,6 +75,8 @@ export interface Step {
 
 export interface StepSource {
   kind: StepKind;
+  /** The place of the kind's key in the file. */
+  path: Path;
   /** What stands under the kind's key, checked but not evaluated. */
   settings: unknown;
   connections: readonly Connection[];
@@ -87,8 +89,6 @@ export type Block = readonly Step[];
 /** What a step kind may ask while its file loads. Paths start at the step's kind key. */
 export interface StepBuilder {
   readonly limits: Limits;
-  /** The step is marked `readOnly: true`. */
-  readonly readOnly: boolean;
   /** For the functions of `expression/`: `compileValue(settings.json, build.site('json'))`. */
   site(...path: Path): TemplateSite;
   problem(path: Path, message: string, remedy: string): void;

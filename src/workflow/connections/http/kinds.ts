@@ -1,5 +1,6 @@
 import type { ConnectionKind } from '../connection.ts';
 import { ApiClient } from './api-client.ts';
+import { display } from './display.ts';
 import { type HttpSettings, httpSettings } from './settings.ts';
 
 const http: ConnectionKind<'http', HttpSettings> = {
@@ -7,6 +8,9 @@ const http: ConnectionKind<'http', HttpSettings> = {
   type: 'http',
   summary: 'An HTTP API, with its address and credentials.',
   settings: httpSettings,
+  display,
+  suggestedName: 'api',
+  editors: { settings: ['http', 'headers', 'query'], allows: (entry, editors) => editors.isListedHost(entry.http) },
   open: (settings, surroundings) => new ApiClient(settings, surroundings),
 };
 

@@ -18,6 +18,10 @@ const sqlite: ConnectionKind<'sql', { sqlite: string }> = {
       .refine((path) => path !== ':memory:', 'Name a file: a database in memory would not last from step to step.')
       .describe('The path of the file, starting at the workspace.'),
   }),
+  stepNeedsAdmin: ({ write, query }) =>
+    write && /\b(attach|vacuum|pragma)\b/i.test(String(query))
+      ? 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.'
+      : undefined,
   open: (settings, surroundings) => new SqliteDatabase(settings.sqlite, surroundings),
 };
 

@@ -45,6 +45,28 @@ ask:
         .describe('With `continue`, a no or no answer gives `accepted: false`.'),
     }),
   ]),
+  display: {
+    label: 'Ask the person',
+    icon: 'message-circle-question',
+    color: 'blue',
+    subtitle: ['message'],
+    labels: { ask: 'Question' },
+    zh: {
+      label: '询问用户',
+      summary: '向使用客户端的人提问。',
+      fields: {
+        ask: ['问题', '向用户提出的问题。'],
+        message: ['消息', '向用户提出的问题。'],
+        schema: ['答复 Schema', '需要用户填写的字段。不填则只回答是或否。'],
+        onDecline: ['被拒绝时', '选 `continue` 时，拒绝或未回答的输出为 `accepted: false`，运行继续。'],
+      },
+    },
+  },
+  reach: 'closed',
+  usesClient: true,
+  waits: true,
+  needsAdmin: false,
+  replay: { defaults: { accepted: true, data: null } },
   compile(settings, build) {
     const short = typeof settings === 'string';
     const { message, schema, onDecline } = short ? { message: settings } : settings;

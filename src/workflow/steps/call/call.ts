@@ -21,11 +21,26 @@ call:
       .describe('`<server>/<tool>`.'),
     args: valueMap.optional().describe("The tool's arguments."),
   }),
+  display: {
+    label: 'Call a tool',
+    icon: 'square-arrow-out-up-right',
+    color: 'blue',
+    subtitle: ['tool'],
+    zh: {
+      label: '调用工具',
+      summary: '以作者的权限调用另一个工具，调用方保持不变。',
+      fields: { tool: ['工具', '写作 `<服务器>/<工具>`。'], args: ['参数', '传给该工具的参数。'] },
+    },
+  },
+  usesClient: true,
+  needsAdmin: false,
+  replay: { defaults: { text: '', data: null, content: [] } },
   compile({ tool, args }, build) {
     build.callsTool(tool, ['tool']);
     const evaluateArgs = compileValue(args ?? {}, build.site('args'));
     return {
       effect: 'none',
+      delegates: true,
       input: (scope) => ({ tool, args: evaluateArgs(scope) }),
       run: (input, context) => context.host.callTool(tool, input.args, context),
       value: ({ data, text }: CalledTool) => data ?? text,

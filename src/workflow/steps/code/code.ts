@@ -17,6 +17,16 @@ code: |
     .string()
     .meta({ field: 'code' })
     .describe('The body of a function. It sees what expressions see, and `console.log` writes to the record.'),
+  display: {
+    label: 'Code',
+    icon: 'code',
+    zh: {
+      label: '代码',
+      summary: '在沙箱中运行 TypeScript，不能访问网络、文件或模块。',
+      fields: { code: ['代码', '函数体。可用的变量与表达式相同，`console.log` 会写入记录。'] },
+    },
+  },
+  reach: 'local',
   compile(body, build) {
     const { program, pick } = compileCode(body, build.site());
     const programFor = exactProgram(program);

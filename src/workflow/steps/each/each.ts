@@ -28,12 +28,30 @@ export const eachStep = defineStep({
     concurrency: z.int().min(1).max(1000).default(1).describe('How many items run at once.'),
     steps: stepList.describe('The steps to run for each item.'),
   }),
+  display: {
+    label: 'For each',
+    icon: 'repeat',
+    color: 'amber',
+    subtitle: ['in'],
+    labels: { in: 'List', as: 'Item name' },
+    zh: {
+      label: '逐项执行',
+      summary: '对列表中的每一项执行步骤。',
+      fields: {
+        in: ['列表', '要遍历的列表。'],
+        as: ['当前项名称', '在内部步骤中用此名称引用当前项。'],
+        concurrency: ['并发数', '同时处理多少项。'],
+      },
+    },
+  },
+  reach: 'local',
   blocks: { variable: 'as' },
   compile(settings, build) {
     const list = compileValue(settings.in, build.site('in'));
     const block = build.block(settings.steps, ['steps']);
     return {
       effect: 'none',
+      concurrent: settings.concurrency > 1,
       input(scope) {
         const items = list(scope);
         if (Array.isArray(items)) return items as unknown[];

@@ -17,6 +17,23 @@ fail: Orders above 100 need a quote.`,
       status: z.int().min(400).max(599).optional().describe('The HTTP status of the answer to a plain `query`.'),
     }),
   ]),
+  display: {
+    label: 'Fail',
+    icon: 'octagon-x',
+    color: 'red',
+    subtitle: ['message'],
+    labels: { fail: 'Error' },
+    zh: {
+      label: '报错',
+      summary: '以工具错误结束运行。',
+      fields: {
+        fail: ['错误', '告知调用方的内容。'],
+        message: ['消息', '告知调用方的内容。'],
+        status: ['状态码', '回答普通 `query` 请求时使用的 HTTP 状态码。'],
+      },
+    },
+  },
+  reach: 'local',
   compile(settings, build) {
     const short = typeof settings === 'string';
     return {

@@ -4,6 +4,8 @@ import type { HttpReply, SendOptions } from '../../connections/http/http-client.
 import { readBody } from '../../connections/http/reply-body.ts';
 import { Transport } from '../../connections/http/transport.ts';
 import { defineStep } from '../../engine/step-kind.ts';
+import { display } from './display.ts';
+import { needsAdmin } from './editor-limits.ts';
 import { explainedValue, plainValue } from './explain.ts';
 import { compileMorePages } from './next-page.ts';
 import { compilePaging, type FetchPage, type HttpOutput } from './paging.ts';
@@ -28,6 +30,16 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
     '    city: ${{ args.city }}',
   ].join('\n'),
   settings,
+  display,
+  needsAdmin,
+  replay: {
+    defaults: { status: 200, headers: {}, body: null, items: undefined },
+    check({ status }, { expect }) {
+      if (!(Number(status) >= 300) || expect !== undefined) return undefined;
+      const remedy = 'Write "error:" in place of "reply:", or add the status to the step\'s "expect".';
+      return { message: `would fail on the status ${status}.`, remedy };
+    },
+  },
   compile(step, build) {
     const connection =
       step.connection === undefined ? undefined : build.connection(step.connection, 'http', ['connection']);
@@ -77,6 +89,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
         const more = morePages?.(request, reply, output.body);
         return more ? { ...output, more } : output;
       },
+      recorded: withoutCookies,
       describeWrite: (request) => ({ what: labelOf({ ...request, connection: undefined }) }),
       value: step.explain ? (output) => explainedValue(output, method) : plainValue,
     };
@@ -87,4 +100,10 @@ function statusTest(expect: Settings['expect']): (status: number) => boolean {
   if (expect === undefined) return (status) => status >= 200 && status < 300;
   const pattern = new RegExp(`^(${[expect].flat().join('|').replace(/x/gi, '.')})$`);
   return (status) => pattern.test(String(status));
+}
+
+/** An upstream's cookie is a credential, though no setting names it. */
+function withoutCookies(output: HttpOutput): HttpOutput {
+  if (output.headers?.['set-cookie'] === undefined) return output;
+  return { ...output, headers: { ...output.headers, 'set-cookie': '[secret]' } };
 }

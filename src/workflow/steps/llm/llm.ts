@@ -20,6 +20,23 @@ llm:
       .optional()
       .describe('A JSON Schema that the answer must fit.'),
   }),
+  display: {
+    label: 'Ask a model',
+    icon: 'sparkles',
+    color: 'blue',
+    subtitle: ['prompt'],
+    zh: {
+      label: '询问模型',
+      summary: '向工作区配置的模型提问。',
+      fields: {
+        prompt: ['问题', '向模型提出的问题。'],
+        system: ['系统提示词', '给模型的指示。'],
+        output: ['输出 Schema', '回答必须符合的 JSON Schema。'],
+      },
+    },
+  },
+  needsAdmin: false,
+  replay: { defaults: { text: '', data: null } },
   compile(settings, build) {
     const prompt = compileText(settings.prompt, build.site('prompt'));
     const system = settings.system === undefined ? undefined : compileText(settings.system, build.site('system'));

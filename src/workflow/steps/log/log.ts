@@ -16,6 +16,23 @@ export const logStep = defineStep({
       level: z.enum(LOG_LEVELS).optional().describe('By default `info`.'),
     }),
   ]),
+  display: {
+    label: 'Log',
+    icon: 'scroll-text',
+    subtitle: ['message'],
+    labels: { log: 'Message' },
+    zh: {
+      label: '写日志',
+      summary: '在记录中写一行日志，并发给订阅了该级别的客户端。',
+      fields: {
+        log: ['消息', '要记录的内容。'],
+        message: ['消息', '要记录的内容。'],
+        level: ['级别', '默认为 `info`。'],
+      },
+    },
+  },
+  reach: 'local',
+  usesClient: true,
   compile(settings, build) {
     const short = typeof settings === 'string';
     const { message, level = 'info' } = short ? { message: settings } : settings;

@@ -8,6 +8,17 @@ export const notifyStep = defineStep({
   output: 'None.',
   example: 'notify: orders://${{ args.order }}',
   settings: template.describe("The resource's URI."),
+  display: {
+    label: 'Notify subscribers',
+    icon: 'bell-ring',
+    labels: { notify: 'Resource' },
+    zh: {
+      label: '通知订阅者',
+      summary: '通知订阅了某个资源的客户端：它已发生变化。',
+      fields: { notify: ['资源', '发生变化的资源的 URI。'] },
+    },
+  },
+  reach: 'local',
   compile: (uri, build) => ({
     effect: 'none',
     silent: true,

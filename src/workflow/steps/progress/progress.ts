@@ -20,6 +20,22 @@ export const progressStep = defineStep({
       total: amount.optional().describe('How much there is to do.'),
     }),
   ]),
+  display: {
+    label: 'Report progress',
+    icon: 'gauge',
+    subtitle: ['message'],
+    zh: {
+      label: '报告进度',
+      summary: '向客户端报告运行进度。',
+      fields: {
+        progress: ['进度', '报告给客户端的消息或已完成的数量。'],
+        message: ['消息', '报告给客户端的消息。'],
+        total: ['总量', '总共要完成的数量。'],
+      },
+    },
+  },
+  reach: 'local',
+  usesClient: true,
   compile(settings, build) {
     const long = isPlainObject(settings) ? settings : { message: settings };
     const message = long.message && compileText(long.message, build.site(...(long === settings ? ['message'] : [])));

@@ -23,6 +23,25 @@ export const sampleStep = defineStep({
     system: template.optional().describe('Instructions for the model.'),
     maxTokens: z.int().positive().optional().describe('The longest answer. By default 1000.'),
   }),
+  display: {
+    label: 'Ask the client’s model',
+    icon: 'bot',
+    color: 'blue',
+    subtitle: ['prompt'],
+    zh: {
+      label: '询问客户端的模型',
+      summary: '向客户端自己的模型提问，客户端不支持采样时会失败。',
+      fields: {
+        prompt: ['问题', '向模型提出的问题。'],
+        system: ['系统提示词', '给模型的指示。'],
+        maxTokens: ['最多 token 数', '回答的长度上限，默认为 1000。'],
+      },
+    },
+  },
+  usesClient: true,
+  waits: true,
+  needsAdmin: false,
+  replay: { defaults: { text: '', model: '' } },
   compile(settings, build) {
     const prompt = compileText(settings.prompt, build.site('prompt'));
     const system = settings.system === undefined ? undefined : compileText(settings.system, build.site('system'));

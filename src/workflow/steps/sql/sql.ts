@@ -46,6 +46,27 @@ export const sqlStep = defineStep({
     '    email: ${{ args.email }}',
   ].join('\n'),
   settings,
+  display: {
+    label: 'SQL query',
+    icon: 'database',
+    color: 'green',
+    subtitle: ['query'],
+    labels: { json: 'JSON columns', params: 'Parameters', write: 'Allow changes' },
+    zh: {
+      label: 'SQL 查询',
+      summary: '以绑定参数的方式执行一条 SQL 语句。',
+      fields: {
+        connection: ['连接', '本文件中的 `sqlite`、`postgres` 或 `mysql` 连接。'],
+        query: ['SQL 语句', '单条语句。值用 `:name` 占位，列表写作 `IN (:name)`，可选部分写作 `{name: …}`。'],
+        params: ['参数', '每个占位符的值，没有值时绑定 NULL。'],
+        json: ['JSON 列', '这些列的文本是 JSON，读出时解析为值。用于没有 JSON 类型的 SQLite。'],
+        write: ['允许修改', '允许语句修改数据库，否则只能读取。'],
+      },
+    },
+  },
+  reach: 'closed',
+  needsAdmin: false,
+  replay: { defaults: { rows: [], changes: 0 } },
   compile({ connection: name, query, params = {}, json, write = false }, build) {
     const connection = build.connection(name, 'sql', ['connection']);
     const dialect = connection?.kind?.key;

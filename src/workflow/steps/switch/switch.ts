@@ -24,6 +24,19 @@ export const switchStep = defineStep({
       ]),
     )
     .min(1, 'Give it at least one branch.'),
+  display: {
+    label: 'Switch',
+    icon: 'split',
+    color: 'amber',
+    labels: { switch: 'Branches' },
+    zh: {
+      label: '条件分支',
+      summary: '执行第一个条件成立的分支。',
+      fields: { switch: ['分支'], when: ['当', '此分支的条件。'], else: ['否则'] },
+    },
+  },
+  reach: 'local',
+  blocks: { exclusive: true },
   compile(settings, build) {
     const branches = settings.map((branch, index) => {
       if ('steps' in branch) {

@@ -25,6 +25,19 @@ export const transactionStep = defineStep({
     connection: connectionName('sql').describe('The database. Only `sql` steps on this connection take part.'),
     steps: stepList.describe('The steps to commit together. They cannot include `ask`, `wait` or `parallel`.'),
   }),
+  display: {
+    label: 'Transaction',
+    icon: 'between-horizontal-start',
+    color: 'green',
+    subtitle: ['connection'],
+    zh: {
+      label: '事务',
+      summary: '在一个数据库事务中执行步骤，失败时全部回滚。',
+      fields: { connection: ['连接', '只有使用此连接的 `sql` 步骤参与事务。'] },
+    },
+  },
+  reach: 'local',
+  blocks: { atomic: true },
   compile({ connection: name, steps }, build) {
     const connection = build.connection(name, 'sql', ['connection']);
     const block = build.block(steps, ['steps']);
@@ -51,7 +64,6 @@ export const transactionStep = defineStep({
 /** Whether a step at any depth may write. If none may, the transaction is read-only and takes no write lock. */
 function writesTo(connection: string, written: unknown): boolean {
   if (typeof written !== 'object' || written === null) return false;
-  const sql = 'sql' in written ? written.sql : undefined;
-  if (isPlainObject(sql) && sql.connection === connection && sql.write === true) return true;
+  if (isPlainObject(written) && written.connection === connection && written.write === true) return true;
   return Object.values(written).some((inner) => writesTo(connection, inner));
 }

@@ -12,6 +12,16 @@ export const waitStep = defineStep({
   output: 'None.',
   example: 'wait: 2s',
   settings: template.describe('A duration, such as `500ms` or `${{ args.seconds }}s`.'),
+  display: {
+    label: 'Wait',
+    icon: 'hourglass',
+    labels: { wait: 'Duration' },
+    placeholders: { wait: '500ms, 30s, 5m…' },
+    zh: { label: '等待', summary: '暂停运行。', fields: { wait: ['时长', '如 `500ms` 或 `${{ args.seconds }}s`。'] } },
+  },
+  reach: 'local',
+  waits: true,
+  replay: { skip: true },
   compile(text, build) {
     if (!hasExpression(text) && !timerDuration.safeParse(text).success) {
       build.problem([], `"${text}" is not a duration.`, REMEDY);
@@ -19,6 +29,7 @@ export const waitStep = defineStep({
     return {
       effect: 'none',
       silent: true,
+      keepsInput: true,
       input: compileText(text, build.site()),
       run(duration, context) {
         const { data: milliseconds } = timerDuration.safeParse(duration);
