@@ -60,7 +60,7 @@ export class Access {
   }
 
   /** A stored identity with today's role and groups; `undefined` once its key, its account or its grant has been ended. */
-  async asItStands(stored: Identity): Promise<Identity | undefined> {
+  async currentIdentity(stored: Identity): Promise<Identity | undefined> {
     if (!/^(key|user):/.test(stored.caller.id)) return stored;
     const now = await this.identityOf(stored.caller.id);
     if (!now || now.epoch !== stored.epoch) return undefined;

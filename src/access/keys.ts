@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { PatchbayError } from '../base/errors.ts';
+import { splitReference } from '../base/glob.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import { REFERENCE_PATTERN } from '../base/server-id.ts';
 import { findKey, insertKey, listKeys, revokeKey, setKeyLastUsed } from '../store/keys.ts';
@@ -43,7 +44,7 @@ export const KEY_PREFIX = 'pb_';
 const LONGEST_LIFE_MS = 3650 * 86_400_000;
 const NOTE_USE_EVERY_MS = 60_000;
 
-export const serverOf = (pattern: string): string => pattern.slice(0, pattern.indexOf('/'));
+export const serverOf = (pattern: string): string => splitReference(pattern)[0];
 
 const isoOf = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 

@@ -1,6 +1,6 @@
 import type { Caller } from '../base/caller.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { matchesGlob } from '../base/glob.ts';
+import { matchesGlob, matchesItem, matchesReference, splitReference } from '../base/glob.ts';
 import type { AccessRules, AllowRule, GuardedItem, ServerRules } from '../workflow/definition/rule-schema.ts';
 import { plainEmail } from './email-address.ts';
 import type { Identity } from './identity.ts';
@@ -18,7 +18,7 @@ export function mayReach(identity: Identity, server: GuardedServer): boolean {
   if (!admits((server.settings as ServerRules).allow, identity)) return false;
   if (isOpen(server)) return true;
   if (!identity.role || (server.access === 'admin' && identity.role !== 'admin')) return false;
-  return identity.allow?.some((pattern) => matchesGlob(pattern.slice(0, pattern.indexOf('/')), server.id)) ?? true;
+  return identity.allow?.some((pattern) => matchesGlob(splitReference(pattern)[0], server.id)) ?? true;
 }
 
 export function mayUse(identity: Identity, server: GuardedServer, item: GuardedItem): boolean {
@@ -26,17 +26,14 @@ export function mayUse(identity: Identity, server: GuardedServer, item: GuardedI
   const rules = rulesOf(server, item);
   if (!rules.every(({ allow }) => admits(allow, identity))) return false;
   if (!identity.allow || (isOpen(server) && !rules.some(({ allow }) => allow))) return true;
-  return identity.allow.some((pattern) => {
-    const slash = pattern.indexOf('/');
-    return matchesGlob(pattern.slice(0, slash), server.id) && isNamed(pattern.slice(slash + 1), item);
-  });
+  return identity.allow.some((pattern) => matchesReference(pattern, server.id, item));
 }
 
 /** An item's own rules, and those of `toolRules` that name it. All of them apply. */
 export function rulesOf(server: GuardedServer, item: GuardedItem): AccessRules[] {
   const rules: AccessRules[] = item.settings ? [item.settings] : [];
   const { toolRules } = server.settings as ServerRules;
-  for (const glob in toolRules) if (isNamed(glob, item)) rules.push(toolRules[glob] as AccessRules);
+  for (const glob in toolRules) if (matchesItem(glob, item)) rules.push(toolRules[glob] as AccessRules);
   return rules;
 }
 
@@ -54,9 +51,6 @@ export function assertHasScopes({ caller }: Identity, needed: string[]): void {
 
 const isOpen = (server: GuardedServer): boolean =>
   server.access === 'public' && !(server.settings as ServerRules).allow;
-
-const isNamed = (glob: string, { name, key }: GuardedItem): boolean =>
-  matchesGlob(glob, name) || matchesGlob(glob, key);
 
 /** An admin can rewrite any rule, so none holds one back. */
 function admits(rule: AllowRule | undefined, { caller, role }: Identity): boolean {

@@ -12,3 +12,27 @@ export function matchesGlob(pattern: string, name: string): boolean {
   }
   return name.length - last.length >= position && name.endsWith(last);
 }
+
+export const matchesGlobIgnoringCase = (pattern: string, name: string): boolean =>
+  matchesGlob(pattern.toLowerCase(), name.toLowerCase());
+
+/** A tool, a resource or a prompt goes by two names: the one that clients see, and its key in the file. */
+interface Named {
+  readonly name: string;
+  readonly key: string;
+}
+
+export const matchesItem = (pattern: string, { name, key }: Named): boolean =>
+  matchesGlob(pattern, name) || matchesGlob(pattern, key);
+
+/** Whether a `<server>/<tool>` pattern names this item of this server. */
+export function matchesReference(pattern: string, server: string, item: Named): boolean {
+  const [servers, items] = splitReference(pattern);
+  return matchesGlob(servers, server) && matchesItem(items, item);
+}
+
+/** Splits `<server>/<tool>` at its first slash. */
+export function splitReference(reference: string): [server: string, tool: string] {
+  const slash = reference.indexOf('/');
+  return slash < 0 ? [reference, ''] : [reference.slice(0, slash), reference.slice(slash + 1)];
+}

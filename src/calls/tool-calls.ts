@@ -1,9 +1,10 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
+import { splitReference } from '../base/glob.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { type Catalog, endpointOf } from '../catalog/catalog.ts';
-import { Composition, splitReference } from '../catalog/composition.ts';
+import { Composition } from '../catalog/composition.ts';
 import type { Endpoint, Target } from '../catalog/endpoint.ts';
 import type { Entry } from '../catalog/entry.ts';
 import type { LiveServer } from '../catalog/live-server.ts';

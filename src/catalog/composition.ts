@@ -1,5 +1,5 @@
 import { mayUse } from '../access/rights.ts';
-import { matchesGlob } from '../base/glob.ts';
+import { matchesItem, splitReference } from '../base/glob.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { type Entry, EntryIndex } from './entry.ts';
@@ -19,11 +19,6 @@ interface Composed {
   /** The server itself and every one that it includes from. */
   sources: Set<LiveServer>;
   collisions: Collision[];
-}
-
-export function splitReference(reference: string): [server: string, tool: string] {
-  const slash = reference.indexOf('/');
-  return slash < 0 ? [reference, ''] : [reference.slice(0, slash), reference.slice(slash + 1)];
 }
 
 /** Works out which tools each server has, from one unchanging set of servers. */
@@ -129,4 +124,4 @@ export class Composition {
 }
 
 export const isIncluded = (glob: string, entry: Entry): boolean =>
-  matchesGlob(glob, entry.listing.name) || matchesGlob(glob, entry.key);
+  matchesItem(glob, { name: entry.listing.name, key: entry.key });

@@ -1,9 +1,9 @@
 import { ANONYMOUS } from '../access/identity.ts';
 import { mayReach } from '../access/rights.ts';
-import { matchesGlob } from '../base/glob.ts';
+import { matchesGlob, matchesItem, splitReference } from '../base/glob.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { Catalog } from './catalog.ts';
-import { isIncluded, splitReference } from './composition.ts';
+import { isIncluded } from './composition.ts';
 import type { LiveServer } from './live-server.ts';
 
 const serversNamed = ({ servers }: Catalog, glob: string): LiveServer[] =>
@@ -46,8 +46,7 @@ function whyUnmatched(catalog: Catalog, pattern: string): string | undefined {
     ...server.providers.flatMap(({ resources, prompts }) => [...resources, ...prompts]),
   ]);
   // The whole of a server is a fair thing to name before it has tools, or while its service is away.
-  if (glob === '*' || items.some(({ key, name }) => matchesGlob(glob, name) || matchesGlob(glob, key)))
-    return undefined;
+  if (glob === '*' || items.some((item) => matchesItem(glob, item))) return undefined;
   const names = items.map(({ name }) => name);
   return `"${pattern}" matches no tool. ${suggestName(glob, names)}`.trimEnd();
 }

@@ -1,8 +1,9 @@
+import { splitReference } from '../base/glob.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { Path } from '../base/source-place.ts';
 import type { ServerDefinition } from '../workflow/definition/load-server.ts';
 import type { Problem } from '../workflow/definition/problems.ts';
-import { type Composition, isIncluded, splitReference } from './composition.ts';
+import { type Composition, isIncluded } from './composition.ts';
 import type { LiveServer } from './live-server.ts';
 
 /** Checks a file's `call` steps and `include` lines against the servers that would be live beside it. */

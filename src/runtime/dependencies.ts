@@ -1,6 +1,6 @@
-import { matchesGlob } from '../base/glob.ts';
+import { matchesGlob, splitReference } from '../base/glob.ts';
 import type { Catalog } from '../catalog/catalog.ts';
-import { type Composition, isIncluded, splitReference } from '../catalog/composition.ts';
+import { type Composition, isIncluded } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 
 type Dependencies = ReadonlyMap<string, ReadonlySet<string>>;

@@ -1,6 +1,7 @@
 import { noteDeletions, takeId } from '../access/reused-ids.ts';
+import { splitReference } from '../base/glob.ts';
 import { valueAt } from '../base/value-paths.ts';
-import { Composition, splitReference } from '../catalog/composition.ts';
+import { Composition } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
 import { disabledCopy, saysDisabled } from '../workflow/definition/disabled.ts';

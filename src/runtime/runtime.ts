@@ -107,7 +107,7 @@ export class Runtime {
       limits: this.limits,
       signer: this.signer,
       baseUrl: () => this.baseUrl,
-      currentIdentity: (identity) => this.access.asItStands(identity),
+      currentIdentity: (identity) => this.access.currentIdentity(identity),
       buildServer: async (id, source) => (await buildServer(this, id, source)).server,
     });
     this.access = new Access(store, {

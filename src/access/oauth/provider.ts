@@ -51,7 +51,10 @@ export async function createProvider(parts: ProviderParts): Promise<Provider> {
     responseTypes: ['code'],
     pkce: { required: () => true },
     clientAuthMethods: ['none', 'client_secret_basic', 'client_secret_post', 'private_key_jwt'],
-    extraClientMetadata: { properties: ['software_id'], validator: (_context, _key, _value, client) => settle(client) },
+    extraClientMetadata: {
+      properties: ['software_id'],
+      validator: (_context, _key, _value, client) => completeMetadata(client),
+    },
     interactions: { url: (_context, { uid }) => `${baseUrl}/api/consent/${uid}` },
     findAccount: async (_context, id) =>
       (await access.identityOf(id)) && { accountId: id, claims: () => ({ sub: id }) },
@@ -95,7 +98,7 @@ function features(site: Site): Configuration['features'] {
 }
 
 /** Fills in what MCP clients leave unsaid, and drops what they say that means nothing here. */
-function settle(client: ClientMetadata): void {
+function completeMetadata(client: ClientMetadata): void {
   const redirects = Array.isArray(client.redirect_uris) ? client.redirect_uris : [];
   // Only a native client may use its own scheme, or any port on this machine.
   if (redirects.some((uri) => !String(uri).startsWith('https:'))) client.application_type = 'native';

@@ -1,9 +1,9 @@
 import { ANONYMOUS, type Identity } from '../../access/identity.ts';
 import { mayReach, rulesOf } from '../../access/rights.ts';
-import { matchesGlob } from '../../base/glob.ts';
+import { matchesGlob, splitReference } from '../../base/glob.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { valueAt } from '../../base/value-paths.ts';
-import { Composition, splitReference } from '../../catalog/composition.ts';
+import { Composition } from '../../catalog/composition.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import { everyRule } from '../../catalog/run-rules.ts';

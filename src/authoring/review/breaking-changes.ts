@@ -1,6 +1,5 @@
-import { matchesGlob } from '../../base/glob.ts';
+import { matchesGlob, splitReference } from '../../base/glob.ts';
 import type { Path } from '../../base/source-place.ts';
-import { splitReference } from '../../catalog/composition.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import { distinct, type Finding, type ServerInPlace } from './finding.ts';
 import { admitsAllOf, type PlacedRules, rulesOn, toolItem } from './placed-rules.ts';

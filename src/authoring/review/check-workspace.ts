@@ -1,8 +1,9 @@
 import { toPatchbayError } from '../../base/errors.ts';
+import { splitReference } from '../../base/glob.ts';
 import { limitsSchema } from '../../base/limits.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import { Secrets } from '../../base/secrets.ts';
-import { Composition, splitReference } from '../../catalog/composition.ts';
+import { Composition } from '../../catalog/composition.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import { buildServer } from '../../runtime/build-server.ts';
 import type { Runtime, RuntimeOptions } from '../../runtime/runtime.ts';

@@ -1,5 +1,5 @@
 import { plainEmail } from '../../access/email-address.ts';
-import { matchesGlob } from '../../base/glob.ts';
+import { matchesGlob, matchesItem } from '../../base/glob.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
@@ -30,8 +30,7 @@ export function rulesOn({ settings }: LiveServer, item?: RuledItem): PlacedRules
   if (!item) return rules;
   if (item.settings && item.path) rules.push(placed(item.settings, item.path));
   for (const [pattern, rule] of Object.entries(settings.toolRules ?? {})) {
-    if (matchesGlob(pattern, item.name) || matchesGlob(pattern, item.key))
-      rules.push(placed(rule, ['toolRules', pattern]));
+    if (matchesItem(pattern, item)) rules.push(placed(rule, ['toolRules', pattern]));
   }
   return rules;
 }

@@ -55,5 +55,5 @@ export async function endSession(runtime: Runtime, reply: FastifyReply): Promise
 export async function sessionIdentity(runtime: Runtime, request: FastifyRequest): Promise<Identity | undefined> {
   const digest = sessionHash(runtime, request);
   const stored = digest && (await findSessionIdentity(runtime.store.db, digest));
-  return stored ? runtime.access.asItStands(JSON.parse(stored)) : undefined;
+  return stored ? runtime.access.currentIdentity(JSON.parse(stored)) : undefined;
 }

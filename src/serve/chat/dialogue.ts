@@ -87,7 +87,7 @@ async function planCalls({ parts, cut }: ModelReply, toolbox: Toolbox): Promise<
 
 /** A reply that outlives its request must not outlive its caller's rights. */
 async function renewIdentity(dialogue: Dialogue): Promise<void> {
-  const identity = await dialogue.runtime.access.asItStands(dialogue.identity);
+  const identity = await dialogue.runtime.access.currentIdentity(dialogue.identity);
   if (!identity) throw new PatchbayError('forbidden', "The reply did not go on, because its caller's access ended.");
   dialogue.identity = identity;
 }

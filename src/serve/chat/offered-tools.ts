@@ -1,7 +1,6 @@
 import type { Identity } from '../../access/identity.ts';
 import { MOST_TOOLS_LISTED } from '../../authoring/importers/imported.ts';
-import { matchesGlob } from '../../base/glob.ts';
-import { splitReference } from '../../catalog/composition.ts';
+import { matchesReference } from '../../base/glob.ts';
 import { Endpoint } from '../../catalog/endpoint.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import { LiveServer } from '../../catalog/live-server.ts';
@@ -19,9 +18,7 @@ const unattended = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: E
 export function needsApproval({ listing, server, tool, forward }: Entry, allow: readonly string[]): boolean {
   if (tool.confirm) return true;
   if (forward || listing.annotations?.readOnlyHint === true) return false;
-  return !allow
-    .map(splitReference)
-    .some(([id, glob]) => matchesGlob(id, server.id) && (matchesGlob(glob, tool.name) || matchesGlob(glob, tool.key)));
+  return !allow.some((pattern) => matchesReference(pattern, server.id, tool));
 }
 
 /** A model that reads what tools return must not be able to read every record, or to publish. */

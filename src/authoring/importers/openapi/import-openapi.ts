@@ -1,5 +1,5 @@
-import picomatch from 'picomatch';
 import { PatchbayError } from '../../../base/errors.ts';
+import { matchesGlobIgnoringCase } from '../../../base/glob.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
@@ -131,9 +131,8 @@ function choose(all: Operation[], { tags = [], patterns = [] }: OpenApiImportOpt
   );
   const matched = new Set(
     patterns.flatMap((pattern) => {
-      const fits = picomatch(pattern || ' ', { nocase: true, bash: true, dot: true, nobrace: true });
       const found = tagged.filter(({ name, written, path }) =>
-        [name, textOf(written.operationId), path].some((text) => fits(text)),
+        [name, textOf(written.operationId), path].some((text) => text && matchesGlobIgnoringCase(pattern, text)),
       );
       if (found.length > 0) return found;
       throw refusal(
