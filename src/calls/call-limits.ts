@@ -1,6 +1,5 @@
 import { PatchbayError } from '../base/errors.ts';
 import { formatDuration } from '../base/quantities.ts';
-import { rulesOfRun } from '../catalog/run-rules.ts';
 import { type Release, Slots } from '../store/call-slots.ts';
 import type { Counters } from '../store/rate-counters.ts';
 import type { Store } from '../store/store.ts';
@@ -38,17 +37,13 @@ export class CallLimits {
   }
 
   readonly intercept: RunInterceptor = (run, next) => {
-    if (run.resumed > 0) return next();
-    const rules = rulesOfRun(run.server, run.tool);
-    if (rules.length === 0 && !this.#overall()) return next();
-    const limits = this.#limitsOn(run, rules);
+    const limits = this.#limitsOn(run, run.rules);
     return limits.length === 0 ? next() : this.#within(limits, next);
   };
 
   /** A `call` step counts against the tool that it calls, but not again against a limit that its caller is inside. */
   #limitsOn(run: Run, [ofServer, ...ofTool]: readonly AccessRules[]): Applied[] {
-    const above: Run[] = [];
-    for (let parent = run.call.parent?.run; parent; parent = parent.call.parent?.run) above.push(parent);
+    const above = run.lineage.slice(1);
     const inServer = above.filter(({ serverId }) => serverId === run.serverId);
     const applied = (subject: string, rules: (AccessRules | undefined)[], enclosing: Run[]): Applied[] =>
       (enclosing.length > 0 ? [] : rules)

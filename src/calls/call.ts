@@ -25,7 +25,7 @@ export interface Peer extends ClientFeatures {
   patienceMs?: number;
 }
 
-/** What a way in hands to the catalogue. */
+/** One request to run a tool, a resource or a prompt, whichever way it came in. */
 export interface Call {
   args: PlainObject;
   identity: Identity;
@@ -52,8 +52,19 @@ export interface Call {
   /** It goes on with a run that began earlier. */
   resumed?: { id: string; startedAt: number; count: number };
   /** The result is not for a model, so `limits.result` does not apply. */
-  whole?: boolean;
+  fullResult?: boolean;
+  /** Set by the runner for a run that may ask something or become a task. */
+  detachable?: Detachable;
+  /** Go around each step, as a test's replayed replies do. */
   interceptors?: readonly StepInterceptor[];
+}
+
+/** Lets a run answer its caller before it ends, with a question or a task's handle. */
+export interface Detachable {
+  /** The run's real end. */
+  outcome: Promise<Outcome<unknown>>;
+  /** Only the first call has an effect. From then on `follow` answers the caller and heeds its cancellation. */
+  detach(follow: (call: Call) => Promise<Outcome<unknown>>): void;
 }
 
 /** How a call ended. Its record is committed by the time that anyone has this. */
@@ -70,3 +81,6 @@ export interface Outcome<Result> {
 
 /** Wraps each run once its arguments are checked: for rate limits, tracing and the like. It may throw to refuse. */
 export type RunInterceptor = (run: Run, next: () => Promise<unknown>) => Promise<unknown>;
+
+/** Is told of every run that has ended, refused ones too. One that is put aside to go on later comes as `waiting`. */
+export type RunObserver = (run: Run, outcome: Outcome<unknown>) => void;

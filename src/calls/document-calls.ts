@@ -7,7 +7,7 @@ import type { Operation } from '../workflow/tools/operation.ts';
 import type { Call, Outcome } from './call.ts';
 import type { Presenter } from './ending.ts';
 import { type LongResults, RESULT_LINK_PREFIX } from './long-results.ts';
-import type { Runner } from './runner.ts';
+import type { CallRunner } from './runner.ts';
 
 export type CompletionReference = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
 
@@ -15,10 +15,10 @@ const asItIs: Presenter<unknown> = { failure: () => null };
 
 /** Reads resources, gets prompts and completes their arguments. Each is a run with a record; a failure is thrown. */
 export class DocumentCalls {
-  readonly #runner: Runner;
+  readonly #runner: CallRunner;
   readonly #longResults: LongResults;
 
-  constructor(runner: Runner, longResults: LongResults) {
+  constructor(runner: CallRunner, longResults: LongResults) {
     this.#runner = runner;
     this.#longResults = longResults;
   }
@@ -53,7 +53,7 @@ export class DocumentCalls {
       check: (args) => operation.check?.(args) ?? args,
       run: (args, run) => operation.run(args, run),
     };
-    return resultOf(await this.#runner.attend(endpoint.server ?? '', named, call, asItIs));
+    return resultOf(await this.#runner.performDetachable(endpoint.server ?? '', named, call, asItIs));
   }
 }
 

@@ -18,7 +18,7 @@ export interface Ending<Result> {
   /** What the caller gets. */
   shown: Result;
   /** The result as the record has it, which is never shortened. */
-  whole: Result;
+  recorded: Result;
   json: string;
   error: PatchbayError | undefined;
 }
@@ -26,12 +26,17 @@ export interface Ending<Result> {
 /** All that a caller gets passes through here. A calling step gets real values, since it may pass them on. */
 export function endingOf<Result>(given: Result, run: Run, presenter: Presenter<Result>): Ending<Result> {
   if (run.call.parent)
-    return { shown: given, whole: given, json: writeJson(given), error: presenter.failureIn?.(given) };
+    return { shown: given, recorded: given, json: writeJson(given), error: presenter.failureIn?.(given) };
   const plain = withNumbersAsText(given);
   const exact = plain.value === given ? given : (presenter.withEveryDigit?.(given, plain.value, run) ?? plain.value);
-  const whole = maskedResult(exact, plain.json, run.mask);
-  const json = whole === plain.value ? plain.json : writeJson(whole);
-  return { shown: presenter.shorten?.(whole, json, run) ?? whole, whole, json, error: presenter.failureIn?.(whole) };
+  const recorded = maskedResult(exact, plain.json, run.mask);
+  const json = recorded === plain.value ? plain.json : writeJson(recorded);
+  return {
+    shown: presenter.shorten?.(recorded, json, run) ?? recorded,
+    recorded,
+    json,
+    error: presenter.failureIn?.(recorded),
+  };
 }
 
 /** The error gains the step's name and, for the caller, the writes that were made before it. */

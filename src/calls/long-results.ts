@@ -32,14 +32,13 @@ export class LongResults {
   }
 
   /** Some clients give a model the blocks and others the structured content, so the limit and the notice are for both. */
-  shorten(result: CallToolResult, json: string, run: Run): CallToolResult {
+  shorten(result: CallToolResult, run: Run): CallToolResult {
     const limit = this.#limits.result;
-    if (json.length * 3 <= limit) return result;
-    const { text: whole, value } = formsOf(result, limit);
-    if (Buffer.byteLength(whole) <= limit) return result;
-    const part = cut(whole, value, run.id, limit);
+    const { text: fullText, value } = formsOf(result, limit);
+    if (Buffer.byteLength(fullText) <= limit) return result;
+    const part = cut(fullText, value, run.id, limit);
     // The rest is read from the record, where more may be masked than here.
-    const uri = run.sensitive || run.holdsSecret(whole) ? undefined : this.#link(part.position);
+    const uri = run.sensitive || run.holdsSecret(fullText) ? undefined : this.#link(part.position);
     const remedy = uri ? `Ask for less, or read the resource ${uri} for the rest.` : 'Ask for less.';
     const notice = `Shortened: the result is over ${formatBytes(limit)}. ${part.shown} ${remedy}`;
     const keepsBlocks = Buffer.byteLength(readableText(result)) <= limit;
@@ -51,8 +50,8 @@ export class LongResults {
     // Earlier revisions have no links, and their clients refuse a result that holds one.
     if (uri && (run.call.client.protocolVersion ?? '') >= '2025-06-18')
       content.push({ type: 'resource_link', uri, name: 'The rest of the result' });
-    run.facts = { ...run.facts, resultShortened: true };
-    const { structuredContent: _whole, ...shortened } = { ...result, content };
+    run.record.note({ resultShortened: true });
+    const { structuredContent: _full, ...shortened } = { ...result, content };
     if (result.structuredContent === undefined) return shortened;
     const structuredContent = withNotice(part.value, notice);
     if (run.operation.fitsOutput?.(structuredContent) ?? true) return { ...shortened, structuredContent };
@@ -99,9 +98,9 @@ export class LongResults {
     return { text: JSON.stringify(items.slice(from, end)), end, total: items.length };
   }
 
-  #textFrom(whole: string, from: number): { text: string; end: number; total: number } {
-    const text = cutText(whole.slice(from), this.#limits.result);
-    return { text, end: from + text.length, total: whole.length };
+  #textFrom(fullText: string, from: number): { text: string; end: number; total: number } {
+    const text = cutText(fullText.slice(from), this.#limits.result);
+    return { text, end: from + text.length, total: fullText.length };
   }
 
   #link(position: Position): string {
@@ -144,13 +143,13 @@ function withNotice(value: unknown, $shortened: string): unknown {
 }
 
 function cut(
-  whole: string,
+  fullText: string,
   value: unknown,
   run: string,
   limit: number,
 ): { text: string; value: unknown; position: Position; shown: string } {
   // Text that is more than the value's JSON is cut as text, so that none of it is dropped.
-  const isJson = typeof value === 'object' && value !== null && jsonIn(whole) !== undefined;
+  const isJson = typeof value === 'object' && value !== null && jsonIn(fullText) !== undefined;
   const byItems = isJson ? cutItems(value, limit) : undefined;
   if (byItems && byItems.kept < byItems.list.items.length) {
     const { kept, list } = byItems;
@@ -166,7 +165,7 @@ function cut(
       shown: 'Its long texts and lists are cut.',
     };
   }
-  const text = cutText(whole, limit);
-  const shown = `It shows the first ${text.length} of ${whole.length} characters.`;
+  const text = cutText(fullText, limit);
+  const shown = `It shows the first ${text.length} of ${fullText.length} characters.`;
   return { text, value: shorter, position: [run, 'characters', text.length], shown };
 }

@@ -1,8 +1,6 @@
 import { ExactNumber, parseJson, writeJson } from '../base/exact-json.ts';
 import { nestsDeeperThan } from '../base/json-depth.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { LiveServer } from '../catalog/live-server.ts';
-import { rulesOfRun } from '../catalog/run-rules.ts';
 import type { RunRow } from '../store/tables.ts';
 
 const SENSITIVE_MARK = '[sensitive]';
@@ -17,24 +15,6 @@ const LABELS = new Set(['type', 'code', 'method', 'jsonrpc', 'mimeType', 'role',
 const DATA = new Set(['arguments', 'structuredContent', 'details']);
 
 const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
-
-interface Masked {
-  sensitive: SensitiveFields | undefined;
-  call: { parent?: { run: Masked } };
-}
-
-/** A run shares one with its callers and callees, since values pass both ways between them. */
-export function sensitiveFieldsOf(
-  server: LiveServer | undefined,
-  operation: string,
-  parent: Masked | undefined,
-): SensitiveFields | undefined {
-  const rules = rulesOfRun(server, operation);
-  if (!rules.some(({ sensitive }) => sensitive)) return parent?.sensitive;
-  const fields = (parent?.sensitive ?? new SensitiveFields()).add(rules.flatMap(({ sensitive }) => sensitive ?? []));
-  for (let run = parent; run; run = run.call.parent?.run) run.sensitive = fields;
-  return fields;
-}
 
 /** Masks named fields in a record, and their values wherever else they turn up: in a URL, a sentence or an error. */
 export class SensitiveFields {

@@ -2,32 +2,39 @@ import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
 import { VERSION } from '../base/version.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { Env } from '../workflow/definition/surroundings.ts';
 
 const EXPORTERS = {
   'http/protobuf': () => import('@opentelemetry/exporter-trace-otlp-proto'),
   'http/json': () => import('@opentelemetry/exporter-trace-otlp-http'),
 };
 
+export interface ExportSettings {
+  env: Env;
+  log: Log;
+  /** Tells this process from other replicas. */
+  instanceId: string;
+}
+
 /** A provider of Patchbay's own, so that a program that embeds Patchbay keeps the global one. */
-export async function createProvider(runtime: Runtime): Promise<BasicTracerProvider> {
-  const { env, store } = runtime;
+export async function createProvider({ env, log, instanceId }: ExportSettings): Promise<BasicTracerProvider> {
   const resource = defaultResource()
     .merge(
       resourceFromAttributes({
         'service.name': env.OTEL_SERVICE_NAME ?? 'patchbay',
         'service.version': VERSION,
-        'service.instance.id': store.backend.processTag,
+        'service.instance.id': instanceId,
       }),
     )
     .merge(detectResources({ detectors: [envDetector] }));
-  const spanProcessors = [new BatchSpanProcessor(await createExporter(runtime))];
+  const spanProcessors = [new BatchSpanProcessor(await createExporter(env, log))];
   return new BasicTracerProvider({ resource, spanProcessors });
 }
 
 /** The address and its credentials may be in `.env`, where the exporter would not look. */
-async function createExporter({ env, log }: Runtime): Promise<SpanExporter> {
+async function createExporter(env: Env, log: Log): Promise<SpanExporter> {
   const setting = (name: string) => env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
   const protocol = setting('PROTOCOL') ?? 'http/protobuf';
   if (!Object.hasOwn(EXPORTERS, protocol)) {

@@ -18,8 +18,8 @@ import type { Call, Outcome } from './call.ts';
 import type { Journal } from './durable/journal.ts';
 import type { Presenter } from './ending.ts';
 import type { LongResults } from './long-results.ts';
-import type { Run } from './run.ts';
-import type { Runner } from './runner.ts';
+import type { Run, RunServices } from './run.ts';
+import type { CallRunner } from './runner.ts';
 
 const LONGEST_MESSAGE = 10_000;
 
@@ -28,16 +28,17 @@ export type ToolOutcome = Outcome<CallToolResult>;
 /** Calls tools: by name at an address, from a `call` step, or in a draft. */
 export class ToolCalls {
   readonly #catalog: Catalog;
-  readonly #runner: Runner;
+  readonly #runner: CallRunner;
+  readonly #durable: RunServices['durable'];
   readonly #presenter: Presenter<CallToolResult>;
 
-  constructor(catalog: Catalog, runner: Runner, longResults: LongResults) {
+  constructor(catalog: Catalog, runner: CallRunner, longResults: LongResults, durable: RunServices['durable']) {
+    this.#durable = durable;
     this.#catalog = catalog;
     this.#runner = runner;
     this.#presenter = {
       failureIn: (result) => (result.isError ? new PatchbayError('upstream_error', messageIn(result)) : undefined),
-      shorten: (result, json, run) =>
-        run.call.whole || run.facts?.resultOf ? result : longResults.shorten(result, json, run),
+      shorten: (result, json, run) => (mayBeTooLong(json, run) ? longResults.shorten(result, run) : result),
       withEveryDigit,
       failure: (error, run) => errorResult(error, run.id),
     };
@@ -55,15 +56,15 @@ export class ToolCalls {
   callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
     const { server, tool } = entry;
     const call = args === given.args && !entry.calledOn ? given : { ...given, args, calledOn: entry.calledOn };
-    if (!tool.talksBack || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
+    if (!tool.interactive || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
     if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
-    return this.#runner.attend(server, tool, call, this.#presenter);
+    return this.#runner.performDetachable(server, tool, call, this.#presenter);
   }
 
   /** Goes on with a stored run, which whoever cares for follows through the store. */
   resume(server: LiveServer, tool: Tool, call: Call, prepare: (run: Run) => void): void {
     const composition = call.draft === undefined ? undefined : this.#composedWith(server);
-    void this.#runner.attend(server, tool, { ...call, composition }, this.#presenter, prepare);
+    void this.#runner.performDetachable(server, tool, { ...call, composition }, this.#presenter, prepare);
   }
 
   /** Runs a tool of a server that is not published, then closes that server. */
@@ -79,7 +80,7 @@ export class ToolCalls {
 
   /** A `call` step acts on its author's authority, so the caller's rights are not asked. */
   async callFromStep(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool> {
-    if (run.depth >= run.limits.callDepth) {
+    if (run.lineage.length > run.limits.callDepth) {
       const cause = `Calls are nested more than ${run.limits.callDepth} deep at ${reference}: look for a cycle of calls.`;
       throw new PatchbayError('limit_exceeded', `${cause} ${raiseLimit('callDepth')}`);
     }
@@ -106,7 +107,7 @@ export class ToolCalls {
       cancellation,
       composition: draft,
       parent: { run, context },
-      whole: true,
+      fullResult: true,
     };
     const { runId, result, error } = await (run.journal
       ? this.#callCovered(entry, call, run.journal, context)
@@ -147,9 +148,9 @@ export class ToolCalls {
 
   async #callWaiting({ server, tool }: Entry, call: Call): Promise<ToolOutcome> {
     server.enter();
-    const durable = await this.#runner.outside.durable();
+    const durable = await this.#durable();
     return this.#runner
-      .attend(server, tool, call, this.#presenter, (run) => durable.hold(run, true))
+      .performDetachable(server, tool, call, this.#presenter, (run) => durable.hold(run, true))
       .finally(() => server.leave());
   }
 
@@ -169,6 +170,10 @@ export class ToolCalls {
     return this.#runner.perform(endpoint?.server ?? id ?? '', refusal, call, this.#presenter);
   }
 }
+
+/** A character takes at most three bytes. A result that is fetched later was shortened when its own run ended. */
+const mayBeTooLong = (json: string, { call, limits, record }: Run): boolean =>
+  json.length * 3 > limits.result && !call.fullResult && !record.facts?.resultOf;
 
 /** Most clients round a long number, so it goes as text, unless they would then refuse the result for its schema. */
 function withEveryDigit(exact: CallToolResult, asText: CallToolResult, { operation }: Run): CallToolResult {

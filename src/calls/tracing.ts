@@ -10,57 +10,58 @@ import {
   trace,
 } from '@opentelemetry/api';
 import { W3CTraceContextPropagator } from '@opentelemetry/core';
+import type { BasicTracerProvider } from '@opentelemetry/sdk-trace-base';
 import { type PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { VERSION } from '../base/version.ts';
-import type { Runtime } from '../runtime/runtime.ts';
 import type { StepInterceptor } from '../workflow/engine/run-host.ts';
-import type { Outcome } from './call.ts';
+import type { StepContext } from '../workflow/engine/step-context.ts';
+import type { RunInterceptor, RunObserver } from './call.ts';
 import { namesOf } from './call-tally.ts';
 import type { Run } from './run.ts';
-import { createProvider } from './span-export.ts';
+import { createProvider, type ExportSettings } from './span-export.ts';
 
 const propagator = new W3CTraceContextPropagator();
 
 /** Sends a span for each call and each step. They hold names, times and errors, and never arguments or results. */
-export async function startTracing(runtime: Runtime): Promise<void> {
-  const provider = await createProvider(runtime);
-  const spans = new Spans(provider.getTracer('patchbay', VERSION), runtime.secrets);
-  runtime.runner.interceptors.unshift((run, next) => {
-    spans.begin(run);
-    return next();
-  });
-  runtime.runner.observers.unshift((run, outcome) => spans.end(run, outcome));
-  // A failure to send has been logged.
-  runtime.onClose(() => provider.shutdown().catch(() => {}));
-}
-
-class Spans {
+export class Tracing {
+  readonly #provider: BasicTracerProvider;
   readonly #tracer: Tracer;
   readonly #secrets: Secrets;
   /** By run, and by the context of each running step. */
   readonly #open = new WeakMap<object, Span>();
 
-  constructor(tracer: Tracer, secrets: Secrets) {
-    this.#tracer = tracer;
+  static async start(settings: ExportSettings, secrets: Secrets): Promise<Tracing> {
+    return new Tracing(await createProvider(settings), secrets);
+  }
+
+  private constructor(provider: BasicTracerProvider, secrets: Secrets) {
+    this.#provider = provider;
+    this.#tracer = provider.getTracer('patchbay', VERSION);
     this.#secrets = secrets;
   }
 
-  begin(run: Run): void {
-    const span = this.#startRun(run);
-    this.#open.set(run, span);
-    run.facts = { ...run.facts, traceId: span.spanContext().traceId };
-    run.interceptors = [this.#aroundStep, ...run.interceptors];
-    run.upstreamHeaders = (step) => {
-      const headers: Record<string, string> = {};
-      propagator.inject(this.#within(step, run), headers, defaultTextMapSetter);
-      return headers;
-    };
+  /** Sends the spans that are left. A failure to send has been logged. */
+  close(): Promise<void> {
+    return this.#provider.shutdown().catch(() => {});
   }
 
+  readonly aroundRun: RunInterceptor = (run, next) => {
+    const span = this.#startRun(run);
+    this.#open.set(run, span);
+    run.record.note({ traceId: span.spanContext().traceId });
+    return next();
+  };
+
+  readonly upstreamHeaders = (step: StepContext): Record<string, string> => {
+    const headers: Record<string, string> = {};
+    propagator.inject(this.#within(step, step.host), headers, defaultTextMapSetter);
+    return headers;
+  };
+
   /** A call that was refused for its arguments never began, and gets its span only now. */
-  end(run: Run, outcome: Outcome<unknown>): void {
+  readonly observe: RunObserver = (run, outcome) => {
     const span = this.#open.get(run) ?? this.#startRun(run);
     const method =
       isPlainObject(run.request) && typeof run.request.method === 'string' ? run.request.method : 'tools/call';
@@ -68,7 +69,7 @@ class Spans {
     span.setAttributes({ 'mcp.method.name': method, 'patchbay.status': outcome.status });
     if (outcome.error) this.#fail(span, run, outcome.error);
     span.end();
-  }
+  };
 
   #startRun(run: Run): Span {
     const { parent, client } = run.call;
@@ -87,7 +88,7 @@ class Spans {
     );
   }
 
-  readonly #aroundStep: StepInterceptor = async (_input, context, next) => {
+  readonly aroundStep: StepInterceptor = async (_input, context, next) => {
     const { id, kind, path, source, action } = context.step;
     const attributes = { 'patchbay.step.id': id, 'patchbay.step.kind': kind, 'patchbay.step.path': path };
     const isOutgoing = source ? action.effect !== 'none' : kind === 'service';

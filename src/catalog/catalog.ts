@@ -19,6 +19,7 @@ export class Catalog {
   #servers: ReadonlyMap<string, LiveServer> = new Map();
   #composition = new Composition(this.#servers);
   #endpoints = new Map<string | undefined, Endpoint>();
+  #sensitiveNames: string[] | undefined;
   readonly #retiring = new Set<Promise<void>>();
 
   get servers(): ReadonlyMap<string, LiveServer> {
@@ -27,6 +28,14 @@ export class Catalog {
 
   get composition(): Composition {
     return this.#composition;
+  }
+
+  /** The fields that any server marks `sensitive`. */
+  get sensitiveNames(): string[] {
+    this.#sensitiveNames ??= [...this.#servers.values()]
+      .flatMap((server) => server.everyRule())
+      .flatMap(({ sensitive }) => sensitive ?? []);
+    return this.#sensitiveNames;
   }
 
   /** One server's address, or `/mcp` without an id. */
@@ -90,6 +99,7 @@ export class Catalog {
     this.changedAt = Date.now();
     this.#composition = new Composition(this.#servers);
     this.#endpoints = new Map();
+    this.#sensitiveNames = undefined;
     for (const id of ids) this.events.emit('changed', id);
   }
 }

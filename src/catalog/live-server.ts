@@ -1,5 +1,6 @@
-import type { GuardedServer } from '../access/rights.ts';
+import { type GuardedServer, rulesOf } from '../access/rights.ts';
 import type { ServerDefinition } from '../workflow/definition/load-server.ts';
+import type { AccessRules, GuardedItem } from '../workflow/definition/rule-schema.ts';
 import type { ServerSettings } from '../workflow/definition/server-schema.ts';
 import type { Health, Provider } from '../workflow/tools/provider.ts';
 
@@ -21,6 +22,8 @@ export class LiveServer implements GuardedServer {
   readonly settings: ServerSettings;
   readonly providers: readonly Provider[];
   readonly definition: ServerDefinition | undefined;
+  /** Its items by the name that their runs have; `null` when nothing in it is rate-limited or sensitive. */
+  #guardedItems: Map<string, GuardedItem> | null | undefined;
   #callsInFlight = 0;
   #onIdle: (() => void) | undefined;
 
@@ -43,6 +46,25 @@ export class LiveServer implements GuardedServer {
     return this.providers.find((provider) => provider.health)?.health?.() ?? { status: 'healthy' };
   }
 
+  /** The rules that a run is under: first the server's, then those of its tool, resource or prompt. */
+  rulesFor(operation: string): readonly AccessRules[] {
+    if (this.#guardedItems === undefined) {
+      const guarded = this.everyRule().some((rules) => rules.rateLimit || rules.sensitive);
+      this.#guardedItems = guarded ? itemsOf(this.providers) : null;
+    }
+    if (!this.#guardedItems) return [];
+    // A hosted service's tools change while it runs, so they are looked up each time.
+    const hosted = () => this.providers.map(({ tools }) => tools.find(({ name }) => name === operation)).find(Boolean);
+    const item = this.#guardedItems.get(operation) ?? hosted() ?? { name: operation, key: operation };
+    return [this.settings, ...rulesOf(this, item)];
+  }
+
+  /** Every place in the server that may hold rules. */
+  everyRule(): AccessRules[] {
+    const items = [...itemsOf(this.providers).values()].map((item) => item.settings ?? {});
+    return [this.settings, ...Object.values(this.settings.toolRules ?? {}), ...items];
+  }
+
   enter(): void {
     this.#callsInFlight++;
   }
@@ -60,4 +82,14 @@ export class LiveServer implements GuardedServer {
     }
     await Promise.allSettled(this.providers.map((provider) => provider.close?.()));
   }
+}
+
+function itemsOf(providers: readonly Provider[]): Map<string, GuardedItem> {
+  const items = new Map<string, GuardedItem>();
+  for (const { tools, resources, prompts } of providers) {
+    const kinds: Record<string, readonly GuardedItem[]> = { '': tools, 'resources/': resources, 'prompts/': prompts };
+    for (const [prefix, list] of Object.entries(kinds))
+      for (const item of list) if (item.settings) items.set(prefix + item.name, item);
+  }
+  return items;
 }

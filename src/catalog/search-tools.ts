@@ -57,7 +57,7 @@ function searchTool(server: LiveServer, entries: EntryIndex): (identity: Identit
   return (identity) => ({
     name,
     key: name,
-    talksBack: false,
+    interactive: false,
     listing: {
       name,
       description,
@@ -84,7 +84,7 @@ function callTool(readOnlyHint: boolean): Tool {
   return {
     name,
     key: name,
-    talksBack: false,
+    interactive: false,
     listing: {
       name,
       description: 'Runs a tool that search_tools found.',

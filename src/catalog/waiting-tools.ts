@@ -28,7 +28,7 @@ export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSetti
   return {
     ...tool,
     confirm,
-    talksBack: true,
+    interactive: true,
     waits: true,
     async run(args, run) {
       if (task === 'required' && run.client?.tasks === false)
@@ -69,7 +69,7 @@ const INPUT = {
 export const resultTool: Tool = {
   name: NAME,
   key: NAME,
-  talksBack: true,
+  interactive: true,
   listing: {
     name: NAME,
     description: 'Gives the result of an earlier call that was still running, or waiting for approval.',

@@ -107,7 +107,14 @@ export class Patchbay {
       ask: async ({ params }) =>
         onAsk({ message: String(params?.message), schema: params?.requestedSchema as PlainObject }),
     };
-    const call = { peer, args, identity: localIdentity(as), client: { via: 'library' }, cancellation, whole: true };
+    const call = {
+      peer,
+      args,
+      identity: localIdentity(as),
+      client: { via: 'library' },
+      cancellation,
+      fullResult: true,
+    };
     const { runId, status, result, error } = await this.#runtime.tools.call(...splitReference(tool), call);
     signal?.removeEventListener('abort', cancel);
     if (error) throw error;

@@ -4,16 +4,17 @@ import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
 import { Secrets } from '../base/secrets.ts';
 import { Signer } from '../base/signer.ts';
-import { CallLimits } from '../calls/call-limits.ts';
 import { DocumentCalls } from '../calls/document-calls.ts';
 import { Durable } from '../calls/durable/durable.ts';
 import { LongResults } from '../calls/long-results.ts';
-import { maskRefusedCalls } from '../calls/refused-calls.ts';
-import { Runner } from '../calls/runner.ts';
+import type { RunServices } from '../calls/run.ts';
+import { CallRunner } from '../calls/runner.ts';
 import { ToolCalls } from '../calls/tool-calls.ts';
+import { CallWrappers } from '../calls/wrappers.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Store } from '../store/store.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
+import { StepCache } from '../workflow/engine/step-cache.ts';
 import { buildServer } from './build-server.ts';
 import { openStorage, type Storage } from './open-storage.ts';
 import { Reloader } from './reloader.ts';
@@ -46,7 +47,8 @@ export class Runtime {
   readonly limits: Limits;
   readonly access: Access;
   readonly catalog = new Catalog();
-  readonly runner: Runner;
+  readonly wrappers: CallWrappers;
+  readonly runner: CallRunner;
   readonly tools: ToolCalls;
   readonly documents: DocumentCalls;
   readonly durable: Durable;
@@ -89,13 +91,22 @@ export class Runtime {
     this.limits = settings.limits;
     this.env = env;
     this.baseUrl = publicUrl(env) ?? 'http://localhost:3000';
-    this.runner = new Runner(this, {
+    const { limits, catalog } = this;
+    this.wrappers = new CallWrappers({ store, limits, log, catalog, overallRateLimit: () => this.settings.rateLimit });
+    this.onClose(() => this.wrappers.close());
+    const services: RunServices = {
+      store,
+      limits,
+      secrets,
+      cache: new StepCache(limits.cache),
+      wrappers: this.wrappers,
       callTool: (...call) => this.tools.callFromStep(...call),
       askModel: async (prompt, context) => (await import('../models/ask-model.ts')).askModel(this, prompt, context),
       durable: () => this.durable.load(),
-    });
+    };
+    this.runner = new CallRunner(services, log);
     const longResults = new LongResults(this.limits, this.signer, store.runs);
-    this.tools = new ToolCalls(this.catalog, this.runner, longResults);
+    this.tools = new ToolCalls(catalog, this.runner, longResults, services.durable);
     this.documents = new DocumentCalls(this.runner, longResults);
     this.durable = new Durable({
       store,
@@ -116,9 +127,6 @@ export class Runtime {
       adminServers: () =>
         [...this.catalog.servers.values()].flatMap(({ id, access }) => (access === 'admin' ? id : [])),
     });
-    const callLimits = new CallLimits(store, () => this.settings.rateLimit);
-    this.onClose(() => callLimits.close());
-    this.runner.interceptors.push(maskRefusedCalls(this.catalog), callLimits.intercept);
   }
 
   /** For a process that stays up: follows the files from now on, recovers runs and applies retention. */

@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import { admission, logOutages } from '../calls/admission.ts';
+import { logOutages } from '../calls/admission.ts';
 import type { Runtime } from './runtime.ts';
 
 /** Turns an open runtime into a serving one. */
@@ -10,13 +10,14 @@ export async function stayUp(runtime: Runtime): Promise<void> {
 
 /** The part that must come before the first call. */
 export async function prepareForCalls(runtime: Runtime): Promise<void> {
-  const { env, runner, store, durable } = runtime;
-  runner.interceptors.unshift(admission(runtime));
-  logOutages(runtime);
+  const { env, log, wrappers, store, durable } = runtime;
+  wrappers.configure({ admission: true });
+  runtime.onClose(logOutages(store, log));
   const collector = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT;
   if (collector && env.OTEL_SDK_DISABLED !== 'true') {
-    const { startTracing } = await import('../calls/tracing.ts');
-    await startTracing(runtime);
+    const { Tracing } = await import('../calls/tracing.ts');
+    const settings = { env, log, instanceId: store.backend.processTag };
+    wrappers.configure({ tracing: await Tracing.start(settings, runtime.secrets) });
   }
   if (store.backend.kind === 'postgres' && env.PATCHBAY_DATABASE_URL) {
     const { PostgresTaskQueue } = await import('./operations/task-queue.ts');

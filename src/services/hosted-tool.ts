@@ -68,7 +68,7 @@ function hostedTool(
     key,
     name,
     listing: withPlainBounds({ ...listing, name, title: listing.title ?? (key === name ? undefined : key) }),
-    talksBack: true,
+    interactive: true,
     check: checker(name, listing.inputSchema, coerce),
     fitsOutput: outputTest(listing.outputSchema),
     run: call,

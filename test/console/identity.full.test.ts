@@ -108,7 +108,7 @@ test('on a phone, a caller finds its addresses, and opens and answers its own wa
 
   const { user } = await (await page.request.get('/api/session')).json();
   const identity = await served.runtime.access.identityOf(user.caller.id);
-  const { runId } = await served.call('pay/pay', { invoice: 'A' }, { identity, whole: false });
+  const { runId } = await served.call('pay/pay', { invoice: 'A' }, { identity, fullResult: false });
   const other = await served.call('greeter/greet', { who: 'Ada' });
   await page.goto(`/runs/${other.runId}`);
   await page.getByText('There is no run').waitFor();

@@ -24,7 +24,7 @@ async function converse(tools, answer, { restarts, files, env, between }) {
   const { top, seen } = await startHoldingApi();
   const dir = makeWorkspace({ 'servers/shop.yaml': serverFile(top, tools), ...files?.(top) });
   let { runtime } = await openWorkspace(dir, { env });
-  let outcome = await runtime.tools.call('shop', 'main', { ...caller, args: {}, whole: true });
+  let outcome = await runtime.tools.call('shop', 'main', { ...caller, args: {}, fullResult: true });
   const rounds = [];
   while (outcome.pending) {
     const { state, questions } = outcome.pending.round;

@@ -88,7 +88,7 @@ test('there is no link to a record whose sensitive fields are masked', async () 
     'servers/big.yaml': `sensitive: [name]\n${FILES['servers/big.yaml']}`,
   });
   const client = { via: 'library', protocolVersion: '2025-11-25' };
-  const { result, text } = await call('big/echo', { value: [1, 2, 3, 4].map(row) }, { whole: false, client });
+  const { result, text } = await call('big/echo', { value: [1, 2, 3, 4].map(row) }, { fullResult: false, client });
   expect(text).toContain('the first 3 of 4 items. Ask for less.]');
   expect(JSON.stringify(result)).not.toContain('patchbay://');
 });

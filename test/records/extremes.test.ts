@@ -40,14 +40,17 @@ test('a cut never leaves part of a secret in a record or a result, nor links to 
   const echo = 'steps: [{ set: "${{ args.text }}" }]';
   const call = await openTool(echo, { ...withKey(), files });
   for (const before of [1985, 2985]) {
-    const { record, text } = await call({ text: 'x'.repeat(before) + SECRET + 'y'.repeat(3000) }, { whole: false });
+    const { record, text } = await call(
+      { text: 'x'.repeat(before) + SECRET + 'y'.repeat(3000) },
+      { fullResult: false },
+    );
     expect(JSON.stringify(record) + text).not.toContain('open-sesame');
     // The rest is read from the record, so that must begin with what the caller was shown.
     expect(text).toContain('read the resource');
     expect(record.result.content[0].text.slice(0, 3000)).toBe(text.slice(0, 3000));
   }
   const sensitive = await openTool(`sensitive: [text]\n${echo}`, { files });
-  expect((await sensitive({ text: 'x'.repeat(5000) }, { whole: false })).text).toContain('Ask for less.]');
+  expect((await sensitive({ text: 'x'.repeat(5000) }, { fullResult: false })).text).toContain('Ask for less.]');
 });
 
 test("a cached call does not lose its callee's sensitive fields", async () => {

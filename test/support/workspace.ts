@@ -35,7 +35,7 @@ export async function openWorkspace(filesOrDir, { env = {}, allowProblems = fals
   /** Calls `<server>/<tool>`. Gives the outcome with its `text`, its structured `data` and its stored `record`. */
   async function call(reference, args = {}, overrides = {}) {
     const [id, ...name] = reference.split('/');
-    const request = { args, identity: localIdentity(), client: { via: 'library' }, whole: true, ...overrides };
+    const request = { args, identity: localIdentity(), client: { via: 'library' }, fullResult: true, ...overrides };
     const outcome = await runtime.tools.call(id, name.join('/'), request);
     const record = await runtime.store.runs.get(outcome.runId);
     return { ...outcome, text: textOf(outcome.result), data: outcome.result.structuredContent, record };

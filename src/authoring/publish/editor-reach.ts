@@ -6,7 +6,6 @@ import { valueAt } from '../../base/value-paths.ts';
 import { Composition } from '../../catalog/composition.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
-import { everyRule } from '../../catalog/run-rules.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Connection, EditorLimits } from '../../workflow/connections/connection.ts';
 import { sourcesOf } from '../../workflow/definition/load-documents.ts';
@@ -108,7 +107,7 @@ export class EditorReach {
   #isWhollyOpen(other: LiveServer): boolean {
     return [...this.#composition.of(other).sources].every(
       (source) =>
-        !source.settings.disabled && mayReach(this.#audience, source) && !everyRule(source).some(({ allow }) => allow),
+        !source.settings.disabled && mayReach(this.#audience, source) && !source.everyRule().some(({ allow }) => allow),
     );
   }
 

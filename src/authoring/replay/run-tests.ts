@@ -106,7 +106,7 @@ export function withTestRunner<Result>(
   const bare = { ...snapshot, servers: new Map(), settings: limitsOnly(snapshot.settings) };
   return withScratchRuntime(bare, (runtime) => {
     // A test is of the workflow, not of what guards it: a rate limit would fail every test after the first few.
-    runtime.runner.interceptors.length = 0;
+    runtime.wrappers.configure({ rateLimits: false });
     return work((name, source) => runTest(runtime, name, source));
   });
 }
@@ -132,7 +132,7 @@ async function replay(runtime: Runtime, { entry, tool }: Found, test: TestCase, 
       identity: { caller: { id: 'test', scopes: [], claims: {}, ...test.caller }, role: 'admin' },
       client: { via: 'test' },
       request: test.request,
-      whole: true,
+      fullResult: true,
       interceptors: [replayer.intercept],
     },
   );

@@ -79,7 +79,7 @@ export class Asking {
     });
     if (signal?.aborted) withdraw();
     signal?.addEventListener('abort', withdraw);
-    const stopWaiting = run.startWaiting();
+    const stopWaiting = run.waits.start();
     trace.waiting(true);
     try {
       return await cancellation.race(answered);
@@ -123,7 +123,7 @@ export class Asking {
     try {
       await this.#held.patiently(async () => {
         await this.#held.store();
-        await Promise.all([...askers].map((asker) => asker.storeAsWaiting()));
+        await Promise.all([...askers].map((asker) => asker.record.storeAsWaiting()));
         await insertQuestions(runs.states.db, await Promise.all(waiters.map(sealed)));
       });
       this.#held.detach();

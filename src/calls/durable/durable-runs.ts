@@ -46,13 +46,13 @@ export class DurableRuns {
   /** `resumable` only before the run's first step: without checkpoints it lasts only as long as this process. */
   hold(run: Run, resumable = false): HeldRun {
     if (run.held) return run.held;
-    if (run.ended) throw new PatchbayError('conflict', 'The call has ended, so its client cannot be reached.');
-    const { args, identity, client, conversation, draft, whole, interceptors } = run.call;
+    if (run.record.ended) throw new PatchbayError('conflict', 'The call has ended, so its client cannot be reached.');
+    const { args, identity, client, conversation, draft, fullResult: whole, interceptors } = run.call;
     const { listing } = run.operation as Partial<Tool>;
     const origin: StoredCall = {
       ...{ args, identity, client, conversation, draft, whole, request: run.request },
       ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool },
-      capabilities: run.peer?.capabilities,
+      capabilities: run.client?.capabilities,
       isTool: !!listing,
       hasOutputSchema: !!listing?.outputSchema,
     };
@@ -161,7 +161,9 @@ export class DurableRuns {
   /** A call that is being answered at this moment is left to finish, unless `all`. */
   async handOver(all = false): Promise<void> {
     await Promise.allSettled(this.#takeovers.values());
-    const going = [...this.held.values()].filter(({ run }) => all || run.facts?.task || !this.#isFollowed(run.id));
+    const going = [...this.held.values()].filter(
+      ({ run }) => all || run.record.facts?.task || !this.#isFollowed(run.id),
+    );
     await Promise.all(going.map((held) => held.handOver()));
     for (const watcher of this.watchers) watcher.nudge();
     // Closing a caller's connection before it has its reply would cancel the run.

@@ -62,13 +62,13 @@ export class HeldRun {
   #waitingFor = 0;
 
   constructor(runs: DurableRuns, run: Run, origin: StoredCall, resumable: boolean, earlier?: Earlier) {
-    const { attended } = run;
-    if (!attended) throw new PatchbayError('invalid_request', `${run.tool} has no way back to its client.`);
+    const { detachable } = run.call;
+    if (!detachable) throw new PatchbayError('invalid_request', `${run.tool} has no way back to its client.`);
     this.runs = runs;
     this.run = run;
     this.stored = !!earlier;
     this.#origin = origin;
-    this.#early = new Map(Object.entries(run.peer?.answers ?? {}));
+    this.#early = new Map(Object.entries(run.client?.answers ?? {}));
     this.#resumable = resumable;
     const lost = (): void => this.#unwind(takenOver());
     this.#checkpoints = new Checkpoints(runs.states, run.id, earlier?.checkpoints ?? new Map(), lost);
@@ -76,12 +76,12 @@ export class HeldRun {
     // Known from the start, since the run may fail before it has passed their steps again.
     if (earlier) run.writes = writesIn(earlier.checkpoints);
     this.#asking = new Asking(this, earlier?.expiries ?? new Map());
-    run.held = this;
+    run.waits.held = this;
     runs.held.set(run.id, this);
     if (resumable) this.#journal.cover(run);
     if (earlier) this.#watch();
     if (earlier) this.#talkToFollowers();
-    this.released = attended.outcome.then((outcome) => this.#release(outcome));
+    this.released = detachable.outcome.then((outcome) => this.#release(outcome));
   }
 
   async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
@@ -107,11 +107,11 @@ export class HeldRun {
 
   async becomeTask(): Promise<void> {
     const { run, runs } = this;
-    if (run.facts?.task || !this.#origin.isTool) return;
-    run.facts = { ...run.facts, task: true };
+    if (run.record.facts?.task || !this.#origin.isTool) return;
+    run.record.note({ task: true });
     await this.store();
     await runs.states.update(run.id, { task: 1 });
-    await run.storeAsRunning();
+    await run.record.storeAsRunning();
     this.detach();
     await runs.states.announce(run.id);
     const { queue, draining } = runs.scheduling;
@@ -148,14 +148,14 @@ export class HeldRun {
   /** From here on the caller follows the run through the store, as a caller in any other process would. */
   detach(): void {
     const { run, runs } = this;
-    if (run.resumed === 0) run.attended?.detach((call) => new RunWatcher(runs, run.id, call).outcome());
+    if (run.resumed === 0) run.call.detachable?.detach((call) => new RunWatcher(runs, run.id, call).outcome());
     this.#talkToFollowers();
   }
 
   #talkToFollowers(): void {
     const { run, runs } = this;
     this.#followed = true;
-    run.peer = {
+    run.waits.peer = {
       capabilities: this.#origin.capabilities,
       log: (entry) => runs.talk.emit(run.id, { entry }),
       progress: (progress) => {
@@ -178,8 +178,8 @@ export class HeldRun {
     const deadline = Date.now() + WRITE_GRACE_MS;
     while (journal.writing.size > 0 && Date.now() < deadline) await sleep(20);
     await this.#asking.stored;
-    if (this.run.ended || this.run.cancellation.reason) return;
-    for (const run of journal.runs) run.storeAsRunning().catch(() => {});
+    if (this.run.record.ended || this.run.cancellation.reason) return;
+    for (const run of journal.runs) run.record.storeAsRunning().catch(() => {});
     this.#unwind(new PatchbayError('interrupted', 'The run was put aside, to go on later.'));
   }
 
@@ -205,7 +205,7 @@ export class HeldRun {
   async #catchUp(): Promise<void> {
     const { run, runs } = this;
     this.#syncQueued = false;
-    if (run.ended) return;
+    if (run.record.ended) return;
     const state = await runs.states.get(run.id);
     if (state?.owner !== runs.states.processTag) return this.#unwind(takenOver());
     if (state.stop) return run.cancellation.cancel(stoppedFor(state.stop));
@@ -259,7 +259,7 @@ export class HeldRun {
     const { states, questions } = runs;
     if ((await states.get(run.id))?.owner !== states.processTag) return;
     await this.#checkpoints.flush();
-    await run.lastStored?.catch(() => {});
+    await run.record.lastStored?.catch(() => {});
     await states.update(run.id, { owner: null, due_at: this.#dueAt });
     if (this.#dueAt === 0) return;
     // An answer or a cancellation that came just now found an owner, and left the rest to it.

@@ -1,7 +1,7 @@
 import { writeJson } from '../../base/exact-json.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Run } from '../run.ts';
-import { SensitiveFields } from '../sensitive.ts';
+import type { SensitiveFields } from '../sensitive.ts';
 import type { Checkpoints } from './checkpoints.ts';
 
 /** No step's checkpoint has this name. */
@@ -27,8 +27,7 @@ export class HiddenValues {
     this.#secrets = new Map(earlier?.secrets);
     for (const [value, label] of this.#secrets) secrets.add(value, label, root.server?.definition?.file.name);
     if (!earlier?.sensitive) return;
-    root.sensitive = (root.sensitive ?? new SensitiveFields()).add(earlier.sensitive.names);
-    root.sensitive.learn(earlier.sensitive.values, true);
+    root.record.hideFields(earlier.sensitive.names).learn(earlier.sensitive.values, true);
   }
 
   /** Called before `value` is checkpointed, so that both are committed together. */

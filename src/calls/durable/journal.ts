@@ -75,15 +75,16 @@ export class Journal implements StepJournal {
     const pass: Pass = { name, checkpoint: earlier ?? { startedAt: Date.now() }, unfinishedChild: earlier?.child };
     this.#passes.set(context, pass);
     context.firstBeganAt = earlier?.startedAt;
-    if (earlier?.startedAt) run.steps.backdate(context.trace, earlier.startedAt);
+    if (earlier?.startedAt) run.record.steps.backdate(context.trace, earlier.startedAt);
     const before = step.nests ? { ...scope.steps } : undefined;
     const ended = (outcome: { output: unknown } | Pick<StoredOutcome, 'error'>): void => {
       const changed = before && Object.entries(scope.steps).filter(([id, output]) => output !== before[id]);
       const inner = changed && Object.fromEntries(changed);
-      const record = run.steps.keep(context.trace);
+      const record = run.record.steps.keep(context.trace);
       this.#hidden.keep(run, [outcome, inner, record]);
       this.#settle(pass, { ...outcome, wrote: context.wrote, inner, record }, delegates);
-      if (run.isDurable && Date.now() - run.storedAt > RECORD_EVERY_MS) run.storeAsRunning().catch(() => {});
+      if (run.isDurable && Date.now() - run.record.storedAt > RECORD_EVERY_MS)
+        run.record.storeAsRunning().catch(() => {});
     };
     if (!delegates) this.busy++;
     if (step.action.unit || step.action.effect === 'write') this.writing.add(context);
@@ -143,7 +144,7 @@ export class Journal implements StepJournal {
     if (context && !pass) return;
     const { id, startedAt, serverId: server, tool } = run;
     if (pass) this.#change(pass, { child: { id, startedAt, server, version: run.server?.version ?? null, tool } });
-    run.journal = this;
+    run.waits.journal = this;
     this.runs.add(run);
   }
 
@@ -187,13 +188,13 @@ function replay(
   { output, error, wrote, inner, record }: NonNullable<Checkpoint['end']>,
   context: StepContext,
 ): unknown {
-  (context.host as Run).steps.restore(context.trace, record);
+  (context.host as Run).record.steps.restore(context.trace, record);
   Object.assign(context.scope.steps, inner);
   // This is what stops a block or a call from being retried after a write.
   for (let outer: StepContext | undefined = context; outer && wrote; ) {
     const run = outer.host as Run;
     outer.wrote = true;
-    run.wrote = true;
+    run.record.markWrote();
     outer = outer.parent ?? run.call.parent?.context;
   }
   if (error) throw errorFrom(error);

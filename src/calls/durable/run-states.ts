@@ -26,7 +26,9 @@ export const RESULT_KEPT_MS = 86_400_000;
 const CHANGED = 'durable-run-changed';
 
 /** Enough to make the call again. Earlier releases stored it under these names, so they must not change. */
-export interface StoredCall extends Pick<Call, 'args' | 'client' | 'request' | 'conversation' | 'draft' | 'whole'> {
+export interface StoredCall extends Pick<Call, 'args' | 'client' | 'request' | 'conversation' | 'draft'> {
+  /** The call's `fullResult`, under the name that stored runs have for it. */
+  whole?: boolean;
   server: string;
   version: number | null;
   tool: string;

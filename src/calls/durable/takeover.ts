@@ -105,13 +105,13 @@ async function resume(runs: DurableRuns, state: RunState, origin: StoredCall): P
     request,
     conversation,
     draft,
-    whole,
+    fullResult: whole,
     resumed,
     cancellation: new Cancellation(),
   };
   deps.tools.resume(server, tool, call, (run) => {
     const held = new HeldRun(runs, run, origin, true, { checkpoints, expiries });
-    if (state.task) run.facts = { ...run.facts, task: true };
+    if (state.task) run.record.note({ task: true });
     if (own) void held.released.then(() => server.retire());
   });
 }

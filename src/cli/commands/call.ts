@@ -48,7 +48,7 @@ async function call(runtime: Runtime, reference: string, json: string, options: 
     identity: localIdentity(options.as),
     client: { via: 'cli' },
     cancellation,
-    whole: true,
+    fullResult: true,
     peer: (await import('../terminal-question.ts')).terminalPeer(),
   });
   printOutcome(outcome, options);

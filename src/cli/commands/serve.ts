@@ -72,7 +72,7 @@ async function serve(options: ServeOptions): Promise<void> {
   const balanced = runtime.store.backend.kind === 'postgres' ? BALANCER_MS : 0;
   try {
     await prepareForCalls(runtime);
-    if (options.logCalls) (await import('../../runtime/operations/call-log.ts')).logCalls(runtime);
+    runtime.wrappers.configure({ callLog: options.logCalls });
     listening = await listen(runtime, options);
     await (await import('../../runtime/live-status.ts')).answerStatusRequests(runtime);
     // With memory to spare, V8 lets a small heap grow fourfold between full collections; this keeps it level under load.

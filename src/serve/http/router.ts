@@ -1,6 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toPatchbayError } from '../../base/errors.ts';
-import { CallTally } from '../../calls/call-tally.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { McpHttp } from '../mcp/mcp-http.ts';
 import { HostGuard } from './host-guard.ts';
@@ -32,13 +31,12 @@ export class Router {
   readonly #runtime: Runtime;
   readonly #guard: HostGuard;
   readonly #mcp: McpHttp;
-  readonly #tally = new CallTally();
   #metrics: Promise<Route> | undefined;
   #webApp: Promise<WebApp> | undefined;
 
   constructor(runtime: Runtime, { listeningOn, directRoute }: RouterOptions = {}) {
     this.#runtime = runtime;
-    runtime.runner.observers.push(this.#tally.observe);
+    runtime.wrappers.configure({ metrics: true });
     this.#guard = new HostGuard(runtime, listeningOn);
     this.#mcp = new McpHttp(runtime, {
       directRoute,
@@ -83,7 +81,7 @@ export class Router {
 
   #answerMetrics(request: IncomingMessage, response: ServerResponse): void {
     this.#metrics ??= import('../../runtime/operations/metrics.ts').then(({ metricsRoute }) =>
-      metricsRoute(this.#runtime, this.#tally),
+      metricsRoute(this.#runtime, this.#runtime.wrappers.tally),
     );
     this.#metrics
       .then((route) => route(request, response))

@@ -58,7 +58,7 @@ async function askTool(
   const args = { query };
   const { result, error } = await tools.callTarget(
     { entry, args },
-    { args, identity, client: { via: 'query' }, headers: request.headers, allowance, cancellation, whole: true },
+    { args, identity, client: { via: 'query' }, headers: request.headers, allowance, cancellation, fullResult: true },
   );
   if (error) throw error;
   return textOf(result);

@@ -6,7 +6,6 @@ import { issuesOwnTokens } from '../../access/sign-in-schema.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
-import { everyRule } from '../../catalog/run-rules.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { AccessRules } from '../../workflow/definition/rule-schema.ts';
 
@@ -69,7 +68,7 @@ export function takesSignIn({ settings: { signIn }, catalog }: Runtime, id: stri
   if (!endpoint.reachableBy(ANONYMOUS) || (!endpoint.server && signIn)) return true;
   return (
     endpoint.entries.all.some((entry) => entry.server.access !== 'admin' && !entry.usableBy(ANONYMOUS)) ||
-    (!!endpoint.server && everyRule(endpoint.server).some(({ allow }) => allow))
+    (!!endpoint.server && endpoint.server.everyRule().some(({ allow }) => allow))
   );
 }
 

@@ -1,9 +1,10 @@
-import { millisecondsSince } from '../../calls/step-recorder.ts';
-import type { Runtime } from '../runtime.ts';
+import type { Log } from '../base/log.ts';
+import type { RunObserver } from './call.ts';
+import { millisecondsSince } from './step-recorder.ts';
 
 /** Logs a line for each call. It holds no arguments and no result: the record has those. */
-export function logCalls({ runner, log }: Runtime): void {
-  runner.observers.push((run, { status, error }) => {
+export function logCalls(log: Log): RunObserver {
+  return (run, { status, error }) => {
     const durationMs = millisecondsSince(run.began);
     // A caller chooses the name of a tool that does not exist, and must not be able to forge a line with it.
     const name = JSON.stringify(`${run.serverId}/${run.tool}`).slice(1, -1);
@@ -17,7 +18,7 @@ export function logCalls({ runner, log }: Runtime): void {
       via: run.call.client.via,
       parent: run.call.parent?.run.id,
       error: error?.code,
-      traceId: run.facts?.traceId,
+      traceId: run.record.facts?.traceId,
     });
-  });
+  };
 }

@@ -1,0 +1,244 @@
+import type { ErrorCode, PatchbayError } from '../base/errors.ts';
+import { writeJson } from '../base/exact-json.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import type { Secrets } from '../base/secrets.ts';
+import { argumentsIn, PREVIEW_CHARACTERS, previewOf, SHORT_BODY, shortHead } from '../store/run-head.ts';
+import type { RunStatus, ShortenedValue } from '../store/run-record.ts';
+import type { NewRunRow } from '../store/tables.ts';
+import type { StepContext } from '../workflow/engine/step-context.ts';
+import type { Run, RunServices } from './run.ts';
+import { SensitiveFields } from './sensitive.ts';
+import { millisecondsSince, StepRecorder } from './step-recorder.ts';
+
+/** Storing a long record again before each of its many writes would take quadratic time. */
+const STORED_BEFORE_EVERY_WRITE = { upToSteps: 50, thenEveryMs: 1000 };
+const LONG_REQUEST = 100_000;
+/** A call that is refused before any step keeps no more than this, so that refusals cannot fill the store. */
+const LONGEST_REFUSED = 32_000;
+const REFUSALS: readonly ErrorCode[] = [
+  'rate_limited',
+  'overloaded',
+  'limit_exceeded',
+  'store_unavailable',
+  'unauthorized',
+  'forbidden',
+  'unknown_tool',
+  'not_found',
+  'invalid_arguments',
+  'missing_capability',
+];
+
+/** The part of a run that is recorded. It gathers the record, masks it and stores it. */
+export class RunRecorder {
+  readonly steps: StepRecorder;
+  readonly #run: Run;
+  readonly #services: Pick<RunServices, 'store' | 'secrets'>;
+  #facts: PlainObject | undefined;
+  #sensitive: SensitiveFields | undefined;
+  #storedAt = 0;
+  /** The stored record is missing, or is wrong about whether the run waits. */
+  #stale = true;
+  #stored: Promise<void> | undefined;
+  #lastStored: Promise<void> | undefined;
+  #wrote = false;
+  #ended = false;
+
+  constructor(run: Run, services: Pick<RunServices, 'store' | 'secrets'>) {
+    const { draft, parent, resumed } = run.call;
+    this.#run = run;
+    this.#services = services;
+    this.steps = new StepRecorder(run.limits, run);
+    if (draft !== undefined || parent?.run.record.facts?.debug) this.note({ debug: true });
+    if (resumed) this.note({ resumed: resumed.count });
+    this.#sensitive = parent?.run.sensitive;
+    if (!run.rules.some(({ sensitive }) => sensitive)) return;
+    const fields = this.hideFields(run.rules.flatMap(({ sensitive }) => sensitive ?? []));
+    // Values pass both ways between a run and those that called it, so they all mask the same fields.
+    for (const { record } of parent?.run.lineage ?? []) record.#sensitive = fields;
+  }
+
+  /** Extra fields of the record, such as `resultShortened`. */
+  get facts(): Readonly<PlainObject> | undefined {
+    return this.#facts;
+  }
+
+  get sensitive(): SensitiveFields | undefined {
+    return this.#sensitive;
+  }
+
+  /** When the record was last stored unfinished; 0 if never. */
+  get storedAt(): number {
+    return this.#storedAt;
+  }
+
+  /** On the root: the latest storing of its unfinished record, or of one of a run that it called. */
+  get lastStored(): Promise<void> | undefined {
+    return this.#lastStored;
+  }
+
+  /** A write has begun. */
+  get wrote(): boolean {
+    return this.#wrote;
+  }
+
+  get ended(): boolean {
+    return this.#ended;
+  }
+
+  note(facts: PlainObject): void {
+    this.#facts = { ...this.#facts, ...facts };
+  }
+
+  hideFields(names: string[]): SensitiveFields {
+    this.#sensitive ??= new SensitiveFields();
+    return this.#sensitive.add(names);
+  }
+
+  markStale(): void {
+    this.#stale = true;
+  }
+
+  markWrote(): void {
+    this.#wrote = true;
+  }
+
+  /** From now on only the final record is stored. */
+  markEnded(): void {
+    this.#ended = true;
+  }
+
+  /** Resolves once a crash could no longer hide the write: the run, those that called it and its checkpoint are stored. */
+  async storeBeforeWrite(origin: StepContext): Promise<void> {
+    const { upToSteps, thenEveryMs } = STORED_BEFORE_EVERY_WRITE;
+    await this.#retryingIfHeld(async () => {
+      const due = !this.#stored || this.steps.count <= upToSteps || Date.now() - this.#storedAt > thenEveryMs;
+      await Promise.all([
+        this.#run.call.parent?.context.beginWrite(),
+        due ? this.storeAsRunning() : this.#wrote || this.#stored,
+      ]);
+      await this.#run.journal?.beforeWrite(origin);
+    });
+    this.#wrote = true;
+  }
+
+  async storeAsRunning(): Promise<void> {
+    const run = this.#run;
+    if (this.#ended || run.journal?.parked) return;
+    this.#storedAt = Date.now();
+    this.#stale = false;
+    this.#stored = this.#services.store.writer.save(
+      this.#toRow(run.waiting ? 'waiting' : 'running', 'null', undefined),
+    );
+    run.root.record.#lastStored = this.#stored;
+    return this.#stored;
+  }
+
+  /** A long record is left to the runner's timer, so that many questions in turn do not each store all of it. */
+  async storeAsWaiting(): Promise<void> {
+    this.#stale = true;
+    if (this.#storedAt === 0 || this.steps.count <= STORED_BEFORE_EVERY_WRITE.upToSteps) await this.storeAsRunning();
+  }
+
+  /** A failure is ignored here: the record that counts is the final one, whose failure is reported. */
+  storeIfStale(): void {
+    if (this.#stale) this.storeAsRunning().catch(() => {});
+  }
+
+  /** Resolves once the final record is committed. */
+  storeFinal(status: RunStatus, result: unknown, resultJson: string, error: PatchbayError | undefined): Promise<void> {
+    const { writer } = this.#services.store;
+    this.#sensitive?.learn(result);
+    const row = this.#toRow(status, resultJson, error);
+    const saved = this.#retryingIfHeld(() => writer.save(row));
+    if (this.#storedAt > 0) saved.catch(() => writer.saveEventually(row));
+    return saved;
+  }
+
+  #retryingIfHeld(store: () => Promise<void>): Promise<void> {
+    return this.#run.held?.patiently(store) ?? store();
+  }
+
+  /** The record as it stands, masked and ready to store. */
+  #toRow(status: RunStatus, resultJson: string, error: PatchbayError | undefined): NewRunRow {
+    const run = this.#run;
+    const { secrets, store } = this.#services;
+    const { call } = run;
+    this.#sensitive?.learn(call.args);
+    if (this.steps.omitted > 0) this.note({ stepsOmitted: this.steps.omitted });
+    const refused = !!error && this.steps.count === 0 && REFUSALS.includes(error.code);
+    let request = call.requestJson ?? writeJson(run.request);
+    const isLong = request.length > LONG_REQUEST;
+    let result = this.#facts?.resultOf ? 'null' : resultJson;
+    if (refused && request.length > LONGEST_REFUSED) {
+      this.note({ requestShortened: true });
+      request = shortRequest(run, request.length, maskedPreview(run, secrets, isLong));
+    }
+    if (refused && result.length > LONGEST_REFUSED) result = writeJson(shortened(result.length));
+    const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
+    const body = secrets.maskJson(`{"request":${request},"result":${result},"steps":${this.steps.toJson()}${draft}}`);
+    const running = status === 'running' || status === 'waiting';
+    const listedFromBody =
+      !running &&
+      !this.#sensitive &&
+      body.length <= SHORT_BODY &&
+      !this.#facts?.requestShortened &&
+      argumentsIn(run.request) === call.args;
+    const head = writeJson({
+      version: run.server?.version ?? null,
+      caller: run.caller,
+      client: call.client,
+      argsPreview: listedFromBody ? undefined : maskedPreview(run, secrets, isLong),
+      error: error ?? (this.#facts || !listedFromBody ? null : undefined),
+      ...this.#facts,
+    });
+    const row: NewRunRow = {
+      id: run.id,
+      server: run.serverId,
+      called_on: call.calledOn ?? null,
+      tool: run.tool,
+      status,
+      started_at: run.startedAt,
+      duration_ms: running ? null : run.resumed ? Date.now() - run.startedAt : millisecondsSince(run.began),
+      caller_id: run.caller.id,
+      parent: call.parent?.run.id ?? null,
+      conversation: call.conversation ?? null,
+      // A durable run may outlive this process, so it is not for the recovery of records to end.
+      owner: running && !run.isDurable ? store.backend.processTag : null,
+      follows: 0,
+      head: secrets.maskJson(head),
+      body,
+      settled: !running && this.#storedAt === 0 && !run.held && !call.resumed,
+    };
+    const masked = this.#sensitive?.maskRow(row) ?? row;
+    return refused && masked.head.length > LONGEST_REFUSED ? { ...masked, head: shortHead(masked.head) } : masked;
+  }
+}
+
+const shortened = (characters: number, start?: string): ShortenedValue => ({
+  $shortened: { limit: 'refused', characters, start },
+});
+
+function shortRequest({ request, tool }: Run, characters: number, preview: string): string {
+  const method = previewOf(String((request as { method?: unknown }).method));
+  return writeJson({ jsonrpc: '2.0', method, params: { name: tool, arguments: shortened(characters, preview) } });
+}
+
+/** Masked first, since a cut could leave the start of a secret. */
+function maskedPreview({ sensitive, call: { args } }: Run, secrets: Secrets, long: boolean): string {
+  const shown = sensitive?.hide(args) ?? args;
+  return previewOf(secrets.maskJson(writeJson(long ? startOf(shown) : shown)));
+}
+
+/** Leaves out what a preview could never reach, which in a long request is nearly everything. */
+function startOf(args: unknown): unknown {
+  let left = PREVIEW_CHARACTERS;
+  const start = (value: unknown): unknown => {
+    if (left-- <= 0) return null;
+    if (typeof value === 'string') return value.slice(0, LONG_REQUEST);
+    if (Array.isArray(value)) return value.slice(0, left + 1).map(start);
+    if (!isPlainObject(value)) return value;
+    const keys = Object.keys(value).slice(0, left + 1);
+    return Object.fromEntries(keys.map((key) => [key, start(value[key])]));
+  };
+  return start(args);
+}
