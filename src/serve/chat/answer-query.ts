@@ -12,7 +12,7 @@ export async function answerQuery(
 ): Promise<string> {
   const { text, status, notice } = await Chat.of(runtime).send(
     { message: query },
-    { identity, cancellation, attended: false },
+    { identity, cancellation, canApprove: false },
   );
   if (status === 'stopped') throw cancellation.reason ?? stoppedByPerson();
   return notice ? `${text}\n\n[${notice}]` : text;

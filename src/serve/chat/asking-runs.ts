@@ -1,12 +1,14 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Identity } from '../../access/identity.ts';
+import type { Limits } from '../../base/limits.ts';
 import { formatBytes } from '../../base/quantities.ts';
 import type { Call } from '../../calls/call.ts';
 import { cutText } from '../../calls/cut-result.ts';
+import type { Durable } from '../../calls/durable/durable.ts';
 import { RunWatcher } from '../../calls/durable/run-watcher.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
 import { listUnfinishedRuns } from '../../store/conversations.ts';
+import type { Store } from '../../store/store.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
 import { type CallEnding, storeResult } from './read-result.ts';
 import { type Asking, askingCalls, type Turn } from './turn.ts';
@@ -17,44 +19,50 @@ import type { ChatCall } from './types.ts';
 
 const GONE = 'The record of this run has been removed. Whether it took effect is unknown.';
 
+interface RunSources {
+  durable: Durable;
+  store: Store;
+  limits: Limits;
+}
+
 /** Brings a turn's unfinished calls up to date with their runs, and says whether any has changed. */
-export async function catchUp(runtime: Runtime, turn: Turn): Promise<boolean> {
-  const changes = await Promise.all(askingCalls(turn).map(([call, asking]) => catchUpCall(runtime, call, asking)));
+export async function catchUp(sources: RunSources, turn: Turn): Promise<boolean> {
+  const changes = await Promise.all(askingCalls(turn).map(([call, asking]) => catchUpCall(sources, call, asking)));
   return changes.includes(true);
 }
 
 /** Gives a run the answers so far, and follows it to its end or its next questions. */
 export async function followRun(
-  runtime: Runtime,
+  sources: RunSources,
   { run = '' }: ChatCall,
   { answers }: Asking,
   from: Omit<Call, 'args'>,
 ): Promise<ToolOutcome> {
-  const runs = await runtime.durable.load();
+  const runs = await sources.durable.load();
   return (await new RunWatcher(runs, run, from).outcome(() => runs.answer(run, answers, from.identity))) as ToolOutcome;
 }
 
 /** Cancels the runs whose questions will get no answer here. */
-export async function withdrawQuestions(runtime: Runtime, turn: Turn, identity: Identity): Promise<void> {
+export async function withdrawQuestions(sources: RunSources, turn: Turn, identity: Identity): Promise<void> {
   const withdraw = async ([call, asking]: [ChatCall, Asking]): Promise<void> => {
-    await catchUpCall(runtime, call, asking);
+    await catchUpCall(sources, call, asking);
     if (!call.question) return;
-    const status = await runtime.durable.cancel(call.run ?? '', identity).catch(() => undefined);
+    const status = await sources.durable.cancel(call.run ?? '', identity).catch(() => undefined);
     // An answer in the inbox may have come first.
-    if (status !== 'cancelled') await catchUpCall(runtime, call, asking);
+    if (status !== 'cancelled') await catchUpCall(sources, call, asking);
   };
   await Promise.allSettled(askingCalls(turn).map(withdraw));
 }
 
 /** Ends a deleted conversation's unfinished runs, so that nobody can approve what it asked. */
-export async function cancelRunsOf(runtime: Runtime, conversation: string, identity: Identity): Promise<void> {
-  const unfinished = await listUnfinishedRuns(runtime.store.db, conversation);
+export async function cancelRunsOf(sources: RunSources, conversation: string, identity: Identity): Promise<void> {
+  const unfinished = await listUnfinishedRuns(sources.store.db, conversation);
   const unlessEnded = (error: { code?: string }) => error.code === 'conflict' || Promise.reject(error);
-  await Promise.all(unfinished.map((id) => runtime.durable.cancel(id, identity).catch(unlessEnded)));
+  await Promise.all(unfinished.map((id) => sources.durable.cancel(id, identity).catch(unlessEnded)));
 }
 
-async function catchUpCall(runtime: Runtime, call: ChatCall, { unanswered: [asked] }: Asking): Promise<boolean> {
-  const { states, questions } = await runtime.durable.load();
+async function catchUpCall(sources: RunSources, call: ChatCall, { unanswered: [asked] }: Asking): Promise<boolean> {
+  const { states, questions } = await sources.durable.load();
   const run = call.run ?? '';
   const state = await states.get(run);
   if (state?.status === 'running') {
@@ -65,14 +73,14 @@ async function catchUpCall(runtime: Runtime, call: ChatCall, { unanswered: [aske
   }
   if (call.question) Object.assign(call, { question: undefined, settledElsewhere: true });
   const kept = state && ((await states.storedOutcome(run).catch(() => undefined)) as CallEnding | undefined);
-  const ending = kept ?? (await recordedEnding(runtime, run));
+  const ending = kept ?? (await recordedEnding(sources, run));
   if (ending) storeResult(call, ending);
   else Object.assign(call, { status: 'stopped', text: GONE });
   return true;
 }
 
 /** A record holds the result whole, so it is shortened here. */
-async function recordedEnding({ store, limits }: Runtime, run: string): Promise<CallEnding | undefined> {
+async function recordedEnding({ store, limits }: RunSources, run: string): Promise<CallEnding | undefined> {
   const record = await store.runs.get(run);
   const result = record?.result as CallToolResult | undefined;
   if (!result) return undefined;

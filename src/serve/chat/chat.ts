@@ -26,7 +26,7 @@ export interface SendOptions {
   /** The first event, `start`, comes once the request has been accepted. */
   onEvent?(event: ChatEvent): void;
   /** False when there is nobody to approve a call: the model then gets only the tools that need none. */
-  attended?: boolean;
+  canApprove?: boolean;
 }
 
 const chats = new WeakMap<Runtime, Chat>();
@@ -91,7 +91,7 @@ export class Chat {
   }
 
   async #send(request: ChatRequest, options: SendOptions, cancellation: Cancellation): Promise<ChatReply> {
-    const { identity, attended = true, onEvent: emit = () => {} } = options;
+    const { identity, canApprove = true, onEvent: emit = () => {} } = options;
     const runtime = this.#runtime;
     checkRequest(request, identity);
     const model = await openModel(runtime);
@@ -112,7 +112,7 @@ export class Chat {
         await save();
       }
       emit({ type: 'start', conversation });
-      const parties = { runtime, model, refusedTools: this.#refusedTools, identity, attended };
+      const parties = { runtime, model, refusedTools: this.#refusedTools, identity, canApprove };
       if (turn.status === 'running')
         await finish({ ...parties, conversation, earlier, turn, cancellation, emit, save }, request);
       return replyOf(conversation, turn);

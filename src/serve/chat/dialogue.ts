@@ -25,7 +25,7 @@ export interface Dialogue {
   refusedTools: RefusedTools;
   identity: Identity;
   /** False when there is nobody to approve a call. */
-  attended: boolean;
+  canApprove: boolean;
   conversation: string;
   /** The turns before this one that the model sees. */
   earlier: readonly Turn[];
@@ -37,10 +37,10 @@ export interface Dialogue {
 
 /** Carries a turn on until it has its answer or waits for the person. */
 export async function converse(dialogue: Dialogue, request: ChatRequest): Promise<void> {
-  const { runtime, attended, earlier, turn, cancellation } = dialogue;
+  const { runtime, canApprove, earlier, turn, cancellation } = dialogue;
   const openToolbox = async (): Promise<Toolbox> => {
     if (request.detach) await renewIdentity(dialogue);
-    return new Toolbox(runtime, dialogue.identity, attended, [...earlier, turn]);
+    return new Toolbox(runtime, dialogue.identity, canApprove, [...earlier, turn]);
   };
   const providers = [...runtime.catalog.servers.values()].flatMap((server) => server.providers);
   await cancellation.race(Promise.all(providers.map((provider) => provider.ready?.(SERVICES_WAIT_MS))));

@@ -12,7 +12,7 @@ const EVERY_SERVER = new LiveServer({ id: '', settings: { name: 'this workspace'
 /** Building a search index is worth doing once for each state of the catalogue. */
 const searchable = new WeakMap<Endpoint, Endpoint>();
 const ordinary = new WeakMap<Endpoint, Endpoint>();
-const unattended = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
+const approvalFree = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
 
 /** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
 export function needsApproval({ listing, server, tool, forward }: Entry, allow: readonly string[]): boolean {
@@ -35,11 +35,11 @@ export function withoutAdminTools(all: Endpoint): Endpoint {
 
 /** The tools for a dialogue in which nobody can say yes. */
 export function withoutApprovals(all: Endpoint, allow: readonly string[]): Endpoint {
-  const known = unattended.get(all);
+  const known = approvalFree.get(all);
   if (known?.allow === allow) return known.endpoint;
   const entries = all.entries.all.filter((entry) => !needsApproval(entry, allow));
   const endpoint = new Endpoint(undefined, all.sources, entries);
-  unattended.set(all, { allow, endpoint });
+  approvalFree.set(all, { allow, endpoint });
   return endpoint;
 }
 

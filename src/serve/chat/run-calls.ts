@@ -69,7 +69,7 @@ export async function runCalls(dialogue: Dialogue, round: Round, work: Work): Pr
 }
 
 async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Plan['run']): Promise<void> {
-  const { runtime, identity, conversation, attended, emit } = dialogue;
+  const { runtime, identity, conversation, canApprove, emit } = dialogue;
   // Its own, because a call that times out cancels it, and that must not end the turn.
   const cancellation = new Cancellation();
   const unlink = dialogue.cancellation.onCancel((reason) => cancellation.cancel(reason));
@@ -80,7 +80,7 @@ async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Pl
     client: { via: 'chat', name: dialogue.model.api.modelId },
     peer: {
       progress: (progress) => emit({ type: 'progress', id: call.id, ...progress }),
-      capabilities: attended ? { elicitation: {} } : undefined,
+      capabilities: canApprove ? { elicitation: {} } : undefined,
     },
   })
     .catch(

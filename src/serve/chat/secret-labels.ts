@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { parseJson, writeJson } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { Secrets } from '../../base/secrets.ts';
+import type { Env } from '../../workflow/definition/surroundings.ts';
 import type { Turn } from './turn.ts';
 
 // The model reads a label in place of each secret, and may copy one into a call. A label must never be written into
@@ -9,35 +10,40 @@ import type { Turn } from './turn.ts';
 
 const LABEL = /\[secret (\w+)\]/g;
 
-type Workspace = Pick<Runtime, 'env' | 'secret' | 'secrets'>;
+interface SecretSources {
+  env: Env;
+  secrets: Secrets;
+  /** The workspace's own secret, which keys the digests. */
+  secret: string;
+}
 
-const digestOf = ({ secret }: Workspace, value: string): string =>
+const digestOf = ({ secret }: SecretSources, value: string): string =>
   createHmac('sha256', secret).update(`typed ${value}`).digest('base64url');
 
 /** For a turn's `typedSecrets`. */
-export function secretsTypedIn(workspace: Workspace, message: string, masked: string): string[] | undefined {
+export function secretsTypedIn(sources: SecretSources, message: string, masked: string): string[] | undefined {
   const values = [...masked.matchAll(LABEL)].flatMap(([label, name = '']) => {
-    const value = workspace.env[name];
+    const value = sources.env[name];
     // A label may stand for only a part of its variable, such as the password in an address.
-    return value && workspace.secrets.mask(value) === label ? value : [];
+    return value && sources.secrets.mask(value) === label ? value : [];
   });
   const typed = [...new Set(values)].filter((value) => message.includes(value));
-  return typed.length > 0 ? typed.map((value) => digestOf(workspace, value)) : undefined;
+  return typed.length > 0 ? typed.map((value) => digestOf(sources, value)) : undefined;
 }
 
 /** The arguments with the secrets that the person typed put back, and a fault if a label is left. */
 export function unmaskArguments(
-  workspace: Workspace,
+  sources: SecretSources,
   args: PlainObject,
   turns: readonly Turn[],
 ): { args: PlainObject; faults: string[] } {
   const typed = turns.flatMap((turn) => turn.typedSecrets ?? []);
   const json = writeJson(args);
   const unmasked = json.replace(LABEL, (label, name: string) => {
-    const value = workspace.env[name];
-    return value && typed.includes(digestOf(workspace, value)) ? JSON.stringify(value).slice(1, -1) : label;
+    const value = sources.env[name];
+    return value && typed.includes(digestOf(sources, value)) ? JSON.stringify(value).slice(1, -1) : label;
   });
-  const left = workspace.secrets.labelIn(unmasked);
+  const left = sources.secrets.labelIn(unmasked);
   const faults = left ? [`${left} stands for a hidden value and is not that value, so leave it out`] : [];
   return { args: unmasked === json ? args : parseJson(unmasked), faults };
 }

@@ -38,17 +38,17 @@ export class Toolbox {
   readonly #runtime: Runtime;
   readonly #identity: Identity;
   readonly #endpoint: Endpoint;
-  readonly #attended: boolean;
+  readonly #canApprove: boolean;
   readonly #turns: readonly Turn[];
 
-  /** `attended` is false when there is nobody to approve a call. */
-  constructor(runtime: Runtime, identity: Identity, attended: boolean, turns: readonly Turn[]) {
+  /** `canApprove` is false when there is nobody to approve a call. */
+  constructor(runtime: Runtime, identity: Identity, canApprove: boolean, turns: readonly Turn[]) {
     const all = withoutAdminTools(runtime.catalog.endpoint(undefined) as Endpoint);
     this.#runtime = runtime;
     this.#identity = identity;
-    this.#attended = attended;
+    this.#canApprove = canApprove;
     this.#turns = turns;
-    this.#endpoint = fitForModel(attended ? all : withoutApprovals(all, runtime.settings.chat.allow), identity);
+    this.#endpoint = fitForModel(canApprove ? all : withoutApprovals(all, runtime.settings.chat.allow), identity);
   }
 
   definitions(withReadResource: boolean): LanguageModelV3FunctionTool[] {
@@ -96,7 +96,7 @@ export class Toolbox {
       if (faults.length > 0) throw invalidArguments(entry.tool.name, faults);
       // Nobody should be asked to approve a call that would be refused.
       if (needsYes) await entry.tool.check?.(real.args);
-      if (needsYes && !this.#attended) {
+      if (needsYes && !this.#canApprove) {
         throw new PatchbayError(
           'forbidden',
           `${referenceTo(entry)} needs a person's approval, and nobody can give it.`,
