@@ -1,10 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CURRENT_MS } from '../store/backend.ts';
 import { listKeys, replaceKeyGrants } from '../store/keys.ts';
-import {
-  deleteServiceGrants,
-  findLatestVersion,
-  listKnownServers,
-  markOtherVersionsRemoved,
-} from '../store/server-history.ts';
+import { deleteServiceGrants, findLatestVersion, listKnownServers } from '../store/server-history.ts';
 import type { Store } from '../store/store.ts';
 import { mcpPath } from './addresses.ts';
 import { Audit } from './audit.ts';
@@ -45,11 +42,15 @@ export async function takeId(store: Store, id: string, source?: string): Promise
   return [];
 }
 
-/** Called when `source`, which is another server, has been written over the file. Gives sentences as `takeId` does. */
-export async function noteReplacement(store: Store, id: string, source: string): Promise<string[]> {
+/**
+ * Called before another server is written over the file. By the time that it resolves, no process accepts what has
+ * ended. Gives a clause for each such thing.
+ */
+export async function prepareReplacement(store: Store, id: string): Promise<string[]> {
   const ended = await endAccess(store, id, ({ allow = [] }) => allow.some((pattern) => serverOf(pattern) === id));
-  await markOtherVersionsRemoved(store.db, id, source);
-  return ended.map((what) => `"${id}" now leads somewhere else, so ${what}.`);
+  // After this long, another process has either heard of the change or stopped trusting its cache.
+  if (ended.length > 0) await sleep(CURRENT_MS);
+  return ended;
 }
 
 async function endAccess(store: Store, id: string, wasGiven: (grants: StoredGrants) => boolean): Promise<string[]> {

@@ -1,7 +1,8 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { saveImported } from '../../src/authoring/importers/save-imported.ts';
 import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { GrantStore } from '../../src/services/oauth/grant-store.ts';
 import { upstream } from '../http/upstream.ts';
@@ -132,8 +133,40 @@ test('an import over a file keeps its keys for the same API, and ends them for a
 
   expect((await importFrom(second, '--force')).stdout).toContain('"old", which reached nothing else, was revoked');
   appendFileSync(join(dir, '.env'), `${name}_2=second-secret\n`);
-  await expect.poll(() => statusWith(old), { timeout: 3000 }).toBe(401);
+  expect(await statusWith(old)).toBe(401);
   expect(await statusWith(await runtime.access.keys.create('new', { allow: ['shop/*'] }))).toBe(200);
+});
+
+/** A second process that imports another API over the served shop, whose key the first process has verified. */
+async function aboutToReplace() {
+  const { second, dir } = await importedByCommand();
+  const served = await serveWorkspace(dir);
+  const old = await served.runtime.access.keys.create('old', { allow: ['shop/*'] });
+  const status = async () => (await callWith(served.url + SHOP, old, 'me')).status;
+  expect(await status()).toBe(200);
+  const { workspace, store } = (await openWorkspace(dir)).runtime;
+  const source = readFileSync(fileOf(dir), 'utf8').replace(/http:\/\/[\w.]+:\d+/, second.url);
+  const imported = { servers: [{ id: 'shop', source }], secrets: {}, notes: [], skipped: [] };
+  const replace = () => saveImported({ workspace, store }, imported, { identity: localIdentity(), overwrite: true });
+  return { workspace, status, replace };
+}
+
+test('old keys are refused by every process before another API is written over a file', async () => {
+  const { workspace, status, replace } = await aboutToReplace();
+  const write = workspace.writeServer.bind(workspace);
+  const atWrite = [];
+  vi.spyOn(workspace, 'writeServer').mockImplementation(async (...args) => {
+    atWrite.push(await status());
+    return write(...args);
+  });
+  await replace();
+  expect(atWrite).toEqual([401]);
+});
+
+test('an import that then cannot write says which keys it has revoked', async () => {
+  const { workspace, replace } = await aboutToReplace();
+  vi.spyOn(workspace, 'writeServer').mockRejectedValue(new Error('The disk is full.'));
+  await expect(replace()).rejects.toThrow(/Nothing was imported.*"old", which reached nothing else, was revoked/);
 });
 
 test("the console's import uses a variable that was set for it, but not one that a deleted server read", async () => {

@@ -1,13 +1,14 @@
 import type { Identity } from '../../access/identity.ts';
-import { noteDeletions, noteReplacement, takeId } from '../../access/reused-ids.ts';
-import { PatchbayError } from '../../base/errors.ts';
+import { noteDeletions, prepareReplacement, takeId } from '../../access/reused-ids.ts';
+import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { limitsSchema } from '../../base/limits.ts';
 import { Secrets } from '../../base/secrets.ts';
 import { SCHEMA_LINE } from '../../runtime/workspace/editor-schema.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
+import { markOtherVersionsRemoved } from '../../store/server-history.ts';
 import type { Store } from '../../store/store.ts';
 import { loadServer, serverFileName } from '../../workflow/definition/load-server.ts';
-import { invalidDefinition } from '../../workflow/definition/problems.ts';
+import { invalidDefinition, isError } from '../../workflow/definition/problems.ts';
 import type { Publisher } from '../publish/publisher.ts';
 import type { Imported } from './imported.ts';
 import { keepImportedText, withOwnVariables } from './own-variables.ts';
@@ -77,6 +78,17 @@ export async function saveImported(
     const known = texts.flatMap((text) => upstreamsOf(text ?? '', env));
     if (upstreamsOf(file.source, { ...env, ...secrets }).some((one) => !known.includes(one))) replacements.push(file);
   }
+  // Access ends before the write, so a file that would be refused must be found first.
+  for (const { id, source } of replacements) {
+    const problems = (await publisher?.check(id, source))?.problems;
+    if (problems?.some(isError)) throw invalidDefinition(problems);
+  }
+  const ended: string[] = [];
+  for (const { id } of replacements) {
+    const clauses = store ? await prepareReplacement(store, id) : [];
+    ended.push(...clauses);
+    notes.push(...clauses.map((what) => `"${id}" now leads somewhere else, so ${what}.`));
+  }
   const written: string[] = [];
   try {
     for (const { id, source } of files) {
@@ -89,9 +101,14 @@ export async function saveImported(
       await (publisher?.setSecrets(secrets, identity) ?? workspace.setSecrets(secrets));
   } catch (error) {
     for (const id of written) await workspace.writeServer(id, before.get(id) ?? null);
-    throw error;
+    if (ended.length === 0) throw error;
+    const { code, message } = toPatchbayError(error);
+    throw new PatchbayError(
+      code,
+      `${message} Nothing was imported, but access had already ended: ${ended.join('; ')}.`,
+    );
   }
-  if (store) for (const { id, source } of replacements) notes.push(...(await noteReplacement(store, id, source)));
+  if (store) for (const { id, source } of replacements) await markOtherVersionsRemoved(store.db, id, source);
   if (!publisher) for (const { id, source } of files) keepImportedText(workspace.dir, id, source);
   return { ...imported, notes };
 }
