@@ -82,5 +82,5 @@ export interface Outcome<Result> {
 /** Wraps each run once its arguments are checked: for rate limits, tracing and the like. It may throw to refuse. */
 export type RunInterceptor = (run: Run, next: () => Promise<unknown>) => Promise<unknown>;
 
-/** Is told of every run that has ended, refused ones too. One that is put aside to go on later comes as `waiting`. */
+/** Is told of every run that has ended, refused ones too. One that is suspended to be resumed later comes as `waiting`. */
 export type RunObserver = (run: Run, outcome: Outcome<unknown>) => void;

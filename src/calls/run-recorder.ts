@@ -123,7 +123,7 @@ export class RunRecorder {
 
   async storeAsRunning(): Promise<void> {
     const run = this.#run;
-    if (this.#ended || run.journal?.parked) return;
+    if (this.#ended || run.journal?.suspended) return;
     this.#storedAt = Date.now();
     this.#stale = false;
     this.#stored = this.#services.store.writer.save(
@@ -155,7 +155,7 @@ export class RunRecorder {
   }
 
   #retryingIfHeld(store: () => Promise<void>): Promise<void> {
-    return this.#run.held?.patiently(store) ?? store();
+    return this.#run.owned?.retryDuringOutage(store) ?? store();
   }
 
   /** The record as it stands, masked and ready to store. */
@@ -207,7 +207,7 @@ export class RunRecorder {
       follows: 0,
       head: secrets.maskJson(head),
       body,
-      settled: !running && this.#storedAt === 0 && !run.held && !call.resumed,
+      settled: !running && this.#storedAt === 0 && !run.owned && !call.resumed,
     };
     const masked = this.#sensitive?.maskRow(row) ?? row;
     return refused && masked.head.length > LONGEST_REFUSED ? { ...masked, head: shortHead(masked.head) } : masked;

@@ -1,13 +1,13 @@
 import { performance } from 'node:perf_hooks';
 import type { Peer } from './call.ts';
-import type { HeldRun } from './durable/held-run.ts';
 import type { Journal } from './durable/journal.ts';
+import type { OwnedRun } from './durable/owned-run.ts';
 import type { Run } from './run.ts';
 
 /** The part of a run that waits for an answer or outlives its request. The code in `durable/` sets its fields. */
 export class RunWaits {
   /** Set on the root only. */
-  held: HeldRun | undefined;
+  owned: OwnedRun | undefined;
   /** Set when its steps are checkpointed. */
   journal: Journal | undefined;
   /** Stands in for the call's own peer once the caller follows the run through the store. */

@@ -28,8 +28,8 @@ import type { Operation, OperationContext } from '../workflow/tools/operation.ts
 import { asText } from '../workflow/tools/tool-result.ts';
 import type { Call, Peer } from './call.ts';
 import type { DurableRuns } from './durable/durable-runs.ts';
-import type { HeldRun } from './durable/held-run.ts';
 import type { Journal } from './durable/journal.ts';
+import type { OwnedRun } from './durable/owned-run.ts';
 import { RunRecorder } from './run-recorder.ts';
 import { RunWaits } from './run-waits.ts';
 import type { CallWrappers } from './wrappers.ts';
@@ -152,12 +152,12 @@ export class Run implements OperationContext {
   }
 
   /** The root's, once it may wait or outlive its request. */
-  get held(): HeldRun | undefined {
-    return this.root.#waits?.held;
+  get owned(): OwnedRun | undefined {
+    return this.root.#waits?.owned;
   }
 
   get isDurable(): boolean {
-    return !!this.held?.stored;
+    return !!this.owned?.stored;
   }
 
   /** It, or a run that it called, waits for an answer. */
@@ -237,11 +237,11 @@ export class Run implements OperationContext {
   }
 
   async ask(request: ClientRequest, context: StepContext, options: AskOptions = {}): Promise<unknown> {
-    return (await this.durable()).hold(this.root).ask(request, context, options);
+    return (await this.durable()).makeDurable(this.root).ask(request, context, options);
   }
 
   async becomeTask(): Promise<void> {
-    await (await this.durable()).hold(this.root).becomeTask();
+    await (await this.durable()).makeDurable(this.root).becomeTask();
   }
 
   async fetchResult(handle: string): Promise<unknown> {

@@ -108,7 +108,7 @@ export class CallRunner {
     const status = statusOf(error);
     const outcome: Outcome<Result> = { runId: run.id, status, result: shown, resultJson: undefined, error };
     // It will go on from its checkpoints, so its record stays as it is.
-    if (error && run.journal?.parked) {
+    if (error && run.journal?.suspended) {
       const aside: Outcome<Result> = { ...outcome, status: 'waiting', error: undefined };
       this.#finish(run, aside);
       return outcome;

@@ -110,7 +110,7 @@ export class ToolCalls {
       fullResult: true,
     };
     const { runId, result, error } = await (run.journal
-      ? this.#callCovered(entry, call, run.journal, context)
+      ? this.#callWithJournal(entry, call, run.journal, context)
       : this.callTarget({ entry, args }, call));
     context.trace.note({ childRun: runId });
     if (!error)
@@ -126,7 +126,7 @@ export class ToolCalls {
   }
 
   /** After a restart, the called run goes on too: under the same id, and on the version that it began with. */
-  async #callCovered(entry: Entry, call: Call, journal: Journal, context: StepContext): Promise<ToolOutcome> {
+  async #callWithJournal(entry: Entry, call: Call, journal: Journal, context: StepContext): Promise<ToolOutcome> {
     const earlier = journal.childOf(context);
     const { root } = context.host as Run;
     const { server, tool, own } = earlier?.version
@@ -139,7 +139,7 @@ export class ToolCalls {
         tool,
         { ...call, resumed, calledOn: entry.calledOn },
         this.#presenter,
-        (run) => journal.cover(run),
+        (run) => journal.track(run),
       );
     } finally {
       if (own) void server.retire();
@@ -150,7 +150,7 @@ export class ToolCalls {
     server.enter();
     const durable = await this.#durable();
     return this.#runner
-      .performDetachable(server, tool, call, this.#presenter, (run) => durable.hold(run, true))
+      .performDetachable(server, tool, call, this.#presenter, (run) => durable.makeDurable(run, true))
       .finally(() => server.leave());
   }
 

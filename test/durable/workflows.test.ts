@@ -188,7 +188,7 @@ test('a run that only waits leaves memory, and comes back for its answer or its 
   let ahead = 60_000;
   const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + ahead);
   try {
-    await eventually(async () => (await runtime.durable.load()).held.size + runtime.runner.active.size).toBe(0);
+    await eventually(async () => (await runtime.durable.load()).owned.size + runtime.runner.active.size).toBe(0);
     expect((await recordsOf(runtime)).map(({ status }) => status)).toEqual(['waiting', 'waiting']);
     const { result } = await runtime.durable.resume(pending.round.state, { approval: yes() }, caller);
     expect([textOf(result), seen]).toEqual(['first and second', ['first', 'second']]);

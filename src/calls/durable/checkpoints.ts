@@ -8,10 +8,10 @@ import type { KeptStep } from '../step-recorder.ts';
 import type { Hidden } from './hidden-values.ts';
 import type { RunStates, StoredOutcome } from './run-states.ts';
 
-/** What is known of one pass of one step. */
+/** What is known of one execution of a step. A step in a loop has one for each item. */
 export interface Checkpoint {
   startedAt?: number;
-  /** What its expressions gave, where giving something else later would change the course of the run. */
+  /** Its evaluated input, kept where evaluating it again could take the run down another path. */
   input?: unknown;
   /** The key of the question that it asked. */
   question?: string;
@@ -68,7 +68,7 @@ export class Checkpoints {
 
   keep(name: string, checkpoint: Checkpoint): void {
     this.#unwritten.set(name, checkpoint);
-    // What fails now is tried again by the next flush, and one is awaited before any write or question.
+    // The next flush retries a failure, and a flush is awaited before every write or question.
     this.flush().catch(() => {});
   }
 

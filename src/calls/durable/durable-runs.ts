@@ -10,11 +10,11 @@ import type { Tool } from '../../workflow/tools/operation.ts';
 import type { Call, Outcome } from '../call.ts';
 import type { Run } from '../run.ts';
 import type { DurableDependencies } from './dependencies.ts';
-import { HeldRun } from './held-run.ts';
+import { OwnedRun } from './owned-run.ts';
 import { Questions } from './questions.ts';
 import { CallerCheck } from './rights.ts';
 import { RunStates, type StoredCall } from './run-states.ts';
-import { RunWatcher, type Talk } from './run-watcher.ts';
+import { type RunNotification, RunWatcher } from './run-watcher.ts';
 import { takeOver, toolAsItWas } from './takeover.ts';
 import type { Scheduling } from './types.ts';
 
@@ -29,10 +29,10 @@ export class DurableRuns {
   readonly states: RunStates;
   readonly questions: Questions;
   readonly callerCheck = new CallerCheck(this);
-  readonly held = new Map<string, HeldRun>();
+  readonly owned = new Map<string, OwnedRun>();
   readonly watchers = new Set<RunWatcher>();
-  /** Carries a held run's progress and logs to its watchers in this process. */
-  readonly talk = new EventEmitter<Record<string, [Talk]>>().setMaxListeners(0);
+  /** Carries an owned run's progress and logs to its watchers in this process. */
+  readonly notifications = new EventEmitter<Record<string, [RunNotification]>>().setMaxListeners(0);
   closing = false;
   readonly #takeovers = new Map<string, Promise<void>>();
 
@@ -43,27 +43,18 @@ export class DurableRuns {
     this.questions = new Questions(this.states);
   }
 
-  /** `resumable` only before the run's first step: without checkpoints it lasts only as long as this process. */
-  hold(run: Run, resumable = false): HeldRun {
-    if (run.held) return run.held;
+  /** Pass `resumable` only before the first step: a run that lacks earlier checkpoints cannot leave this process. */
+  makeDurable(run: Run, resumable = false): OwnedRun {
+    if (run.owned) return run.owned;
     if (run.record.ended) throw new PatchbayError('conflict', 'The call has ended, so its client cannot be reached.');
-    const { args, identity, client, conversation, draft, fullResult: whole, interceptors } = run.call;
-    const { listing } = run.operation as Partial<Tool>;
-    const origin: StoredCall = {
-      ...{ args, identity, client, conversation, draft, whole, request: run.request },
-      ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool },
-      capabilities: run.client?.capabilities,
-      isTool: !!listing,
-      hasOutputSchema: !!listing?.outputSchema,
-    };
-    return new HeldRun(this, run, origin, resumable && !interceptors?.length);
+    return new OwnedRun(this, run, storedCallOf(run), resumable && !run.call.interceptors?.length);
   }
 
   toolAsItWas(which: Parameters<typeof toolAsItWas>[1]): ReturnType<typeof toolAsItWas> {
     return toolAsItWas(this.deps, which);
   }
 
-  /** It cannot be guessed, which is all that tells apart the callers of a public server. */
+  /** Signed so that it cannot be guessed: a public server's callers share one id, and only the handle tells them apart. */
   handleOf(id: string): string {
     return this.deps.signer.sign('run', id);
   }
@@ -79,17 +70,13 @@ export class DurableRuns {
     );
   }
 
-  /** Giving up on this does not cancel the run. */
+  /** For `get_run_result`. Cancelling the fetch does not cancel the run. */
   async fetch(handle: string, { identity, client, peer }: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
     const { id } = await this.find(handle, identity);
     // A client that can be asked during a call gets the questions that its first call left open.
     const asking = peer?.ask && { ask: peer.ask, capabilities: peer.capabilities };
-    return new RunWatcher(
-      this,
-      id,
-      { identity, client, peer: { ...asking, patienceMs: FETCH_WAIT_MS } },
-      true,
-    ).outcome();
+    const call = { identity, client, peer: { ...asking, patienceMs: FETCH_WAIT_MS } };
+    return new RunWatcher(this, id, call, true).outcome();
   }
 
   async resume(token: string, answers: Record<string, unknown>, call: Omit<Call, 'args'>): Promise<Outcome<unknown>> {
@@ -110,7 +97,7 @@ export class DurableRuns {
     return new RunWatcher(this, id, call).outcome(() => this.answer(id, answers, call.identity));
   }
 
-  /** For the run's own client. Whatever is unfit or missing stays open, so it is asked for again. */
+  /** For the run's own client. A question with an invalid answer or none stays open, and is asked again. */
   async answer(id: string, answers: Record<string, unknown>, identity: Identity): Promise<void> {
     const keys = (await this.questions.open(id)).map(({ key }) => key);
     await this.questions.answerAll(id, answers, keys, identity);
@@ -122,17 +109,17 @@ export class DurableRuns {
     await this.ensureOwner(id);
   }
 
-  /** Sees to it that a run which is due has a process. */
+  /** If the run is due and no living process owns it, queues it or takes it over. */
   async ensureOwner(run: string | RunState, fromQueue = false): Promise<void> {
     const state = typeof run === 'string' ? await this.states.get(run) : run;
     const { scheduling } = this;
     if (state?.status !== 'running' || state.due_at > Date.now()) return;
     const { id, owner } = state;
     if (owner !== null && owner !== this.states.processTag && (await this.deps.store.backend.isAlive(owner))) return;
-    if (this.held.has(id) || this.#takeovers.has(id)) return this.#takeovers.get(id);
+    if (this.owned.has(id) || this.#takeovers.has(id)) return this.#takeovers.get(id);
     if (scheduling.queue && state.task && !state.stop && !fromQueue) return scheduling.queue.add(id);
-    // On its way out a process still finishes a call that has just been answered, but starts on no task.
-    if (this.closing || (scheduling.draining && (state.task || !this.#isFollowed(id)))) return;
+    // While draining, a process still finishes a call whose caller is connected, but starts no task.
+    if (this.closing || (scheduling.draining && (state.task || !this.#isWatched(id)))) return;
     const takeover = takeOver(this, state).finally(() => this.#takeovers.delete(id));
     this.#takeovers.set(id, takeover);
     return takeover;
@@ -140,9 +127,10 @@ export class DurableRuns {
 
   async work(id: string): Promise<void> {
     await this.ensureOwner(id, true);
-    await this.held.get(id)?.released;
+    await this.owned.get(id)?.released;
   }
 
+  /** Finds owners for the runs that are due, and deletes old results. */
   async sweep(): Promise<void> {
     const alive = new Map<string, boolean>();
     for (const state of await listDueRuns(this.states.db)) {
@@ -158,16 +146,16 @@ export class DurableRuns {
     await deleteExpiredRuns(this.states.db);
   }
 
-  /** A call that is being answered at this moment is left to finish, unless `all`. */
+  /** Suspends this process's runs for another to resume. A call whose caller is connected runs on, unless `all`. */
   async handOver(all = false): Promise<void> {
     await Promise.allSettled(this.#takeovers.values());
-    const going = [...this.held.values()].filter(
-      ({ run }) => all || run.record.facts?.task || !this.#isFollowed(run.id),
+    const going = [...this.owned.values()].filter(
+      ({ run }) => all || run.record.facts?.task || !this.#isWatched(run.id),
     );
-    await Promise.all(going.map((held) => held.handOver()));
-    for (const watcher of this.watchers) watcher.nudge();
+    await Promise.all(going.map((owned) => owned.handOver()));
+    for (const watcher of this.watchers) watcher.refresh();
     // Closing a caller's connection before it has its reply would cancel the run.
-    const unanswered = (): boolean => going.some(({ run }) => !this.held.has(run.id) && this.#isFollowed(run.id));
+    const unanswered = (): boolean => going.some(({ run }) => !this.owned.has(run.id) && this.#isWatched(run.id));
     for (const deadline = Date.now() + REPLY_WAIT_MS; unanswered() && Date.now() < deadline; ) await sleep(5);
   }
 
@@ -175,16 +163,29 @@ export class DurableRuns {
     this.closing = true;
     await this.handOver(true);
     const stopping = 'Patchbay stopped during this call. A write that had begun may have happened.';
-    for (const { run } of this.held.values()) run.cancellation.cancel(new PatchbayError('interrupted', stopping));
-    await Promise.all([...this.held.values()].map(({ released }) => released));
+    for (const { run } of this.owned.values()) run.cancellation.cancel(new PatchbayError('interrupted', stopping));
+    await Promise.all([...this.owned.values()].map(({ released }) => released));
     while (this.watchers.size > 0) await sleep(5);
   }
 
-  #isFollowed(id: string): boolean {
-    return this.talk.listenerCount(id) > 0;
+  #isWatched(id: string): boolean {
+    return this.notifications.listenerCount(id) > 0;
   }
 }
 
+function storedCallOf(run: Run): StoredCall {
+  const { args, identity, client, conversation, draft, fullResult: whole } = run.call;
+  const { listing } = run.operation as Partial<Tool>;
+  return {
+    ...{ args, identity, client, conversation, draft, whole, request: run.request },
+    ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool },
+    capabilities: run.client?.capabilities,
+    isTool: !!listing,
+    hasOutputSchema: !!listing?.outputSchema,
+  };
+}
+
+/** The parts of a request that must be the same when a client repeats it with answers. */
 function subjectOf(request: unknown): unknown {
   const { method, params = {} } = request as { method: string; params?: PlainObject };
   return parseJson(writeJson([method, params.name, params.uri, params.arguments ?? {}]));

@@ -13,7 +13,7 @@ const SWEEP_MS = 1000;
 /** A key's expiry is not announced, and an announcement can be lost. */
 const CHECK_CALLERS_MS = 30_000;
 
-/** The way to runs that wait or outlive a request. A workspace that has none loads no more than this file. */
+/** The entry point for runs that wait or outlive a request. The rest of this folder loads on first use. */
 export class Durable implements Scheduling {
   queue: TaskQueue | undefined;
   draining = false;
@@ -55,7 +55,7 @@ export class Durable implements Scheduling {
     return cancelRun(await this.load(), runId, identity);
   }
 
-  /** For a queue's worker. Resolves when the task has ended or been put aside, or at once if another process has it. */
+  /** For a queue's worker. Resolves when the task has ended or been suspended, or at once if another process has it. */
   async work(runId: string): Promise<void> {
     await (await this.load()).work(runId);
   }

@@ -13,8 +13,8 @@ export interface Hidden {
 }
 
 /**
- * Checkpoints hold real values, and the process that goes on may not know which to mask: a token was fetched by the
- * last one, a key has been replaced, or a called tool with sensitive fields does not run again. So that is kept too.
+ * Checkpoints which values must be masked. The process that resumes a run cannot always tell: the last one fetched a
+ * token, a key has been replaced since, or a called tool with sensitive fields does not run again.
  */
 export class HiddenValues {
   readonly #checkpoints: Checkpoints;

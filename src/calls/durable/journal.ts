@@ -10,8 +10,8 @@ import type { StoredOutcome } from './run-states.ts';
 /** Storing a long record after each of its steps would take quadratic time. */
 const RECORD_EVERY_MS = 1000;
 
-interface Pass {
-  /** It starts with the name of each pass around it, across calls too. */
+interface Execution {
+  /** The checkpoint's name: a path through the enclosing steps, across calls too. */
   name: string;
   checkpoint: Checkpoint;
   unfinishedChild: Checkpoint['child'];
@@ -28,24 +28,24 @@ export function errorFrom({
 }
 
 /**
- * Lets a run, with the runs that it calls, start again from the top in any process and do nothing twice: a step that
- * has ended gives what it gave before, and each choice falls as it fell.
+ * Checkpoints the steps of a run and of the runs that it calls. A resumed run starts again from its first step, but does
+ * nothing twice: a finished step returns its saved output, and each condition takes its saved branch.
  */
 export class Journal implements StepJournal {
-  /** The runs in progress that it covers. */
+  /** The runs in progress that it tracks. */
   readonly runs = new Set<Run>();
-  /** Set when the runs are being stopped only to go on later, so that their records are not ended. */
-  parked = false;
-  /** Set on the way to that: no further step begins. */
-  pausing = false;
+  /** The runs were stopped in order to be resumed, so their records must stay unfinished. */
+  suspended = false;
+  /** No further step may begin, since the runs are about to be suspended. */
+  suspending = false;
   /** The steps that are doing something, as opposed to waiting for an answer or for the steps inside them. */
   busy = 0;
   /** Of those, the ones that have begun a write, or are about to. */
   readonly writing = new Set<StepContext>();
   readonly #checkpoints: Checkpoints;
   readonly #hidden: HiddenValues;
-  readonly #passes = new WeakMap<StepContext, Pass>();
-  readonly #unsettled = new Set<Pass>();
+  readonly #executions = new WeakMap<StepContext, Execution>();
+  readonly #unsettled = new Set<Execution>();
 
   constructor(checkpoints: Checkpoints, hidden: HiddenValues) {
     this.#checkpoints = checkpoints;
@@ -70,10 +70,14 @@ export class Journal implements StepJournal {
     const earlier = this.#checkpoints.recall(name);
     if (earlier?.end) return replay(earlier.end, context);
     const delegates = !!step.action.delegates || !!step.action.gate || (!!step.nests && !step.action.unit);
-    if (this.pausing && !delegates) await context.cancellation.race(new Promise(() => {}));
+    if (this.suspending && !delegates) await context.cancellation.race(new Promise(() => {}));
 
-    const pass: Pass = { name, checkpoint: earlier ?? { startedAt: Date.now() }, unfinishedChild: earlier?.child };
-    this.#passes.set(context, pass);
+    const execution: Execution = {
+      name,
+      checkpoint: earlier ?? { startedAt: Date.now() },
+      unfinishedChild: earlier?.child,
+    };
+    this.#executions.set(context, execution);
     context.firstBeganAt = earlier?.startedAt;
     if (earlier?.startedAt) run.record.steps.backdate(context.trace, earlier.startedAt);
     const before = step.nests ? { ...scope.steps } : undefined;
@@ -82,7 +86,7 @@ export class Journal implements StepJournal {
       const inner = changed && Object.fromEntries(changed);
       const record = run.record.steps.keep(context.trace);
       this.#hidden.keep(run, [outcome, inner, record]);
-      this.#settle(pass, { ...outcome, wrote: context.wrote, inner, record }, delegates);
+      this.#settle(execution, { ...outcome, wrote: context.wrote, inner, record }, delegates);
       if (run.isDurable && Date.now() - run.record.storedAt > RECORD_EVERY_MS)
         run.record.storeAsRunning().catch(() => {});
     };
@@ -91,18 +95,18 @@ export class Journal implements StepJournal {
     try {
       const pinned = delegates || step.action.keepsInput;
       const input = pinned && earlier ? earlier.input : step.action.input(scope);
-      if (pinned && !earlier) this.#change(pass, { input });
+      if (pinned && !earlier) this.#change(execution, { input });
       const output = await work(input);
       // A service that answers with an error has refused its write.
-      if (!delegates && !(step.kind === 'service' && Object(output).isError)) this.#noteWrites(pass, context);
-      // A block that went well is walked again instead, which keeps each value stored once.
+      if (!delegates && !(step.kind === 'service' && Object(output).isError)) this.#noteWrites(execution, context);
+      // A block's output is rebuilt from its steps' checkpoints, so no value is stored twice.
       if ((!step.nests || step.action.unit) && !step.action.unkept) ended({ output });
-      // Until this is committed, a crash would end the run with the write's outcome unknown. A failure is tried again.
+      // Until this is committed, a crash leaves the write's outcome unknown. The next flush retries a failure.
       if (context.wrote && !delegates) await this.#checkpoints.flush().catch(() => {});
       return output;
     } catch (thrown) {
-      if (!delegates) this.#noteWrites(pass, context);
-      // Any other failure ends the run, is tried again, or is kept with the block that goes on from it.
+      if (!delegates) this.#noteWrites(execution, context);
+      // Other failures need no checkpoint: they end the run, are retried, or are saved by the block that handles them.
       if (step.continueOnError && !run.unapproved && !run.root.cancellation.reason) {
         const error = toPatchbayError(thrown);
         ended({ error: { ...error.toJSON(), status: error.status } });
@@ -118,69 +122,70 @@ export class Journal implements StepJournal {
   async beforeWrite(origin: StepContext): Promise<void> {
     let context = origin;
     while (context.insideUnit && context.parent) context = context.parent;
-    const pass = this.#passes.get(context);
-    // A called tool that is covered marks its own writes.
-    if (!pass || pass.checkpoint.child) return;
+    const execution = this.#executions.get(context);
+    // A called tool that is tracked marks its own writes.
+    if (!execution || execution.checkpoint.child) return;
     this.writing.add(context);
     if (origin.step.action.effect !== 'idempotent') {
-      this.#unsettled.add(pass);
-      this.#change(pass, { writing: context.step.id });
+      this.#unsettled.add(execution);
+      this.#change(execution, { writing: context.step.id });
     }
     await this.#checkpoints.flush();
   }
 
   /** The run that this step had called in an earlier process. It is given once: a retry is a new call. */
   childOf(context: StepContext): Checkpoint['child'] {
-    const pass = this.#passes.get(context);
-    const child = pass?.unfinishedChild;
-    if (pass) pass.unfinishedChild = undefined;
+    const execution = this.#executions.get(context);
+    const child = execution?.unfinishedChild;
+    if (execution) execution.unfinishedChild = undefined;
     return child;
   }
 
-  /** Covers a run from its first step. One that is called from code or inside a transaction is part of that step. */
-  cover(run: Run): void {
+  /** Tracks a run from its first step. One that is called from code or inside a transaction is part of that step. */
+  track(run: Run): void {
     const context = run.call.parent?.context;
-    const pass = context?.step.action.delegates ? this.#passes.get(context) : undefined;
-    if (context && !pass) return;
+    const execution = context?.step.action.delegates ? this.#executions.get(context) : undefined;
+    if (context && !execution) return;
     const { id, startedAt, serverId: server, tool } = run;
-    if (pass) this.#change(pass, { child: { id, startedAt, server, version: run.server?.version ?? null, tool } });
+    if (execution)
+      this.#change(execution, { child: { id, startedAt, server, version: run.server?.version ?? null, tool } });
     run.waits.journal = this;
     this.runs.add(run);
   }
 
   /** The key under which this step asked before, or else a new one, which is kept. */
   questionOf(context: StepContext, newKey: () => string): string {
-    const pass = context.step.action.gate ? this.#passes.get(context) : undefined;
-    const question = pass?.checkpoint.question ?? newKey();
-    if (pass) this.#change(pass, { question });
+    const execution = context.step.action.gate ? this.#executions.get(context) : undefined;
+    const question = execution?.checkpoint.question ?? newKey();
+    if (execution) this.#change(execution, { question });
     return question;
   }
 
-  #change(pass: Pass, changes: Checkpoint): void {
-    pass.checkpoint = { ...pass.checkpoint, ...changes };
-    this.#checkpoints.keep(pass.name, pass.checkpoint);
+  #change(execution: Execution, changes: Checkpoint): void {
+    execution.checkpoint = { ...execution.checkpoint, ...changes };
+    this.#checkpoints.keep(execution.name, execution.checkpoint);
   }
 
-  #noteWrites(pass: Pass, { writes, host }: StepContext): void {
+  #noteWrites(execution: Execution, { writes, host }: StepContext): void {
     const { call, serverId, tool } = host as Run;
     const place = call.parent && { tool: `${serverId}/${tool}` };
-    if (writes) this.#change(pass, { writes: writes.map((write) => ({ ...place, ...write })) });
+    if (writes) this.#change(execution, { writes: writes.map((write) => ({ ...place, ...write })) });
   }
 
-  #settle(pass: Pass, end: Checkpoint['end'], withInner: boolean): void {
-    this.#unsettled.delete(pass);
+  #settle(execution: Execution, end: Checkpoint['end'], withInner: boolean): void {
+    this.#unsettled.delete(execution);
     for (const other of withInner ? this.#unsettled : []) {
-      if (!other.name.startsWith(`${pass.name}/`)) continue;
+      if (!other.name.startsWith(`${execution.name}/`)) continue;
       this.#unsettled.delete(other);
       this.#checkpoints.keep(other.name, { writes: other.checkpoint.writes });
     }
-    this.#checkpoints.keep(pass.name, { end, writes: pass.checkpoint.writes ?? [] });
+    this.#checkpoints.keep(execution.name, { end, writes: execution.checkpoint.writes ?? [] });
   }
 
   #nameOf(step: Step, { parent, items, host }: Frame): string {
     const outer = parent ?? (host as Run).call.parent?.context;
     const place = encodeURIComponent(step.path.slice(parent?.step.path.length));
-    return `${outer ? this.#passes.get(outer)?.name : ''}/${place}@${items.at(-1) ?? ''}`;
+    return `${outer ? this.#executions.get(outer)?.name : ''}/${place}@${items.at(-1) ?? ''}`;
   }
 }
 

@@ -55,7 +55,7 @@ export class Questions {
     });
   }
 
-  /** Stores a client's result. One that does not fit leaves the question open, and is thrown as `invalid_arguments`. */
+  /** Stores a client's result. An invalid one leaves the question open, and is thrown as `invalid_arguments`. */
   async answer(run: string, key: string, given: unknown, identity: Identity): Promise<void> {
     const row = await getQuestion(this.#states.db, run, key);
     if (!row) throw new PatchbayError('not_found', `The run "${run}" has no question "${key}". It may have ended.`);
@@ -72,7 +72,7 @@ export class Questions {
       throw new PatchbayError('conflict', 'This question has been answered or withdrawn already.');
   }
 
-  /** For a client that is asked again anyway: whatever is late, unknown or unfit is passed over. */
+  /** For a client that is asked again anyway: late, unknown and invalid answers are ignored. */
   async answerAll(run: string, answers: Record<string, unknown>, keys: string[], identity: Identity): Promise<void> {
     for (const key of keys.filter((known) => Object.hasOwn(answers, known))) {
       await this.answer(run, key, answers[key], identity).catch((error) => {

@@ -17,23 +17,22 @@ export const stoppedFor = (reason: string): PatchbayError =>
 /** The caller with today's rights, or the reason why its run may not continue. The rules it began under do not count. */
 export async function recheckCaller(
   { currentIdentity, catalog, store }: DurableDependencies,
-  origin: StoredCall,
+  call: StoredCall,
 ): Promise<Identity | PatchbayError> {
-  const identity = await currentIdentity(origin.identity);
+  const identity = await currentIdentity(call.identity);
   if (!identity) return credentialEnded();
-  if (origin.draft !== undefined) return identity;
-  const server = catalog.servers.get(origin.server);
-  if (!server || server.settings.disabled) return refusal(`the server "${origin.server}" was removed or disabled`);
-  const began =
-    server.version === origin.version ? undefined : await store.versions.get(server.id, origin.version ?? 0);
+  if (call.draft !== undefined) return identity;
+  const server = catalog.servers.get(call.server);
+  if (!server || server.settings.disabled) return refusal(`the server "${call.server}" was removed or disabled`);
+  const began = server.version === call.version ? undefined : await store.versions.get(server.id, call.version ?? 0);
   if (began?.removed && began.source !== server.definition?.source)
     return refusal(`its server was deleted, and "${server.id}" is now another one`);
-  const entry = catalog.composition.find(`${origin.server}/${origin.tool}`);
-  const gone = { name: origin.tool, key: origin.tool };
-  const allowed = origin.isTool
+  const entry = catalog.composition.find(`${call.server}/${call.tool}`);
+  const gone = { name: call.tool, key: call.tool };
+  const allowed = call.isTool
     ? (entry?.usableBy(identity) ?? mayUse(identity, server, gone))
     : mayReach(identity, server);
-  return allowed ? identity : refusal(`its caller may no longer use ${origin.server}/${origin.tool}`);
+  return allowed ? identity : refusal(`its caller may no longer use ${call.server}/${call.tool}`);
 }
 
 /** Run ids are not secret and anonymous callers share one id, so those must show the run's handle instead. */

@@ -16,19 +16,19 @@ const KEEP_ALIVE_MS = 5000;
 /** A client that keeps giving unfit answers is not asked for ever: the question stays in the inbox. */
 const MOST_TRIES = 5;
 
-export interface Talk {
+export interface RunNotification {
   progress?: Progress & { progress: number };
   entry?: LogEntry;
 }
 
-/** One request's view of a durable run, which any process may have: it lasts until there is something to reply with. */
+/** Watches a durable run for one request, in whichever process it runs, until there is something to reply with. */
 export class RunWatcher {
   readonly #runs: DurableRuns;
   readonly #id: string;
   readonly #call: Omit<Call, 'args'>;
   readonly #prompts = new Map<string, AbortController>();
   readonly #tries = new Map<string, number>();
-  readonly #onlyLooking: boolean;
+  readonly #fetching: boolean;
   /** When the client's own timeout began. */
   #waitingSince: number;
   #changed = false;
@@ -37,48 +37,48 @@ export class RunWatcher {
   #progressAt = 0;
   #storedProgress: string | null = null;
 
-  /** A caller that is only looking runs out of patience with any run, and not only with a task. */
-  constructor(runs: DurableRuns, id: string, call: Omit<Call, 'args'>, onlyLooking = false) {
-    this.#onlyLooking = onlyLooking;
+  /** `fetching` is for `get_run_result`, whose wait is limited for any run. Other calls' waits are limited only for a task. */
+  constructor(runs: DurableRuns, id: string, call: Omit<Call, 'args'>, fetching = false) {
+    this.#fetching = fetching;
     this.#runs = runs;
     this.#id = id;
     this.#call = call;
-    const run = runs.held.get(id)?.run;
+    const run = runs.owned.get(id)?.run;
     this.#waitingSince = run && call.request && run.call.request === call.request ? run.startedAt : Date.now();
   }
 
-  /** `first` runs once nothing that it sets off can be missed. Only what it throws is thrown. */
+  /** `first` runs after subscribing, so no change that it causes is missed. Only its errors are thrown. */
   async outcome(first?: () => Promise<void>): Promise<Outcome<unknown>> {
-    const { states, talk, watchers } = this.#runs;
+    const { states, notifications, watchers } = this.#runs;
     const id = this.#id;
     watchers.add(this);
-    states.changes.on(id, this.nudge);
-    talk.on(id, this.#hear);
+    states.changes.on(id, this.refresh);
+    notifications.on(id, this.#forward);
     const stopListening = this.#call.cancellation?.onCancel(({ message }) => {
       this.#runs.stop(id, message).catch(() => {});
     });
     try {
       await first?.();
-      return await this.#follow().catch((thrown) => {
+      return await this.#poll().catch((thrown) => {
         const cause = storeError(thrown, 'follow the run').message;
         const error = new PatchbayError('store_unavailable', `${cause} ${howToFetch(this.#runs.handleOf(id))}`);
         return { runId: id, status: 'error', result: errorResult(error, id), error };
       });
     } finally {
       stopListening?.();
-      talk.off(id, this.#hear);
-      states.changes.off(id, this.nudge);
+      notifications.off(id, this.#forward);
+      states.changes.off(id, this.refresh);
       for (const prompt of this.#prompts.values()) prompt.abort();
       watchers.delete(this);
     }
   }
 
-  readonly nudge = (): void => {
+  readonly refresh = (): void => {
     this.#changed = true;
     this.#wakeUp();
   };
 
-  async #follow(): Promise<Outcome<unknown>> {
+  async #poll(): Promise<Outcome<unknown>> {
     const { states } = this.#runs;
     for (;;) {
       this.#changed = false;
@@ -108,28 +108,29 @@ export class RunWatcher {
     const { questions, scheduling, closing } = this.#runs;
     const stopping = state.stop || cancellation?.reason;
     const open = stopping ? [] : await questions.open(this.#id);
-    const mine = open.filter(
+    const answerable = open.filter(
       ({ key, request }) =>
         !lacking(request, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
     );
-    if (mine.length > 0 && !peer?.ask) return this.#pending(state, open, { round: this.#round(state, mine) });
-    // A client that gives up on a look loses nothing, so its person may take their time over a question.
-    if (mine.length > 0 && this.#onlyLooking) this.#waitingSince = Date.now();
-    const patienceMs = (state.task || this.#onlyLooking) && peer?.patienceMs;
-    const impatient = patienceMs && Date.now() - this.#waitingSince >= patienceMs;
-    const leaving = closing || (scheduling.draining && state.owner === null);
-    if (leaving || impatient || (open.length > 0 && mine.length === 0)) return this.#pending(state, open);
+    if (answerable.length > 0 && !peer?.ask)
+      return this.#pending(state, open, { round: this.#round(state, answerable) });
+    // A fetch that times out does not cancel the run, so the wait is not limited while a question is on screen.
+    if (answerable.length > 0 && this.#fetching) this.#waitingSince = Date.now();
+    const patienceMs = (state.task || this.#fetching) && peer?.patienceMs;
+    const waitIsOver = patienceMs && Date.now() - this.#waitingSince >= patienceMs;
+    const shuttingDown = closing || (scheduling.draining && state.owner === null);
+    if (shuttingDown || waitIsOver || (open.length > 0 && answerable.length === 0)) return this.#pending(state, open);
 
-    const stillOpen = new Set(mine.map(({ key }) => key));
+    const stillOpen = new Set(answerable.map(({ key }) => key));
     for (const [key, prompt] of this.#prompts) if (!stillOpen.has(key)) prompt.abort();
-    for (const question of mine) if (!this.#prompts.has(question.key)) void this.#prompt(question);
-    if (state.progress !== this.#storedProgress && state.progress && !this.#runs.held.has(this.#id))
-      this.#hear({ progress: JSON.parse(state.progress) });
+    for (const question of answerable) if (!this.#prompts.has(question.key)) void this.#prompt(question);
+    if (state.progress !== this.#storedProgress && state.progress && !this.#runs.owned.has(this.#id))
+      this.#forward({ progress: JSON.parse(state.progress) });
     this.#storedProgress = state.progress;
     // Some clients restart their timeout when told of progress.
-    if (peer?.timesOut && (state.task || mine.length > 0) && Date.now() - this.#progressAt >= KEEP_ALIVE_MS) {
+    if (peer?.timesOut && (state.task || answerable.length > 0) && Date.now() - this.#progressAt >= KEEP_ALIVE_MS) {
       const going = `Still running. ${howToFetch(this.#runs.handleOf(this.#id))}`;
-      this.#hear({ progress: { progress: 0, message: mine.length > 0 ? 'Waiting for an answer.' : going } });
+      this.#forward({ progress: { progress: 0, message: answerable.length > 0 ? 'Waiting for an answer.' : going } });
     }
     return undefined;
   }
@@ -151,10 +152,10 @@ export class RunWatcher {
       }
     }
     this.#prompts.delete(key);
-    this.nudge();
+    this.refresh();
   }
 
-  readonly #hear = ({ progress, entry }: Talk): void => {
+  readonly #forward = ({ progress, entry }: RunNotification): void => {
     if (entry) this.#call.peer?.log?.(entry);
     if (!progress) return;
     this.#progress = progress.progress > this.#progress ? progress.progress : this.#progress + 0.001;

@@ -9,13 +9,13 @@ import { statusOf } from '../runner.ts';
 import { Checkpoints } from './checkpoints.ts';
 import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';
-import { HeldRun } from './held-run.ts';
+import { OwnedRun } from './owned-run.ts';
 import { recheckCaller, stoppedFor } from './rights.ts';
 import type { StoredCall } from './run-states.ts';
 import { RESULT_KEPT_MS } from './run-states.ts';
 import { withWritesMade } from './writes-made.ts';
 
-interface Found {
+interface FoundTool {
   server: LiveServer;
   tool: Tool;
   /** The server was built for this run alone, so it is to be retired afterwards. */
@@ -28,7 +28,7 @@ const interrupted = (message: string): PatchbayError => new PatchbayError('inter
 export async function toolAsItWas(
   deps: DurableDependencies,
   { server: id, version, tool: name, draft }: Pick<StoredCall, 'server' | 'version' | 'tool' | 'draft'>,
-): Promise<Found> {
+): Promise<FoundTool> {
   const live = deps.catalog.servers.get(id);
   const own = draft !== undefined || (version !== null && live?.version !== version);
   const source = own ? (draft ?? (await deps.store.versions.get(id, version ?? 0))?.source ?? '') : '';
@@ -42,35 +42,38 @@ export async function toolAsItWas(
   throw interrupted(`The run cannot go on, because ${id}/${name} no longer loads as it was. Call it again.`);
 }
 
-/** Claims a run that no living process has, and either goes on with it or ends it. */
+/** Claims a run that no living process has, and either resumes or ends it. */
 export async function takeOver(runs: DurableRuns, state: RunState): Promise<void> {
   const { states, deps } = runs;
   const { id } = state;
-  const origin = await states.storedCall(id).catch((error) => {
+  const storedCall = await states.storedCall(id).catch((error) => {
     if (error instanceof PatchbayError && error.code === 'interrupted') return error;
     throw error;
   });
-  // A server that is defined in code is for a process that has that code.
+  // Only a process that has a server's code can resume a run of a server defined in code.
   const elsewhere =
-    'server' in origin && origin.version === null && !origin.draft && !deps.catalog.servers.has(origin.server);
+    'server' in storedCall &&
+    storedCall.version === null &&
+    !storedCall.draft &&
+    !deps.catalog.servers.has(storedCall.server);
   const overdue = Date.now() - state.updated_at > RESULT_KEPT_MS;
   if (elsewhere && state.resumable && !state.stop && !overdue) return;
   if (!(await states.claim(state))) return;
   try {
     if (state.stop) throw stoppedFor(state.stop);
-    if (origin instanceof PatchbayError) throw origin;
-    await resume(runs, state, origin);
+    if (storedCall instanceof PatchbayError) throw storedCall;
+    await resume(runs, state, storedCall);
   } catch (error) {
     // After a failure of the store, the next sweep tries again.
     if (!(error instanceof PatchbayError) || error.code === 'store_unavailable') throw error;
-    const checkpoints = origin instanceof PatchbayError ? new Map() : await Checkpoints.load(states, id);
+    const checkpoints = storedCall instanceof PatchbayError ? new Map() : await Checkpoints.load(states, id);
     const { told, recorded } = withWritesMade(error, checkpoints, deps.secrets);
     await states.failRecords('id', id, recorded);
     await states.end({ runId: id, status: statusOf(told), result: errorResult(told, id), error: told });
   }
 }
 
-async function resume(runs: DurableRuns, state: RunState, origin: StoredCall): Promise<void> {
+async function resume(runs: DurableRuns, state: RunState, storedCall: StoredCall): Promise<void> {
   const { id, resumable, created_at } = state;
   const { states, deps, questions } = runs;
   if (!resumable)
@@ -83,11 +86,11 @@ async function resume(runs: DurableRuns, state: RunState, origin: StoredCall): P
     const cause = `Patchbay stopped during the write of step "${step}", so its outcome is unknown. It was not repeated.`;
     throw Object.assign(interrupted(`${cause} Check whether it happened before calling again.`), { step });
   }
-  const identity = await recheckCaller(deps, origin);
+  const identity = await recheckCaller(deps, storedCall);
   if (identity instanceof PatchbayError) throw identity;
 
   const asked = await listQuestions(states.db, id);
-  // Only an `ask` step finds its question again. Code starts from its top, and asks anew.
+  // Only an `ask` step finds its question again. A code step restarts, and asks a new one.
   const kept = new Set([...checkpoints.values()].map(({ question }) => question));
   for (const { key, status } of asked) if (status === 'open' && !kept.has(key)) await questions.close(id, key);
   const expiries = new Map(asked.map(({ key, expires_at }) => [key, expires_at]));
@@ -95,8 +98,8 @@ async function resume(runs: DurableRuns, state: RunState, origin: StoredCall): P
     if (key !== undefined && !expiries.has(key)) expiries.set(key, Date.now() + deps.limits.answer);
 
   const record = await deps.store.runs.get(id);
-  const { server, tool, own } = await toolAsItWas(deps, origin);
-  const { args, client, request, conversation, draft, whole } = origin;
+  const { server, tool, own } = await toolAsItWas(deps, storedCall);
+  const { args, client, request, conversation, draft, whole } = storedCall;
   const resumed = { id, startedAt: created_at, count: (record?.resumed ?? 0) + 1 };
   const call = {
     args,
@@ -110,8 +113,8 @@ async function resume(runs: DurableRuns, state: RunState, origin: StoredCall): P
     cancellation: new Cancellation(),
   };
   deps.tools.resume(server, tool, call, (run) => {
-    const held = new HeldRun(runs, run, origin, true, { checkpoints, expiries });
+    const owned = new OwnedRun(runs, run, storedCall, true, { checkpoints, expiries });
     if (state.task) run.record.note({ task: true });
-    if (own) void held.released.then(() => server.retire());
+    if (own) void owned.released.then(() => server.retire());
   });
 }

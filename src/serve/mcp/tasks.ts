@@ -63,6 +63,6 @@ export async function updateTask(request: TaskRequest, answers: PlainObject): Pr
 export async function cancelTask(request: TaskRequest): Promise<PlainObject> {
   const { runs, state } = await findTask(request);
   await runs.stop(state.id, 'The client cancelled the task.');
-  await runs.held.get(state.id)?.released;
+  await runs.owned.get(state.id)?.released;
   return {};
 }

@@ -7,7 +7,7 @@ import type { QuestionRow } from '../../store/durable/tables.ts';
 import type { AskOptions, ClientRequest } from '../../workflow/engine/client-requests.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
 import type { Run } from '../run.ts';
-import type { HeldRun } from './held-run.ts';
+import type { OwnedRun } from './owned-run.ts';
 import type { Reply } from './questions.ts';
 
 /** A request from code or a hosted service keeps that call open, so it cannot wait as long as an `ask` step can. */
@@ -15,7 +15,7 @@ const LONGEST_HOLD_MS = 15 * 60_000;
 
 interface Waiter {
   row: Omit<QuestionRow, 'request'>;
-  /** Sealed when it is stored, so that questions asked together are waiting together. */
+  /** Encrypted only when it is stored: awaiting that earlier would split questions that were asked together. */
   asked: unknown;
   context: StepContext;
   resolve(result: unknown): void;
@@ -23,17 +23,17 @@ interface Waiter {
 }
 
 /** The owner's side of a run's questions: it stores them, and hands each answer to the step that waits for it. */
-export class Asking {
+export class QuestionWaiters {
   readonly waiters = new Map<string, Waiter>();
-  readonly #held: HeldRun;
+  readonly #owned: OwnedRun;
   /** When each question so far expires. A key is never used twice. */
   readonly #expiries: Map<string, number>;
   readonly #counts = new Map<string, number>();
   #unstored: Waiter[] = [];
   #storing: Promise<void> = Promise.resolve();
 
-  constructor(held: HeldRun, expiries: Map<string, number>) {
-    this.#held = held;
+  constructor(owned: OwnedRun, expiries: Map<string, number>) {
+    this.#owned = owned;
     this.#expiries = expiries;
   }
 
@@ -50,7 +50,7 @@ export class Asking {
   }
 
   async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
-    const { run: root } = this.#held;
+    const { run: root } = this.#owned;
     const { step, cancellation, trace } = context;
     const run = context.host as Run;
     const newKey = (): string => this.#newKey(options.key ?? (step.named ? step.id : step.kind));
@@ -92,14 +92,14 @@ export class Asking {
   }
 
   /** Hands over the answers that have come, and ends the wait for those whose time is up. */
-  async deliver(beforeGoingOn: () => Promise<void>): Promise<void> {
-    const { run, runs } = this.#held;
+  async deliver(beforeResuming: () => Promise<void>): Promise<void> {
+    const { run, runs } = this.#owned;
     await this.#storing;
     if (this.waiters.size === 0) return;
     for (const [key, { row }] of this.waiters)
       if (row.expires_at <= Date.now()) await runs.questions.close(run.id, key);
     const settled = await listSettledQuestions(runs.states.db, run.id, [...this.waiters.keys()]);
-    if (settled.length > 0) await beforeGoingOn();
+    if (settled.length > 0) await beforeResuming();
     for (const { key, answer, answered_by } of settled) {
       const reply = answer === null ? undefined : await runs.states.sealer.open<Reply>(answer);
       const waiter = this.waiters.get(key);
@@ -112,21 +112,21 @@ export class Asking {
     }
   }
 
-  /** Questions asked side by side go out together, and only once all that came before them is safe. */
+  /** Stores questions from parallel steps in one batch, after the checkpoints of the steps before them. */
   async #store(): Promise<void> {
     await setImmediate();
     const waiters = this.#unstored;
     this.#unstored = [];
-    const { run, runs } = this.#held;
+    const { run, runs } = this.#owned;
     const sealed = async ({ row, asked }: Waiter) => ({ ...row, request: await runs.states.sealer.seal(asked) });
     const askers = new Set(waiters.flatMap(({ context }) => (context.host as Run).lineage));
     try {
-      await this.#held.patiently(async () => {
-        await this.#held.store();
+      await this.#owned.retryDuringOutage(async () => {
+        await this.#owned.store();
         await Promise.all([...askers].map((asker) => asker.record.storeAsWaiting()));
         await insertQuestions(runs.states.db, await Promise.all(waiters.map(sealed)));
       });
-      this.#held.detach();
+      this.#owned.detach();
       await runs.states.announce(run.id);
     } catch (error) {
       for (const { reject } of waiters) reject(toPatchbayError(error));
@@ -134,7 +134,7 @@ export class Asking {
   }
 
   async #withdraw(key: string): Promise<void> {
-    const { run, runs } = this.#held;
+    const { run, runs } = this.#owned;
     await this.#storing;
     await runs.questions.close(run.id, key);
     await runs.states.announce(run.id);

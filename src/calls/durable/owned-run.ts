@@ -12,11 +12,11 @@ import type { Progress } from '../../workflow/engine/run-host.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
 import type { Outcome } from '../call.ts';
 import type { Run } from '../run.ts';
-import { Asking } from './asking.ts';
 import { type Checkpoint, Checkpoints, takenOver } from './checkpoints.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { HiddenValues } from './hidden-values.ts';
 import { Journal } from './journal.ts';
+import { QuestionWaiters } from './question-waiters.ts';
 import { checkResult } from './questions.ts';
 import { recheckCaller, stoppedFor } from './rights.ts';
 import type { StoredCall } from './run-states.ts';
@@ -25,89 +25,89 @@ import { writesIn } from './writes-made.ts';
 
 const TICK_MS = 1000;
 /** A run that only waits is kept in memory this long, since most answers come soon. */
-const PARKED_AFTER_MS = 30_000;
-/** How long a write in flight may take to end before the run is put aside regardless. */
+const SUSPEND_AFTER_MS = 30_000;
+/** How long a write in flight may take to end before the run is suspended anyway. */
 const WRITE_GRACE_MS = 10_000;
 
 /** What an earlier process left of a run. */
-export interface Earlier {
+export interface SavedProgress {
   checkpoints: Map<string, Checkpoint>;
   expiries: Map<string, number>;
 }
 
-/** A run that may wait or outlive its request, for as long as this process has it. */
-export class HeldRun {
+/** A durable run while this process owns it: keeps it in step with its stored state, and suspends it when idle. */
+export class OwnedRun {
   readonly runs: DurableRuns;
   readonly run: Run;
   /** Resolves once this process has let go of it. */
   readonly released: Promise<void>;
   /** It has its row. Until then it is an ordinary call, and leaves nothing behind. */
   stored: boolean;
-  readonly #origin: StoredCall;
+  readonly #storedCall: StoredCall;
   readonly #checkpoints: Checkpoints;
   readonly #journal: Journal;
-  readonly #asking: Asking;
+  readonly #questionWaiters: QuestionWaiters;
   readonly #resumable: boolean;
-  readonly #early: Map<string, unknown>;
+  readonly #earlyAnswers: Map<string, unknown>;
   #created: Promise<void> | undefined;
   #syncing: Promise<void> = Promise.resolve();
   #syncQueued = false;
-  /** Its caller has been, or can be, told how to find it again. */
-  #followed = false;
+  /** Its caller now watches it through the store, and can find it again by its handle. */
+  #detached = false;
   #timer: NodeJS.Timeout | undefined;
   #progress: Progress | undefined;
   #idleSince = Date.now();
-  /** For a run put aside with nothing to do: when it has, and how many answers it waits for. */
+  /** Set when it is suspended for being idle: when its first question expires, and how many are open. */
   #dueAt = 0;
   #waitingFor = 0;
 
-  constructor(runs: DurableRuns, run: Run, origin: StoredCall, resumable: boolean, earlier?: Earlier) {
+  constructor(runs: DurableRuns, run: Run, storedCall: StoredCall, resumable: boolean, earlier?: SavedProgress) {
     const { detachable } = run.call;
     if (!detachable) throw new PatchbayError('invalid_request', `${run.tool} has no way back to its client.`);
     this.runs = runs;
     this.run = run;
     this.stored = !!earlier;
-    this.#origin = origin;
-    this.#early = new Map(Object.entries(run.client?.answers ?? {}));
+    this.#storedCall = storedCall;
+    this.#earlyAnswers = new Map(Object.entries(run.client?.answers ?? {}));
     this.#resumable = resumable;
-    const lost = (): void => this.#unwind(takenOver());
+    const lost = (): void => this.#stopLocally(takenOver());
     this.#checkpoints = new Checkpoints(runs.states, run.id, earlier?.checkpoints ?? new Map(), lost);
     this.#journal = new Journal(this.#checkpoints, new HiddenValues(this.#checkpoints, run, runs.deps.secrets));
     // Known from the start, since the run may fail before it has passed their steps again.
     if (earlier) run.writes = writesIn(earlier.checkpoints);
-    this.#asking = new Asking(this, earlier?.expiries ?? new Map());
-    run.waits.held = this;
-    runs.held.set(run.id, this);
-    if (resumable) this.#journal.cover(run);
-    if (earlier) this.#watch();
-    if (earlier) this.#talkToFollowers();
+    this.#questionWaiters = new QuestionWaiters(this, earlier?.expiries ?? new Map());
+    run.waits.owned = this;
+    runs.owned.set(run.id, this);
+    if (resumable) this.#journal.track(run);
+    if (earlier) this.#startSyncing();
+    if (earlier) this.#notifyWatchers();
     this.released = detachable.outcome.then((outcome) => this.#release(outcome));
   }
 
   async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
-    const missing = lacking(request, this.#origin.capabilities);
-    if (missing && !(isForm(request) && this.#origin.isTool))
+    const missing = lacking(request, this.#storedCall.capabilities);
+    if (missing && !(isForm(request) && this.#storedCall.isTool))
       throw missingCapability(Object.keys(missing).join(), missing);
     for (let outer: StepContext | undefined = context; outer; outer = (outer.host as Run).call.parent?.context) {
       if (!outer.insideUnit) continue;
       const message = 'A question cannot be asked inside a transaction. Move the step before or after the transaction.';
       throw new PatchbayError('invalid_definition', message);
     }
-    // A client may send a handler's input with its first request. An approval must follow its question.
+    // A client may send a handler's input with its first request. An approval counts only after its question.
     const { key } = options;
-    const early = context.step.kind === 'handler' && key !== undefined ? this.#early.get(key) : undefined;
+    const early = context.step.kind === 'handler' && key !== undefined ? this.#earlyAnswers.get(key) : undefined;
     if (early) {
-      this.#early.delete(key ?? '');
+      this.#earlyAnswers.delete(key ?? '');
       const { result, faults } = await checkResult(request, early);
       if (!faults) return result;
     }
     this.#idleSince = Date.now();
-    return this.#asking.ask(request, context, options);
+    return this.#questionWaiters.ask(request, context, options);
   }
 
   async becomeTask(): Promise<void> {
     const { run, runs } = this;
-    if (run.record.facts?.task || !this.#origin.isTool) return;
+    if (run.record.facts?.task || !this.#storedCall.isTool) return;
     run.record.note({ task: true });
     await this.store();
     await runs.states.update(run.id, { task: 1 });
@@ -115,7 +115,7 @@ export class HeldRun {
     this.detach();
     await runs.states.announce(run.id);
     const { queue, draining } = runs.scheduling;
-    if (this.#resumable && (queue || draining)) await this.#putAside();
+    if (this.#resumable && (queue || draining)) await this.#suspend();
     run.cancellation.throwIfCancelled();
   }
 
@@ -123,8 +123,8 @@ export class HeldRun {
   async store(): Promise<void> {
     const { run, runs } = this;
     if (!this.stored) {
-      this.#created ??= runs.states.create(run.id, run.startedAt, this.#origin, this.#resumable).then(
-        () => this.#watch(),
+      this.#created ??= runs.states.create(run.id, run.startedAt, this.#storedCall, this.#resumable).then(
+        () => this.#startSyncing(),
         (error) => Promise.reject(storeError(error, 'store the run')),
       );
       await this.#created;
@@ -132,110 +132,110 @@ export class HeldRun {
     await this.#checkpoints.flush();
   }
 
-  /** A call fails while the store is away, but a stored run waits for it to come back. */
-  async patiently(work: () => Promise<void>): Promise<void> {
+  /** A plain call fails when the store is down, but a detached run waits for the store to come back. */
+  async retryDuringOutage(work: () => Promise<void>): Promise<void> {
     for (;;) {
       try {
         return await work();
       } catch (error) {
-        const waits = this.#followed && !this.runs.closing && !this.#journal.parked;
+        const waits = this.#detached && !this.runs.closing && !this.#journal.suspended;
         if (!waits || toPatchbayError(error).code !== 'store_unavailable') throw error;
         await sleep(TICK_MS);
       }
     }
   }
 
-  /** From here on the caller follows the run through the store, as a caller in any other process would. */
+  /** From here on the caller watches the run through the store, as a caller in any other process would. */
   detach(): void {
     const { run, runs } = this;
     if (run.resumed === 0) run.call.detachable?.detach((call) => new RunWatcher(runs, run.id, call).outcome());
-    this.#talkToFollowers();
+    this.#notifyWatchers();
   }
 
-  #talkToFollowers(): void {
+  #notifyWatchers(): void {
     const { run, runs } = this;
-    this.#followed = true;
+    this.#detached = true;
     run.waits.peer = {
-      capabilities: this.#origin.capabilities,
-      log: (entry) => runs.talk.emit(run.id, { entry }),
+      capabilities: this.#storedCall.capabilities,
+      log: (entry) => runs.notifications.emit(run.id, { entry }),
       progress: (progress) => {
         this.#progress = progress;
-        runs.talk.emit(run.id, { progress });
+        runs.notifications.emit(run.id, { progress });
       },
     };
   }
 
-  /** Lets another process go on with it, if one can. */
+  /** Suspends it for another process to resume, if it is resumable. */
   async handOver(): Promise<void> {
     if (!this.#resumable || !this.stored) return;
-    await this.#putAside();
+    await this.#suspend();
     await this.released;
   }
 
-  async #putAside(): Promise<void> {
+  async #suspend(): Promise<void> {
     const journal = this.#journal;
-    journal.pausing = true;
+    journal.suspending = true;
     const deadline = Date.now() + WRITE_GRACE_MS;
     while (journal.writing.size > 0 && Date.now() < deadline) await sleep(20);
-    await this.#asking.stored;
+    await this.#questionWaiters.stored;
     if (this.run.record.ended || this.run.cancellation.reason) return;
     for (const run of journal.runs) run.record.storeAsRunning().catch(() => {});
-    this.#unwind(new PatchbayError('interrupted', 'The run was put aside, to go on later.'));
+    this.#stopLocally(new PatchbayError('interrupted', 'The run was put aside, to go on later.'));
   }
 
-  #unwind(reason: PatchbayError): void {
-    this.#journal.parked = true;
+  #stopLocally(reason: PatchbayError): void {
+    this.#journal.suspended = true;
     this.run.cancellation.cancel(reason);
   }
 
-  #watch(): void {
+  #startSyncing(): void {
     this.stored = true;
     this.#checkpoints.startWriting();
     this.runs.states.changes.on(this.run.id, this.#sync);
     this.#timer = setInterval(this.#sync, TICK_MS).unref();
   }
 
-  /** A round that fails, while the store is down, is made good by the next tick. */
+  /** Errors are ignored, since the timer tries again each second. */
   readonly #sync = (): void => {
     if (this.#syncQueued) return;
     this.#syncQueued = true;
-    this.#syncing = this.#syncing.then(() => this.#catchUp()).catch(() => {});
+    this.#syncing = this.#syncing.then(() => this.#syncWithStore()).catch(() => {});
   };
 
-  async #catchUp(): Promise<void> {
+  async #syncWithStore(): Promise<void> {
     const { run, runs } = this;
     this.#syncQueued = false;
     if (run.record.ended) return;
     const state = await runs.states.get(run.id);
-    if (state?.owner !== runs.states.processTag) return this.#unwind(takenOver());
+    if (state?.owner !== runs.states.processTag) return this.#stopLocally(takenOver());
     if (state.stop) return run.cancellation.cancel(stoppedFor(state.stop));
     if (this.#progress) {
       const progress = runs.deps.secrets.maskJson(JSON.stringify(this.#progress));
       this.#progress = undefined;
       await runs.states.update(run.id, { progress });
     }
-    await this.#asking.deliver(async () => {
+    await this.#questionWaiters.deliver(async () => {
       this.#idleSince = Date.now();
-      const identity = await recheckCaller(runs.deps, this.#origin);
+      const identity = await recheckCaller(runs.deps, this.#storedCall);
       if (identity instanceof PatchbayError) run.cancellation.cancel(identity);
     });
-    if (this.#journal.busy > 0 || this.#asking.waiters.size === 0) this.#idleSince = Date.now();
-    if (!this.#resumable || Date.now() - this.#idleSince < PARKED_AFTER_MS) return;
-    this.#dueAt = this.#asking.dueAt;
-    this.#waitingFor = this.#asking.waiters.size;
-    await this.#putAside();
+    if (this.#journal.busy > 0 || this.#questionWaiters.waiters.size === 0) this.#idleSince = Date.now();
+    if (!this.#resumable || Date.now() - this.#idleSince < SUSPEND_AFTER_MS) return;
+    this.#dueAt = this.#questionWaiters.dueAt;
+    this.#waitingFor = this.#questionWaiters.waiters.size;
+    await this.#suspend();
   }
 
   async #release(outcome: Outcome<unknown>): Promise<void> {
     const { run, runs } = this;
-    await this.#asking.stored;
+    await this.#questionWaiters.stored;
     clearInterval(this.#timer);
     runs.states.changes.off(run.id, this.#sync);
-    const unfinished = this.#journal.parked && !!outcome.error;
-    // Whoever follows the run must hear how it ended, however long the store is away.
+    const unfinished = this.#journal.suspended && !!outcome.error;
+    // Watchers wait for the outcome, so storing it is retried for as long as the store is down.
     while (this.stored) {
       try {
-        await (unfinished ? this.#leave() : this.#end(outcome));
+        await (unfinished ? this.#giveUpOwnership() : this.#end(outcome));
         break;
       } catch (error) {
         runs.deps.log.warn(`The state of run ${run.id} could not be stored: ${messageOf(error)}`);
@@ -243,7 +243,7 @@ export class HeldRun {
         await sleep(TICK_MS);
       }
     }
-    runs.held.delete(run.id);
+    runs.owned.delete(run.id);
     if (unfinished && this.#dueAt === 0) await runs.ensureOwner(run.id).catch(() => {});
   }
 
@@ -254,7 +254,7 @@ export class HeldRun {
     await runs.states.end(outcome);
   }
 
-  async #leave(): Promise<void> {
+  async #giveUpOwnership(): Promise<void> {
     const { run, runs } = this;
     const { states, questions } = runs;
     if ((await states.get(run.id))?.owner !== states.processTag) return;
@@ -262,7 +262,7 @@ export class HeldRun {
     await run.record.lastStored?.catch(() => {});
     await states.update(run.id, { owner: null, due_at: this.#dueAt });
     if (this.#dueAt === 0) return;
-    // An answer or a cancellation that came just now found an owner, and left the rest to it.
+    // An answer or a cancellation that arrived just now saw an owner, so nobody else will wake the run for it.
     const [state, open] = await Promise.all([states.get(run.id), questions.open(run.id)]);
     if (!state?.stop && open.length === this.#waitingFor) return;
     this.#dueAt = 0;
