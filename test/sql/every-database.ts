@@ -3,13 +3,13 @@ import { Allowance } from '../../src/base/byte-budget.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { ExactNumber } from '../../src/base/exact-json.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
-import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import type { KindKey } from './open-database.ts';
 import { openDatabase, SLOW, stop } from './open-database.ts';
 
 const BINARY = { sqlite: 'blob', postgres: 'bytea', mysql: 'blob' };
 const UUID = '0b7e4a3c-52f1-4d0e-9c55-1f2a3b4c5d6e';
 
-export async function withItems(dialect: Dialect, address: string, options?) {
+export async function withItems(dialect: KindKey, address: string, options?) {
   const db = openDatabase(dialect, address, options);
   await db.write('create table items (id integer primary key, name varchar(100))');
   await db.write("insert into items values (1, 'one'), (2, 'two'), (3, '3')");
@@ -19,7 +19,7 @@ export async function withItems(dialect: Dialect, address: string, options?) {
 }
 
 /** What holds on every database. `newAddress` gives an empty one. */
-export function behavesLikeEveryDatabase(dialect: Dialect, newAddress: () => Promise<string>) {
+export function behavesLikeEveryDatabase(dialect: KindKey, newAddress: () => Promise<string>) {
   const open = async (options?) => withItems(dialect, await newAddress(), options);
 
   test('values stay values', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { type DatabaseImportOptions, importDatabase } from '../../src/authoring/importers/database/import-database.ts';
-import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import { type KindKey, KINDS } from './open-database.ts';
 import { quoteName } from '../../src/workflow/connections/sql/sql-text.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 import { openDatabase } from './open-database.ts';
@@ -14,7 +14,7 @@ const COUNTER = {
 
 /** Imports a database made by these statements, and serves the result. */
 export async function importAndOpen(
-  dialect: Dialect,
+  dialect: KindKey,
   source: string,
   statements: string[],
   options: Partial<DatabaseImportOptions> = {},
@@ -31,7 +31,7 @@ export async function importAndOpen(
   return { ...imported, db, yaml, tools, call: (tool: string, args = {}) => call(`shop/${tool}`, args) };
 }
 
-export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Promise<string>) {
+export function importsLikeEveryDatabase(dialect: KindKey, newAddress: () => Promise<string>) {
   const open = async (statements: string[], options?) =>
     importAndOpen(dialect, await newAddress(), statements, options);
   const shop = [
@@ -95,8 +95,8 @@ export function importsLikeEveryDatabase(dialect: Dialect, newAddress: () => Pro
   test('any table or column name imports', async () => {
     const table = '订单 "x" `y` ${{ 1+1 }} #: z';
     const columns = ['${{ env.KEY }}', 'limit', 'select', ':id ?', "it's\n-- new", '价格', '__proto__', 'a b', 'a_b'];
-    const [key, ...others] = columns.map((name) => quoteName(name, dialect));
-    const create = `create table ${quoteName(table, dialect)} (${key} bigint primary key, ${others.map((name) => `${name} text`)})`;
+    const [key, ...others] = columns.map((name) => quoteName(name, KINDS[dialect].dialect));
+    const create = `create table ${quoteName(table, KINDS[dialect].dialect)} (${key} bigint primary key, ${others.map((name) => `${name} text`)})`;
     const { tools, call } = await open([create], { write: true });
     const [list, get, insert] = Object.keys(tools);
     const names = Object.keys(tools[insert].input.properties);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
-import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import type { KindKey } from './open-database.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { openDatabase } from './open-database.ts';
@@ -16,7 +16,7 @@ async function startRates() {
   return listenForTest(server);
 }
 
-export function servesTheShop(dialect: Dialect, newAddress: () => Promise<string>) {
+export function servesTheShop(dialect: KindKey, newAddress: () => Promise<string>) {
   test('a client reads, orders, is rolled back, and joins SQL with HTTP', async () => {
     const env = { SHOP_DATABASE: await newAddress(), RATES_URL: await startRates() };
     const db = openDatabase(dialect, env.SHOP_DATABASE);

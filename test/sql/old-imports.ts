@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { importedDatabaseFaults } from '../../src/authoring/review/imported-database-tools.ts';
-import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import type { KindKey } from './open-database.ts';
 import { openWorkspace } from '../support/workspace.ts';
 import { importAndOpen } from './every-import.ts';
 
@@ -15,7 +15,7 @@ async function open(source, env) {
   return { call, findings: [...importedDatabaseFaults(place)] };
 }
 
-export function keepsOldImports(dialect: Dialect, newAddress: () => Promise<string>) {
+export function keepsOldImports(dialect: KindKey, newAddress: () => Promise<string>) {
   test("0.2.0's tools still work and check names their faults, which a new import lacks", async () => {
     const address = await newAddress();
     const renewed = await importAndOpen(dialect, address, [ACCOUNTS], { write: true, allowColumns: ['password_hash'] });

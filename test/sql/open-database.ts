@@ -2,10 +2,14 @@ import { onTestFinished } from 'vitest';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { PatchbayError } from '../../src/base/errors.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
-import { sqlKindsByDialect } from '../../src/workflow/connections/sql/kinds.ts';
-import type { Dialect } from '../../src/workflow/connections/sql/sql-database.ts';
+import { mysqlKind } from '../../src/workflow/connections/mysql/kind.ts';
+import { postgresKind } from '../../src/workflow/connections/postgres/kind.ts';
+import { sqliteKind } from '../../src/workflow/connections/sqlite/kind.ts';
 import { Statement } from '../../src/workflow/connections/sql/statement.ts';
 import { transact } from '../../src/workflow/connections/sql/transaction.ts';
+
+export const KINDS = { sqlite: sqliteKind, postgres: postgresKind, mysql: mysqlKind };
+export type KindKey = keyof typeof KINDS;
 
 export const SLOW = {
   sqlite: 'with recursive n(i) as (select 1 union all select i + 1 from n) select count(*) from n',
@@ -16,7 +20,7 @@ export const SLOW = {
 export const stop = (cancellation: Cancellation) => cancellation.cancel(new PatchbayError('cancelled', 'Stopped.'));
 
 /** A connection as a file would open it, closed when the test ends. */
-export function openDatabase(dialect: Dialect, address: string, { limits = {}, settings = {} } = {}) {
+export function openDatabase(dialect: KindKey, address: string, { limits = {}, settings = {} } = {}) {
   const secrets: string[] = [];
   const surroundings = {
     name: 'db',
@@ -24,12 +28,12 @@ export function openDatabase(dialect: Dialect, address: string, { limits = {}, s
     limits: limitsSchema.parse(limits),
     addSecret: secrets.push.bind(secrets),
   };
-  const database = sqlKindsByDialect[dialect].open({ [dialect]: address, ...settings }, surroundings);
+  const database = KINDS[dialect].open({ [dialect]: address, ...settings }, surroundings);
   onTestFinished(() => database.close());
 
   const through = (target) => {
     const run = async (sql, write, params = {}, cancellation = new Cancellation()) =>
-      target.query(new Statement(sql, dialect, write).bind(params, target !== database), cancellation);
+      target.query(new Statement(sql, KINDS[dialect].dialect, write).bind(params, target !== database), cancellation);
     return {
       read: async (sql: string, params?, cancellation?) => (await run(sql, false, params, cancellation)).rows,
       write: (sql: string, params?, cancellation?) => run(sql, true, params, cancellation),

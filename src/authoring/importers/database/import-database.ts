@@ -6,19 +6,15 @@ import { type Limits, limitsSchema } from '../../../base/limits.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
-import { mysql } from '../../../workflow/connections/mysql/mysql-schema.ts';
-import { postgres } from '../../../workflow/connections/postgres/postgres-schema.ts';
-import { dialectOfUrl, sqlKindsByDialect } from '../../../workflow/connections/sql/kinds.ts';
+import { connectionKinds } from '../../../workflow/connections/kinds.ts';
 import { distinctNames } from '../../../workflow/connections/sql/rows.ts';
 import {
   type Column,
   labelOf,
   type Schema,
-  type SchemaDialect,
   type Table,
 } from '../../../workflow/connections/sql/schema.ts';
-import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
-import { sqlite } from '../../../workflow/connections/sqlite/sqlite-schema.ts';
+import { isSqlKind, type SqlKind, schemeOf } from '../../../workflow/connections/sql/dialect.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
 import { notesOn } from './import-notes.ts';
@@ -40,14 +36,13 @@ export interface DatabaseImportOptions {
   limits?: Limits;
 }
 
-const DIALECTS: Record<Dialect, SchemaDialect> = { sqlite, postgres, mysql };
-
 /** Reads a database's schema, changing nothing, and writes the text of a server with tools for its tables and views. */
 export async function importDatabase(options: DatabaseImportOptions): Promise<Imported> {
   const { source, id, write = false } = options;
-  const dialect = dialectOf(source);
-  const { product, hasReturning } = DIALECTS[dialect];
-  const { routines, search, tables: found } = await readSchema(dialect, options);
+  const kind = kindOf(source);
+  const { dialect } = kind;
+  const isFile = dialect.schemes.length === 0;
+  const { routines, search, tables: found } = await readSchema(kind, options);
   const chosen = choose(found, options.tables ?? []);
   const isLeftOut = secretColumnTest(chosen, options.allowColumns ?? []);
   for (const table of chosen) {
@@ -63,39 +58,41 @@ export async function importDatabase(options: DatabaseImportOptions): Promise<Im
     );
   }
 
-  const toolOptions = { dialect, hasReturning, search, write, isLeftOut };
+  const toolOptions = { dialect, search, write, isLeftOut };
   const tools = nameTools(tables, toolOptions);
   const count = Object.keys(tools).length;
   const variable = `DATABASE_URL_${id.toUpperCase().replaceAll('-', '_')}`;
-  const address = dialect === 'sqlite' ? escapeTemplate(pathInFile(options)) : `\${{ env.${variable} }}`;
+  const address = isFile ? escapeTemplate(pathInFile(options)) : `\${{ env.${variable} }}`;
   const server = {
-    description: `The tables of the ${product} database ${id}.`,
+    description: `The tables of the ${dialect.product} database ${id}.`,
     discovery: count > MOST_TOOLS_LISTED ? 'search' : undefined,
-    connections: { [CONNECTION]: { [dialect]: address } },
+    connections: { [CONNECTION]: { [kind.key]: address } },
     tools,
   };
   return {
     servers: [{ id, source: toYaml(server), tools: count }],
-    secrets: dialect === 'sqlite' ? {} : { [variable]: source },
+    secrets: isFile ? {} : { [variable]: source },
     notes: notesOn(tables, routines, count, toolOptions),
     skipped: chosen.flatMap((table) => (table.fault ? [{ what: labelOf(table), reason: table.fault }] : [])),
   };
 }
 
-function dialectOf(source: string): Dialect {
-  const dialect = dialectOfUrl(source);
-  const scheme = /^([\w+:.-]+):\/\//.exec(source)?.[1];
-  if (dialect || !scheme) return dialect ?? 'sqlite';
-  const remedy = 'Give the path of a SQLite file, or a postgres:// or mysql:// URL.';
+function kindOf(source: string): SqlKind {
+  const scheme = schemeOf(source);
+  const kinds = connectionKinds.filter(isSqlKind);
+  const kind = kinds.find(({ dialect: { schemes } }) => (scheme ? schemes.includes(scheme) : schemes.length === 0));
+  if (kind) return kind;
+  const urls = kinds.flatMap(({ dialect }) => dialect.schemes.slice(0, 1)).map((one) => `${one}://`);
+  const remedy = `Give the path of a SQLite file, or a ${urls.join(' or ')} URL.`;
   throw new PatchbayError('invalid_request', `A ${scheme}:// URL cannot be imported. ${remedy}`);
 }
 
-async function readSchema(dialect: Dialect, options: DatabaseImportOptions): Promise<Schema> {
+async function readSchema(kind: SqlKind, options: DatabaseImportOptions): Promise<Schema> {
   const { source, id, workspaceDir, limits = limitsSchema.parse({}) } = options;
   // No error from the drivers quotes the password, and nothing else here is recorded.
   const surroundings = { name: id, workspaceDir, limits, addSecret() {} };
-  const database = sqlKindsByDialect[dialect].open({ [dialect]: source }, surroundings);
-  return DIALECTS[dialect].read(database).finally(() => database.close());
+  const database = kind.open({ [kind.key]: source }, surroundings);
+  return kind.dialect.readSchema(database).finally(() => database.close());
 }
 
 /** What the patterns match, by any of each thing's names. A pattern that matches nothing is an error. */

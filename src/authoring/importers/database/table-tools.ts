@@ -1,6 +1,6 @@
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
-import type { Dialect } from '../../../workflow/connections/sql/sql-database.ts';
+import type { Dialect } from '../../../workflow/connections/sql/dialect.ts';
 import { quoteTable } from '../../../workflow/connections/sql/sql-text.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { argumentsOf, type Field, fieldsOf, inputSchema, matches, paramsFor, selected, stored } from './fields.ts';
@@ -16,7 +16,6 @@ const PAGING = {
 
 export interface ToolOptions extends Pick<Schema, 'search'> {
   dialect: Dialect;
-  hasReturning: boolean;
   write: boolean;
   isLeftOut(table: Table, column: Column): boolean;
 }
@@ -158,7 +157,8 @@ function getTool(subject: Subject): PlainObject {
 
 /** Only the columns given are named, so the database applies its own defaults and checks no other column's grant. */
 function insertTool(subject: Subject, settable: Field[]): PlainObject {
-  const { hasReturning, quoted, phrase, about, fields, key, select } = subject;
+  const { dialect, quoted, phrase, about, fields, key, select } = subject;
+  const hasReturning = !dialect.lastInsertId;
   const clearable = settable.filter((field) => field.nullable && !field.keyPosition && field.defaultValue !== null);
   const list = (given: (field: Field) => string, cleared: (field: Field) => string): string =>
     [
@@ -180,7 +180,7 @@ function insertTool(subject: Subject, settable: Field[]): PlainObject {
   if (hasReturning) return { ...tool, steps: [{ id: 'added', ...insert }], result };
   const counter = key.find(({ generated }) => generated);
   if (!counter) return { ...tool, steps: [insert] };
-  const readBack = { id: 'added', ...sql([select, `where ${counter.quoted} = last_insert_id()`], {}) };
+  const readBack = { id: 'added', ...sql([select, `where ${counter.quoted} = ${dialect.lastInsertId}`], {}) };
   return { ...tool, steps: [{ transaction: { connection: CONNECTION, steps: [insert, readBack] } }], result };
 }
 

@@ -1,3 +1,5 @@
+import { mysqlDialect } from './dialect.ts';
+import type { SqlDatabase } from '../sql/sql-database.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import {
   COMMON,
@@ -5,7 +7,7 @@ import {
   type ColumnType,
   enumOf,
   groupBy,
-  type SchemaDialect,
+  type Schema,
   select,
   type Table,
   typeByPattern,
@@ -97,7 +99,7 @@ function geometryType(srid: number): ColumnType {
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', 0: '\0' };
 
 function labelsOf(type: string): string[] {
-  const labels = tokenize(type, 'mysql')
+  const labels = tokenize(type, mysqlDialect)
     .filter((token) => token.type === 'quoted')
     .map(({ text }) => text.slice(1, -1).replace(/''|\\(.)/g, (_, escaped = "'") => ESCAPES[escaped] ?? escaped));
   // The catalogue writes ? for a character of four bytes, so such a list would refuse a true label.
@@ -113,10 +115,7 @@ function columnType({ type, srid }: ColumnRow, isMariadb: boolean): ColumnType {
   return GEOMETRY.test(type) ? geometryType(srid) : (typeByPattern(type, KNOWN) ?? COMMON.token);
 }
 
-export const mysql: SchemaDialect = {
-  product: 'MySQL',
-  hasReturning: false,
-  async read(database) {
+export async function readSchema(database: SqlDatabase): Promise<Schema> {
     const [server] = await select<{ name: string | null; version: string }>(
       database,
       'select database() as name, version() as version',
@@ -144,7 +143,7 @@ export const mysql: SchemaDialect = {
     const checksOf = (table: string): string[] =>
       checkRows?.get(table)?.map(({ clause }) => readableCheck(clause)) ?? [];
     // MariaDB's JSON is text under a check. Its catalogue does not say which columns of a view are JSON.
-    const jsonCheck = (column: string): string => `json_valid(${quoteName(column, 'mysql')})`;
+    const jsonCheck = (column: string): string => `json_valid(${quoteName(column, mysqlDialect)})`;
     const allChecks = new Set(listed.flatMap(({ name }) => checksOf(name)));
     const tables = listed.flatMap((table) => {
       const key = keys.get(table.name) ?? [];
@@ -170,8 +169,7 @@ export const mysql: SchemaDialect = {
       routines: routines.map(({ call }) => call),
       search: (columns) => `instr(lower(${joinedTexts(columns.map(unicode))}), lower(${unicode(':search')})) > 0`,
     };
-  },
-};
+}
 
 /** MySQL's catalogue writes `'a'` as `_utf8mb4\'a\'`. */
 const readableCheck = (clause: string): string => clause.replace(/(_[a-z0-9]+(?=\\'))?\\(['\\])/g, '$2');

@@ -5,7 +5,7 @@ import pg from 'pg';
 import { PatchbayError } from '../../../base/errors.ts';
 import { PostgresClient } from '../../../base/postgres-client.ts';
 import type { Verdict } from '../sql/failures.ts';
-import { ALLOW_WRITES } from '../sql/refusals.ts';
+import { readCannot } from '../sql/refusals.ts';
 import { distinctNames } from '../sql/rows.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
 import type { Query } from '../sql/sql-database.ts';
@@ -119,7 +119,7 @@ class PostgresConnection implements DriverConnection {
     // Up to PostgreSQL 15, a query can reset the mode through set_config.
     const { rows } = await this.#client.query('show transaction_read_only');
     if (rows[0].transaction_read_only === 'on') return changes;
-    throw new PatchbayError('sql_error', `The step is read-only, so it cannot switch that off. ${ALLOW_WRITES}`);
+    throw new PatchbayError('sql_error', readCannot('switch that off'));
   }
 
   begin(write: boolean): Promise<void> {

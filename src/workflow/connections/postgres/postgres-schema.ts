@@ -1,10 +1,11 @@
+import type { SqlDatabase } from '../sql/sql-database.ts';
 import {
   COMMON,
   type Column,
   type ColumnType,
   enumOf,
   groupBy,
-  type SchemaDialect,
+  type Schema,
   select,
   type Table,
   typeByPattern,
@@ -148,10 +149,7 @@ function withDomain(column: Column, id: number, types: Map<number, Type>): Colum
   return withDomain(merged, base, types);
 }
 
-export const postgres: SchemaDialect = {
-  product: 'PostgreSQL',
-  hasReturning: true,
-  async read(database) {
+export async function readSchema(database: SqlDatabase): Promise<Schema> {
     const listed = await select<Table & { id: number }>(database, TABLES);
     const rows = await select<Column & { tableId: number; typeId: number }>(
       database,
@@ -176,5 +174,4 @@ export const postgres: SchemaDialect = {
       routines: (await select<{ call: string }>(database, ROUTINES)).map(({ call }) => call),
       search: (columns) => `strpos(${lower(joinedTexts(columns))}, ${lower(':search')}) > 0`,
     };
-  },
-};
+}

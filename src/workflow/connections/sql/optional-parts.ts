@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../../base/errors.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
-import type { Dialect } from './sql-database.ts';
+import type { Dialect } from './dialect.ts';
 import { type Token, tokenize } from './tokens.ts';
 
 /** `{name: SQL}`, kept when the parameter has a value, or `{item in name: SQL}`, kept when that list has the item. */
@@ -16,7 +16,6 @@ export interface OptionalPart {
 const GAP = '\0';
 const BEFORE_LIST = ['(', '[', 'set', 'select', 'distinct', 'by', 'returning', 'update'];
 const AFTER_LIST = [')', ']', ';', 'where', 'from', 'returning', 'order', 'having', 'limit', 'offset'];
-/** Only MySQL takes this for a row of defaults. */
 const EMPTY_ROW = ['(', ')', 'values', '(', ')'];
 
 /** Every part, with those inside a part right after it. */
@@ -60,8 +59,8 @@ export function settleParts(sql: string, parts: OptionalPart[], params: PlainObj
   // Each token keeps the space and comments before it, since a comment may be a hint to the planner.
   const from = new Map(tokens.map((token, at) => [token, tokens[at - 1]?.end ?? 0]));
   const spaced = kept.map((token) => text.slice(from.get(token), token.end));
-  const empty = dialect === 'mysql' ? -1 : kept.findIndex((_, at) => isEmptyRow(kept.slice(at, at + EMPTY_ROW.length)));
-  if (empty >= 0) spaced.splice(empty, EMPTY_ROW.length, ' default values');
+  const empty = !dialect.defaultRow ? -1 : kept.findIndex((_, at) => isEmptyRow(kept.slice(at, at + EMPTY_ROW.length)));
+  if (empty >= 0) spaced.splice(empty, EMPTY_ROW.length, ` ${dialect.defaultRow}`);
   return spaced.join('').trim();
 }
 

@@ -1,4 +1,4 @@
-import type { Dialect } from './sql-database.ts';
+import type { Binder, Dialect } from './dialect.ts';
 import type { Token } from './tokens.ts';
 import { CASTS, type Cast } from './values.ts';
 
@@ -7,7 +7,7 @@ export interface Placeholder {
   name: string;
   /** `in` and `not in` stand for the whole of `IN (:name)`; `member` is one of several there; `test` precedes `IS NULL`. */
   role: 'value' | 'in' | 'not in' | 'member' | 'test';
-  /** PostgreSQL applies its casts itself. */
+  /** Only where the database has no casts of its own. */
   cast?: Cast['type'];
   start: number;
   end: number;
@@ -26,11 +26,10 @@ export function findPlaceholders(tokens: Token[], dialect: Dialect): Placeholder
     else if (here === ')' || here === ']') brackets.pop();
     if (type !== 'placeholder') continue;
 
-    // In PostgreSQL, tags[1:n] is a slice.
     const touchesOperand = tokens[index - 1]?.end === start && tokens[index - 1]?.type !== 'symbol';
-    if (dialect === 'postgres' && brackets.at(-1) === 'subscript' && touchesOperand) continue;
+    if (dialect.hasArraySlices && brackets.at(-1) === 'subscript' && touchesOperand) continue;
 
-    const cast = dialect !== 'postgres' && after === '::' && CASTS.find((one) => one === at(index + 2));
+    const cast = !dialect.hasCasts && after === '::' && CASTS.find((one) => one === at(index + 2));
     if (cast) {
       found.push({ name, role: 'value', cast, start, end: tokens[index + 2]?.end ?? end });
       continue;
@@ -53,8 +52,22 @@ export function findPlaceholders(tokens: Token[], dialect: Dialect): Placeholder
 export function findForeignPlaceholder(tokens: Token[], dialect: Dialect): string | undefined {
   // The body of a function or a prepared statement has parameters of its own.
   if (tokens[0]?.text === 'create' || tokens[0]?.text === 'prepare') return undefined;
-  const marks = { sqlite: ['?', '$', '@'], postgres: ['$'], mysql: ['?'] }[dialect];
-  const index = tokens.findIndex(({ type, text }) => type === 'symbol' && marks.includes(text));
+  const index = tokens.findIndex(({ type, text }) => type === 'symbol' && dialect.placeholderMarks.includes(text));
   const [mark, next] = [tokens[index], tokens[index + 1]];
   return mark && mark.text + (next?.type === 'word' && next.start === mark.end ? next.text : '');
+}
+
+export const questionMarks = (items: unknown[]): string => (items.length === 0 ? '' : `?${', ?'.repeat(items.length - 1)}`);
+
+/** For a database whose placeholders are `?`. `listOf` gives what stands in the brackets of `IN`, with a `?` for each item. */
+export function positionalBinder(values: unknown[], listOf = questionMarks): Binder {
+  return ({ role }, value) => {
+    if (role !== 'in' && role !== 'not in') {
+      values.push(value);
+      return '?';
+    }
+    const items = value as unknown[];
+    for (const item of items) values.push(item ?? null);
+    return `${role} (${listOf(items)})`;
+  };
 }

@@ -2,14 +2,6 @@ import { Cancellation } from '../../../base/cancellation.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import type { SqlDatabase } from './sql-database.ts';
 
-/** All that the importer does differently from one database to another. */
-export interface SchemaDialect {
-  product: string;
-  /** Whether an insert can give back its row. */
-  hasReturning: boolean;
-  read(database: SqlDatabase): Promise<Schema>;
-}
-
 export interface Schema {
   tables: Table[];
   /** Functions and procedures, each as it is called. */

@@ -2,7 +2,6 @@ import type { Allowance } from '../../../base/byte-budget.ts';
 import type { Cancellation } from '../../../base/cancellation.ts';
 import type { OpenConnection } from '../connection.ts';
 
-export type Dialect = 'sqlite' | 'postgres' | 'mysql';
 export type Row = Record<string, unknown>;
 
 /** One statement in the database's own placeholder syntax, with its values. */

@@ -1,9 +1,9 @@
 import type { Table } from './schema.ts';
-import type { Dialect } from './sql-database.ts';
+import type { Dialect } from './dialect.ts';
 import { tokenize } from './tokens.ts';
 
 export function quoteName(name: string, dialect: Dialect): string {
-  const mark = dialect === 'mysql' ? '`' : '"';
+  const mark = dialect.nameQuote;
   return mark + name.replaceAll(mark, mark + mark) + mark;
 }
 

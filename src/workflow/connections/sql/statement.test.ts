@@ -1,10 +1,14 @@
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { mysqlDialect } from '../mysql/dialect.ts';
+import { postgresDialect } from '../postgres/dialect.ts';
+import { sqliteDialect } from '../sqlite/dialect.ts';
 import { Statement } from './statement.ts';
 
-const names = (sql, dialect) => [...new Statement(sql, dialect).names];
-const bind = (sql, dialect, params = {}) => new Statement(sql, dialect).bind(params);
+const DIALECTS = { sqlite: sqliteDialect, postgres: postgresDialect, mysql: mysqlDialect };
+const names = (sql, dialect) => [...new Statement(sql, DIALECTS[dialect]).names];
+const bind = (sql, dialect, params = {}) => new Statement(sql, DIALECTS[dialect]).bind(params);
 
 const awkward = fc.string({
   unit: fc.constantFrom(':hidden', "'", '"', '`', '\\', '--', '/*', '*/', '$$', '#', '?', ']', '\n', ' ', '名'),
@@ -88,11 +92,11 @@ test.each([
   ['postgres', "select data ? 'key'", undefined],
   ['mysql', 'select @total', undefined],
 ])('%s: the placeholder that nothing binds in %s', (dialect, sql, expected) => {
-  expect(new Statement(sql, dialect).foreignPlaceholder).toBe(expected);
+  expect(new Statement(sql, DIALECTS[dialect]).foreignPlaceholder).toBe(expected);
 });
 
 describe('optional parts', () => {
-  const write = (sql, dialect, params) => new Statement(sql, dialect, true).bind(params);
+  const write = (sql, dialect, params) => new Statement(sql, DIALECTS[dialect], true).bind(params);
   const text = (sql, params, dialect = 'sqlite') => write(sql, dialect, params).text.replace(/\s+/g, ' ');
 
   test('any choice of parts leaves a statement that SQLite runs, on just those columns', () => {

@@ -1,4 +1,4 @@
-import type { Dialect } from './sql-database.ts';
+import type { Dialect } from './dialect.ts';
 
 /** A piece of SQL that is neither space nor a comment. */
 export interface Token {
@@ -9,38 +9,32 @@ export interface Token {
   end: number;
 }
 
-const quoted = (mark: string): string => `${mark}(?:[^${mark}]+|${mark}${mark})*${mark}?`;
-const escaped = (mark: string): string => String.raw`${mark}(?:[^${mark}\\]+|\\[^]|${mark}${mark})*${mark}?`;
-const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
-const RUNNABLE_COMMENT = String.raw`/\*M?!`;
-const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*`;
+/** Text between two marks, in which the mark is written twice. */
+export const quoted = (mark: string): string => `${mark}(?:[^${mark}]+|${mark}${mark})*${mark}?`;
+/** Like `quoted`, where a backslash escapes too. */
+export const escaped = (mark: string): string => String.raw`${mark}(?:[^${mark}\\]+|\\[^]|${mark}${mark})*${mark}?`;
+export const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
+/** Only its opening, since no pattern can find where comments that nest end. */
+export const NESTED_COMMENT = String.raw`/\*`;
+export const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*`;
 
-function grammar(skipped: string[], quotes: string[]): RegExp {
+/** Each part is a list of patterns. `symbols` are those of more than one character. */
+export function grammar(parts: { comments: string[]; quotes: string[]; symbols?: string[] }): RegExp {
+  const { comments, quotes, symbols = [] } = parts;
   const alternatives = [
-    String.raw`(?<skipped>\s+|${skipped.join('|')})`,
+    String.raw`(?<skipped>\s+|${comments.join('|')})`,
     `(?<quoted>${quotes.join('|')})`,
     `:(?<placeholder>${NAME})`,
     String.raw`(?<word>[\p{L}\p{N}_][\p{L}\p{M}\p{N}_$]*)`,
-    `::|${RUNNABLE_COMMENT}|[^]`,
+    '::', ...symbols, '[^]',
   ];
   return new RegExp(alternatives.join('|'), 'uy');
 }
 
-const GRAMMARS: Record<Dialect, RegExp> = {
-  sqlite: grammar(['--[^\\n]*', BLOCK_COMMENT], [quoted("'"), quoted('"'), quoted('`'), String.raw`\[[^\]]*\]?`]),
-  postgres: grammar(
-    ['--[^\\r\\n]*', String.raw`/\*`],
-    [`[eE]${escaped("'")}`, quoted("'"), quoted('"'), String.raw`(?<tag>\$(?:${NAME})?\$)[^]*?(?:\k<tag>|$)`],
-  ),
-  // MySQL may run what stands inside /*! */, so that is not skipped.
-  mysql: grammar(
-    [String.raw`(?:#|--(?=\s|$))[^\n]*`, `(?!${RUNNABLE_COMMENT})${BLOCK_COMMENT}`],
-    [escaped("'"), escaped('"'), quoted('`')],
-  ),
-};
+export const wordsOf = (tokens: Token[]): string[] => tokens.filter(({ type }) => type === 'word').map(({ text }) => text);
 
 export function tokenize(sql: string, dialect: Dialect): Token[] {
-  const pattern = GRAMMARS[dialect];
+  const pattern = dialect.grammar;
   const tokens: Token[] = [];
   pattern.lastIndex = 0;
   for (let match = pattern.exec(sql); match; match = pattern.exec(sql)) {

@@ -1,9 +1,10 @@
+import { sqliteDialect } from './dialect.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import {
   COMMON,
   type Column,
   type ColumnType,
-  type SchemaDialect,
+  type Schema,
   select,
   type Table,
   typeByPattern,
@@ -75,10 +76,7 @@ const DECLARED: [RegExp, Declared][] = [
   ],
 ];
 
-export const sqlite: SchemaDialect = {
-  product: 'SQLite',
-  hasReturning: true,
-  async read(database) {
+export async function readSchema(database: SqlDatabase): Promise<Schema> {
     const tables: Table[] = [];
     const listed = await select<{ name: string; type: string; withoutRowid: number; sql: string }>(database, TABLES);
     for (const { name, type, withoutRowid, sql } of listed) {
@@ -109,20 +107,19 @@ export const sqlite: SchemaDialect = {
       routines: [],
       search: (columns) => `instr(casefold(${joinedTexts(columns)}), casefold(:search)) > 0`,
     };
-  },
-};
+}
 
 /** A column here can hold any value, whatever its type says, so one that does is given a wider type. */
 async function readColumns(database: SqlDatabase, { name, isView }: Table): Promise<Column[]> {
   const columns = await select<Column>(database, COLUMNS, name, name);
   const declared = columns.map(({ type }) => (typeByPattern(type, DECLARED) as Declared | undefined) ?? UNTYPED);
   const classes = columns.map((column, at) => {
-    const quoted = quoteName(column.name, 'sqlite');
+    const quoted = quoteName(column.name, sqliteDialect);
     const isJson = declared[at]?.isJsonText ? `typeof(${quoted}) = 'text' and json_valid(${quoted})` : 'false';
     return `group_concat(distinct iif(${isJson}, 'json', nullif(typeof(${quoted}), 'null'))) as c${at}`;
   });
   // A view's first row may take any time to work out.
-  const sample = `select ${classes} from (select * from ${quoteName(name, 'sqlite')} limit ${isView ? 0 : SAMPLED_ROWS})`;
+  const sample = `select ${classes} from (select * from ${quoteName(name, sqliteDialect)} limit ${isView ? 0 : SAMPLED_ROWS})`;
   const [found = {}] = await select<Record<string, string | null>>(database, sample);
   return columns.map((column, at) => {
     const held = found[`c${at}`]?.split(',') ?? [];
@@ -135,7 +132,7 @@ async function readColumns(database: SqlDatabase, { name, isView }: Table): Prom
 
 /** SQLite keeps check constraints only in the text that created the table. */
 function checksIn(definition: string): string[] {
-  const tokens = tokenize(definition, 'sqlite');
+  const tokens = tokenize(definition, sqliteDialect);
   return tokens.flatMap(({ text }, at) => {
     if (text !== 'check' || tokens[at + 1]?.text !== '(') return [];
     let depth = 0;

@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { PatchbayError } from '../../../base/errors.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isSqlKind } from '../../connections/sql/dialect.ts';
 import { parseJsonColumns } from '../../connections/sql/rows.ts';
-import type { Dialect, QueryResult } from '../../connections/sql/sql-database.ts';
+import type { QueryResult } from '../../connections/sql/sql-database.ts';
 import { Statement } from '../../connections/sql/statement.ts';
 import type { Transaction } from '../../connections/sql/transaction.ts';
 import { defineStep, type StepBuilder } from '../../engine/step-kind.ts';
@@ -69,18 +70,15 @@ export const sqlStep = defineStep({
   replay: { defaults: { rows: [], changes: 0 } },
   compile({ connection: name, query, params = {}, json, write = false }, build) {
     const connection = build.connection(name, 'sql', ['connection']);
-    const dialect = connection?.kind?.key;
-    const statement = new Statement(
-      query.replaceAll(LITERAL_OPENING, '${{'),
-      isDialect(dialect) ? dialect : 'postgres',
-      write,
-    );
-    if (isDialect(dialect)) checkQuery(query, statement, params, build);
+    const dialect = isSqlKind(connection?.kind) ? connection.kind.dialect : undefined;
+    const statement = dialect && new Statement(query.replaceAll(LITERAL_OPENING, '${{'), dialect, write);
+    if (statement) checkQuery(query, statement, params, build);
     const evaluateParams = compileValue(params, build.site('params'));
     return {
       effect: write ? 'write' : 'read',
       input: (scope) => ({ connection: name, query, params: asParams(evaluateParams(scope)) }),
       async run(input, { held, cancellation, allowance }): Promise<QueryResult> {
+        if (!statement) throw new PatchbayError('invalid_definition', `The connection "${name}" is not a SQL database.`);
         const transaction = held?.get(connection) as Transaction | undefined;
         const bound = statement.bind(input.params, transaction !== undefined);
         bound.allowance = allowance;
@@ -104,8 +102,6 @@ function openingOf(query: string): string {
     .trim();
   return line.split(/ ?\(| (?:set|values|where|select|default)\b/i)[0]?.slice(0, LONGEST_OPENING) ?? '';
 }
-
-const isDialect = (key: unknown): key is Dialect => key === 'sqlite' || key === 'postgres' || key === 'mysql';
 
 function asParams(value: unknown): PlainObject {
   if (isPlainObject(value)) return value;

@@ -2,25 +2,29 @@ import { Cancellation } from '../../../../base/cancellation.ts';
 import { TlsSettingError } from '../../../../base/database-tls.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
+import type { Dialect } from '../dialect.ts';
 import { connectionClosed } from '../failures.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
 import { ConnectionPool } from './connection-pool.ts';
 import type { Driver, DriverConnection } from './driver.ts';
 import { Lease } from './lease.ts';
 
-const DRIVERS = {
-  postgres: async (url: string) => (await import('../../postgres/postgres-driver.ts')).postgresDriver(url),
-  mysql: async (url: string) => (await import('../../mysql/mysql-driver.ts')).mysqlDriver(url),
-};
+/** What one kind of database server brings. */
+export interface ServerProduct {
+  dialect: Dialect;
+  loadDriver(url: string): Promise<Driver>;
+  /** The product and its version, from what `version()` gives. */
+  describeVersion(version: string): string;
+}
 
 interface Held {
   lease: Lease;
   release(): Promise<void>;
 }
 
-/** A PostgreSQL or MySQL database. Every use of a pooled connection ends with a reset, so callers share nothing. */
+/** A database on a server. Every use of a pooled connection ends with a reset, so callers share nothing. */
 export class ServerDatabase implements SqlDatabase {
-  readonly #dialect: keyof typeof DRIVERS;
+  readonly #product: ServerProduct;
   readonly #url: string;
   readonly #surroundings: ConnectionSurroundings;
   readonly #pool: ConnectionPool;
@@ -28,8 +32,8 @@ export class ServerDatabase implements SqlDatabase {
   #driver: Promise<Driver> | undefined;
   #closed = false;
 
-  constructor(dialect: keyof typeof DRIVERS, url: string, poolSize: number, surroundings: ConnectionSurroundings) {
-    this.#dialect = dialect;
+  constructor(product: ServerProduct, url: string, poolSize: number, surroundings: ConnectionSurroundings) {
+    this.#product = product;
     this.#url = url;
     this.#surroundings = surroundings;
     this.#pool = new ConnectionPool(surroundings.name, poolSize, () => this.#connect());
@@ -60,8 +64,7 @@ export class ServerDatabase implements SqlDatabase {
   async test(): Promise<string> {
     const query = { text: 'select version() as version', values: [], write: false };
     const [found] = (await this.query(query, new Cancellation())).rows;
-    const version = String(found?.version);
-    return `Connected to ${this.#dialect === 'mysql' ? `MySQL ${version}` : version.split(' ', 2).join(' ')}.`;
+    return `Connected to ${this.#product.describeVersion(String(found?.version))}.`;
   }
 
   async close(): Promise<void> {
@@ -100,7 +103,7 @@ export class ServerDatabase implements SqlDatabase {
   }
 
   #loadDriver(): Promise<Driver> {
-    this.#driver ??= DRIVERS[this.#dialect](this.#url);
+    this.#driver ??= this.#product.loadDriver(this.#url);
     return this.#driver;
   }
 

@@ -1,0 +1,56 @@
+import type { Dialect } from '../sql/dialect.ts';
+import { positionalBinder, questionMarks } from '../sql/placeholders.ts';
+import { READS, readCannot } from '../sql/refusals.ts';
+import { BLOCK_COMMENT, escaped, grammar, quoted, wordsOf } from '../sql/tokens.ts';
+
+/** MySQL may run what stands in such a comment, so it is not skipped. */
+const RUNNABLE_COMMENT = String.raw`/\*M?!`;
+const TRANSACTIONAL = new Set([...READS, 'insert', 'update', 'delete', 'replace', 'set', 'call', 'do']);
+const LONG_NUMBER = /^-?[\d.]{16,}$/;
+
+/** For MariaDB too. */
+export const mysqlDialect: Dialect = {
+  name: 'mysql',
+  product: 'MySQL',
+  schemes: ['mysql', 'mariadb'],
+  grammar: grammar({
+    comments: [String.raw`(?:#|--(?=\s|$))[^\n]*`, `(?!${RUNNABLE_COMMENT})${BLOCK_COMMENT}`],
+    quotes: [escaped("'"), escaped('"'), quoted('`')],
+    symbols: [RUNNABLE_COMMENT],
+  }),
+  nameQuote: '`',
+  placeholderMarks: ['?'],
+  hasCasts: false,
+  hasArraySlices: false,
+  lastInsertId: 'last_insert_id()',
+  binder: (values) => positionalBinder(values, listOf),
+
+  refusalOfRead(tokens) {
+    const words = wordsOf(tokens);
+    if (!READS.has(words[0] ?? '')) return undefined;
+    // The server's version decides whether it runs such a comment, so the statement could be of any kind.
+    if (tokens.some(({ text }) => text.startsWith('/*'))) return readCannot('hold a /*! */ comment');
+    const text = words.join(' ');
+    if (/into (out|dump)file\b/.test(text)) return readCannot('write a file');
+    // Inside a transaction, undoing what a read changed would also release its locks.
+    return /\b(for update|for share|lock in share mode)\b/.test(text) ? readCannot('lock rows') : undefined;
+  },
+
+  /** MySQL commits the open transaction before it changes a table's definition, so that could not be rolled back. */
+  refusalInTransaction(tokens) {
+    const [first = '', second] = wordsOf(tokens);
+    if (TRANSACTIONAL.has(first) || second === 'temporary') return undefined;
+    return `MySQL would commit the transaction before ${first.toUpperCase()}. Move this step out of the "transaction".`;
+  },
+
+  readSchema: async (database) => (await import('./mysql-schema.ts')).readSchema(database),
+};
+
+function listOf(items: unknown[]): string {
+  if (items.length === 0) return 'select null from dual where false';
+  const hasLongNumber = items.some((item) => typeof item === 'string' && LONG_NUMBER.test(item));
+  if (items.length === 1 || !hasLongNumber) return questionMarks(items);
+  // MariaDB compares a number with a list of texts as doubles, and so matches a long key's neighbours. MySQL does that
+  // with rows of text instead. Each runs only its own comments, so MariaDB reads rows here, and MySQL a list.
+  return `/*M! select */ ?${' /*!50700 , */ /*M! union all select */ ?'.repeat(items.length - 1)}`;
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import type { SqlKind } from '../sql/dialect.ts';
+import type { ServerProduct } from '../sql/server/server-database.ts';
+import { openServer, poolSetting } from '../sql/server/server-kind.ts';
+import { mysqlDialect } from './dialect.ts';
+
+const product: ServerProduct = {
+  dialect: mysqlDialect,
+  loadDriver: async (url) => (await import('./mysql-driver.ts')).mysqlDriver(url),
+  describeVersion: (version) => `MySQL ${version}`,
+};
+
+export const mysqlKind: SqlKind<{ mysql: string; pool?: number }> = {
+  key: 'mysql',
+  type: 'sql',
+  summary: 'A MySQL or MariaDB database.',
+  dialect: mysqlDialect,
+  settings: z.strictObject({
+    mysql: z.string().describe('Its URL, such as `mysql://user:password@host:3306/shop`.'),
+    pool: poolSetting,
+  }),
+  open: (settings, surroundings) => openServer(product, settings.mysql, settings.pool, surroundings),
+};

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import type { SqlKind } from '../sql/dialect.ts';
+import { sqliteDialect } from './dialect.ts';
+import { SqliteDatabase } from './sqlite-database.ts';
+
+export const sqliteKind: SqlKind<{ sqlite: string }> = {
+  key: 'sqlite',
+  type: 'sql',
+  summary: 'A SQLite file.',
+  dialect: sqliteDialect,
+  settings: z.strictObject({
+    sqlite: z
+      .string()
+      .min(1)
+      .refine((path) => path !== ':memory:', 'Name a file: a database in memory would not last from step to step.')
+      .describe('The path of the file, starting at the workspace.'),
+  }),
+  stepNeedsAdmin: ({ write, query }) =>
+    write && /\b(attach|vacuum|pragma)\b/i.test(String(query))
+      ? 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.'
+      : undefined,
+  open: (settings, surroundings) => new SqliteDatabase(settings.sqlite, surroundings),
+};
