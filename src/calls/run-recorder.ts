@@ -204,7 +204,6 @@ export class RunRecorder {
       conversation: call.conversation ?? null,
       // A durable run may outlive this process, so it is not for the recovery of records to end.
       owner: running && !run.isDurable ? store.backend.processTag : null,
-      follows: 0,
       head: secrets.maskJson(head),
       body,
       settled: !running && this.#storedAt === 0 && !run.owned && !call.resumed,

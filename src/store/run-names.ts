@@ -1,25 +1,23 @@
 import { PatchbayError } from '../base/errors.ts';
 import type { Db } from './backend.ts';
 import type { RunSummary } from './run-record.ts';
-import { INDEXED } from './run-ticks.ts';
 
 // The names that records have, for the filters of a list. They outlast the servers and keys that they came from.
 
 const MOST_NAMES = 500;
-/** A server's tools are looked for in this many of its latest ticks. */
-const TICKS_READ = 5000;
+const LATEST_RUNS = 5000;
 
 type NameColumn = 'caller_id' | 'server' | 'called_on' | 'tool';
 
-/** The runs in a column's index. */
-const indexOf = (db: Db, column: NameColumn) =>
-  column === 'called_on' ? db.selectFrom('runs').where(column, 'is not', null) : db.selectFrom('runs').where(INDEXED);
+/** Newest first. */
+const runsWith = (db: Db, column: NameColumn, value: string) =>
+  db.selectFrom('runs').where(column, '=', value).orderBy('id', 'desc');
 
 /** Steps through an index from one value to the next. */
 async function valuesOf(db: Db, column: NameColumn): Promise<string[]> {
   const values: string[] = [];
   while (values.length < MOST_NAMES) {
-    const later = indexOf(db, column).where(column, '>', values.at(-1) ?? '');
+    const later = db.selectFrom('runs').where(column, '>', values.at(-1) ?? '');
     const row = await later.select(`${column} as value`).orderBy(column).limit(1).executeTakeFirst();
     if (!row?.value) break;
     values.push(row.value);
@@ -31,15 +29,17 @@ export async function listServers(db: Db): Promise<string[]> {
   return [...new Set([...(await valuesOf(db, 'server')), ...(await valuesOf(db, 'called_on'))])].sort();
 }
 
+/** A server's tools are those in its latest runs, and those whose own latest run was there. */
 export async function listTools(db: Db, server?: string): Promise<string[]> {
-  if (server === undefined) return valuesOf(db, 'tool');
+  const all = await valuesOf(db, 'tool');
+  if (server === undefined) return all;
   const tools = new Set<string>();
+  for (const tool of all) {
+    const last = await runsWith(db, 'tool', tool).select(['server', 'called_on']).limit(1).executeTakeFirst();
+    if (last?.server === server || last?.called_on === server) tools.add(tool);
+  }
   for (const column of ['server', 'called_on'] as const) {
-    const latest = indexOf(db, column)
-      .select('tool')
-      .where(column, '=', server)
-      .orderBy('id', 'desc')
-      .limit(TICKS_READ);
+    const latest = runsWith(db, column, server).select('tool').limit(LATEST_RUNS);
     const rows = await db.selectFrom(latest.as('latest')).select('tool').distinct().limit(MOST_NAMES).execute();
     for (const { tool } of rows) tools.add(tool);
   }
@@ -50,8 +50,7 @@ export async function listTools(db: Db, server?: string): Promise<string[]> {
 export async function listCallers(db: Db): Promise<{ id: string; name: string }[]> {
   const callers: { id: string; name: string }[] = [];
   for (const id of await valuesOf(db, 'caller_id')) {
-    const own = indexOf(db, 'caller_id').select('head').where('caller_id', '=', id);
-    const row = await own.orderBy('id', 'desc').limit(1).executeTakeFirst();
+    const row = await runsWith(db, 'caller_id', id).select('head').limit(1).executeTakeFirst();
     const caller: RunSummary['caller'] | undefined = row && JSON.parse(row.head).caller;
     callers.push({ id, name: caller?.name ?? caller?.email ?? id });
   }

@@ -1,9 +1,8 @@
+import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Backend, Bus, Db } from './backend.ts';
 import { withShortHead } from './run-head.ts';
-import { RunInserts } from './run-inserts.ts';
-import { TickLeaders } from './run-ticks.ts';
 import { storeError } from './store-error.ts';
 import type { NewRunRow, RunRow } from './tables.ts';
 
@@ -20,6 +19,10 @@ const PROBE = ' '.repeat(16_384);
  * next calls are served, so it gets smaller batches sooner and several at once.
  */
 const PACE = { sqlite: { commitsAtOnce: 1, fullAt: Infinity }, postgres: { commitsAtOnce: 3, fullAt: 16 } };
+
+const FIXED = ['id', 'server', 'called_on', 'tool', 'started_at', 'caller_id', 'parent', 'conversation'];
+const CHANGING = ['status', 'duration_ms', 'owner', 'head', 'body'] as const;
+const BLANK_ROW = Object.fromEntries([...FIXED, ...CHANGING].map((column) => [column, ''])) as unknown as RunRow;
 
 class Batch {
   readonly rows: NewRunRow[] = [];
@@ -45,8 +48,8 @@ export class RunWriter {
   readonly #bus: Bus;
   readonly #afterCommit: Backend['afterCommit'];
   readonly #pace;
-  readonly #inserts: RunInserts;
-  readonly #leaders = new TickLeaders();
+  /** By their number of rows. */
+  readonly #inserts: CompiledQuery[] = [];
   readonly #committing = new Set<Batch>();
   #gathering: Batch | undefined;
   #probeTimer: NodeJS.Timeout | undefined;
@@ -56,7 +59,6 @@ export class RunWriter {
   constructor({ db, bus, kind, afterCommit }: Backend) {
     this.#afterCommit = afterCommit;
     this.#db = db;
-    this.#inserts = new RunInserts(db);
     this.#bus = bus;
     this.#pace = PACE[kind];
   }
@@ -117,11 +119,9 @@ export class RunWriter {
 
   async #commit(batch: Batch): Promise<void> {
     const { rows } = batch;
-    const onCommitted = this.#leaders.mark(rows);
     try {
       for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT)
-        await this.#db.executeQuery(this.#inserts.for(rows.slice(start, start + ROWS_PER_STATEMENT)));
-      onCommitted();
+        await this.#db.executeQuery(this.#insertOf(rows.slice(start, start + ROWS_PER_STATEMENT)));
       this.#afterCommit?.();
     } catch (error) {
       this.failure = storeError(error, 'record the call');
@@ -131,6 +131,25 @@ export class RunWriter {
       this.#committing.delete(batch);
       this.#commitIfFree();
     }
+  }
+
+  /** The values are spelt out, since looking up each column by its name shows in the profile of a call. */
+  #insertOf(rows: readonly RunRow[]): CompiledQuery {
+    this.#inserts[rows.length] ??= this.#db
+      .insertInto('runs')
+      .values(rows.map(() => BLANK_ROW))
+      .onConflict((conflict) =>
+        conflict
+          .column('id')
+          .doUpdateSet(({ ref }) => Object.fromEntries(CHANGING.map((column) => [column, ref(`excluded.${column}`)]))),
+      )
+      .compile();
+    const parameters: unknown[] = [];
+    for (const row of rows) {
+      parameters.push(row.id, row.server, row.called_on ?? null, row.tool, row.started_at, row.caller_id, row.parent);
+      parameters.push(row.conversation, row.status, row.duration_ms, row.owner, row.head, row.body);
+    }
+    return { ...this.#inserts[rows.length], parameters } as CompiledQuery;
   }
 
   /** No later commit can tell: a process that is not ready gets no calls, and a small record may fit on a full disk. */

@@ -15,8 +15,6 @@ export interface RunRow {
   conversation: string | null;
   /** The process that is running it; null once it has ended. */
   owner: string | null;
-  /** 1 when the indexes leave it out; see run-ticks.ts. */
-  follows?: number;
   /** JSON of the small fields; see run-head.ts. */
   head: string;
   /** JSON of `request`, `result` and `steps`. */

@@ -6,7 +6,6 @@ import type { Backend } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
 import { NOT_OK } from './run-slices.ts';
-import { INDEXED, tickOf } from './run-ticks.ts';
 
 export interface Retention {
   ageMs: number;
@@ -93,16 +92,10 @@ async function removeOldest(
 ): Promise<number> {
   let [left, after, count] = [bytes, '', 0];
   for (; left > 0 && !stopped(); await setImmediate()) {
-    if (caller !== undefined) {
-      // Other callers' runs are skipped, as far as the next tick in which this one has any.
-      const own = db.selectFrom('runs').select('id').where(INDEXED).where('caller_id', '=', caller);
-      const next = await own.where('id', '>', tickOf(after)).orderBy('id').limit(1).executeTakeFirst();
-      if (!next) break;
-      if (tickOf(next.id) > after) after = tickOf(next.id);
-    }
     const oldest = await db
       .selectFrom('runs')
-      .select(['id', 'caller_id', sizes.ofRow.as('size')])
+      .select(['id', sizes.ofRow.as('size')])
+      .$if(caller !== undefined, (query) => query.where('caller_id', '=', caller ?? ''))
       .where('id', '>', after)
       .where('id', '<', before)
       .where(FINISHED)
@@ -112,14 +105,13 @@ async function removeOldest(
     if (oldest.length === 0) break;
     const ids: string[] = [];
     let freed = 0;
-    for (const { id, caller_id, size } of oldest) {
+    for (const { id, size } of oldest) {
       if (freed >= Math.min(left, DELETED_AT_ONCE.bytes)) break;
       after = id;
-      if (caller !== undefined && caller_id !== caller) continue;
       ids.push(id);
       freed += size;
     }
-    if (ids.length > 0) await db.deleteFrom('runs').where('id', 'in', ids).where(FINISHED).execute();
+    await db.deleteFrom('runs').where('id', 'in', ids).where(FINISHED).execute();
     left -= freed;
     count += ids.length;
   }

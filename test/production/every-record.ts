@@ -84,7 +84,7 @@ export function everyRecord(newPlace) {
       .sample(run, { seed: 3, numRuns: 4500 })
       .map((fields, at) => runRow(store, { at: start + Math.floor(at / 4), ...fields }));
     await Promise.all(rows.map((row) => store.writer.save(row)));
-    for (const deleted of ['follows = 0 and started_at % 2 = 0', 'started_at % 3 = 0', 'follows = 0']) {
+    for (const deleted of ["status = 'ok' and started_at % 2 = 0", 'started_at % 3 = 0', "substr(id, 10, 2) = '00'"]) {
       const gone = await sql`delete from runs where ${sql.raw(deleted)} returning id`.execute(store.db);
       const goneIds = new Set(gone.rows.map(({ id }) => id));
       rows = rows.filter(({ id }) => !goneIds.has(id));

@@ -89,7 +89,6 @@ export function everyStore(newPlace) {
           .map((row) => store.writer.save(row)),
       );
     }
-    expect(rows.filter((row) => row.follows).length).toBeGreaterThan(100);
 
     const time = fc.integer({ min: start, max: at });
     const filters = fc.record(
@@ -110,7 +109,7 @@ export function everyStore(newPlace) {
     };
     await fc.assert(fc.asyncProperty(filters, pick(7, 50), agrees(rows)), { seed: 36, numRuns: 60 });
 
-    const cut = rows.find((row, index) => index > 200 && row.follows && row.started_at > rows[index - 1].started_at);
+    const cut = rows.find((row, index) => index > 200 && row.started_at > rows[index - 1].started_at);
     const clock = vi.spyOn(Date, 'now').mockReturnValue(cut.started_at + DAY);
     await applyRetention(store.backend, { ageMs: DAY, bytes: 1e12 }, never).finally(() => clock.mockRestore());
     await fc.assert(fc.asyncProperty(filters, pick(50), agrees(rows.slice(rows.indexOf(cut)))), {

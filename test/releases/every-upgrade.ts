@@ -5,6 +5,8 @@ import { CLI, runCli } from '../support/serve.ts';
 import { fileOf, recordsOf } from './released-store.ts';
 
 const COPIES = 700;
+/** PostgreSQL's cast fails for text that is no JSON, and so does SQLite's operator. */
+const STEPS_BY_SQL = { embedded: "body -> 'steps'", postgres: "body::json -> 'steps'" };
 
 /** `load` puts a release's store in place, and gives its `dir`, its `env` and a `query` that goes around Patchbay. */
 export function everyUpgrade(kind, load) {
@@ -83,5 +85,10 @@ export function everyUpgrade(kind, load) {
     const copies = exported.slice(records.length).map((record) => ({ ...record, id: record.id.slice(5) }));
     expect(copies.length).toBeGreaterThan(before);
     expect(copies.filter((copy) => JSON.stringify(copy) !== originals.get(copy.id))).toEqual([]);
+    const [{ count }] = await query(`select count(${STEPS_BY_SQL[kind]}) as count from runs`);
+    expect(Number(count)).toBe(exported.length);
+    const greetings = exported.filter(({ tool }) => tool === 'greet').map(({ id }) => id);
+    const listed = await runs('--server', 'shop', '--tool', 'greet', '--limit', '99', '--json');
+    expect(listed.map(({ id }) => id)).toEqual(greetings.slice(-99).reverse());
   });
 }

@@ -3,6 +3,7 @@ import { consoleSessions } from './console-sessions.ts';
 import { conversations } from './conversations.ts';
 import { core } from './core.ts';
 import { durableRuns } from './durable-runs.ts';
+import { fullIndexes } from './full-indexes.ts';
 import { recordShares } from './record-shares.ts';
 import { replicas } from './replicas.ts';
 import { runSeries } from './run-series.ts';
@@ -24,4 +25,5 @@ export const migrations: readonly Migration[] = [
   wholeRuns,
   shortHeads,
   recordShares,
+  fullIndexes,
 ];

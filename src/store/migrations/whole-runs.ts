@@ -19,25 +19,6 @@ interface SharingRow {
   frame: string | null;
 }
 
-/** Another run of the same tick, server, tool and caller takes a deleted one's place in the indexes; see run-ticks.ts. */
-const promoteFollower = (runs: string) => `
-  update ${runs} set follows = 0 where id = (
-    select id from ${runs} where id >= substr(old.id, 1, 8) and id < substr(old.id, 1, 8) || '~' and follows = 1
-      and server = old.server and tool = old.tool and caller_id = old.caller_id
-    order by id desc limit 1);`;
-
-const KEEP_INDEXED = {
-  sqlite: [
-    `create trigger keep_runs_indexed after delete on runs when old.follows = 0 begin ${promoteFollower('runs')} end`,
-  ],
-  postgres: [
-    `create function keep_runs_indexed() returns trigger language plpgsql security definer set search_path = pg_catalog
-      as $$ begin ${promoteFollower('patchbay.runs')} return null; end $$`,
-    `create trigger keep_runs_indexed after delete on runs for each row when (old.follows = 0)
-      execute function keep_runs_indexed()`,
-  ],
-};
-
 export const wholeRuns: Migration = {
   name: 'whole-runs',
 
@@ -48,7 +29,6 @@ export const wholeRuns: Migration = {
       .offset(BATCH_ROWS - 1)
       .executeTakeFirst();
     await makeWhole(db, sql`runs.id > ${after} and runs.id <= ${last?.id ?? '~'}`);
-    await indexStranded(db, after, last?.id ?? '~');
     return last?.id;
   },
 
@@ -60,7 +40,6 @@ export const wholeRuns: Migration = {
     await db.schema.alterTable('runs').renameColumn('holder', 'called_on').execute();
     await db.schema.alterTable('runs').renameColumn('frame', 'unused').execute();
     await sql`create index runs_by_called_on on runs (called_on, id) where called_on is not null`.execute(db);
-    for (const statement of KEEP_INDEXED[kind]) await sql.raw(statement).execute(db);
   },
 };
 
@@ -77,14 +56,6 @@ async function makeWhole(db: Db, within: RawBuilder<unknown>): Promise<boolean> 
     update runs set head = whole.column2, body = whole.column3, holder = null, frame = null
     from (values ${sql.join(values)}) as whole where runs.id = whole.column1`.execute(db);
   return true;
-}
-
-/** Gives an entry in the indexes to runs whose tick lost its own to a deletion. */
-async function indexStranded(db: Db, after: string, last: string): Promise<void> {
-  await sql`
-    update runs set follows = 0 where id in (
-      select min(id) from runs where id >= ${after.slice(0, 8)} and id < ${`${last.slice(0, 8)}~`}
-      group by substr(id, 1, 8), server, tool, caller_id having min(follows) = 1)`.execute(db);
 }
 
 function wholeBody({ body, frame }: SharingRow): string {
