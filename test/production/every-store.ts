@@ -65,7 +65,7 @@ export function everyStore(newPlace) {
     expect(await store.runs.get('no\0such')).toBeUndefined();
   });
 
-  test('a filter finds every match, though most runs are left out of the indexes, after retention too', async () => {
+  test('a filter finds every match, after retention too', async () => {
     const store = await openStore();
     const pick = (...values) => fc.constantFrom(...values);
     const lane = {

@@ -1,5 +1,5 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-import type { Dialect } from '../../workflow/connections/sql/sql-database.ts';
+import { type Dialect, isSqlKind } from '../../workflow/connections/sql/dialect.ts';
 import { namesIn } from '../../workflow/connections/sql/sql-text.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import { looksSecret, type NamedColumn } from '../importers/database/secret-columns.ts';
@@ -43,19 +43,19 @@ const FAULTS: ((tool: OldTool) => string[])[] = [
       ? ['takes a long decimal only as a number, which a client may round to that of another row']
       : [],
   ({ dialect, fields }) =>
-    dialect !== 'postgres' && fields.some(({ type }) => /^json\b/.test(type))
+    dialect.name !== 'postgres' && fields.some(({ type }) => /^json\b/.test(type))
       ? ['binds a JSON column by the shape of the value, so the text "123" is stored as a number']
       : [],
   ({ dialect, fields }) =>
-    dialect !== 'postgres' && fields.some(({ schema }) => schema.type === 'boolean')
+    dialect.name !== 'postgres' && fields.some(({ schema }) => schema.type === 'boolean')
       ? ['refuses the 1 or 0 that a boolean column gives']
       : [],
   ({ dialect, sql }) =>
-    dialect === 'mysql' && /^insert /.test(sql) && /\\'|default\(`/.test(sql)
+    dialect.name === 'mysql' && /^insert /.test(sql) && /\\'|default\(`/.test(sql)
       ? ["repeats the columns' defaults in its SQL, which fails for a default that is an expression"]
       : [],
   ({ dialect, sql }) =>
-    dialect === 'mysql' && sql.includes('instr(lower(concat_ws(')
+    dialect.name === 'mysql' && sql.includes('instr(lower(concat_ws(')
       ? ['joins text columns in its search, which fails if their collations differ']
       : [],
   ({ fields }) =>
@@ -70,7 +70,7 @@ function digitsOf(type: string): number {
 /** The faults of tools that `import database` wrote in 0.2.0. One finding names all the tools that share a fault. */
 export function* importedDatabaseFaults({ server }: ServerInPlace): Generator<Finding> {
   const { tools = [], connections = [] } = server.definition ?? {};
-  const dialects = new Map(connections.map(({ name, kind }) => [name, kind.key as Dialect]));
+  const dialects = new Map(connections.flatMap(({ name, kind }) => (isSqlKind(kind) ? [[name, kind.dialect] as const] : [])));
   const stepsOf = (tool: ToolDefinition): SqlStep[] => sqlSteps(tool.settings.steps, dialects);
   yield* doubleEncodedJson(tools, stepsOf);
 
@@ -81,8 +81,10 @@ export function* importedDatabaseFaults({ server }: ServerInPlace): Generator<Fi
   const byFault = new Map<string, ToolDefinition[]>();
   for (const tool of imported) {
     const steps = stepsOf(tool);
+    const dialect = steps[0]?.dialect;
+    if (!dialect) continue;
     const sql = steps.map(({ query }) => query).join('\n');
-    const old = { name: tool.name, dialect: steps[0]?.dialect ?? 'sqlite', sql, fields: fieldsOf(tool), holds };
+    const old = { name: tool.name, dialect, sql, fields: fieldsOf(tool), holds };
     for (const fault of new Set(FAULTS.flatMap((find) => find(old))))
       byFault.set(fault, [...(byFault.get(fault) ?? []), tool]);
   }
@@ -129,7 +131,7 @@ function holdsOf(type: string): NamedColumn['holds'] {
 function* doubleEncodedJson(tools: ToolDefinition[], stepsOf: (tool: ToolDefinition) => SqlStep[]): Generator<Finding> {
   for (const tool of tools) {
     for (const { dialect, query, params } of stepsOf(tool)) {
-      if (dialect !== 'postgres' || !isPlainObject(params)) continue;
+      if (dialect.name !== 'postgres' || !isPlainObject(params)) continue;
       for (const [name, value] of Object.entries(params)) {
         if (!/^\$\{\{\s*JSON\.stringify\(/.test(String(value)) || query.includes(`:${name}::text`)) continue;
         yield {
