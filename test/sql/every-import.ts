@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { type DatabaseImportOptions, importDatabase } from '../../src/authoring/importers/database/import-database.ts';
-import { type KindKey, KINDS } from './open-database.ts';
 import { quoteName } from '../../src/workflow/connections/sql/sql-text.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
-import { openDatabase } from './open-database.ts';
+import { KINDS, type KindKey, openDatabase } from './open-database.ts';
 
 const COUNTER = {
   sqlite: 'integer primary key',

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
-import type { KindKey } from './open-database.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
+import type { KindKey } from './open-database.ts';
 import { openDatabase } from './open-database.ts';
 
 const SHOP = readFileSync(new URL('shop.yaml', import.meta.url), 'utf8');

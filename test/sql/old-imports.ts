@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { importedDatabaseFaults } from '../../src/authoring/review/imported-database-tools.ts';
-import type { KindKey } from './open-database.ts';
 import { openWorkspace } from '../support/workspace.ts';
 import { importAndOpen } from './every-import.ts';
+import type { KindKey } from './open-database.ts';
 
 /** The files in imported-by-0.2.0 are what that release wrote for this table, with --write. */
 export const ACCOUNTS = `create table accounts (id numeric(20, 0) primary key, name varchar(9) default 'new', 城市 varchar(9),

@@ -4,9 +4,9 @@ import { PatchbayError } from '../../src/base/errors.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
 import { mysqlKind } from '../../src/workflow/connections/mysql/kind.ts';
 import { postgresKind } from '../../src/workflow/connections/postgres/kind.ts';
-import { sqliteKind } from '../../src/workflow/connections/sqlite/kind.ts';
 import { Statement } from '../../src/workflow/connections/sql/statement.ts';
 import { transact } from '../../src/workflow/connections/sql/transaction.ts';
+import { sqliteKind } from '../../src/workflow/connections/sqlite/kind.ts';
 
 export const KINDS = { sqlite: sqliteKind, postgres: postgresKind, mysql: mysqlKind };
 export type KindKey = keyof typeof KINDS;

@@ -70,7 +70,9 @@ function digitsOf(type: string): number {
 /** The faults of tools that `import database` wrote in 0.2.0. One finding names all the tools that share a fault. */
 export function* importedDatabaseFaults({ server }: ServerInPlace): Generator<Finding> {
   const { tools = [], connections = [] } = server.definition ?? {};
-  const dialects = new Map(connections.flatMap(({ name, kind }) => (isSqlKind(kind) ? [[name, kind.dialect] as const] : [])));
+  const dialects = new Map(
+    connections.flatMap(({ name, kind }) => (isSqlKind(kind) ? [[name, kind.dialect] as const] : [])),
+  );
   const stepsOf = (tool: ToolDefinition): SqlStep[] => sqlSteps(tool.settings.steps, dialects);
   yield* doubleEncodedJson(tools, stepsOf);
 

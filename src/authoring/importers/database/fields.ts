@@ -1,6 +1,6 @@
 import type { PlainObject } from '../../../base/plain-object.ts';
-import type { Column, Table } from '../../../workflow/connections/sql/schema.ts';
 import type { Dialect } from '../../../workflow/connections/sql/dialect.ts';
+import type { Column, Table } from '../../../workflow/connections/sql/schema.ts';
 import { namesIn, quoteName } from '../../../workflow/connections/sql/sql-text.ts';
 import { inAscii } from './readable-names.ts';
 

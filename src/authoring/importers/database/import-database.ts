@@ -7,14 +7,9 @@ import { suggestName } from '../../../base/nearest-name.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
 import { connectionKinds } from '../../../workflow/connections/kinds.ts';
-import { distinctNames } from '../../../workflow/connections/sql/rows.ts';
-import {
-  type Column,
-  labelOf,
-  type Schema,
-  type Table,
-} from '../../../workflow/connections/sql/schema.ts';
 import { isSqlKind, type SqlKind, schemeOf } from '../../../workflow/connections/sql/dialect.ts';
+import { distinctNames } from '../../../workflow/connections/sql/rows.ts';
+import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
 import { notesOn } from './import-notes.ts';

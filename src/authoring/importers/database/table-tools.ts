@@ -1,6 +1,6 @@
 import type { PlainObject } from '../../../base/plain-object.ts';
-import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
 import type { Dialect } from '../../../workflow/connections/sql/dialect.ts';
+import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
 import { quoteTable } from '../../../workflow/connections/sql/sql-text.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { argumentsOf, type Field, fieldsOf, inputSchema, matches, paramsFor, selected, stored } from './fields.ts';

@@ -1,10 +1,9 @@
 import type { Dialect } from '../sql/dialect.ts';
 import { positionalBinder, questionMarks } from '../sql/placeholders.ts';
 import { READS, readCannot } from '../sql/refusals.ts';
-import { BLOCK_COMMENT, escaped, grammar, quoted, wordsOf } from '../sql/tokens.ts';
+import { wordsOf } from '../sql/tokens.ts';
+import { mysqlSyntax } from './syntax.ts';
 
-/** MySQL may run what stands in such a comment, so it is not skipped. */
-const RUNNABLE_COMMENT = String.raw`/\*M?!`;
 const TRANSACTIONAL = new Set([...READS, 'insert', 'update', 'delete', 'replace', 'set', 'call', 'do']);
 const LONG_NUMBER = /^-?[\d.]{16,}$/;
 
@@ -13,12 +12,7 @@ export const mysqlDialect: Dialect = {
   name: 'mysql',
   product: 'MySQL',
   schemes: ['mysql', 'mariadb'],
-  grammar: grammar({
-    comments: [String.raw`(?:#|--(?=\s|$))[^\n]*`, `(?!${RUNNABLE_COMMENT})${BLOCK_COMMENT}`],
-    quotes: [escaped("'"), escaped('"'), quoted('`')],
-    symbols: [RUNNABLE_COMMENT],
-  }),
-  nameQuote: '`',
+  ...mysqlSyntax,
   placeholderMarks: ['?'],
   hasCasts: false,
   hasArraySlices: false,

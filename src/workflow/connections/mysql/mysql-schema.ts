@@ -1,5 +1,3 @@
-import { mysqlDialect } from './dialect.ts';
-import type { SqlDatabase } from '../sql/sql-database.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import {
   COMMON,
@@ -13,8 +11,10 @@ import {
   typeByPattern,
   withinScale,
 } from '../sql/schema.ts';
+import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts, quoteName } from '../sql/sql-text.ts';
 import { tokenize } from '../sql/tokens.ts';
+import { mysqlSyntax } from './syntax.ts';
 
 // A join of two catalogue tables is very slow in MariaDB, so each is read by itself.
 const TABLES = `
@@ -99,7 +99,7 @@ function geometryType(srid: number): ColumnType {
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', 0: '\0' };
 
 function labelsOf(type: string): string[] {
-  const labels = tokenize(type, mysqlDialect)
+  const labels = tokenize(type, mysqlSyntax)
     .filter((token) => token.type === 'quoted')
     .map(({ text }) => text.slice(1, -1).replace(/''|\\(.)/g, (_, escaped = "'") => ESCAPES[escaped] ?? escaped));
   // The catalogue writes ? for a character of four bytes, so such a list would refuse a true label.
@@ -116,59 +116,55 @@ function columnType({ type, srid }: ColumnRow, isMariadb: boolean): ColumnType {
 }
 
 export async function readSchema(database: SqlDatabase): Promise<Schema> {
-    const [server] = await select<{ name: string | null; version: string }>(
-      database,
-      'select database() as name, version() as version',
-    );
-    if (!server?.name) {
-      throw new PatchbayError(
-        'invalid_request',
-        'The URL names no database. End it with one, as in mysql://host/shop.',
-      );
-    }
-    const isMariadb = server.version.includes('MariaDB');
-    const byTable = async <Row>(text: string) =>
-      groupBy(await select<InTable<Row>>(database, text), ({ tableName }) => tableName);
-    const [listed, columnRows, keys, references, checkRows, routines] = await Promise.all([
-      select<Table>(database, TABLES),
-      byTable<ColumnRow>(columnsQuery(isMariadb)),
-      byTable<{ name: string; position: number }>(KEYS),
-      byTable<{ name: string; target: string }>(REFERENCES),
-      // Before 8.0.16, MySQL has no check constraints.
-      /^(5\.[67]|8\.0\.(\d|1[0-5])\b)/.test(server.version)
-        ? undefined
-        : byTable<{ clause: string }>(isMariadb ? MARIADB_CHECKS : MYSQL_CHECKS),
-      select<{ call: string }>(database, ROUTINES),
-    ]);
-    const checksOf = (table: string): string[] =>
-      checkRows?.get(table)?.map(({ clause }) => readableCheck(clause)) ?? [];
-    // MariaDB's JSON is text under a check. Its catalogue does not say which columns of a view are JSON.
-    const jsonCheck = (column: string): string => `json_valid(${quoteName(column, mysqlDialect)})`;
-    const allChecks = new Set(listed.flatMap(({ name }) => checksOf(name)));
-    const tables = listed.flatMap((table) => {
-      const key = keys.get(table.name) ?? [];
-      const checks = new Set(checksOf(table.name));
-      const columns = columnRows.get(table.name)?.map((row) => {
-        const mayBeJson = isMariadb && table.isView && row.type === 'longtext' && row.collation === 'utf8mb4_bin';
-        const isJson = mayBeJson ? allChecks.has(jsonCheck(row.name)) : isMariadb && checks.delete(jsonCheck(row.name));
-        const type = isJson ? 'json' : row.type;
-        return withinScale({
-          ...row,
-          type,
-          values: mayBeJson && !isJson ? ALWAYS_TEXT : columnType({ ...row, type }, isMariadb),
-          keyPosition: key.find(({ name }) => name === row.name)?.position ?? 0,
-          refersTo: references.get(table.name)?.find(({ name }) => name === row.name)?.target ?? null,
-        });
+  const [server] = await select<{ name: string | null; version: string }>(
+    database,
+    'select database() as name, version() as version',
+  );
+  if (!server?.name) {
+    throw new PatchbayError('invalid_request', 'The URL names no database. End it with one, as in mysql://host/shop.');
+  }
+  const isMariadb = server.version.includes('MariaDB');
+  const byTable = async <Row>(text: string) =>
+    groupBy(await select<InTable<Row>>(database, text), ({ tableName }) => tableName);
+  const [listed, columnRows, keys, references, checkRows, routines] = await Promise.all([
+    select<Table>(database, TABLES),
+    byTable<ColumnRow>(columnsQuery(isMariadb)),
+    byTable<{ name: string; position: number }>(KEYS),
+    byTable<{ name: string; target: string }>(REFERENCES),
+    // Before 8.0.16, MySQL has no check constraints.
+    /^(5\.[67]|8\.0\.(\d|1[0-5])\b)/.test(server.version)
+      ? undefined
+      : byTable<{ clause: string }>(isMariadb ? MARIADB_CHECKS : MYSQL_CHECKS),
+    select<{ call: string }>(database, ROUTINES),
+  ]);
+  const checksOf = (table: string): string[] => checkRows?.get(table)?.map(({ clause }) => readableCheck(clause)) ?? [];
+  // MariaDB's JSON is text under a check. Its catalogue does not say which columns of a view are JSON.
+  const jsonCheck = (column: string): string => `json_valid(${quoteName(column, mysqlSyntax)})`;
+  const allChecks = new Set(listed.flatMap(({ name }) => checksOf(name)));
+  const tables = listed.flatMap((table) => {
+    const key = keys.get(table.name) ?? [];
+    const checks = new Set(checksOf(table.name));
+    const columns = columnRows.get(table.name)?.map((row) => {
+      const mayBeJson = isMariadb && table.isView && row.type === 'longtext' && row.collation === 'utf8mb4_bin';
+      const isJson = mayBeJson ? allChecks.has(jsonCheck(row.name)) : isMariadb && checks.delete(jsonCheck(row.name));
+      const type = isJson ? 'json' : row.type;
+      return withinScale({
+        ...row,
+        type,
+        values: mayBeJson && !isJson ? ALWAYS_TEXT : columnType({ ...row, type }, isMariadb),
+        keyPosition: key.find(({ name }) => name === row.name)?.position ?? 0,
+        refersTo: references.get(table.name)?.find(({ name }) => name === row.name)?.target ?? null,
       });
-      return columns ? { ...table, schema: null, columns, keySize: key.length, checks: [...checks] } : [];
     });
-    // One character set and collation for all, since MySQL joins and compares no two that differ.
-    const unicode = (text: string): string => `convert(${text} using utf8mb4)`;
-    return {
-      tables,
-      routines: routines.map(({ call }) => call),
-      search: (columns) => `instr(lower(${joinedTexts(columns.map(unicode))}), lower(${unicode(':search')})) > 0`,
-    };
+    return columns ? { ...table, schema: null, columns, keySize: key.length, checks: [...checks] } : [];
+  });
+  // One character set and collation for all, since MySQL joins and compares no two that differ.
+  const unicode = (text: string): string => `convert(${text} using utf8mb4)`;
+  return {
+    tables,
+    routines: routines.map(({ call }) => call),
+    search: (columns) => `instr(lower(${joinedTexts(columns.map(unicode))}), lower(${unicode(':search')})) > 0`,
+  };
 }
 
 /** MySQL's catalogue writes `'a'` as `_utf8mb4\'a\'`. */

@@ -1,17 +1,11 @@
 import type { Binder, Dialect } from '../sql/dialect.ts';
-import { escaped, grammar, NAME, NESTED_COMMENT, quoted } from '../sql/tokens.ts';
-
-const DOLLAR_QUOTED = String.raw`(?<tag>\$(?:${NAME})?\$)[^]*?(?:\k<tag>|$)`;
+import { postgresSyntax } from './syntax.ts';
 
 export const postgresDialect: Dialect = {
   name: 'postgres',
   product: 'PostgreSQL',
   schemes: ['postgres', 'postgresql'],
-  grammar: grammar({
-    comments: ['--[^\\r\\n]*', NESTED_COMMENT],
-    quotes: [`[eE]${escaped("'")}`, quoted("'"), quoted('"'), DOLLAR_QUOTED],
-  }),
-  nameQuote: '"',
+  ...postgresSyntax,
   placeholderMarks: ['$'],
   hasCasts: true,
   hasArraySlices: true,

@@ -1,4 +1,3 @@
-import type { SqlDatabase } from '../sql/sql-database.ts';
 import {
   COMMON,
   type Column,
@@ -11,6 +10,7 @@ import {
   typeByPattern,
   withinScale,
 } from '../sql/schema.ts';
+import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts } from '../sql/sql-text.ts';
 
 const isUsers = (catalogue: string, row: string): string => `
@@ -150,28 +150,28 @@ function withDomain(column: Column, id: number, types: Map<number, Type>): Colum
 }
 
 export async function readSchema(database: SqlDatabase): Promise<Schema> {
-    const listed = await select<Table & { id: number }>(database, TABLES);
-    const rows = await select<Column & { tableId: number; typeId: number }>(
-      database,
-      COLUMNS,
-      listed.map(({ id }) => id),
-    );
-    const typeRows = await select<Type>(database, TYPES, [...new Set(rows.map(({ typeId }) => typeId))]);
-    const types = new Map(typeRows.map((type) => [type.id, type]));
-    const byTable = groupBy(rows, ({ tableId }) => tableId);
-    const tables = listed.flatMap((table) => {
-      const columns = byTable
-        .get(table.id)
-        ?.map((row) => withDomain({ ...row, values: columnType(row.typeId, types) }, row.typeId, types))
-        .map(withinScale);
-      return columns ? { ...table, columns } : [];
-    });
-    const [icu] = await select<{ needed: boolean | null }>(database, NEEDS_ICU);
-    // Naming one collation also lets columns of different ones be joined.
-    const lower = (text: string): string => `lower(${text} collate "${icu?.needed ? 'und-x-icu' : 'default'}")`;
-    return {
-      tables,
-      routines: (await select<{ call: string }>(database, ROUTINES)).map(({ call }) => call),
-      search: (columns) => `strpos(${lower(joinedTexts(columns))}, ${lower(':search')}) > 0`,
-    };
+  const listed = await select<Table & { id: number }>(database, TABLES);
+  const rows = await select<Column & { tableId: number; typeId: number }>(
+    database,
+    COLUMNS,
+    listed.map(({ id }) => id),
+  );
+  const typeRows = await select<Type>(database, TYPES, [...new Set(rows.map(({ typeId }) => typeId))]);
+  const types = new Map(typeRows.map((type) => [type.id, type]));
+  const byTable = groupBy(rows, ({ tableId }) => tableId);
+  const tables = listed.flatMap((table) => {
+    const columns = byTable
+      .get(table.id)
+      ?.map((row) => withDomain({ ...row, values: columnType(row.typeId, types) }, row.typeId, types))
+      .map(withinScale);
+    return columns ? { ...table, columns } : [];
+  });
+  const [icu] = await select<{ needed: boolean | null }>(database, NEEDS_ICU);
+  // Naming one collation also lets columns of different ones be joined.
+  const lower = (text: string): string => `lower(${text} collate "${icu?.needed ? 'und-x-icu' : 'default'}")`;
+  return {
+    tables,
+    routines: (await select<{ call: string }>(database, ROUTINES)).map(({ call }) => call),
+    search: (columns) => `strpos(${lower(joinedTexts(columns))}, ${lower(':search')}) > 0`,
+  };
 }

@@ -2,13 +2,13 @@ import type { ConnectionKind } from '../connection.ts';
 import type { Placeholder } from './placeholders.ts';
 import type { Schema } from './schema.ts';
 import type { SqlDatabase } from './sql-database.ts';
-import type { Token } from './tokens.ts';
+import type { Syntax, Token } from './tokens.ts';
 
 /** Gives the SQL that stands for a placeholder, and adds to the statement's values what that SQL binds. */
 export type Binder = (placeholder: Placeholder, value: unknown) => string;
 
 /** All that differs in SQL from one kind of database to another. */
-export interface Dialect {
+export interface Dialect extends Syntax {
   /** The key of its connection kind. */
   name: string;
   /** Such as `PostgreSQL`. */
@@ -16,10 +16,6 @@ export interface Dialect {
   /** The schemes of its URLs. A database in a file has none. */
   schemes: string[];
 
-  /** From `grammar` in tokens.ts. */
-  grammar: RegExp;
-  /** What stands on each side of a quoted name. */
-  nameQuote: string;
   /** The characters that start the database's own placeholders. */
   placeholderMarks: string[];
   /** It understands `::type` itself. Otherwise `:name::json` and `:name::numeric` are applied to the value. */

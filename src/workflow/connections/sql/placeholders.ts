@@ -57,7 +57,8 @@ export function findForeignPlaceholder(tokens: Token[], dialect: Dialect): strin
   return mark && mark.text + (next?.type === 'word' && next.start === mark.end ? next.text : '');
 }
 
-export const questionMarks = (items: unknown[]): string => (items.length === 0 ? '' : `?${', ?'.repeat(items.length - 1)}`);
+export const questionMarks = (items: unknown[]): string =>
+  items.length === 0 ? '' : `?${', ?'.repeat(items.length - 1)}`;
 
 /** For a database whose placeholders are `?`. `listOf` gives what stands in the brackets of `IN`, with a `?` for each item. */
 export function positionalBinder(values: unknown[], listOf = questionMarks): Binder {

@@ -1,9 +1,9 @@
 import { PatchbayError } from '../../../base/errors.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
+import type { Dialect } from './dialect.ts';
 import { findOptionalParts, isKept, type OptionalPart, settleParts } from './optional-parts.ts';
 import { findForeignPlaceholder, findPlaceholders, type Placeholder } from './placeholders.ts';
 import { refusalOf } from './refusals.ts';
-import type { Dialect } from './dialect.ts';
 import type { Query } from './sql-database.ts';
 import { tokenize } from './tokens.ts';
 import { Cast } from './values.ts';

@@ -1,4 +1,10 @@
-import type { Dialect } from './dialect.ts';
+/** How a database writes comments, strings and names. */
+export interface Syntax {
+  /** From `grammar`, below. */
+  grammar: RegExp;
+  /** What stands on each side of a quoted name. */
+  nameQuote: string;
+}
 
 /** A piece of SQL that is neither space nor a comment. */
 export interface Token {
@@ -26,15 +32,18 @@ export function grammar(parts: { comments: string[]; quotes: string[]; symbols?:
     `(?<quoted>${quotes.join('|')})`,
     `:(?<placeholder>${NAME})`,
     String.raw`(?<word>[\p{L}\p{N}_][\p{L}\p{M}\p{N}_$]*)`,
-    '::', ...symbols, '[^]',
+    '::',
+    ...symbols,
+    '[^]',
   ];
   return new RegExp(alternatives.join('|'), 'uy');
 }
 
-export const wordsOf = (tokens: Token[]): string[] => tokens.filter(({ type }) => type === 'word').map(({ text }) => text);
+export const wordsOf = (tokens: Token[]): string[] =>
+  tokens.filter(({ type }) => type === 'word').map(({ text }) => text);
 
-export function tokenize(sql: string, dialect: Dialect): Token[] {
-  const pattern = dialect.grammar;
+export function tokenize(sql: string, syntax: Syntax): Token[] {
+  const pattern = syntax.grammar;
   const tokens: Token[] = [];
   pattern.lastIndex = 0;
   for (let match = pattern.exec(sql); match; match = pattern.exec(sql)) {

@@ -3,10 +3,10 @@ import Sqlite from 'better-sqlite3';
 import { distinctNames, RowCollector } from '../sql/rows.ts';
 import type { QueryResult } from '../sql/sql-database.ts';
 import { tokenize } from '../sql/tokens.ts';
-import { sqliteDialect } from './dialect.ts';
 import { addFunctions } from './functions.ts';
 import type { Operation, Parameter } from './messages.ts';
 import { toCell, toSqlite } from './sqlite-values.ts';
+import { sqliteSyntax } from './syntax.ts';
 
 const MOST_KEPT_STATEMENTS = 500;
 const NOTHING: Answer = { rows: [], changes: 0, bytes: 0 };
@@ -116,7 +116,7 @@ export class DatabaseFile {
 
   /** Each write has a new connection, so that no pragma or temporary table outlasts it. */
   #write(text: string, values: Parameter[]): Answer {
-    const database = this.#open({ fileMustExist: tokenize(text, sqliteDialect)[0]?.text !== 'create' });
+    const database = this.#open({ fileMustExist: tokenize(text, sqliteSyntax)[0]?.text !== 'create' });
     try {
       return this.#change(database, text, values);
     } finally {

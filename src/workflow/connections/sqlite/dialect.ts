@@ -1,16 +1,13 @@
 import type { Dialect } from '../sql/dialect.ts';
 import { positionalBinder } from '../sql/placeholders.ts';
-import { BLOCK_COMMENT, grammar, quoted, wordsOf } from '../sql/tokens.ts';
+import { wordsOf } from '../sql/tokens.ts';
+import { sqliteSyntax } from './syntax.ts';
 
 export const sqliteDialect: Dialect = {
   name: 'sqlite',
   product: 'SQLite',
   schemes: [],
-  grammar: grammar({
-    comments: ['--[^\\n]*', BLOCK_COMMENT],
-    quotes: [quoted("'"), quoted('"'), quoted('`'), String.raw`\[[^\]]*\]?`],
-  }),
-  nameQuote: '"',
+  ...sqliteSyntax,
   placeholderMarks: ['?', '$', '@'],
   hasCasts: false,
   hasArraySlices: false,

@@ -1,17 +1,9 @@
-import { sqliteDialect } from './dialect.ts';
 import { PatchbayError } from '../../../base/errors.ts';
-import {
-  COMMON,
-  type Column,
-  type ColumnType,
-  type Schema,
-  select,
-  type Table,
-  typeByPattern,
-} from '../sql/schema.ts';
+import { COMMON, type Column, type ColumnType, type Schema, select, type Table, typeByPattern } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts, quoteName } from '../sql/sql-text.ts';
 import { tokenize } from '../sql/tokens.ts';
+import { sqliteSyntax } from './syntax.ts';
 
 const TABLES = `
   select t.name, t.type, t.wr as withoutRowid, s.sql from pragma_table_list t join sqlite_schema s on s.name = t.name and s.type <> 'trigger'
@@ -77,36 +69,36 @@ const DECLARED: [RegExp, Declared][] = [
 ];
 
 export async function readSchema(database: SqlDatabase): Promise<Schema> {
-    const tables: Table[] = [];
-    const listed = await select<{ name: string; type: string; withoutRowid: number; sql: string }>(database, TABLES);
-    for (const { name, type, withoutRowid, sql } of listed) {
-      const isView = type === 'view';
-      const table: Table = {
-        schema: null,
-        name,
-        isView,
-        comment: null,
-        columns: [],
-        keySize: 0,
-        checks: checksIn(sql),
-      };
-      tables.push(table);
-      try {
-        table.columns = await readColumns(database, table);
-      } catch (error) {
-        // A view of a dropped table, or a virtual table whose extension we lack.
-        if (!(error instanceof PatchbayError) || error.code !== 'sql_error') throw error;
-        table.fault = error.message;
-      }
-      const key = table.columns.filter(({ keyPosition }) => keyPosition > 0);
-      table.keySize = key.length;
-      if (key.length === 1 && !withoutRowid && key[0]?.type === 'integer') key[0].generated = true;
-    }
-    return {
-      tables,
-      routines: [],
-      search: (columns) => `instr(casefold(${joinedTexts(columns)}), casefold(:search)) > 0`,
+  const tables: Table[] = [];
+  const listed = await select<{ name: string; type: string; withoutRowid: number; sql: string }>(database, TABLES);
+  for (const { name, type, withoutRowid, sql } of listed) {
+    const isView = type === 'view';
+    const table: Table = {
+      schema: null,
+      name,
+      isView,
+      comment: null,
+      columns: [],
+      keySize: 0,
+      checks: checksIn(sql),
     };
+    tables.push(table);
+    try {
+      table.columns = await readColumns(database, table);
+    } catch (error) {
+      // A view of a dropped table, or a virtual table whose extension we lack.
+      if (!(error instanceof PatchbayError) || error.code !== 'sql_error') throw error;
+      table.fault = error.message;
+    }
+    const key = table.columns.filter(({ keyPosition }) => keyPosition > 0);
+    table.keySize = key.length;
+    if (key.length === 1 && !withoutRowid && key[0]?.type === 'integer') key[0].generated = true;
+  }
+  return {
+    tables,
+    routines: [],
+    search: (columns) => `instr(casefold(${joinedTexts(columns)}), casefold(:search)) > 0`,
+  };
 }
 
 /** A column here can hold any value, whatever its type says, so one that does is given a wider type. */
@@ -114,12 +106,12 @@ async function readColumns(database: SqlDatabase, { name, isView }: Table): Prom
   const columns = await select<Column>(database, COLUMNS, name, name);
   const declared = columns.map(({ type }) => (typeByPattern(type, DECLARED) as Declared | undefined) ?? UNTYPED);
   const classes = columns.map((column, at) => {
-    const quoted = quoteName(column.name, sqliteDialect);
+    const quoted = quoteName(column.name, sqliteSyntax);
     const isJson = declared[at]?.isJsonText ? `typeof(${quoted}) = 'text' and json_valid(${quoted})` : 'false';
     return `group_concat(distinct iif(${isJson}, 'json', nullif(typeof(${quoted}), 'null'))) as c${at}`;
   });
   // A view's first row may take any time to work out.
-  const sample = `select ${classes} from (select * from ${quoteName(name, sqliteDialect)} limit ${isView ? 0 : SAMPLED_ROWS})`;
+  const sample = `select ${classes} from (select * from ${quoteName(name, sqliteSyntax)} limit ${isView ? 0 : SAMPLED_ROWS})`;
   const [found = {}] = await select<Record<string, string | null>>(database, sample);
   return columns.map((column, at) => {
     const held = found[`c${at}`]?.split(',') ?? [];
@@ -132,7 +124,7 @@ async function readColumns(database: SqlDatabase, { name, isView }: Table): Prom
 
 /** SQLite keeps check constraints only in the text that created the table. */
 function checksIn(definition: string): string[] {
-  const tokens = tokenize(definition, sqliteDialect);
+  const tokens = tokenize(definition, sqliteSyntax);
   return tokens.flatMap(({ text }, at) => {
     if (text !== 'check' || tokens[at + 1]?.text !== '(') return [];
     let depth = 0;

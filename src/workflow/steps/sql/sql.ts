@@ -78,7 +78,8 @@ export const sqlStep = defineStep({
       effect: write ? 'write' : 'read',
       input: (scope) => ({ connection: name, query, params: asParams(evaluateParams(scope)) }),
       async run(input, { held, cancellation, allowance }): Promise<QueryResult> {
-        if (!statement) throw new PatchbayError('invalid_definition', `The connection "${name}" is not a SQL database.`);
+        if (!statement)
+          throw new PatchbayError('invalid_definition', `The connection "${name}" is not a SQL database.`);
         const transaction = held?.get(connection) as Transaction | undefined;
         const bound = statement.bind(input.params, transaction !== undefined);
         bound.allowance = allowance;
