@@ -89,3 +89,11 @@ test('a large value that a loop passes on is weighed once', () => {
   for (let item = 0; item < 100; item++) call.part().end({ item, shared });
   expect(looks).toBe(1);
 });
+
+test('a long string is not taken for another of the same length', () => {
+  const call = open();
+  call.cover('x'.repeat(100_000));
+  const plain = bytesInFlight();
+  call.cover('\u0001'.repeat(100_000));
+  expect(bytesInFlight()).toBeGreaterThan(plain * 5);
+});

@@ -1,5 +1,5 @@
 import { PatchbayError } from './errors.ts';
-import { parsedWeight, Scales, type Weight } from './json-weight.ts';
+import { parsedWeight, SizeEstimator, type Weight } from './json-weight.ts';
 import { type Limits, raiseLimit } from './limits.ts';
 import { formatBytes } from './quantities.ts';
 import { Shares } from './shares.ts';
@@ -23,7 +23,7 @@ interface Account {
   caller: string;
   /** How many have yet to call `release`. */
   users: number;
-  scales: Scales | undefined;
+  estimator: SizeEstimator | undefined;
 }
 
 /**
@@ -39,7 +39,7 @@ export class Allowance {
   #ended = false;
 
   static open(limits: Limits, caller: string): Allowance {
-    return new Allowance({ limits, caller, users: 1, scales: undefined }, undefined);
+    return new Allowance({ limits, caller, users: 1, estimator: undefined }, undefined);
   }
 
   private constructor(account: Account, parent: Allowance | undefined) {
@@ -105,8 +105,8 @@ export class Allowance {
   }
 
   #weigh(value: unknown): Weight {
-    this.#account.scales ??= new Scales();
-    return this.#account.scales.weigh(value);
+    this.#account.estimator ??= new SizeEstimator();
+    return this.#account.estimator.weigh(value);
   }
 
   #isOpen(): boolean {

@@ -1,4 +1,4 @@
-import { ExactNumber, exactNumber } from './exact-json.ts';
+import { closingQuote, ExactNumber, exactNumber } from './exact-json.ts';
 
 // Estimates of memory, in bytes. The figures are those of 64-bit V8, rounded up.
 
@@ -59,15 +59,6 @@ export function parsedWeight(json: string): number {
   return exactNumbers > 0 ? weight * 2 + exactNumbers * EXACT_NUMBER : weight;
 }
 
-function closingQuote(json: string, opening: number): number {
-  for (let end = json.indexOf('"', opening + 1); end >= 0; end = json.indexOf('"', end + 1)) {
-    let backslashes = 0;
-    while (json.charCodeAt(end - 1 - backslashes) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return end;
-  }
-  return json.length;
-}
-
 /** Shorter strings are not worth looking into. */
 const LONG_STRING = 1000;
 const ESCAPED_OR_WIDE = /[^ !#-[\]-\xff]/;
@@ -78,6 +69,7 @@ const ENDLESS = 2 ** 30;
 /** Past this many characters a value is remembered, so that a loop which passes it on does not weigh it each time. */
 const LARGE = 20_000;
 const REMEMBERED_DEPTH = 3;
+const REMEMBERED_STRINGS = 4;
 
 export interface Weight {
   /** Of its JSON. */
@@ -94,13 +86,13 @@ interface Tally {
 }
 
 /** Finds the size of one request's values without serialising them. */
-export class Scales {
+export class SizeEstimator {
   #characters = 0;
   #structure = 0;
   #wide = 0;
   #objects: WeakMap<object, Tally> | undefined;
-  /** By length, since a string as a key would be kept alive. */
-  #strings: Map<number, Tally> | undefined;
+  /** The latest large strings. A string cannot be a weak key, so the whole list is held weakly. */
+  #strings: WeakRef<{ text: string; tally: Tally }[]> | undefined;
 
   weigh(value: unknown): Weight {
     this.#characters = this.#structure = this.#wide = 0;
@@ -127,9 +119,16 @@ export class Scales {
       this.#characters += text.length;
       return;
     }
-    const tally = this.#strings?.get(text.length) ?? tallyOf(text);
-    this.#addTally(tally);
-    if (text.length > LARGE) this.#strings = (this.#strings ?? new Map()).set(text.length, tally);
+    this.#addTally(text.length > LARGE ? this.#rememberedTally(text) : tallyOf(text));
+  }
+
+  #rememberedTally(text: string): Tally {
+    const recent = this.#strings?.deref() ?? [];
+    const known = recent.find((entry) => entry.text === text);
+    if (known) return known.tally;
+    const tally = tallyOf(text);
+    this.#strings = new WeakRef([{ text, tally }, ...recent.slice(0, REMEMBERED_STRINGS - 1)]);
+    return tally;
   }
 
   #addObject(value: object, depth: number): void {

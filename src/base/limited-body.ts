@@ -1,9 +1,12 @@
-/** Passes a reply's body on, and fails with `tooLarge` past the limit. In an event stream the limit is on each event. */
+/**
+ * Passes a reply's body on, and fails with `tooLarge` past the limit. In an event stream the limit is on each event.
+ * `arrived` is given each chunk's size, and the size so far of the body or event that it belongs to.
+ */
 export function limitedBody(
   mostBytes: number,
   isStream: boolean,
   tooLarge: (mostBytes: number) => Error,
-  arrived?: (bytes: number) => void,
+  arrived?: (bytes: number, soFar: number) => void,
 ): TransformStream<Uint8Array, Uint8Array> {
   let size = 0;
   return new TransformStream({
@@ -12,8 +15,9 @@ export function limitedBody(
       const lastEnd = isStream ? Math.max(bytes.lastIndexOf('\n\n'), bytes.lastIndexOf('\n\r\n')) : -1;
       size += lastEnd < 0 ? bytes.length : bytes.indexOf('\n');
       if (size > mostBytes) throw tooLarge(mostBytes);
-      arrived?.(bytes.length);
+      const ended = size;
       if (lastEnd >= 0) size = bytes.length - lastEnd;
+      arrived?.(bytes.length, Math.max(ended, size));
       controller.enqueue(chunk);
     },
   });

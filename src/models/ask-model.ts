@@ -19,7 +19,7 @@ export async function askModel(
   { output, ...words }: ModelPrompt,
   context: StepContext,
 ): Promise<{ text: string; data: unknown }> {
-  const model = await openModel(host);
+  const model = await openModel(host, context.allowance);
   // Only the run knows which ordinary words are its own servers' passwords.
   const { prompt, system } = context.host.masked(words);
   // Providers that enforce a schema each accept a different subset of JSON Schema; words work for all of it.
@@ -28,9 +28,7 @@ export async function askModel(
   const messages: LanguageModelV3Prompt = [{ role: 'user', content: [{ type: 'text', text: prompt }] }];
   if (instructions) messages.unshift({ role: 'system', content: instructions });
   const responseFormat = output?.type === 'object' ? ({ type: 'json' } as const) : undefined;
-  const reply = await requestReply(model, { prompt: messages, responseFormat }, context.cancellation, (_type, piece) =>
-    context.allowance.take(Buffer.byteLength(piece)),
-  );
+  const reply = await requestReply(model, { prompt: messages, responseFormat }, context.cancellation);
   const usage = addTokens(spent.get(context) ?? NO_TOKENS, reply.usage);
   spent.set(context, usage);
   context.trace.note({ model: model.api.modelId, usage });

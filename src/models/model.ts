@@ -1,4 +1,5 @@
 import type { LanguageModelV3 } from '@ai-sdk/provider';
+import type { Allowance } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { limitedBody } from '../base/limited-body.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
@@ -27,6 +28,8 @@ export interface Model {
   bindsReasoning: boolean;
   secrets: Secrets;
   limits: Limits;
+  /** Its replies count against this. */
+  allowance: Allowance;
 }
 
 /** Reads the settings without loading any SDK. `problem` says why the model cannot be asked. */
@@ -49,22 +52,27 @@ export function chooseModel({ settings: { model }, env }: ModelHost) {
 export const replyTooLarge = (mostBytes: number): PatchbayError =>
   new PatchbayError('limit_exceeded', `The model's reply is over ${formatBytes(mostBytes)}. ${raiseLimit('reply')}`);
 
-function modelFetch({ settings, limits }: ModelHost): typeof fetch {
+function modelFetch({ settings, limits }: ModelHost, allowance: Allowance): typeof fetch {
   return async (address, init) => {
     // Following a redirect would carry a key in a header such as x-api-key to wherever it points.
     const reply = await fetch(address, { ...init, body: unmarkNumbers(String(init?.body)), redirect: 'manual' });
-    const limit = limitedBody(limits.reply, reply.ok && settings.model.stream, replyTooLarge);
+    // A stream is held one event at a time, so its largest counts here. `requestReply` counts what is kept of each.
+    let taken = 0;
+    const limit = limitedBody(limits.reply, reply.ok && settings.model.stream, replyTooLarge, (_bytes, soFar) => {
+      if (soFar > taken) allowance.take(soFar - taken);
+      taken = Math.max(taken, soFar);
+    });
     return new Response(reply.body?.pipeThrough(limit), reply);
   };
 }
 
-export async function openModel(host: ModelHost): Promise<Model> {
+export async function openModel(host: ModelHost, allowance: Allowance): Promise<Model> {
   const { provider, name, url, keyVariable, key, problem } = chooseModel(host);
   if (problem) throw new PatchbayError('missing_env', problem, { status: 503 });
   const { secrets, limits } = host;
   if (key) secrets.add(key, `[secret ${keyVariable}]`);
-  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: modelFetch(host) });
+  const api = await provider.load(name, { baseURL: url, apiKey: key, fetch: modelFetch(host, allowance) });
   // Gateways serve Claude under the other APIs too.
   const bindsReasoning = provider === PROVIDERS.anthropic || /claude/i.test(name);
-  return { api, provider, settings: host.settings.model, keyVariable, bindsReasoning, secrets, limits };
+  return { api, provider, settings: host.settings.model, keyVariable, bindsReasoning, secrets, limits, allowance };
 }

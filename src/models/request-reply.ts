@@ -51,7 +51,7 @@ export async function requestReply(
   cancellation: Cancellation,
   onText: OnText = () => {},
 ): Promise<ModelReply> {
-  const { api, provider, settings, limits } = model;
+  const { api, provider, settings, limits, allowance } = model;
   const { request, binding } = prepareRequest(model, given);
   const ownFields = provider.addsFields ? new OwnFields() : undefined;
   const attempt = new Cancellation();
@@ -65,8 +65,11 @@ export async function requestReply(
   const onPart = (part: LanguageModelV3StreamPart): void => {
     if (part.type === 'raw') ownFields?.read(part.rawValue);
     else silence.refresh();
-    if ('delta' in part) received += Buffer.byteLength(part.delta);
+    const bytes = 'delta' in part ? Buffer.byteLength(part.delta) : 0;
+    received += bytes;
     if (received > limits.reply) throw replyTooLarge(limits.reply);
+    // A part that is not a piece of text, such as a whole call or a signature, is kept as it is.
+    if (part.type !== 'raw' && part.type !== 'error') allowance.take(bytes || JSON.stringify(part).length);
     if (part.type === 'text-delta' && part.delta) onText('text', part.delta);
     if (part.type === 'reasoning-delta' && part.delta) onText('reasoning', part.delta);
   };

@@ -100,6 +100,8 @@ export class Forwarder {
       throw new PatchbayError('conflict', `${cause} The service is being restarted: call again.`);
     }
     if (call) return askCaller({ method, params: withoutProtocolFields(params) }, call, { signal });
+    // Roots are a caller's, so outside any call there are none. Some services ask as they start.
+    if (method === 'roots/list' && this.#callsOn(source).length === 0) return { roots: [] };
     const cause = `Patchbay cannot tell whom to ask: ${method} names no call, and there is not exactly one in flight.`;
     throw new PatchbayError('conflict', `${cause} Set "concurrency: 1" on the service, and ask during a call.`);
   }
@@ -112,10 +114,14 @@ export class Forwarder {
   #callOf(params: PlainObject, source: MessageSource): ForwardedCall | undefined {
     if (source instanceof ForwardedCall) return this.#inFlight.has(source) ? source : undefined;
     const taskId = relatedTask(params);
-    // A call that waits for a restart is not the cause of what the service asks as it starts, such as its roots.
-    const calls = [...this.#inFlight].filter((call) => call.sentOn === source);
+    const calls = this.#callsOn(source);
     if (taskId !== undefined) return calls.find((call) => call.taskId === taskId);
     return calls.length === 1 ? calls[0] : undefined;
+  }
+
+  /** A call that waits for a restart is not among them, so it is not the cause of what the service asks as it starts. */
+  #callsOn(source: MessageSource): ForwardedCall[] {
+    return [...this.#inFlight].filter((call) => call.sentOn === source);
   }
 
   async #carryOn(first: PlainObject, { method, params }: ServiceRequest, call: ForwardedCall): Promise<PlainObject> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { bytesInFlight } from '../../src/base/byte-budget.ts';
 import { MODEL_KEY, startModel } from '../support/model.ts';
 import { openTool, openWorkspace } from '../support/workspace.ts';
 import { callsThenEchoes, openShop } from './shop.ts';
@@ -123,6 +124,18 @@ describe('failures', () => {
     const { send } = await openShop([], { 'patchbay.yaml': settings }, { [keyVariable]: MODEL_KEY });
     await expect(send('Hi')).rejects.toThrow('limits.reply');
     expect(await send('Hi')).toMatchObject({ text: 'Short' });
+  });
+
+  test.each([
+    ['text in a stream', true, { text: 'a'.repeat(200_000) }],
+    ["a call's arguments in a stream", true, { calls: [['price', { item: 'a'.repeat(200_000) }]] }],
+    ['a reply that is not streamed', false, { text: 'a'.repeat(200_000) }],
+  ])('%s counts against the bytes in flight, until the turn ends', async (_name, stream, large) => {
+    const settings = `limits: { bytesInFlight: 1MB }\nmodel: { stream: ${stream} }`;
+    const { send } = await openShop([large, { text: 'Short' }], { 'patchbay.yaml': settings });
+    await expect(send('Hi')).rejects.toThrow('limits.bytesInFlight');
+    expect(await send('Hi')).toMatchObject({ text: 'Short' });
+    expect(bytesInFlight()).toBe(0);
   });
 });
 

@@ -93,4 +93,7 @@ test("a caller's roots do not widen server-filesystem, even when its call waits 
     const { content } = await client.callTool({ name: 'list_allowed_directories', arguments: {} });
     expect(content[0].text).toMatch(/docs$/);
   }
+  const log = () => serviceOf(runtime.catalog.servers.get('files')).health().log.join('\n');
+  await eventually(log).toContain('No valid root directories provided');
+  expect(log()).not.toContain('Failed to request');
 });

@@ -1,4 +1,5 @@
 import type { Identity } from '../../access/identity.ts';
+import { Allowance } from '../../base/byte-budget.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { chooseModel, openModel } from '../../models/model.ts';
@@ -68,12 +69,15 @@ export class Chat {
       throw new PatchbayError('rate_limited', `You have ${MOST_DETACHED} replies under way. Wait for one, or stop it.`);
     const cancellation = new Cancellation();
     const unlink = options.cancellation?.onCancel((reason) => cancellation.cancel(reason));
-    const reply = this.#send(request, options, cancellation);
+    // Not the request's own, since a detached reply outlasts its request.
+    const allowance = Allowance.open(this.#runtime.limits, options.identity.caller.id);
+    const reply = this.#send(request, options, cancellation, allowance);
     this.#replying.set(cancellation, { reply, detachedBy });
     try {
       return await reply;
     } finally {
       this.#replying.delete(cancellation);
+      allowance.release();
       unlink?.();
     }
   }
@@ -90,11 +94,16 @@ export class Chat {
     await this.conversations.remove(id, identity.caller.id);
   }
 
-  async #send(request: ChatRequest, options: SendOptions, cancellation: Cancellation): Promise<ChatReply> {
+  async #send(
+    request: ChatRequest,
+    options: SendOptions,
+    cancellation: Cancellation,
+    allowance: Allowance,
+  ): Promise<ChatReply> {
     const { identity, canApprove = true, onEvent: emit = () => {} } = options;
     const runtime = this.#runtime;
     checkRequest(request, identity);
-    const model = await openModel(runtime);
+    const model = await openModel(runtime, allowance);
     const message = request.message && maskForModel(runtime.secrets).text(request.message);
     const hold =
       request.conversation === undefined
