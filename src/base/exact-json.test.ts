@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ExactNumber, exactNumber, parseJson, writeJson } from './exact-json.ts';
+import { ExactNumber, exactNumber, nestsDeeperThan, parseJson, writeJson } from './exact-json.ts';
 
 test.each([
   ['42', 42],
@@ -52,4 +52,16 @@ test('keeps every digit of an integer, whatever text stands around it', () => {
 
 test('malformed JSON stays malformed', () => {
   expect(() => parseJson('{12345678901234567891: 1}')).toThrow(SyntaxError);
+});
+
+const depthOf = (value) =>
+  typeof value === 'object' && value ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
+
+test('the depth of a text agrees with the parsed value, whatever its strings hold', () => {
+  const values = fc.jsonValue({ maxDepth: 6, stringUnit: fc.constantFrom('"', '\\', '[', '{', ']', 'a') });
+  const check = (value, limit) => expect(nestsDeeperThan(JSON.stringify(value), limit)).toBe(depthOf(value) > limit);
+  fc.assert(
+    fc.property(values, fc.nat(5), (value, limit) => void check(value, limit)),
+    { seed: 200, numRuns: 1000 },
+  );
 });

@@ -1,5 +1,6 @@
 import { credentialsIn, isOrdinaryText } from './credentials.ts';
-import { Mask } from './mask.ts';
+import { ExactNumber, parseJson, writeJson } from './exact-json.ts';
+import { isPlainObject } from './plain-object.ts';
 
 const SHORTEST = 3;
 const PASSING_KEPT = 6;
@@ -69,4 +70,102 @@ export class Secrets {
   maskJson(json: string): string {
     return this.maskFor().json(json);
   }
+}
+
+/** A shorter secret turns up by chance inside other words, so it is masked only where it stands alone. */
+const NEVER_BY_CHANCE = { word: 12, other: 8 };
+const HTML_NAMES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
+
+/** Puts labels in place of a fixed set of secrets, however JSON, a URL or HTML has escaped them. */
+export class Mask {
+  readonly #secrets: [value: string, label: string][];
+  readonly #labels: string[];
+  readonly #words: Set<string>;
+  /** The longest part of each secret that no escaping changes. Looking for these is much quicker than the pattern. */
+  readonly #anchors: string[];
+  readonly #anywhere: RegExp;
+  readonly #pattern: RegExp;
+
+  constructor(secrets: [value: string, label: string][]) {
+    const longestFirst = secrets.toSorted(([a], [b]) => b.length - a.length);
+    const values = longestFirst.map(([value]) => value);
+    this.#secrets = longestFirst;
+    this.#labels = longestFirst.map(([, label]) => label);
+    this.#words = new Set(values.filter(isOrdinaryText));
+    this.#anchors = values.map((value) => value.split(/[^A-Za-z\d]/).reduce((a, b) => (b.length > a.length ? b : a)));
+    this.#anywhere = new RegExp(values.map(escapedForms).join('|'));
+    const groups = values.map((value) =>
+      value.length < (this.#words.has(value) ? NEVER_BY_CHANCE.word : NEVER_BY_CHANCE.other)
+        ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-F]{2}|\\\\[nrt]))(${escapedForms(value)})(?![A-Za-z\\d])`
+        : `(${escapedForms(value)})`,
+    );
+    // A label is matched so as to be left as it is, which makes masking twice the same as once.
+    this.#pattern = new RegExp([...groups, ...new Set(this.#labels.map(literally))].join('|'), 'g');
+  }
+
+  /** False only if there is nothing to mask in this text, or in the value that it is the JSON of. */
+  mayFind(text: string): boolean {
+    return this.#anchors.some((anchor) => text.includes(anchor)) && this.#anywhere.test(text);
+  }
+
+  /** The secrets that stand in this text. */
+  foundIn(text: string): [value: string, label: string][] {
+    if (!this.mayFind(text)) return [];
+    const found = new Set(Array.from(text.matchAll(this.#pattern), ([, ...groups]) => groups.findIndex(Boolean)));
+    return this.#secrets.filter((_secret, index) => found.has(index));
+  }
+
+  text(text: string): string {
+    if (!this.mayFind(text)) return text;
+    return text.replace(this.#pattern, (found, ...groups: unknown[]) => {
+      return this.#labels[groups.findIndex((group) => group !== undefined)] ?? found;
+    });
+  }
+
+  value<Value>(value: Value): Value {
+    const json = writeJson(value);
+    return this.mayFind(json) ? (this.#inside(parseJson(json)) as Value) : value;
+  }
+
+  json(json: string): string {
+    return this.mayFind(json) ? writeJson(this.#inside(parseJson(json))) : json;
+  }
+
+  #inside(value: unknown): unknown {
+    if (typeof value === 'string') return this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.#inside(item));
+    if (isPlainObject(value)) {
+      const keyOf = (key: string): string => (this.#words.has(key) ? key : this.text(key));
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [keyOf(key), this.#inside(inner)]));
+    }
+    if (typeof value !== 'number' && !(value instanceof ExactNumber)) return value;
+    const masked = this.#words.has(String(value)) ? '' : this.text(String(value));
+    return /^\[[^[]*\]$/.test(masked) ? masked : value;
+  }
+}
+
+const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const hex = (code: number, width: number): string =>
+  code
+    .toString(16)
+    .padStart(width, '0')
+    .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+
+/** JSON inside JSON doubles its backslashes at each level. */
+const BACKSLASHES = '\\\\{1,8}';
+
+function escapedForms(secret: string): string {
+  return secret.replace(/[^A-Za-z\d]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    const forms = [
+      `(?:${BACKSLASHES})?${literally(character)}`,
+      [...Buffer.from(character)].map((byte) => `%(?:25)?${hex(byte, 2)}`).join(''),
+      character.replace(/./gs, (unit) => `${BACKSLASHES}u${hex(unit.charCodeAt(0), 4)}`),
+      `&#(?:0*${code}|x0*${hex(code, 1)});`,
+    ];
+    if (character === ' ') forms.push('\\+');
+    if (/[\n\r\t]/.test(character)) forms.push(BACKSLASHES + JSON.stringify(character)[2]);
+    if (character in HTML_NAMES) forms.unshift(`&${HTML_NAMES[character]};`);
+    return `(?:${forms.join('|')})`;
+  });
 }

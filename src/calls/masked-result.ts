@@ -1,5 +1,5 @@
-import type { Mask } from '../base/mask.ts';
 import { isPlainObject } from '../base/plain-object.ts';
+import type { Mask } from '../base/secrets.ts';
 
 /** The protocol's own words, which a secret that is an ordinary word must not change, and the bytes of media. */
 const UNMASKED = new Set(['type', 'role', 'mimeType', 'data']);

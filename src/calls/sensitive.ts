@@ -1,5 +1,4 @@
-import { ExactNumber, parseJson, writeJson } from '../base/exact-json.ts';
-import { nestsDeeperThan } from '../base/json-depth.ts';
+import { ExactNumber, nestsDeeperThan, parseJson, writeJson } from '../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { RunRow } from '../store/tables.ts';
 

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from '@ai-sdk/provider';
-import type { Mask } from '../base/mask.ts';
 import { isPlainObject } from '../base/plain-object.ts';
-import type { Secrets } from '../base/secrets.ts';
+import type { Mask, Secrets } from '../base/secrets.ts';
 import { mapValues } from './field-names.ts';
 import { markNumbers, unmarkNumbers } from './long-numbers.ts';
 import type { Model } from './model.ts';

@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
-import { Mask } from '../../base/mask.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import { Mask } from '../../base/secrets.ts';
 import { describeWrites, type Write, withWrites } from '../../workflow/engine/writes.ts';
 import type { Checkpoint } from './checkpoints.ts';
 

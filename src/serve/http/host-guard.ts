@@ -1,7 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { PatchbayError } from '../../base/errors.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+
+/** The addresses at which Patchbay is meant to be reached. They are read at each request, since they can change. */
+interface Site {
+  readonly baseUrl: string;
+  readonly settings: { allowedHosts: readonly string[]; allowedOrigins: readonly string[] };
+}
 
 const LOOPBACK_NAMES = new Set(['localhost', '127.0.0.1', '[::1]']);
 
@@ -11,24 +16,19 @@ const isLoopback = (address: string): boolean => /^(localhost|127\.[\d.]+|::1)$/
 
 /** Keeps web pages from reaching Patchbay through a visitor's browser, directly or by rebinding a DNS name. */
 export class HostGuard {
-  readonly #runtime: Runtime;
+  readonly #site: Site;
   readonly #listeningOn: string | undefined;
-  #lastGood: { host: string; settings: unknown } | undefined;
 
-  constructor(runtime: Runtime, listeningOn: string | undefined) {
-    this.#runtime = runtime;
+  constructor(site: Site, listeningOn: string | undefined) {
+    this.#site = site;
     this.#listeningOn = listeningOn;
   }
 
   /** Why the request is refused, if it is. */
   refusal({ headers: { host = '', origin } }: IncomingMessage): PatchbayError | undefined {
-    const { settings } = this.#runtime;
-    if (this.#lastGood?.host !== host || this.#lastGood.settings !== settings) {
-      if (!this.#knowsHost(hostnameOf(host))) {
-        const remedy = 'Set PATCHBAY_PUBLIC_URL, or add the name to "allowedHosts" in patchbay.yaml.';
-        return new PatchbayError('forbidden', `Requests for the host "${host}" are refused. ${remedy}`);
-      }
-      this.#lastGood = { host, settings };
+    if (!this.#knowsHost(hostnameOf(host))) {
+      const remedy = 'Set PATCHBAY_PUBLIC_URL, or add the name to "allowedHosts" in patchbay.yaml.';
+      return new PatchbayError('forbidden', `Requests for the host "${host}" are refused. ${remedy}`);
     }
     if (origin === undefined || this.#knowsOrigin(origin, host)) return undefined;
     return new PatchbayError(
@@ -38,7 +38,7 @@ export class HostGuard {
   }
 
   #knowsHost(name: string): boolean {
-    const { settings, baseUrl } = this.#runtime;
+    const { settings, baseUrl } = this.#site;
     if (LOOPBACK_NAMES.has(name) || name === this.#listeningOn || name === new URL(baseUrl).hostname) return true;
     // An address cannot be rebound, so once Patchbay listens beyond loopback any is as good as its own.
     const beyondLoopback = this.#listeningOn !== undefined && !isLoopback(this.#listeningOn);
@@ -47,7 +47,7 @@ export class HostGuard {
   }
 
   #knowsOrigin(origin: string, host: string): boolean {
-    const { settings, baseUrl } = this.#runtime;
+    const { settings, baseUrl } = this.#site;
     if (settings.allowedOrigins.includes(origin) || origin === new URL(baseUrl).origin) return true;
     const page = URL.parse(origin);
     return (

@@ -1,9 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Allowance } from '../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
-import { parseJson, writeJson } from '../../base/exact-json.ts';
+import { nestsDeeperThan, parseJson, writeJson } from '../../base/exact-json.ts';
 import { HEAVY_BYTES, heavyTurn } from '../../base/heavy-turn.ts';
-import { nestsDeeperThan } from '../../base/json-depth.ts';
 import { type Limits, raiseLimit } from '../../base/limits.ts';
 import { formatBytes } from '../../base/quantities.ts';
 

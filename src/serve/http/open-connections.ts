@@ -1,9 +1,11 @@
 import type { Server, ServerResponse } from 'node:http';
 import { Server as NetServer, type Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
-import type { Limits } from '../../base/limits.ts';
+import { PatchbayError } from '../../base/errors.ts';
+import { type Limits, raiseLimit } from '../../base/limits.ts';
+import { formatDuration } from '../../base/quantities.ts';
 import { mostConnections } from './connection-limit.ts';
-import { closeIfStalled, waitsForClient } from './stalls.ts';
+import { sendError } from './replies.ts';
 
 /** How many are looked at to find an idle one. */
 const MOST_LOOKS = 100;
@@ -90,4 +92,23 @@ export class OpenConnections {
           !response.req.headers.accept?.includes('event-stream')),
     );
   }
+}
+
+/** A response has the socket once those before it have been sent. */
+const isUploading = (response: ServerResponse): boolean => !response.req.complete && !!response.socket;
+
+/** Whether the next move on a connection is its client's: to send, or to read. `response` is its latest. */
+const waitsForClient = (socket: Socket, response: ServerResponse | undefined): boolean =>
+  !response || response.writableFinished || socket.writableLength > 0 || isUploading(response);
+
+/** For a connection on which nothing has moved for a while. Closing it frees what its requests hold. */
+function closeIfStalled(socket: Socket, response: ServerResponse | undefined, limits: Limits): void {
+  if (!waitsForClient(socket, response)) return;
+  if (response && !response.headersSent && isUploading(response)) {
+    const cause = `No more of the request came for ${formatDuration(limits.stall)}.`;
+    response.setHeader('Connection', 'close');
+    sendError(response, new PatchbayError('timeout', `${cause} ${raiseLimit('stall')}`, { status: 408 }));
+    // Node.js no longer counts an answered request as open, and would leave its reader waiting.
+    socket.once('close', () => response.req.destroy(new Error('The request stalled.')));
+  } else socket.destroy();
 }

@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import type { PatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
 
@@ -42,4 +43,24 @@ export function setErrorHeaders(response: ServerResponse, error: PatchbayError):
 export function onClosed(response: ServerResponse, listener: () => void): void {
   if (response.destroyed) queueMicrotask(listener);
   else response.on('close', listener);
+}
+
+const queues = new WeakMap<Socket, Set<ServerResponse>>();
+
+/** Node.js tells only the first of a connection's responses that the client has left. This tells those behind it. */
+export function closeWithConnection(response: ServerResponse): void {
+  const { socket } = response.req;
+  if (response.socket || !socket) return;
+  const queue = queues.get(socket) ?? watchSocket(socket);
+  queue.add(response);
+  response.once('socket', () => queue.delete(response));
+}
+
+function watchSocket(socket: Socket): Set<ServerResponse> {
+  const queue = new Set<ServerResponse>();
+  queues.set(socket, queue);
+  socket.once('close', () => {
+    for (const response of queue) response.destroy().emit('close');
+  });
+  return queue;
 }

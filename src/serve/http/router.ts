@@ -3,8 +3,7 @@ import { toPatchbayError } from '../../base/errors.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { McpHttp } from '../mcp/mcp-http.ts';
 import { HostGuard } from './host-guard.ts';
-import { closeWithConnection } from './pipelining.ts';
-import { sendError, sendJson } from './replies.ts';
+import { closeWithConnection, sendError, sendJson } from './replies.ts';
 
 export interface RouterOptions {
   /** The address that the socket is bound to, when it is Patchbay's own. */

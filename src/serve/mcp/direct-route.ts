@@ -28,7 +28,6 @@ const SILENT_PEER: Peer = { tasks: false, patienceMs: PATIENCE_MS };
 /** Masking and search look for text as JSON.stringify writes it, so a request that may differ is written again. */
 const hasOptionalEscape = (json: string): boolean => json.includes('\\') && /\\[u/]/.test(json);
 const serialisedLists = new WeakMap<ToolListing[], { json: string; wrapped: boolean }>();
-const modernEndings = new WeakMap<Endpoint, string>();
 
 /** Gives `undefined`, having done nothing, for a request that needs the SDK. */
 export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void> | undefined {
@@ -101,12 +100,7 @@ function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | 
 }
 
 function modernEnding(endpoint: Endpoint): string {
-  let ending = modernEndings.get(endpoint);
-  if (ending === undefined) {
-    ending = `,"resultType":"complete","_meta":${JSON.stringify({ [META.serverInfo]: serverInfo(endpoint) })}}`;
-    modernEndings.set(endpoint, ending);
-  }
-  return ending;
+  return `,"resultType":"complete","_meta":${JSON.stringify({ [META.serverInfo]: serverInfo(endpoint) })}}`;
 }
 
 function reply({ response }: Exchange, { id }: DirectRequest, resultJson: string): void {

@@ -76,7 +76,10 @@ export async function answerLegacyPost(exchange: Exchange, body: unknown): Promi
   for (const stop of untrack) stop?.();
 }
 
-/** Carries one POST's messages. */
+/**
+ * Carries one POST's messages. The SDK's transport rounds long numbers, keeps a session in one process, and must choose
+ * between JSON and a stream before the call runs. This one streams only once there is something to say.
+ */
 class PostTransport implements Transport {
   onmessage: Transport['onmessage'];
   onclose: Transport['onclose'];

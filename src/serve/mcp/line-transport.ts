@@ -29,7 +29,10 @@ export interface LineOptions {
   onClosed(): void;
 }
 
-/** The SDK's own transport drops a malformed line unanswered and ends at a long one; this one answers both. */
+/**
+ * MCP on our standard input and output. The SDK's transport rounds long numbers, leaves a malformed line unanswered and
+ * closes at a long one. This one keeps every digit, answers both, and counts requests against the budget for bytes.
+ */
 export class LineTransport implements Transport {
   onmessage: Transport['onmessage'];
   onclose: Transport['onclose'];

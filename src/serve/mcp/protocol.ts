@@ -51,26 +51,14 @@ export function serverInfo(endpoint: Endpoint | undefined): Implementation {
   return { name: server?.name ?? 'Patchbay', version: server?.version ? String(server.version) : VERSION };
 }
 
-const MOST_CLIENTS = 500;
-const clients = new Map<unknown, ClientInfo>();
-
-/**
- * A client names itself, so what it says is cut to a sane length before it is recorded or put in a token. The same
- * description gives the same object again, which then need not be serialised for each record.
- */
+/** A client names itself, so what it says is cut to a sane length before it is recorded or put in a token. */
 export function clientInfo(via: string, protocolVersion: string, about: unknown): ClientInfo {
-  const name = isPlainObject(about) ? String(about.name).slice(0, 100) : undefined;
-  const version = isPlainObject(about) ? String(about.version).slice(0, 50) : undefined;
-  const known = clients.get(name);
-  if (known?.via === via && known.version === version && known.protocolVersion === protocolVersion) return known;
-  if (clients.size >= MOST_CLIENTS) clients.clear();
-  // The clone has strings of its own, where a slice would keep the whole of a long one in memory.
-  const client = structuredClone(
-    name === undefined ? { via, protocolVersion } : { via, name, version, protocolVersion },
-  );
-  clients.set(client.name, client);
-  return client;
+  if (!isPlainObject(about)) return { via, protocolVersion };
+  return { via, name: cut(String(about.name), 100), version: cut(String(about.version), 50), protocolVersion };
 }
+
+/** The clone is a string of its own, where a slice would keep the whole of a long one in memory. */
+const cut = (text: string, most: number): string => (text.length > most ? structuredClone(text.slice(0, most)) : text);
 
 /** Before 2026-07-28 structured content is an object. Any other is wrapped if a schema promises it, or else left out. */
 export function forLegacyClient(result: CallToolResult, listing: ToolListing | undefined): CallToolResult {

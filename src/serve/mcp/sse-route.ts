@@ -14,7 +14,8 @@ import { resourceUpdated, Subscriptions } from './subscriptions.ts';
 import { cancelledBy, type Incoming, readMessages, Unanswered } from './unanswered.ts';
 
 // The 2024-11-05 transport: a GET opens a stream that names an address, and answers to POSTs there come on the stream.
-// A POST may land on another process than the stream, so it travels to it over the bus.
+// A POST may land on another process than the stream, so it travels to it over the bus. The SDK's server no longer has
+// this transport.
 
 interface StreamToken {
   stream: string;

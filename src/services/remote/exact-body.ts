@@ -11,20 +11,23 @@ export function exactBody(
     return withExactContent(text);
   };
   const rewrite = isStream ? eventRewriter(exact) : undefined;
-  let whole = '';
+  let body = '';
   return new TransformStream({
     transform(chunk, controller) {
       const text = decoder.decode(chunk, { stream: true });
       if (rewrite) controller.enqueue(Buffer.from(rewrite(text)));
-      else whole += text;
+      else body += text;
     },
     flush(controller) {
-      if (whole) controller.enqueue(Buffer.from(exact(whole)));
+      if (body) controller.enqueue(Buffer.from(exact(body)));
     },
   });
 }
 
-/** Holds an event's data back until the event ends. Its other lines go on at once. */
+/**
+ * Holds an event's data back until the event ends. Its other lines go on at once. `eventsource-parser` would also hold
+ * back an event whose last line ends in a bare CR, until more bytes came.
+ */
 function eventRewriter(exact: (text: string) => string): (text: string) => string {
   let unfinished = '';
   let afterReturn = false;

@@ -36,8 +36,8 @@ export interface ChildOptions {
 }
 
 /**
- * MCP over a child's standard input and output. The SDK's own transport starts the server twice, signals only the
- * child itself, drops lines that are not messages, and writes each message by itself.
+ * MCP over a child's standard input and output. The SDK's transport rounds long numbers, never shows a reply's text,
+ * drops lines that are not messages, starts the server twice to probe it, and signals only the child itself.
  */
 export class ChildTransport implements ServiceTransport {
   readonly kind = 'stdio';

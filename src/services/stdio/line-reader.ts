@@ -7,7 +7,10 @@ export interface LineEvents {
   overlong(head: string, tail: string): void;
 }
 
-/** Splits a stream into lines, holding no more than `mostBytes` of any one. */
+/**
+ * Splits a stream into lines, holding no more than `mostBytes` of any one. `readline` has no bound, and `split2` drops a
+ * long line without a word. This keeps its two ends, where the id of the request to fail is found.
+ */
 export class LineReader {
   readonly #mostBytes: () => number;
   readonly #events: LineEvents;

@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Allowance } from '../../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
-import { parseJson } from '../../../base/exact-json.ts';
-import { nestsDeeperThan } from '../../../base/json-depth.ts';
+import { nestsDeeperThan, parseJson } from '../../../base/exact-json.ts';
 import { raiseLimit } from '../../../base/limits.ts';
 import type { HttpReply } from './http-client.ts';
 
