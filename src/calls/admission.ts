@@ -52,7 +52,7 @@ export function admission({ store, limits }: Capacity): RunInterceptor {
       );
     }
     // If it waits, or is sent on to a service, its arguments and its request are written out and parsed again.
-    if ((run.operation as Partial<Tool>).interactive) run.allowance.takeCopy([run.call.args, run.call.args]);
+    if ((run.operation as Partial<Tool>).usesClient) run.allowance.takeCopy([run.call.args, run.call.args]);
     if (!calls.take(run.caller.id, 1, limits.callsInFlight)) throw overloaded(calls.used);
     try {
       return await next();

@@ -1,7 +1,8 @@
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { withNumbersAsText, writeJson } from '../base/exact-json.ts';
+import { isPlainObject } from '../base/plain-object.ts';
+import type { Mask } from '../base/secrets.ts';
 import { describeWrites } from '../workflow/engine/writes.ts';
-import { maskedResult } from './masked-result.ts';
 import type { Run } from './run.ts';
 
 /** How one kind of operation shows its ending to the caller. */
@@ -62,4 +63,30 @@ export function failedEnding<Result>(thrown: unknown, run: Run, presenter: Prese
   const error = new PatchbayError(cause.code, message, { ...cause, details });
   error.step = cause.step;
   return { ...endingOf(presenter.failure(error, run), run, presenter), error };
+}
+
+/** The protocol's own words, which a secret that is an ordinary word must not change, and the bytes of media. */
+const UNMASKED = new Set(['type', 'role', 'mimeType', 'data']);
+const FREE_FORM = new Set(['structuredContent', '_meta']);
+
+/** A tool's result, a resource or a prompt with its secrets masked. The very same value if it has none. */
+function maskedResult<Result>(result: Result, json: string, mask: Mask): Result {
+  return mask.mayFind(json) || json.includes('"blob":') ? (maskInside(result, mask) as Result) : result;
+}
+
+function maskInside(value: unknown, mask: Mask): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskInside(item, mask));
+  if (!isPlainObject(value)) return typeof value === 'string' ? mask.text(value) : value;
+  const masked = (key: string, inner: unknown): unknown => {
+    if (FREE_FORM.has(key)) return mask.value(inner);
+    if (typeof inner !== 'string') return maskInside(inner, mask);
+    if (key === 'blob') return maskInBytes(inner, mask);
+    return UNMASKED.has(key) ? inner : mask.text(inner);
+  };
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(key, inner)]));
+}
+
+function maskInBytes(base64: string, mask: Mask): string {
+  const text = Buffer.from(base64, 'base64').toString('latin1');
+  return mask.mayFind(text) ? Buffer.from(mask.text(text), 'latin1').toString('base64') : base64;
 }

@@ -123,8 +123,6 @@ const shortened = ($shortened: ShortenedValue['$shortened']): string => JSON.str
 
 type Facts = Partial<Omit<StepRecord, 'startedAt'>>;
 
-const openings = new WeakMap<Step, string>();
-
 class RecordedStep implements StepTrace {
   readonly #step: Step;
   readonly #items: readonly number[];
@@ -228,19 +226,20 @@ class RecordedStep implements StepTrace {
 
   toJson(): string {
     const attempts = this.#status === 'skipped' || this.#facts?.cached ? 0 : 1 + (this.#facts?.retries?.length ?? 0);
-    const timing = `"startedAt":${this.#startedAt},"durationMs":${this.#durationMs},"attempts":${attempts}`;
-    const facts = this.#facts ? `,${writeJson(this.#facts).slice(1)}` : '}';
-    const items = this.#items.length > 0 ? `,"items":[${this.#items.join()}]` : '';
-    const json = `${opening(this.#step)}${items},"status":"${this.#status}",${timing},"input":${this.#input},"output":${this.#output}${facts === ',}' ? '}' : facts}`;
+    const { id, kind, path } = this.#step;
+    const fields = writeJson({
+      id,
+      kind,
+      path,
+      items: this.#items.length > 0 ? this.#items : undefined,
+      status: this.#status,
+      startedAt: this.#startedAt,
+      durationMs: this.#durationMs,
+      attempts,
+      ...this.#facts,
+    });
+    // The payloads are text already: they were written out to be measured, before a later step could change them.
+    const json = `${fields.slice(0, -1)},"input":${this.#input},"output":${this.#output}}`;
     return this.#inner ? [json, ...this.#inner].join(',') : json;
   }
-}
-
-function opening(step: Step): string {
-  let json = openings.get(step);
-  if (json === undefined) {
-    json = JSON.stringify({ id: step.id, kind: step.kind, path: step.path }).slice(0, -1);
-    openings.set(step, json);
-  }
-  return json;
 }

@@ -5,21 +5,19 @@ import { raiseLimit } from '../base/limits.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { type Catalog, endpointOf } from '../catalog/catalog.ts';
 import { Composition } from '../catalog/composition.ts';
-import type { Endpoint, Target } from '../catalog/endpoint.ts';
-import type { Entry } from '../catalog/entry.ts';
+import type { Endpoint, PublishedTool, Target } from '../catalog/endpoint.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { mayWait, resultTool } from '../catalog/waiting-tools.ts';
 import type { CalledTool } from '../workflow/engine/run-host.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
-import { fileIn } from '../workflow/tools/file-result.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
-import { errorResult, textOf } from '../workflow/tools/tool-result.ts';
+import { errorResult, fileIn, textOf } from '../workflow/tools/tool-result.ts';
 import type { Call, Outcome } from './call.ts';
+import type { CallRunner } from './call-runner.ts';
 import type { Journal } from './durable/journal.ts';
 import type { Presenter } from './ending.ts';
 import type { LongResults } from './long-results.ts';
 import type { Run, RunServices } from './run.ts';
-import type { CallRunner } from './runner.ts';
 
 const LONGEST_MESSAGE = 10_000;
 
@@ -56,7 +54,7 @@ export class ToolCalls {
   callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
     const { server, tool } = entry;
     const call = args === given.args && !entry.calledOn ? given : { ...given, args, calledOn: entry.calledOn };
-    if (!tool.interactive || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
+    if (!tool.usesClient || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
     if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
     return this.#runner.performDetachable(server, tool, call, this.#presenter);
   }
@@ -126,7 +124,12 @@ export class ToolCalls {
   }
 
   /** After a restart, the called run goes on too: under the same id, and on the version that it began with. */
-  async #callWithJournal(entry: Entry, call: Call, journal: Journal, context: StepContext): Promise<ToolOutcome> {
+  async #callWithJournal(
+    entry: PublishedTool,
+    call: Call,
+    journal: Journal,
+    context: StepContext,
+  ): Promise<ToolOutcome> {
     const earlier = journal.childOf(context);
     const { root } = context.host as Run;
     const { server, tool, own } = earlier?.version
@@ -146,7 +149,7 @@ export class ToolCalls {
     }
   }
 
-  async #callWaiting({ server, tool }: Entry, call: Call): Promise<ToolOutcome> {
+  async #callWaiting({ server, tool }: PublishedTool, call: Call): Promise<ToolOutcome> {
     server.enter();
     const durable = await this.#durable();
     return this.#runner

@@ -2,7 +2,7 @@ import { mayUse } from '../access/rights.ts';
 import { matchesItem, splitReference } from '../base/glob.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
-import { type Entry, EntryIndex } from './entry.ts';
+import { type PublishedTool, PublishedTools, publish } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
 import { searchEntries } from './search-tools.ts';
 import { withResultTool } from './waiting-tools.ts';
@@ -15,7 +15,7 @@ export interface Collision {
 }
 
 interface Composed {
-  index: EntryIndex;
+  index: PublishedTools;
   /** The server itself and every one that it includes from. */
   sources: Set<LiveServer>;
   collisions: Collision[];
@@ -25,7 +25,7 @@ interface Composed {
 export class Composition {
   readonly #servers: ReadonlyMap<string, LiveServer>;
   readonly #composed = new Map<LiveServer, Composed>();
-  readonly #published = new Map<LiveServer, readonly Entry[]>();
+  readonly #published = new Map<LiveServer, readonly PublishedTool[]>();
   readonly #composing = new Set<LiveServer>();
 
   constructor(servers: ReadonlyMap<string, LiveServer>) {
@@ -45,14 +45,14 @@ export class Composition {
   }
 
   /** The tool that `<server>/<tool>` names, whoever asks. */
-  find(reference: string): Entry | undefined {
+  find(reference: string): PublishedTool | undefined {
     const [id, name] = splitReference(reference);
     const server = this.#servers.get(id);
     return server && this.of(server).index.find(name);
   }
 
   /** What the server's own address offers. */
-  published(server: LiveServer): readonly Entry[] {
+  published(server: LiveServer): readonly PublishedTool[] {
     let entries = this.#published.get(server);
     if (!entries) {
       entries = this.of(server).index.all.map((entry) => this.#withTrueHints(entry));
@@ -64,7 +64,7 @@ export class Composition {
   }
 
   /** What `/mcp` offers: every server's tools, as `<id>__<tool>`. */
-  publishedTogether(): Entry[] {
+  publishedTogether(): PublishedTool[] {
     const all = [...this.#servers.values()]
       .sort((a, b) => (a.id < b.id ? -1 : 1))
       .flatMap((server) => this.published(server).map((entry) => ({ entry, prefix: `${server.id}__` })));
@@ -77,12 +77,11 @@ export class Composition {
   }
 
   #compose(server: LiveServer): Composed {
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, PublishedTool>();
     for (const tool of server.providers.flatMap((provider) => provider.tools)) {
       // The file's own tool comes first, so it can stand in for a hosted one of the same name.
       if (entries.has(tool.name)) continue;
-      const usableBy: Entry['usableBy'] = (identity) => mayUse(identity, server, tool);
-      entries.set(tool.name, { listing: tool.listing, key: tool.key, tool, server, usableBy });
+      entries.set(tool.name, publish(tool, server));
     }
     const sources = new Set([server]);
     const collisions: Collision[] = [];
@@ -105,11 +104,11 @@ export class Composition {
         else if (taken.tool !== entry.tool) collisions.push({ includeIndex, name, from: taken.server.id });
       }
     }
-    return { index: new EntryIndex([...entries.values()]), sources, collisions };
+    return { index: new PublishedTools([...entries.values()]), sources, collisions };
   }
 
   /** A workflow that calls a tool is read-only only if that tool is. */
-  #withTrueHints(entry: Entry): Entry {
+  #withTrueHints(entry: PublishedTool): PublishedTool {
     const { annotations } = entry.listing;
     if (!annotations?.readOnlyHint || this.#onlyReads(entry.tool, new Set())) return entry;
     return { ...entry, listing: { ...entry.listing, annotations: { ...annotations, readOnlyHint: false } } };
@@ -123,5 +122,5 @@ export class Composition {
   }
 }
 
-export const isIncluded = (glob: string, entry: Entry): boolean =>
+export const isIncluded = (glob: string, entry: PublishedTool): boolean =>
   matchesItem(glob, { name: entry.listing.name, key: entry.key });

@@ -4,16 +4,64 @@ import { mayReach, mayUse } from '../access/rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { PlainObject } from '../base/plain-object.ts';
-import type { Prompt, ResourceSource } from '../workflow/tools/operation.ts';
-import { type Entry, EntryIndex } from './entry.ts';
+import type { Prompt, ResourceSource, Tool } from '../workflow/tools/operation.ts';
 import type { LiveServer } from './live-server.ts';
 
 /** On `/mcp`, a service that is slow to start holds back the other servers' tools for no longer than this. */
 const WAIT_AMONG_OTHERS_MS = 1500;
 
+/** A tool as one address publishes it. */
+export interface PublishedTool {
+  /** Its `name` is the one at this address. */
+  readonly listing: ToolListing;
+  /** The name that the author or the upstream gave it, which a call may use too. */
+  readonly key: string;
+  readonly tool: Tool;
+  /** The server that runs it and records it. */
+  readonly server: LiveServer;
+  /** The server that offers it, when that one only includes it. */
+  readonly calledOn?: string;
+  usableBy(identity: Identity): boolean;
+  /** Callable, but found only by searching. */
+  readonly unlisted?: boolean;
+  /** For `call_tool`: the call that these arguments stand for. */
+  forward?(args: PlainObject, identity: Identity): { entry: PublishedTool; args: PlainObject } | undefined;
+}
+
+/** A tool under its own name, by default for those whom its server's rules allow. */
+export function publish(
+  tool: Tool,
+  server: LiveServer,
+  usableBy: PublishedTool['usableBy'] = (identity) => mayUse(identity, server, tool),
+): PublishedTool {
+  return { listing: tool.listing, key: tool.key, tool, server, usableBy };
+}
+
+/** Finds a tool by name, then by key, then by a unique title. */
+export class PublishedTools {
+  readonly all: readonly PublishedTool[];
+  readonly #byName: Map<string, PublishedTool>;
+
+  constructor(entries: readonly PublishedTool[]) {
+    this.all = entries;
+    this.#byName = new Map(entries.map((entry) => [entry.listing.name, entry]));
+  }
+
+  /** Only among the tools that the identity may use, if one is given: the others must not show even by their effect. */
+  find(name: string, identity?: Identity): PublishedTool | undefined {
+    const named = this.#byName.get(name);
+    if (named && (!identity || named.usableBy(identity))) return named;
+    const only = (matches: (entry: PublishedTool) => boolean): PublishedTool | undefined => {
+      const found = this.all.filter((entry) => matches(entry) && (!identity || entry.usableBy(identity)));
+      return found.length === 1 ? found[0] : undefined;
+    };
+    return only((entry) => entry.key === name) ?? only((entry) => entry.listing.title === name);
+  }
+}
+
 /** A call matched to its tool. */
 export interface Target {
-  entry: Entry;
+  entry: PublishedTool;
   args: PlainObject;
 }
 
@@ -23,14 +71,14 @@ export class Endpoint {
   readonly server: LiveServer | undefined;
   /** The servers whose changes would change it. */
   readonly sources: readonly LiveServer[];
-  readonly entries: EntryIndex;
+  readonly entries: PublishedTools;
   readonly #everyListing: ToolListing[];
   readonly #listings = new WeakMap<Identity, ToolListing[]>();
 
-  constructor(server: LiveServer | undefined, sources: Iterable<LiveServer>, entries: readonly Entry[]) {
+  constructor(server: LiveServer | undefined, sources: Iterable<LiveServer>, entries: readonly PublishedTool[]) {
     this.server = server;
     this.sources = [...sources];
-    this.entries = new EntryIndex(entries);
+    this.entries = new PublishedTools(entries);
     this.#everyListing = entries.filter((entry) => !entry.unlisted).map((entry) => entry.listing);
   }
 

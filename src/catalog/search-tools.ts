@@ -4,7 +4,7 @@ import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { resultMaker } from '../workflow/tools/tool-result.ts';
-import { type Entry, EntryIndex } from './entry.ts';
+import { type PublishedTool, PublishedTools, publish } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
 import type { ToolIndex } from './search/tool-index.ts';
 
@@ -27,11 +27,11 @@ const CALL_INPUT = {
 };
 
 /** Lists just `search_tools` and `call_tool` in place of these entries, which stay callable. */
-export function searchEntries(server: LiveServer, entries: readonly Entry[]): Entry[] {
+export function searchEntries(server: LiveServer, entries: readonly PublishedTool[]): PublishedTool[] {
   const usableBy = (identity: Identity): boolean => entries.some((entry) => entry.usableBy(identity));
-  const entryOf = (tool: Tool): Entry => ({ listing: tool.listing, key: tool.key, tool, server, usableBy });
-  const index = new EntryIndex(entries);
-  const forward: Entry['forward'] = ({ name, arguments: args = {} }, identity) => {
+  const entryOf = (tool: Tool): PublishedTool => publish(tool, server, usableBy);
+  const index = new PublishedTools(entries);
+  const forward: PublishedTool['forward'] = ({ name, arguments: args = {} }, identity) => {
     const entry = typeof name === 'string' ? index.find(name, identity) : undefined;
     return entry && isPlainObject(args) ? { entry, args } : undefined;
   };
@@ -47,7 +47,7 @@ export function searchEntries(server: LiveServer, entries: readonly Entry[]): En
 }
 
 /** Each call is forwarded to a copy of the tool for its caller, which finds only what that caller may use. */
-function searchTool(server: LiveServer, entries: EntryIndex): (identity: Identity | undefined) => Tool {
+function searchTool(server: LiveServer, entries: PublishedTools): (identity: Identity | undefined) => Tool {
   const name = 'search_tools';
   const about = server.settings.description ? ` ${server.settings.description}` : '';
   const description = `Finds the tools of ${server.name} for a task; run one with call_tool.${about}`;
@@ -57,7 +57,7 @@ function searchTool(server: LiveServer, entries: EntryIndex): (identity: Identit
   return (identity) => ({
     name,
     key: name,
-    interactive: false,
+    usesClient: false,
     listing: {
       name,
       description,
@@ -84,7 +84,7 @@ function callTool(readOnlyHint: boolean): Tool {
   return {
     name,
     key: name,
-    interactive: false,
+    usesClient: false,
     listing: {
       name,
       description: 'Runs a tool that search_tools found.',

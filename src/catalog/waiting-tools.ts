@@ -8,7 +8,7 @@ import { askPerson } from '../workflow/steps/ask/ask.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
 import type { Composition } from './composition.ts';
-import type { Entry } from './entry.ts';
+import { type PublishedTool, publish } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
 
 export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
@@ -28,7 +28,7 @@ export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSetti
   return {
     ...tool,
     confirm,
-    interactive: true,
+    usesClient: true,
     waits: true,
     async run(args, run) {
       if (task === 'required' && run.client?.tasks === false)
@@ -69,7 +69,7 @@ const INPUT = {
 export const resultTool: Tool = {
   name: NAME,
   key: NAME,
-  interactive: true,
+  usesClient: true,
   listing: {
     name: NAME,
     description: 'Gives the result of an earlier call that was still running, or waiting for approval.',
@@ -86,10 +86,10 @@ export const resultTool: Tool = {
 export function withResultTool(
   composition: Composition,
   server: LiveServer,
-  entries: readonly Entry[],
-): readonly Entry[] {
+  entries: readonly PublishedTool[],
+): readonly PublishedTool[] {
   const waiting = entries.filter(({ tool }) => mayWait(tool, composition));
   if (waiting.length === 0 || entries.some(({ listing }) => listing.name === NAME)) return entries;
-  const usableBy: Entry['usableBy'] = (identity) => waiting.some((entry) => entry.usableBy(identity));
-  return [...entries, { listing: resultTool.listing, key: NAME, tool: resultTool, server, usableBy }];
+  const usableBy: PublishedTool['usableBy'] = (identity) => waiting.some((entry) => entry.usableBy(identity));
+  return [...entries, publish(resultTool, server, usableBy)];
 }

@@ -16,7 +16,7 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     name,
     settings,
     listing: toolListing(key, name, { ...settings, annotations: annotationsOf(definition) }),
-    interactive: workflow.steps.some((step) => step.source?.kind.usesClient),
+    usesClient: workflow.steps.some((step) => step.source?.kind.usesClient),
     waits: workflow.steps.some((step) => step.action.gate),
     calls,
     readOnlyIf: settings.annotations?.readOnlyHint === undefined ? calls : [],

@@ -68,7 +68,7 @@ function hostedTool(
     key,
     name,
     listing: withPlainBounds({ ...listing, name, title: listing.title ?? (key === name ? undefined : key) }),
-    interactive: true,
+    usesClient: true,
     check: checker(name, listing.inputSchema, coerce),
     fitsOutput: outputTest(listing.outputSchema),
     run: call,

@@ -4,7 +4,7 @@ import { matchesGlob, splitReference } from '../../base/glob.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import { Composition } from '../../catalog/composition.ts';
-import type { Entry } from '../../catalog/entry.ts';
+import type { PublishedTool } from '../../catalog/endpoint.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Connection, EditorLimits } from '../../workflow/connections/connection.ts';
@@ -99,7 +99,7 @@ export class EditorReach {
     return ![...sources].some(isUnknown) && meant.length > 0 && meant.every((entry) => this.#isOpen(entry));
   }
 
-  #isOpen(entry: Entry): boolean {
+  #isOpen(entry: PublishedTool): boolean {
     if (entry.server !== this.#server) return entry.usableBy(this.#audience);
     return !rulesOf(entry.server, entry.tool).some(({ allow }) => allow);
   }

@@ -7,7 +7,7 @@ import { limitsSchema } from '../../base/limits.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import { millisecondsSince } from '../../calls/step-recorder.ts';
 import { Composition } from '../../catalog/composition.ts';
-import type { Entry } from '../../catalog/entry.ts';
+import type { PublishedTool } from '../../catalog/endpoint.ts';
 import { type Built, buildServer } from '../../runtime/build-server.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { readYamlText } from '../../runtime/workspace/read-text.ts';
@@ -118,7 +118,7 @@ function limitsOnly(settings: string): string {
 }
 
 interface Found {
-  entry: Entry;
+  entry: PublishedTool;
   tool: ToolDefinition;
 }
 

@@ -1,6 +1,6 @@
 import { matchesGlob, splitReference } from '../../base/glob.ts';
 import type { Path } from '../../base/source-place.ts';
-import type { Entry } from '../../catalog/entry.ts';
+import type { PublishedTool } from '../../catalog/endpoint.ts';
 import { distinct, type Finding, type ServerInPlace } from './finding.ts';
 import { admitsAllOf, type PlacedRules, rulesOn, toolItem } from './placed-rules.ts';
 import { schemaChanges } from './schema-changes.ts';
@@ -36,7 +36,7 @@ function* serverChanges(live: ServerInPlace, { server: next }: ServerInPlace): G
 }
 
 /** A hosted service's tools are known only while it runs, so they are not compared. */
-function writtenTools({ server, composition }: ServerInPlace): Entry[] {
+function writtenTools({ server, composition }: ServerInPlace): PublishedTool[] {
   const { all } = composition.of(server).index;
   return all.filter(({ server: { settings }, key }) => Object.hasOwn(settings.tools ?? {}, key));
 }
@@ -46,9 +46,9 @@ function* toolChanges(live: ServerInPlace, next: ServerInPlace): Generator<Findi
   const oldTools = writtenTools(live);
   const oldNames = new Set(oldTools.map(({ listing }) => listing.name));
   const added = writtenTools(next).filter(({ listing }) => !oldNames.has(listing.name));
-  const likeness = ({ listing }: Entry): string => listing.description ?? JSON.stringify(listing.inputSchema);
+  const likeness = ({ listing }: PublishedTool): string => listing.description ?? JSON.stringify(listing.inputSchema);
   const newByLikeness = new Map(added.map((entry) => [likeness(entry), entry]));
-  const placeOf = (entry: Entry, ...inner: Path): Path =>
+  const placeOf = (entry: PublishedTool, ...inner: Path): Path =>
     entry.server === next.server ? ['tools', entry.key, ...inner] : ['include'];
 
   for (const before of oldTools) {

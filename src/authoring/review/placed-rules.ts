@@ -1,7 +1,7 @@
 import { plainEmail } from '../../access/email-address.ts';
 import { matchesGlob, matchesItem } from '../../base/glob.ts';
 import type { Path } from '../../base/source-place.ts';
-import type { Entry } from '../../catalog/entry.ts';
+import type { PublishedTool } from '../../catalog/endpoint.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import type { AccessRules, AllowRule, RateLimit } from '../../workflow/definition/rule-schema.ts';
 
@@ -18,7 +18,7 @@ export interface RuledItem {
   settings?: AccessRules;
 }
 
-export function toolItem(server: LiveServer, { listing: { name }, key, ...entry }: Entry): RuledItem {
+export function toolItem(server: LiveServer, { listing: { name }, key, ...entry }: PublishedTool): RuledItem {
   const settings = entry.server === server ? (entry.tool.settings as AccessRules | undefined) : undefined;
   return { name, key, settings, path: settings && ['tools', key] };
 }

@@ -18,7 +18,7 @@ import type { Store } from '../../store/store.ts';
 import type { Capabilities } from '../../workflow/engine/client-requests.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import type { Call, Outcome } from '../call.ts';
-import { statusOf } from '../runner.ts';
+import { statusOf } from '../call-runner.ts';
 
 /** How long a caller can fetch the result of a run that has ended. */
 export const RESULT_KEPT_MS = 86_400_000;

@@ -5,7 +5,7 @@ import { listQuestions } from '../../store/durable/questions.ts';
 import type { RunState } from '../../store/durable/run-states.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
-import { statusOf } from '../runner.ts';
+import { statusOf } from '../call-runner.ts';
 import { Checkpoints } from './checkpoints.ts';
 import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';

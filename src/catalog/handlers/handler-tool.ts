@@ -47,7 +47,7 @@ export function handlerTool(key: string, name: string, options: ToolOptions, ref
     name,
     settings: options,
     listing: toolListing(key, name, { ...options, input, output }),
-    interactive: true,
+    usesClient: true,
     check: (args) => check(withNumbersAsText(args).value),
     fitsOutput: outputTest(output),
     async run(args, run) {

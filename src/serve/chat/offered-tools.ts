@@ -1,8 +1,8 @@
 import type { Identity } from '../../access/identity.ts';
 import { MOST_TOOLS_LISTED } from '../../authoring/importers/imported.ts';
 import { matchesReference } from '../../base/glob.ts';
+import type { PublishedTool } from '../../catalog/endpoint.ts';
 import { Endpoint } from '../../catalog/endpoint.ts';
-import type { Entry } from '../../catalog/entry.ts';
 import { LiveServer } from '../../catalog/live-server.ts';
 import { searchEntries } from '../../catalog/search-tools.ts';
 
@@ -15,7 +15,7 @@ const ordinary = new WeakMap<Endpoint, Endpoint>();
 const approvalFree = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
 
 /** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
-export function needsApproval({ listing, server, tool, forward }: Entry, allow: readonly string[]): boolean {
+export function needsApproval({ listing, server, tool, forward }: PublishedTool, allow: readonly string[]): boolean {
   if (tool.confirm) return true;
   if (forward || listing.annotations?.readOnlyHint === true) return false;
   return !allow.some((pattern) => matchesReference(pattern, server.id, tool));
@@ -55,5 +55,5 @@ export function fitForModel(all: Endpoint, identity: Identity): Endpoint {
   return endpoint;
 }
 
-const isServersOwnSearch = ({ server, tool }: Entry): boolean =>
+const isServersOwnSearch = ({ server, tool }: PublishedTool): boolean =>
   server.settings.discovery === 'search' && ['search_tools', 'call_tool'].includes(tool.name);

@@ -7,8 +7,7 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import type { Call } from '../../calls/call.ts';
 import { RESULT_LINK_PREFIX } from '../../calls/long-results.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
-import type { Endpoint } from '../../catalog/endpoint.ts';
-import type { Entry } from '../../catalog/entry.ts';
+import type { Endpoint, PublishedTool } from '../../catalog/endpoint.ts';
 import { adaptSchema } from '../../models/tool-schema.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { invalidArguments } from '../../workflow/json-schema/arguments.ts';
@@ -114,7 +113,7 @@ export class Toolbox {
     };
   }
 
-  #refuse(tool: Entry | string, args: PlainObject, error: PatchbayError): Plan {
+  #refuse(tool: PublishedTool | string, args: PlainObject, error: PatchbayError): Plan {
     const unknown = typeof tool === 'string';
     const name = unknown ? tool.slice(0, 200).replaceAll('\0', '') : tool.tool.name;
     return {
@@ -141,4 +140,4 @@ export class Toolbox {
   }
 }
 
-const referenceTo = ({ server, tool }: Entry): string => (server.id ? `${server.id}/${tool.name}` : tool.name);
+const referenceTo = ({ server, tool }: PublishedTool): string => (server.id ? `${server.id}/${tool.name}` : tool.name);

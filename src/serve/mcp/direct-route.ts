@@ -35,7 +35,7 @@ export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void
   if (!request) return undefined;
   if (request.name === undefined) return listTools(exchange, request);
   const target = exchange.endpoint.resolve(request.name, request.args, exchange.identity);
-  if (!target || (target.entry.tool.interactive && listens(exchange, request))) return undefined;
+  if (!target || (target.entry.tool.usesClient && listens(exchange, request))) return undefined;
   if (
     request.modern &&
     target.args === request.args &&

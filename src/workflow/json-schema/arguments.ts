@@ -2,9 +2,9 @@ import type { ErrorObject } from 'ajv';
 import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber, exactNumber, parseJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { Slot } from './schema-compiler.ts';
 import { describeFaults, fieldName, pathOf, typeName } from './schema-faults.ts';
-import { SchemaCheck } from './schema-validator.ts';
-import { type Slot, ValueSurvey, withStandIns } from './value-survey.ts';
+import { SchemaCheck, ValueSurvey, withStandIns } from './schema-validator.ts';
 
 /** Text that held a list may hold more text to convert. */
 const MOST_ROUNDS = 4;

@@ -6,7 +6,13 @@ import { ExactNumber, writeJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { isMultipleOf } from './multiple-of.ts';
 import { linearPattern, nativePattern, type Pattern } from './patterns.ts';
-import type { Slot } from './value-survey.ts';
+
+/** One member of an object or a list. */
+export interface Slot {
+  holder: object;
+  key: string | number;
+  value: unknown;
+}
 
 const require = createRequire(import.meta.url);
 const BOUNDS = /^(minimum|maximum|exclusiveMinimum|exclusiveMaximum|multipleOf)$/;

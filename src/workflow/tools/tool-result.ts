@@ -3,7 +3,6 @@ import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { lazyValidator } from '../json-schema/schema-validator.ts';
-import { fileResult } from './file-result.ts';
 
 export const asText = (value: unknown): string =>
   typeof value === 'string' || value instanceof ExactNumber ? String(value) : JSON.stringify(value ?? null);
@@ -75,3 +74,38 @@ const NEEDS: Record<string, string> = {
   resource: 'A resource block has "resource", with a "uri" and either "text" or "blob".',
   resource_link: 'A link has a "uri" and a "name".',
 };
+
+export interface FileValue {
+  base64: string;
+  mediaType: string;
+}
+
+const BYTES = 'application/octet-stream';
+const FILE_PREFIX = 'patchbay://files/';
+/** File stores often declare no better type than bytes. These are the starts of the common images, in base64. */
+const IMAGE_STARTS = Object.entries({ iVBORw0KGg: 'image/png', '/9j/': 'image/jpeg', R0lGOD: 'image/gif' });
+
+/** A tool's value that is a file becomes the block for its type, since a model can do nothing with base64 as text. */
+function fileResult(value: unknown): CallToolResult | undefined {
+  if (!isPlainObject(value)) return undefined;
+  const { base64: data, mediaType, filename } = value;
+  if (typeof data !== 'string' || typeof mediaType !== 'string') return undefined;
+  const named = typeof filename === 'string';
+  if (Object.keys(value).length > (named ? 3 : 2) || data.length % 4 !== 0) return undefined;
+  if (/[^A-Za-z\d+/=]|=[^=]|={3}/.test(data)) return undefined;
+  const declared = mediaType.toLowerCase();
+  const sniffed = declared.endsWith('/octet-stream') && IMAGE_STARTS.find(([start]) => data.startsWith(start));
+  const mimeType = sniffed ? sniffed[1] : declared;
+  if (mimeType.startsWith('image/')) return { content: [{ type: 'image', data, mimeType }] };
+  if (mimeType.startsWith('audio/')) return { content: [{ type: 'audio', data, mimeType }] };
+  const uri = FILE_PREFIX + (named ? filename.replace(/[^\w.-]+/g, '_') : 'result');
+  return { content: [{ type: 'resource', resource: { uri, mimeType, blob: data } }] };
+}
+
+/** The file that a result is, for a workflow that calls the tool. */
+export function fileIn(content: ContentBlock[]): FileValue | undefined {
+  const block = content.length === 1 ? content[0] : undefined;
+  if (block?.type === 'image' || block?.type === 'audio') return { base64: block.data, mediaType: block.mimeType };
+  if (block?.type !== 'resource' || !('blob' in block.resource)) return undefined;
+  return { base64: block.resource.blob, mediaType: block.resource.mimeType ?? BYTES };
+}

@@ -42,7 +42,7 @@ export class CallRunner {
   ): Promise<Outcome<Result>> {
     const run = new Run(this.#services, server, operation, call);
     prepare?.(run);
-    return this.#carryOut(run, operation, presenter);
+    return this.#execute(run, operation, presenter);
   }
 
   /** As `perform`, for a run that may ask something or become a task: its caller may get an outcome before its end. */
@@ -74,7 +74,7 @@ export class CallRunner {
     });
   }
 
-  async #carryOut<Result>(
+  async #execute<Result>(
     run: Run,
     operation: Operation<Result>,
     presenter: Presenter<Result>,
@@ -109,8 +109,7 @@ export class CallRunner {
     const outcome: Outcome<Result> = { runId: run.id, status, result: shown, resultJson: undefined, error };
     // It will go on from its checkpoints, so its record stays as it is.
     if (error && run.journal?.suspended) {
-      const aside: Outcome<Result> = { ...outcome, status: 'waiting', error: undefined };
-      this.#finish(run, aside);
+      this.#finish(run, { ...outcome, status: 'waiting', error: undefined });
       return outcome;
     }
     try {
@@ -119,7 +118,7 @@ export class CallRunner {
     } catch (thrown) {
       // A call that was refused before it ran has the better explanation.
       const refusal = error?.retry === 'unsent' && error.code === 'store_unavailable' ? error : undefined;
-      const unrecorded = refusal ?? this.#unrecorded(thrown, run);
+      const unrecorded = refusal ?? this.#notRecordedError(thrown, run);
       Object.assign(outcome, {
         status: 'error',
         error: unrecorded,
@@ -158,7 +157,7 @@ export class CallRunner {
     this.#watch = undefined;
   }
 
-  #unrecorded(thrown: unknown, run: Run): PatchbayError {
+  #notRecordedError(thrown: unknown, run: Run): PatchbayError {
     const { message } = toPatchbayError(thrown);
     const warning = run.record.wrote
       ? ' The call did run and may have changed something, so check before repeating it.'
