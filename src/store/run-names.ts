@@ -1,6 +1,7 @@
 import { PatchbayError } from '../base/errors.ts';
 import type { Db } from './backend.ts';
 import type { RunSummary } from './run-record.ts';
+import { runsBy } from './run-slices.ts';
 
 // The names that records have, for the filters of a list. They outlast the servers and keys that they came from.
 
@@ -8,10 +9,6 @@ const MOST_NAMES = 500;
 const LATEST_RUNS = 5000;
 
 type NameColumn = 'caller_id' | 'server' | 'called_on' | 'tool';
-
-/** Newest first. */
-const runsWith = (db: Db, column: NameColumn, value: string) =>
-  db.selectFrom('runs').where(column, '=', value).orderBy('id', 'desc');
 
 /** Steps through an index from one value to the next. */
 async function valuesOf(db: Db, column: NameColumn): Promise<string[]> {
@@ -35,11 +32,11 @@ export async function listTools(db: Db, server?: string): Promise<string[]> {
   if (server === undefined) return all;
   const tools = new Set<string>();
   for (const tool of all) {
-    const last = await runsWith(db, 'tool', tool).select(['server', 'called_on']).limit(1).executeTakeFirst();
+    const last = await runsBy(db, ['tool', tool]).select(['server', 'called_on']).limit(1).executeTakeFirst();
     if (last?.server === server || last?.called_on === server) tools.add(tool);
   }
   for (const column of ['server', 'called_on'] as const) {
-    const latest = runsWith(db, column, server).select('tool').limit(LATEST_RUNS);
+    const latest = runsBy(db, [column, server]).select('tool').limit(LATEST_RUNS);
     const rows = await db.selectFrom(latest.as('latest')).select('tool').distinct().limit(MOST_NAMES).execute();
     for (const { tool } of rows) tools.add(tool);
   }
@@ -50,7 +47,7 @@ export async function listTools(db: Db, server?: string): Promise<string[]> {
 export async function listCallers(db: Db): Promise<{ id: string; name: string }[]> {
   const callers: { id: string; name: string }[] = [];
   for (const id of await valuesOf(db, 'caller_id')) {
-    const row = await runsWith(db, 'caller_id', id).select('head').limit(1).executeTakeFirst();
+    const row = await runsBy(db, ['caller_id', id]).select('head').limit(1).executeTakeFirst();
     const caller: RunSummary['caller'] | undefined = row && JSON.parse(row.head).caller;
     callers.push({ id, name: caller?.name ?? caller?.email ?? id });
   }

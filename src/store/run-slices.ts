@@ -35,6 +35,25 @@ export const NOT_OK = sql<boolean>`status <> 'ok'`;
 const allRuns = (db: Db) => db.selectFrom('runs').orderBy('id', 'desc');
 type RunQuery = ReturnType<typeof allRuns>;
 
+/** The runs with one value, if one is given, read in the order of that column's index. */
+export function runsBy(
+  db: Db,
+  by: Condition | undefined,
+  { from = '', before = '~', oldestFirst = false } = {},
+): RunQuery {
+  const direction = oldestFirst ? 'asc' : 'desc';
+  const runs = db.selectFrom('runs').where('id', '>=', from).where('id', '<', before);
+  if (!by) return runs.orderBy('id', direction);
+  const [column, value] = by;
+  // Given `=`, PostgreSQL drops the column from the order, and may then walk all newer ids to reach a value that was
+  // once common, such as a revoked key. Given a list, it must use the column's index.
+  return runs
+    .where(column, 'in', [value, value])
+    .where(column === 'status' ? NOT_OK : sql<boolean>`${sql.ref(column)} is not null`)
+    .orderBy(column, direction)
+    .orderBy('id', direction);
+}
+
 export interface Slice {
   /** The id that it reaches down to, unless it is the last. */
   floor: string | undefined;
@@ -80,7 +99,7 @@ export class RunSlices {
     const indexed = branch.filter(([column, value]) => column !== 'status' || value !== 'ok');
     let best: Scan = { by: undefined, floor: undefined };
     for (const by of indexed.length > 0 ? indexed : [undefined]) {
-      const runs = this.#matching(by ? [by] : [], by, this.#oldest);
+      const runs = runsBy(this.#db, by, { from: this.#oldest, before: this.#ceiling });
       const last = await runs.select('id').limit(1).offset(SLICE_ROWS).executeTakeFirst();
       if (!last) return { by, floor: undefined };
       if (best.floor === undefined || last.id < best.floor) best = { by, floor: last.id };
@@ -89,13 +108,11 @@ export class RunSlices {
   }
 
   #matching(branch: Branch, by: Condition | undefined, floor: string): RunQuery {
-    let query = allRuns(this.#db).where('id', '<', this.#ceiling).where('id', '>=', floor);
-    for (const condition of branch) {
-      const [column, value] = condition;
-      // Written as an expression, a column has no index. The database might otherwise choose one with a million matches.
-      query = query.where(condition === by ? sql.ref(column) : sql`${sql.ref(column)} || ''`, '=', value);
-    }
-    return by?.[0] === 'status' ? query.where(NOT_OK) : query;
+    let query = runsBy(this.#db, by, { from: floor, before: this.#ceiling });
+    // Written as expressions, the other columns have no index, so the database cannot choose a worse one.
+    for (const [column, value] of branch.filter((condition) => condition !== by))
+      query = query.where(sql`${sql.ref(column)} || ''`, '=', value);
+    return query;
   }
 
   /** Narrows a slice to as much text as can be searched at once, and then to the runs that hold what is sought. */

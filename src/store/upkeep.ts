@@ -5,7 +5,7 @@ import { parseJson, writeJson } from '../base/exact-json.ts';
 import type { Backend } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
-import { NOT_OK } from './run-slices.ts';
+import { NOT_OK, runsBy } from './run-slices.ts';
 
 export interface Retention {
   ageMs: number;
@@ -90,16 +90,12 @@ async function removeOldest(
   { before = '~', caller, bytes = Infinity }: { before?: string; caller?: string; bytes?: number },
   stopped: () => boolean,
 ): Promise<number> {
-  let [left, after, count] = [bytes, '', 0];
+  let [left, from, count] = [bytes, '', 0];
   for (; left > 0 && !stopped(); await setImmediate()) {
-    const oldest = await db
-      .selectFrom('runs')
+    const range = { from, before, oldestFirst: true };
+    const oldest = await runsBy(db, caller === undefined ? undefined : ['caller_id', caller], range)
       .select(['id', sizes.ofRow.as('size')])
-      .$if(caller !== undefined, (query) => query.where('caller_id', '=', caller ?? ''))
-      .where('id', '>', after)
-      .where('id', '<', before)
       .where(FINISHED)
-      .orderBy('id')
       .limit(DELETED_AT_ONCE.rows)
       .execute();
     if (oldest.length === 0) break;
@@ -107,7 +103,7 @@ async function removeOldest(
     let freed = 0;
     for (const { id, size } of oldest) {
       if (freed >= Math.min(left, DELETED_AT_ONCE.bytes)) break;
-      after = id;
+      from = id;
       ids.push(id);
       freed += size;
     }

@@ -3,6 +3,7 @@ import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { RESYNC } from '../../src/store/backend.ts';
 import { openPostgresBackend } from '../../src/store/postgres/postgres-backend.ts';
+import { runsBy } from '../../src/store/run-slices.ts';
 import { Store } from '../../src/store/store.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -38,6 +39,22 @@ async function newPlace() {
 
 everyStore(newPlace);
 everyRecord(newPlace);
+
+test('the runs of a key that was once busy are found without reading those since', async () => {
+  const url = await newDatabase();
+  const { db } = await open(url);
+  await postgres.query(
+    `insert into patchbay.runs (id, server, tool, status, started_at, caller_id, head, body)
+      select 100000 + n, 'shop', 'find', 'ok', n, case when n < 8000 then 'revoked' else 'key:' || n % 16 end,
+        repeat('h', 200), '{}'
+      from generate_series(1, 20000) n;
+    analyze patchbay.runs`,
+    url,
+  );
+  const plan = JSON.stringify(await runsBy(db, ['caller_id', 'revoked']).select('head').limit(50).explain('json'));
+  expect(plan).toContain('runs_of_caller_id');
+  expect(plan).not.toContain('"Sort"');
+});
 
 test("it leaves the database's other tables alone", async () => {
   const url = await newDatabase();
