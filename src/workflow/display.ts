@@ -57,7 +57,7 @@ export interface Display {
   labels?: Record<string, string>;
   /** What an empty field shows, by key. */
   placeholders?: Record<string, string>;
-  /** The settings that the form shows even when they are unset. By default the first few. */
+  /** The settings that the form shows even when they are unset. By default a step's first few. */
   offer?: readonly (string | ConditionalOffer)[];
   /** Chinese. What is missing is shown in English. */
   zh?: Translation;

@@ -36,7 +36,7 @@ export function useEditorState(id: string, opened: SavedFile, forms: Forms, run:
       flows,
       readOnly: !editable,
       isAdmin,
-      newConnections: forms.connections.filter(({ type }) => isAdmin || (editorsConnect && type === 'http')),
+      newConnections: forms.connections.filter(({ editorSettings }) => isAdmin || (editorsConnect && editorSettings)),
       checked,
       problems: checked?.problems ?? NO_PROBLEMS,
       run,

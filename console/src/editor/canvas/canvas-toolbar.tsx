@@ -9,9 +9,10 @@ import { addConnection, addFlow } from '../draft/changes.ts';
 import { SECTIONS } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
 import { asMap, asText } from '../forms/schema-shapes.ts';
+import { kindLabel } from '../kind-text.ts';
 import { useEditorText } from '../messages.ts';
 import { useShortcuts } from '../shortcuts.ts';
-import { lookOf } from './looks.ts';
+import { lookOf, NODE_LOOKS } from './looks.ts';
 import { Picker } from './picker.tsx';
 
 /** Fewer tools than this are all in view. */
@@ -36,13 +37,13 @@ function AddMenu() {
       {SECTIONS.map((section) => (
         <MenuItem
           key={section}
-          icon={lookOf(section).icon}
+          icon={NODE_LOOKS[section].icon}
           onSelect={() => draft.change(({ data }) => addFlow(data, section, forms))}
         >
           {text.kinds[section]}
         </MenuItem>
       ))}
-      <MenuItem icon={lookOf('include').icon} disabled={'include' in state.data} onSelect={addInclude}>
+      <MenuItem icon={NODE_LOOKS.include.icon} disabled={'include' in state.data} onSelect={addInclude}>
         {text.kinds.include}
       </MenuItem>
       {newConnections.length > 0 && (
@@ -54,10 +55,10 @@ function AddMenu() {
       {newConnections.map((form) => (
         <MenuItem
           key={form.key}
-          icon={lookOf(form.type).icon}
+          icon={lookOf(form.display).icon}
           onSelect={() => draft.change(({ data }) => addConnection(data, form, forms))}
         >
-          {text.connectionKinds[form.key] ?? form.key}
+          {kindLabel(form, text)}
         </MenuItem>
       ))}
     </Menu>
@@ -85,7 +86,7 @@ export function CanvasToolbar({ editable }: { editable: boolean }) {
           <Button
             key={name}
             size="sm"
-            icon={lookOf(forms.connections.find(({ key }) => key in asMap(entry))?.type ?? '').icon}
+            icon={lookOf(forms.connections.find(({ key }) => key in asMap(entry))?.display).icon}
             aria-label={`${text.kinds.connection} ${name}`}
             aria-pressed={selected}
             onClick={() => draft.select(path)}
@@ -105,7 +106,7 @@ export function CanvasToolbar({ editable }: { editable: boolean }) {
           onClose={() => setFinding(false)}
           items={flows.map(({ section, key, path, value }) => ({
             key: `${section} ${key}`,
-            kind: section,
+            look: NODE_LOOKS[section],
             title: asText(value.title) || key,
             detail: asText(value.description),
             onPick: () => draft.select(path),

@@ -43,7 +43,7 @@ function VisitBadge({ visit: { status, passes } }: { visit: Visit }) {
 export function CardNode({ id, card }: { id: string; card: Card }) {
   const text = useEditorText();
   const { serverId, selected, trace, faults, onSelect, editing } = useContext(CanvasContext);
-  const { kind, type, title, detail } = describeCard(card, text, serverId);
+  const { look, type, title, detail } = describeCard(card, text, serverId);
   const visit = trace?.get(id);
   const fault = faults?.get(id);
   const isSelected = selected === id;
@@ -71,7 +71,7 @@ export function CardNode({ id, card }: { id: string; card: Card }) {
               : 'border-accent ring-3 ring-accent/25 hover:border-accent'),
         )}
       >
-        <KindIcon kind={kind} className={cn(trace && !visit && 'bg-hover text-muted')} />
+        <KindIcon look={look} className={cn(trace && !visit && 'bg-hover text-muted')} />
         <span className="min-w-0 flex-1">
           <span className="flex items-center gap-1.5 font-medium">
             {title !== type && detail !== type && <span className="sr-only">{type}</span>}

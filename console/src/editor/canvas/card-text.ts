@@ -2,23 +2,23 @@ import { isNested } from '../../../../src/authoring/edit/edit-value.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
 import { withoutBraces } from '../draft/outline.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
+import { kindLabel } from '../kind-text.ts';
 import type { EditorText } from '../messages.ts';
 import type { Card } from './layout.ts';
+import { type Look, lookOf, NODE_LOOKS } from './looks.ts';
 
 export interface CardText {
-  /** Chooses the icon. */
-  kind: string;
+  look: Look;
   /** What sort of node it is, such as "MCP Tool". */
   type: string;
   title: string;
   detail: string;
 }
 
-/** The settings that say most about a step, in the order that they read well. */
-const TELLING = ['method', 'path', 'url', 'command', 'script', 'query', 'tool', 'prompt', 'message', 'in'];
+const SERVICE_SUBTITLE = ['url', 'command', 'script'];
 
-/** A value in a few words. */
-function gist(value: unknown): string {
+/** A value in a few words. Of a map, the settings under `keys` say most. */
+function gist(value: unknown, keys: readonly string[] = []): string {
   if (Array.isArray(value))
     return value
       .slice(0, 20)
@@ -30,22 +30,27 @@ function gist(value: unknown): string {
         .trim()
         .slice(0, 200),
     );
-  const telling = TELLING.filter((key) => !isPlainObject(value[key]))
+  const telling = keys
+    .filter((key) => !isPlainObject(value[key]))
     .map((key) => gist(value[key]))
     .filter(Boolean);
   return telling.join(' ') || asText(value.connection) || Object.keys(value).join(', ');
 }
 
 export function describeCard(card: Card, text: EditorText, serverId: string): CardText {
-  const named = (kind: string, title: string, detail: string): CardText => {
+  const named = (kind: keyof typeof NODE_LOOKS, title: string, detail: string): CardText => {
     const type = text.kinds[kind] ?? kind;
-    return { kind, type, title: title || type, detail };
+    return { look: NODE_LOOKS[kind], type, title: title || type, detail };
   };
   switch (card.role) {
     case 'trigger':
       return named('trigger', '', asText(card.data.name) || serverId);
     case 'service':
-      return named('service', '', [gist(card.data.service), ...asList(asMap(card.data.service).args)].join(' '));
+      return named(
+        'service',
+        '',
+        [gist(card.data.service, SERVICE_SUBTITLE), ...asList(asMap(card.data.service).args)].join(' '),
+      );
     case 'include':
       return named('include', '', asList(card.data.include).join(', '));
     case 'flow':
@@ -61,10 +66,11 @@ export function describeCard(card: Card, text: EditorText, serverId: string): Ca
     }
     case 'step': {
       const { form, value } = card.step;
-      const kind = form?.name ?? 'unknown';
+      const type = form ? kindLabel(form, text) : (text.kinds.unknown ?? '');
       const id = asText(value.id);
-      const detail = 'if' in value && !id ? text.onlyIf(gist(value.if)) : gist(value[kind]);
-      return named(kind, id, detail || (id ? (text.kinds[kind] ?? kind) : ''));
+      const detail =
+        'if' in value && !id ? text.onlyIf(gist(value.if)) : form && gist(value[form.name], form.display.subtitle);
+      return { look: lookOf(form?.display), type, title: id || type, detail: detail || (id ? type : '') };
     }
   }
 }

@@ -6,7 +6,7 @@ import type { Trace } from '../debug/run-trace.ts';
 import { addFlow, addStep, moveNode } from '../draft/changes.ts';
 import { flowAt, nodeAt, pathId } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
-import { useFormText } from '../forms/messages.ts';
+import { kindLabel, kindSummary } from '../kind-text.ts';
 import { useEditorText } from '../messages.ts';
 import { keysOf } from '../shortcuts.ts';
 import { CanvasContext, type CanvasState } from './canvas-context.ts';
@@ -15,6 +15,7 @@ import { describeCard } from './card-text.ts';
 import { dropTarget } from './drop-target.ts';
 import { type BoxNode, FlowCanvas } from './flow-canvas.tsx';
 import { cardToward, layOut } from './layout.ts';
+import { lookOf } from './looks.ts';
 import { NodeMenu, nodeActions } from './node-actions.tsx';
 import { Picker } from './picker.tsx';
 import { useView, ZoomButtons } from './viewport.tsx';
@@ -28,7 +29,6 @@ const DIRECTIONS: Record<string, [number, number]> = {
 
 export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOpen(): void }) {
   const text = useEditorText();
-  const { summaries } = useFormText();
   const editor = useEditor();
   const { id, draft, state, flows, forms, problems } = editor;
   const editable = !editor.readOnly && !state.unreadable;
@@ -131,9 +131,9 @@ export function EditorCanvas({ trace, onOpen }: { trace: Trace | undefined; onOp
           onClose={() => setAdding(undefined)}
           items={forms.steps.map((form) => ({
             key: form.name,
-            kind: form.name,
-            title: text.kinds[form.name] ?? form.name,
-            detail: summaries[form.name] ?? form.summary,
+            look: lookOf(form.display),
+            title: kindLabel(form, text),
+            detail: kindSummary(form, text),
             onPick: () => draft.change(({ data }) => addStep(data, addingTo, adding, form, forms)),
           }))}
         />

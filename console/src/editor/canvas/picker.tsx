@@ -4,10 +4,11 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { SearchInput } from '../../ui/field.tsx';
 import { useEditorText } from '../messages.ts';
 import { KindIcon } from './kind-icon.tsx';
+import type { Look } from './looks.ts';
 
 export interface Pickable {
   key: string;
-  kind: string;
+  look: Look;
   title: string;
   detail: string;
   onPick(): void;
@@ -71,7 +72,7 @@ export function Picker({ title, items, onClose }: { title: string; items: Pickab
               index === active && 'bg-hover',
             )}
           >
-            <KindIcon kind={item.kind} />
+            <KindIcon look={item.look} />
             <span className="min-w-0">
               <span className="block truncate font-medium">{item.title}</span>
               <span className="line-clamp-2 text-muted text-xs">{item.detail.replaceAll('`', '')}</span>

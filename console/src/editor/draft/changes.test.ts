@@ -13,7 +13,7 @@ import {
   removeNode,
 } from './changes.ts';
 import { Draft } from './draft.ts';
-import { allSteps, flowAt, outlineOf, sightAt, stepAt } from './outline.ts';
+import { allSteps, flowAt, outlineOf, stepAt, visibleAt } from './outline.ts';
 import { renameConnection, renameStep } from './renames.ts';
 
 const forms = allForms();
@@ -125,8 +125,8 @@ describe('a gesture on the canvas', () => {
 it('offers an expression only the steps and variables that it can read', () => {
   const [, { steps }] = outlineOf(open().draft.snapshot().data, forms);
   const seen = (path) => {
-    const sight = sightAt(steps, path);
-    return [...sight.steps.map(({ value }) => value.id), ...Object.keys(sight.variables)];
+    const sight = visibleAt(steps, path);
+    return [...sight.steps.keys(), ...sight.variables.keys()];
   };
   expect(seen(step(0))).toEqual([]);
   expect(seen(step(1, 'each', 'steps', 1))).toEqual(['rows', 'inner', 'row']);

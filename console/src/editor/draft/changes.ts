@@ -36,7 +36,7 @@ export function connectionsOfType(data: PlainObject, type: string | undefined, f
 }
 
 export function addConnection(data: PlainObject, form: ConnectionForm, forms: Forms): { edits: Edit[]; select: Path } {
-  const path = ['connections', freeName(form.type === 'http' ? 'api' : 'db', Object.keys(asMap(data.connections)))];
+  const path = ['connections', freeName(form.suggestedName, Object.keys(asMap(data.connections)))];
   const value = { [form.key]: '', ...asMap(blankOf(form.settings)) };
   return { edits: [...ensureSection(data, 'connections', forms), { op: 'set', path, value }], select: path };
 }

@@ -2,6 +2,7 @@ import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { samePath, startsWith } from '../../../../src/base/value-paths.ts';
 import type { FormSchema, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';
+import { Visibility } from '../../../../src/workflow/definition/visibility.ts';
 import { asList, asMap, entrySchema, variantFor } from '../forms/schema-shapes.ts';
 
 export const SECTIONS = ['tools', 'resources', 'prompts'] as const;
@@ -103,32 +104,28 @@ export function nodeAt(flows: Flow[], path: Path): Path {
 
 export const pathId = (path: Path): string => JSON.stringify(path);
 
-export interface Sight {
-  steps: StepOutline[];
-  /** Each loop variable, with the step that brings it in. */
-  variables: Record<string, StepOutline>;
-}
-
-/** What an expression in the node at `path` can name. A path that leads to no step sees them all. */
-export function sightAt(steps: StepOutline[], path: Path): Sight {
-  const sight: Sight = { steps: [], variables: {} };
+/** What an expression in the node at `path` can name. A path that leads to no step comes after them all. */
+export function visibleAt(
+  steps: StepOutline[],
+  path: Path,
+  visible = new Visibility<StepOutline>(),
+): Visibility<StepOutline> {
   for (const step of steps) {
     const variable = variableOf(step);
+    const enter = (branch: Branch) =>
+      visibleAt(branch.steps, path, visible.branch(variable ? [variable, step] : undefined));
     if (startsWith(path, step.path)) {
       const branch = step.branches.find((inner) => startsWith(path, inner.path));
-      if (!branch) return sight;
-      const inside = sightAt(branch.steps, path);
-      const variables = { ...(variable ? { [variable]: step } : {}), ...inside.variables };
-      return { steps: [...sight.steps, ...inside.steps], variables };
+      return branch ? enter(branch) : visible;
     }
-    if (typeof step.value.id === 'string') sight.steps.push(step);
-    if (!variable) sight.steps.push(...step.branches.flatMap((branch) => sightAt(branch.steps, path).steps));
+    visible.join(step.branches.map(enter));
+    if (typeof step.value.id === 'string') visible.declare(step.value.id, step);
   }
-  return sight;
+  return visible;
 }
 
 /** The name of a loop's item. */
 export function variableOf({ form, value }: StepOutline): string | undefined {
-  const setting = form?.settings.properties?.as;
-  return form && setting && String(asMap(value[form.name]).as ?? setting.default);
+  if (!form?.variable) return undefined;
+  return String(asMap(value[form.name])[form.variable] ?? form.settings.properties?.[form.variable]?.default);
 }

@@ -62,8 +62,10 @@ export function renameLoopItem(data: PlainObject, loop: StepOutline, name: strin
   const uses = loop.branches
     .flatMap(({ path }) => rewriteScripts(valueAt(data, path), path, renameVariable(old, name)))
     .filter((edit) => 'path' in edit && !shadowed.some(({ path }) => startsWith(edit.path, path)));
-  const path = [...loop.path, loop.form?.name ?? '', 'as'];
-  return { edits: [...uses, { op: 'set', path, value: name, before: ['concurrency', 'steps'] }] };
+  const { name: kind = '', variable = '', settings } = loop.form ?? {};
+  const path = [...loop.path, kind, variable];
+  const order = Object.keys(settings?.properties ?? {});
+  return { edits: [...uses, { op: 'set', path, value: name, before: order.slice(order.indexOf(variable) + 1) }] };
 }
 
 const callsOf = (data: PlainObject, { server, names }: ToolNames): Path[] =>

@@ -1,11 +1,12 @@
 import { createContext, useContext } from 'react';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
+import type { Display } from '../../../../src/workflow/display.ts';
 
 /** What the expressions in a form can name. */
 export interface FormScope {
-  /** Picks the Chinese hints, such as `http` or `tools`. */
-  owner: string;
+  /** Whose settings these are: a part of the file, such as `tools`, or a kind, which brings its own words. */
+  owner: string | Display;
   /** The names in scope, with the last run's values where there are any. */
   known: PlainObject;
   /** The run to preview with, and for each loop variable the path of the step that brings it in. */

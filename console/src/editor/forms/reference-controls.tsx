@@ -7,6 +7,7 @@ import { Input } from '../../ui/field.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { addConnection, connectionsOfType } from '../draft/changes.ts';
 import { useEditor } from '../editor-context.ts';
+import { kindLabel } from '../kind-text.ts';
 import { useEditorText } from '../messages.ts';
 import type { ControlProps } from './form-scope.ts';
 import { useFormText } from './messages.ts';
@@ -17,7 +18,7 @@ export const OpenConnectionContext = createContext<(name: string) => void>(() =>
 
 export function ConnectionControl({ type, ...props }: ControlProps & { type: string | undefined; required?: boolean }) {
   const text = useFormText();
-  const { connectionKinds } = useEditorText();
+  const editorText = useEditorText();
   const { draft, state, forms, newConnections } = useEditor();
   const open = useContext(OpenConnectionContext);
   const names = connectionsOfType(state.data, type, forms);
@@ -54,7 +55,7 @@ export function ConnectionControl({ type, ...props }: ControlProps & { type: str
         <Menu trigger={button} onCloseAutoFocus={(event) => event.preventDefault()}>
           {kinds.map((form) => (
             <MenuItem key={form.key} onSelect={() => create(form)}>
-              {connectionKinds[form.key] ?? form.key}
+              {kindLabel(form, editorText)}
             </MenuItem>
           ))}
         </Menu>

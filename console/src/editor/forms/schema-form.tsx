@@ -162,9 +162,10 @@ function VariantControl({ schema, ...props }: SchemaControlProps & { required?: 
 
 function Control({ schema, required, ...props }: SchemaControlProps & { required?: boolean }): ReactNode {
   const text = useFormText();
-  const { variablePrefix } = useFormScope();
+  const { variablePrefix, owner } = useFormScope();
   const { name, label, value, onChange } = props;
-  const example = schema.default ?? schema.examples?.[0];
+  const example =
+    schema.default ?? schema.examples?.[0] ?? (typeof owner === 'string' ? undefined : owner.placeholders?.[name]);
   const placeholder =
     example === undefined ? (text.examples[schema.field ?? name] ?? text.examples[name]) : String(example);
   const asText = {

@@ -1,6 +1,7 @@
 import { createContext, type ReactNode, useContext } from 'react';
 import type { Problem } from '../../../../src/workflow/definition/problems.ts';
 import { cn } from '../../ui/cn.ts';
+import { useEditorText } from '../messages.ts';
 import { useFormScope } from './form-scope.ts';
 import { useFormText } from './messages.ts';
 
@@ -8,8 +9,11 @@ import { useFormText } from './messages.ts';
 export function useLabel(): (key: string) => string {
   const { labels } = useFormText();
   const { owner } = useFormScope();
+  const { translationOf } = useEditorText();
+  const own = (key: string) =>
+    typeof owner === 'string' ? undefined : (translationOf(owner)?.fields?.[key]?.[0] ?? owner.labels?.[key]);
   return (key) =>
-    labels[`${owner}.${key}`] ??
+    own(key) ??
     labels[key] ??
     key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());
 }
@@ -45,7 +49,10 @@ export function Setting({ name, label, description, tall, children }: SettingPro
   const { hints } = useFormText();
   const { owner } = useFormScope();
   const problem = useContext(SettingProblems).find(({ key }) => key === name)?.problem;
-  const said = description && (hints[`${owner}.${name}`] ?? hints[name] ?? description);
+  const { translationOf } = useEditorText();
+  const translated =
+    typeof owner === 'string' ? (hints[`${owner}.${name}`] ?? hints[name]) : translationOf(owner)?.fields?.[name]?.[1];
+  const said = description && (translated ?? description);
   const hint = said && said !== `The ${label.toLowerCase()}.` && (
     <p className={cn('text-muted text-xs', tall && '-mt-1')}>
       <Prose text={said} />

@@ -7,15 +7,16 @@ import { Field } from '../../ui/field.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { renameConnection } from '../draft/renames.ts';
 import { EditorContext, useEditor } from '../editor-context.ts';
-import { FormScopeContext } from '../forms/form-scope.ts';
+import { type FormScope, FormScopeContext } from '../forms/form-scope.ts';
 import { useFormText } from '../forms/messages.ts';
 import { NameInput } from '../forms/name-input.tsx';
+import { offeredSettings } from '../forms/offered-settings.ts';
 import { SchemaForm } from '../forms/schema-form.tsx';
 import { asMap } from '../forms/schema-shapes.ts';
 import { useNodeValue } from './use-node-value.ts';
 
 /** Tells the fields inside that `env` is in scope. Only the variables' names ever reach the browser. */
-export function EnvScope({ owner, name, children }: { owner: string; name: string; children: ReactNode }) {
+export function EnvScope({ owner, name, children }: { owner: FormScope['owner']; name: string; children: ReactNode }) {
   const { id, readOnly } = useEditor();
   const { data: names } = useApi('GET /api/editor/variables', {}, { enabled: !readOnly });
   const scope = useMemo(() => {
@@ -40,8 +41,6 @@ export function AdminOnly({ applies = true, children }: { applies?: boolean; chi
   );
 }
 
-const BEYOND_EDITORS = ['auth', 'ca', 'clientCertificate'];
-
 const scrollTo = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
 
 export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(name: string): void }) {
@@ -49,12 +48,15 @@ export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(na
   const { id, draft, state, flows, forms, isAdmin, newConnections } = useEditor();
   const [value, onChange] = useNodeValue(['connections', name]);
   const form = forms.connections.find(({ key }) => key in value);
+  const adminSettings = Object.keys(form?.settings.properties ?? {}).filter(
+    (key) => !form?.editorSettings?.includes(key),
+  );
   // Judged as the form opens, so that it cannot lock while someone types in it.
   const [needsAdmin] = useState(
     () =>
       !form ||
       !newConnections.includes(form) ||
-      BEYOND_EDITORS.some((key) => key in value) ||
+      adminSettings.some((key) => key in value) ||
       JSON.stringify(value).includes('${{'),
   );
   const test = useSingleMutation({
@@ -74,7 +76,7 @@ export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(na
     onChange(next);
   };
   return (
-    <EnvScope owner="connection" name={name}>
+    <EnvScope owner={form?.display ?? ''} name={name}>
       <AdminOnly applies={needsAdmin}>
         <Field label={text.name}>
           <NameInput value={name} taken={Object.keys(asMap(state.data.connections))} onRename={rename} />
@@ -84,8 +86,8 @@ export function ConnectionForm({ name, onRenamed }: { name: string; onRenamed(na
             schema={form.settings}
             value={value}
             onChange={change}
-            offer={['auth', 'headers']}
-            omit={isAdmin || needsAdmin ? [] : BEYOND_EDITORS}
+            offer={offeredSettings(form.display, value) ?? []}
+            omit={isAdmin || needsAdmin ? [] : adminSettings}
           />
         )}
       </AdminOnly>

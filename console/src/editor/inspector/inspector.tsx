@@ -1,18 +1,22 @@
 import { MousePointerClick } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { samePath, valueAt } from '../../../../src/base/value-paths.ts';
+import type { StepForm as StepKindForm } from '../../../../src/serve/api/editor/form-schema.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { useCommon } from '../../ui/messages.ts';
 import { EmptyState, Notice } from '../../ui/states.tsx';
 import { KindIcon } from '../canvas/kind-icon.tsx';
+import { type Look, lookOf, NODE_LOOKS } from '../canvas/looks.ts';
 import { DeleteButton } from '../canvas/node-actions.tsx';
 import { flowAt, nodeAt, pathId, resultPath, stepAt } from '../draft/outline.ts';
 import { type Editor, useEditor } from '../editor-context.ts';
+import type { FormScope } from '../forms/form-scope.ts';
 import { useFormText } from '../forms/messages.ts';
 import { OpenConnectionContext } from '../forms/reference-controls.tsx';
 import { asMap } from '../forms/schema-shapes.ts';
 import { Prose, SettingProblems } from '../forms/setting.tsx';
+import { kindLabel, kindSummary } from '../kind-text.ts';
 import { useEditorText } from '../messages.ts';
 import { CredentialNotice } from '../saving/credential-notice.tsx';
 import { ConnectionForm } from './connection-form.tsx';
@@ -22,9 +26,9 @@ import { FlowForm, ResultForm, StepForm } from './workflow-forms.tsx';
 import { WorkflowScope } from './workflow-scope.tsx';
 
 interface Subject {
-  kind: string;
-  icon?: string;
-  summary?: string;
+  /** A step's kind, or the name of another sort of node. */
+  kind: StepKindForm | string;
+  look: Look;
   /** Stays the same through a rename, so that the name's field keeps the focus. */
   key: string;
   form: ReactNode;
@@ -35,7 +39,7 @@ function subjectOf({ state: { data, selected }, flows, forms, draft }: Editor): 
   const flow = flowAt(flows, selected);
   const key = pathId(selected);
   if (flow) {
-    const scoped = (owner: string, form: ReactNode) => (
+    const scoped = (owner: FormScope['owner'], form: ReactNode) => (
       <WorkflowScope flow={flow} path={selected} owner={owner}>
         {form}
       </WorkflowScope>
@@ -43,30 +47,30 @@ function subjectOf({ state: { data, selected }, flows, forms, draft }: Editor): 
     if (samePath(selected, flow.path))
       return {
         kind: flow.section,
+        look: NODE_LOOKS[flow.section],
         key: `flow ${flows.indexOf(flow)}`,
         form: scoped(flow.section, <FlowForm flow={flow} />),
       };
     if (samePath(selected, resultPath(flow)))
-      return { kind: 'result', key, form: scoped(flow.section, <ResultForm flow={flow} />) };
+      return { kind: 'result', look: NODE_LOOKS.result, key, form: scoped(flow.section, <ResultForm flow={flow} />) };
     const step = stepAt(flow, selected);
-    const kind = step?.form?.name ?? 'unknown';
     return (
       step && {
-        kind,
-        key: key + kind,
-        summary: step.form?.summary,
-        form: scoped(kind, <StepForm flow={flow} step={step} />),
+        kind: step.form ?? 'unknown',
+        look: lookOf(step.form?.display),
+        key: key + step.form?.name,
+        form: scoped(step.form?.display ?? '', <StepForm flow={flow} step={step} />),
       }
     );
   }
-  if (section === undefined) return { kind: 'trigger', key, form: <TriggerForm /> };
+  if (section === undefined) return { kind: 'trigger', look: NODE_LOOKS.trigger, key, form: <TriggerForm /> };
   const value = valueAt(data, selected);
   if (value === undefined) return undefined;
-  if (section === 'service') return { kind: section, key, form: <ServiceForm /> };
-  if (section === 'include') return { kind: section, key, form: <IncludeForm /> };
+  if (section === 'service') return { kind: section, look: NODE_LOOKS[section], key, form: <ServiceForm /> };
+  if (section === 'include') return { kind: section, look: NODE_LOOKS[section], key, form: <IncludeForm /> };
   return {
     kind: 'connection',
-    icon: forms.connections.find((form) => form.key in asMap(value))?.type,
+    look: lookOf(forms.connections.find((form) => form.key in asMap(value))?.display),
     key: `connection ${Object.keys(asMap(data.connections)).indexOf(String(name))}`,
     form: <ConnectionForm name={String(name)} onRenamed={(next) => draft.select(['connections', next])} />,
   };
@@ -92,7 +96,9 @@ export function Inspector() {
       </Notice>
     );
   if (!subject) return <EmptyState icon={MousePointerClick} title={text.nothingSelected} />;
-  const title = text.kinds[subject.kind] ?? subject.kind;
+  const { kind } = subject;
+  const [title, summary] =
+    typeof kind === 'string' ? [text.kinds[kind], summaries[kind]] : [kindLabel(kind, text), kindSummary(kind, text)];
   const own = problems
     .filter(({ path }) => samePath(nodeAt(flows, path), state.selected))
     .map((problem) => ({ problem, key: settingAt(editor, problem.path) ?? '' }));
@@ -102,11 +108,11 @@ export function Inspector() {
     <section aria-label={title} className="flex h-full flex-col">
       <div key={subject.key} className="relative min-h-0 flex-1 overflow-y-auto p-4">
         <header className="mb-4 flex items-start gap-3">
-          <KindIcon kind={subject.icon ?? subject.kind} className="size-9" />
+          <KindIcon look={subject.look} className="size-9" />
           <div className="min-w-0 flex-1">
             <h2 className="font-semibold">{title}</h2>
             <p className="text-muted text-xs">
-              <Prose text={summaries[subject.kind] ?? subject.summary ?? ''} />
+              <Prose text={summary ?? ''} />
             </p>
           </div>
           {!readOnly && <DeleteButton />}

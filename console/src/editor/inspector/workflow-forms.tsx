@@ -6,9 +6,10 @@ import { Field } from '../../ui/field.tsx';
 import { allSteps, type Flow, RESULT_KEYS, type StepOutline, variableOf } from '../draft/outline.ts';
 import { followArgumentRename, renameFlow, renameLoopItem, renameStep, takenInLoop } from '../draft/renames.ts';
 import { useEditor } from '../editor-context.ts';
-import { useFormScope } from '../forms/form-scope.ts';
+import { FormScopeContext, useFormScope } from '../forms/form-scope.ts';
 import { useFormText } from '../forms/messages.ts';
 import { NameInput } from '../forms/name-input.tsx';
+import { offeredSettings } from '../forms/offered-settings.ts';
 import { SchemaForm, SchemaSetting } from '../forms/schema-form.tsx';
 import { asMap, asText } from '../forms/schema-shapes.ts';
 import { Setting, useLabel } from '../forms/setting.tsx';
@@ -89,10 +90,11 @@ function BindPlaceholders({ settings, onChange }: { settings: PlainObject; onCha
 
 function LoopItem({ loop }: { loop: StepOutline }) {
   const { draft } = useEditor();
-  const label = useLabel()('as');
+  const setting = loop.form?.variable ?? '';
+  const label = useLabel()(setting);
   const taken = useMemo(() => takenInLoop(loop), [loop]);
   return (
-    <Setting name="as" label={label} description={loop.form?.settings.properties?.as?.description}>
+    <Setting name={setting} label={label} description={loop.form?.settings.properties?.[setting]?.description}>
       <NameInput
         aria-label={label}
         value={variableOf(loop) ?? ''}
@@ -104,22 +106,19 @@ function LoopItem({ loop }: { loop: StepOutline }) {
   );
 }
 
-/** Of a request's many settings, those that it most likely needs. */
-function usualForRequest(settings: PlainObject): string[] {
-  const lacksBody = /^P/.test(asText(settings.method)) && !['form', 'multipart', 'body'].some((key) => key in settings);
-  return ['connection', 'method', settings.connection ? 'path' : 'url', 'query', ...(lacksBody ? ['json'] : [])];
-}
-
 export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
   const text = useFormText();
   const labelOf = useLabel();
   const { draft, forms } = useEditor();
   const [value, onChange] = useNodeValue(step.path);
+  const scope = useFormScope();
+  const commonScope = useMemo(() => ({ ...scope, owner: '' }), [scope]);
   const { form } = step;
   if (!form) return null;
   const id = asText(value.id);
   const settings = asMap(value[form.name]);
-  const offer = form.name === 'http' ? usualForRequest(settings) : undefined;
+  const offer = offeredSettings(form.display, settings);
+  const takesSql = form.settings.properties?.query?.field === 'sql' && 'params' in form.settings.properties;
   const setSettings = (next: unknown) => onChange({ ...value, [form.name]: next ?? '' });
   // `id` and `if` are written above the kind's key, and the other common settings below it.
   const { id: idSchema = {}, if: ifSchema = {}, ...rest } = forms.commonStep.properties ?? {};
@@ -141,8 +140,8 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
           value={settings}
           onChange={setSettings}
           offer={offer}
-          omit={['as']}
-          extras={{ query: form.name === 'sql' && <BindPlaceholders settings={settings} onChange={setSettings} /> }}
+          omit={form.variable ? [form.variable] : []}
+          extras={{ query: takesSql && <BindPlaceholders settings={settings} onChange={setSettings} /> }}
         />
       ) : (
         <SchemaSetting
@@ -156,14 +155,16 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
       )}
 
       <hr className="-mx-4" />
-      <SchemaForm
-        schema={common}
-        value={value}
-        onChange={onChange}
-        omit={['id', form.name]}
-        offer={[]}
-        menuLabel={text.stepOptions}
-      />
+      <FormScopeContext value={commonScope}>
+        <SchemaForm
+          schema={common}
+          value={value}
+          onChange={onChange}
+          omit={['id', form.name]}
+          offer={[]}
+          menuLabel={text.stepOptions}
+        />
+      </FormScopeContext>
     </>
   );
 }

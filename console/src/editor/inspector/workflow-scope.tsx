@@ -3,9 +3,9 @@ import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { runScope } from '../../../../src/serve/api/editor/run-scope.ts';
 import { useApi } from '../../api/hooks.ts';
-import { type Flow, type StepOutline, sightAt } from '../draft/outline.ts';
+import { type Flow, type StepOutline, visibleAt } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
-import { FormScopeContext } from '../forms/form-scope.ts';
+import { type FormScope, FormScopeContext } from '../forms/form-scope.ts';
 import { asMap, asText } from '../forms/schema-shapes.ts';
 
 const namesOnly = (names: string[]): PlainObject => Object.fromEntries(names.map((name) => [name, undefined]));
@@ -30,7 +30,7 @@ export function WorkflowScope({
 }: {
   flow: Flow;
   path: Path;
-  owner: string;
+  owner: FormScope['owner'];
   children: ReactNode;
 }) {
   const { id, run: shown, checked, readOnly } = useEditor();
@@ -43,9 +43,9 @@ export function WorkflowScope({
   );
   const run = isOwn ? shown : last.data?.run;
   const scope = useMemo(() => {
-    const sight = sightAt(flow.steps, path);
+    const visible = visibleAt(flow.steps, path);
     const variables = Object.fromEntries(
-      Object.entries(sight.variables).map(([name, step]) => [name, step.path.slice(2).join('.')]),
+      [...visible.variables].map(([name, step]) => [name, step.path.slice(2).join('.')]),
     );
     const values = run ? runScope(run, variables) : {};
     const outputs = asMap(values.steps);
@@ -55,9 +55,7 @@ export function WorkflowScope({
       ...values,
       caller: { ...namesOnly(['id', 'name', 'email', 'scopes', 'claims']), ...asMap(values.caller) },
       args: { ...namesOnly(argumentNames(flow)), ...asMap(values.args) },
-      steps: Object.fromEntries(
-        sight.steps.map((step) => [step.value.id, outputs[asText(step.value.id)] ?? expectedOutput(step)]),
-      ),
+      steps: Object.fromEntries([...visible.steps].map(([id, step]) => [id, outputs[id] ?? expectedOutput(step)])),
     };
     return { owner, known, preview: run && !readOnly ? { run: run.id, variables } : undefined };
   }, [flow, path, owner, run, readOnly]);

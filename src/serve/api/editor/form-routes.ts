@@ -18,18 +18,25 @@ export const allForms = (kinds = builtInKinds): Forms => ({
   resources: form(resourceSchema),
   prompts: form(promptSchema),
   commonStep: form(commonStepSettings),
-  steps: kinds.steps.map(({ name, summary, output, settings }) => ({
+  steps: kinds.steps.map(({ name, summary, output, display = {}, blocks, settings }) => ({
     name,
     summary,
     output,
+    display,
+    variable: blocks?.variable,
     settings: form(settings),
   })),
-  connections: kinds.connections.map(({ key, type, summary, settings }) => ({
-    key,
-    type,
-    summary,
-    settings: form(settings),
-  })),
+  connections: kinds.connections.map(
+    ({ key, type, summary, display = {}, suggestedName = key, editors, settings }) => ({
+      key,
+      type,
+      summary,
+      display,
+      suggestedName,
+      editorSettings: editors?.settings,
+      settings: form(settings),
+    }),
+  ),
 });
 
 const secret = z.string().min(1);

@@ -1,4 +1,5 @@
-// Shared with the browser, so it imports nothing.
+// Shared with the browser, so it imports only types.
+import type { Display } from '../../../workflow/display.ts';
 
 /** The part of JSON Schema that forms are generated from, with the `field` marks of src/workflow/steps/fields.ts. */
 export interface FormSchema {
@@ -24,6 +25,9 @@ export interface StepForm {
   name: string;
   summary: string;
   output: string;
+  display: Display;
+  /** The setting that names a variable for the steps inside it. */
+  variable?: string;
   settings: FormSchema;
 }
 
@@ -31,6 +35,10 @@ export interface ConnectionForm {
   key: string;
   type: string;
   summary: string;
+  display: Display;
+  suggestedName: string;
+  /** The settings that an editor may write. Without them, only an admin can add one. */
+  editorSettings?: readonly string[];
   settings: FormSchema;
 }
 
