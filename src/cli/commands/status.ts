@@ -24,13 +24,13 @@ async function startAndLook(runtime: Runtime): Promise<ServerStatus[]> {
   const { serverStatuses } = await import('../../runtime/server-status.ts');
   const servers = [...runtime.catalog.servers.values()];
   const providers = servers.flatMap((server) => server.providers);
-  // No call has used a database yet. An API is left alone, since a request to it may cost money.
-  const databases = servers
+  // No call has used a connection yet, so nothing is known of any.
+  const connections = servers
     .flatMap(({ settings, definition }) => (settings.disabled ? [] : (definition?.connections ?? [])))
-    .filter(({ kind }) => kind.type === 'sql');
+    .filter(({ kind }) => kind.freeToTest);
   await Promise.all([
     ...providers.map((provider) => provider.ready?.(START_WAIT_MS)),
-    Promise.allSettled(databases.map((database) => database.health.observe(() => database.get().test()))),
+    Promise.allSettled(connections.map((connection) => connection.health.observe(() => connection.get().test()))),
   ]);
   return serverStatuses(runtime, runtime.baseUrl);
 }

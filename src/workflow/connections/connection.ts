@@ -49,6 +49,8 @@ export interface ConnectionKind<Type extends string = string, Settings = unknown
   display?: Display;
   /** What the editor names a new one. By default its key. */
   suggestedName?: string;
+  /** Testing it costs nothing, so `patchbay status` does. A request to an API may cost money. */
+  freeToTest?: boolean;
   /** By default only an admin may write one. An editor's has no expression, has only these `settings`, and is allowed. */
   editors?: { settings: readonly string[]; allows(entry: PlainObject, editors: EditorLimits): boolean };
   /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */

@@ -53,9 +53,12 @@ function loadCompletion(settings: CompletionSettings, path: Path, loading: Loadi
   return Array.isArray(settings) ? settings : compileWorkflow(settings, 'result', path, loading);
 }
 
-/** What the file says of every step of a tool, a resource or a prompt, at any depth and in its completions too. */
-export function sourcesOf({ workflow, completions }: { workflow: Workflow; completions?: Completions }): StepSource[] {
-  return [workflow, ...(completions?.values() ?? [])]
-    .flatMap((each) => (Array.isArray(each) ? [] : each.steps))
-    .flatMap((step) => step.source ?? []);
-}
+type WithWorkflows = { workflow: Workflow; completions?: Completions };
+
+/** The workflow of a tool, a resource or a prompt, and those of its completions. */
+export const workflowsOf = ({ workflow, completions }: WithWorkflows): Workflow[] =>
+  [workflow, ...(completions?.values() ?? [])].filter((each): each is Workflow => !Array.isArray(each));
+
+/** What the file says of every step in them, at any depth. */
+export const sourcesOf = (entry: WithWorkflows): StepSource[] =>
+  workflowsOf(entry).flatMap(({ steps }) => steps.flatMap((step) => step.source ?? []));

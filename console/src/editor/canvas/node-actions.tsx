@@ -30,7 +30,7 @@ export interface NodeAction {
 
 /** What can be done to the node at `path`: the one list behind its menu and its keys. */
 export function nodeActions(
-  { draft, flows, isAdmin }: Editor,
+  { draft, forms, flows, isAdmin }: Editor,
   path: Path,
   text: EditorText,
   onAddStep: (position: Path) => void,
@@ -62,7 +62,8 @@ export function nodeActions(
     keys: [`Alt+${key}`],
     run: () => draft.change(({ data }) => nudgeNode(data, path, by)),
   });
-  const duplicate = () => draft.change(({ data }) => (step ? duplicateStep(flow, step) : duplicateEntry(data, path)));
+  const duplicate = () =>
+    draft.change(({ data }) => (step ? duplicateStep(flow, step, forms) : duplicateEntry(data, path)));
   return [
     add,
     { label: text.duplicate, icon: CopyPlus, keys: ['Mod+D'], run: duplicate },

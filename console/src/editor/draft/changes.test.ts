@@ -75,14 +75,14 @@ const step = (...rest) => ['tools', 'orders', 'steps', ...rest];
 describe('a gesture on the canvas', () => {
   it('renames a step in the expressions that read it, and not in plain text', () => {
     const { apply } = open();
-    const rename = (id) => apply(({ data, flow }) => renameStep(data, flow, step(0), id)).source;
+    const rename = (id) => apply(({ data, flow }) => renameStep(data, flow, step(0), id, forms)).source;
     expect(rename('found')).toContain('result: steps.rows is ${{ steps.found?.rows }}');
     expect(rename('found-rows')).toContain("in: ${{ steps['found-rows'].rows }}");
     expect(rename('rows')).toBe(HEAD + ORDERS + TAIL);
   });
 
   it('gives a duplicated block new ids, which its own steps then read', () => {
-    const { data } = open().apply(({ flow }) => duplicateStep(flow, stepAt(flow, step(1))));
+    const { data } = open().apply(({ flow }) => duplicateStep(flow, stepAt(flow, step(1)), forms));
     const [, original, copy] = data.tools.orders.steps;
     expect(original.each.steps[1].code).toBe('return steps.inner');
     expect(copy).toMatchObject({
@@ -145,7 +145,7 @@ it('keeps the rest of the file byte for byte through any gestures in one tool, a
       );
       const chosen = pick(allSteps(flow.steps), a);
       if (action === 0 || !chosen) return addStep(data, flow, pick(slots, a), pick(forms.steps, b), forms);
-      if (action === 1) return duplicateStep(flow, chosen);
+      if (action === 1) return duplicateStep(flow, chosen, forms);
       if (action === 2) return removeNode(data, flows, chosen.path);
       if (action === 3) return nudgeNode(data, chosen.path, b % 2 ? 1 : -1);
       return moveNode(

@@ -55,7 +55,7 @@ export function addStep(data: PlainObject, flow: Flow, position: Path, form: Ste
   return { edits: [{ op: 'set', path: list, value: [value], before: RESULT_KEYS.slice(0, -1) }], select: position };
 }
 
-export function duplicateStep(flow: Flow, step: StepOutline): Change {
+export function duplicateStep(flow: Flow, step: StepOutline, forms: Forms): Change {
   const depth = step.path.length - 1;
   const copy = step.path.with(depth, Number(step.path[depth]) + 1);
   const ids = new Map<string, string>();
@@ -69,7 +69,7 @@ export function duplicateStep(flow: Flow, step: StepOutline): Change {
     edits: [
       { op: 'copy', from: step.path, to: copy },
       ...renames,
-      ...rewriteScripts(step.value, copy, renameMembers('steps', ids)),
+      ...rewriteScripts(step.value, copy, renameMembers('steps', ids), forms),
     ],
     select: copy,
   };

@@ -12,7 +12,8 @@ const forms = allForms();
 const read = (source) => ({ data: readData(source), flows: outlineOf(readData(source), forms) });
 
 describe('scripts', () => {
-  const rewritten = (step, rewrite) => rewriteScripts([step], ['steps'], rewrite)[0]?.value ?? Object.values(step)[0];
+  const rewritten = (step, rewrite) =>
+    rewriteScripts([step], ['steps'], rewrite, forms)[0]?.value ?? Object.values(step)[0];
   const city = (name) => renameMembers('args', new Map([['city', name]]));
 
   it.each([
@@ -66,7 +67,7 @@ const PAY = { server: 'shop', names: ['pay'] };
 it("takes a tool's steps, its callers and its masking along with an argument's name", () => {
   const source = SHOP.replace('{ card: { type', '{ number: { type');
   const { data, flows } = read(source);
-  expect(applyEdits(source, followArgumentRename(data, flows[0], PAY, readData(SHOP).tools.pay))).toBe(
+  expect(applyEdits(source, followArgumentRename(data, flows[0], PAY, readData(SHOP).tools.pay, forms))).toBe(
     source
       .replace('args.card.split', 'args.number.split')
       .replace('arguments.card', 'arguments.number')
@@ -77,7 +78,7 @@ it("takes a tool's steps, its callers and its masking along with an argument's n
 
 it("takes calls and rules along with a tool's name", () => {
   const { data, flows } = read(SHOP);
-  expect(applyEdits(SHOP, renameFlow(data, flows[0], PAY, 'charge').edits)).toBe(
+  expect(applyEdits(SHOP, renameFlow(data, flows[0], PAY, 'charge', forms).edits)).toBe(
     SHOP.replaceAll('  pay:', '  charge:').replace('shop/pay', 'shop/charge'),
   );
 });
@@ -85,12 +86,12 @@ it("takes calls and rules along with a tool's name", () => {
 it("renames a loop's item, except where an inner loop has its own", () => {
   const { data, flows } = read(SHOP);
   const [loop] = flows[0].steps;
-  expect(applyEdits(SHOP, renameLoopItem(data, loop, 'digit').edits)).toBe(
+  expect(applyEdits(SHOP, renameLoopItem(data, loop, 'digit', forms).edits)).toBe(
     SHOP.replace("('') }}\n", "('') }}\n          as: digit\n")
       .replace('{ item +', '{ digit +')
       .replace('[item] }}', '[digit] }}'),
   );
-  expect(takenInLoop(loop)).toEqual(expect.arrayContaining(['each', 'args']));
+  expect(takenInLoop(loop, forms)).toEqual(expect.arrayContaining(['each', 'args']));
 });
 
 describe('moving a credential to .env', () => {

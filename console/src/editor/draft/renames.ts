@@ -1,10 +1,11 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import { toolReferences } from '../../../../src/authoring/edit/tool-references.ts';
+import { includeReferences, type ToolReference } from '../../../../src/authoring/edit/tool-references.ts';
 import { matchesGlob } from '../../../../src/base/glob.ts';
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { parentOf, startsWith, valueAt } from '../../../../src/base/value-paths.ts';
+import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
 import type { Change } from './draft.ts';
 import { allSteps, type Flow, type StepOutline, variableOf } from './outline.ts';
@@ -26,7 +27,7 @@ export function renameBetween(before: string[], after: string[]): [old: string, 
   return before.length === after.length && changed.length === 1 ? changed[0] : undefined;
 }
 
-export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: string): Change {
+export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: string, forms: Forms): Change {
   const path = [...stepPath, 'id'];
   if (id === '') return { edits: [{ op: 'remove', path }] };
   const step = asMap(valueAt(data, stepPath));
@@ -35,7 +36,7 @@ export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: st
   const shared = allSteps(flow.steps).filter(({ value }) => value.id === old).length > 1;
   const uses = shared
     ? []
-    : rewriteScripts(valueAt(data, flow.path), flow.path, renameMembers('steps', new Map([[old, id]])));
+    : rewriteScripts(valueAt(data, flow.path), flow.path, renameMembers('steps', new Map([[old, id]])), forms);
   return { edits: [...uses, { op: 'set', path, value: id, before: Object.keys(step) }] };
 }
 
@@ -49,18 +50,21 @@ export function renameConnection(flows: Flow[], old: string, name: string): Chan
 }
 
 /** Names that a loop's item cannot take, since the steps inside already mean something else by them. */
-export const takenInLoop = (loop: StepOutline): string[] => [
-  ...variablesUsed(loop.branches.map(({ steps }) => steps.map(({ value }) => value))),
+export const takenInLoop = (loop: StepOutline, forms: Forms): string[] => [
+  ...variablesUsed(
+    loop.branches.map(({ steps }) => steps.map(({ value }) => value)),
+    forms,
+  ),
   ...allSteps([loop]).flatMap((step) => variableOf(step) ?? []),
   ...['args', 'steps', 'request', 'caller', 'env'],
 ];
 
-export function renameLoopItem(data: PlainObject, loop: StepOutline, name: string): Change {
+export function renameLoopItem(data: PlainObject, loop: StepOutline, name: string, forms: Forms): Change {
   const old = variableOf(loop) ?? '';
   const inner = allSteps([loop]).slice(1);
   const shadowed = inner.filter((step) => variableOf(step) === old).flatMap(({ branches }) => branches);
   const uses = loop.branches
-    .flatMap(({ path }) => rewriteScripts(valueAt(data, path), path, renameVariable(old, name)))
+    .flatMap(({ path }) => rewriteScripts(valueAt(data, path), path, renameVariable(old, name), forms))
     .filter((edit) => 'path' in edit && !shadowed.some(({ path }) => startsWith(edit.path, path)));
   const { name: kind = '', variable = '', settings } = loop.form ?? {};
   const path = [...loop.path, kind, variable];
@@ -68,13 +72,24 @@ export function renameLoopItem(data: PlainObject, loop: StepOutline, name: strin
   return { edits: [...uses, { op: 'set', path, value: name, before: order.slice(order.indexOf(variable) + 1) }] };
 }
 
-const callsOf = (data: PlainObject, { server, names }: ToolNames): Path[] =>
-  toolReferences(data)
+/** The settings that a step's kind marks as naming a tool, at any depth. */
+function callsIn(value: unknown, path: Path, forms: Forms): ToolReference[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => callsIn(item, [...path, index], forms));
+  const kind = typeof path.at(-2) === 'number' ? forms.steps.find(({ name }) => name === path.at(-1)) : undefined;
+  return Object.entries(asMap(value)).flatMap(([key, inner]) =>
+    kind?.settings.properties?.[key]?.field === 'tool'
+      ? { path: [...path, key], reference: asText(inner) }
+      : callsIn(inner, [...path, key], forms),
+  );
+}
+
+const callsOf = (data: PlainObject, { server, names }: ToolNames, forms: Forms): Path[] =>
+  [...includeReferences(data), ...callsIn(data, [], forms)]
     .filter(({ reference }) => names.some((name) => reference === `${server}/${name}`))
     .map(({ path }) => path);
 
-export function renameFlow(data: PlainObject, flow: Flow, tool: ToolNames, key: string): Change {
-  const calls = flow.section === 'tools' ? callsOf(data, tool) : [];
+export function renameFlow(data: PlainObject, flow: Flow, tool: ToolNames, key: string, forms: Forms): Change {
+  const calls = flow.section === 'tools' ? callsOf(data, tool, forms) : [];
   const rules = Object.keys(asMap(data.toolRules));
   const rule = rules.includes(key) ? undefined : rules.find((pattern) => tool.names.includes(pattern));
   const edits: Edit[] = [
@@ -102,7 +117,13 @@ function keepSensitive(data: PlainObject, flow: Flow, tool: ToolNames, old: stri
 }
 
 /** What else must change when a tool's or a prompt's own settings go from `before` to what `data` has. */
-export function followArgumentRename(data: PlainObject, flow: Flow, tool: ToolNames, before: unknown): Edit[] {
+export function followArgumentRename(
+  data: PlainObject,
+  flow: Flow,
+  tool: ToolNames,
+  before: unknown,
+  forms: Forms,
+): Edit[] {
   const after = valueAt(data, flow.path);
   const [was, is] = [argumentsIn(before), argumentsIn(after)];
   const [old, name] = renameBetween(Object.keys(was), Object.keys(is)) ?? [];
@@ -111,11 +132,11 @@ export function followArgumentRename(data: PlainObject, flow: Flow, tool: ToolNa
     renameMembers('args', new Map([[old, name]])),
     renameMembers('request.params.arguments', new Map([[old, name]])),
   ];
-  const given = (flow.section === 'tools' ? callsOf(data, tool) : [])
+  const given = (flow.section === 'tools' ? callsOf(data, tool, forms) : [])
     .map((path) => [...parentOf(path), 'args'])
     .filter((path) => old in asMap(valueAt(data, path)) && !(name in asMap(valueAt(data, path))));
   return [
-    ...rewriteScripts(after, flow.path, (code) => inRequest(inArgs(code))),
+    ...rewriteScripts(after, flow.path, (code) => inRequest(inArgs(code)), forms),
     ...given.map((path): Edit => ({ op: 'rename', path: [...path, old], key: name })),
     ...keepSensitive(data, flow, tool, old, name),
   ];

@@ -2,6 +2,7 @@ import { typescriptLanguage } from '@codemirror/lang-javascript';
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { isPlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
+import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';
 
 // Renames work on the syntax tree, so that text in quotes, other objects' members and shadowed names stay as they are.
 
@@ -129,22 +130,30 @@ function inTemplate(text: string, rewrite: Rewrite): string {
 }
 
 /** Applies `rewrite` to each expression and each `code` step in `value`, which stands at `path`. */
-export function rewriteScripts(value: unknown, path: Path, rewrite: Rewrite): Edit[] {
-  if (Array.isArray(value)) return value.flatMap((item, index) => rewriteScripts(item, [...path, index], rewrite));
+export function rewriteScripts(value: unknown, path: Path, rewrite: Rewrite, forms: Forms): Edit[] {
+  if (Array.isArray(value))
+    return value.flatMap((item, index) => rewriteScripts(item, [...path, index], rewrite, forms));
   if (isPlainObject(value))
-    return Object.keys(value).flatMap((key) => rewriteScripts(value[key], [...path, key], rewrite));
+    return Object.keys(value).flatMap((key) => rewriteScripts(value[key], [...path, key], rewrite, forms));
   if (typeof value !== 'string') return [];
-  const isCode = path.at(-1) === 'code' && typeof path.at(-2) === 'number' && !value.startsWith('${{');
+  const kind = typeof path.at(-2) === 'number' ? forms.steps.find(({ name }) => name === path.at(-1)) : undefined;
+  const isCode = kind?.settings.field === 'code' && !value.startsWith('${{');
   const text = isCode ? rewrite(value) : inTemplate(value, rewrite);
   return text === value ? [] : [{ op: 'set', path, value: text }];
 }
 
 /** Every variable that the scripts in `value` read or declare. */
-export function variablesUsed(value: unknown): string[] {
+export function variablesUsed(value: unknown, forms: Forms): string[] {
   const names: string[] = [];
-  rewriteScripts(value, [], (code) => {
-    for (const node of nodesOf(code)) if (/^Variable(Name|Definition)$/.test(node.name)) names.push(textOf(code, node));
-    return code;
-  });
+  rewriteScripts(
+    value,
+    [],
+    (code) => {
+      for (const node of nodesOf(code))
+        if (/^Variable(Name|Definition)$/.test(node.name)) names.push(textOf(code, node));
+      return code;
+    },
+    forms,
+  );
   return names;
 }

@@ -24,9 +24,11 @@ export function FlowForm({ flow }: { flow: Flow }) {
   const { id, draft, state, forms, checked } = useEditor();
   const published = flow.section === 'tools' ? checked?.names[flow.key] : undefined;
   const tool = { server: id, names: [flow.key, published ?? flow.key] };
-  const [value, onChange] = useNodeValue(flow.path, (data, before) => followArgumentRename(data, flow, tool, before));
+  const [value, onChange] = useNodeValue(flow.path, (data, before) =>
+    followArgumentRename(data, flow, tool, before, forms),
+  );
   const isNew = /^new_[a-z]+(_\d+)?$/.test(flow.key);
-  const rename = (key: string) => draft.change(({ data }) => renameFlow(data, flow, tool, key));
+  const rename = (key: string) => draft.change(({ data }) => renameFlow(data, flow, tool, key, forms));
   return (
     <>
       <Field label={text.name} hint={published && published !== flow.key ? text.publishedAs(published) : undefined}>
@@ -89,10 +91,10 @@ function BindPlaceholders({ settings, onChange }: { settings: PlainObject; onCha
 }
 
 function LoopItem({ loop }: { loop: StepOutline }) {
-  const { draft } = useEditor();
+  const { draft, forms } = useEditor();
   const setting = loop.form?.variable ?? '';
   const label = useLabel()(setting);
-  const taken = useMemo(() => takenInLoop(loop), [loop]);
+  const taken = useMemo(() => takenInLoop(loop, forms), [loop, forms]);
   return (
     <Setting name={setting} label={label} description={loop.form?.settings.properties?.[setting]?.description}>
       <NameInput
@@ -100,7 +102,7 @@ function LoopItem({ loop }: { loop: StepOutline }) {
         value={variableOf(loop) ?? ''}
         taken={taken}
         shape={VARIABLE_NAME}
-        onRename={(name) => draft.change(({ data }) => renameLoopItem(data, loop, name))}
+        onRename={(name) => draft.change(({ data }) => renameLoopItem(data, loop, name, forms))}
       />
     </Setting>
   );
@@ -130,7 +132,7 @@ export function StepForm({ flow, step }: { flow: Flow; step: StepOutline }) {
           optional
           value={id}
           taken={allSteps(flow.steps).flatMap((other) => asText(other.value.id) || [])}
-          onRename={(next) => draft.change(({ data }) => renameStep(data, flow, step.path, next))}
+          onRename={(next) => draft.change(({ data }) => renameStep(data, flow, step.path, next, forms))}
         />
       </Field>
       {variableOf(step) !== undefined && <LoopItem loop={step} />}

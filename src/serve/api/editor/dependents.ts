@@ -4,7 +4,7 @@ import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import type { Edit } from '../../../authoring/edit/edit.ts';
 import { sameValue } from '../../../authoring/edit/edit-value.ts';
 import { renamedTools } from '../../../authoring/edit/renamed-tools.ts';
-import { type ToolReference, toolReferences } from '../../../authoring/edit/tool-references.ts';
+import { includeReferences, type ToolReference } from '../../../authoring/edit/tool-references.ts';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
@@ -14,6 +14,7 @@ import { Composition } from '../../../catalog/composition.ts';
 import type { LiveServer } from '../../../catalog/live-server.ts';
 import { referenceProblems } from '../../../catalog/references.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { workflowsOf } from '../../../workflow/definition/load-documents.ts';
 import type { Problem } from '../../../workflow/definition/problems.ts';
 import { toolNames } from './runnable-draft.ts';
 
@@ -91,7 +92,9 @@ export function dependentsOf({ catalog, reloader }: Runtime, draft: LiveServer, 
     if (other === draft || !definition) return [];
     const { data } = definition.file;
     const problems = referenceProblems(other, servers, composition);
-    const breaks = toolReferences(data).flatMap((use) => breaksOf(use, data, problems));
+    const { tools, resources, prompts } = definition;
+    const calls = [...tools, ...resources, ...prompts].flatMap(workflowsOf).flatMap((workflow) => workflow.calls);
+    const breaks = [...includeReferences(data), ...calls].flatMap((use) => breaksOf(use, data, problems));
     if (breaks.length === 0) return [];
     const references = [...new Map(breaks.map(({ from, to }) => [from, { from, to }])).values()];
     const edits = breaks.flatMap(({ edit }) => edit ?? []);
