@@ -3,14 +3,10 @@ import type { Limits } from '../../base/limits.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Display } from '../display.ts';
 import type { ConnectionHealth } from './connection-health.ts';
-import type { HttpClient } from './http/http-client.ts';
-import type { SqlDatabase } from './sql/sql-database.ts';
 
-/** What steps get from each type of connection. */
-export interface ConnectionTypes {
-  http: HttpClient;
-  sql: SqlDatabase;
-}
+/** What steps get from each type of connection. A kind's folder adds its own with `declare module`. */
+// biome-ignore lint/suspicious/noEmptyInterface: a type alias could not be added to
+export interface ConnectionTypes {}
 
 export type ClientOf<Type extends string> = Type extends keyof ConnectionTypes ? ConnectionTypes[Type] : OpenConnection;
 

@@ -1,7 +1,7 @@
 import type { ConnectionKind } from './connection.ts';
-import { httpKinds } from './http/kinds.ts';
+import { httpKind } from './http/kind.ts';
 import { mysqlKind } from './mysql/kind.ts';
 import { postgresKind } from './postgres/kind.ts';
 import { sqliteKind } from './sqlite/kind.ts';
 
-export const connectionKinds: readonly ConnectionKind[] = [...httpKinds, sqliteKind, postgresKind, mysqlKind];
+export const connectionKinds: readonly ConnectionKind[] = [httpKind, sqliteKind, postgresKind, mysqlKind];

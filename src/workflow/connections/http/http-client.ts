@@ -54,3 +54,9 @@ export interface HttpClient extends OpenConnection, HttpSender {
   /** Something under `auth` is empty, and so is not sent. */
   readonly lacksCredential: boolean;
 }
+
+declare module '../connection.ts' {
+  interface ConnectionTypes {
+    http: HttpClient;
+  }
+}

@@ -15,6 +15,21 @@ export const mysqlKind: SqlKind<{ mysql: string; pool?: number }> = {
   type: 'sql',
   summary: 'A MySQL or MariaDB database.',
   dialect: mysqlDialect,
+  display: {
+    label: 'MySQL',
+    icon: 'database',
+    color: 'green',
+    labels: { mysql: 'Connection URL' },
+    placeholders: { mysql: 'mysql://user:password@host/database' },
+    zh: {
+      fields: {
+        mysql: ['连接 URL', '如 `mysql://user:password@host:3306/shop`。'],
+        pool: ['连接池大小', '同时打开的最大连接数，默认为 10。'],
+      },
+    },
+  },
+  suggestedName: 'db',
+  freeToTest: true,
   settings: z.strictObject({
     mysql: z.string().describe('Its URL, such as `mysql://user:password@host:3306/shop`.'),
     pool: poolSetting,

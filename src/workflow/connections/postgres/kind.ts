@@ -15,6 +15,21 @@ export const postgresKind: SqlKind<{ postgres: string; pool?: number }> = {
   type: 'sql',
   summary: 'A PostgreSQL database.',
   dialect: postgresDialect,
+  display: {
+    label: 'PostgreSQL',
+    icon: 'database',
+    color: 'green',
+    labels: { postgres: 'Connection URL' },
+    placeholders: { postgres: 'postgres://user:password@host/database' },
+    zh: {
+      fields: {
+        postgres: ['连接 URL', '如 `postgres://user:password@host:5432/shop`。'],
+        pool: ['连接池大小', '同时打开的最大连接数，默认为 10。'],
+      },
+    },
+  },
+  suggestedName: 'db',
+  freeToTest: true,
   settings: z.strictObject({
     postgres: z.string().describe('Its URL, such as `postgres://user:password@host:5432/shop`.'),
     pool: poolSetting,

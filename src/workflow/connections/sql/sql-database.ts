@@ -35,3 +35,9 @@ export interface SqlDatabase extends OpenConnection {
   query(query: Query, cancellation: Cancellation): Promise<QueryResult>;
   begin(write: boolean, cancellation: Cancellation): Promise<Session>;
 }
+
+declare module '../connection.ts' {
+  interface ConnectionTypes {
+    sql: SqlDatabase;
+  }
+}

@@ -8,6 +8,16 @@ export const sqliteKind: SqlKind<{ sqlite: string }> = {
   type: 'sql',
   summary: 'A SQLite file.',
   dialect: sqliteDialect,
+  display: {
+    label: 'SQLite',
+    icon: 'database',
+    color: 'green',
+    labels: { sqlite: 'Database file' },
+    placeholders: { sqlite: './data.db' },
+    zh: { fields: { sqlite: ['数据库文件', '文件路径，从工作区算起。'] } },
+  },
+  suggestedName: 'db',
+  freeToTest: true,
   settings: z.strictObject({
     sqlite: z
       .string()

@@ -3,7 +3,7 @@ import { ApiClient } from './api-client.ts';
 import { display } from './display.ts';
 import { type HttpSettings, httpSettings } from './settings.ts';
 
-const http: ConnectionKind<'http', HttpSettings> = {
+export const httpKind: ConnectionKind<'http', HttpSettings> = {
   key: 'http',
   type: 'http',
   summary: 'An HTTP API, with its address and credentials.',
@@ -13,5 +13,3 @@ const http: ConnectionKind<'http', HttpSettings> = {
   editors: { settings: ['http', 'headers', 'query'], allows: (entry, editors) => editors.isListedHost(entry.http) },
   open: (settings, surroundings) => new ApiClient(settings, surroundings),
 };
-
-export const httpKinds: ConnectionKind[] = [http];
