@@ -8,7 +8,7 @@ beforeEach(addKinds);
 
 test('a kind that says nothing is a write to the open world, and a local one is neither', async () => {
   const { url, key } = await serveWorkspace({ 'servers/office.yaml': OFFICE });
-  const client = await connect(`${url}/mcp/office`, { key });
+  const client = await connect(`${url}/s/office/mcp`, { key });
   const { tools } = await client.listTools();
   expect(Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations]))).toEqual({
     send: { readOnlyHint: false, idempotentHint: false, openWorldHint: true },

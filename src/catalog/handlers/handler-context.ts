@@ -2,6 +2,7 @@ import type { ListRootsResult, Root } from '@modelcontextprotocol/server';
 import type { Caller } from '../../base/caller.ts';
 import { withNumbersAsText } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import { type Sampling, sample } from '../../workflow/engine/ask-client.ts';
 import {
   type Answer,
   type AskOptions,
@@ -11,7 +12,6 @@ import {
 } from '../../workflow/engine/client-requests.ts';
 import type { CalledTool, Progress } from '../../workflow/engine/run-host.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
-import { type Sampling, sample } from '../../workflow/steps/sample/sample.ts';
 import type { OperationContext } from '../../workflow/tools/operation.ts';
 
 const METHODS = { elicitation: 'elicitation/create', sampling: 'sampling/createMessage', roots: 'roots/list' };

@@ -1,23 +1,11 @@
 import { z } from 'zod';
-import { PatchbayError } from '../../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
-import { type Answer, formRequest } from '../../engine/client-requests.ts';
-import type { StepContext } from '../../engine/step-context.ts';
+import { type Asking, askPerson } from '../../engine/ask-client.ts';
 import { defineStep, type StepBuilder } from '../../engine/step-kind.ts';
 import { compileText, compileValue } from '../../expression/template.ts';
 import { template } from '../fields.ts';
 
 const FIELD_TYPES = ['string', 'number', 'integer', 'boolean', 'array'];
-
-export interface Asked {
-  accepted: boolean;
-  data: PlainObject | null;
-}
-
-interface Asking {
-  message: string;
-  schema?: PlainObject;
-}
 
 export const askStep = defineStep({
   name: 'ask',
@@ -81,23 +69,6 @@ ask:
     };
   },
 });
-
-export async function askPerson(
-  { message, schema }: Asking,
-  context: StepContext,
-  goOnAfterNo = false,
-): Promise<Asked> {
-  try {
-    const { action, content } = (await context.host.ask(formRequest(message, schema), context)) as Answer;
-    if (action === 'accept') return { accepted: true, data: schema ? (content ?? {}) : null };
-    const cause = action === 'decline' ? 'The answer was no' : 'The question was dismissed';
-    throw new PatchbayError('declined', `${cause}, so nothing after it was done. The question: ${message}`);
-  } catch (error) {
-    const no = error instanceof PatchbayError && (error.code === 'declined' || error.code === 'expired');
-    if (no && goOnAfterNo) return { accepted: false, data: null };
-    throw error;
-  }
-}
 
 /** The protocol lets a client draw only a flat form. */
 function checkFields({ type = 'object', properties }: PlainObject, build: StepBuilder): void {

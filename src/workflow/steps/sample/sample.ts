@@ -1,16 +1,8 @@
-import type { CreateMessageResult } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { AskOptions } from '../../engine/client-requests.ts';
-import type { StepContext } from '../../engine/step-context.ts';
+import { type Sampling, sample } from '../../engine/ask-client.ts';
 import { defineStep } from '../../engine/step-kind.ts';
 import { compileText } from '../../expression/template.ts';
 import { template } from '../fields.ts';
-
-export interface Sampling {
-  prompt: string;
-  system?: string;
-  maxTokens?: number;
-}
 
 export const sampleStep = defineStep({
   name: 'sample',
@@ -53,15 +45,3 @@ export const sampleStep = defineStep({
     };
   },
 });
-
-export async function sample(
-  { prompt, system, maxTokens = 1000 }: Sampling,
-  context: StepContext,
-  options?: AskOptions,
-): Promise<{ text: string; model: string }> {
-  const messages = [{ role: 'user', content: { type: 'text', text: prompt } }];
-  const request = { method: 'sampling/createMessage', params: { messages, systemPrompt: system, maxTokens } };
-  const { content, model } = (await context.host.ask(request, context, options)) as CreateMessageResult;
-  const texts = [content].flat().flatMap((block) => (block.type === 'text' ? [block.text] : []));
-  return { text: texts.join('\n'), model };
-}
