@@ -74,6 +74,12 @@ export class CallRunner {
     });
   }
 
+  /** For shutdown. Each run ends as `interrupted`, with its record. */
+  interruptAll(): void {
+    const message = 'Patchbay stopped during this call. A write that had begun may have happened.';
+    for (const run of this.active.values()) run.cancellation.cancel(new PatchbayError('interrupted', message));
+  }
+
   async #execute<Result>(
     run: Run,
     operation: Operation<Result>,

@@ -72,7 +72,10 @@ export interface Outcome<Result> {
   runId: string;
   status: RunStatus;
   result: Result;
-  /** The result as JSON, where making the record has given that already. */
+  /**
+   * The result as it was written out for the record, for the reply to reuse. Writing it anew for each takes a fifth more
+   * CPU on a call that passes on 100 KB.
+   */
   resultJson?: string;
   error: PatchbayError | undefined;
   /** The run has not ended, and `result` says so. */

@@ -175,6 +175,7 @@ export class RunRecorder {
     }
     if (refused && result.length > LONGEST_REFUSED) result = writeJson(shortened(result.length));
     const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
+    // The result and the steps are spliced in as the text that they already are: see `Outcome.resultJson` for the gain.
     const body = secrets.maskJson(`{"request":${request},"result":${result},"steps":${this.steps.toJson()}${draft}}`);
     const running = status === 'running' || status === 'waiting';
     const listedFromBody =

@@ -53,7 +53,7 @@ export interface Operation<Result> {
 
 export interface Tool extends Operation<CallToolResult>, GuardedItem {
   readonly listing: ToolListing;
-  /** It may send progress or logs, or ask the client something, so its reply may need a stream. */
+  /** It may send the client progress or logs, or ask it something, so its reply may need a stream. */
   readonly usesClient: boolean;
   /** It has a question of its own, or is a task. */
   readonly waits?: boolean;
