@@ -1,5 +1,6 @@
 import type { Insertable } from 'kysely';
 import type { Db } from './backend.ts';
+import { tryInsert } from './try-insert.ts';
 
 export interface AccountRow {
   id: string;
@@ -27,13 +28,8 @@ export const findAccount = (db: Db, by: 'id' | 'email' | 'subject', value: strin
   all(db).where(by, '=', value).executeTakeFirst();
 
 /** False if its email address is taken. */
-export async function insertAccount(db: Db, row: Insertable<AccountRow>): Promise<boolean> {
-  const { numInsertedOrUpdatedRows } = await tables(db)
-    .insertInto('accounts')
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .executeTakeFirstOrThrow();
-  return !!numInsertedOrUpdatedRows;
+export function insertAccount(db: Db, row: Insertable<AccountRow>): Promise<boolean> {
+  return tryInsert(tables(db).insertInto('accounts').values(row));
 }
 
 export async function updateAccount(db: Db, id: string, columns: Partial<AccountRow>): Promise<void> {

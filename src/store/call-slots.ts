@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from './store.ts';
+import { tryInsert } from './try-insert.ts';
 
 export type Release = () => void | Promise<void>;
 
@@ -59,12 +60,8 @@ export class Slots {
       // A random one, so that replicas seldom reach for the same.
       let slot = Math.floor(Math.random() * most);
       while (taken.has(slot)) slot = (slot + 1) % most;
-      const { numInsertedOrUpdatedRows } = await this.#db
-        .insertInto('call_slots')
-        .values({ key, slot, owner: backend.processTag })
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirstOrThrow();
-      if (numInsertedOrUpdatedRows) return slot;
+      const insert = this.#db.insertInto('call_slots').values({ key, slot, owner: backend.processTag });
+      if (await tryInsert(insert)) return slot;
     }
   }
 

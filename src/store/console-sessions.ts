@@ -1,4 +1,5 @@
 import type { Db } from './backend.ts';
+import { tryInsert } from './try-insert.ts';
 
 interface SessionRow {
   hash: string;
@@ -14,12 +15,7 @@ const tables = (db: Db) => db.withTables<{ console_sessions: SessionRow }>();
 /** False if its link has been used. Also clears out the sessions that have expired. */
 export async function insertSession(db: Db, row: SessionRow): Promise<boolean> {
   await tables(db).deleteFrom('console_sessions').where('expires_at', '<', Date.now()).execute();
-  const { numInsertedOrUpdatedRows } = await tables(db)
-    .insertInto('console_sessions')
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .executeTakeFirstOrThrow();
-  return !!numInsertedOrUpdatedRows;
+  return tryInsert(tables(db).insertInto('console_sessions').values(row));
 }
 
 export async function clearSessionIdentity(db: Db, hash: string): Promise<void> {

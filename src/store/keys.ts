@@ -1,6 +1,7 @@
 import type { Insertable } from 'kysely';
 import type { Db } from './backend.ts';
 import type { KeyRow } from './tables.ts';
+import { tryInsert } from './try-insert.ts';
 
 // A revoked key keeps its row, and nothing here finds it.
 
@@ -13,13 +14,8 @@ export const findKey = (db: Db, by: 'id' | 'hash', value: string): Promise<KeyRo
   unrevoked(db).where(by, '=', value).executeTakeFirst();
 
 /** False if its name is taken. */
-export async function insertKey(db: Db, row: Insertable<KeyRow>): Promise<boolean> {
-  const { numInsertedOrUpdatedRows } = await db
-    .insertInto('keys')
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .executeTakeFirstOrThrow();
-  return !!numInsertedOrUpdatedRows;
+export function insertKey(db: Db, row: Insertable<KeyRow>): Promise<boolean> {
+  return tryInsert(db.insertInto('keys').values(row));
 }
 
 /** False if no key has this name. */

@@ -1,4 +1,5 @@
 import type { Db } from './backend.ts';
+import { tryInsert } from './try-insert.ts';
 
 export interface OAuthRow {
   /** A hash, since the id of a code or a token is the credential itself. */
@@ -42,11 +43,7 @@ export async function upsertOAuthRow(db: Db, { id, kind, ...columns }: Omit<OAut
 
 /** Does nothing if the id is taken. */
 export async function insertOAuthRow(db: Db, row: Pick<OAuthRow, 'id' | 'kind' | 'payload'>): Promise<void> {
-  await tables(db)
-    .insertInto('oauth_items')
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await tryInsert(tables(db).insertInto('oauth_items').values(row));
 }
 
 export async function updateOAuthRow(db: Db, id: string, columns: Partial<OAuthRow>): Promise<void> {
