@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import picomatch from 'picomatch';
 import { Document, isCollection, type YAMLMap } from 'yaml';
 import { PatchbayError } from '../../../base/errors.ts';
+import { matchesGlobIgnoringCase } from '../../../base/glob.ts';
 import { type Limits, limitsSchema } from '../../../base/limits.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
@@ -94,8 +94,7 @@ async function readSchema(kind: SqlKind, options: DatabaseImportOptions): Promis
 function matching<Thing>(things: Thing[], patterns: string[], namesOf: (thing: Thing) => string[], what: string) {
   const matched = new Set<Thing>();
   for (const pattern of patterns) {
-    const isMatch = picomatch(pattern, { nocase: true, dot: true, bash: true });
-    const found = things.filter((thing) => namesOf(thing).some((name) => isMatch(name)));
+    const found = things.filter((thing) => namesOf(thing).some((name) => matchesGlobIgnoringCase(pattern, name)));
     if (found.length === 0) {
       const suggestion = suggestName(pattern, things.flatMap(namesOf));
       throw new PatchbayError('not_found', `No ${what} matches "${pattern}". ${suggestion}`.trim());
