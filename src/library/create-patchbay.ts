@@ -19,12 +19,15 @@ import { type Listening, type ListenOptions, listen } from '../serve/http/listen
 import { MCP_PATH, Router } from '../serve/http/router.ts';
 import type { RunStatus } from '../store/run-record.ts';
 import type { Runs } from '../store/runs.ts';
+import type { Plugin } from '../workflow/plugins/define.ts';
 import { textOf } from '../workflow/tools/tool-result.ts';
 
 export interface PatchbayOptions {
   /** The workspace, which holds the store and may hold server files too. By default the current folder. */
   dir?: string;
   servers?: ServerOptions[];
+  /** Besides those that patchbay.yaml lists. */
+  plugins?: Plugin[];
   /** In place of `process.env`. */
   env?: NodeJS.ProcessEnv;
   log?: Partial<LogOptions>;
@@ -38,11 +41,17 @@ export interface CallOptions {
   onAsk?(question: Pick<Question, 'message' | 'schema'>): Answer | Promise<Answer>;
 }
 
-export async function createPatchbay({ dir = '.', servers = [], env, log }: PatchbayOptions = {}): Promise<Patchbay> {
+export async function createPatchbay({
+  dir = '.',
+  servers = [],
+  plugins,
+  env,
+  log,
+}: PatchbayOptions = {}): Promise<Patchbay> {
   const defined = new Map(servers.map((server) => [server.id, handlerServer(server)]));
   if (defined.size < servers.length)
     throw new PatchbayError('invalid_definition', 'Two servers have the same id. Rename one.');
-  const runtime = await Runtime.open({ dir, env, log, prepare: ({ catalog }) => catalog.update(defined) });
+  const runtime = await Runtime.open({ dir, env, log, plugins, prepare: ({ catalog }) => catalog.update(defined) });
   await stayUp(runtime);
   return new Patchbay(runtime);
 }

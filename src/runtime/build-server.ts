@@ -12,9 +12,10 @@ export interface Built {
 
 /** Makes a server from a file's text. It is not published, and has opened and started nothing. */
 export async function buildServer(runtime: Runtime, id: string, source: string): Promise<Built> {
-  const { workspace, env, limits, secrets, catalog } = runtime;
-  const { definition, problems } = await loadServer(id, source, { workspaceDir: workspace.dir, env, limits, secrets });
-  if (!definition) return { server: undefined, problems };
+  const { workspace, env, limits, secrets, catalog, plugins } = runtime;
+  const surroundings = { workspaceDir: workspace.dir, env, limits, secrets, kinds: plugins.kinds };
+  const { definition, problems } = await loadServer(id, source, surroundings);
+  if (!definition) return { server: undefined, problems: problems.map((one) => withPluginHint(one, plugins.problems)) };
   try {
     const providers = [await workflowProvider(definition, workspace.dir)];
     if (definition.service) {
@@ -26,4 +27,11 @@ export async function buildServer(runtime: Runtime, id: string, source: string):
     definition.file.reportThrown([], error);
     return { server: undefined, problems: definition.file.problems };
   }
+}
+
+/** A plug-in that does not load cannot say which kinds it would have added. */
+function withPluginHint(problem: Problem, [failed]: Problem[]): Problem {
+  if (!failed || !/^Unknown key|does not say its kind/.test(problem.message)) return problem;
+  const hint = `Or it is a plug-in's: see ${failed.file}:${failed.line}. ${failed.message}`;
+  return { ...problem, remedy: `${problem.remedy} ${hint}`.trim() };
 }

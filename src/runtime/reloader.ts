@@ -5,10 +5,12 @@ import { Composition } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
 import { disabledCopy, saysDisabled } from '../workflow/definition/disabled.ts';
+import type { Kinds } from '../workflow/definition/kinds.ts';
 import { serverFileName } from '../workflow/definition/load-server.ts';
 import { formatProblem, isError, type Problem } from '../workflow/definition/problems.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
 import { type Built, buildServer } from './build-server.ts';
+import { changedNames } from './plugins.ts';
 import type { Runtime } from './runtime.ts';
 
 /** A server file as it was last read, whether or not it loads. */
@@ -17,17 +19,22 @@ export interface ServerFile {
   problems: Problem[];
 }
 
+/** What a server is built from, besides its text. */
+interface Inputs {
+  env: Env;
+  kinds: Kinds;
+}
+
 interface ReadFile extends ServerFile {
   built: Built;
-  env: Env;
+  inputs: Inputs;
 }
 
 /** Makes the catalogue match the workspace's files. A file that does not load leaves its last good version serving. */
 export class Reloader {
   #files = new Map<string, ReadFile>();
-  /** The environment that each live server was built with. */
-  readonly #builtWith = new WeakMap<LiveServer, Env>();
-  #envWarnings = '';
+  readonly #builtWith = new WeakMap<LiveServer, Inputs>();
+  #workspaceWarnings = '';
   readonly #runtime: Runtime;
 
   constructor(runtime: Runtime) {
@@ -40,14 +47,16 @@ export class Reloader {
 
   /** `known` is a text that has been built already, with who saved it. Calls must not overlap. */
   async reload(known?: { id: string; source: string; built: Built; author?: string }): Promise<void> {
-    const { workspace, catalog, store, env, log } = this.#runtime;
+    const { workspace, catalog, store, env, plugins, log } = this.#runtime;
+    const inputs = { env, kinds: plugins.kinds };
     const files = new Map<string, ReadFile>();
     for (const [id, source] of await workspace.servers()) {
       const before = this.#files.get(id);
       let built = known?.id === id && known.source === source ? known.built : undefined;
-      if (before?.source === source && !readsChanged(before.built.server, before.env, env)) built = before.built;
+      if (before?.source === source && !isOutdated(source, before.built.server, before.inputs, inputs))
+        built = before.built;
       built ??= await buildServer(this.#runtime, id, source);
-      files.set(id, { source, built, env, problems: built.problems });
+      files.set(id, { source, built, inputs, problems: built.problems });
     }
     const next = await this.#choose(files);
     const changes = new Map<string, LiveServer | undefined>();
@@ -61,7 +70,7 @@ export class Reloader {
         server.definition.source,
         known?.id === id ? known.author : undefined,
       );
-      this.#builtWith.set(server, env);
+      this.#builtWith.set(server, inputs);
       changes.set(id, server);
     }
     await noteDeletions(store, [...files.keys()]);
@@ -120,13 +129,14 @@ export class Reloader {
   }
 
   async #lastGood(id: string, file: ReadFile): Promise<LiveServer | undefined> {
-    const { catalog, store, env } = this.#runtime;
+    const { catalog, store } = this.#runtime;
     const live = catalog.servers.get(id);
     const stored = await store.versions.lastGood(id);
     if (!stored) return undefined;
     // Even a file that does not load can switch its server off.
     const source = saysDisabled(file.source) ? disabledCopy(stored.source) : stored.source;
-    if (live?.definition?.source === source && !readsChanged(live, this.#builtWith.get(live) ?? env, env)) return live;
+    const builtWith = (live && this.#builtWith.get(live)) ?? file.inputs;
+    if (live?.definition?.source === source && !isOutdated(source, live, builtWith, file.inputs)) return live;
     const { server } = source === file.source ? file.built : await buildServer(this.#runtime, id, source);
     if (server) server.version = stored.version;
     return server;
@@ -145,10 +155,10 @@ export class Reloader {
     changes: Map<string, LiveServer | undefined>,
     next: Map<string, LiveServer>,
   ): void {
-    const { log, workspace } = this.#runtime;
-    const envWarnings = workspace.envProblems().map(formatProblem).join('\n');
-    if (envWarnings && envWarnings !== this.#envWarnings) log.warn(envWarnings);
-    this.#envWarnings = envWarnings;
+    const { log, workspace, plugins } = this.#runtime;
+    const warnings = [...workspace.envProblems(), ...plugins.problems].map(formatProblem).join('\n');
+    if (warnings && warnings !== this.#workspaceWarnings) log.warn(warnings);
+    this.#workspaceWarnings = warnings;
     for (const [id, { problems }] of files) {
       const lines = problems.map(formatProblem).join('\n');
       if (!lines || lines === this.#files.get(id)?.problems.map(formatProblem).join('\n')) continue;
@@ -171,6 +181,8 @@ const namesBrokenFile = (problem: Problem, id: string): Problem => ({
   remedy: 'Correct that file.',
 });
 
-function readsChanged(server: LiveServer | undefined, before: Env, now: Env): boolean {
-  return server?.definition?.envUses.some(({ name }) => before[name] !== now[name]) ?? false;
+/** A file that only happens to hold a kind's name is built again too, which does no harm. */
+function isOutdated(source: string, server: LiveServer | undefined, before: Inputs, now: Inputs): boolean {
+  if (server?.definition?.envUses.some(({ name }) => before.env[name] !== now.env[name])) return true;
+  return before.kinds !== now.kinds && changedNames(before.kinds, now.kinds).some((name) => source.includes(name));
 }

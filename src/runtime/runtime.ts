@@ -15,8 +15,10 @@ import { Catalog } from '../catalog/catalog.ts';
 import type { Store } from '../store/store.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
 import { StepCache } from '../workflow/engine/step-cache.ts';
+import type { Plugin } from '../workflow/plugins/define.ts';
 import { buildServer } from './build-server.ts';
 import { openStorage, type Storage } from './open-storage.ts';
+import { Plugins } from './plugins.ts';
 import { Reloader } from './reloader.ts';
 import { loadSettings, publicUrl, type Settings } from './settings.ts';
 import type { Workspace } from './workspace/workspace.ts';
@@ -28,6 +30,8 @@ export interface RuntimeOptions {
   log?: Partial<LogOptions>;
   /** In place of the workspace's own, for work that must leave it untouched. */
   storage?: Storage;
+  /** Besides those that patchbay.yaml lists. */
+  plugins?: readonly Plugin[];
   /** Called before the files load, to add servers that they may name. */
   prepare?(runtime: Runtime): void | Promise<void>;
 }
@@ -52,6 +56,7 @@ export class Runtime {
   readonly tools: ToolCalls;
   readonly documents: DocumentCalls;
   readonly durable: Durable;
+  readonly plugins: Plugins;
   readonly reloader = new Reloader(this);
   settings: Settings;
   env: Env;
@@ -69,8 +74,11 @@ export class Runtime {
     try {
       const env = await storage.workspace.env();
       for (const name of OWN_SECRETS) secrets.addVariable(name, env[name] ?? '');
-      const settings = await loadSettings(await storage.workspace.settings(), storage.workspace.dir, env, secrets);
-      const runtime = new Runtime(storage, settings, env, secrets, log);
+      const source = await storage.workspace.settings();
+      const settings = await loadSettings(source, storage.workspace.dir, env, secrets);
+      const plugins = new Plugins(storage.workspace.dir, options.plugins);
+      await plugins.load(source);
+      const runtime = new Runtime(storage, settings, env, secrets, log, plugins);
       await options.prepare?.(runtime);
       await runtime.reloader.reload();
       return runtime;
@@ -80,13 +88,21 @@ export class Runtime {
     }
   }
 
-  private constructor({ workspace, store, secret }: Storage, settings: Settings, env: Env, secrets: Secrets, log: Log) {
+  private constructor(
+    { workspace, store, secret }: Storage,
+    settings: Settings,
+    env: Env,
+    secrets: Secrets,
+    log: Log,
+    plugins: Plugins,
+  ) {
     this.workspace = workspace;
     this.store = store;
     this.secret = secret;
     this.signer = new Signer(secret);
     this.secrets = secrets;
     this.log = log;
+    this.plugins = plugins;
     this.settings = settings;
     this.limits = settings.limits;
     this.env = env;
@@ -135,23 +151,21 @@ export class Runtime {
     this.store.keepUp(() => ({ ageMs: this.settings.retention.age, bytes: this.settings.retention.size }), this.log);
     this.durable.startSweeping();
     const refresh = (): Promise<void> => this.refresh().catch((error) => this.log.warn(messageOf(error)));
+    this.plugins.watch(refresh);
     await this.inTurn(() => this.workspace.watch(refresh));
     await refresh();
   }
 
-  /** Reads `.env`, patchbay.yaml and the server files again. Broken settings are thrown, and the old ones stay. */
+  /** Reads `.env`, patchbay.yaml, the plug-ins and the server files again. Broken settings are thrown, and the old ones stay. */
   refresh(): Promise<void> {
     return this.inTurn(async () => {
       if (this.#closed) return;
       try {
         this.env = await this.workspace.env();
-        const settings = await loadSettings(
-          await this.workspace.settings(),
-          this.workspace.dir,
-          this.env,
-          this.secrets,
-        );
+        const source = await this.workspace.settings();
+        const settings = await loadSettings(source, this.workspace.dir, this.env, this.secrets);
         this.settings = { ...settings, limits: Object.assign(this.limits, settings.limits) };
+        await this.plugins.load(source);
       } finally {
         await this.reloader.reload();
       }
@@ -175,6 +189,7 @@ export class Runtime {
     if (this.#closed) return;
     this.#closed = true;
     await this.inTurn(() => this.workspace.close());
+    this.plugins.close();
     await this.durable.close();
     const stopping = new PatchbayError(
       'interrupted',

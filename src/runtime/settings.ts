@@ -11,7 +11,20 @@ import { invalidDefinition } from '../workflow/definition/problems.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
 import { YamlFile } from '../workflow/definition/yaml-file.ts';
 
+const pluginList = z.array(
+  z
+    .string()
+    .regex(
+      /^(\.\.?\/(?!.*\$\{\{).+|(@[\w.-]+\/)?\w[\w./-]*)$/,
+      'Write the name of an npm package, or a path that starts with "./". It cannot be an expression.',
+    ),
+);
+
+/** The plug-ins that patchbay.yaml lists. They read no variable, so `check` and `test` load them where none is set. */
+export const pluginsIn = (data: unknown): string[] => pluginList.safeParse(Object(data).plugins).data ?? [];
+
 export const settingsSchema = z.strictObject({
+  plugins: pluginList.default([]).describe('npm packages, or files of the workspace, that add steps and connections.'),
   query: z
     .string()
     .regex(TOOL_REFERENCE, 'Write it as <server>/<tool>.')
@@ -35,6 +48,11 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.output<typeof settingsSchema>;
 
+/** Any other setting may be an expression, whose faults are looked for later. */
+export function checkPluginList(file: YamlFile): void {
+  if (!file.failed) file.check(pluginList.optional(), Object(file.data).plugins, ['plugins']);
+}
+
 /** Reads the text of patchbay.yaml. Throws `invalid_definition`, with each fault's line. */
 export async function loadSettings(
   source: string,
@@ -44,6 +62,7 @@ export async function loadSettings(
 ): Promise<Settings> {
   const file = new YamlFile('patchbay.yaml', source);
   const surroundings = { workspaceDir, env, secrets, limits: limitsSchema.parse({}) };
+  checkPluginList(file);
   const settings = file.failed
     ? undefined
     : await compileEnvSettings(settingsSchema, file.data ?? {}, [], file, surroundings);

@@ -81,7 +81,7 @@ export function withTestRunner<Result>(
     if (source === undefined) return fault(`There is no server "${id}".`, suggestName(id, snapshot.servers.keys()));
     const { server, problems } = built.get(id) ?? (await buildServer(runtime, id, source));
     built.set(id, { server, problems });
-    if (!server?.definition) return problems.filter(isError).map(formatProblem);
+    if (!server?.definition) return [...problems, ...runtime.plugins.problems].filter(isError).map(formatProblem);
     if (server.settings.disabled) return fault(`The server "${id}" is disabled.`, 'Remove "disabled" from its file.');
     const { tools } = server.definition;
     const entry = new Composition(new Map([[id, server]])).find(reference);
@@ -104,7 +104,8 @@ export function withTestRunner<Result>(
 
   // The other settings are left out: they may need variables, and tests must pass where none is set.
   const bare = { ...snapshot, servers: new Map(), settings: limitsOnly(snapshot.settings) };
-  return withScratchRuntime(bare, (runtime) => {
+  return withScratchRuntime(bare, async (runtime) => {
+    await runtime.plugins.load(snapshot.settings);
     // A test is of the workflow, not of what guards it: a rate limit would fail every test after the first few.
     runtime.wrappers.configure({ rateLimits: false });
     return work((name, source) => runTest(runtime, name, source));

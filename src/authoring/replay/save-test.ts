@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
+import { Plugins } from '../../runtime/plugins.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
 import type { Store } from '../../store/store.ts';
-import { builtInKinds } from '../../workflow/definition/kinds.ts';
 import { snapshotOf } from '../review/scratch-runtime.ts';
 import { withTestRunner } from './run-tests.ts';
 import { type TestCase, toYaml } from './test-file.ts';
@@ -18,15 +18,17 @@ export interface SavedTest {
 
 /** Writes a run to tests/, under a name that no file has yet, after replaying it once. */
 export async function saveTest(
-  { workspace, store }: { workspace: Workspace; store: Store },
+  { workspace, store, plugins: live }: { workspace: Workspace; store: Store; plugins?: Pick<Plugins, 'given'> },
   runId: string,
   name?: string,
 ): Promise<SavedTest> {
   const record = await store.runs.get(runId);
   if (!record) throw new PatchbayError('not_found', `There is no run "${runId}". "patchbay runs" lists them.`);
-  const whole = testFromRecord(record, name || undefined, builtInKinds.steps);
+  const snapshot = { ...(await snapshotOf(workspace)), plugins: live?.given };
+  const plugins = new Plugins(snapshot.dir, snapshot.plugins);
+  await plugins.load(snapshot.settings);
+  const whole = testFromRecord(record, name || undefined, plugins.kinds.steps);
   const stem = stemOf(name ?? '') || stemOf(whole.tool);
-  const snapshot = await snapshotOf(workspace);
 
   const { source, failures } = await withTestRunner(snapshot, async (runTest) => {
     const tried: { source: string; failures: string[] }[] = [];

@@ -7,7 +7,7 @@ import { Composition } from '../../catalog/composition.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import { buildServer } from '../../runtime/build-server.ts';
 import type { Runtime, RuntimeOptions } from '../../runtime/runtime.ts';
-import { settingsSchema } from '../../runtime/settings.ts';
+import { checkPluginList, settingsSchema } from '../../runtime/settings.ts';
 import { compileEnvSettings } from '../../workflow/definition/env-settings.ts';
 import { serverFileName } from '../../workflow/definition/load-server.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
@@ -45,10 +45,15 @@ export async function checkWorkspace(
     ? ''
     : snapshot.settings;
   const check = async (runtime: Runtime): Promise<CheckReport> => {
-    const { catalog, reloader, secrets } = runtime;
+    const { catalog, reloader, secrets, plugins } = runtime;
     const before = await earlierServers(runtime, earlier);
     const oldComposition = new Composition(before);
-    const problems = [...snapshot.envProblems, ...settingsFile.problems, ...queryProblems(runtime, settingsFile)];
+    const problems = [
+      ...snapshot.envProblems,
+      ...settingsFile.problems,
+      ...plugins.problems,
+      ...queryProblems(runtime, settingsFile),
+    ];
     const warn = (file: YamlFile, findings: Iterable<Finding>): void => {
       for (const { path, message, remedy } of findings) problems.push(file.problemAt('warning', path, message, remedy));
     };
@@ -77,7 +82,10 @@ export async function checkWorkspace(
     }
     return { problems: problems.map((one) => ({ ...one, message: secrets.mask(one.message) })), servers };
   };
-  return withScratchRuntime({ ...snapshot, settings }, check, prepare);
+  return withScratchRuntime({ ...snapshot, settings }, check, async (runtime) => {
+    await runtime.plugins.load(snapshot.settings);
+    await prepare?.(runtime);
+  });
 }
 
 async function earlierServers(runtime: Runtime, sources: Map<string, string>): Promise<Map<string, LiveServer>> {
@@ -93,6 +101,7 @@ async function earlierServers(runtime: Runtime, sources: Map<string, string>): P
 /** Loading the settings stops at the first variable that is unset. This finds them all, each with its line. */
 async function checkSettings({ dir, settings, env }: Snapshot): Promise<YamlFile> {
   const file = new YamlFile('patchbay.yaml', settings);
+  checkPluginList(file);
   if (file.failed) return file;
   const surroundings = { workspaceDir: dir, env, secrets: new Secrets(), limits: limitsSchema.parse({}) };
   const { uses, resolve } = await compileEnvSettings(settingsSchema, file.data ?? {}, [], file, surroundings);

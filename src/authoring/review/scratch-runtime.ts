@@ -16,6 +16,8 @@ export interface Snapshot {
   settings: string;
   env: Env;
   envProblems: Problem[];
+  /** Those that a program passed in. */
+  plugins?: RuntimeOptions['plugins'];
 }
 
 export async function snapshotOf(workspace: Workspace): Promise<Snapshot> {
@@ -25,7 +27,7 @@ export async function snapshotOf(workspace: Workspace): Promise<Snapshot> {
 
 /** Loads files as `serve` would, but with a throwaway store: no version or record reaches the workspace's own. */
 export async function withScratchRuntime<Result>(
-  { dir, servers, settings, env }: Snapshot,
+  { dir, servers, settings, env, plugins }: Snapshot,
   work: (runtime: Runtime) => Promise<Result>,
   prepare?: RuntimeOptions['prepare'],
 ): Promise<Result> {
@@ -44,7 +46,7 @@ export async function withScratchRuntime<Result>(
   const stateDir = mkdtempSync(join(tmpdir(), 'patchbay-scratch-'));
   try {
     const storage = { workspace, store: await Store.open(() => openSqliteBackend(stateDir)), secret: randomUUID() };
-    const runtime = await Runtime.open({ dir, storage, prepare, log: { level: 'silent' } });
+    const runtime = await Runtime.open({ dir, storage, plugins, prepare, log: { level: 'silent' } });
     return await work(runtime).finally(() => runtime.close());
   } finally {
     rmSync(stateDir, { recursive: true, force: true });

@@ -21,6 +21,7 @@ const trustsAnother: Comparison = (before, after) =>
   after !== undefined && !isDeepStrictEqual(before, after) && `now trusts ${after}`;
 
 const COMPARISONS: Record<string, Comparison> = {
+  plugins: gains,
   allowedHosts: gains,
   allowedOrigins: gains,
   'editors.connections': gains,

@@ -31,9 +31,9 @@ async function recordOf({ store }: Runtime, id: string) {
 
 /** Each gets arguments that fit its tool's schema. */
 export const handlers = {
-  read_reference(_runtime: Runtime, { topic }: { topic: string }) {
-    if (topic === 'schema') return JSON.stringify(serverFileJsonSchema());
-    return topic === 'steps' ? stepReference() : fileReference();
+  read_reference({ plugins }: Runtime, { topic }: { topic: string }) {
+    if (topic === 'schema') return JSON.stringify(serverFileJsonSchema(plugins.kinds));
+    return topic === 'steps' ? stepReference(plugins.kinds) : fileReference();
   },
 
   list_servers(runtime: Runtime) {

@@ -52,7 +52,7 @@ function kindSection({ name, summary, output, example, settings }: StepKind): st
   return [
     `## ${name}`,
     summary,
-    `\`\`\`yaml\n- ${example.trimEnd().replaceAll('\n', '\n  ')}\n\`\`\``,
+    example && `\`\`\`yaml\n- ${example.trimEnd().replaceAll('\n', '\n  ')}\n\`\`\``,
     shortForm ? `**Value** (${typeOf(shortForm)}). ${described}${alternative}`.trimEnd() : '',
     json.type === 'array' && !shortForm ? 'The value is a list, and each item has some of these settings.' : '',
     settingsTable(settings),

@@ -43,7 +43,7 @@ const secret = z.string().min(1);
 
 /** What the forms are made from, and what their fields can refer to. */
 export const formRoutes = [
-  route('GET /api/editor/forms', { role: 'viewer', handle: () => allForms() }),
+  route('GET /api/editor/forms', { role: 'viewer', handle: ({ runtime }) => allForms(runtime.plugins.kinds) }),
 
   // Names only: no route gives a variable's value.
   route('GET /api/editor/variables', {
