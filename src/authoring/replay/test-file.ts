@@ -1,9 +1,9 @@
-import { Document, isScalar, type ScalarTag, visit } from 'yaml';
+import { Document, isScalar, visit } from 'yaml';
 import { z } from 'zod';
-import { ExactNumber } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { TOOL_REFERENCE } from '../../base/server-id.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
+import { EXACT_NUMBER_TAG } from '../exact-number-tag.ts';
 
 /** Not `z.record`, which would copy the map and lose a key named `__proto__`. */
 const map = z.custom<PlainObject>(isPlainObject, 'Write it as a map of keys and values.');
@@ -65,20 +65,12 @@ export function parseTest(name: string, source: string): { file: YamlFile; test:
   return { file, test: file.failed ? undefined : test };
 }
 
-const longNumber: ScalarTag = {
-  tag: 'tag:yaml.org,2002:float',
-  default: true,
-  identify: (value) => value instanceof ExactNumber,
-  resolve: (digits) => new ExactNumber(digits),
-  stringify: ({ value }) => String(value),
-};
-
 /** Any JSON value as YAML that reads back the same. */
 export function toYaml(value: unknown, { sortKeys = false } = {}): string {
   const document = new Document(value, {
     aliasDuplicateObjects: false,
     sortMapEntries: sortKeys,
-    customTags: [longNumber],
+    customTags: [EXACT_NUMBER_TAG],
   });
   visit(document, {
     Scalar(_, scalar) {

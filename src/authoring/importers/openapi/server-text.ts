@@ -1,20 +1,12 @@
-import { Document, isScalar, isSeq, type Node, type ScalarTag, visit, type YAMLMap } from 'yaml';
-import { ExactNumber } from '../../../base/exact-json.ts';
+import { Document, isScalar, isSeq, type Node, visit, type YAMLMap } from 'yaml';
 import type { PlainObject } from '../../../base/plain-object.ts';
+import { EXACT_NUMBER_TAG } from '../../exact-number-tag.ts';
 
 const LONGEST_INLINE = 120;
 
-const LONG_NUMBER: ScalarTag = {
-  tag: 'tag:yaml.org,2002:float',
-  default: true,
-  identify: (value) => value instanceof ExactNumber,
-  resolve: (digits) => new ExactNumber(digits),
-  stringify: ({ value }) => String(value),
-};
-
 /** The file as a person would lay it out: short schemas on one line, and a blank line between tools. */
 export function serverText(server: PlainObject): string {
-  const document = new Document(server, { aliasDuplicateObjects: false, customTags: [LONG_NUMBER] });
+  const document = new Document(server, { aliasDuplicateObjects: false, customTags: [EXACT_NUMBER_TAG] });
   const top = document.contents as YAMLMap<Node, YAMLMap<Node, YAMLMap>>;
   const tools = top.items.at(-1)?.value?.items ?? [];
   for (const { key } of [...top.items.slice(-2), ...tools.slice(1)]) key.spaceBefore = true;
