@@ -1,5 +1,5 @@
 import { Access } from '../access/access.ts';
-import { messageOf, PatchbayError } from '../base/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
 import { Secrets } from '../base/secrets.ts';
@@ -17,10 +17,11 @@ import type { Env } from '../workflow/definition/surroundings.ts';
 import { StepCache } from '../workflow/engine/step-cache.ts';
 import type { Plugin } from '../workflow/plugins/define.ts';
 import { buildServer } from './build-server.ts';
+import { Configuration } from './configuration.ts';
 import { openStorage, type Storage } from './open-storage.ts';
 import { Plugins } from './plugins.ts';
 import { Reloader } from './reloader.ts';
-import { loadSettings, publicUrl, type Settings } from './settings.ts';
+import { publicUrl, type Settings } from './settings.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 export interface RuntimeOptions {
@@ -35,9 +36,6 @@ export interface RuntimeOptions {
   /** Called before the files load, to add servers that they may name. */
   prepare?(runtime: Runtime): void | Promise<void>;
 }
-
-/** Secrets that Patchbay reads itself. Those that a file reads are added as it loads. */
-const OWN_SECRETS = ['PATCHBAY_SECRET', 'PATCHBAY_DATABASE_URL'];
 
 /** One open workspace: everything that the ways in share. */
 export class Runtime {
@@ -58,11 +56,10 @@ export class Runtime {
   readonly durable: Durable;
   readonly plugins: Plugins;
   readonly reloader = new Reloader(this);
-  settings: Settings;
-  env: Env;
   /** The address that clients use, without a closing slash; the HTTP server sets it. */
   baseUrl: string;
   watching = false;
+  readonly #configuration: Configuration;
   #turn: Promise<unknown> = Promise.resolve();
   #closed = false;
   readonly #closers: (() => unknown)[] = [];
@@ -72,13 +69,10 @@ export class Runtime {
     const log = await createLog({ format: 'text', level: 'info', ...options.log }, secrets);
     const storage = options.storage ?? (await openStorage(options.dir, options.env));
     try {
-      const env = await storage.workspace.env();
-      for (const name of OWN_SECRETS) secrets.addVariable(name, env[name] ?? '');
-      const source = await storage.workspace.settings();
-      const settings = await loadSettings(source, storage.workspace.dir, env, secrets);
-      const plugins = new Plugins(storage.workspace.dir, options.plugins);
-      await plugins.load(source);
-      const runtime = new Runtime(storage, settings, env, secrets, log, plugins);
+      const { workspace } = storage;
+      const plugins = new Plugins(workspace.dir, options.plugins);
+      const configuration = await Configuration.load({ workspace, secrets, plugins });
+      const runtime = new Runtime(storage, configuration, secrets, log, plugins);
       await options.prepare?.(runtime);
       await runtime.reloader.reload();
       return runtime;
@@ -90,8 +84,7 @@ export class Runtime {
 
   private constructor(
     { workspace, store, secret }: Storage,
-    settings: Settings,
-    env: Env,
+    configuration: Configuration,
     secrets: Secrets,
     log: Log,
     plugins: Plugins,
@@ -103,10 +96,9 @@ export class Runtime {
     this.secrets = secrets;
     this.log = log;
     this.plugins = plugins;
-    this.settings = settings;
-    this.limits = settings.limits;
-    this.env = env;
-    this.baseUrl = publicUrl(env) ?? 'http://localhost:3000';
+    this.#configuration = configuration;
+    this.limits = this.settings.limits;
+    this.baseUrl = publicUrl(this.env) ?? 'http://localhost:3000';
     const { limits, catalog } = this;
     this.wrappers = new CallWrappers({ store, limits, log, catalog, overallRateLimit: () => this.settings.rateLimit });
     this.onClose(() => this.wrappers.close());
@@ -145,6 +137,14 @@ export class Runtime {
     });
   }
 
+  get settings(): Settings {
+    return this.#configuration.settings;
+  }
+
+  get env(): Env {
+    return this.#configuration.env;
+  }
+
   /** For a process that stays up: follows the files from now on, recovers runs and applies retention. */
   async watch(): Promise<void> {
     this.watching = true;
@@ -161,11 +161,7 @@ export class Runtime {
     return this.inTurn(async () => {
       if (this.#closed) return;
       try {
-        this.env = await this.workspace.env();
-        const source = await this.workspace.settings();
-        const settings = await loadSettings(source, this.workspace.dir, this.env, this.secrets);
-        this.settings = { ...settings, limits: Object.assign(this.limits, settings.limits) };
-        await this.plugins.load(source);
+        await this.#configuration.reload();
       } finally {
         await this.reloader.reload();
       }
@@ -191,11 +187,7 @@ export class Runtime {
     await this.inTurn(() => this.workspace.close());
     this.plugins.close();
     await this.durable.close();
-    const stopping = new PatchbayError(
-      'interrupted',
-      'Patchbay stopped during this call. A write that had begun may have happened.',
-    );
-    for (const run of this.runner.active.values()) run.cancellation.cancel(stopping);
+    this.runner.interruptAll();
     await this.catalog.close();
     for (const close of this.#closers.reverse()) await close();
     await this.store.close();
