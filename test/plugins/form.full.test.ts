@@ -51,13 +51,15 @@ test("a plug-in's step and connection are built with forms and completion", asyn
   await page.getByRole('option').filter({ hasText: 'args.name' }).click();
   await page.getByLabel('Times', { exact: true }).last().fill('2');
   await choose(page, 'Mode', 'soft');
+  await page.getByText('Expression', { exact: true }).last().click();
+  await field('Mode').fill('${{ args.name && "soft" }}');
   await expectAccessible(page);
   await save();
   expect(parse(read(FILE)).tools.greet.steps[1].shout).toEqual({
     connection: 'speaker',
     text: '${{ args.name }}',
     times: 2,
-    mode: 'soft',
+    mode: '${{ args.name && "soft" }}',
   });
   expect((await call('hall/greet', { name: 'Ada' })).text).toBe('kitchen soft ADAADA');
 });

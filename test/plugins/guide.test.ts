@@ -25,7 +25,7 @@ test("the guide's files work through the command: calls, retries, masking, check
   expect(await patchbay('call', tool, args)).toMatchObject({ code: 0, stdout: `${printed}\n` });
 
   const read = JSON.parse((await patchbay('call', 'notes/motto', '--json')).stdout);
-  expect(read.text).toBe('/values?key=motto is onward');
+  expect(read.content[0].text).toBe('/values?key=motto is onward');
   const refused = await patchbay('call', 'notes/motto', '--json');
   expect(refused.stdout).toContain('The store answered 400: bad [secret STORE_TOKEN]');
   expect(refused.stdout).toContain('upstream_error');

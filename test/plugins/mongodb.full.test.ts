@@ -170,15 +170,17 @@ test('results are bounded, and say so', async () => {
   expect((await find({ n: 1e6 })).text).toContain('"limit" is not valid');
   const all = 'aggregate: { connection: db, collection: people, pipeline: [], limit: 2 }';
   expect((await (await toolOf(all))()).data.more).toBe(true);
-  expect((await (await toolOf(all, 'limits: { reply: 100 }'))()).error.code).toBe('limit_exceeded');
+  expect((await (await toolOf(all, 'limits: { reply: 0.1KB }'))()).error.code).toBe('limit_exceeded');
 });
 
 test('an insert that stops part-way says how far it got', async () => {
   const insert = await toolOf('insert: { connection: rw, collection: unique, documents: args.v }');
-  expect((await insert({ v: [{ _id: 1 }, { _id: 1 }] })).text).toMatch(/first 1 of 2.*may have been made/s);
+  expect((await insert({ v: [{ _id: 1 }, { _id: 1 }] })).text).toMatch(
+    /first 1 of 2 documents were inserted.*duplicate key/,
+  );
   const { text } = await insert({ v: [{ _id: 1 }] });
   expect(text).toContain('duplicate key');
-  expect(text).not.toContain('may have been made');
+  expect(text).not.toContain('calling again');
 });
 
 test('a server that is killed shows in health, and is used again when it is back', async () => {

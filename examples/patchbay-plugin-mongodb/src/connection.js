@@ -42,6 +42,8 @@ export function translated(error, { writes }) {
   if (error.code === AUTHENTICATION_FAILED) return fail('connection_failed');
   if (error.name === 'MongoServerSelectionError') return fail('connection_failed', 'unsent');
   if (/Network|PoolCleared/.test(error.name)) return fail('connection_failed', 'transient');
-  // A pipeline that writes is not atomic, so one that fails may have written some documents.
-  return fail(writes ? 'outcome_unknown' : 'upstream_error');
+  if (!writes) return fail('upstream_error');
+  // A write of many documents is not atomic.
+  const warning = 'Some documents may have been written, so check before calling again.';
+  return new PatchbayError('outcome_unknown', `${warning} MongoDB: ${error.message}`, { cause: error });
 }

@@ -89,7 +89,7 @@ export const insert = defineStep({
       const wasRefused = error.writeErrors?.length > 0;
       if (made === 0 && wasRefused) throw translated(error, { writes: false });
       if (made === 0) throw translated(error.errorResponse instanceof Error ? error.errorResponse : error, { writes: true });
-      const message = `MongoDB inserted the first ${made} of ${documents.length} documents, then failed: ${error.message}`;
+      const message = `The first ${made} of ${documents.length} documents were inserted, and calling again would repeat them. MongoDB: ${error.message}`;
       throw new PatchbayError('outcome_unknown', message, { details: { inserted: made } });
     }
   },

@@ -40,6 +40,7 @@ export const useFormText = defineMessages({
     default: 'Default',
     choose: 'Choose…',
     formOf: (label: string) => `How to write ${label}`,
+    expression: 'Expression',
     modes: { text: 'Text', fields: 'Fields', yaml: 'YAML', json: 'JSON' },
     shapes: {
       boolean: 'Yes or no',
@@ -130,6 +131,7 @@ export const useFormText = defineMessages({
     default: '默认',
     choose: '请选择…',
     formOf: (label) => `${label}的写法`,
+    expression: '表达式',
     modes: { text: '文本', fields: '字段', yaml: 'YAML', json: 'JSON' },
     shapes: { boolean: '是或否', number: '数字', integer: '数字', array: '列表', object: '详细' },
     addField: '添加字段',

@@ -134,6 +134,7 @@ function VariantControl({ schema, ...props }: SchemaControlProps & { required?: 
   const isEmpty = props.value === undefined || props.value === '';
   const variant = isEmpty ? (variants[chosen] ?? schema) : variantFor(schema, props.value);
   const nameOf = (each: FormSchema) => {
+    if (each.field === 'template' && each.pattern) return text.expression;
     const alike = variants.filter(({ type }) => type === each.type).length > 1;
     const key = each.required?.[0] ?? Object.keys(each.properties ?? {})[0];
     return alike && key ? labelOf(key) : (text.shapes[String(each.type)] ?? text.modes.text);

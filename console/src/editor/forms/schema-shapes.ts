@@ -19,6 +19,7 @@ export function variantsOf(schema: FormSchema): FormSchema[] {
 
 function fits(schema: FormSchema, value: unknown): boolean {
   if (value instanceof ExactNumber) return fits(schema, 0);
+  if (schema.enum) return schema.enum.includes(value);
   if (Array.isArray(schema.type)) return schema.type.includes(typeof value);
   if (schema.type === 'integer') return typeof value === 'number';
   if (schema.type === 'array' || Array.isArray(value)) return schema.type === 'array' && Array.isArray(value);

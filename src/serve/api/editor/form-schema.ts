@@ -9,6 +9,7 @@ export interface FormSchema {
   examples?: unknown[];
   enum?: unknown[];
   const?: unknown;
+  pattern?: string;
   minimum?: number;
   minItems?: number;
   properties?: Record<string, FormSchema>;
