@@ -39,5 +39,5 @@ test("the guide's files work through the command: calls, retries, masking, check
   writeFiles(dir, { 'plugins/store.ts': 'const a: number = 1;\nthrow new Error("no luck");\n' });
   const checked = await patchbay('check');
   expect(checked.code).toBe(1);
-  expect(checked.stdout).toMatch(/patchbay.yaml:1:31: error: .*store.ts does not load. no luck \(at store.ts:2:7\)/);
+  expect(checked.stderr).toMatch(/patchbay.yaml:1:31: error: .*store.ts does not load. no luck \(at store.ts:2:7\)/);
 });
