@@ -32,8 +32,6 @@ export interface Call {
   client: ClientInfo;
   /** The client's whole JSON-RPC request. A way in that has none leaves it out, and the one a client would send is made. */
   request?: unknown;
-  /** The request as it arrived, which saves serialising it again for the record. */
-  requestJson?: string;
   /** Of the HTTP request that carried it. They are never recorded. */
   headers?: IncomingHttpHeaders;
   /** What the request holds of the budget for bytes, which its way in releases. Without it, the run opens its own. */

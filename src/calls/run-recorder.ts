@@ -166,7 +166,7 @@ export class RunRecorder {
     this.#sensitive?.learn(call.args);
     if (this.steps.omitted > 0) this.note({ stepsOmitted: this.steps.omitted });
     const refused = !!error && this.steps.count === 0 && REFUSALS.includes(error.code);
-    let request = call.requestJson ?? writeJson(run.request);
+    let request = writeJson(run.request);
     const isLong = request.length > LONG_REQUEST;
     let result = this.#facts?.resultOf ? 'null' : resultJson;
     if (refused && request.length > LONGEST_REFUSED) {

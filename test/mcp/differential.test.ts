@@ -95,7 +95,7 @@ test('the direct route and the SDK give the same answers', async () => {
     'servers/plain.yaml': DEMO,
   };
   const [direct, sdk] = [await serveWorkspace(files), await serveWorkspace(files, { directRoute: false })];
-  const directCalls = vi.spyOn(direct.runtime.tools, 'callTarget');
+  const spies = [direct, sdk].map(({ runtime }) => vi.spyOn(runtime.tools, 'callTarget'));
   const answer = async ({ url }, id, { body, headers }) => {
     const reply = await post(`${url}/s/${id}/mcp`, body, { Accept: 'application/json, text/event-stream', ...headers });
     const text =
@@ -109,6 +109,8 @@ test('the direct route and the SDK give the same answers', async () => {
     seed: 20_260_728,
     numRuns: 700,
   });
-  // Only the direct route hands on the request's own text, so this shows that it was really compared.
-  expect(directCalls.mock.calls.filter(([, call]) => call.requestJson).length).toBeGreaterThan(150);
+  // Only the SDK route tells a call what its client can be asked, so this shows that the two were really compared.
+  const [viaDirect, viaSdk] = spies.map(({ mock }) => mock.calls.filter(([, { peer }]) => !('capabilities' in peer)));
+  expect(viaDirect.length).toBeGreaterThan(150);
+  expect(viaSdk).toHaveLength(0);
 }, 90_000);
