@@ -2,8 +2,8 @@ const LEAST_LIFE = 100;
 
 /**
  * A map for things that come and go with every call. V8 links each outgrown table of a Map to the next, so once one is
- * in the old generation it keeps all later entries alive through every minor collection, which cost an eighth of a SQL
- * call. Moving to a new Map now and then ends that chain.
+ * in the old generation it keeps all later entries alive through every minor collection. Moving to a new Map
+ * now and then ends that chain. A plain Map takes 11% more CPU time a call on a mix of API and SQLite tools.
  */
 export class InFlight<Key, Value> {
   #entries = new Map<Key, Value>();

@@ -40,19 +40,14 @@ export async function readJsonBody(request: IncomingMessage, limits: Limits, all
 }
 
 export async function readText(request: IncomingMessage, limits: Limits, allowance: Allowance): Promise<string> {
-  const length = Number(request.headers['content-length']);
-  if (length > limits.requestBody) throw tooLarge(limits);
+  if (Number(request.headers['content-length']) > limits.requestBody) throw tooLarge(limits);
   // An app that Patchbay is mounted in may have read the body already.
   if (request.readableEnded) {
     const text = writeJson((request as { body?: unknown }).body);
     allowance.take(text.length);
     return text;
   }
-  // A body that came with its headers is in the stream after this, and taking it spares the stream's events.
-  await undefined;
-  const whole: Buffer | false | null = request.readableLength === length && request.read();
-  if (whole) allowance.take(length);
-  const bytes = whole || (await gather(request, limits, allowance));
+  const bytes = await gather(request, limits, allowance);
   if (bytes.length >= HEAVY_BYTES) await heavyTurn();
   try {
     return utf8.decode(bytes);

@@ -1,18 +1,12 @@
-import { Buffer } from 'node:buffer';
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { PatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
 
 export function sendJsonText(response: ServerResponse, status: number, json: string): void {
-  const bytes = Buffer.byteLength(json);
-  response.writeHead(status, ['Content-Type', 'application/json', 'Content-Length', String(bytes)]);
-  // `end(json)` would add an empty chunk, and Node.js sends two chunks by a slower path than one.
-  response.cork();
-  // Text that is all ASCII needs copying, not encoding.
-  response.write(json, bytes === json.length ? 'latin1' : 'utf8');
-  response.uncork();
-  response.end();
+  response
+    .writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(json) })
+    .end(json);
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {

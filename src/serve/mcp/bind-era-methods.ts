@@ -9,7 +9,7 @@ import { followsTasks, META } from './protocol.ts';
 import { refuse } from './refuse.ts';
 import { LONGEST_URI, originOf, uriTooLong } from './subscriptions.ts';
 import type { TaskRequest } from './tasks.ts';
-import { covered } from './unanswered.ts';
+import { countedAgainstBudget } from './unanswered.ts';
 
 type Tasks = typeof import('./tasks.ts');
 
@@ -26,7 +26,7 @@ export function bindTasks(server: Server, { runtime, identity, received }: Bindi
       if (!followsTasks(declaredIn(context)))
         refuse(missingCapability('tasks', { extensions: { [TASKS_EXTENSION]: {} } }));
       const answering = answer(await import('./tasks.ts'), { runtime, identity, taskId }, context);
-      return answering.then((result) => covered(result, received(context.mcpReq.id))).catch(refuse);
+      return answering.then((result) => countedAgainstBudget(result, received(context.mcpReq.id))).catch(refuse);
     });
   handle('tasks/get', ({ getTask }, request, context) => getTask(request, capabilitiesIn(declaredIn(context))));
   handle('tasks/update', ({ updateTask }, request, { mcpReq }) => updateTask(request, mcpReq.inputResponses ?? {}));

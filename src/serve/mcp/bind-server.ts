@@ -35,7 +35,7 @@ import {
   serverInfo,
 } from './protocol.ts';
 import { refuse } from './refuse.ts';
-import { covered, type Received } from './unanswered.ts';
+import { countedAgainstBudget, type Received } from './unanswered.ts';
 
 /** One client at one address, for one request or for as long as it stays connected. */
 export interface Binding {
@@ -143,7 +143,7 @@ export function bindServer(binding: Binding): Server {
           throw new PatchbayError('invalid_arguments', 'This cursor was not given out here. Ask again without one.');
         const at = await endpoint();
         const hint = modern ? cacheHint(at.server?.settings) : undefined;
-        return covered({ ...(await list(at)), ...hint }, binding.received(mcpReq.id));
+        return countedAgainstBudget({ ...(await list(at)), ...hint }, binding.received(mcpReq.id));
       } catch (error) {
         return refuse(error);
       }
@@ -184,7 +184,7 @@ export function bindServer(binding: Binding): Server {
       resumed(context, call)?.then(resultOf<never>) ?? documents.readResource(await endpoint(), uri, call);
     // The rest of a long result comes from its record, and not from a run.
     const held = uri.startsWith(RESULT_LINK_PREFIX) ? binding.received(context.mcpReq.id) : undefined;
-    return reading.then((result) => covered(result, held)).catch((error) => roundOrFailure(error, uri));
+    return reading.then((result) => countedAgainstBudget(result, held)).catch((error) => roundOrFailure(error, uri));
   });
 
   server.setRequestHandler(

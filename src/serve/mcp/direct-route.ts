@@ -1,33 +1,51 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Peer } from '../../calls/call.ts';
 import { cacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint, Target } from '../../catalog/endpoint.ts';
+import type { ClientInfo } from '../../store/run-record.ts';
 import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import { capabilitiesIn } from '../../workflow/engine/client-requests.ts';
 import type { JsonBody } from '../http/json-body.ts';
 import { onClosed, sendJsonText } from '../http/replies.ts';
-import { type DirectRequest, recognise } from './direct-request.ts';
-import type { Exchange } from './exchange.ts';
+import { type Exchange, headerOf, sessionOf } from './exchange.ts';
 import {
+  ASSUMED_VERSION,
+  clientInfo,
   followsTasks,
   forLegacyClient,
   hasWrappedOutput,
   isProtocolError,
+  LEGACY_VERSIONS,
   META,
+  MODERN_VERSION,
   PATIENCE_MS,
   serverInfo,
 } from './protocol.ts';
+import type { Session } from './sessions.ts';
 
 // The SDK builds a server for each request, which costs ten times what a whole small call does. This route answers the
 // requests that carry the load, and a differential test holds it to the SDK's answers.
 
 const SILENT_PEER: Peer = { tasks: false, patienceMs: PATIENCE_MS };
-/** Masking and search look for text as JSON.stringify writes it, so a request that may differ is written again. */
-const hasOptionalEscape = (json: string): boolean => json.includes('\\') && /\\[u/]/.test(json);
 const serialisedLists = new WeakMap<ToolListing[], { json: string; wrapped: boolean }>();
+
+/**
+ * The descriptions of modern clients that the SDK has found valid. Having the SDK check one on every call takes a fifth
+ * more CPU time on a mix of API and SQLite tools.
+ */
+const validEnvelopes = new LRUCache<string, true>({ maxSize: 1_000_000, sizeCalculation: (_value, key) => key.length });
+
+const envelopeKey = (envelope: PlainObject): string =>
+  JSON.stringify({ capabilities: envelope[META.capabilities], client: envelope[META.clientInfo] });
+
+export function noteValidEnvelope(envelope: PlainObject): void {
+  validEnvelopes.set(envelopeKey(envelope), true);
+}
 
 /** Gives `undefined`, having done nothing, for a request that needs the SDK. */
 export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void> | undefined {
@@ -43,6 +61,62 @@ export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void
   )
     return undefined;
   return callTool(exchange, request, target, body);
+}
+
+/** A `tools/call` or `tools/list` that is valid beyond doubt. */
+interface DirectRequest {
+  id: string | number;
+  /** `undefined` for `tools/list`. */
+  name: string | undefined;
+  args: PlainObject;
+  modern: boolean;
+  client: ClientInfo;
+  session: Session | undefined;
+  wantsProgress: boolean;
+  /** What a modern client says that it can do. */
+  declared: unknown;
+}
+
+const isId = (value: unknown): value is string | number => typeof value === 'string' || Number.isSafeInteger(value);
+const PLAIN_HEADER_VALUE = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;
+
+/** Anything unusual, valid or not, gives `undefined` and is left to the SDK. So nothing here reports an error. */
+function recognise(exchange: Exchange, body: unknown): DirectRequest | undefined {
+  if (!isPlainObject(body) || body.jsonrpc !== '2.0' || !isId(body.id)) return undefined;
+  for (const key in body)
+    if (key !== 'jsonrpc' && key !== 'id' && key !== 'method' && key !== 'params') return undefined;
+  const { id, method, params = {} } = body;
+  const calling = method === 'tools/call';
+  if ((!calling && method !== 'tools/list') || !isPlainObject(params)) return undefined;
+  for (const key in params)
+    if (key !== '_meta' && !(calling && (key === 'name' || key === 'arguments'))) return undefined;
+  const { name, arguments: args = {}, _meta: meta = {} } = params;
+  if ((calling && typeof name !== 'string') || !isPlainObject(args) || !isPlainObject(meta)) return undefined;
+  if (meta.progressToken !== undefined && !isId(meta.progressToken)) return undefined;
+
+  const version = headerOf(exchange, 'mcp-protocol-version');
+  const modern = version === MODERN_VERSION;
+  for (const key in meta) {
+    const ofEnvelope = key === META.version || key === META.capabilities || key === META.clientInfo;
+    if (ofEnvelope ? !modern : key.startsWith('io.modelcontextprotocol/')) return undefined;
+  }
+  if (modern) {
+    if (meta[META.version] !== version || headerOf(exchange, 'mcp-method') !== method) return undefined;
+    if (calling && (headerOf(exchange, 'mcp-name') !== name || !PLAIN_HEADER_VALUE.test(String(name))))
+      return undefined;
+    if (!validEnvelopes.get(envelopeKey(meta))) return undefined;
+  } else if (version !== undefined && !LEGACY_VERSIONS.has(version)) return undefined;
+  const session = modern ? undefined : sessionOf(exchange);
+  return {
+    id,
+    name: name as string | undefined,
+    args,
+    modern,
+    client: session?.client ?? clientInfo('http', version ?? ASSUMED_VERSION, meta[META.clientInfo]),
+    session,
+    wantsProgress: meta.progressToken !== undefined,
+    declared: meta[META.capabilities],
+  };
 }
 
 /** Whether the client can take more than a result: progress, logs, a question or a task. */
@@ -64,7 +138,6 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     identity,
     client,
     request: body.value,
-    requestJson: hasOptionalEscape(body.text) ? undefined : body.text,
     headers: exchange.request.headers,
     allowance: exchange.allowance,
     cancellation,

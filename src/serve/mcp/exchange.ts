@@ -6,7 +6,6 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { OpenStreams } from './open-streams.ts';
 import type { SessionPreferences } from './preferences.ts';
 import type { Session, Sessions } from './sessions.ts';
-import type { VettedEnvelopes } from './vetted-envelopes.ts';
 
 /** What every request to an MCP address shares. */
 export interface McpShared {
@@ -14,7 +13,6 @@ export interface McpShared {
   sessions: Sessions;
   preferences: SessionPreferences;
   streams: OpenStreams;
-  envelopes: VettedEnvelopes;
 }
 
 /** One HTTP request to an MCP address, from a caller who may reach it. */

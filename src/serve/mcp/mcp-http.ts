@@ -16,7 +16,6 @@ import { SessionPreferences } from './preferences.ts';
 import { LEGACY_VERSIONS, rpcError } from './protocol.ts';
 import { assertReaches, setChallenge } from './refusals.ts';
 import { Sessions } from './sessions.ts';
-import { VettedEnvelopes } from './vetted-envelopes.ts';
 
 export interface McpHttpOptions {
   askChat: QueryAnswerer;
@@ -33,7 +32,7 @@ export class McpHttp {
   constructor(runtime: Runtime, options: McpHttpOptions) {
     const sessions = new Sessions(runtime.signer, runtime.store.backend);
     const preferences = new SessionPreferences(runtime.store, sessions);
-    this.#shared = { runtime, sessions, preferences, streams: new OpenStreams(), envelopes: new VettedEnvelopes() };
+    this.#shared = { runtime, sessions, preferences, streams: new OpenStreams() };
     this.#options = options;
   }
 

@@ -4,6 +4,7 @@ import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import { EventStream } from '../http/event-stream.ts';
 import { onClosed, sendJson, sendJsonText } from '../http/replies.ts';
 import { type Binding, bindServer, SERVER_BYTES } from './bind-server.ts';
+import { noteValidEnvelope } from './direct-route.ts';
 import { type Exchange, headerOf } from './exchange.ts';
 import { answerLegacyPost } from './legacy-post.ts';
 import { watchLists } from './list-changes.ts';
@@ -28,7 +29,7 @@ export async function answerWithSdk(exchange: Exchange, body: unknown): Promise<
   });
   if (kind === 'legacy') return answerLegacyPost(exchange, body);
 
-  const { runtime, envelopes, streams } = shared;
+  const { runtime, streams } = shared;
   const { id: requestId, method, params } = isPlainObject(body) ? body : ({} as PlainObject);
   if (kind === 'modern' && method === 'tools/call' && isPlainObject(params) && typeof params.name === 'string') {
     const entry = endpoint.entries.find(params.name, identity);
@@ -45,7 +46,7 @@ export async function answerWithSdk(exchange: Exchange, body: unknown): Promise<
     era: 'modern',
     headers: request.headers,
     received: () => ({ raw: body, allowance }),
-    onEnvelope: (envelope) => envelopes.add(envelope),
+    onEnvelope: noteValidEnvelope,
     onThrottled: (error) => {
       reply.throttled = error;
     },

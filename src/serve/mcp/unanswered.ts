@@ -16,7 +16,7 @@ export interface Received {
 }
 
 /** Counts an answer that no run has made, such as a list, while it waits for its client. */
-export function covered<Result>(result: Result, received: Received | undefined): Result {
+export function countedAgainstBudget<Result>(result: Result, received: Received | undefined): Result {
   received?.allowance.part().cover(result);
   return result;
 }
