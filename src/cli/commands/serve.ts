@@ -86,13 +86,16 @@ async function serve(options: ServeOptions): Promise<void> {
 }
 
 async function settleIn(runtime: Runtime): Promise<void> {
-  const { log, store, workspace } = runtime;
+  const { log, store, workspace, plugins } = runtime;
   await (await import('../../runtime/stay-up.ts')).startBackgroundWork(runtime);
   if (store.backend.kind !== 'sqlite') return;
   // Git ignores the schema for YAML editors, so a fresh clone has none, and an upgrade changes it.
-  await import('../../runtime/workspace/editor-schema.ts')
-    .then(({ writeEditorSchema }) => writeEditorSchema(workspace.dir))
-    .catch((error) => log.warn(`The schema for YAML editors was not written: ${messageOf(error)}`));
+  const writeSchema = (): Promise<void> =>
+    import('../../runtime/workspace/editor-schema.ts')
+      .then(({ writeEditorSchema }) => writeEditorSchema(workspace.dir, plugins.kinds))
+      .catch((error) => log.warn(`The schema for YAML editors was not written: ${messageOf(error)}`));
+  plugins.onKindsChanged = writeSchema;
+  await writeSchema();
 }
 
 function announce(runtime: Runtime, url: string, format: LogOptions['format']): void {
