@@ -25,7 +25,10 @@ export const find = defineStep({
     collection,
     filter: document.default({}).describe('A MongoDB query. Operators such as `$gt` must be written in the file.'),
     projection: document.optional().describe('The fields to give, such as `{name: 1}`.'),
-    sort: z.record(z.string(), z.literal([1, -1])).optional().describe('1 for ascending, -1 for descending.'),
+    sort: z
+      .record(z.string(), z.literal([1, -1]))
+      .optional()
+      .describe('1 for ascending, -1 for descending.'),
     limit,
     skip: z.int().min(0).default(0).describe('How many documents to pass over.'),
   }),
@@ -88,7 +91,8 @@ export const insert = defineStep({
       const made = error.result?.insertedCount ?? 0;
       const wasRefused = error.writeErrors?.length > 0;
       if (made === 0 && wasRefused) throw translated(error, { writes: false });
-      if (made === 0) throw translated(error.errorResponse instanceof Error ? error.errorResponse : error, { writes: true });
+      if (made === 0)
+        throw translated(error.errorResponse instanceof Error ? error.errorResponse : error, { writes: true });
       const message = `The first ${made} of ${documents.length} documents were inserted, and calling again would repeat them. MongoDB: ${error.message}`;
       throw new PatchbayError('outcome_unknown', message, { details: { inserted: made } });
     }

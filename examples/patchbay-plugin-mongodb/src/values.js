@@ -9,7 +9,8 @@ export const isMap = (value) =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
 
 /** Such as `{$oid: …}`, which stands for one value and is no operator. */
-export const isTyped = (value) => isMap(value) && Object.keys(value).length === 1 && TYPE_KEYS.test(Object.keys(value)[0]);
+export const isTyped = (value) =>
+  isMap(value) && Object.keys(value).length === 1 && TYPE_KEYS.test(Object.keys(value)[0]);
 
 const mapValues = (map, change) => Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 
@@ -53,7 +54,8 @@ export function fromBson(value, BSON) {
   if (Array.isArray(value)) return value.map((item) => fromBson(item, BSON));
   if (typeof value === 'number' && !Number.isFinite(value)) return { $numberDouble: String(value) };
   // Bare, a long number would reach a caller as text, and match nothing when it is sent back.
-  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : { $numberLong: `${value}` };
+  if (typeof value === 'bigint')
+    return Number.isSafeInteger(Number(value)) ? Number(value) : { $numberLong: `${value}` };
   if (typeof value !== 'object' || value === null) return value;
   const isDocument = Object.getPrototypeOf(value) === Object.prototype;
   return isDocument ? mapValues(value, (inner) => fromBson(inner, BSON)) : BSON.EJSON.serialize(value);
