@@ -1,6 +1,7 @@
 import type { Allowance } from '../../base/byte-budget.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
+import { parsedOutput } from '../../base/json-text.ts';
 import { formatDuration } from '../../base/quantities.ts';
 import { isRepeatable, withRetries } from './retry.ts';
 import type { RunHost, StepTrace } from './run-host.ts';
@@ -21,7 +22,7 @@ export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
         trace.end('skipped', null);
       } else {
         running = new RunningStep(step, trace, frame);
-        output = (await running.run()) ?? null;
+        output = parsedOutput(await running.run()) ?? null;
         running.allowance.end(output);
         trace.end('ok', output);
         if (!step.action.silent) value = step.action.value ? step.action.value(output) : output;
