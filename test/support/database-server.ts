@@ -27,6 +27,7 @@ export interface ServerRecipe {
   url: string;
   command: string;
   args: string[];
+  env?: NodeJS.ProcessEnv;
   /** Runs it as the user who runs the tests, even root. */
   ownAccount?: boolean;
   stopSignal: NodeJS.Signals;
@@ -64,6 +65,7 @@ export async function runServer({
   url,
   command,
   args,
+  env,
   ownAccount,
   stopSignal,
   query,
@@ -75,6 +77,7 @@ export async function runServer({
     const child = spawn(command, args, {
       ...(ownAccount ? {} : account),
       cwd: folder,
+      env,
       stdio: ['ignore', 'ignore', 'pipe'],
     });
     const exited = once(child, 'exit');
