@@ -17,7 +17,7 @@ const settings = z.object({
   text: z.string().min(2),
   times: z.int().max(5).default(1),
   mode: z.enum(['loud', 'soft']).optional(),
-  to: z.array(z.strictObject({ name: z.string(), age: z.number().optional() })).optional(),
+  to: z.array(z.object({ name: z.string(), age: z.number().optional() })).optional(),
   extra: z.json().optional(),
 });
 const fileWith = (step, top = '') => `${top}\ntools:\n  t:\n    steps:\n      - ${step}\n`;

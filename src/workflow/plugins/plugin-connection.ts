@@ -3,6 +3,7 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import type { ConnectionKind, ConnectionSurroundings, OpenConnection } from '../connections/connection.ts';
 import type { PluginConnection } from './define.ts';
 import { pluginFailure } from './failure.ts';
+import { refusingUnknownKeys } from './strict-settings.ts';
 
 /** Fills in the interface that built-in connections have. */
 export function connectionKindOf(definition: PluginConnection): ConnectionKind {
@@ -12,7 +13,7 @@ export function connectionKindOf(definition: PluginConnection): ConnectionKind {
     type: name,
     summary,
     display,
-    settings: settings.strict(),
+    settings: refusingUnknownKeys(settings.strict()),
     open: (values, surroundings) => new OpenPluginConnection(definition, values as PlainObject, surroundings),
   };
 }

@@ -10,13 +10,15 @@ import type { PluginStep } from './define.ts';
 import { pluginFailure } from './failure.ts';
 import { toJsonValue } from './json-value.ts';
 import type { OpenPluginConnection } from './plugin-connection.ts';
+import { refusingUnknownKeys } from './strict-settings.ts';
 import { checkWritten, writtenShape } from './written-settings.ts';
 
 const EFFECTS = ['none', 'read', 'idempotent', 'write'] as const;
 export const effectSchema = z.enum(EFFECTS);
 
 /** Fills in the interface that built-in steps have. */
-export function stepKindOf(step: PluginStep): StepKind {
+export function stepKindOf(defined: PluginStep): StepKind {
+  const step = { ...defined, settings: refusingUnknownKeys(defined.settings) };
   const { name, summary, output = 'What the plug-in gives.', example = '', display, connection } = step;
   const isLocal = step.effect === 'none' && !connection;
   const own = connection && {
