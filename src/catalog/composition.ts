@@ -5,6 +5,7 @@ import type { Tool } from '../workflow/tools/operation.ts';
 import { type PublishedTool, PublishedTools, publish } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
 import { searchEntries } from './search-tools.ts';
+import { withToolRules } from './tool-rules.ts';
 import { withResultTool } from './waiting-tools.ts';
 
 /** A tool that an `include` line could not add, because its name was taken. */
@@ -55,7 +56,7 @@ export class Composition {
   published(server: LiveServer): readonly PublishedTool[] {
     let entries = this.#published.get(server);
     if (!entries) {
-      entries = this.of(server).index.all.map((entry) => this.#withTrueHints(entry));
+      entries = this.of(server).index.all.flatMap((entry) => (entry.hidden ? [] : this.#withTrueHints(entry)));
       if (server.settings.discovery === 'search' && !server.settings.disabled) entries = searchEntries(server, entries);
       entries = withResultTool(this, server, entries);
       this.#published.set(server, entries);
@@ -101,10 +102,15 @@ export class Composition {
             calledOn: server.id,
             usableBy: (identity) => mayUse(identity, server, item) && entry.usableBy(identity),
           });
-        else if (taken.tool !== entry.tool) collisions.push({ includeIndex, name, from: taken.server.id });
+        else if (taken.server !== entry.server || taken.key !== entry.key)
+          collisions.push({ includeIndex, name, from: taken.server.id });
       }
     }
-    return { index: new PublishedTools([...entries.values()]), sources, collisions };
+    return {
+      index: new PublishedTools([...entries.values()].map((entry) => withToolRules(entry, server))),
+      sources,
+      collisions,
+    };
   }
 
   /** A workflow that calls a tool is read-only only if that tool is. */

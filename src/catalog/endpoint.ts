@@ -22,6 +22,8 @@ export interface PublishedTool {
   /** The server that offers it, when that one only includes it. */
   readonly calledOn?: string;
   usableBy(identity: Identity): boolean;
+  /** No address offers it. Only a `call` step reaches it. */
+  readonly hidden?: boolean;
   /** Callable, but found only by searching. */
   readonly unlisted?: boolean;
   /** For `call_tool`: the call that these arguments stand for. */

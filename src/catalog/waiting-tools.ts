@@ -13,17 +13,23 @@ import type { LiveServer } from './live-server.ts';
 
 export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
-const confirmStep = singleStep(
-  'confirm',
-  'none',
-  (input: { message: string }, context) => askPerson(input, context),
-  { retry: undefined },
-  { gate: true },
-);
+const confirmStep = (id: string) =>
+  singleStep(
+    'confirm',
+    'none',
+    (input: { message: string }, context) => askPerson(input, context),
+    { retry: undefined, id, path: id },
+    { gate: true },
+  );
 
 /** Applies a tool's `confirm` and `task`. The question comes first, so a no starts no task. */
-export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSettings, 'confirm' | 'task'>): Tool {
+export function withConfirmAndTask(
+  tool: Tool,
+  { confirm, task }: Pick<ToolSettings, 'confirm' | 'task'>,
+  stepId = 'confirm',
+): Tool {
   if (!confirm && !task) return tool;
+  const ask = confirmStep(stepId);
   const title = tool.listing.title ?? tool.name;
   return {
     ...tool,
@@ -34,7 +40,7 @@ export function withConfirmAndTask(tool: Tool, { confirm, task }: Pick<ToolSetti
       if (task === 'required' && run.client?.tasks === false)
         throw missingCapability('tasks', { extensions: { [TASKS_EXTENSION]: {} } });
       const given = Object.keys(args).length > 0 ? ` with ${writeJson(args)}` : '';
-      if (confirm) await confirmStep({ message: `Run "${title}"${given}?` }, run);
+      if (confirm) await ask({ message: `Run "${title}"${given}?` }, run);
       if (task) await run.becomeTask();
       return tool.run(args, run);
     },

@@ -4,6 +4,7 @@ import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { contentBlocks, outputTest, resultMaker } from '../workflow/tools/tool-result.ts';
+import { withPick } from './pick/picked-tool.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
 
 export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool {
@@ -28,7 +29,7 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
       return explicitContent ? { content: await contentBlocks(value) } : makeResult(value);
     },
   };
-  return withConfirmAndTask(tool, settings);
+  return withConfirmAndTask(settings.pick ? withPick(tool, settings.pick) : tool, settings);
 }
 
 interface Described {

@@ -100,6 +100,7 @@ export class EditorReach {
   }
 
   #isOpen(entry: PublishedTool): boolean {
+    if (entry.hidden) return false;
     if (entry.server !== this.#server) return entry.usableBy(this.#audience);
     return !rulesOf(entry.server, entry.tool).some(({ allow }) => allow);
   }

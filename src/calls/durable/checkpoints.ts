@@ -6,7 +6,7 @@ import { storeError } from '../../store/store-error.ts';
 import type { Write } from '../../workflow/engine/writes.ts';
 import type { KeptStep } from '../step-recorder.ts';
 import type { Hidden } from './hidden-values.ts';
-import type { RunStates, StoredOutcome } from './run-states.ts';
+import type { RunStates, StoredCall, StoredOutcome } from './run-states.ts';
 
 /** What is known of one execution of a step. A step in a loop has one for each item. */
 export interface Checkpoint {
@@ -16,7 +16,7 @@ export interface Checkpoint {
   /** The key of the question that it asked. */
   question?: string;
   /** The run that it called. */
-  child?: { id: string; startedAt: number; server: string; version: number | null; tool: string };
+  child?: { id: string; startedAt: number } & Pick<StoredCall, 'server' | 'version' | 'tool' | 'adjustments'>;
   /** The step's id, from just before it begins a write until its outcome is known. */
   writing?: string;
   /** What it changed outside. A block or a call has none of its own: the steps inside it have theirs. */

@@ -175,10 +175,10 @@ export class DurableRuns {
 
 function storedCallOf(run: Run): StoredCall {
   const { args, identity, client, conversation, draft, fullResult: whole } = run.call;
-  const { listing } = run.operation as Partial<Tool>;
+  const { listing, adjustments } = run.operation as Partial<Tool>;
   return {
     ...{ args, identity, client, conversation, draft, whole, request: run.request },
-    ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool },
+    ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool, adjustments },
     capabilities: run.client?.capabilities,
     isTool: !!listing,
     hasOutputSchema: !!listing?.outputSchema,

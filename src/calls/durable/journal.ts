@@ -2,6 +2,7 @@ import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import type { StepJournal } from '../../workflow/engine/run-host.ts';
 import type { Frame, StepContext } from '../../workflow/engine/step-context.ts';
 import type { Step } from '../../workflow/engine/step-kind.ts';
+import type { Tool } from '../../workflow/tools/operation.ts';
 import type { Run } from '../run.ts';
 import type { Checkpoint, Checkpoints } from './checkpoints.ts';
 import type { HiddenValues } from './hidden-values.ts';
@@ -147,8 +148,9 @@ export class Journal implements StepJournal {
     const execution = context?.step.action.delegates ? this.#executions.get(context) : undefined;
     if (context && !execution) return;
     const { id, startedAt, serverId: server, tool } = run;
-    if (execution)
-      this.#change(execution, { child: { id, startedAt, server, version: run.server?.version ?? null, tool } });
+    const { adjustments } = run.operation as Partial<Tool>;
+    const version = run.server?.version ?? null;
+    if (execution) this.#change(execution, { child: { id, startedAt, server, version, tool, adjustments } });
     run.waits.journal = this;
     this.runs.add(run);
   }

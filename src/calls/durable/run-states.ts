@@ -16,6 +16,7 @@ import {
 } from '../../store/durable/run-states.ts';
 import type { Store } from '../../store/store.ts';
 import type { Capabilities } from '../../workflow/engine/client-requests.ts';
+import type { Tool } from '../../workflow/tools/operation.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import type { Call, Outcome } from '../call.ts';
 import { statusOf } from '../call-runner.ts';
@@ -32,6 +33,7 @@ export interface StoredCall extends Pick<Call, 'args' | 'client' | 'request' | '
   server: string;
   version: number | null;
   tool: string;
+  adjustments?: Tool['adjustments'];
   identity: Identity;
   capabilities: Capabilities | undefined;
   /** It is a tool, and not a prompt or a resource. */

@@ -1,6 +1,7 @@
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
+import { adjust } from '../../catalog/tool-rules.ts';
 import { listQuestions } from '../../store/durable/questions.ts';
 import type { RunState } from '../../store/durable/run-states.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
@@ -27,7 +28,13 @@ const interrupted = (message: string): PatchbayError => new PatchbayError('inter
 /** A tool as it was in the version that a run began with. */
 export async function toolAsItWas(
   deps: DurableDependencies,
-  { server: id, version, tool: name, draft }: Pick<StoredCall, 'server' | 'version' | 'tool' | 'draft'>,
+  {
+    server: id,
+    version,
+    tool: name,
+    draft,
+    adjustments = [],
+  }: Pick<StoredCall, 'server' | 'version' | 'tool' | 'draft' | 'adjustments'>,
 ): Promise<FoundTool> {
   const live = deps.catalog.servers.get(id);
   const own = draft !== undefined || (version !== null && live?.version !== version);
@@ -37,7 +44,7 @@ export async function toolAsItWas(
   const find = () => server?.providers.flatMap(({ tools }) => tools).find((known) => known.name === name);
   if (!find()) await Promise.all(server?.providers.map((provider) => provider.ready?.()) ?? []);
   const tool = find();
-  if (server && tool) return { server, tool, own };
+  if (server && tool) return { server, tool: adjustments.reduce(adjust, tool), own };
   if (own) await server?.retire();
   throw interrupted(`The run cannot go on, because ${id}/${name} no longer loads as it was. Call it again.`);
 }

@@ -38,10 +38,24 @@ export const accessRuleFields = {
 
 const accessRules = z.strictObject(accessRuleFields);
 
+export const confirmSchema = z.boolean().describe('Shows the person the arguments, and runs only after a yes.');
+
+export const pickSchema = names
+  .min(1)
+  .describe('Keeps only these fields of the result, or of each of its items, such as `user.login`.');
+
+const toolRule = z.strictObject({
+  ...accessRuleFields,
+  confirm: confirmSchema.optional(),
+  description: z.string().optional().describe("Given to the model in place of the tool's own."),
+  hidden: z.boolean().optional().describe('No client can find or call it. A `call` step still can.'),
+  pick: pickSchema.optional(),
+});
+
 export const serverAccessFields = {
   ...accessRuleFields,
   toolRules: z
-    .record(z.string().min(1), accessRules)
+    .record(z.string().min(1), toolRule)
     .optional()
     .describe('Rules for tools by name, with `*` for any characters: for hosted tools, or many at once.'),
 };
@@ -49,7 +63,11 @@ export const serverAccessFields = {
 export type AllowRule = z.output<typeof allow>;
 export type RateLimit = z.output<typeof oneLimit>;
 export type AccessRules = z.output<typeof accessRules>;
-export type ServerRules = AccessRules & { toolRules?: Record<string, AccessRules> };
+export type ToolRule = z.output<typeof toolRule>;
+export type ServerRules = AccessRules & { toolRules?: Record<string, ToolRule> };
+
+/** A change to how a tool runs, made by `toolRules` or asked for by its caller. */
+export type Adjustment = { confirm: z.output<typeof confirmSchema> } | { pick: string[]; byCaller?: boolean };
 
 /** A tool, a resource or a prompt, as access rules name it. */
 export interface GuardedItem {

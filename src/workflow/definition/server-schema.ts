@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration } from '../../base/quantities.ts';
 import { TOOL_REFERENCE } from '../../base/server-id.ts';
 import { anyValue, stepList, template } from '../steps/fields.ts';
-import { accessRuleFields, serverAccessFields } from './rule-schema.ts';
+import { accessRuleFields, confirmSchema, pickSchema, serverAccessFields } from './rule-schema.ts';
 
 const jsonSchema = z.record(z.string(), z.unknown()).meta({ field: 'jsonSchema' });
 
@@ -30,7 +30,7 @@ export const toolSchema = z.strictObject({
     })
     .optional()
     .describe('Hints for clients. Those left out are worked out from the steps.'),
-  confirm: z.boolean().optional().describe('Shows the person the arguments, and runs only after a yes.'),
+  confirm: confirmSchema.optional(),
   task: z
     .union([z.boolean(), z.literal('required')])
     .optional()
@@ -38,6 +38,7 @@ export const toolSchema = z.strictObject({
   ...accessRuleFields,
   steps,
   result: anyValue.optional().describe("What the caller gets. By default the last step's value."),
+  pick: pickSchema.optional(),
   content: anyValue.optional().describe('In place of `result`: a list of text, image, audio and resource blocks.'),
 });
 
@@ -90,9 +91,9 @@ export const serverSchema = z.strictObject({
   disabled: z.boolean().optional().describe('Keeps the file but serves nothing.'),
   coerce: z.boolean().optional().describe('Converts an argument sent as text where its schema leaves no doubt.'),
   discovery: z
-    .enum(['list', 'search'])
+    .enum(['list', 'search', 'code'])
     .optional()
-    .describe('With `search`, lists only `search_tools` and `call_tool`.'),
+    .describe('For many tools: with `search` a model finds and calls them, and with `code` it scripts them.'),
   clientCache: clientCache.optional().describe(`How long a client may reuse one of this server's lists. ${SHARED}`),
   connections: namedEntries.optional(),
   service: z.looseObject({}).optional().describe('Another MCP server whose tools this one hosts.'),

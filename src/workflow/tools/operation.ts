@@ -10,7 +10,7 @@ import type {
 import type { Caller } from '../../base/caller.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { GuardedItem } from '../definition/rule-schema.ts';
+import type { Adjustment, GuardedItem } from '../definition/rule-schema.ts';
 import type { Capabilities, ClientRequest, LogEntry } from '../engine/client-requests.ts';
 import type { Progress, RunHost } from '../engine/run-host.ts';
 
@@ -59,6 +59,8 @@ export interface Tool extends Operation<CallToolResult>, GuardedItem {
   readonly waits?: boolean;
   /** The person is asked before it runs. */
   readonly confirm?: boolean;
+  /** What was done to its provider's tool to make this one, in order. */
+  readonly adjustments?: readonly Adjustment[];
   /** The `<server>/<tool>`s that its steps call. */
   readonly calls?: readonly string[];
   /** The `<server>/<tool>`s on which its derived `readOnlyHint` depends. */

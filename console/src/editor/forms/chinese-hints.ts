@@ -9,7 +9,7 @@ export const hints: Glossary = {
   access: '`private`（默认）需要密钥或令牌，`public` 不需要。',
   disabled: '保留文件，但不提供服务。',
   coerce: '参数以文本传入且 Schema 没有歧义时，自动转换类型。',
-  discovery: '选 `search` 时只列出 `search_tools` 和 `call_tool`。',
+  discovery: '工具很多时：`search` 让模型先搜索再调用，`code` 让模型搜索后写脚本调用。',
   include: '其他服务器的工具，写作 `<服务器>/<工具>`，`*` 匹配任意字符。',
   input: '参数的 JSON Schema，按原样发布。',
   output: '结果必须符合的 JSON Schema。',
@@ -58,6 +58,8 @@ export const hints: Glossary = {
   sensitive: '这些字段的值在记录中会被遮蔽。',
   toolRules: '按名称为工具设置规则，`*` 匹配任意字符，适用于托管工具或批量设置。',
   confirm: '先向用户展示参数，得到同意后才执行。',
+  hidden: '客户端无法找到或调用它，`call` 步骤仍可调用。',
+  pick: '只保留结果（或其中每一项）的这些字段，例如 `user.login`。',
   task: '没有时间限制，重启后继续。选 `required` 时拒绝不支持任务的客户端。',
   clientCache: '客户端可以复用多久。',
 };
