@@ -4,20 +4,23 @@ import { REFERENCE_PATTERN } from '../base/server-id.ts';
 
 const count = z.int().positive();
 
+const url = z
+  .url({ protocol: /^https?$/, error: 'Write an address such as http://localhost:11434/v1.' })
+  .describe("The API's base address.");
+
+// A name and not an expression, so that the workspace still loads while the variable is unset.
+const keyVariable = z
+  .string()
+  .regex(/^[A-Z_][A-Z0-9_]*$/, 'Write the name of a variable, such as MODEL_API_KEY, and put the key in .env.')
+  .optional()
+  .describe('The variable that holds the key.');
+
 const modelSchema = z
   .strictObject({
     provider: z.enum(['deepseek', 'openai', 'anthropic', 'openai-compatible']).default('deepseek'),
     name: z.string().min(1).optional().describe("The model's name. Each provider but openai-compatible has a default."),
-    url: z
-      .url({ protocol: /^https?$/, error: 'Write an address such as http://localhost:11434/v1.' })
-      .optional()
-      .describe("The API's base address."),
-    // A name and not an expression, so that the workspace still loads while the variable is unset.
-    keyVariable: z
-      .string()
-      .regex(/^[A-Z_][A-Z0-9_]*$/, 'Write the name of a variable, such as MODEL_API_KEY, and put the key in .env.')
-      .optional()
-      .describe('The variable that holds the key.'),
+    url: url.optional(),
+    keyVariable,
     timeout: timerDuration.prefault('2m').describe('The longest that the model may send nothing.'),
     maxTokens: count.optional().describe('The longest reply.'),
     stream: z.boolean().default(true).describe('Turn it off for a server that cannot stream tool calls.'),
@@ -26,6 +29,16 @@ const modelSchema = z
   .refine((model) => model.provider !== 'openai-compatible' || (model.url && model.name), {
     error: 'The provider openai-compatible needs "url" and "name".',
   });
+
+const embeddingsSchema = z
+  .strictObject({
+    provider: z.literal('openai-compatible').optional().describe('The only one there is. OpenAI and Ollama speak it.'),
+    url,
+    name: z.string().min(1).describe("The model's name."),
+    keyVariable,
+    timeout: timerDuration.prefault('1m').describe('The longest that a request may take.'),
+  })
+  .describe('An OpenAI-compatible model that adds search by meaning. It is sent the text that is searched.');
 
 const chatSchema = z.strictObject({
   system: z.string().optional().describe('More instructions for the model.'),
@@ -38,6 +51,11 @@ const chatSchema = z.strictObject({
 });
 
 export type ModelSettings = z.output<typeof modelSchema>;
+export type EmbeddingsSettings = z.output<typeof embeddingsSchema>;
 
 /** The keys of patchbay.yaml that concern the model and the chat. */
-export const modelSettingFields = { model: modelSchema.prefault({}), chat: chatSchema.prefault({}) };
+export const modelSettingFields = {
+  model: modelSchema.prefault({}),
+  embeddings: embeddingsSchema.optional(),
+  chat: chatSchema.prefault({}),
+};

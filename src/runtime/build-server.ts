@@ -1,5 +1,6 @@
 import { LiveServer } from '../catalog/live-server.ts';
 import { workflowProvider } from '../catalog/workflow-provider.ts';
+import { embedderOf } from '../models/embeddings.ts';
 import { loadServer } from '../workflow/definition/load-server.ts';
 import type { Problem } from '../workflow/definition/problems.ts';
 import type { Runtime } from './runtime.ts';
@@ -13,7 +14,8 @@ export interface Built {
 /** Makes a server from a file's text. It is not published, and has opened and started nothing. */
 export async function buildServer(runtime: Runtime, id: string, source: string): Promise<Built> {
   const { workspace, env, limits, secrets, catalog, plugins } = runtime;
-  const surroundings = { workspaceDir: workspace.dir, env, limits, secrets, kinds: plugins.kinds };
+  const embedder = () => embedderOf(runtime.settings.embeddings, runtime);
+  const surroundings = { workspaceDir: workspace.dir, env, limits, secrets, embedder, kinds: plugins.kinds };
   const { definition, problems } = await loadServer(id, source, surroundings);
   if (!definition) return { server: undefined, problems: problems.map((one) => withPluginHint(one, plugins.problems)) };
   try {

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Limits } from '../../base/limits.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import type { Embedder } from '../../base/text/meaning.ts';
 import type { Display } from '../display.ts';
 import type { ConnectionHealth } from './connection-health.ts';
 
@@ -23,6 +24,8 @@ export interface ConnectionSurroundings {
   /** Relative paths start here. */
   workspaceDir: string;
   limits: Limits;
+  /** The `embeddings` model as it is set now, if it is. */
+  embedder?(): Embedder | undefined;
   /** Has a credential masked in whatever leaves Patchbay. A `passing` one is soon replaced. */
   addSecret(value: string, options?: { passing?: boolean }): void;
 }

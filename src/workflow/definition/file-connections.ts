@@ -32,10 +32,16 @@ export class FileConnection implements Connection {
 
   get(): OpenConnection {
     if (this.#opened) return this.#opened;
-    const { workspaceDir, limits, secrets } = this.#surroundings;
+    const { workspaceDir, limits, embedder, secrets } = this.#surroundings;
     const addSecret = (value: string, { passing = false } = {}): void =>
       passing ? secrets.addPassing(value, this) : secrets.add(value, undefined, this.#file);
-    this.#opened = this.kind.open(this.settings.resolve(), { name: this.name, workspaceDir, limits, addSecret });
+    this.#opened = this.kind.open(this.settings.resolve(), {
+      name: this.name,
+      workspaceDir,
+      limits,
+      embedder,
+      addSecret,
+    });
     return this.#opened;
   }
 

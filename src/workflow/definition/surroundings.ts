@@ -1,5 +1,6 @@
 import type { Limits } from '../../base/limits.ts';
 import type { Secrets } from '../../base/secrets.ts';
+import type { Embedder } from '../../base/text/meaning.ts';
 import type { Kinds } from './kinds.ts';
 
 export type Env = Readonly<Record<string, string>>;
@@ -10,6 +11,8 @@ export interface Surroundings {
   env: Env;
   limits: Limits;
   secrets: Secrets;
+  /** The `embeddings` model as it is set now, if it is. */
+  embedder?(): Embedder | undefined;
   /** By default, only the built-in ones. */
   kinds?: Kinds;
 }
