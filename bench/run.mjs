@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { callers } from './checks/callers.mjs';
 import { idle, start } from './checks/footprint.mjs';
 import { million, tools } from './checks/growth.mjs';
 import { interfaces } from './checks/interfaces.mjs';
@@ -12,18 +11,38 @@ import { scaling } from './checks/scaling.mjs';
 import { throughput } from './checks/throughput.mjs';
 import { token } from './checks/token.mjs';
 import { benchFile, pinSelf, startPinned, stopServers } from './harness/processes.mjs';
-import { createDatabase, WORKLOADS } from './harness/workloads.mjs';
+import { figure, markdownOf, targetOf } from './harness/report.mjs';
+import { createDatabase } from './harness/tables.mjs';
+import { HEADLINE, SHAPES } from './harness/workloads.mjs';
 
 const CHECKS = {
-  ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, (bench) => throughput(name, bench)])),
-  ...{ start, idle, tools, million, neighbours, scaling, interfaces, token, callers, postgres },
+  ...throughput,
+  start,
+  idle,
+  tools,
+  million,
+  neighbours,
+  scaling,
+  interfaces,
+  token,
+  postgres,
+};
+const SETS = {
+  headline: Object.keys(HEADLINE),
+  shapes: Object.keys(SHAPES),
+  rest: Object.keys(CHECKS).filter((name) => !(name in HEADLINE || name in SHAPES)),
 };
 
-const USAGE = `Usage: node bench/run.mjs [name...] [--seconds N] [--quick] [--profile]
+const USAGE = `Usage: node bench/run.mjs [name...] [--seconds N] [--quick] [--no-peers] [--profile]
 
-Names (all by default): ${Object.keys(CHECKS).join(', ')}
-  --seconds N  the length of each timed run (default 3)
+A name is a check or a set of them. By default, all run.
+${Object.entries(SETS)
+  .map(([set, names]) => `  ${set}: ${names.join(', ')}`)
+  .join('\n')}
+
+  --seconds N  the length of each timed run (default 2)
   --quick      one short round and fewer records: shows that it works, not how fast
+  --no-peers   runs a workload on Patchbay alone
   --profile    writes Patchbay's CPU profiles beside the results
 
 The exit code is 1 if a target is missed or a call fails.`;
@@ -31,21 +50,21 @@ The exit code is 1 if a target is missed or a call fails.`;
 const flag = { type: 'boolean' };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seconds: { type: 'string' }, quick: flag, profile: flag, help: flag },
+  options: { seconds: { type: 'string' }, quick: flag, 'no-peers': flag, profile: flag, help: flag },
 });
-const seconds = Number(values.seconds ?? (values.quick ? 1 : 3));
-if (values.help || !(seconds > 0) || positionals.some((name) => !Object.hasOwn(CHECKS, name))) {
+const seconds = Number(values.seconds ?? (values.quick ? 1 : 2));
+const names = positionals.length > 0 ? positionals.flatMap((name) => SETS[name] ?? name) : Object.keys(CHECKS);
+if (values.help || !(seconds > 0) || names.some((name) => !Object.hasOwn(CHECKS, name))) {
   console.error(USAGE);
   process.exit(values.help ? 0 : 2);
 }
 if (!existsSync(benchFile('../dist/cli/main.js'))) throw new Error('There is no build. Run: npm run build');
 if (!existsSync(benchFile('node_modules'))) execFileSync('npm', ['ci'], { cwd: benchFile('.'), stdio: 'inherit' });
 
-function reportLine({ name, value, unit, atLeast, atMost, met }) {
-  const figure = value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 2 : 0 });
-  const target = atLeast === undefined ? `at most ${atMost}` : `at least ${atLeast}`;
-  const verdict = met === undefined ? '' : `${target.padEnd(14)} ${met ? 'met' : 'MISSED'}`;
-  return `  ${name.padEnd(62)} ${figure.padStart(8)} ${unit.padEnd(8)} ${verdict}`.trimEnd();
+function reportLine(found) {
+  const { name, value, unit, met } = found;
+  const verdict = met === undefined ? '' : `${targetOf(found).padEnd(14)} ${met ? 'met' : 'MISSED'}`;
+  return `  ${name.padEnd(62)} ${figure(value).padStart(8)} ${unit.padEnd(8)} ${verdict}`.trimEnd();
 }
 
 const date = new Date().toISOString();
@@ -57,12 +76,13 @@ const results = { date, machine, method, rates: [], findings: [], failures: [] }
 mkdirSync(benchFile('results'), { recursive: true });
 pinSelf();
 const database = createDatabase();
-for (const check of positionals.length > 0 ? positionals : Object.keys(CHECKS)) {
+for (const check of names) {
   console.log(check);
   try {
     const mock = await startPinned(() => [process.execPath, benchFile('harness/mock.mjs')], { core: 'load' });
     const profile = values.profile && `${output}-${check}`;
-    const findings = await CHECKS[check]({ ...method, database, mockUrl: mock.origin, profile, rates: results.rates });
+    const setting = { database, mockUrl: mock.origin, profile, noPeers: values['no-peers'] };
+    const findings = await CHECKS[check]({ ...method, ...setting, rates: results.rates });
     console.log(findings.map(reportLine).join('\n'));
     results.findings.push(...findings.map((found) => ({ check, ...found })));
   } catch (error) {
@@ -71,6 +91,7 @@ for (const check of positionals.length > 0 ? positionals : Object.keys(CHECKS)) 
   }
   await stopServers();
   writeFileSync(`${output}.json`, `${JSON.stringify(results, null, 2)}\n`);
+  writeFileSync(`${output}.md`, markdownOf(results));
 }
-console.log(`\nSaved in ${output}.json`);
+console.log(`\n${markdownOf(results)}\nSaved in ${output}.json and .md`);
 process.exit(results.failures.length > 0 || results.findings.some(({ met }) => met === false) ? 1 : 0);

@@ -23,11 +23,20 @@ function bodyOf(received) {
   }
 }
 
-function driveConnection({ url, headers, body }, workload, goOn, onAnswer) {
-  const { host, hostname, port, pathname } = new URL(url);
+function turnOf({ url, headers, body }, { args, expected }) {
+  const { host, pathname } = new URL(url);
   const lines = Object.entries({ host, ...headers }).map(([name, value]) => `${name}: ${value}\r\n`);
-  const head = `POST ${pathname} HTTP/1.1\r\n${lines.join('')}content-length: `;
+  return { head: `POST ${pathname} HTTP/1.1\r\n${lines.join('')}content-length: `, body, args, expected };
+}
+
+/** A workload with `turns` calls several tools, one after another. */
+function driveConnection(tool, workload, goOn, onAnswer) {
+  const { url } = tool;
+  const { hostname, port } = new URL(url);
+  const turns = workload.turns?.map((turn) => turnOf(tool.withTool(turn.tool), turn)) ?? [turnOf(tool, workload)];
   return new Promise((resolve, reject) => {
+    let sent = 0;
+    let turn;
     let id;
     let sentAt;
     let received = '';
@@ -39,8 +48,9 @@ function driveConnection({ url, headers, body }, workload, goOn, onAnswer) {
         return;
       }
       id = ++lastId;
-      const json = body(id, workload.args(id));
-      socket.write(`${head}${json.length}\r\n\r\n${json}`, 'latin1');
+      turn = turns[sent++ % turns.length];
+      const json = turn.body(id, turn.args(id));
+      socket.write(`${turn.head}${json.length}\r\n\r\n${json}`, 'latin1');
     };
     const read = (size) => {
       received += readBuffer.latin1Slice(0, size);
@@ -48,7 +58,9 @@ function driveConnection({ url, headers, body }, workload, goOn, onAnswer) {
       if (reply === undefined) return;
       received = '';
       try {
-        if (!resultText(reply, id).includes(workload.expected(id))) throw new Error(`Wrong answer to ${id}: ${reply}`);
+        const text = resultText(reply, id);
+        if (![turn.expected(id)].flat().every((part) => text.includes(part)))
+          throw new Error(`Wrong answer to ${id}: ${reply.slice(0, 400)}`);
         onAnswer(performance.now() - sentAt);
         send();
       } catch (error) {

@@ -1,10 +1,6 @@
 const VERSIONS = { modern: '2026-07-28', legacy: '2025-06-18' };
 const CLIENT = { name: 'bench', version: '1.0.0' };
-const ENVELOPE = JSON.stringify({
-  'io.modelcontextprotocol/protocolVersion': VERSIONS.modern,
-  'io.modelcontextprotocol/clientCapabilities': {},
-  'io.modelcontextprotocol/clientInfo': CLIENT,
-});
+const DESKTOP = { elicitation: {}, sampling: {}, roots: { listChanged: true } };
 
 export const ERAS = Object.keys(VERSIONS);
 
@@ -15,31 +11,52 @@ async function post(url, headers, message) {
   return response;
 }
 
-/** Opens the conversation as a client of that era would, and gives what is needed to call one tool. */
-export async function openTool({ url, key }, era, tool) {
-  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
-  if (key) headers.authorization = `Bearer ${key}`;
+/**
+ * Opens the conversation as a client of that era would, and gives what is needed to call one tool; `withTool` gives
+ * that for another. A desktop client declares its capabilities, and asks for progress on each call.
+ */
+export async function openTool({ url, key }, era, tool, { desktop = false } = {}) {
+  const capabilities = desktop ? DESKTOP : {};
+  const shared = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  if (key) shared.authorization = `Bearer ${key}`;
+  let envelope = '';
   if (era === 'modern') {
-    Object.assign(headers, { 'mcp-protocol-version': VERSIONS.modern, 'mcp-method': 'tools/call', 'mcp-name': tool });
+    Object.assign(shared, { 'mcp-protocol-version': VERSIONS.modern, 'mcp-method': 'tools/call' });
+    envelope = JSON.stringify({
+      'io.modelcontextprotocol/protocolVersion': VERSIONS.modern,
+      'io.modelcontextprotocol/clientCapabilities': capabilities,
+      'io.modelcontextprotocol/clientInfo': CLIENT,
+    }).slice(1, -1);
   } else {
-    const params = { protocolVersion: VERSIONS.legacy, capabilities: {}, clientInfo: CLIENT };
-    const session = (await post(url, headers, { id: 0, method: 'initialize', params })).headers.get('mcp-session-id');
-    Object.assign(headers, { 'mcp-protocol-version': VERSIONS.legacy }, session && { 'mcp-session-id': session });
-    await post(url, headers, { method: 'notifications/initialized' });
+    const params = { protocolVersion: VERSIONS.legacy, capabilities, clientInfo: CLIENT };
+    const session = (await post(url, shared, { id: 0, method: 'initialize', params })).headers.get('mcp-session-id');
+    Object.assign(shared, { 'mcp-protocol-version': VERSIONS.legacy }, session && { 'mcp-session-id': session });
+    await post(url, shared, { method: 'notifications/initialized' });
   }
-  const meta = era === 'modern' ? `,"_meta":${ENVELOPE}` : '';
-  const body = (id, args) =>
-    `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${tool}","arguments":${args}${meta}}}`;
-  return { url, headers, body };
+  const meta = (id) => {
+    if (desktop) return `,"_meta":{"progressToken":${id}${envelope && `,${envelope}`}}`;
+    return envelope && `,"_meta":{${envelope}}`;
+  };
+  const withTool = (name) => ({
+    url,
+    headers: era === 'modern' ? { ...shared, 'mcp-name': name } : shared,
+    body: (id, args) =>
+      `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}","arguments":${args}${meta(id)}}}`,
+    withTool,
+  });
+  return withTool(tool);
 }
 
 /** The result in a JSON or event-stream reply, as text. It throws unless the call succeeded. */
 export function resultText(reply, id) {
-  const message = JSON.parse(reply[0] === '{' ? reply : (/^data: ?(\{.*)$/m.exec(reply)?.[1] ?? 'null'));
+  const json = reply[0] === '{' ? reply : [...reply.matchAll(/^data: ?(\{.*)$/gm)].at(-1)?.[1];
+  const message = JSON.parse(json ?? 'null');
   if (message?.id !== id || !message.result?.content || message.result.isError) {
     throw new Error(`Call ${id} failed: ${reply.slice(0, 400)}`);
   }
-  return message.result.content[0]?.text ?? '';
+  const { content } = message.result;
+  // Toolbox gives each row an item of its own.
+  return content.length === 1 ? (content[0].text ?? '') : content.map(({ text }) => text).join('\n');
 }
 
 /** One call, with its arguments as JSON text. */

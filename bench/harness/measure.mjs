@@ -9,17 +9,25 @@ export function finding(name, value, unit, { atLeast, atMost } = {}) {
   return { name, value, unit, atLeast, atMost, met };
 }
 
-/** Warms each side, then runs them in turn, so that a drift in the machine's speed reaches all alike. */
-export async function alternate(tools, workload, { seconds, warmSeconds, rounds }) {
+/**
+ * Warms each side, then runs them in turn, so that a drift in the machine's speed reaches all alike. `readCpu` gives
+ * some processes' CPU time, and each side's `cpu` is then their time for one call.
+ */
+export async function alternate(tools, workload, { seconds, warmSeconds, rounds, connections }, readCpu = () => []) {
   const sides = [];
   for (const tool of tools)
-    sides.push({ tool, warm: await runLoad(tool, workload, { seconds: warmSeconds }), runs: [] });
+    sides.push({ tool, warm: await runLoad(tool, workload, { seconds: warmSeconds, connections }), runs: [] });
   for (let round = 0; round < rounds; round++) {
-    for (const { tool, runs } of sides) runs.push(await runLoad(tool, workload, { seconds }));
+    for (const { tool, runs } of sides) {
+      const before = readCpu();
+      const run = await runLoad(tool, workload, { seconds, connections });
+      runs.push({ ...run, cpu: readCpu().map((after, at) => (after - before[at]) / run.calls) });
+    }
   }
   return sides.map(({ warm, runs }) => ({
     perSecond: median(runs.map((run) => run.perSecond)),
     calls: runs.reduce((sum, run) => sum + run.calls, warm.calls),
+    cpu: runs[0].cpu.map((_, at) => median(runs.map((run) => run.cpu[at]))),
     runs,
   }));
 }

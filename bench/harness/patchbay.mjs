@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { benchFile, scratchFolder, startPinned } from './processes.mjs';
@@ -12,8 +12,28 @@ export const patchbay = (...args) => execFileSync(process.execPath, [MAIN, ...ar
 export function createWorkspace(servers) {
   const dir = scratchFolder();
   mkdirSync(join(dir, 'servers'));
-  for (const [id, source] of Object.entries(servers)) writeFileSync(join(dir, 'servers', `${id}.yaml`), source);
+  writeServers(dir, servers);
   return { dir, key: patchbay('keys', 'create', 'bench', '--dir', dir) };
+}
+
+const KEYS = 16;
+let withKeys;
+
+/** The same with `keys` for many callers. Making them takes seconds, so it is done once and copied. */
+export function createTeamWorkspace(servers) {
+  if (!withKeys) {
+    const { dir, key } = createWorkspace({});
+    const more = Array.from({ length: KEYS - 1 }, (_, n) => patchbay('keys', 'create', `caller-${n}`, '--dir', dir));
+    withKeys = { dir, key, keys: [key, ...more] };
+  }
+  const dir = scratchFolder();
+  cpSync(withKeys.dir, dir, { recursive: true });
+  writeServers(dir, servers);
+  return { ...withKeys, dir };
+}
+
+function writeServers(dir, servers) {
+  for (const [id, source] of Object.entries(servers)) writeFileSync(join(dir, 'servers', `${id}.yaml`), source);
 }
 
 export async function startPatchbay({ dir, key }, { mockUrl, database, profile, env }, id = 'bench') {

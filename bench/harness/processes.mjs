@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,6 +14,8 @@ const running = new Map();
 export const stopServers = () => Promise.all([...running.values()].map((stop) => stop()));
 
 const scratch = mkdtempSync(join(tmpdir(), 'patchbay-bench-'));
+// A database server that runs as another user must reach its own folder here.
+chmodSync(scratch, 0o711);
 export const scratchFolder = () => mkdtempSync(join(scratch, 'run-'));
 
 process.on('exit', () => {
@@ -24,6 +26,28 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 
 const procStatus = (pid, field) => new RegExp(`${field}:\\s*(\\S+)`).exec(readFileSync(`/proc/${pid}/status`))[1];
 export const residentMb = (pid) => Number(procStatus(pid, 'VmRSS')) / 1024;
+
+const TICK_MICROSECONDS = 10_000;
+
+/** Of a process and its children, whether they have ended or not. */
+export function cpuMicroseconds(root) {
+  let ticks = 0;
+  for (const pid of readdirSync('/proc').filter(Number)) {
+    const fields = statOf(pid);
+    if (Number(pid) === root || Number(fields[1]) === root)
+      for (const field of fields.slice(11, 15)) ticks += Number(field);
+  }
+  return ticks * TICK_MICROSECONDS;
+}
+
+/** The fields of /proc/<pid>/stat that follow the name, or none once the process has gone. */
+function statOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
+  } catch {
+    return [];
+  }
+}
 
 /** The first and last of the cores that this process may use. */
 function twoCores() {
@@ -65,7 +89,7 @@ export async function eventually(attempt) {
 }
 
 /** Starts the command that `commandFor(port)` gives, with its children, on one core, and waits until it listens. */
-export async function startPinned(commandFor, { env, core = 'server' } = {}) {
+export async function startPinned(commandFor, { env, core = 'server', signal = 'SIGTERM' } = {}) {
   const port = await freePort();
   const command = commandFor(String(port));
   const startedAt = performance.now();
@@ -84,7 +108,7 @@ export async function startPinned(commandFor, { env, core = 'server' } = {}) {
   });
   if (!running.has(child)) throw new Error(`${command.join(' ')} ended:\n${errors}`);
   async function stop() {
-    child.kill();
+    child.kill(signal);
     const impatience = setTimeout(() => child.kill('SIGKILL'), 20_000);
     await exited;
     clearTimeout(impatience);

@@ -32,6 +32,77 @@ tools:
           params:
             id: ${{ args.id }}
 
+  report:
+    description: A report, passed on whole.
+    input: { type: object, properties: { topic: { type: string }, kb: { type: integer } }, required: [topic, kb] }
+    steps:
+      - id: report
+        http:
+          connection: mock
+          path: /report
+          query:
+            topic: ${{ args.topic }}
+            kb: ${{ args.kb }}
+
+  in_stock:
+    description: The cheap products of a report that are in stock.
+    input: { type: object, properties: { topic: { type: string }, kb: { type: integer } }, required: [topic, kb] }
+    steps:
+      - id: report
+        http:
+          connection: mock
+          path: /report
+          query:
+            topic: ${{ args.topic }}
+            kb: ${{ args.kb }}
+      - code: |
+          const { opening, items, closing } = steps.report.body
+          const found = items.filter((item) => item.stock > 0 && item.price < 20).map(({ id, name }) => ({ id, name }))
+          return { opening, found, closing }
+
+  order:
+    description: One order.
+    input: { type: object, properties: { id: { type: integer } }, required: [id] }
+    steps:
+      - sql:
+          connection: db
+          query: select * from orders where id = :id
+          params:
+            id: ${{ args.id }}
+
+  orders:
+    description: A range of orders.
+    input: { type: object, properties: { first: { type: integer }, last: { type: integer } }, required: [first, last] }
+    steps:
+      - sql:
+          connection: db
+          query: select * from orders where id between :first and :last
+          params:
+            first: ${{ args.first }}
+            last: ${{ args.last }}
+
+  reviews:
+    description: A range of reviews, in Chinese.
+    input: { type: object, properties: { first: { type: integer }, last: { type: integer } }, required: [first, last] }
+    steps:
+      - sql:
+          connection: db
+          query: select * from reviews where id between :first and :last
+          params:
+            first: ${{ args.first }}
+            last: ${{ args.last }}
+
+  wide:
+    description: A range of rows with many columns.
+    input: { type: object, properties: { first: { type: integer }, last: { type: integer } }, required: [first, last] }
+    steps:
+      - sql:
+          connection: db
+          query: select * from wide where id between :first and :last
+          params:
+            first: ${{ args.first }}
+            last: ${{ args.last }}
+
   slow_query:
     description: Keeps SQLite busy.
     steps:
