@@ -19,6 +19,8 @@ export interface Identity {
   readonly grant?: string;
   /** It holds a token of the company's provider, which could be asked for more scopes. */
   readonly fromProvider?: boolean;
+  /** The person who made the call in this caller's name, as an admin can in Debug. */
+  readonly actor?: Caller;
 }
 
 export const ANONYMOUS: Identity = { caller: { id: 'anonymous', scopes: [], claims: {} }, role: undefined };

@@ -53,8 +53,10 @@ const isOpen = (server: GuardedServer): boolean =>
   server.access === 'public' && !(server.settings as ServerRules).allow;
 
 /** An admin can rewrite any rule, so none holds one back. */
-function admits(rule: AllowRule | undefined, { caller, role }: Identity): boolean {
-  if (!rule || role === 'admin') return true;
+const admits = (rule: AllowRule | undefined, { caller, role }: Identity): boolean =>
+  !rule || role === 'admin' || matchesRule(rule, caller);
+
+export function matchesRule(rule: AllowRule, caller: Caller): boolean {
   const email = caller.email && plainEmail(caller.email);
   return Boolean(
     (caller.id.startsWith('key:') && rule.keys?.includes(caller.name ?? '')) ||

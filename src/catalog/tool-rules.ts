@@ -1,5 +1,5 @@
 import { matchesItem } from '../base/glob.ts';
-import type { Adjustment, ToolRule } from '../workflow/definition/rule-schema.ts';
+import type { Adjustment, Confirm, ToolRule } from '../workflow/definition/rule-schema.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import type { PublishedTool } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
@@ -13,9 +13,14 @@ export function adjust(tool: Tool, adjustment: Adjustment): Tool {
   const { confirm } = adjustment;
   if (confirm === true && tool.confirm) return tool;
   // Checkpoints go by a step's id, so one answer must not stand for two questions.
-  const stepId = tool.confirm ? `confirm_${adjustments.length + 1}` : 'confirm';
+  const asksAlready = tool.confirm || Object.keys(tool.approvers ?? {}).length > 0;
+  const stepId = asksAlready ? `confirm_${adjustments.length + 1}` : 'confirm';
   return { ...withConfirmAndTask(tool, { confirm }, stepId), adjustments };
 }
+
+/** Only `false` lifts an earlier rule's question: a plain `true` must not take the place of one for approvers. */
+export const confirmsOf = (rules: ToolRule[]): Confirm[] =>
+  rules.slice(rules.findLastIndex((rule) => rule.confirm === false) + 1).flatMap(({ confirm }) => confirm || []);
 
 /** A tool as this server's `toolRules` leave it. Where rules disagree, the later one wins. */
 export function withToolRules(entry: PublishedTool, server: LiveServer): PublishedTool {
@@ -28,9 +33,7 @@ export function withToolRules(entry: PublishedTool, server: LiveServer): Publish
   let { tool } = entry;
   const pick = last('pick');
   if (pick) tool = adjust(tool, { pick });
-  // Only `false` lifts an earlier rule's question: a plain `true` must not take the place of one for approvers.
-  for (const { confirm } of rules.slice(rules.findLastIndex((rule) => rule.confirm === false) + 1))
-    if (confirm) tool = adjust(tool, { confirm });
+  for (const confirm of confirmsOf(rules)) tool = adjust(tool, { confirm });
   const description = last('description') ?? entry.listing.description;
   const listing = { ...entry.listing, description, outputSchema: tool.listing.outputSchema };
   return { ...entry, tool, listing, hidden: entry.hidden || last('hidden') };

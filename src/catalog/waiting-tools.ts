@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { writeJson } from '../base/exact-json.ts';
 import type { PlainObject } from '../base/plain-object.ts';
+import { type AllowRule, approversIn } from '../workflow/definition/rule-schema.ts';
 import type { ToolSettings } from '../workflow/definition/server-schema.ts';
 import { askPerson } from '../workflow/engine/ask-client.ts';
 import { missingCapability } from '../workflow/engine/client-requests.ts';
@@ -10,16 +11,17 @@ import { singleStep } from '../workflow/tools/single-step.ts';
 import type { Composition } from './composition.ts';
 import { type PublishedTool, publish } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
+import { questionName } from './tool-approvers.ts';
 
 export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
-const confirmStep = (id: string) =>
+const confirmStep = (id: string, approvers: AllowRule | undefined) =>
   singleStep(
     'confirm',
     'none',
     (input: { message: string }, context) => askPerson(input, context),
     { retry: undefined, id, path: id },
-    { gate: true },
+    { gate: true, approvers },
   );
 
 /** Applies a tool's `confirm` and `task`. The question comes first, so a no starts no task. */
@@ -29,11 +31,13 @@ export function withConfirmAndTask(
   stepId = 'confirm',
 ): Tool {
   if (!confirm && !task) return tool;
-  const ask = confirmStep(stepId);
+  const approvers = approversIn(confirm);
+  const ask = confirmStep(stepId, approvers);
   const title = tool.listing.title ?? tool.name;
   return {
     ...tool,
-    confirm,
+    confirm: tool.confirm || confirm === true,
+    approvers: { ...tool.approvers, ...(approvers && { [questionName({ kind: 'confirm', id: stepId })]: approvers }) },
     usesClient: true,
     waits: true,
     async run(args, run) {

@@ -1,4 +1,5 @@
 import { Access } from '../access/access.ts';
+import { Audit } from '../access/audit.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
@@ -125,6 +126,7 @@ export class Runtime {
       tools: this.tools,
       limits: this.limits,
       signer: this.signer,
+      audit: new Audit(store),
       baseUrl: () => this.baseUrl,
       currentIdentity: (identity) => this.access.currentIdentity(identity),
       buildServer: async (id, source) => (await buildServer(this, id, source)).server,

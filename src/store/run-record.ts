@@ -33,6 +33,11 @@ export interface StepRecord {
   childRun?: string;
   /** Who answered its question. */
   answeredBy?: string;
+  /** Who that was, when the question had approvers, and the reason that they gave. */
+  approver?: { id: string; name?: string; email?: string };
+  reason?: string;
+  /** What Insights should know of it: the text of a search that found nothing, or a query that the caller wrote. */
+  insight?: { emptySearch?: string; query?: string };
 }
 
 /** Stands in a record for a value that is past `limits.recordValue` or `limits.recordSteps`, or that was `refused`. */

@@ -2,6 +2,7 @@ import { type FormEvent, type ReactNode, useState } from 'react';
 import { isPlainObject, type PlainObject } from '../../../src/base/plain-object.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { Button } from '../ui/button.tsx';
+import { Field, Textarea } from '../ui/field.tsx';
 import { LongText } from '../ui/long-text.tsx';
 import { Notice } from '../ui/states.tsx';
 import { AnswerField } from './answer-field.tsx';
@@ -14,11 +15,16 @@ export interface Verdict {
   approved: boolean;
   /** The fields of an approval, if the question has any. */
   content?: PlainObject;
+  reason?: string;
 }
 
 interface QuestionFormProps {
   message: string;
   schema?: PlainObject;
+  /** What is being approved, under the message. */
+  children?: ReactNode;
+  /** An approver may say why. */
+  takesReason?: boolean;
   /** Small print beside the buttons. */
   note?: ReactNode;
   error?: string;
@@ -31,7 +37,9 @@ interface QuestionFormProps {
 }
 
 /** A question with its fields, if it has any, and the buttons that answer it. The inbox and the chat share it. */
-export function QuestionForm({ message, schema = {}, note, error, expiresAt, readOnly, onAnswer }: QuestionFormProps) {
+export function QuestionForm(props: QuestionFormProps) {
+  const { message, schema = {}, children, takesReason, note, error, expiresAt, readOnly, onAnswer } = props;
+  const [reason, setReason] = useState<string>();
   const t = useMessages();
   const said = useServerMessages();
   const hasExpired = useHasPassed(expiresAt);
@@ -52,7 +60,7 @@ export function QuestionForm({ message, schema = {}, note, error, expiresAt, rea
 
   function approve(event: FormEvent) {
     event.preventDefault();
-    onAnswer?.({ approved: true, content: fields.length > 0 ? content : undefined });
+    onAnswer?.({ approved: true, content: fields.length > 0 ? content : undefined, reason });
   }
 
   return (
@@ -60,6 +68,7 @@ export function QuestionForm({ message, schema = {}, note, error, expiresAt, rea
       <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base">
         <LongText text={said.question(message)} />
       </p>
+      {children}
       {fields.length > 0 && (
         <fieldset disabled={!isOffered} className="grid min-w-0 items-start gap-3 sm:grid-cols-2">
           {fields.map((field) => (
@@ -72,12 +81,17 @@ export function QuestionForm({ message, schema = {}, note, error, expiresAt, rea
           ))}
         </fieldset>
       )}
+      {takesReason && isOffered && (
+        <Field label={t.reason} hint={t.reasonHint} optional>
+          <Textarea rows={2} maxLength={1000} value={reason ?? ''} onChange={({ target }) => setReason(target.value)} />
+        </Field>
+      )}
       {error && <Notice tone="danger">{error}</Notice>}
       <div className="flex flex-wrap items-center gap-2">
         <p className="text-muted text-xs max-sm:w-full sm:flex-1">{hasExpired ? t.expired : note}</p>
         {isOffered && (
           <>
-            <Button className={FOR_THUMBS} disabled={!onAnswer} onClick={() => onAnswer?.({ approved: false })}>
+            <Button className={FOR_THUMBS} disabled={!onAnswer} onClick={() => onAnswer?.({ approved: false, reason })}>
               {t.deny}
             </Button>
             <Button type="submit" variant="primary" className={FOR_THUMBS} disabled={!onAnswer}>

@@ -6,6 +6,7 @@ import { useFormat } from '../i18n/format.ts';
 import { errorText } from '../i18n/server-messages.ts';
 import { useMayControl } from '../runs/use-may-control.ts';
 import { LASTING } from '../ui/toast-options.ts';
+import { ApprovedCall } from './approved-call.tsx';
 import { useMessages } from './messages.ts';
 import { QuestionForm, type Verdict } from './question-form.tsx';
 
@@ -33,10 +34,14 @@ interface RunQuestionProps {
 export function RunQuestion({ run, question, paused }: RunQuestionProps) {
   const t = useMessages();
   const format = useFormat();
-  const mayAnswer = useMayControl(run);
+  const { approvers, call } = question;
+  const mayControl = useMayControl(run);
+  const mayAnswer = approvers ? !!call : mayControl;
+  const deadline = format.relative(question.expiresAt) + (approvers ? ` (${format.dateTime(question.expiresAt)})` : '');
+  const notYours = approvers ? t.forApprovers(Object.values(approvers).flat().join(', ')) : t.notYours;
   const answer = useSingleMutation({
-    async mutationFn({ approved, content }: Verdict) {
-      const body = { key: question.key, action: approved ? 'accept' : 'decline', content } as const;
+    async mutationFn({ approved, content, reason }: Verdict) {
+      const body = { key: question.key, action: approved ? 'accept' : 'decline', content, reason } as const;
       await api('POST /api/approvals/:run', { params: { run: run.id }, body });
       return approved ? promptFailure(run.id) : undefined;
     },
@@ -56,10 +61,13 @@ export function RunQuestion({ run, question, paused }: RunQuestionProps) {
       message={question.message}
       schema={question.schema}
       expiresAt={question.expiresAt}
-      note={mayAnswer ? t.expires(format.relative(question.expiresAt)) : t.notYours}
+      note={mayAnswer ? t.expires(deadline) : notYours}
+      takesReason={!!call}
       error={isGone(answer.error) ? undefined : answer.error?.message}
       readOnly={!mayAnswer || isGone(answer.error)}
       onAnswer={isOpen ? answer.mutate : undefined}
-    />
+    >
+      {call && <ApprovedCall call={call} />}
+    </QuestionForm>
   );
 }

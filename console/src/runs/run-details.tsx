@@ -64,6 +64,7 @@ export function StepDetails({ step, runError }: { step: StepRecord; runError: Ru
         <Badge>{step.kind}</Badge>
         <RunStatusBadge status={step.status} />
         {step.answeredBy && <span className="text-muted">{t.answeredBy(step.answeredBy)}</span>}
+        {step.reason && <q className="wrap-anywhere text-muted">{step.reason}</q>}
       </div>
       {step.error && !runError?.message.includes(step.error.message) && (
         <Notice tone="danger">

@@ -5,6 +5,7 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { safeNames } from '../../base/safe-names.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import { toolsWithApprovers } from './approved-tools.ts';
 import { EditorReach, SECTIONS } from './editor-reach.ts';
 
 /** An editor may add one of these, which only tightens, but may not change one that is there. */
@@ -29,13 +30,14 @@ export function assertMayPublish(
   const reach = new EditorReach(runtime, server);
   const live = runtime.catalog.servers.get(server.id);
   const [next, before] = [dataOf(server), dataOf(live)];
-  const [refusal] = changesForAdmins(next, before, reach, intent);
+  const approved = live ? toolsWithApprovers(live, runtime.catalog) : new Set<string>();
+  const [refusal] = changesForAdmins(next, before, reach, intent, approved);
   if (refusal) throw new PatchbayError('forbidden', `Only an admin can ${refusal}`);
 
   const switched = live && Boolean(next.disabled) !== Boolean(before.disabled);
   if (intent !== 'remove' && !switched) return;
   const [held] = changesForAdmins(next, {}, reach, 'save');
-  if (held === undefined && !RULES.some((key) => next[key])) return;
+  if (held === undefined && approved.size === 0 && !RULES.some((key) => next[key])) return;
   throw new PatchbayError(
     'forbidden',
     `Only an admin can remove, disable or enable "${server.id}": it has parts that an editor could not put back.`,
@@ -43,7 +45,13 @@ export function assertMayPublish(
 }
 
 /** Each ends the sentence "Only an admin can". */
-function* changesForAdmins(next: PlainObject, before: PlainObject, reach: EditorReach, intent: Intent) {
+function* changesForAdmins(
+  next: PlainObject,
+  before: PlainObject,
+  reach: EditorReach,
+  intent: Intent,
+  withApprovers: Iterable<string> = [],
+) {
   const differs = (key: string): boolean => !isDeepStrictEqual(next[key], before[key]);
   // A draft that only tests a connection has nothing for the file's rules to guard.
   const servesNothing = intent === 'try' && [...SECTIONS, 'service', 'include'].every((key) => !next[key]);
@@ -51,6 +59,13 @@ function* changesForAdmins(next: PlainObject, before: PlainObject, reach: Editor
     if (differs('service')) yield 'add, change or remove a "service".';
     if (next.access === 'public' && differs('access')) yield 'make a server public.';
     for (const key of RULES) if (before[key] && differs(key)) yield `change a server's "${key}".`;
+    // Any other change could move the work past the question, and removing the tool would free its name.
+    const [names, namesBefore] = [publishedNames(next.tools), publishedNames(before.tools)];
+    for (const key of withApprovers) {
+      const [tool, toolBefore] = [mapOf(next.tools)[key], mapOf(before.tools)[key]];
+      if (toolBefore && (names.get(key) !== namesBefore.get(key) || !isSameButForWording(tool, toolBefore)))
+        yield `change, rename or remove "${key}", because it has approvers.`;
+    }
   }
   for (const [name, settings] of entriesOf(next.connections)) {
     if (!isDeepStrictEqual(settings, mapOf(before.connections)[name]) && !reach.isPlainConnection(name))

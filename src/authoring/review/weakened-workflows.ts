@@ -35,39 +35,60 @@ const settingOf = ({ settings }: Written, step: Step, ...path: Path): unknown =>
   valueAt(settings, [...pathOf(step), ...path]);
 const isWrite = ({ action }: Step): boolean => action.effect === 'write' || action.effect === 'idempotent';
 
+/** Whose yes counts: anyone's, or only an approver's. */
+interface Yes {
+  isConfirm(item: Written): boolean;
+  isStep(step: Step): boolean;
+}
+const ANY_YES: Yes = {
+  isConfirm: ({ settings }) => !!valueAt(settings, ['confirm']),
+  isStep: ({ action }) => !!action.gate,
+};
+const APPROVAL: Yes = {
+  isConfirm: ({ settings }) => !!valueAt(settings, ['confirm', 'approvers']),
+  isStep: ({ action }) => !!action.approvers,
+};
+
 /** How many writes and calls can happen before anyone has said yes. */
-function unguardedSteps(item: Written): number {
-  if (valueAt(item.settings, ['confirm'])) return 0;
+function unguardedSteps(item: Written, yes: Yes): number {
+  if (yes.isConfirm(item)) return 0;
   const { steps } = item.workflow;
-  const gate = steps.findIndex(({ action }) => action.gate);
+  const gate = steps.findIndex(yes.isStep);
   return steps.slice(0, gate < 0 ? undefined : gate).filter((step) => isWrite(step) || step.action.delegates).length;
 }
 
 /** When each question is asked, and what a no does. A `confirm` is always asked, and a no ends the run. */
-function questionsOf(item: Written): unknown[] {
-  const asks = item.workflow.steps.filter(({ action }) => action.gate);
+function questionsOf(item: Written, yes: Yes): unknown[] {
+  const asks = item.workflow.steps.filter(yes.isStep);
   const conditionsOf = (step: Step): unknown[] =>
     pathOf(step).flatMap((_part, depth, path) =>
       ['if', 'when'].flatMap((key) => valueAt(item.settings, [...path.slice(0, depth + 1), key]) ?? []),
     );
   const goesOn = (step: Step) => (settingOf(item, step, step.kind, 'onDecline') === 'continue' ? ['continue'] : []);
   const questions = asks.map((step) => [...conditionsOf(step), ...goesOn(step)]);
-  return valueAt(item.settings, ['confirm']) ? [[], ...questions] : questions;
+  return yes.isConfirm(item) ? [[], ...questions] : questions;
+}
+
+function weakenedQuestions(before: Written, after: Written, yes: Yes): string | undefined {
+  const [asked, asks] = [questionsOf(before, yes), questionsOf(after, yes)];
+  const stillAsked = (question: unknown): boolean =>
+    asks.some((other) => isDeepStrictEqual(other, []) || isDeepStrictEqual(other, question));
+  if (asks.length < asked.length) {
+    // `widenedApprovers` reports lost approvers, wherever they were written.
+    if (yes === APPROVAL) return undefined;
+    const lost = yes.isConfirm(before) && !yes.isConfirm(after) ? 'confirm' : 'ask';
+    return `has lost its "${lost}", so it goes on without that yes`;
+  }
+  const whom = yes === APPROVAL ? ' its approvers' : '';
+  if (!asked.every(stillAsked)) return `may now go on without a yes${whom && ` from${whom}`} where it could not`;
+  const actsSooner = asked.length > 0 && unguardedSteps(after, yes) > unguardedSteps(before, yes);
+  return actsSooner ? `now acts before it asks${whom}` : undefined;
 }
 
 function* lostGuards(before: Written, after: Written): Generator<Widening> {
   const name = `"${after.name}"`;
-  const [asked, asks] = [questionsOf(before), questionsOf(after)];
-  const stillAsked = (question: unknown): boolean =>
-    asks.some((other) => isDeepStrictEqual(other, []) || isDeepStrictEqual(other, question));
-  if (asks.length < asked.length) {
-    const lost = valueAt(before.settings, ['confirm']) && !valueAt(after.settings, ['confirm']) ? 'confirm' : 'ask';
-    yield [after.path, `${name} has lost its "${lost}", so it goes on without that yes`];
-  } else if (!asked.every(stillAsked)) {
-    yield [after.path, `${name} may now go on without a yes where it could not`];
-  } else if (asked.length > 0 && unguardedSteps(after) > unguardedSteps(before)) {
-    yield [after.path, `${name} now acts before it asks`];
-  }
+  const weakened = weakenedQuestions(before, after, ANY_YES) ?? weakenedQuestions(before, after, APPROVAL);
+  if (weakened) yield [after.path, `${name} ${weakened}`];
 
   const readsOfCaller = ({ workflow }: Written): number =>
     workflow.reads.filter((read) => read.name === 'caller').length;

@@ -6,6 +6,7 @@ import type { LiveServer } from '../../catalog/live-server.ts';
 import { distinct, type Finding, type ServerInPlace } from './finding.ts';
 import { admitsAllOf, limitsHold, type PlacedRules, type RuledItem, rulesOn, toolItem } from './placed-rules.ts';
 import { type Widening, weakenedWorkflows } from './weakened-workflows.ts';
+import { widenedApprovers } from './widened-approvers.ts';
 
 export const widens = ([path, what]: Widening): Finding => ({
   path,
@@ -20,6 +21,7 @@ export function widenedAccess(live: ServerInPlace, next: ServerInPlace): Finding
     ...serverChanges(live.server, next.server),
     ...ruleChanges(live, next),
     ...weakenedWorkflows(live, next),
+    ...widenedApprovers(live, next),
   ];
   return distinct(found.map(widens));
 }

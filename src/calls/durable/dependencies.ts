@@ -1,3 +1,4 @@
+import type { Audit } from '../../access/audit.ts';
 import type { Identity } from '../../access/identity.ts';
 import type { Limits } from '../../base/limits.ts';
 import type { Log } from '../../base/log.ts';
@@ -15,6 +16,7 @@ export interface DurableDependencies {
   tools: Pick<ToolCalls, 'resume'>;
   limits: Limits;
   log: Log;
+  audit: Audit;
   secrets: Secrets;
   /** Signs the handles and tokens that callers are given. */
   signer: Signer;

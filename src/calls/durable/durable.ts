@@ -38,13 +38,18 @@ export class Durable implements Scheduling {
   }
 
   /** The runs that wait for a person, oldest first; with an id, that run or the one that called it. */
-  async listApprovals(runId?: string): Promise<Approval[]> {
+  async listApprovals(runId?: string, person?: Identity): Promise<Approval[]> {
     const { listApprovals } = await import('./inbox.ts');
-    return listApprovals(await this.load(), runId);
+    return listApprovals(await this.load(), runId, person);
   }
 
   /** Stores a person's answer, and resumes the run. */
-  async answerQuestion(runId: string, key: string, answer: Answer, identity: Identity): Promise<void> {
+  async answerQuestion(
+    runId: string,
+    key: string,
+    answer: Answer & { reason?: string },
+    identity: Identity,
+  ): Promise<void> {
     const { answerQuestion } = await import('./inbox.ts');
     await answerQuestion(await this.load(), runId, key, answer, identity);
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Identity } from '../../access/identity.ts';
+import { approvalRefusal } from '../../access/approvers.ts';
+import { hasRole, type Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { CANCEL_TOPIC } from '../../catalog/topics.ts';
 import { getRecordStatus, isUnfinished, type RecordStatus } from '../../store/durable/records.ts';
@@ -7,28 +8,38 @@ import type { RunStatus } from '../../store/run-record.ts';
 import { isForm } from '../../workflow/engine/client-requests.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { toQuestion } from './questions.ts';
-import { assertMayActOn, recheckCaller } from './rights.ts';
+import { approversToday, assertMayActOn, recheckCaller } from './rights.ts';
 import type { Answer, Approval, Question } from './types.ts';
 
 // What a person can do to a run by its id: see its questions, answer them, or cancel it.
 
 const CANCEL_WAIT_MS = 5000;
 
-export async function listApprovals(runs: DurableRuns, runId?: string): Promise<Approval[]> {
+/** With a `person`, what that person may see; without one, everything, as masked as the records are. */
+export async function listApprovals(runs: DurableRuns, runId?: string, person?: Identity): Promise<Approval[]> {
   const stopping = await runs.callerCheck.stopRevokedRuns();
   const only = runId === undefined ? undefined : (await outermostRun(runs, runId)).id;
+  const readsRecords = !person || hasRole(person, 'viewer');
   const byRun = new Map<string, Question[]>();
   for (const asked of await runs.questions.open(only)) {
-    if (!isForm(asked.request) || stopping.has(asked.run)) continue;
-    const others = byRun.get(asked.run) ?? [];
-    others.push(toQuestion(asked, asked.shown));
-    byRun.set(asked.run, others);
+    const asker = isForm(asked.request) && !stopping.has(asked.run) && (await runs.callerCheck.callerOf(asked.run));
+    if (!asker) continue;
+    const { secondPerson } = asked;
+    const approvers = secondPerson && approversToday(runs.deps, secondPerson);
+    let question: Question = { ...toQuestion(asked, asked.shown), approvers };
+    if (approvers && person && !approvalRefusal(approvers, person, asker))
+      question = { ...toQuestion(asked, asked.request), approvers, call: secondPerson.call };
+    // Someone else's to answer: it is on its run's page, and in nobody else's inbox.
+    else if (approvers && person && !(only && readsRecords)) continue;
+    else if (!readsRecords && asker.caller.id !== person.caller.id) continue;
+    byRun.set(asked.run, [...(byRun.get(asked.run) ?? []), question]);
   }
   const approvals: Approval[] = [];
   for (const [id, questions] of byRun) {
     const record = await runs.deps.store.runs.get(id);
     if (!record || !isUnfinished(record.status)) continue;
     const { request: _request, result: _result, steps: _steps, draft: _draft, ...run } = record;
+    if (!readsRecords && run.caller.id !== person.caller.id) run.caller = { ...run.caller, claims: {} };
     approvals.push({ run, questions });
   }
   return approvals;
@@ -38,26 +49,50 @@ export async function answerQuestion(
   runs: DurableRuns,
   runId: string,
   key: string,
-  answer: Answer,
+  { reason, ...answer }: Answer & { reason?: string },
   identity: Identity,
 ): Promise<void> {
   const { states, questions, deps } = runs;
-  const id = await runToActOn(runs, runId, identity, 'answer');
+  const run = await outermostRun(runs, runId);
+  const { id } = run;
+  assertUnfinished(run);
+  const { secondPerson } = await questions.find(id, key).catch(async (error) => {
+    // Its questions go when it ends, which another answer may have brought about just now.
+    assertUnfinished(await outermostRun(runs, id));
+    assertMayActOn(run.caller_id, identity, 'answer');
+    throw error;
+  });
+  const call = await states.storedCall(id);
+  if (secondPerson) {
+    const refusal = approvalRefusal(approversToday(deps, secondPerson), identity, call.identity);
+    if (refusal) throw new PatchbayError('forbidden', refusal);
+  } else assertMayActOn(run.caller_id, identity, 'answer');
   // The owner checks the caller again before it resumes. Checking here too tells whoever answers of a refusal.
-  const call = (await states.get(id)) && (await states.storedCall(id));
-  const isKnownHere = call && (call.version !== null || deps.catalog.servers.has(call.server));
+  const isKnownHere = call.version !== null || deps.catalog.servers.has(call.server);
   const refusal = isKnownHere && (await recheckCaller(deps, call));
   if (refusal instanceof PatchbayError) {
     await runs.stop(id, refusal.message);
     throw new PatchbayError('conflict', refusal.message);
   }
-  await questions.answer(id, key, answer, identity);
+  const { id: approverId, name, email } = identity.caller;
+  const signature = secondPerson && { approver: { id: approverId, name, email }, reason: reason?.trim() || undefined };
+  await questions.answer(id, key, answer, identity, signature);
+  if (secondPerson) {
+    const { server, tool } = secondPerson.call;
+    const { caller } = call.identity;
+    const details = { run: id, caller: caller.email ?? caller.name ?? caller.id, reason: signature?.reason };
+    const action = answer.action === 'accept' ? 'approval.granted' : 'approval.denied';
+    await deps.audit.record(identity, action, `${server}/${tool}`, deps.secrets.maskValue(details));
+  }
   await states.wake(id);
   await runs.ensureOwner(id);
 }
 
 export async function cancelRun(runs: DurableRuns, runId: string, identity: Identity): Promise<RunStatus> {
-  const id = await runToActOn(runs, runId, identity, 'cancel');
+  const run = await outermostRun(runs, runId);
+  const { id } = run;
+  assertMayActOn(run.caller_id, identity, 'cancel');
+  assertUnfinished(run);
   const reason = `The run was cancelled by ${identity.caller.name ?? identity.caller.id}.`;
   await runs.stop(id, reason);
   await runs.deps.store.bus.publish(CANCEL_TOPIC, { id, reason });
@@ -67,11 +102,8 @@ export async function cancelRun(runs: DurableRuns, runId: string, identity: Iden
   }
 }
 
-async function runToActOn(runs: DurableRuns, runId: string, identity: Identity, action: string): Promise<string> {
-  const { id, status, caller_id } = await outermostRun(runs, runId);
-  assertMayActOn(caller_id, identity, action);
+function assertUnfinished({ id, status }: RecordStatus): void {
   if (!isUnfinished(status)) throw new PatchbayError('conflict', `The run "${id}" has ended already, as "${status}".`);
-  return id;
 }
 
 /** A run that another one called is part of it, so it is the outermost run that is answered or cancelled. */

@@ -85,6 +85,8 @@ export class OwnedRun {
   }
 
   async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
+    if (options.approvers && !this.#storedCall.isTool)
+      throw new PatchbayError('invalid_definition', 'Only a tool can wait for approvers. Move this step into a tool.');
     const missing = lacking(request, this.#storedCall.capabilities);
     if (missing && !(isForm(request) && this.#storedCall.isTool))
       throw missingCapability(Object.keys(missing).join(), missing);

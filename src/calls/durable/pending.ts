@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { describeApprovers } from '../../access/approvers.ts';
 import { resultTool } from '../../catalog/waiting-tools.ts';
 import type { OpenQuestion } from './questions.ts';
 import type { StoredCall } from './run-states.ts';
@@ -6,8 +7,14 @@ import type { StoredCall } from './run-states.ts';
 export const howToFetch = (handle: string): string =>
   `For the result, call the tool ${resultTool.name} with ${JSON.stringify({ run: handle })}.`;
 
+export const approvalLink = (baseUrl: string, id: string): string => `${baseUrl}/approvals?run=${id}`;
+
 export function waitingNotice(baseUrl: string, id: string, [first]: OpenQuestion[]): string {
   const until = new Date(first?.expiresAt ?? 0).toISOString();
+  if (first?.secondPerson) {
+    const who = describeApprovers(first.secondPerson.approvers);
+    return `It needs the approval of ${who}, other than the caller. They can give it until ${until} at ${approvalLink(baseUrl, id)}`;
+  }
   const where = `in the approvals inbox at ${baseUrl}/approvals, or with "patchbay runs answer ${id}"`;
   return `The run is waiting for an answer to: ${first?.request.params?.message}\nAn admin can answer until ${until}, ${where}.`;
 }

@@ -1,14 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
+import { writeJson } from '../../base/exact-json.ts';
 import { raiseLimit } from '../../base/limits.ts';
 import { formatDuration } from '../../base/quantities.ts';
+import { questionName } from '../../catalog/tool-approvers.ts';
 import { insertQuestions, listSettledQuestions } from '../../store/durable/questions.ts';
 import type { QuestionRow } from '../../store/durable/tables.ts';
 import type { AskOptions, ClientRequest } from '../../workflow/engine/client-requests.ts';
 import type { StepContext } from '../../workflow/engine/step-context.ts';
 import type { Run } from '../run.ts';
 import type { OwnedRun } from './owned-run.ts';
-import type { Reply } from './questions.ts';
+import type { Asked, Reply, SecondPerson } from './questions.ts';
 
 /** A request from code or a hosted service keeps that call open, so it cannot wait as long as an `ask` step can. */
 const LONGEST_HOLD_MS = 15 * 60_000;
@@ -16,7 +18,7 @@ const LONGEST_HOLD_MS = 15 * 60_000;
 interface Waiter {
   row: Omit<QuestionRow, 'request'>;
   /** Encrypted only when it is stored: awaiting that earlier would split questions that were asked together. */
-  asked: unknown;
+  asked: Asked;
   context: StepContext;
   resolve(result: unknown): void;
   reject(error: PatchbayError): void;
@@ -52,13 +54,16 @@ export class QuestionWaiters {
   async ask(request: ClientRequest, context: StepContext, options: AskOptions): Promise<unknown> {
     const { run: root } = this.#owned;
     const { step, cancellation, trace } = context;
+    const { approvers, signal } = options;
     const run = context.host as Run;
     const newKey = (): string => this.#newKey(options.key ?? (step.named ? step.id : step.kind));
     const key = run.journal?.questionOf(context, newKey) ?? newKey();
     const expires_at = this.#expiries.get(key) ?? Date.now() + longestWait(context);
     this.#expiries.set(key, expires_at);
     const masked = run.masked(request);
-    const asked = { request: masked, shown: asRecorded(masked, run) };
+    const call = approvers && callOf(run);
+    const secondPerson = call && { approvers, name: questionName(step), call };
+    const asked = { request: masked, shown: asRecorded(masked, run), secondPerson };
     const blank = { answered_by: null, problem: null, answer: null };
     const row = {
       run: root.id,
@@ -69,7 +74,6 @@ export class QuestionWaiters {
       ...blank,
     };
 
-    const { signal } = options;
     let withdraw = (): void => {};
     const answered = new Promise((resolve, reject) => {
       const waiter = { row, asked, context, resolve, reject };
@@ -105,9 +109,10 @@ export class QuestionWaiters {
       const waiter = this.waiters.get(key);
       if (!waiter || run.cancellation.reason) continue;
       this.waiters.delete(key);
-      if (reply) waiter.context.trace.note({ answeredBy: answered_by });
+      const signature = reply && 'result' in reply ? reply.signature : undefined;
+      if (reply) waiter.context.trace.note({ answeredBy: answered_by, ...signature });
       if (!reply) waiter.reject(expired(waiter));
-      else if ('result' in reply) waiter.resolve(reply.result);
+      else if ('result' in reply) waiter.resolve(signature ? { ...Object(reply.result), ...signature } : reply.result);
       else waiter.reject(new PatchbayError('upstream_error', `The client could not answer: ${reply.failure}`));
     }
   }
@@ -149,6 +154,12 @@ export class QuestionWaiters {
     }
   }
 }
+
+const callOf = (run: Run): SecondPerson['call'] => ({
+  server: run.call.calledOn ?? run.serverId,
+  tool: run.tool,
+  arguments: writeJson(run.masked(run.call.args)),
+});
 
 /** The inbox is open to people who may not see a tool's sensitive fields. */
 function asRecorded(request: ClientRequest, { sensitive, call }: Run): ClientRequest {

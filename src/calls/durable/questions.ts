@@ -2,18 +2,34 @@ import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import { getQuestion, listOpenQuestions, updateOpenQuestion } from '../../store/durable/questions.ts';
-import { type ClientRequest, isForm } from '../../workflow/engine/client-requests.ts';
+import type { AllowRule } from '../../workflow/definition/rule-schema.ts';
+import {
+  type Capabilities,
+  type ClientRequest,
+  isForm,
+  lacking,
+  type Signature,
+} from '../../workflow/engine/client-requests.ts';
 import { lazyValidator } from '../../workflow/json-schema/schema-validator.ts';
 import type { RunStates } from './run-states.ts';
 import type { Answer, Question } from './types.ts';
 
-interface Asked {
+/** What a question has when a second person must answer it. */
+export interface SecondPerson {
+  approvers: AllowRule;
+  /** Finds the same question in today's file. */
+  name: string;
+  call: NonNullable<Question['call']>;
+}
+
+export interface Asked {
   request: ClientRequest;
   /** The same, as masked as the run's record is. */
   shown: ClientRequest;
+  secondPerson?: SecondPerson;
 }
 
-export type Reply = { result: unknown } | { failure: string };
+export type Reply = { result: unknown; signature?: Signature } | { failure: string };
 
 export interface OpenQuestion extends Asked {
   run: string;
@@ -32,6 +48,10 @@ export function toQuestion({ key, askedAt, expiresAt }: OpenQuestion, { params }
   const times = { askedAt: new Date(askedAt).toISOString(), expiresAt: new Date(expiresAt).toISOString() };
   return { key, message: String(params?.message), schema: params?.requestedSchema as PlainObject, ...times };
 }
+
+/** Whether the run's own client, with these capabilities, is offered it. */
+export const isForClient = ({ request, secondPerson }: Asked, capabilities: Capabilities | undefined): boolean =>
+  !secondPerson && !lacking(request, capabilities);
 
 /** The stored requests of runs to their clients. Each takes one answer, and only until it expires. */
 export class Questions {
@@ -55,20 +75,29 @@ export class Questions {
     });
   }
 
-  /** Stores a client's result. An invalid one leaves the question open, and is thrown as `invalid_arguments`. */
-  async answer(run: string, key: string, given: unknown, identity: Identity): Promise<void> {
+  /** Whether it is open or not. */
+  async find(run: string, key: string): Promise<Asked & { expiresAt: number }> {
     const row = await getQuestion(this.#states.db, run, key);
     if (!row) throw new PatchbayError('not_found', `The run "${run}" has no question "${key}". It may have ended.`);
-    if (row.expires_at <= Date.now())
+    return { ...(await this.#states.sealer.open<Asked>(row.request)), expiresAt: row.expires_at };
+  }
+
+  /**
+   * Stores a result. An invalid one leaves the question open, and is thrown as `invalid_arguments`. A question with
+   * approvers takes only a signed one, and only the inbox signs.
+   */
+  async answer(run: string, key: string, given: unknown, identity: Identity, signature?: Signature): Promise<void> {
+    const { request, secondPerson, expiresAt } = await this.find(run, key);
+    if (secondPerson && !signature) throw new PatchbayError('forbidden', 'Only an approver can answer this question.');
+    if (expiresAt <= Date.now())
       throw new PatchbayError('expired', 'This question has expired. Call the tool again to be asked anew.');
-    const { request } = await this.#states.sealer.open<Asked>(row.request);
     const { result, faults } = await checkResult(request, given);
     if (faults) {
       const problem = `The answer does not fit: ${faults.join('; ')}. Answer again.`;
-      await updateOpenQuestion(this.#states.db, run, key, { problem });
+      if (!secondPerson) await updateOpenQuestion(this.#states.db, run, key, { problem });
       throw new PatchbayError('invalid_arguments', problem);
     }
-    if (!(await this.reply(run, key, { result }, identity)))
+    if (!(await this.reply(run, key, { result, signature }, identity)))
       throw new PatchbayError('conflict', 'This question has been answered or withdrawn already.');
   }
 

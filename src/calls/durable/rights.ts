@@ -1,9 +1,12 @@
 import { hasRole, type Identity } from '../../access/identity.ts';
 import { mayReach, mayUse } from '../../access/rights.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import { approversOf } from '../../catalog/tool-approvers.ts';
 import { listUnfinishedRuns } from '../../store/durable/run-states.ts';
+import type { AllowRule } from '../../workflow/definition/rule-schema.ts';
 import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';
+import type { SecondPerson } from './questions.ts';
 import type { StoredCall } from './run-states.ts';
 
 const REFUSED = 'The run did not go on, because ';
@@ -35,6 +38,12 @@ export async function recheckCaller(
   return allowed ? identity : refusal(`its caller may no longer use ${call.server}/${call.tool}`);
 }
 
+/** The question's approvers as its file names them now, so that someone taken off the list can no longer answer. */
+export function approversToday({ catalog }: DurableDependencies, { call, name, approvers }: SecondPerson): AllowRule {
+  const entry = catalog.composition.find(`${call.server}/${call.tool}`);
+  return (entry && approversOf(entry)[name]) ?? approvers;
+}
+
 /** Run ids are not secret and anonymous callers share one id, so those must show the run's handle instead. */
 export function assertMayActOn(callerId: string, identity: Identity, action: string): void {
   if (hasRole(identity, 'admin') || (identity.role && identity.caller.id === callerId)) return;
@@ -59,7 +68,7 @@ export class CallerCheck {
     const stopping = new Set<string>();
     for (const { id, stop } of await listUnfinishedRuns(states.db)) {
       if (stop) stopping.add(id);
-      const identity = stop ? undefined : (this.#callers.get(id) ?? (await this.#callerOf(id)));
+      const identity = stop ? undefined : await this.callerOf(id);
       if (!identity) continue;
       callers.set(id, identity);
       const credential = JSON.stringify([
@@ -78,9 +87,9 @@ export class CallerCheck {
   }
 
   /** A run that was sealed under another secret ends when it is next due. */
-  async #callerOf(id: string): Promise<Identity | undefined> {
+  async callerOf(id: string): Promise<Identity | undefined> {
     try {
-      return (await this.#runs.states.storedCall(id)).identity;
+      return this.#callers.get(id) ?? (await this.#runs.states.storedCall(id)).identity;
     } catch (error) {
       if (error instanceof PatchbayError && error.code === 'interrupted') return undefined;
       throw error;

@@ -1,14 +1,14 @@
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import type { RunState } from '../../store/durable/run-states.ts';
 import { storeError } from '../../store/store-error.ts';
-import { isForm, type LogEntry, lacking } from '../../workflow/engine/client-requests.ts';
+import { isForm, type LogEntry } from '../../workflow/engine/client-requests.ts';
 import type { Progress } from '../../workflow/engine/run-host.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import type { Call, Outcome } from '../call.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { errorFrom } from './journal.ts';
-import { howToFetch, pendingResult } from './pending.ts';
-import { type OpenQuestion, toQuestion } from './questions.ts';
+import { howToFetch, pendingResult, waitingNotice } from './pending.ts';
+import { isForClient, type OpenQuestion, toQuestion } from './questions.ts';
 import type { Pending } from './types.ts';
 
 const POLL_MS = 1000;
@@ -109,8 +109,8 @@ export class RunWatcher {
     const stopping = state.stop || cancellation?.reason;
     const open = stopping ? [] : await questions.open(this.#id);
     const answerable = open.filter(
-      ({ key, request }) =>
-        !lacking(request, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
+      ({ key, ...asked }) =>
+        isForClient(asked, peer?.capabilities) && (this.#prompts.has(key) || (this.#tries.get(key) ?? 0) < MOST_TRIES),
     );
     if (answerable.length > 0 && !peer?.ask)
       return this.#pending(state, open, { round: this.#round(state, answerable) });
@@ -174,8 +174,10 @@ export class RunWatcher {
 
   async #pending({ id }: RunState, open: OpenQuestion[], more?: Partial<Pending>): Promise<Outcome<unknown>> {
     const handle = this.#runs.handleOf(id);
-    const result = pendingResult(this.#runs.deps.baseUrl(), id, handle, open, await this.#runs.states.storedCall(id));
+    const baseUrl = this.#runs.deps.baseUrl();
+    const approval = open[0]?.secondPerson && waitingNotice(baseUrl, id, open);
+    const result = pendingResult(baseUrl, id, handle, open, await this.#runs.states.storedCall(id));
     const status = open.length > 0 ? 'waiting' : 'running';
-    return { runId: id, status, result, error: undefined, pending: { handle, ...more } };
+    return { runId: id, status, result, error: undefined, pending: { handle, ...(approval && { approval }), ...more } };
   }
 }

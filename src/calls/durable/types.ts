@@ -1,6 +1,7 @@
 // The console imports this file too, so it uses nothing of Node.js.
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { RunSummary } from '../../store/run-record.ts';
+import type { AllowRule } from '../../workflow/definition/rule-schema.ts';
 
 export type { Answer } from '../../workflow/engine/client-requests.ts';
 
@@ -13,6 +14,10 @@ export interface Question {
   schema: PlainObject;
   askedAt: string;
   expiresAt: string;
+  /** Who must answer, when the caller may not. */
+  approvers?: AllowRule;
+  /** For one of those approvers: the tool that asks, which may be one that the run called, and its arguments as JSON. */
+  call?: { server: string; tool: string; arguments: string };
 }
 
 /** An entry of the approvals inbox. */
@@ -27,6 +32,8 @@ export interface Pending {
   handle: string;
   /** The run is a task, and the caller can follow one. */
   task?: true;
+  /** Says who must approve, when it waits for a second person. */
+  approval?: string;
   /** There when the caller itself can answer. */
   round?: Round;
 }

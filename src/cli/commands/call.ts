@@ -62,8 +62,8 @@ export function printOutcome(
   if (json) printJson({ run: runId, status, ...result, error });
   else if (!error && !pending) console.log(result?.content?.map(describe).join('\n') ?? JSON.stringify(result));
   if (pending) {
-    const next =
-      status === 'waiting' ? `Answer it with: patchbay runs answer ${runId}` : 'It goes on when Patchbay is serving.';
+    const waiting = pending.approval ?? `Answer it with: patchbay runs answer ${runId}`;
+    const next = status === 'waiting' ? waiting : 'It goes on when Patchbay is serving.';
     console.error(`The run ${runId} is ${status}. ${next}`);
     process.exitCode = UNFINISHED;
   }

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
-import { localIdentity } from '../../access/identity.ts';
+import { describeApprovers } from '../../access/approvers.ts';
+import { type Identity, localIdentity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { Answer } from '../../calls/durable/types.ts';
+import type { Peer } from '../../calls/call.ts';
+import type { Answer, Question } from '../../calls/durable/types.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { printJson, printTable } from '../output.ts';
 import { reportCommand, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
@@ -9,6 +11,7 @@ import { parseObject, printOutcome } from './call.ts';
 
 interface AnswerOptions extends WorkspaceOptions {
   key?: string;
+  reason?: string;
 }
 
 export function runActions(runs: Command): void {
@@ -19,6 +22,8 @@ export function runActions(runs: Command): void {
     .argument('<run>')
     .argument('[answer]', 'yes, no, or the fields as a JSON object; without it, you are asked')
     .option('--key <key>', 'which question, if the run has several')
+    .option('--reason <text>', "an approver's reason")
+    .addHelpText('after', '\nTo answer as an approver, put your own key in PATCHBAY_KEY.')
     .action((id: string, given: string | undefined, options: AnswerOptions) =>
       withRuntime(options, (runtime) => answer(runtime, id, given, options)),
     );
@@ -37,13 +42,13 @@ async function listWaiting(runtime: Runtime, options: WorkspaceOptions): Promise
   if (options.json) return printJson(approvals);
   if (approvals.length === 0) return console.log('Nothing is waiting.');
   const rows = approvals.flatMap(({ run: { id, server, tool, caller }, questions }) =>
-    questions.map(({ key, expiresAt, message }) => [
+    questions.map(({ key, expiresAt, message, approvers }) => [
       id,
       key,
       `${server}/${tool}`,
       caller.name ?? caller.id,
       `${expiresAt.slice(0, 19)}Z`,
-      message,
+      approvers ? `${message} (for ${describeApprovers(approvers)})` : message,
     ]),
   );
   printTable([['RUN', 'KEY', 'TOOL', 'CALLER', 'EXPIRES', 'QUESTION'], ...rows]);
@@ -60,9 +65,11 @@ async function answer(
   const [approval] = await runtime.durable.listApprovals(runId);
   if (!approval)
     throw new PatchbayError('conflict', `The run "${runId}" has no open question. See: patchbay runs show ${runId}`);
-  const identity = localIdentity();
-  const peer = terminalPeer();
   const keys = approval.questions.map(({ key }) => key);
+  const question = approval.questions.find(({ key }) => key === (options.key ?? keys[0]));
+  const identity = await answererOf(runtime, question);
+  // An approver is not asked the caller's own questions.
+  const peer: Peer = question?.approvers ? {} : terminalPeer();
   if (given === undefined && !peer.ask)
     throw new PatchbayError(
       'invalid_request',
@@ -83,13 +90,21 @@ async function answer(
     await runtime.durable.answerQuestion(
       runId,
       options.key ?? keys[0] ?? '',
-      await parseAnswer(given, runtime),
+      { ...(await parseAnswer(given, runtime)), reason: options.reason },
       identity,
     );
   });
   printOutcome(outcome, options);
   // A no that was given on purpose has done what was asked.
   if (outcome.error?.code === 'declined') process.exitCode = 0;
+}
+
+/** The terminal's own identity names no person, so an approver shows a key. */
+async function answererOf({ access }: Runtime, question: Question | undefined): Promise<Identity> {
+  if (!question?.approvers) return localIdentity();
+  if (process.env.PATCHBAY_KEY) return access.keys.verify(process.env.PATCHBAY_KEY);
+  const remedy = 'They answer under Approvals in the console, or here with their own key in PATCHBAY_KEY.';
+  throw new PatchbayError('forbidden', `Only ${describeApprovers(question.approvers)} can answer this. ${remedy}`);
 }
 
 async function parseAnswer(given: string, runtime: Runtime): Promise<Answer> {

@@ -1,9 +1,10 @@
 import type { Identity } from '../../access/identity.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import { waitingNotice } from '../../calls/durable/pending.ts';
+import { isForClient } from '../../calls/durable/questions.ts';
 import { RESULT_KEPT_MS } from '../../calls/durable/run-states.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { type Capabilities, lacking } from '../../workflow/engine/client-requests.ts';
+import type { Capabilities } from '../../workflow/engine/client-requests.ts';
 import { RPC } from './protocol.ts';
 
 export interface TaskRequest {
@@ -47,7 +48,7 @@ export async function getTask(request: TaskRequest, capabilities: Capabilities |
   }
   await runs.ensureOwner(state);
   const open = state.stop ? [] : await runs.questions.open(id);
-  const mine = open.filter((question) => !lacking(question.request, capabilities));
+  const mine = open.filter((question) => isForClient(question, capabilities));
   const inputRequests = Object.fromEntries(mine.map((question) => [question.key, question.request]));
   if (mine.length > 0) return { ...about, status: 'input_required', inputRequests };
   const notice = open.length > 0 ? waitingNotice(request.runtime.baseUrl, id, open) : statusMessage;

@@ -38,7 +38,22 @@ export const accessRuleFields = {
 
 const accessRules = z.strictObject(accessRuleFields);
 
-export const confirmSchema = z.boolean().describe('Shows the person the arguments, and runs only after a yes.');
+const namesIn = (rule: AllowRule): string[] => Object.values(rule).flatMap((list) => list ?? []);
+
+export const approversSchema = allow
+  .refine((rule) => namesIn(rule).length > 0, 'Nobody could answer. Name "users", "groups", "keys" or "scopes".')
+  .refine(
+    (rule) => !namesIn(rule).some((name) => name.includes('${{')),
+    'Approvers cannot be an expression. To choose them by a value, write one question for each, with an "if".',
+  )
+  .describe('Only a person who matches one of these can answer, and never the caller.');
+
+export const approversIn = (confirm: Confirm | undefined): AllowRule | undefined =>
+  typeof confirm === 'object' ? confirm.approvers : undefined;
+
+export const confirmSchema = z
+  .union([z.boolean(), z.strictObject({ approvers: approversSchema })])
+  .describe('Shows the arguments to the person, or to `approvers`, and runs only after a yes.');
 
 export const pickSchema = names
   .min(1)
@@ -61,13 +76,14 @@ export const serverAccessFields = {
 };
 
 export type AllowRule = z.output<typeof allow>;
+export type Confirm = z.output<typeof confirmSchema>;
 export type RateLimit = z.output<typeof oneLimit>;
 export type AccessRules = z.output<typeof accessRules>;
 export type ToolRule = z.output<typeof toolRule>;
 export type ServerRules = AccessRules & { toolRules?: Record<string, ToolRule> };
 
 /** A change to how a tool runs, made by `toolRules` or asked for by its caller. */
-export type Adjustment = { confirm: z.output<typeof confirmSchema> } | { pick: string[]; byCaller?: boolean };
+export type Adjustment = { confirm: Confirm } | { pick: string[]; byCaller?: boolean };
 
 /** A tool, a resource or a prompt, as access rules name it. */
 export interface GuardedItem {

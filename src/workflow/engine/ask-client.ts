@@ -1,12 +1,12 @@
 import type { CreateMessageResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import { type Answer, type AskOptions, formRequest } from './client-requests.ts';
+import { type Answer, type AskOptions, formRequest, type Signature } from './client-requests.ts';
 import type { StepContext } from './step-context.ts';
 
 // Questions for the client's person and the client's model, from a step, a tool's `confirm` or a handler in code.
 
-export interface Asked {
+export interface Asked extends Partial<Signature> {
   accepted: boolean;
   data: PlainObject | null;
 }
@@ -16,21 +16,32 @@ export interface Asking {
   schema?: PlainObject;
 }
 
+/** Asks the caller's person, or the step's approvers if it has any. */
 export async function askPerson(
   { message, schema }: Asking,
   context: StepContext,
   goOnAfterNo = false,
 ): Promise<Asked> {
+  const { approvers } = context.step.action;
+  let answer: Answer & Signature;
   try {
-    const { action, content } = (await context.host.ask(formRequest(message, schema), context)) as Answer;
-    if (action === 'accept') return { accepted: true, data: schema ? (content ?? {}) : null };
-    const cause = action === 'decline' ? 'The answer was no' : 'The question was dismissed';
-    throw new PatchbayError('declined', `${cause}, so nothing after it was done. The question: ${message}`);
+    answer = (await context.host.ask(formRequest(message, schema), context, { approvers })) as typeof answer;
   } catch (error) {
-    const no = error instanceof PatchbayError && (error.code === 'declined' || error.code === 'expired');
-    if (no && goOnAfterNo) return { accepted: false, data: null };
+    if (goOnAfterNo && error instanceof PatchbayError && error.code === 'expired')
+      return { accepted: false, data: null };
     throw error;
   }
+  const { action, content, approver, reason } = answer;
+  const signature = approvers && { approver, ...(reason && { reason }) };
+  if (action === 'accept') return { accepted: true, data: schema ? (content ?? {}) : null, ...signature };
+  if (goOnAfterNo) return { accepted: false, data: null, ...signature };
+  if (approvers) {
+    // The question was written for the approvers, so it is not repeated to the caller.
+    const refusal = `${approver.name ?? approver.id} did not approve this, so nothing after it was done.`;
+    throw new PatchbayError('declined', reason ? `${refusal} Their reason: ${reason}` : refusal);
+  }
+  const cause = action === 'decline' ? 'The answer was no' : 'The question was dismissed';
+  throw new PatchbayError('declined', `${cause}, so nothing after it was done. The question: ${message}`);
 }
 
 export interface Sampling {

@@ -1,5 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import type { AllowRule } from '../definition/rule-schema.ts';
 
 /** What a run may ask of its client: `elicitation/create`, `sampling/createMessage` or `roots/list`. */
 export interface ClientRequest {
@@ -13,7 +14,15 @@ export interface Answer {
   content?: PlainObject;
 }
 
+/** What an approver's answer has besides. Patchbay adds the name, so no client can. */
+export interface Signature {
+  approver: { id: string; name?: string; email?: string };
+  reason?: string;
+}
+
 export interface AskOptions {
+  /** Only these can answer, and never the caller. */
+  approvers?: AllowRule;
   /** The name that the client sees it under, if no other request of the run has had it. */
   key?: string;
   /** Withdraws the request. */

@@ -3,6 +3,7 @@ import type { Limits } from '../../base/limits.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Connection, EditorLimits } from '../connections/connection.ts';
+import type { AllowRule } from '../definition/rule-schema.ts';
 import type { Display } from '../display.ts';
 import type { Evaluate, Scope, TemplateSite } from '../expression/types.ts';
 import type { StepContext } from './step-context.ts';
@@ -36,6 +37,8 @@ export interface Action<Input = unknown, Output = unknown> {
   block?: Block;
   /** It asks for a yes: if it fails for any reason, the run ends. Its step's `timeout` is the wait for the answer. */
   gate?: boolean;
+  /** Who must give that yes, in place of the caller. */
+  approvers?: AllowRule;
   /** Its output is not JSON, so it cannot be checkpointed. */
   unkept?: boolean;
   /** Its work is another tool's run, which has checkpoints, writes and questions of its own. */

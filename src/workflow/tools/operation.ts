@@ -10,7 +10,7 @@ import type {
 import type { Caller } from '../../base/caller.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
-import type { Adjustment, GuardedItem } from '../definition/rule-schema.ts';
+import type { Adjustment, AllowRule, GuardedItem } from '../definition/rule-schema.ts';
 import type { Capabilities, ClientRequest, LogEntry } from '../engine/client-requests.ts';
 import type { Progress, RunHost } from '../engine/run-host.ts';
 
@@ -57,8 +57,10 @@ export interface Tool extends Operation<CallToolResult>, GuardedItem {
   readonly usesClient: boolean;
   /** It has a question of its own, or is a task. */
   readonly waits?: boolean;
-  /** The person is asked before it runs. */
+  /** The caller's person is asked before it runs. */
   readonly confirm?: boolean;
+  /** The others who are asked before it runs, for each question. */
+  readonly approvers?: Readonly<Record<string, AllowRule>>;
   /** What was done to its provider's tool to make this one, in order. */
   readonly adjustments?: readonly Adjustment[];
   /** The `<server>/<tool>`s that its steps call. */

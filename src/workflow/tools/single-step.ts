@@ -12,8 +12,8 @@ export function singleStep<Input, Output>(
   kind: string,
   effect: Effect,
   work: (input: Input, context: StepContext, run: OperationContext) => Output | Promise<Output>,
-  overrides: Partial<Pick<Step, 'retry' | 'timeoutMs' | 'id' | 'path'>> = {},
-  traits: Pick<Action, 'gate' | 'unkept'> = {},
+  overrides: Partial<Pick<Step, 'id' | 'path' | 'retry' | 'timeoutMs'>> = {},
+  traits: Pick<Action, 'gate' | 'approvers' | 'unkept'> = {},
 ): (input: Input, run: OperationContext) => Promise<Output> {
   const step: Step = {
     id: kind,

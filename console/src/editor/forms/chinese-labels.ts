@@ -70,6 +70,7 @@ export const labels: Glossary = {
   sensitive: '敏感字段',
   toolRules: '按工具的规则',
   confirm: '执行前确认',
+  approvers: '审批人',
   hidden: '隐藏',
   pick: '保留字段',
   task: '长任务',

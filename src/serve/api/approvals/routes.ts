@@ -1,17 +1,11 @@
 import { z } from 'zod';
-import { hasRole } from '../../../access/identity.ts';
 import { route } from '../route.ts';
 
 export const approvalRoutes = [
   route('GET /api/approvals', {
     role: 'caller',
     query: z.strictObject({ run: z.string().max(100).optional() }),
-    async handle({ runtime, query, identity }) {
-      const approvals = await runtime.durable.listApprovals(query.run);
-      return hasRole(identity, 'viewer')
-        ? approvals
-        : approvals.filter(({ run }) => run.caller.id === identity.caller.id);
-    },
+    handle: ({ runtime, query, identity }) => runtime.durable.listApprovals(query.run, identity),
   }),
 
   route('POST /api/approvals/:run', {
@@ -20,6 +14,7 @@ export const approvalRoutes = [
       key: z.string().max(500),
       action: z.enum(['accept', 'decline']),
       content: z.record(z.string(), z.unknown()).optional(),
+      reason: z.string().max(1000).optional(),
     }),
     async handle({ runtime, params, identity, body: { key, ...answer } }) {
       await runtime.durable.answerQuestion(params.run, key, answer, identity);

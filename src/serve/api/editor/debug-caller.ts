@@ -15,7 +15,7 @@ export async function debugCaller(
   recorded?: Caller,
 ): Promise<Identity> {
   if (!hasRole(admin, 'admin')) throw new PatchbayError('forbidden', 'Only an admin can debug as another caller.');
-  if (id === ANONYMOUS.caller.id) return ANONYMOUS;
+  if (id === ANONYMOUS.caller.id) return { ...ANONYMOUS, actor: admin.caller };
   const caller = recorded?.id === id ? recorded : undefined;
   const known = await access.identityOf(id);
   if (!known && (!caller || /^(key|user):/.test(id)))
@@ -26,7 +26,7 @@ export async function debugCaller(
   const role = id.startsWith('local:') ? 'admin' : 'caller';
   const identity = known ?? { caller: caller as Caller, role };
   const claims = caller?.claims ?? identity.caller.claims;
-  const chosen = { ...identity, caller: { ...identity.caller, claims } };
+  const chosen = { ...identity, actor: admin.caller, caller: { ...identity.caller, claims } };
   if (maskedPlaces(chosen.caller).length > 0)
     throw new PatchbayError(
       'invalid_request',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { approversSchema } from '../../definition/rule-schema.ts';
 import { type Asking, askPerson } from '../../engine/ask-client.ts';
 import { defineStep, type StepBuilder } from '../../engine/step-kind.ts';
 import { compileText, compileValue } from '../../expression/template.ts';
@@ -9,8 +10,10 @@ const FIELD_TYPES = ['string', 'number', 'integer', 'boolean', 'array'];
 
 export const askStep = defineStep({
   name: 'ask',
-  summary: "Asks the person behind the client. A no, or no answer within the step's `timeout`, ends the run.",
-  output: '`accepted`, and `data`: the fields of `schema` as they were filled in.',
+  summary:
+    "Asks the person behind the client, or its `approvers`. A no, or no answer within the step's `timeout`, ends the run.",
+  output:
+    '`accepted`, and `data`: the fields of `schema` as they were filled in. With `approvers`, also `approver` (`id`, `name`, `email`) and `reason`.',
   example: `id: approval
 ask:
   message: Refund order \${{ args.order }}?
@@ -27,6 +30,7 @@ ask:
         .meta({ field: 'jsonSchema' })
         .optional()
         .describe('Fields to fill in: a JSON Schema of text, numbers, booleans and choices. Without it, yes or no.'),
+      approvers: approversSchema.optional(),
       onDecline: z
         .enum(['stop', 'continue'])
         .optional()
@@ -46,6 +50,7 @@ ask:
         ask: ['问题', '向用户提出的问题。'],
         message: ['消息', '向用户提出的问题。'],
         schema: ['答复 Schema', '需要用户填写的字段。不填则只回答是或否。'],
+        approvers: ['审批人', '只有符合其中一项的人可以答复，调用者本人不能答复。'],
         onDecline: ['被拒绝时', '选 `continue` 时，拒绝或未回答的输出为 `accepted: false`，运行继续。'],
       },
     },
@@ -54,16 +59,17 @@ ask:
   usesClient: true,
   waits: true,
   needsAdmin: false,
-  replay: { defaults: { accepted: true, data: null } },
+  replay: { defaults: { accepted: true, data: null, approver: undefined, reason: undefined } },
   compile(settings, build) {
     const short = typeof settings === 'string';
-    const { message, schema, onDecline } = short ? { message: settings } : settings;
+    const { message, schema, approvers, onDecline } = short ? { message: settings } : settings;
     const text = compileText(message, build.site(...(short ? [] : ['message'])));
     if (schema) checkFields(schema, build);
     const fields = schema && compileValue(schema, build.site('schema'));
     return {
       effect: 'none',
       gate: true,
+      approvers,
       input: (scope): Asking => ({ message: text(scope), schema: fields?.(scope) as PlainObject | undefined }),
       run: (input, context) => askPerson(input, context, onDecline === 'continue'),
     };
