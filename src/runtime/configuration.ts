@@ -5,7 +5,7 @@ import { loadSettings, type Settings } from './settings.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 /** Secrets that Patchbay reads itself. Those that a file reads are added as it loads. */
-const OWN_SECRETS = ['PATCHBAY_SECRET', 'PATCHBAY_DATABASE_URL'];
+const OWN_SECRETS = ['PATCHBAY_SECRET', 'PATCHBAY_PREVIOUS_SECRET', 'PATCHBAY_DATABASE_URL'];
 
 interface Sources {
   workspace: Workspace;

@@ -1,6 +1,7 @@
 import { Access } from '../access/access.ts';
 import { Audit } from '../access/audit.ts';
 import { messageOf } from '../base/errors.ts';
+import type { Keyring } from '../base/keyring.ts';
 import type { Limits } from '../base/limits.ts';
 import { createLog, type Log, type LogOptions } from '../base/log.ts';
 import { Secrets } from '../base/secrets.ts';
@@ -42,7 +43,7 @@ export interface RuntimeOptions {
 export class Runtime {
   readonly workspace: Workspace;
   readonly store: Store;
-  readonly secret: string;
+  readonly keyring: Keyring;
   readonly signer: Signer;
   readonly secrets: Secrets;
   readonly log: Log;
@@ -84,7 +85,7 @@ export class Runtime {
   }
 
   private constructor(
-    { workspace, store, secret }: Storage,
+    { workspace, store, keyring }: Storage,
     configuration: Configuration,
     secrets: Secrets,
     log: Log,
@@ -92,8 +93,8 @@ export class Runtime {
   ) {
     this.workspace = workspace;
     this.store = store;
-    this.secret = secret;
-    this.signer = new Signer(secret);
+    this.keyring = keyring;
+    this.signer = new Signer(keyring);
     this.secrets = secrets;
     this.log = log;
     this.plugins = plugins;
@@ -119,7 +120,7 @@ export class Runtime {
     this.documents = new DocumentCalls(this.runner, longResults);
     this.durable = new Durable({
       store,
-      secret,
+      keyring,
       secrets,
       log,
       catalog: this.catalog,

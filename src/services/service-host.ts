@@ -1,3 +1,4 @@
+import type { Keyring } from '../base/keyring.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { Secrets } from '../base/secrets.ts';
@@ -8,7 +9,7 @@ export interface ServiceHost {
   readonly workspace: { readonly dir: string };
   readonly store: Store;
   /** The workspace's own secret, under which OAuth grants are sealed. */
-  readonly secret: string;
+  readonly keyring: Keyring;
   readonly secrets: Secrets;
   readonly limits: Limits;
   readonly log: Log;

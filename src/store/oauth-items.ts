@@ -61,7 +61,7 @@ export async function consumeOAuthRow(db: Db, id: string): Promise<boolean> {
   return numUpdatedRows > 0;
 }
 
-export async function deleteOAuthRows(db: Db, by: 'id' | 'grant_id' | 'lookup', value: string): Promise<void> {
+export async function deleteOAuthRows(db: Db, by: 'id' | 'kind' | 'grant_id' | 'lookup', value: string): Promise<void> {
   await tables(db).deleteFrom('oauth_items').where(by, '=', value).execute();
 }
 

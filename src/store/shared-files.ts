@@ -43,3 +43,12 @@ export function ensureStoreIdentity(backend: Backend, proposed: StoreIdentity): 
     return known ?? proposed;
   });
 }
+
+export async function signStoreIdentity(transaction: Db, sign: (id: string) => string): Promise<void> {
+  const db = withSharedTables(transaction);
+  const { id } = await db.selectFrom('shared_identity').select('id').executeTakeFirstOrThrow();
+  await db
+    .updateTable('shared_identity')
+    .set({ secret_check: sign(id) })
+    .execute();
+}

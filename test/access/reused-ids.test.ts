@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
 import { saveImported } from '../../src/authoring/importers/save-imported.ts';
 import { Publisher } from '../../src/authoring/publish/publisher.ts';
-import { GrantStore } from '../../src/services/oauth/grant-store.ts';
+import { serviceGrants } from '../../src/services/oauth/grant-store.ts';
 import { upstream } from '../http/upstream.ts';
 import { bearer, post, runCli, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
@@ -32,7 +32,7 @@ async function givenAccess() {
     token: (await client.tokens(SHOP)).access_token,
     neighbour: (await client.tokens('/s/shop-two/mcp')).access_token,
   };
-  const grants = new GrantStore('shop', 'https://shop.invalid/mcp', served.runtime);
+  const grants = serviceGrants('shop', 'https://shop.invalid/mcp', served.runtime);
   await grants.change(async (grant) => Object.assign(grant, { tokens: { access_token: 'theirs' } }));
   async function whoReaches(path) {
     const names = [];

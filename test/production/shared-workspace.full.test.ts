@@ -171,7 +171,7 @@ test('an embedded store moves over whole, and a backup of the shared one brings 
     );
   const original = await contents(runtime);
 
-  const { env, cli } = await newDatabase(runtime.secret);
+  const { env, cli } = await newDatabase(runtime.keyring.current);
   expect((await cli(dir, 'move')).stderr).toContain('Stop it');
   await runtime.close();
   const wrong = await runCli(['move', '--dir', dir], { env: { ...env, PATCHBAY_SECRET: 'another' } });
@@ -186,7 +186,7 @@ test('an embedded store moves over whole, and a backup of the shared one brings 
   await runCli(['restore', file, '--dir', restored]);
   const back = (await openWorkspace(restored)).runtime;
   expect(await contents(back)).toEqual(shared);
-  expect([back.secret, back.env.TOKEN]).toEqual([runtime.secret, 'kept-through-it-all']);
+  expect([back.keyring.current, back.env.TOKEN]).toEqual([runtime.keyring.current, 'kept-through-it-all']);
 
   const served = await startServe(makeWorkspace(), { env });
   expect(await said(served)).toBe('moved');

@@ -1,4 +1,5 @@
 import Provider, { type ClientMetadata, type Configuration, errors } from 'oidc-provider';
+import type { Keyring } from '../../base/keyring.ts';
 import type { Log } from '../../base/log.ts';
 import type { Signer } from '../../base/signer.ts';
 import type { Store } from '../../store/store.ts';
@@ -25,18 +26,18 @@ const OFF = { enabled: false };
 export interface ProviderParts extends Site {
   store: Store;
   access: Access;
-  secret: string;
+  keyring: Keyring;
   signer: Signer;
   log: Log;
 }
 
 /** The built-in authorization server. It keeps nothing in memory, so any replica serves any step. */
 export async function createProvider(parts: ProviderParts): Promise<Provider> {
-  const { baseUrl, store, access, secret, signer, log } = parts;
+  const { baseUrl, store, access, keyring, signer, log } = parts;
   const items = new OAuthItems(store);
   const provider = new Provider(baseUrl, {
     adapter: (kind: string) => storeAdapter(items, kind),
-    jwks: { keys: [await signingKey(items, secret, signer)] },
+    jwks: { keys: [await signingKey(items, keyring, signer)] },
     cookies: { keys: [signer.sign('oauth-cookies', 0)] },
     routes: {
       authorization: '/oauth/authorize',

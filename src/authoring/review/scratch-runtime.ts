@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Keyring } from '../../base/keyring.ts';
 import { Runtime, type RuntimeOptions } from '../../runtime/runtime.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
 import { openSqliteBackend } from '../../store/sqlite-backend.ts';
@@ -45,7 +46,11 @@ export async function withScratchRuntime<Result>(
   };
   const stateDir = mkdtempSync(join(tmpdir(), 'patchbay-scratch-'));
   try {
-    const storage = { workspace, store: await Store.open(() => openSqliteBackend(stateDir)), secret: randomUUID() };
+    const storage = {
+      workspace,
+      store: await Store.open(() => openSqliteBackend(stateDir)),
+      keyring: new Keyring(randomUUID()),
+    };
     const runtime = await Runtime.open({ dir, storage, plugins, prepare, log: { level: 'silent' } });
     return await work(runtime).finally(() => runtime.close());
   } finally {

@@ -1,5 +1,6 @@
 import type { Audit } from '../../access/audit.ts';
 import type { Identity } from '../../access/identity.ts';
+import type { Keyring } from '../../base/keyring.ts';
 import type { Limits } from '../../base/limits.ts';
 import type { Log } from '../../base/log.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -21,7 +22,7 @@ export interface DurableDependencies {
   /** Signs the handles and tokens that callers are given. */
   signer: Signer;
   /** Encrypts what is stored. */
-  secret: string;
+  keyring: Keyring;
   /** For the link to the approvals inbox. */
   baseUrl(): string;
   /** The caller with today's rights, or `undefined` if its credential no longer works. */

@@ -39,7 +39,7 @@ export class DurableRuns {
   constructor(deps: DurableDependencies, scheduling: Scheduling) {
     this.scheduling = scheduling;
     this.deps = deps;
-    this.states = new RunStates(deps.store, deps.secret);
+    this.states = new RunStates(deps.store, deps.keyring);
     this.questions = new Questions(this.states);
   }
 

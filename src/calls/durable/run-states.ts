@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Identity } from '../../access/identity.ts';
 import { type ErrorData, PatchbayError } from '../../base/errors.ts';
+import type { Keyring } from '../../base/keyring.ts';
 import { Sealer } from '../../base/sealer.ts';
 import type { Bus, Db } from '../../store/backend.ts';
 import { failRecords } from '../../store/durable/records.ts';
@@ -57,10 +58,10 @@ export class RunStates {
   readonly changes = new EventEmitter().setMaxListeners(0);
   readonly #bus: Bus;
 
-  constructor({ db, bus, backend }: Store, secret: string) {
+  constructor({ db, bus, backend }: Store, keyring: Keyring) {
     this.db = db;
     this.#bus = bus;
-    this.sealer = new Sealer(secret, 'durable runs');
+    this.sealer = new Sealer(keyring, 'durable runs');
     this.processTag = backend.processTag;
     bus.subscribe<string>(CHANGED, (id) => this.changes.emit(id));
   }

@@ -9,6 +9,7 @@ import { initCommand } from './init.ts';
 import { keysCommand } from './keys.ts';
 import { newCommand } from './new.ts';
 import { runsCommand } from './runs.ts';
+import { secretCommand } from './secret.ts';
 import { serveCommand } from './serve.ts';
 import { statusCommand } from './status.ts';
 import { stdioCommand } from './stdio.ts';
@@ -26,6 +27,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   statusCommand,
   keysCommand,
   usersCommand,
+  secretCommand,
   configCommand,
   checkCommand,
   testCommand,

@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import type { Keyring } from '../../base/keyring.ts';
 import { kindOfFile, type PackedFile, packFiles, snapshot } from '../../store/backup-file.ts';
 import { copyIntoSqlite } from '../../store/copy-store.ts';
 import { openSqliteBackend, sqliteFile } from '../../store/sqlite-backend.ts';
@@ -33,7 +34,7 @@ export interface BackupSummary {
 }
 
 /** Writes the store, the workspace's files and its secrets to one file, which appears whole or not at all. */
-export async function backUp({ store, workspace, secret }: Storage, file: string): Promise<BackupSummary> {
+export async function backUp({ store, workspace, keyring }: Storage, file: string): Promise<BackupSummary> {
   if (existsSync(file) && (!statSync(file).isFile() || kindOfFile(file) !== 'backup')) {
     throw new PatchbayError(
       'conflict',
@@ -47,12 +48,12 @@ export async function backUp({ store, workspace, secret }: Storage, file: string
     const copy = sqliteFile(scratch);
     const isShared = store.backend.kind === 'postgres';
     const folder = isShared ? join(scratch, 'workspace') : workspace.dir;
-    if (isShared) await copyShared(store, secret, scratch, folder);
+    if (isShared) await copyShared(store, keyring, scratch, folder);
     else snapshot(sqliteFile(stateDirOf(folder)), copy);
 
     const summary: BackupSummary = { bytes: 0, files: 0, leftOut: [] };
     const secretFile = { name: '.patchbay/secret', path: join(scratch, 'secret'), mode: 0o600 };
-    writeFileSync(secretFile.path, secret);
+    writeFileSync(secretFile.path, keyring.current);
     packFiles(copy, [secretFile, ...filesIn(folder, '', scratch, summary)]);
     chmodSync(copy, 0o600);
     renameSync(copy, file);
@@ -67,12 +68,12 @@ export async function backUp({ store, workspace, secret }: Storage, file: string
 }
 
 /** Makes an embedded store and a folder out of one moment of the shared database. */
-async function copyShared(shared: Store, secret: string, stateDir: string, folder: string): Promise<void> {
+async function copyShared(shared: Store, keyring: Keyring, stateDir: string, folder: string): Promise<void> {
   mkdirSync(join(folder, 'servers'), { recursive: true });
   const embedded = await Store.open(() => openSqliteBackend(stateDir));
   try {
     await copyIntoSqlite(shared.db, embedded.db, async (db) => {
-      await writeFolder(new FolderWorkspace(folder, {}), await new SharedFiles(shared, secret).read('', db));
+      await writeFolder(new FolderWorkspace(folder, {}), await new SharedFiles(shared, keyring).read('', db));
     });
   } finally {
     await embedded.close();

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { parseJson, writeJson } from '../../base/exact-json.ts';
+import type { Keyring } from '../../base/keyring.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
@@ -14,11 +15,11 @@ interface SecretSources {
   env: Env;
   secrets: Secrets;
   /** The workspace's own secret, which keys the digests. */
-  secret: string;
+  keyring: Keyring;
 }
 
-const digestOf = ({ secret }: SecretSources, value: string): string =>
-  createHmac('sha256', secret).update(`typed ${value}`).digest('base64url');
+const digestOf = ({ keyring }: SecretSources, value: string): string =>
+  createHmac('sha256', keyring.current).update(`typed ${value}`).digest('base64url');
 
 /** For a turn's `typedSecrets`. */
 export function secretsTypedIn(sources: SecretSources, message: string, masked: string): string[] | undefined {

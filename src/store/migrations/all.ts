@@ -4,6 +4,7 @@ import { conversations } from './conversations.ts';
 import { core } from './core.ts';
 import { durableRuns } from './durable-runs.ts';
 import { fullIndexes } from './full-indexes.ts';
+import { personalCredentials } from './personal-credentials.ts';
 import { recordShares } from './record-shares.ts';
 import { replicas } from './replicas.ts';
 import { runSeries } from './run-series.ts';
@@ -26,4 +27,5 @@ export const migrations: readonly Migration[] = [
   shortHeads,
   recordShares,
   fullIndexes,
+  personalCredentials,
 ];

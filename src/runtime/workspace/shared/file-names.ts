@@ -25,4 +25,4 @@ export function pick<Value>(
 
 /** These say how to reach the shared database, so they cannot come from it. */
 export const isLocalVariable = (name: string): boolean =>
-  name === 'PATCHBAY_DATABASE_URL' || name === 'PATCHBAY_SECRET';
+  name === 'PATCHBAY_DATABASE_URL' || name === 'PATCHBAY_SECRET' || name === 'PATCHBAY_PREVIOUS_SECRET';

@@ -1,3 +1,4 @@
+import type { Keyring } from '../../../base/keyring.ts';
 import { Sealer } from '../../../base/sealer.ts';
 import type { Db } from '../../../store/backend.ts';
 import { listSharedFiles, replaceSharedFile } from '../../../store/shared-files.ts';
@@ -12,9 +13,9 @@ export class SharedFiles {
   readonly #store: Store;
   readonly #sealer: Sealer;
 
-  constructor(store: Store, secret: string) {
+  constructor(store: Store, keyring: Keyring) {
     this.#store = store;
-    this.#sealer = new Sealer(secret, 'shared secrets');
+    this.#sealer = new Sealer(keyring, 'shared secrets');
   }
 
   get unreachable(): boolean {

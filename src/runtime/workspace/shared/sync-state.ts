@@ -1,25 +1,27 @@
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Keyring } from '../../../base/keyring.ts';
 import { openStateDir, stateDirOf } from '../state-dir.ts';
 
 /** What each file held when a folder and one shared database last agreed on it. Only digests are kept. */
 export class SyncState {
   readonly #dir: string;
   readonly #file: string;
-  readonly #secret: string;
+  readonly #keyring: Keyring;
   readonly #digests: Map<string, string>;
 
-  constructor(dir: string, storeId: string, secret: string) {
+  constructor(dir: string, storeId: string, keyring: Keyring) {
     this.#dir = dir;
     this.#file = join(stateDirOf(dir), `sync-${storeId}.json`);
-    this.#secret = secret;
+    this.#keyring = keyring;
     this.#digests = new Map(existsSync(this.#file) ? JSON.parse(readFileSync(this.#file, 'utf8')) : []);
   }
 
   /** `undefined` stands for no file. */
   changed(name: string, text: string | undefined): boolean {
-    return this.#digests.get(name) !== (text === undefined ? undefined : this.#digest(text));
+    if (text === undefined) return this.#digests.has(name);
+    return !this.#keyring.secrets.some((secret) => this.#digests.get(name) === this.#digest(text, secret));
   }
 
   agree(name: string, text: string | undefined): void {
@@ -38,7 +40,7 @@ export class SyncState {
   }
 
   /** Keyed, so that a weak password cannot be guessed from its digest. */
-  #digest(text: string): string {
-    return hash('sha256', `${this.#secret}\n${text}`);
+  #digest(text: string, secret = this.#keyring.current): string {
+    return hash('sha256', `${secret}\n${text}`);
   }
 }

@@ -27,7 +27,7 @@ export async function push(
   shared: SharedStorage,
   options: SyncOptions,
 ): Promise<SyncChange[]> {
-  const state = new SyncState(folder.dir, shared.id, shared.secret);
+  const state = new SyncState(folder.dir, shared.id, shared.keyring);
   const local = await readFolder(folder);
   let changes: SyncChange[] = [];
   await shared.files.change((remote) => {
@@ -59,7 +59,7 @@ export async function pull(
   shared: SharedStorage,
   options: SyncOptions,
 ): Promise<SyncChange[]> {
-  const state = new SyncState(folder.dir, shared.id, shared.secret);
+  const state = new SyncState(folder.dir, shared.id, shared.keyring);
   const [local, remote] = [await readFolder(folder), await shared.files.read()];
   const lacksSecret = (name: string): boolean => secretOf(name) !== undefined && !local.has(name);
   const differing = compare(local, remote, state, options).filter(
