@@ -22,6 +22,8 @@ export interface WrapperOptions {
   rateLimits?: boolean;
   callLog?: boolean;
   metrics?: boolean;
+  /** Set while a trigger listens for tools that fail. */
+  events?: RunObserver;
 }
 
 export interface WrapperParts {
@@ -48,7 +50,7 @@ interface Wrapper {
  * 3. Around the run: its span, admission, the masking of refused calls, rate limits.
  * 4. Around each step: its checkpoint if the run may wait (`Journal.run`), its span, a test's replayed reply.
  * 5. Secrets are masked in the result (`endingOf`), and the record is masked and committed (`RunRecorder`).
- * 6. Observers: the span's end, the call log, the metrics.
+ * 6. Observers: the span's end, the call log, the metrics, the triggers' events.
  */
 export class CallWrappers {
   readonly tally = new CallTally();
@@ -69,19 +71,19 @@ export class CallWrappers {
   /** Changes the options that are given, and keeps the rest. */
   configure(changes: WrapperOptions): void {
     this.#options = { ...this.#options, ...changes };
-    const { tracing, admission, rateLimits, callLog, metrics } = this.#options;
+    const { tracing, admission, rateLimits, callLog, metrics, events } = this.#options;
     const { catalog, log, overallRateLimit } = this.#parts;
     this.#aroundRun = enabled<Wrapper>([
       tracing && { around: tracing.aroundRun },
       // What has been admitted once is allowed to finish.
-      admission && { around: this.#admission, when: (run) => !run.call.parent && run.resumed === 0 },
+      admission && { around: this.#admission, when: (run) => !run.call.parent && !run.call.resumed },
       { around: (run, next) => maskIfRefused(run, next, catalog), when: () => catalog.sensitiveNames.length > 0 },
       rateLimits && {
         around: this.#rateLimits.intercept,
         when: (run) => run.resumed === 0 && (run.rules.length > 0 || !!overallRateLimit()),
       },
     ]);
-    this.#observers = enabled([tracing?.observe, callLog && logCalls(log), metrics && this.tally.observe]);
+    this.#observers = enabled([tracing?.observe, callLog && logCalls(log), metrics && this.tally.observe, events]);
   }
 
   /** Does a run's work inside the wrappers that apply to it. */

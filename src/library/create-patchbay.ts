@@ -16,7 +16,7 @@ import { RESOURCE_TOPIC } from '../catalog/topics.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { stayUp } from '../runtime/stay-up.ts';
 import { type Listening, type ListenOptions, listen } from '../serve/http/listen.ts';
-import { MCP_PATH, Router } from '../serve/http/router.ts';
+import { HOOK_PATH, MCP_PATH, Router } from '../serve/http/router.ts';
 import type { RunStatus } from '../store/run-record.ts';
 import type { Runs } from '../store/runs.ts';
 import type { Plugin } from '../workflow/plugins/define.ts';
@@ -79,20 +79,21 @@ export class Patchbay {
     return { url: this.#listening.url };
   }
 
-  /** For `app.use` in Express. It answers `/mcp` and `/s/<id>/mcp`, and passes on every other request. */
+  /** For `app.use` in Express. It answers `/mcp`, `/s/<id>/mcp` and webhooks, and passes on every other request. */
   readonly middleware = (request: IncomingMessage, response: ServerResponse, next: () => void): void => {
     this.#mounted ??= new Router(this.#runtime);
-    if (MCP_PATH.test(request.url?.split('?')[0] ?? '')) this.#mounted.handle(request, response);
+    const path = request.url?.split('?')[0] ?? '';
+    if (MCP_PATH.test(path) || HOOK_PATH.test(path)) this.#mounted.handle(request, response);
     else next();
   };
 
-  /** For `app.register` in Fastify, with or without a `prefix`. It answers the same two addresses. */
+  /** For `app.register` in Fastify, with or without a `prefix`. It answers the same addresses. */
   readonly plugin = async (app: FastifyInstance): Promise<void> => {
     // Patchbay reads the body itself, under its own limits.
     app.removeAllContentTypeParsers();
     app.addContentTypeParser('*', (_request, _body, done) => done(null));
     app.addHook('preClose', async () => this.#mounted?.closeStreams());
-    for (const path of ['/mcp', '/s/:id/mcp']) {
+    for (const path of ['/mcp', '/s/:id/mcp', '/s/:id/hooks/:name']) {
       app.all(path, ({ raw }, reply) => {
         reply.hijack();
         Object.assign(raw, { url: raw.url?.slice(app.prefix.length), baseUrl: app.prefix });

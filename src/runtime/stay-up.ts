@@ -1,6 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import { logOutages } from '../calls/admission.ts';
 import type { Runtime } from './runtime.ts';
+import { followTriggers } from './triggers/follow-triggers.ts';
 
 /** Turns an open runtime into a serving one. */
 export async function stayUp(runtime: Runtime): Promise<void> {
@@ -9,7 +10,7 @@ export async function stayUp(runtime: Runtime): Promise<void> {
 }
 
 /** The part that must come before the first call. */
-export async function prepareForCalls(runtime: Runtime): Promise<void> {
+export async function prepareForCalls(runtime: Runtime, { schedules = true } = {}): Promise<void> {
   const { env, log, wrappers, store, durable } = runtime;
   wrappers.configure({ admission: true });
   runtime.onClose(logOutages(store, log));
@@ -25,6 +26,7 @@ export async function prepareForCalls(runtime: Runtime): Promise<void> {
     durable.queue = queue;
     runtime.onClose(() => queue.close());
   }
+  await followTriggers(runtime, { schedules });
 }
 
 /** Follows the files, and keeps every hosted service running. */

@@ -5,7 +5,7 @@ export const RUN_STATUSES = ['running', 'waiting', 'ok', 'error', 'cancelled', '
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
 export interface ClientInfo {
-  /** The way in: `http`, `sse`, `stdio`, `query`, `cli`, `console`, `chat` or `library`. */
+  /** The way in: `http`, `sse`, `stdio`, `query`, `cli`, `console`, `chat`, `library` or `trigger`. */
   via: string;
   name?: string;
   version?: string;
@@ -73,6 +73,8 @@ export interface RunSummary {
   /** How many later steps ran but are not in the record, which was past `limits.recordSteps`. */
   stepsOmitted?: number;
   task?: boolean;
+  /** A trigger has stored it, and no process has begun it yet. */
+  queued?: boolean;
   /** How often it has gone on from its checkpoints. */
   resumed?: number;
   /** It fetched the result of this other run, whose record holds it. */

@@ -67,6 +67,22 @@ export class EditorReach {
       .find(Boolean);
   }
 
+  /** The same for a trigger. It runs its tool with nobody's rights asked, so the tool must be one that an editor could write. */
+  triggerBeyondEditors(name: string): string | undefined {
+    const { id, definition, settings: top } = this.#server;
+    const trigger = definition?.triggers.find((other) => other.name === name);
+    if (!trigger) return 'does not load.';
+    if (trigger.hmac) return 'has a secret, and lets in senders who have no key.';
+    if (trigger.settings.servers?.some((pattern) => pattern !== id)) return 'hears the events of other servers.';
+    const tool = definition?.tools.find((other) => other.name === trigger.tool);
+    if (!tool) return 'runs a tool of the service.';
+    const isGuarded = [top, ...rulesOf(this.#server, tool)].some(({ allow }) => allow);
+    if (isGuarded || this.#composition.find(`${id}/${tool.name}`)?.hidden)
+      return `runs "${tool.key}", which is not open to every caller.`;
+    const reached = this.beyondEditors('tools', tool.key);
+    return reached && `runs "${tool.key}", which ${reached}`;
+  }
+
   #byConnection({ name, kind }: Connection, step: PlainObject): string | undefined {
     const reason = kind.stepNeedsAdmin?.(step);
     if (reason) return reason;

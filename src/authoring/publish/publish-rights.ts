@@ -84,6 +84,11 @@ function* changesForAdmins(
       if (reached) yield `add or change "${key}", because it ${reached}`;
     }
   }
+  for (const [name, trigger] of entriesOf(next.triggers)) {
+    if (isSameButForWording(trigger, mapOf(before.triggers)[name])) continue;
+    const reached = reach.triggerBeyondEditors(name);
+    if (reached) yield `add or change the trigger "${name}", because it ${reached}`;
+  }
 }
 
 /** Rules go by name, and a new entry can push an old one out of its name. */

@@ -7,6 +7,7 @@ import { distinct, type Finding, type ServerInPlace } from './finding.ts';
 import { admitsAllOf, limitsHold, type PlacedRules, type RuledItem, rulesOn, toolItem } from './placed-rules.ts';
 import { type Widening, weakenedWorkflows } from './weakened-workflows.ts';
 import { widenedApprovers } from './widened-approvers.ts';
+import { widenedTriggers } from './widened-triggers.ts';
 
 export const widens = ([path, what]: Widening): Finding => ({
   path,
@@ -21,13 +22,17 @@ export function widenedAccess(live: ServerInPlace, next: ServerInPlace): Finding
     ...serverChanges(live.server, next.server),
     ...ruleChanges(live, next),
     ...weakenedWorkflows(live, next),
+    ...widenedTriggers(live.server, next.server),
     ...widenedApprovers(live, next),
   ];
   return distinct(found.map(widens));
 }
 
-export function newlyPublic({ access, settings }: LiveServer): Finding[] {
-  return access === 'public' && !settings.disabled ? [widens([['access'], 'this new server is public'])] : [];
+/** The ways into a new server that need no key. */
+export function newlyPublic(server: LiveServer): Finding[] {
+  if (server.settings.disabled) return [];
+  const open: Widening[] = server.access === 'public' ? [[['access'], 'this new server is public']] : [];
+  return [...open, ...widenedTriggers(undefined, server)].map(widens);
 }
 
 function* serverChanges(live: LiveServer, next: LiveServer): Generator<Widening> {

@@ -150,7 +150,7 @@ export class OwnedRun {
   /** From here on the caller watches the run through the store, as a caller in any other process would. */
   detach(): void {
     const { run, runs } = this;
-    if (run.resumed === 0) run.call.detachable?.detach((call) => new RunWatcher(runs, run.id, call).outcome());
+    if (!run.call.resumed) run.call.detachable?.detach((call) => new RunWatcher(runs, run.id, call).outcome());
     this.#notifyWatchers();
   }
 
@@ -253,7 +253,7 @@ export class OwnedRun {
     const { run, runs } = this;
     await this.#checkpoints.stopWriting();
     if (run.resumed > 0) await runs.states.failRecords('parent', run.id, takenOver());
-    await runs.states.end(outcome);
+    await runs.states.end(outcome, !!this.#storedCall.trigger);
   }
 
   async #giveUpOwnership(): Promise<void> {

@@ -30,6 +30,12 @@ export async function recheckCaller(
   const began = server.version === call.version ? undefined : await store.versions.get(server.id, call.version ?? 0);
   if (began?.removed && began.source !== server.definition?.source)
     return refusal(`its server was deleted, and "${server.id}" is now another one`);
+  // A trigger acts on its author's authority, as a `call` step does, for as long as the file has it.
+  if (call.trigger) {
+    const { name } = call.trigger;
+    const remains = server.definition?.triggers.some((trigger) => trigger.name === name);
+    return remains ? identity : refusal(`its trigger "${name}" was removed`);
+  }
   const entry = catalog.composition.find(`${call.server}/${call.tool}`);
   const gone = { name: call.tool, key: call.tool };
   const allowed = call.isTool

@@ -25,6 +25,9 @@ import { statusOf } from '../call-runner.ts';
 /** How long a caller can fetch the result of a run that has ended. */
 export const RESULT_KEPT_MS = 86_400_000;
 
+/** A trigger's run has no caller to fetch its result, and may come every second. */
+const UNCLAIMED_KEPT_MS = 60_000;
+
 const CHANGED = 'durable-run-changed';
 
 /** Enough to make the call again. Earlier releases stored it under these names, so they must not change. */
@@ -40,6 +43,8 @@ export interface StoredCall extends Pick<Call, 'args' | 'client' | 'request' | '
   /** It is a tool, and not a prompt or a resource. */
   isTool: boolean;
   hasOutputSchema: boolean;
+  /** The trigger that started it, and the error if that could not work out the arguments. */
+  trigger?: { name: string; failure?: ErrorData };
 }
 
 export interface StoredOutcome {
@@ -115,9 +120,10 @@ export class RunStates {
   }
 
   /** For the owner, once the run's record is final. */
-  async end({ runId: id, status, result, error }: Outcome<unknown>): Promise<void> {
+  async end({ runId: id, status, result, error }: Outcome<unknown>, byTrigger = false): Promise<void> {
+    const due_at = Date.now() + (byTrigger ? UNCLAIMED_KEPT_MS : RESULT_KEPT_MS);
     const ending = await this.sealer.seal({ result, error: error && { ...error.toJSON(), status: error.status } });
-    if (!(await this.update(id, { status, ending, owner: null, due_at: Date.now() + RESULT_KEPT_MS }))) return;
+    if (!(await this.update(id, { status, ending, owner: null, due_at }))) return;
     await deleteCheckpointsAndQuestions(this.db, [id]);
     await this.announce(id);
   }

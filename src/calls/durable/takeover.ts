@@ -10,6 +10,7 @@ import { statusOf } from '../call-runner.ts';
 import { Checkpoints } from './checkpoints.ts';
 import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';
+import { errorFrom } from './journal.ts';
 import { OwnedRun } from './owned-run.ts';
 import { recheckCaller, stoppedFor } from './rights.ts';
 import type { StoredCall } from './run-states.ts';
@@ -107,7 +108,7 @@ async function resume(runs: DurableRuns, state: RunState, storedCall: StoredCall
   const record = await deps.store.runs.get(id);
   const { server, tool, own } = await toolAsItWas(deps, storedCall);
   const { args, client, request, conversation, draft, whole } = storedCall;
-  const resumed = { id, startedAt: created_at, count: (record?.resumed ?? 0) + 1 };
+  const resumed = { id, startedAt: created_at, count: record?.queued ? 0 : (record?.resumed ?? 0) + 1 };
   const call = {
     args,
     identity,
@@ -119,9 +120,12 @@ async function resume(runs: DurableRuns, state: RunState, storedCall: StoredCall
     resumed,
     cancellation: new Cancellation(),
   };
-  deps.tools.resume(server, tool, call, (run) => {
+  const failure = storedCall.trigger?.failure;
+  const operation = failure ? { ...tool, check: () => Promise.reject(errorFrom(failure)) } : tool;
+  deps.tools.resume(server, operation, call, (run) => {
     const owned = new OwnedRun(runs, run, storedCall, true, { checkpoints, expiries });
-    if (state.task) run.record.note({ task: true });
+    // A trigger's run is queued as a task is, but keeps a call's time limit until it becomes one.
+    if (storedCall.trigger ? record?.task : state.task) run.record.note({ task: true });
     if (own) void owned.released.then(() => server.retire());
   });
 }

@@ -14,7 +14,7 @@ export function stdioCommand(program: Command): void {
       try {
         namedServer(runtime, id);
         void runtime.catalog.endpoint(id)?.ready();
-        await (await import('../../runtime/stay-up.ts')).prepareForCalls(runtime);
+        await (await import('../../runtime/stay-up.ts')).prepareForCalls(runtime, { schedules: false });
         await runtime.watch();
         await Promise.race([serveOverStdio(runtime, id, localIdentity(options.as)), stopRequested()]);
       } finally {

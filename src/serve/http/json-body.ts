@@ -40,15 +40,32 @@ export async function readJsonBody(request: IncomingMessage, limits: Limits, all
 }
 
 export async function readText(request: IncomingMessage, limits: Limits, allowance: Allowance): Promise<string> {
-  if (Number(request.headers['content-length']) > limits.requestBody) throw tooLarge(limits);
   // An app that Patchbay is mounted in may have read the body already.
   if (request.readableEnded) {
+    refuseLongBody(request, limits);
     const text = writeJson((request as { body?: unknown }).body);
     allowance.take(text.length);
     return text;
   }
+  return decodeBody(await readBytes(request, limits, allowance));
+}
+
+export async function readBytes(request: IncomingMessage, limits: Limits, allowance: Allowance): Promise<Buffer> {
+  refuseLongBody(request, limits);
+  if (request.readableEnded) {
+    const remedy = "Mount Patchbay before the app's body parser.";
+    throw new PatchbayError('internal', `The body was read before it reached Patchbay. ${remedy}`);
+  }
   const bytes = await gather(request, limits, allowance);
   if (bytes.length >= HEAVY_BYTES) await heavyTurn();
+  return bytes;
+}
+
+function refuseLongBody({ headers }: IncomingMessage, limits: Limits): void {
+  if (Number(headers['content-length']) > limits.requestBody) throw tooLarge(limits);
+}
+
+export function decodeBody(bytes: Buffer): string {
   try {
     return utf8.decode(bytes);
   } catch {

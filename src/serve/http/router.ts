@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toPatchbayError } from '../../base/errors.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { McpHttp } from '../mcp/mcp-http.ts';
+import type { Webhooks } from '../triggers/webhooks.ts';
 import { HostGuard } from './host-guard.ts';
 import { closeWithConnection, sendError, sendJson } from './replies.ts';
 
@@ -19,6 +20,7 @@ interface WebApp {
 }
 
 export const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
+export const HOOK_PATH = /^\/s\/([^/]+)\/hooks\/([^/]+)\/?$/;
 
 /**
  * Sends each HTTP request to its way in. MCP is served straight from node:http, since it carries the load; the API and
@@ -31,6 +33,7 @@ export class Router {
   readonly #guard: HostGuard;
   readonly #mcp: McpHttp;
   #metrics: Promise<Route> | undefined;
+  #webhooks: Promise<Webhooks> | undefined;
   #webApp: Promise<WebApp> | undefined;
 
   constructor(runtime: Runtime, { listeningOn, directRoute }: RouterOptions = {}) {
@@ -50,6 +53,7 @@ export class Router {
     const queryAt = url.indexOf('?');
     const path = queryAt < 0 ? url : url.slice(0, queryAt);
     const mcp = MCP_PATH.exec(path);
+    const hook = !mcp && HOOK_PATH.exec(path);
     const refusal = this.#guard.refusal(request);
     // Probes come with whatever Host the orchestrator uses, and learn nothing.
     if (path === '/healthz') sendJson(response, 200, { status: 'ok' });
@@ -57,6 +61,7 @@ export class Router {
     // So does Prometheus, and a page that rebinds a name has no credential.
     else if (path === '/metrics') this.#answerMetrics(request, response);
     else if (refusal) sendError(response, refusal);
+    else if (hook) this.#toWebhook(request, response, hook);
     else if (!mcp) this.#toWebApp(request, response);
     else if (!this.#answerCors(request, response)) {
       void this.#mcp.handle(request, response, mcp[1], queryAt < 0 ? '' : url.slice(queryAt + 1));
@@ -98,6 +103,13 @@ export class Router {
     response.setHeader('Access-Control-Allow-Headers', headers['access-control-request-headers'] ?? '');
     response.writeHead(204).end();
     return true;
+  }
+
+  #toWebhook(request: IncomingMessage, response: ServerResponse, [, id = '', name = '']: string[]): void {
+    this.#webhooks ??= import('../triggers/webhooks.ts').then(({ Webhooks }) => new Webhooks(this.#runtime));
+    this.#webhooks
+      .then((webhooks) => webhooks.handle(request, response, id, name))
+      .catch((error) => sendError(response, toPatchbayError(error)));
   }
 
   #toWebApp(request: IncomingMessage, response: ServerResponse): void {

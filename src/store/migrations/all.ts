@@ -11,6 +11,7 @@ import { runSeries } from './run-series.ts';
 import { services } from './services.ts';
 import { shortHeads } from './short-heads.ts';
 import { signIn } from './sign-in.ts';
+import { triggers } from './triggers.ts';
 import { wholeRuns } from './whole-runs.ts';
 
 /** In the order that they run. One that has been released is never changed or removed. */
@@ -28,4 +29,5 @@ export const migrations: readonly Migration[] = [
   recordShares,
   fullIndexes,
   personalCredentials,
+  triggers,
 ];

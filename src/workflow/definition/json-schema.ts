@@ -4,6 +4,7 @@ import { builtInKinds } from './kinds.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from './server-schema.ts';
 import { serviceSchema } from './service-schema.ts';
 import { commonStepSettings } from './step-schema.ts';
+import { triggerSchema } from './trigger-schema.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -12,7 +13,7 @@ const EXPRESSION: JsonSchema = { type: 'string', pattern: '\\$\\{\\{' };
 
 /**
  * The JSON Schema (draft 7, which every YAML editor reads) of a server file. `definitions` holds `tool`, `resource`,
- * `prompt`, `connection` and `step`; the `oneOf` of the last two has an entry for each kind, with its name as `title`.
+ * `prompt`, `trigger`, `connection` and `step`; the `oneOf` of the last two has an entry for each kind, with its name as `title`.
  * The extra keyword `field` says which control a form should show.
  */
 export function serverFileJsonSchema(kinds = builtInKinds): JsonSchema {
@@ -37,11 +38,13 @@ export function serverFileJsonSchema(kinds = builtInKinds): JsonSchema {
       tools: section('tools', 'tool'),
       resources: section('resources', 'resource'),
       prompts: section('prompts', 'prompt'),
+      triggers: section('triggers', 'trigger'),
     },
     definitions: {
       tool: asWritten(toolSchema),
       resource: asWritten(resourceSchema),
       prompt: asWritten(promptSchema),
+      trigger: asWritten(triggerSchema),
       connection: {
         oneOf: kinds.connections.map(({ key, summary, settings }) => ({
           ...allowingExpressions(asWritten(settings)),

@@ -8,6 +8,7 @@ import { type FileConnection, loadConnections } from './file-connections.ts';
 import { builtInKinds } from './kinds.ts';
 import { loadPrompt, loadResource, type PromptDefinition, type ResourceDefinition } from './load-documents.ts';
 import { loadTool, type ToolDefinition } from './load-tool.ts';
+import { loadTriggers, type TriggerDefinition } from './load-triggers.ts';
 import type { Problem } from './problems.ts';
 import { promptSchema, resourceSchema, type ServerSettings, serverSchema, toolSchema } from './server-schema.ts';
 import { type ServiceSettings, serviceSchema } from './service-schema.ts';
@@ -26,6 +27,7 @@ export interface ServerDefinition {
   tools: ToolDefinition[];
   resources: ResourceDefinition[];
   prompts: PromptDefinition[];
+  triggers: TriggerDefinition[];
   envUses: EnvUse[];
 }
 
@@ -97,6 +99,10 @@ async function define(
     });
   };
   const known = [...connections.values()].filter((connection) => connection !== undefined);
+  const tools = entries('tools', toolSchema, loadTool);
+  const parts = { file, tools, toolKeys: Object.keys(section('tools')), hosts: !!service };
+  const triggers = await loadTriggers(section('triggers'), parts, surroundings);
+  const fromEnv = [...known.map((connection) => connection.settings), service, ...triggers.map(({ hmac }) => hmac)];
   return {
     id,
     source,
@@ -104,17 +110,19 @@ async function define(
     settings,
     connections: known,
     service,
-    tools: entries('tools', toolSchema, loadTool),
+    tools,
     resources: entries('resources', resourceSchema, loadResource),
     prompts: entries('prompts', promptSchema, loadPrompt),
-    envUses: [...known.flatMap((connection) => connection.settings.uses), ...(service?.uses ?? [])],
+    triggers,
+    envUses: fromEnv.flatMap((settings) => settings?.uses ?? []),
   };
 }
 
 /** For a file that goes live, so that its secrets are masked before any of its connections is used. */
-export function maskVariables({ connections, service }: ServerDefinition): void {
+export function maskVariables({ connections, service, triggers }: ServerDefinition): void {
   for (const { settings } of connections) settings.maskVariables();
   service?.maskVariables();
+  for (const { hmac } of triggers) hmac?.maskVariables();
 }
 
 function unsetVariables({ envUses, file }: ServerDefinition, { env }: Surroundings): Problem[] {

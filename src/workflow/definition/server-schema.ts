@@ -104,6 +104,7 @@ export const serverSchema = z.strictObject({
   tools: namedEntries.optional(),
   resources: namedEntries.optional(),
   prompts: namedEntries.optional(),
+  triggers: namedEntries.optional().describe('Start tools of this file on a schedule, a webhook or an event.'),
 });
 
 export type ServerSettings = z.output<typeof serverSchema>;
