@@ -60,6 +60,11 @@ export function writeJson(value: unknown, indent?: number): string {
   return met ? withoutMarks(json) : json;
 }
 
+/** As `writeJson`, and says whether the value held an `ExactNumber`. */
+export function writeNotingLongNumbers(value: unknown): { json: string; longNumbers: boolean } {
+  return { json: writeJson(value), longNumbers: met };
+}
+
 /** JSON whose long numbers are marked strings, which a library that parses or writes JSON itself leaves alone. */
 export function writeMarked(value: unknown, indent?: number): string {
   writing = true;

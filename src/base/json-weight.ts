@@ -1,4 +1,5 @@
 import { closingQuote, ExactNumber, exactNumber } from './exact-json.ts';
+import { isPayload, type Payload, QuotedText, unparsed } from './json-text.ts';
 
 // Estimates of memory, in bytes. The figures are those of 64-bit V8, rounded up.
 
@@ -62,6 +63,7 @@ export function parsedWeight(json: string): number {
 /** Shorter strings are not worth looking into. */
 const LONG_STRING = 1000;
 const ESCAPED_OR_WIDE = /[^ !#-[\]-\xff]/;
+const WIDE = /[^\0-\xff]/;
 const DEEPEST = 1000;
 /** More than any string can hold. A value that contains itself is measured no further. */
 const ENDLESS = 2 ** 30;
@@ -105,7 +107,9 @@ export class SizeEstimator {
     this.#characters += 2;
     if (this.#characters > ENDLESS) return;
     if (typeof value === 'string') this.#addString(value);
-    else if (typeof value === 'object' && value !== null) this.#addObject(value, depth);
+    else if (typeof value !== 'object' || value === null) return;
+    else if (isPayload(value)) this.#addPayload(value, depth);
+    else this.#addObject(unparsed(value), depth);
   }
 
   #addTally({ characters, structure, wide }: Tally): void {
@@ -129,6 +133,18 @@ export class SizeEstimator {
     const tally = tallyOf(text);
     this.#strings = new WeakRef([{ text, tally }, ...recent.slice(0, REMEMBERED_STRINGS - 1)]);
     return tally;
+  }
+
+  /** Its structure is taken when it is parsed, and from then on is counted as any value's. */
+  #addPayload(payload: Payload, depth: number): void {
+    if (payload instanceof QuotedText) this.#addText(payload.value);
+    else if (payload.isParsed) this.#add(payload.value, depth);
+    else this.#addText(payload.text);
+  }
+
+  #addText(text: string): void {
+    this.#characters += text.length;
+    if (WIDE.test(text)) this.#wide++;
   }
 
   #addObject(value: object, depth: number): void {

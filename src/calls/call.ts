@@ -3,6 +3,7 @@ import type { Identity } from '../access/identity.ts';
 import type { Allowance } from '../base/byte-budget.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import type { PatchbayError } from '../base/errors.ts';
+import type { JsonPieces } from '../base/json-pieces.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Composition } from '../catalog/composition.ts';
 import type { ClientInfo, RunStatus } from '../store/run-record.ts';
@@ -51,6 +52,8 @@ export interface Call {
   resumed?: { id: string; startedAt: number; count: number };
   /** The result is not for a model, so `limits.result` does not apply. */
   fullResult?: boolean;
+  /** Its way in writes the result out as text, so the structured content need not be parsed. */
+  keepsText?: boolean;
   /** Set by the runner for a run that may ask something or become a task. */
   detachable?: Detachable;
   /** Go around each step, as a test's replayed replies do. */
@@ -70,11 +73,8 @@ export interface Outcome<Result> {
   runId: string;
   status: RunStatus;
   result: Result;
-  /**
-   * The result as it was written out for the record, for the reply to reuse. Writing it anew for each takes a fifth more
-   * CPU on a call that passes on 100 KB.
-   */
-  resultJson?: string;
+  /** The result as it was written out for the record, for the reply to reuse. */
+  resultJson?: JsonPieces;
   error: PatchbayError | undefined;
   /** The run has not ended, and `result` says so. */
   pending?: Pending;

@@ -1,6 +1,8 @@
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
-import { withNumbersAsText, writeJson } from '../base/exact-json.ts';
-import { isPlainObject } from '../base/plain-object.ts';
+import { withNumbersAsText } from '../base/exact-json.ts';
+import { JsonPieces } from '../base/json-pieces.ts';
+import { lazilyParsed } from '../base/json-text.ts';
+import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Mask } from '../base/secrets.ts';
 import { describeWrites } from '../workflow/engine/writes.ts';
 import type { Run } from './run.ts';
@@ -12,7 +14,7 @@ export interface Presenter<Result> {
   failureIn?(result: Result): PatchbayError | undefined;
   /** Chooses how a result with long numbers is shown. By default they are text. */
   withEveryDigit?(exact: Result, asText: Result, run: Run): Result;
-  shorten?(result: Result, json: string, run: Run): Result;
+  shorten?(result: Result, json: JsonPieces, run: Run): Result;
 }
 
 export interface Ending<Result> {
@@ -20,18 +22,21 @@ export interface Ending<Result> {
   shown: Result;
   /** The result as the record has it, which is never shortened. */
   recorded: Result;
-  json: string;
+  json: JsonPieces;
   error: PatchbayError | undefined;
 }
 
 /** All that a caller gets passes through here. A calling step gets real values, since it may pass them on. */
 export function endingOf<Result>(given: Result, run: Run, presenter: Presenter<Result>): Ending<Result> {
-  if (run.call.parent)
-    return { shown: given, recorded: given, json: writeJson(given), error: presenter.failureIn?.(given) };
-  const plain = withNumbersAsText(given);
-  const exact = plain.value === given ? given : (presenter.withEveryDigit?.(given, plain.value, run) ?? plain.value);
-  const recorded = maskedResult(exact, plain.json, run.mask);
-  const json = recorded === plain.value ? plain.json : writeJson(recorded);
+  const written = new JsonPieces(given);
+  if (run.call.parent) return { shown: given, recorded: given, json: written, error: presenter.failureIn?.(given) };
+  lazilyParsed(given, run.allowance);
+  const plain = written.mayHoldLongNumbers ? withNumbersAsText(given).value : given;
+  const exact = plain === given ? given : (presenter.withEveryDigit?.(given, plain, run) ?? plain);
+  const recorded = maskedResult(exact, written, run.mask);
+  const json = recorded === given ? written : new JsonPieces(recorded);
+  // Parsing may be refused for lack of memory, which must happen before the record says that the call succeeded.
+  if (!run.call.keepsText) void (recorded as PlainObject | null)?.structuredContent;
   return {
     shown: presenter.shorten?.(recorded, json, run) ?? recorded,
     recorded,
@@ -70,8 +75,15 @@ const UNMASKED = new Set(['type', 'role', 'mimeType', 'data']);
 const FREE_FORM = new Set(['structuredContent', '_meta']);
 
 /** A tool's result, a resource or a prompt with its secrets masked. The very same value if it has none. */
-function maskedResult<Result>(result: Result, json: string, mask: Mask): Result {
-  return mask.mayFind(json) || json.includes('"blob":') ? (maskInside(result, mask) as Result) : result;
+function maskedResult<Result>(result: Result, json: JsonPieces, mask: Mask): Result {
+  return json.some((text) => mask.mayFind(text)) || holdsBlob(result) ? (maskInside(result, mask) as Result) : result;
+}
+
+function holdsBlob(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  for (const key in value)
+    if (key === 'blob' || (!FREE_FORM.has(key) && holdsBlob((value as PlainObject)[key]))) return true;
+  return false;
 }
 
 function maskInside(value: unknown, mask: Mask): unknown {

@@ -2,6 +2,7 @@ import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcon
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { parseJson } from '../base/exact-json.ts';
+import { JsonText, unparsed } from '../base/json-text.ts';
 import type { Limits } from '../base/limits.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { formatBytes } from '../base/quantities.ts';
@@ -124,6 +125,9 @@ const readableText = ({ content }: CallToolResult): string =>
 /** The text that is too long, if any is, and the value that the result holds. */
 function formsOf(result: CallToolResult, limit: number): { text: string; value: unknown } {
   const text = readableText(result);
+  const { structuredContent } = unparsed(result);
+  if (structuredContent instanceof JsonText && structuredContent.text === text && Buffer.byteLength(text) <= limit)
+    return { text, value: undefined };
   const value = result.structuredContent;
   if (value === undefined) return { text, value: Buffer.byteLength(text) > limit ? jsonIn(text) : undefined };
   return { text: Buffer.byteLength(text) > limit ? text : JSON.stringify(value), value };

@@ -1,8 +1,10 @@
 import type { ErrorCode, PatchbayError } from '../base/errors.ts';
 import { writeJson } from '../base/exact-json.ts';
+import { JsonPieces } from '../base/json-pieces.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { argumentsIn, PREVIEW_CHARACTERS, previewOf, SHORT_BODY, shortHead } from '../store/run-head.ts';
+import { BodyWriter, wholeBody } from '../store/run-payloads.ts';
 import type { RunStatus, ShortenedValue } from '../store/run-record.ts';
 import type { NewRunRow } from '../store/tables.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
@@ -127,7 +129,7 @@ export class RunRecorder {
     this.#storedAt = Date.now();
     this.#stale = false;
     this.#stored = this.#services.store.writer.save(
-      this.#toRow(run.waiting ? 'waiting' : 'running', 'null', undefined),
+      this.#toRow(run.waiting ? 'waiting' : 'running', undefined, undefined),
     );
     run.root.record.#lastStored = this.#stored;
     return this.#stored;
@@ -145,7 +147,12 @@ export class RunRecorder {
   }
 
   /** Resolves once the final record is committed. */
-  storeFinal(status: RunStatus, result: unknown, resultJson: string, error: PatchbayError | undefined): Promise<void> {
+  storeFinal(
+    status: RunStatus,
+    result: unknown,
+    resultJson: JsonPieces,
+    error: PatchbayError | undefined,
+  ): Promise<void> {
     const { writer } = this.#services.store;
     this.#sensitive?.learn(result);
     const row = this.#toRow(status, resultJson, error);
@@ -159,24 +166,30 @@ export class RunRecorder {
   }
 
   /** The record as it stands, masked and ready to store. */
-  #toRow(status: RunStatus, resultJson: string, error: PatchbayError | undefined): NewRunRow {
+  #toRow(status: RunStatus, resultJson: JsonPieces | undefined, error: PatchbayError | undefined): NewRunRow {
     const run = this.#run;
     const { secrets, store } = this.#services;
     const { call } = run;
     this.#sensitive?.learn(call.args);
     if (this.steps.omitted > 0) this.note({ stepsOmitted: this.steps.omitted });
     const refused = !!error && this.steps.count === 0 && REFUSALS.includes(error.code);
-    let request = writeJson(run.request);
-    const isLong = request.length > LONG_REQUEST;
-    let result = this.#facts?.resultOf ? 'null' : resultJson;
-    if (refused && request.length > LONGEST_REFUSED) {
-      this.note({ requestShortened: true });
-      request = shortRequest(run, request.length, maskedPreview(run, secrets, isLong));
-    }
-    if (refused && result.length > LONGEST_REFUSED) result = writeJson(shortened(result.length));
+    const requestJson = new JsonPieces(run.request);
+    const isLong = requestJson.leastLength > LONG_REQUEST;
+    const writer = new BodyWriter();
+    const isTooLong = (json: JsonPieces): boolean => refused && json.text.length > LONGEST_REFUSED;
+    let result = 'null';
+    if (resultJson && !this.#facts?.resultOf)
+      result = isTooLong(resultJson) ? writeJson(shortened(resultJson.text.length)) : writer.write(resultJson.pieces);
+    if (isTooLong(requestJson)) this.note({ requestShortened: true });
+    const request = isTooLong(requestJson)
+      ? shortRequest(run, requestJson.text.length, maskedPreview(run, secrets, isLong))
+      : writer.write(requestJson.pieces);
     const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
-    // The result and the steps are spliced in as the text that they already are: see `Outcome.resultJson` for the gain.
-    const body = secrets.maskJson(`{"request":${request},"result":${result},"steps":${this.steps.toJson()}${draft}}`);
+    const written = writer.finish(
+      `"request":${request},"result":${result},"steps":${this.steps.toJson(writer)}${draft}`,
+    );
+    // Masks work on values, each in its own place.
+    const body = this.#sensitive || secrets.maskFor().mayFind(written) ? secrets.maskJson(wholeBody(written)) : written;
     const running = status === 'running' || status === 'waiting';
     const listedFromBody =
       !running &&

@@ -1,4 +1,5 @@
 import { ExactNumber, nestsDeeperThan, parseJson, writeJson } from '../base/exact-json.ts';
+import { isPayload } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { RunRow } from '../store/tables.ts';
 
@@ -34,7 +35,8 @@ export class SensitiveFields {
 
   /** Notes the values of the sensitive fields in it. */
   learn(value: unknown, isSensitive = false): void {
-    if (isPlainObject(value) || Array.isArray(value)) {
+    if (isPayload(value)) this.learn(value.value, isSensitive);
+    else if (isPlainObject(value) || Array.isArray(value)) {
       for (const [key, inner] of Object.entries(value)) this.learn(inner, isSensitive || this.#isNamed(key));
     } else if (isSensitive && (typeof value === 'string' || isNumber(value))) this.#remember(String(value));
     else if (typeof value === 'string') this.learn(this.#jsonIn(value));

@@ -1,7 +1,10 @@
 import { performance } from 'node:perf_hooks';
 import type { ErrorData, PatchbayError } from '../base/errors.ts';
 import { writeJson } from '../base/exact-json.ts';
+import { JsonPieces } from '../base/json-pieces.ts';
+import { unparsed } from '../base/json-text.ts';
 import type { Limits } from '../base/limits.ts';
+import type { BodyWriter } from '../store/run-payloads.ts';
 import type { ShortenedValue, StepRecord } from '../store/run-record.ts';
 import type { StepStatus, StepTrace } from '../workflow/engine/run-host.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
@@ -11,6 +14,7 @@ const SHOWN_OF_A_LONG_VALUE = 2000;
 const LONGEST_SECRET = 20_000;
 /** About what a step takes in a record, without its values. */
 const STEP_CHARACTERS = 160;
+const LONGEST_ESCAPE = 6;
 const PACKED_AT_ONCE = 256;
 const NO_ROOM = '[shortened: the record is past limits.recordSteps]';
 
@@ -25,6 +29,12 @@ export interface KeptStep {
   /** The JSON of the steps inside it. */
   inner: string[];
 }
+
+type Written = JsonPieces | string;
+
+/** Without a writer it is whole, as a checkpoint needs it. */
+const jsonOf = (written: Written, writer?: BodyWriter): string =>
+  typeof written === 'string' ? written : (writer?.write(written.pieces) ?? written.text);
 
 type RecordedRun = Pick<Run, 'sensitive' | 'mask' | 'journal'>;
 
@@ -55,16 +65,19 @@ export class StepRecorder {
     return recorded;
   }
 
-  serialise(value: unknown): string {
+  serialise(value: unknown): Written {
     this.#run.sensitive?.learn(value);
     if (this.#characters > this.#limits.recordSteps) return shortened({ limit: 'recordSteps' });
-    const json = writeJson(value);
+    const json = new JsonPieces(value);
+    const { recordValue } = this.#limits;
+    const least = json.leastLength;
+    const length = least * LONGEST_ESCAPE > recordValue ? json.text.length : least;
     const kept =
-      json.length > this.#limits.recordValue
-        ? shortened({ limit: 'recordValue', characters: json.length, start: this.#startOf(json) })
+      length > recordValue
+        ? shortened({ limit: 'recordValue', characters: length, start: this.#startOf(json.text) })
         : json;
     // A long value counts in full, which bounds the time spent here as well as the record's size.
-    this.#characters += Math.min(json.length, this.#limits.recordSteps / 8);
+    this.#characters += Math.min(length, this.#limits.recordSteps / 8);
     return kept;
   }
 
@@ -95,8 +108,8 @@ export class StepRecorder {
     (trace as RecordedStep).backdate(startedAt);
   }
 
-  toJson(): string {
-    const json = this.#parts.map((part) => (typeof part === 'string' ? part : part.toJson()));
+  toJson(writer: BodyWriter): string {
+    const json = this.#parts.map((part) => (typeof part === 'string' ? part : part.toJson(writer)));
     return json.length === 0 ? '[]' : `[${json.join(',')}]`;
   }
 
@@ -133,8 +146,8 @@ class RecordedStep implements StepTrace {
   #status: StepRecord['status'] = 'running';
   #durationMs: number | null = null;
   #inputValue: unknown = null;
-  #input = 'null';
-  #output = 'null';
+  #input: Written = 'null';
+  #output: Written = 'null';
   #facts: Facts | undefined;
   #inner: string[] | undefined;
 
@@ -192,7 +205,7 @@ class RecordedStep implements StepTrace {
       this.#items.every((item, depth) => other.#items[depth] === item);
     const inner = later.filter(isInside).map((step) => step.toJson());
     const durationMs = millisecondsSince(this.#began);
-    return { startedAt: this.#startedAt, durationMs, input: this.#input, facts: this.#facts, inner };
+    return { startedAt: this.#startedAt, durationMs, input: jsonOf(this.#input), facts: this.#facts, inner };
   }
 
   restore({ startedAt, durationMs, input, facts, inner }: KeptStep): void {
@@ -215,7 +228,7 @@ class RecordedStep implements StepTrace {
     this.#output =
       output === this.#inputValue
         ? this.#input
-        : this.#recorder.serialise((output && this.#step.action.recorded?.(output)) ?? output);
+        : this.#recorder.serialise((output && this.#step.action.recorded?.(unparsed(output))) ?? output);
     this.#inputValue = null;
     if (error) this.note({ error: this.#recorded(error) });
   }
@@ -224,7 +237,7 @@ class RecordedStep implements StepTrace {
     return this.#recorder.hasRoomFor(error) ? error.toJSON() : { code: error.code, message: NO_ROOM };
   }
 
-  toJson(): string {
+  toJson(writer?: BodyWriter): string {
     const attempts = this.#status === 'skipped' || this.#facts?.cached ? 0 : 1 + (this.#facts?.retries?.length ?? 0);
     const { id, kind, path } = this.#step;
     const fields = writeJson({
@@ -238,9 +251,7 @@ class RecordedStep implements StepTrace {
       attempts,
       ...this.#facts,
     });
-    // The payloads were written out to be held to the record's limits. Doing so again would cost about a tenth more CPU
-    // on a call that passes on 100 KB.
-    const json = `${fields.slice(0, -1)},"input":${this.#input},"output":${this.#output}}`;
+    const json = `${fields.slice(0, -1)},"input":${jsonOf(this.#input, writer)},"output":${jsonOf(this.#output, writer)}}`;
     return this.#inner ? [json, ...this.#inner].join(',') : json;
   }
 }

@@ -1,6 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
 import { splitReference } from '../base/glob.ts';
+import type { JsonPieces } from '../base/json-pieces.ts';
+import { lazilyParsed, unparsed } from '../base/json-text.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { type Catalog, endpointOf } from '../catalog/catalog.ts';
@@ -106,17 +108,21 @@ export class ToolCalls {
       composition: draft,
       parent: { run, context },
       fullResult: true,
+      keepsText: true,
     };
     const { runId, result, error } = await (run.journal
       ? this.#callWithJournal(entry, call, run.journal, context)
       : this.callTarget({ entry, args }, call));
     context.trace.note({ childRun: runId });
     if (!error)
-      return {
-        text: textOf(result),
-        data: result.structuredContent ?? fileIn(result.content) ?? null,
-        content: result.content,
-      };
+      return lazilyParsed(
+        {
+          text: textOf(result),
+          data: unparsed(result).structuredContent ?? fileIn(result.content) ?? null,
+          content: result.content,
+        },
+        context.allowance,
+      );
     // The child's record names the step at fault; repeating it at each of 16 levels would bury the cause.
     const message = error.message.replace(/^Step "[^"]*" failed: /, '');
     const code = error.code === 'unknown_tool' ? 'not_found' : error.code;
@@ -174,9 +180,9 @@ export class ToolCalls {
   }
 }
 
-/** A character takes at most three bytes. A result that is fetched later was shortened when its own run ended. */
-const mayBeTooLong = (json: string, { call, limits, record }: Run): boolean =>
-  json.length * 3 > limits.result && !call.fullResult && !record.facts?.resultOf;
+/** A character takes at most six bytes as JSON. A result that is fetched later was shortened when its own run ended. */
+const mayBeTooLong = (json: JsonPieces, { call, limits, record }: Run): boolean =>
+  json.leastLength * 6 > limits.result && !call.fullResult && !record.facts?.resultOf;
 
 /** Most clients round a long number, so it goes as text, unless they would then refuse the result for its schema. */
 function withEveryDigit(exact: CallToolResult, asText: CallToolResult, { operation }: Run): CallToolResult {

@@ -1,4 +1,5 @@
 import { parseJson, writeJson } from '../base/exact-json.ts';
+import { wholeBody } from './run-payloads.ts';
 import type { RunSummary } from './run-record.ts';
 import type { RunRow } from './tables.ts';
 
@@ -22,7 +23,8 @@ export const previewOf = (argsJson: string): string => cut(argsJson);
 export const argumentsIn = (request: unknown): unknown =>
   (request as { params?: { arguments?: unknown } } | null)?.params?.arguments;
 
-export const previewIn = (body: string): string => previewOf(writeJson(argumentsIn(parseJson(body).request) ?? {}));
+export const previewIn = (body: string): string =>
+  previewOf(writeJson(argumentsIn(parseJson(wholeBody(body)).request) ?? {}));
 
 /** The parts of a head that have no bound, each in its short form. */
 function shortParts({ error, client, caller }: Head) {

@@ -1,4 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
+import { wholeBody } from './run-payloads.ts';
 
 // Neither database can ignore case beyond ASCII, and a record's JSON is spaced and escaped as its client wrote it.
 // So the database only rules out rows that cannot match, and the others are compared here.
@@ -52,7 +53,7 @@ export class RunSearch {
   }
 
   matches(searched: string): boolean {
-    const record = folded(unescaped(searched));
+    const record = folded(unescaped(wholeBody(searched)));
     if (this.#texts.some((text) => record.includes(text))) return true;
     const fields = this.#texts
       .filter((text) => /[:,{}[\]]/.test(text))

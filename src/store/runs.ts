@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import { parseJson } from '../base/exact-json.ts';
 import type { Db } from './backend.ts';
 import { previewIn, SHORT_BODY, shortHead } from './run-head.ts';
+import { wholeBody } from './run-payloads.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
 import { newestFirst, type RunFilter, RunSlices } from './run-slices.ts';
 import type { RunRow } from './tables.ts';
@@ -121,7 +122,7 @@ function toSummary(row: Selected): RunSummary {
 }
 
 function toRecord(row: Selected): RunRecord {
-  const record: RunRecord = { ...toSummary(row), ...parseJson(row.body) };
+  const record: RunRecord = { ...toSummary(row), ...parseJson(wholeBody(row.body)) };
   for (const step of record.steps) {
     // Steps are stored with times as numbers and without empty fields, which is cheaper on every call.
     step.startedAt = new Date(step.startedAt).toISOString();

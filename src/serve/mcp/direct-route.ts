@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
+import { JsonPieces } from '../../base/json-pieces.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Peer } from '../../calls/call.ts';
 import { cacheHint } from '../../catalog/cache-hint.ts';
@@ -142,6 +143,7 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     allowance: exchange.allowance,
     cancellation,
     peer: SILENT_PEER,
+    keepsText: true,
   };
   const { result, resultJson, status, error } = await shared.runtime.tools.callTarget(target, call);
   untrack?.();
@@ -151,11 +153,11 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
   else if (!request.modern) {
     const listing = target.args === args ? target.entry.listing : undefined;
     const shown = forLegacyClient(result, listing);
-    reply(exchange, request, (shown === result && resultJson) || writeJson(shown));
+    reply(exchange, request, ((shown === result && resultJson) || new JsonPieces(shown)).text);
   } else if (result._meta) {
     const _meta = { [META.serverInfo]: serverInfo(endpoint), ...result._meta };
     reply(exchange, request, writeJson({ ...result, resultType: 'complete', _meta }));
-  } else reply(exchange, request, (resultJson ?? writeJson(result)).slice(0, -1) + modernEnding(endpoint));
+  } else reply(exchange, request, (resultJson?.text ?? writeJson(result)).slice(0, -1) + modernEnding(endpoint));
 }
 
 function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | undefined {

@@ -1,6 +1,7 @@
 import type { CallToolResult, Implementation, Tool as ToolListing } from '@modelcontextprotocol/server';
 import type { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
+import { JsonText, unparsed } from '../../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { VERSION } from '../../base/version.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
@@ -62,10 +63,13 @@ const cut = (text: string, most: number): string => (text.length > most ? struct
 
 /** Before 2026-07-28 structured content is an object. Any other is wrapped if a schema promises it, or else left out. */
 export function forLegacyClient(result: CallToolResult, listing: ToolListing | undefined): CallToolResult {
-  const { structuredContent } = result;
+  const { structuredContent } = unparsed(result);
   if (structuredContent === undefined) return result;
-  if (listing && hasWrappedOutput(listing)) return { ...result, structuredContent: { result: structuredContent } };
-  return isPlainObject(structuredContent) ? result : { ...result, structuredContent: undefined };
+  if (listing && hasWrappedOutput(listing))
+    return { ...result, structuredContent: { result: result.structuredContent } };
+  const isObject =
+    structuredContent instanceof JsonText ? structuredContent.text[0] === '{' : isPlainObject(structuredContent);
+  return isObject ? result : { ...unparsed(result), structuredContent: undefined };
 }
 
 export const hasWrappedOutput = ({ outputSchema }: ToolListing): boolean =>

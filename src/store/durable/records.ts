@@ -1,5 +1,6 @@
 import { parseJson, writeJson } from '../../base/exact-json.ts';
 import type { Db } from '../backend.ts';
+import { wholeBody } from '../run-payloads.ts';
 import type { RunStatus, StepRecord } from '../run-record.ts';
 import type { RunRow } from '../tables.ts';
 
@@ -23,7 +24,7 @@ export async function failRecords(db: Db, by: 'id' | 'parent', id: string, failu
   const unfinished = db.selectFrom('runs').where(by, '=', id).where('status', 'in', ['running', 'waiting']);
   for (const row of await unfinished.select(['id', 'started_at', 'head', 'body']).execute()) {
     await failRecords(db, 'parent', row.id, failure);
-    const body: { steps: StepRecord[] } = parseJson(row.body);
+    const body: { steps: StepRecord[] } = parseJson(wholeBody(row.body));
     for (const step of body.steps) {
       if (isUnfinished(step.status)) step.status = status === 'interrupted' ? status : 'cancelled';
     }

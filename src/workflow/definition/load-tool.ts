@@ -34,5 +34,7 @@ export function loadTool(entry: Entry<ToolSettings>, loading: LoadingFile): Tool
     checkHeaderArguments(input, [...path, 'input'], report);
   }
   if (output) checkJsonSchema(output, [...path, 'output'], report);
-  return { ...entry, workflow: compileWorkflow(settings, content === undefined ? 'result' : 'content', path, loading) };
+  if (content !== undefined) return { ...entry, workflow: compileWorkflow(settings, 'content', path, loading) };
+  // A result that must fit a schema is looked into anyway.
+  return { ...entry, workflow: compileWorkflow(settings, 'result', path, loading, !output) };
 }

@@ -1,3 +1,4 @@
+import { parsed } from '../../base/json-text.ts';
 import type { Path } from '../../base/source-place.ts';
 import { runSteps } from '../engine/run-steps.ts';
 import type { Frame } from '../engine/step-context.ts';
@@ -20,17 +21,22 @@ export type WorkflowRun = Frame['host'] & { cancellation: Frame['cancellation'];
 
 const NO_ITEMS: readonly number[] = [];
 
-/** `resultKey` names the setting that gives the result; without it the result is the steps' value. */
+/**
+ * `resultKey` names the setting that gives the result; without it the result is the steps' value. With `keepsText`, the
+ * result may be a `JsonText`, or hold some.
+ */
 export function compileWorkflow(
   settings: { steps?: unknown[]; [key: string]: unknown },
   resultKey: string,
   path: Path,
   loading: LoadingFile,
+  keepsText = false,
 ): Workflow {
   const compiler = new WorkflowCompiler(loading, path);
   const block = compiler.topLevel(settings.steps ?? []);
   const raw = settings[resultKey];
-  const result = raw === undefined ? undefined : compileValue(raw, compiler.siteAfterSteps(resultKey));
+  const result =
+    raw === undefined ? undefined : compileValue(raw, { ...compiler.siteAfterSteps(resultKey), keepsText });
   // A step in a branch that was not taken counts as skipped.
   const skipped = Object.fromEntries(compiler.steps.filter((step) => step.named).map((step) => [step.id, null]));
   let sandboxPending = compiler.needsSandbox;
@@ -45,7 +51,8 @@ export function compileWorkflow(
     if (block.length === 0) return result ? result(scope) : null;
     const { cancellation } = host;
     const value = runSteps(block, { host, scope, cancellation, items: NO_ITEMS, held: undefined, parent: undefined });
-    return result ? value.then(() => result(scope)) : value;
+    if (result) return value.then(() => result(scope));
+    return keepsText ? value : value.then(parsed);
   }
   return { steps: compiler.steps, calls: compiler.calls, reads: compiler.reads, run };
 }

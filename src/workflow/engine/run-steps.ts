@@ -1,7 +1,7 @@
 import type { Allowance } from '../../base/byte-budget.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
-import { parsedOutput } from '../../base/json-text.ts';
+import { lazilyParsed, parsed, unparsed } from '../../base/json-text.ts';
 import { formatDuration } from '../../base/quantities.ts';
 import { isRepeatable, withRetries } from './retry.ts';
 import type { RunHost, StepTrace } from './run-host.ts';
@@ -9,7 +9,7 @@ import type { Frame, FrameChanges, RunScope, StepContext } from './step-context.
 import type { Block, Step } from './step-kind.ts';
 import { mayHaveWritten, type Write, withWrites } from './writes.ts';
 
-/** Runs steps in order. The value comes from the last one that ran and has output. */
+/** Runs steps in order. The value comes from the last one that ran and has output, and may be a `JsonText`. */
 export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
   let value: unknown = null;
   for (const step of block) {
@@ -22,10 +22,11 @@ export async function runSteps(block: Block, frame: Frame): Promise<unknown> {
         trace.end('skipped', null);
       } else {
         running = new RunningStep(step, trace, frame);
-        output = parsedOutput(await running.run()) ?? null;
+        output = lazilyParsed(await running.run(), frame.allowance ?? frame.host.allowance) ?? null;
         running.allowance.end(output);
         trace.end('ok', output);
-        if (!step.action.silent) value = step.action.value ? step.action.value(output) : output;
+        if (!step.action.silent) value = step.action.value ? step.action.value(unparsed(output)) : output;
+        if (step.named) output = parsed(output);
       }
     } catch (thrown) {
       running?.allowance.end();
@@ -80,13 +81,19 @@ class RunningStep implements StepContext {
 
   run(): unknown {
     const { journal } = this.host;
-    return journal ? journal.run(this, (input) => this.#start(input)) : this.#start(this.step.action.input(this.scope));
+    if (journal) return journal.run(this, (input) => this.#asData(this.#start(input)));
+    return this.#start(this.step.action.input(this.scope));
+  }
+
+  /** What wraps a step sees its output as plain data. */
+  async #asData(output: unknown): Promise<unknown> {
+    return parsed(lazilyParsed(await output, this.allowance));
   }
 
   async runBlock(block: Block, changes?: FrameChanges): Promise<unknown> {
     const { host, scope, cancellation, items, held } = this;
     const allowance = this.allowance.part();
-    const value = await runSteps(block, {
+    const given = await runSteps(block, {
       host,
       scope,
       cancellation,
@@ -96,6 +103,7 @@ class RunningStep implements StepContext {
       parent: this,
       ...changes,
     });
+    const value = parsed(given);
     allowance.end(value);
     return value;
   }
@@ -135,9 +143,9 @@ class RunningStep implements StepContext {
 
   #intercepted(input: unknown, index: number): unknown {
     const interceptor = this.host.interceptors[index];
-    if (interceptor) return interceptor(input, this, async () => this.#intercepted(input, index + 1));
+    if (interceptor) return interceptor(input, this, async () => this.#asData(this.#intercepted(input, index + 1)));
     if (!this.step.cache) return this.#attempts(input);
-    return this.host.cache.through(input, this, async () => this.#attempts(input));
+    return this.host.cache.through(input, this, async () => this.#asData(this.#attempts(input)));
   }
 
   #attempts(input: unknown): unknown {

@@ -23,7 +23,7 @@ export interface Action<Input = unknown, Output = unknown> {
   input(scope: Scope): Input;
   /** One attempt. It stops promptly when `context.cancellation` fires, and fails with a PatchbayError. */
   run(input: Input, context: StepContext): Output | Promise<Output>;
-  /** The part of the output that is the value of a list ending in this step. The whole output by default. */
+  /** The part of the output that is the value of a list ending in this step. The whole output by default. It may be a `JsonText`. */
   value?(output: Output): unknown;
   /** Names its write in the error of a call that fails afterwards. */
   describeWrite?(input: Input): Pick<Write, 'what' | 'database'>;

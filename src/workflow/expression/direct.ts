@@ -1,6 +1,7 @@
 import type { AnyNode, ArrayExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
+import { JsonText, unparsed } from '../../base/json-text.ts';
 import { absentError, STRICT_NAMES } from './absent.ts';
 import { ARITHMETIC, calculate } from './long-numbers.ts';
 import { quote } from './parse.ts';
@@ -46,8 +47,9 @@ export function compileDirect(
   node: AnyNode,
   references: Reference[],
   asCondition: boolean,
+  keepsText = false,
 ): Evaluate | undefined {
-  const compiler = new DirectCompiler(source, references);
+  const compiler = new DirectCompiler(source, references, keepsText);
   try {
     return asCondition ? compiler.value(node) : compiler.result(node);
   } catch (thrown) {
@@ -63,8 +65,10 @@ function unsupported(): never {
 class DirectCompiler {
   readonly #source: string;
   readonly #references: Reference[];
+  readonly #keepsText: boolean;
 
-  constructor(source: string, references: Reference[]) {
+  constructor(source: string, references: Reference[], keepsText: boolean) {
+    this.#keepsText = keepsText;
     this.#source = source;
     this.#references = references;
   }
@@ -92,9 +96,9 @@ class DirectCompiler {
         // The run goes on adding to `steps`, and an output must not come to hold itself.
         return node.name === 'steps' && isResult ? (scope) => ({ ...(scope.steps as object) }) : this.#name(node);
       case 'MemberExpression':
-        return this.#member(node);
+        return this.#member(node, isResult && this.#keepsText);
       case 'ChainExpression': {
-        const chain = this.value(node.expression);
+        const chain = this.value(node.expression, isResult);
         return (scope) => {
           const value = chain(scope);
           return value === SKIPPED ? undefined : value;
@@ -149,7 +153,7 @@ class DirectCompiler {
     };
   }
 
-  #member(node: MemberExpression): Evaluate {
+  #member(node: MemberExpression, keepsText: boolean): Evaluate {
     const object = this.value(node.object);
     const fixed = fixedKey(node);
     const computed = fixed === undefined ? this.value(node.property) : undefined;
@@ -165,6 +169,8 @@ class DirectCompiler {
         throw new PatchbayError('expression_error', `${cause} in ${quote(this.#source)}. ${remedy}`);
       }
       const key = fixed ?? String(computed?.(scope));
+      const kept = keepsText && (unparsed(holder) as Record<string, unknown>)[key];
+      if (kept instanceof JsonText) return kept;
       const value = Object.hasOwn(holder, key) ? (holder as Record<string, unknown>)[key] : undefined;
       if (strict && value === undefined && typeof holder === 'object') {
         throw absentError(`${this.#textOf(node.object)}.${key}`, quote(this.#source));

@@ -15,7 +15,7 @@ import type { Evaluate, TemplateSite } from './types.ts';
 export function compileExpression(parsed: ParsedExpression, site: TemplateSite, asCondition = false): Evaluate {
   const { source, node } = parsed;
   const references = checkReferences(node, site, () => quote(source));
-  const direct = compileDirect(source, node, references, asCondition);
+  const direct = compileDirect(source, node, references, asCondition, site.keepsText);
   if (!direct) {
     site.onSandboxNeeded();
     return compileSandboxed(source, references, site.limits, asCondition);

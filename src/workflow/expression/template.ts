@@ -1,5 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
+import { JsonText } from '../../base/json-text.ts';
 import type { Limits } from '../../base/limits.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { compileExpression } from './expression.ts';
@@ -105,6 +106,7 @@ function toTextParts(parts: Parts, site: TemplateSite, read = (value: unknown) =
 
 function asText(value: unknown, source: string): string {
   if (typeof value === 'string') return value;
+  if (value instanceof JsonText) return value.text;
   if (value !== undefined) return writeJson(value);
   const remedy = `Supply it, or give a default, such as ${quote(`${source} ?? ''`)}.`;
   throw new PatchbayError('expression_error', `${quote(source)} has no value, so it cannot go into text. ${remedy}`);

@@ -14,6 +14,8 @@ export interface TemplateSite {
   names: ReadonlySet<string>;
   limits: Limits;
   report: Report;
+  /** A payload that is only passed on is given as the `JsonText` that it is. */
+  keepsText?: boolean;
   /**
    * Told of each `name.member` that the source spells out, such as `steps.orders` or `env.KEY`.
    * `optional` is true when a `??` supplies a value in its place.

@@ -1,6 +1,8 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
+import { toJsonText } from '../../base/json-pieces.ts';
+import { JsonText, LONG_TEXT, lazilyParsed, parsed } from '../../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { lazyValidator } from '../json-schema/schema-validator.ts';
 
@@ -27,7 +29,11 @@ export function outputTest(outputSchema: PlainObject | undefined): ((value: unkn
 /** Turns a tool's value into its result, checking it against the tool's `output` schema if there is one. */
 export function resultMaker(outputSchema: PlainObject | undefined): (value: unknown) => CallToolResult {
   const validate = outputSchema && lazyValidator(outputSchema);
-  return (value) => {
+  return (given) => {
+    const isStructured = given instanceof JsonText || isPlainObject(given) || Array.isArray(given);
+    const json = isStructured && !validate ? toJsonText(given) : undefined;
+    if (json && !json.mayHoldLongNumbers && !MAY_BE_FILE.test(json.text)) return structuredResult(json);
+    const value = parsed(json ?? given);
     const file = !validate && fileResult(value);
     if (file) return file;
     // A long number fits both where a number is wanted and where text is.
@@ -40,9 +46,15 @@ export function resultMaker(outputSchema: PlainObject | undefined): (value: unkn
       );
     }
     const content: ContentBlock[] = [{ type: 'text', text: asText(value) }];
-    const structured = validate || isPlainObject(value) || Array.isArray(value);
-    return structured ? { content, structuredContent: value } : { content };
+    return validate || isStructured ? { content, structuredContent: value } : { content };
   };
+}
+
+function structuredResult(json: JsonText): CallToolResult {
+  if (json.text.length < LONG_TEXT && json.isParsed)
+    return { content: [{ type: 'text', text: json.text }], structuredContent: json.value };
+  const block = lazilyParsed({ type: 'text', text: json.quoted }) as unknown as ContentBlock;
+  return lazilyParsed({ content: [block], structuredContent: json });
 }
 
 export function errorResult({ code, message, step }: PatchbayError, run: string): CallToolResult {
@@ -80,6 +92,7 @@ export interface FileValue {
   mediaType: string;
 }
 
+const MAY_BE_FILE = /^\{"(base64|mediaType|filename)":/;
 const BYTES = 'application/octet-stream';
 const FILE_PREFIX = 'patchbay://files/';
 /** File stores often declare no better type than bytes. These are the starts of the common images, in base64. */

@@ -1,7 +1,11 @@
-import { isUtf8 } from 'node:buffer';
+import { toJsonText } from '../../../base/json-pieces.ts';
+import { isPlainObject } from '../../../base/plain-object.ts';
+import { isAscii, isUtf8 } from 'node:buffer';
 import type { Allowance } from '../../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
 import { nestsDeeperThan, parseJson } from '../../../base/exact-json.ts';
+import { isCanonicalJson } from '../../../base/json-scan.ts';
+import { JsonText, LONG_TEXT } from '../../../base/json-text.ts';
 import { raiseLimit } from '../../../base/limits.ts';
 import type { HttpReply } from './http-client.ts';
 
@@ -29,6 +33,8 @@ export interface ReadOptions {
   allowance?: Allowance;
   /** Gives a body that only claims to be JSON as the text that it is. */
   lenient?: boolean;
+  /** Gives a long list or object as a `JsonText`. */
+  keepsText?: boolean;
 }
 
 /** JSON as values, text as text, and anything else as `{ base64, mediaType }`. `as` overrules the declared type. */
@@ -38,7 +44,7 @@ export function readBody(
   label: string,
   options: ReadOptions = {},
 ): unknown {
-  const { jsonDepth = Infinity, allowance, lenient } = options;
+  const { jsonDepth = Infinity, allowance, lenient, keepsText } = options;
   const { bytes } = reply;
   const type = headerOf(reply, 'content-type') ?? '';
   const kind = as ?? kindOf(type, bytes);
@@ -52,17 +58,28 @@ export function readBody(
   }
   const mayBeJson = !as && !type && /^\s*[[{]/.test(text);
   if (kind === 'text' && !mayBeJson) return text;
+  const isKept = keepsText && text.length >= LONG_TEXT;
+  const canonical = isKept && canonicalJson(bytes, text, type, jsonDepth);
+  if (canonical) return new JsonText(canonical, { longNumbers: false });
   if (nestsDeeperThan(text, jsonDepth)) {
     const fault = `The reply to ${label} is nested more than ${jsonDepth} levels deep.`;
     throw new PatchbayError('limit_exceeded', `${fault} ${raiseLimit('jsonDepth')}`);
   }
   allowance?.takeParsed(text);
   try {
-    return parseJson(text);
+    const value = parseJson(text);
+    return isKept && (isPlainObject(value) || Array.isArray(value)) ? toJsonText(value) : value;
   } catch (cause) {
     if (mayBeJson || lenient) return text;
     throw malformed(reply, label, cause);
   }
+}
+
+/** The text without its final line break, if parsing it and writing it again would give just that. */
+function canonicalJson(bytes: Buffer, text: string, type: string, jsonDepth: number): string | undefined {
+  if ((CHARSET.exec(type)?.[1] ?? 'utf-8').toLowerCase() !== 'utf-8' || /html|xml/i.test(type)) return undefined;
+  if (!text.endsWith('\n')) return isCanonicalJson(bytes, jsonDepth) ? text : undefined;
+  return isCanonicalJson(bytes.subarray(0, -1), jsonDepth) ? text.slice(0, -1) : undefined;
 }
 
 function malformed({ status }: HttpReply, label: string, cause: unknown): PatchbayError {
@@ -86,6 +103,7 @@ function decode(bytes: Buffer, type: string, label: string, lossy: boolean): str
   const declared =
     CHARSET.exec(type) ?? (/html|xml/i.test(type) ? CHARSET_IN_MARKUP.exec(bytes.toString('latin1', 0, 1024)) : null);
   const charset = declared?.[1]?.toLowerCase() ?? 'utf-8';
+  if (charset === 'utf-8' && isAscii(bytes)) return bytes.toString('latin1');
   if (charset === 'utf-8') return lossy || isUtf8(bytes) ? utf8.decode(bytes) : undefined;
   try {
     // Outside stream mode, some Node.js releases read windows-1252 as ISO-8859-1 and lose € and the curly quotes.

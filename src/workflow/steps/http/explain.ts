@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { writeJson } from '../../../base/exact-json.ts';
+import { parsed } from '../../../base/json-text.ts';
 import { isPlainObject } from '../../../base/plain-object.ts';
 import { addressIn } from '../../connections/http/reply-body.ts';
 import { isFile } from '../../connections/http/request-body.ts';
@@ -23,10 +24,11 @@ export function plainValue(output: HttpOutput): unknown {
 export function explainedValue(output: HttpOutput, method: string): unknown {
   const { items, body, status, more } = output;
   if (items) return items;
-  if (more) return beside({ more }, body);
+  if (more) return beside({ more }, parsed(body));
   const location = locationOf(output);
   if (location && isEmpty(body)) return { status, location };
-  if (location && (status === 201 || status === 202) && !names(body, location)) return beside({ location }, body);
+  if (location && (status === 201 || status === 202) && !names(body, location))
+    return beside({ location }, parsed(body));
   // A file with no bytes, or a JSON null, is an answer.
   if (!isEmpty(body) || (method === 'GET' && status === 200)) return body;
   if (status === 202) return 'Accepted, but perhaps not done yet.';

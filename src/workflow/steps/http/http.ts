@@ -1,4 +1,5 @@
 import { toPatchbayError } from '../../../base/errors.ts';
+import { lazilyParsed } from '../../../base/json-text.ts';
 import { afterAcceptedWrite, unexpectedStatus } from '../../connections/http/failures.ts';
 import type { HttpReply, SendOptions } from '../../connections/http/http-client.ts';
 import { readBody } from '../../connections/http/reply-body.ts';
@@ -70,7 +71,12 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       const reply = await (connection ? connection.health.observe(send) : send());
       const { status, headers } = reply;
       // An accepted write is a success, whatever its reply claims to be.
-      const reading = { jsonDepth: host.limits.jsonDepth, allowance, lenient: writes && !step.reply };
+      const reading = {
+        jsonDepth: host.limits.jsonDepth,
+        allowance,
+        lenient: writes && !step.reply,
+        keepsText: !step.paginate,
+      };
       try {
         return { reply, output: { status, headers, body: readBody(reply, step.reply, label, reading) } };
       } catch (error) {
@@ -86,7 +92,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       async run(request, context) {
         if (fetchPages) return fetchPages(request, context);
         const { reply, output } = await fetchPage(request, context);
-        const more = morePages?.(request, reply, output.body);
+        const more = morePages?.(request, reply, lazilyParsed(output, context.allowance));
         return more ? { ...output, more } : output;
       },
       recorded: withoutCookies,

@@ -84,10 +84,12 @@ export function compileMorePages(settings: Settings) {
     return number ? [[number, firstPage + place.before + 1], ...sized] : [];
   }
 
-  return (request: RequestInput, reply: HttpReply, body: unknown): string | undefined => {
+  return (request: RequestInput, reply: HttpReply, output: { body: unknown }): string | undefined => {
     const signs = signsOf(reply);
     if (reply.status >= 300 || signs.ended) return undefined;
-    const count = listIn(body)?.length;
+    // Counting parses the body, and tells nothing unless the headers speak of pages.
+    if (!signs.next && !signs.more && signs.total === undefined && signs.totalPages === undefined) return undefined;
+    const count = listIn(output.body)?.length;
     const sent = sentValues(request, reply);
     const place = placeOf(sent, signs, firstPage);
     if (!place.size && place.before === 0 && count && count < (signs.total ?? 0)) usualSize = count;

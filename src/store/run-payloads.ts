@@ -1,0 +1,85 @@
+import type { Piece } from '../base/json-pieces.ts';
+import { JoinedText } from '../base/json-pieces.ts';
+import { type JsonText, QuotedText } from '../base/json-text.ts';
+
+// A large value often stands in a record several times: as a step's output, as the next one's input, and twice in the
+// result. A body holds it once, under `payloads`, and a name in each of its places:
+//
+//   {"result":{"content":[{"type":"text","text":"TAG:0"}],"structuredContent":"TAG:1"}, …,
+//    "payloads":{"TAG=0":"TAG:1:text","TAG=1":[…]},"payloadTag":"TAG"}
+//
+// The tag is random, so no data can pass for a name.
+
+const ENDING = /,"payloadTag":"([\w-]+)"}$/;
+const LONGEST_ENDING = 60;
+
+/** Writes the body of one record. */
+export class BodyWriter {
+  #tag: string | undefined;
+  /** The JSON of each payload, or a long string that is yet to be written. */
+  readonly #payloads: (string | QuotedText)[] = [];
+  #texts: Map<string, string> | undefined;
+  #strings: Map<string, string> | undefined;
+
+  /** The JSON to stand in the body for these pieces. */
+  write(pieces: readonly Piece[]): string {
+    let json = '';
+    for (const piece of pieces)
+      json +=
+        typeof piece === 'string'
+          ? piece
+          : `"${piece instanceof QuotedText ? this.#string(piece) : this.#text(piece)}"`;
+    return json;
+  }
+
+  /** `fields` are the body's own, without the braces. */
+  finish(fields: string): string {
+    if (!this.#tag) return `{${fields}}`;
+    let payloads = '';
+    for (const [index, payload] of this.#payloads.entries())
+      payloads += `${index > 0 ? ',' : ''}"${this.#tag}=${index}":${typeof payload === 'string' ? payload : this.#jsonOf(payload)}`;
+    return `{${fields},"payloads":{${payloads}},"payloadTag":"${this.#tag}"}`;
+  }
+
+  #jsonOf(string: QuotedText): string {
+    const name = this.#texts?.get(string.value);
+    return name ? `"${name}:text"` : string.text;
+  }
+
+  #text(payload: JsonText): string {
+    this.#texts ??= new Map();
+    let name = this.#texts.get(payload.text);
+    if (name) return name;
+    // Its only piece may be the same text.
+    const json = payload instanceof JoinedText ? this.write(payload.pieces) : payload.text;
+    name = this.#texts.get(payload.text) ?? this.#add(json);
+    this.#texts.set(payload.text, name);
+    return name;
+  }
+
+  #string(payload: QuotedText): string {
+    this.#strings ??= new Map();
+    const name = this.#strings.get(payload.value) ?? this.#add(payload);
+    this.#strings.set(payload.value, name);
+    return name;
+  }
+
+  #add(payload: string | QuotedText): string {
+    this.#tag ??= crypto.randomUUID().slice(-12);
+    return `${this.#tag}:${this.#payloads.push(payload) - 1}`;
+  }
+}
+
+/** A stored body, or any text that ends in one, with each payload in all of its places. */
+export function wholeBody(body: string): string {
+  const [ending = '', tag] = ENDING.exec(body.slice(-LONGEST_ENDING)) ?? [];
+  if (!tag) return body;
+  const [start = '', ...payloads] = body.slice(0, -ending.length - 1).split(new RegExp(`[{,]"${tag}=\\d+":`));
+  const name = new RegExp(`"${tag}:(\\d+)(:text)?"`, 'g');
+  const filled = (json: string): string =>
+    json.replace(name, (_name, index: string, asText: string | undefined) => {
+      const payload = filled(payloads[Number(index)] ?? 'null');
+      return asText ? JSON.stringify(payload) : payload;
+    });
+  return `${filled(start.slice(0, -',"payloads":'.length))}}`;
+}
