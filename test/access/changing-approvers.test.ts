@@ -40,7 +40,6 @@ const NOT_FOR_EDITORS = {
   ...WIDER,
   'removing it': (file) => delete file.tools.refund,
   'renaming it out of its rule': ({ tools }) => Object.assign(tools, { erase: tools.wipe, wipe: undefined }),
-  'disabling the server': (file) => Object.assign(file, { disabled: true }),
 };
 
 function changed(change) {
@@ -73,6 +72,7 @@ test('an editor can neither save nor try such a change, but can change the rest 
     expect((await editor.send('PUT', '/api/servers/shop', source)).status, what).toBe(403);
     expect((await editor.send('POST', '/api/editor/files/shop/debug', { source, request })).status, what).toBe(403);
   }
+  expect((await editor.send('PUT', '/api/servers/shop', `disabled: true\n${SHOP}`)).status).toBe(403);
   const source = changed(({ tools }) => {
     tools.refund.description = 'Pays back.';
     tools.hello.confirm = { approvers: { groups: ['it'] } };

@@ -101,7 +101,7 @@ job: { task: true, steps: [{ id: approval, ${ask} }, { ${write('job')} }] }`);
   test('by debugging as someone else', async () => {
     const served = await shop();
     const mia = (await served.runtime.access.keys.verify(served.mia)).caller.id;
-    const body = { source: served.source, request: JSON.stringify(toolCall('refund', { order: 7 })), as: mia };
+    const body = { source: served.source, request: JSON.stringify(toolCall('refund', { order: 7 })), caller: mia };
     await post(`${served.url}/api/editor/files/shop/debug`, body, bearer(served.ann));
     const [{ run }] = await inbox(served, served.max);
     expect(run.caller.id).toBe(mia);
@@ -117,7 +117,7 @@ job: { task: true, steps: [{ id: approval, ${ask} }, { ${write('job')} }] }`);
     const identity = await first.runtime.access.keys.verify(ann);
     const reply = await first.send('Close the books', { identity });
     expect(reply.pending ?? []).toEqual([]);
-    const told = prepared.model.requests.at(-1).messages.at(-1).content;
+    const told = prepared.model.requests.at(-1).messages.at(-1).text;
     expect(told).toContain('It needs the approval of someone in the group "managers"');
     await first.runtime.close();
 
@@ -127,7 +127,7 @@ job: { task: true, steps: [{ id: approval, ${ask} }, { ${write('job')} }] }`);
     await runtime.durable.answerQuestion(run.id, 'confirm', yes(), manager);
     calls = [['desk__get_run_result', JSON.parse(/\{"run".*?\}/.exec(told)[0])]];
     await send({ conversation: reply.conversation, message: 'And now?' }, { identity });
-    expect(prepared.model.requests.at(-1).messages.at(-1).content).toBe('Closed.');
+    expect(prepared.model.requests.at(-1).messages.at(-1).text).toBe('Closed.');
   });
 });
 

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll } from 'vitest';
 import { startPostgres } from '../support/postgres.ts';
+import { approverTests } from './every-approver.ts';
 import { sharedStoreTests } from './every-store.ts';
 
 const postgres = { server: undefined };
@@ -8,7 +9,10 @@ beforeAll(async () => {
 });
 afterAll(() => postgres.server.close());
 
-sharedStoreTests(async () => ({
+const makeEnv = async () => ({
   PATCHBAY_DATABASE_URL: await postgres.server.createDatabase(),
   PATCHBAY_SECRET: 'a-secret-that-both-replicas-share',
-}));
+});
+
+sharedStoreTests(makeEnv);
+approverTests(makeEnv);
