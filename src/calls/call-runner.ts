@@ -11,6 +11,7 @@ import type { Operation } from '../workflow/tools/operation.ts';
 import type { Call, Detachable, Outcome } from './call.ts';
 import { type Ending, endingOf, failedEnding, type Presenter } from './ending.ts';
 import { Run, type RunServices } from './run.ts';
+import { noteUnknownArguments } from './unknown-arguments.ts';
 
 /** A run still going after this long is stored as `running`. A quicker one is written just once, when it ends. */
 const LISTED_AFTER_MS = 100;
@@ -89,6 +90,7 @@ export class CallRunner {
     this.#track(run);
     let ending: Ending<Result>;
     try {
+      noteUnknownArguments(run);
       const checked = operation.check ? operation.check(call.args) : call.args;
       const args = checked instanceof Promise ? await checked : checked;
       const given = await this.#services.wrappers.aroundRun(run, () => operation.run(args, run));

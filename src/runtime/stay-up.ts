@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../base/errors.ts';
 import { logOutages } from '../calls/admission.ts';
 import type { Runtime } from './runtime.ts';
 import { followTriggers } from './triggers/follow-triggers.ts';
+
+const DIGESTS_AFTER_MS = 2000;
 
 /** Turns an open runtime into a serving one. */
 export async function stayUp(runtime: Runtime): Promise<void> {
@@ -36,6 +39,20 @@ export async function startBackgroundWork(runtime: Runtime): Promise<void> {
     for (const provider of catalog.servers.get(id)?.providers ?? []) void provider.ready?.();
   };
   catalog.events.on('changed', start);
+  keepDigestsSoon(runtime);
   for (const id of catalog.servers.keys()) start(id);
   await runtime.watch().catch((error) => log.warn(`Changes to files will not be noticed: ${messageOf(error)}`));
+}
+
+/** Not at once, so that it adds nothing to start-up. */
+function keepDigestsSoon(runtime: Runtime): void {
+  const closing = new AbortController();
+  const keeping = sleep(DIGESTS_AFTER_MS, undefined, { signal: closing.signal, ref: false }).then(
+    async () => (await import('../calls/insights/digests.ts')).keepDigests(runtime, closing.signal),
+    () => {},
+  );
+  runtime.onClose(() => {
+    closing.abort();
+    return keeping;
+  });
 }

@@ -72,6 +72,10 @@ export interface RunSummary {
   resultShortened?: boolean;
   /** How many later steps ran but are not in the record, which was past `limits.recordSteps`. */
   stepsOmitted?: number;
+  /** The arguments that the tool's schema did not name. */
+  unknownArguments?: string[];
+  /** As a step's, for a tool that has no steps. */
+  insight?: StepRecord['insight'];
   task?: boolean;
   /** A trigger has stored it, and no process has begun it yet. */
   queued?: boolean;

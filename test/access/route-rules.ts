@@ -41,6 +41,7 @@ export const ROUTE_RULES = {
     'GET /api/runs/:id/source',
     'GET /api/callers',
     'GET /api/activity',
+    'GET /api/insights',
     'GET /api/editor/forms',
     'GET /api/editor/files/:id',
     'GET /api/editor/files/:id/versions',

@@ -6,7 +6,18 @@ import { fixture, node, serviceFile } from '../services/hosting.ts';
 import { bearer, connect, post, runCli, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 import { answer, approverTests, inbox, makePeople, REFUNDS } from './every-approver.ts';
-import { ASKS, answering, eventually, modern, serverFile, startHoldingApi, TASKS, textOf, write, yes } from './harness.ts';
+import {
+  ASKS,
+  answering,
+  eventually,
+  modern,
+  serverFile,
+  startHoldingApi,
+  TASKS,
+  textOf,
+  write,
+  yes,
+} from './harness.ts';
 
 async function shop(tools = REFUNDS, top = '', files = {}) {
   const upstream = await startHoldingApi();
@@ -31,7 +42,10 @@ test('a refund waits for a manager across a kill, on old and new clients', async
   const [asked, waiting] = [[], []];
   const clientOf = async ({ url }, era) => {
     const client = await connect(`${url}/s/shop/mcp`, { era, key: ann, capabilities: ASKS });
-    client.setRequestHandler(era === 'old' ? ElicitRequestSchema : 'elicitation/create', () => asked.push(era) && yes());
+    client.setRequestHandler(
+      era === 'old' ? ElicitRequestSchema : 'elicitation/create',
+      () => asked.push(era) && yes(),
+    );
     return client;
   };
   for (const era of ['old', 'legacy', 'modern']) {
@@ -44,7 +58,8 @@ test('a refund waits for a manager across a kill, on old and new clients', async
   const second = await startServe(dir);
   for (const [index, { era, run, handle }] of waiting.entries()) {
     const client = await clientOf(second, era);
-    const fetchResult = async () => textOf(await client.callTool({ name: 'get_run_result', arguments: { run: handle } }));
+    const fetchResult = async () =>
+      textOf(await client.callTool({ name: 'get_run_result', arguments: { run: handle } }));
     expect(await fetchResult()).toMatch(/^Not finished/);
     expect(upstream.seen).toHaveLength(index);
     expect((await answer(second, max, run)).status).toBe(204);
@@ -86,7 +101,11 @@ job: { task: true, steps: [{ id: approval, ${ask} }, { ${write('job')} }] }`);
     const round = await served.send({ name: 'both', inputResponses: { approval: yes() } });
     expect(Object.keys(round.inputRequests)).toEqual(['own']);
     const { requestState, inputResponses } = answering(round, yes());
-    const after = await served.send({ name: 'both', requestState, inputResponses: { ...inputResponses, approval: yes() } });
+    const after = await served.send({
+      name: 'both',
+      requestState,
+      inputResponses: { ...inputResponses, approval: yes() },
+    });
     expect(textOf(after)).toContain('It needs the approval');
 
     const options = { key: served.ann, capabilities: { ...ASKS, ...TASKS } };
@@ -160,7 +179,11 @@ test("rights are today's: the person's groups, and the approvers that the file n
   const pending = await served.begin();
   expect((await boss.send('GET', '/api/approvals')).body).toHaveLength(1);
   const approve = () => boss.send('POST', `/api/approvals/${pending.run}`, { key: 'approval', action: 'accept' });
-  await served.runtime.access.accounts.update('boss@example.com', { groups: [] }, await served.runtime.access.identityOf('local'));
+  await served.runtime.access.accounts.update(
+    'boss@example.com',
+    { groups: [] },
+    await served.runtime.access.identityOf('local'),
+  );
   expect((await approve()).status).toBe(403);
   const source = served.source.replace('groups: [managers]', 'users: [boss@example.com]');
   writeFiles(served.dir, { 'servers/shop.yaml': source });

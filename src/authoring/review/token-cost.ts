@@ -1,3 +1,4 @@
+import { estimateTokens, roughly } from '../../base/token-estimate.ts';
 import type { ServerInPlace } from './finding.ts';
 
 /** What a server adds to every request that a client makes to its model. */
@@ -21,13 +22,7 @@ export function costOf({ server, composition }: ServerInPlace): Cost {
     tools: index.all.length,
     listed: listings.length,
     bySearch: server.settings.discovery === 'search',
-    tokens: server.settings.disabled ? 0 : estimateTokens(text.join('') + (server.instructions ?? '')),
+    tokens: server.settings.disabled ? 0 : roughly(estimateTokens(text.join('') + (server.instructions ?? ''))),
     partial: [...sources].some(({ settings }) => settings.service && !settings.disabled),
   };
-}
-
-/** A token for four ASCII characters, or for one of any other script. Two figures are all that this can claim. */
-function estimateTokens(text: string): number {
-  const others = text.replace(/\p{ASCII}+/gu, '').length;
-  return Math.round(Number(((text.length - others) / 4 + others).toPrecision(2)));
 }

@@ -6,6 +6,7 @@ import { configCommand } from './config.ts';
 import { deployCommands } from './deploy.ts';
 import { importCommand } from './import.ts';
 import { initCommand } from './init.ts';
+import { insightsCommand } from './insights.ts';
 import { keysCommand } from './keys.ts';
 import { newCommand } from './new.ts';
 import { runsCommand } from './runs.ts';
@@ -24,6 +25,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   callCommand,
   chatCommand,
   runsCommand,
+  insightsCommand,
   statusCommand,
   keysCommand,
   usersCommand,

@@ -7,6 +7,7 @@ import { fullIndexes } from './full-indexes.ts';
 import { personalCredentials } from './personal-credentials.ts';
 import { recordShares } from './record-shares.ts';
 import { replicas } from './replicas.ts';
+import { runDigests } from './run-digests.ts';
 import { runSeries } from './run-series.ts';
 import { services } from './services.ts';
 import { shortHeads } from './short-heads.ts';
@@ -30,4 +31,5 @@ export const migrations: readonly Migration[] = [
   fullIndexes,
   personalCredentials,
   triggers,
+  runDigests,
 ];

@@ -80,6 +80,15 @@ export const runRoutes = [
     },
   }),
 
+  route('GET /api/insights', {
+    role: 'viewer',
+    query: filter.pick({ server: true, tool: true, since: true, until: true }),
+    async handle({ runtime, query, identity }) {
+      const { reportInsights } = await import('../../../calls/insights/report.ts');
+      return reportInsights(runtime, query, identity);
+    },
+  }),
+
   route('GET /api/callers', { role: 'viewer', handle: ({ runtime }) => listCallers(runtime.store.db) }),
 
   route('GET /api/activity', {

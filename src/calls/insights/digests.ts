@@ -1,0 +1,151 @@
+import { performance } from 'node:perf_hooks';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../base/errors.ts';
+import type { Limits } from '../../base/limits.ts';
+import type { Log } from '../../base/log.ts';
+import { isUnfinished } from '../../store/durable/records.ts';
+import {
+  deleteDigests,
+  getDigest,
+  idAfter,
+  insertDigest,
+  isCurrent,
+  newestRunId,
+  nextSpan,
+  reaches,
+  type Span,
+  scanRuns,
+} from '../../store/run-digests.ts';
+import type { Store } from '../../store/store.ts';
+import { Digest } from './digest.ts';
+
+// Calls do no work for Insights. Records are summed up afterwards, a span of ids at a time, and each span's digest is
+// stored. A report adds up the stored digests in its period, and reads only the records at its two ends.
+
+/** Small enough that a report can read a few spans in full. */
+const FULL_SPAN = { runs: 5000, bytes: 8 * 2 ** 20 };
+const LOOK_EVERY_MS = 5000;
+/** Runs also end and are removed while no new one comes. */
+const CHECK_EVERY_MS = 60_000;
+/** While the process is busy, it rests this many times as long as it worked. */
+const REST_FACTOR = 60;
+const BUSY = 0.2;
+
+export interface DigestSources {
+  store: Store;
+  limits: Limits;
+  log: Log;
+}
+
+/** The digest of the runs between two ids. */
+export async function digestBetween(sources: DigestSources, from: string, to: string): Promise<Digest> {
+  const { db } = sources.store;
+  const total = new Digest();
+  for (let cursor = from; cursor < to; await setImmediate()) {
+    const span = await nextSpan(db, cursor, to);
+    if (span?.from_id !== cursor) {
+      const read = await readSpan(sources, cursor, span?.from_id ?? to, setImmediate);
+      if (read.isFull) await save(sources, read);
+      total.addStored(read.digest);
+      cursor = read.span.to_id;
+      continue;
+    }
+    const stored = (await isCurrent(db, span)) ? await getDigest(db, span) : undefined;
+    if (stored) total.addStored(stored);
+    else {
+      const read = await readSpan(sources, span.from_id, span.to_id, setImmediate);
+      await save(sources, read);
+      total.addStored(read.digest);
+      span.to_id = read.span.to_id;
+    }
+    cursor = span.to_id;
+  }
+  return total;
+}
+
+/** Keeps the stored digests up to date, in time that calls leave over, until the signal aborts. */
+export async function keepDigests(sources: DigestSources, signal: AbortSignal): Promise<void> {
+  let checked = { at: 0, newest: undefined as string | undefined };
+  while (!signal.aborted) {
+    try {
+      const newest = await newestRunId(sources.store.db);
+      if (newest !== checked.newest || Date.now() - checked.at > CHECK_EVERY_MS) {
+        await updateDigests(sources, restful(signal));
+        checked = { at: Date.now(), newest };
+      }
+    } catch (error) {
+      if (!signal.aborted) sources.log.debug(`Records could not be summed up for Insights: ${messageOf(error)}`);
+    }
+    await sleep(LOOK_EVERY_MS, undefined, { signal, ref: false }).catch(() => {});
+  }
+}
+
+export async function updateDigests(sources: DigestSources, pause: () => Promise<unknown>): Promise<void> {
+  const { db } = sources.store;
+  for (let cursor = ''; cursor !== '~'; await pause()) {
+    const span = await nextSpan(db, cursor, '~');
+    if (span?.from_id === cursor && (await isCurrent(db, span))) {
+      // Two processes may have cut the same runs into different spans.
+      if ((await nextSpan(db, idAfter(cursor), '~').then((next) => next?.from_id ?? '~')) < span.to_id)
+        await deleteDigests(db, idAfter(cursor), span.to_id);
+      cursor = span.to_id;
+      continue;
+    }
+    if (!span && !(await reaches(db, cursor, FULL_SPAN))) return;
+    const read = await readSpan(sources, cursor, span?.from_id === cursor ? span.to_id : (span?.from_id ?? '~'), pause);
+    if (span || read.isFull) await save(sources, read);
+    cursor = read.span.to_id;
+  }
+}
+
+interface ReadSpan {
+  span: Span;
+  digest: string;
+  isFull: boolean;
+}
+
+/** Reads records up to `to`, or until there are enough for a span. */
+async function readSpan(
+  { store, limits }: DigestSources,
+  from: string,
+  to: string,
+  pause: () => Promise<unknown>,
+): Promise<ReadSpan> {
+  const digest = new Digest();
+  const span = { from_id: from, to_id: to, runs: 0, unfinished: 0 };
+  let bytes = 0;
+  for await (const runs of scanRuns(store.db, from, to)) {
+    for (const run of runs) {
+      digest.addRun(run, limits.result);
+      bytes += run.bytes;
+      if (isUnfinished(run.status)) span.unfinished++;
+    }
+    span.runs += runs.length;
+    const last = runs.at(-1);
+    if (last && (span.runs >= FULL_SPAN.runs || bytes >= FULL_SPAN.bytes))
+      return { span: { ...span, to_id: idAfter(last.id) }, digest: digest.toStored(), isFull: true };
+    await pause();
+  }
+  return { span, digest: digest.toStored(), isFull: false };
+}
+
+/** In place of any that begin in its range. A report is right without it, so a full disk does not fail one. */
+async function save({ store: { db }, log }: DigestSources, { span, digest }: ReadSpan): Promise<void> {
+  try {
+    await deleteDigests(db, span.from_id, span.to_id);
+    if (span.runs > 0) await insertDigest(db, span, digest);
+  } catch (error) {
+    log.debug(`A digest for Insights could not be stored: ${messageOf(error)}`);
+  }
+}
+
+/** A pause that is long while the process has other work, and short while it has none. */
+function restful(signal: AbortSignal): () => Promise<void> {
+  let [workingSince, isBusy] = [performance.now(), true];
+  return async () => {
+    const before = performance.eventLoopUtilization();
+    await sleep(isBusy ? (performance.now() - workingSince) * REST_FACTOR : 1, undefined, { signal, ref: false });
+    isBusy = performance.eventLoopUtilization(before).utilization > BUSY;
+    workingSince = performance.now();
+  };
+}

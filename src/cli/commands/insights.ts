@@ -1,0 +1,30 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { localIdentity } from '../../access/identity.ts';
+import { duration } from '../../base/quantities.ts';
+import type { InsightsQuery } from '../../calls/insights/report.ts';
+import { printJson } from '../output.ts';
+import { reportCommand, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
+
+function parseMoment(text: string): number {
+  const ago = duration.safeParse(text).data;
+  const moment = ago === undefined ? /^\d{4}-\d\d-\d\d/.test(text) && Date.parse(text) : Math.max(0, Date.now() - ago);
+  if (moment === false || Number.isNaN(moment))
+    throw new InvalidArgumentError('Give a time ago, such as 24h or 30d, or a moment, such as 2027-01-31T09:00Z.');
+  return moment;
+}
+
+export function insightsCommand(program: Command): void {
+  reportCommand(program, 'insights', 'show how each tool is used, and what to improve')
+    .option('--since <time>', 'a time ago, such as 24h, or a date (default: 7d before the end)', parseMoment)
+    .option('--until <time>', 'the same, for the end (default: now)', parseMoment)
+    .option('--server <id>', 'only this server')
+    .option('--tool <name>', 'only this tool')
+    .action((options: WorkspaceOptions & InsightsQuery) =>
+      withRuntime(options, async (runtime) => {
+        const { reportInsights } = await import('../../calls/insights/report.ts');
+        const insights = await reportInsights(runtime, options, localIdentity());
+        if (options.json) printJson(insights);
+        else (await import('../print-insights.ts')).printInsights(insights);
+      }),
+    );
+}
