@@ -45,9 +45,9 @@ export async function tools(bench) {
   ];
 }
 
-async function pageMs(url, key) {
+async function pageMs(url, key, rounds = 5) {
   const times = [];
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < rounds; round++) {
     const begun = performance.now();
     const response = await fetch(url, { headers: { authorization: `Bearer ${key}` } });
     const body = await response.text();
@@ -80,6 +80,12 @@ export async function million(bench) {
     const ms = await pageMs(`${full.origin}/api/runs?${filter}`, adminKey);
     findings.push(finding(`run list, ${filter}`, ms, 'ms', { atMost: 50 }));
   }
+  const insights = `${full.origin}/api/insights`;
+  const firstMs = await pageMs(insights, adminKey, 1);
+  findings.push(finding('insights, straight after those calls', firstMs, 'ms'));
+  findings.push(
+    finding('insights, once the records are summed up', await pageMs(insights, adminKey), 'ms', { atMost: 1000 }),
+  );
   const empty = await startPatchbay(createWorkspace({ bench: serverFile('workloads') }), bench);
   const [stored, fresh] = await alternate([tool, await openTool(empty, 'modern', 'echo')], echo, bench);
   await Promise.all([full.stop(), empty.stop()]);

@@ -63,6 +63,10 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     if (runToInspect) inspect();
   }, [runToInspect]);
 
+  // A link names a place in the file by its keys, as `?at=tools&at=refund`.
+  const selectLinked = useEffectEvent(() => query.has('at') && draft.select(nodeAt(flows, query.getAll('at'))));
+  useEffect(() => void selectLinked(), []);
+
   function showView(next: PanelView) {
     setView(next);
     const changed = new URLSearchParams(query);

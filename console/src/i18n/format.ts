@@ -12,6 +12,7 @@ function createFormats(locale: string) {
   const whole = new Intl.NumberFormat(locale);
   const short = new Intl.NumberFormat(locale, { notation: 'compact', maximumFractionDigits: 1 });
   const rounded = new Intl.NumberFormat(locale, { maximumSignificantDigits: 3 });
+  const percent = new Intl.NumberFormat(locale, { style: 'percent', maximumFractionDigits: 1 });
   const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
   const clock = { hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' } as const;
   const time = new Intl.DateTimeFormat(locale, clock);
@@ -20,6 +21,7 @@ function createFormats(locale: string) {
   return {
     number: (value: number) => whole.format(value),
     compact: (value: number) => short.format(value),
+    percent: (share: number) => percent.format(share),
     time: (at: Moment) => time.format(new Date(at)),
     dayTime: (at: Moment) => dayTime.format(new Date(at)),
     dateTime: (at: Moment) => dateTime.format(new Date(at)),

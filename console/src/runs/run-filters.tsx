@@ -23,12 +23,14 @@ const NAMES = [
   'conversation',
   'parent',
 ] as const;
-const PERIOD_MINUTES: Record<string, number> = { '15m': 15, '1h': 60, '24h': 1440, '7d': 10_080 };
+const PERIOD_MINUTES: Record<string, number> = { '15m': 15, '1h': 60, '24h': 1440, '7d': 10_080, '30d': 43_200 };
 /** What the Errors figure of a server counts. */
 const FAILURES = 'error,interrupted';
 const TYPING_PAUSE_MS = 250;
 
 export type Filters = Record<(typeof NAMES)[number], string>;
+
+type Range = Pick<Filters, 'period' | 'from' | 'to'>;
 
 export function useFilters() {
   const [filters, update] = useQueryState(...NAMES);
@@ -36,12 +38,18 @@ export function useFilters() {
   return { filters, update, clear, isFiltered: Object.values(filters).some(Boolean) };
 }
 
-/** A period such as the last hour ends now, so this is worked out afresh for each request. */
 export function toRunQuery({ period, from, to, status, ...rest }: Filters): ApiInput<'GET /api/runs'>['query'] {
-  const minutes = PERIOD_MINUTES[period];
   return {
     ...rest,
     status: status === FAILURES ? status : RUN_STATUSES.find((known) => known === status),
+    ...toPeriod({ period, from, to }),
+  };
+}
+
+/** A period such as the last hour ends now, so this is worked out afresh for each request. */
+export function toPeriod({ period, from, to }: Range) {
+  const minutes = PERIOD_MINUTES[period];
+  return {
     since: minutes ? new Date(Date.now() - minutes * 60_000).toISOString() : instantOf(from),
     // The field has no seconds, so its whole minute counts.
     until: instantOf(to, 59_999),
@@ -80,9 +88,30 @@ function SearchFilter({ value, onChange }: { value: string; onChange(value: stri
 }
 
 /** The chosen value stays among the options even when nothing has that name. */
-function nameOptions(all: string, names: string[], chosen: string) {
+export function nameOptions(all: string, names: string[], chosen: string) {
   const unique = [...new Set([...names, chosen])].filter(Boolean).sort();
   return [{ value: '', label: all }, ...unique.map((name) => ({ value: name, label: name }))];
+}
+
+export function CustomRange({ range, onChange }: { range: Range; onChange(changes: Partial<Range>): void }) {
+  const t = useMessages();
+  return (
+    <div className="order-last flex basis-full flex-wrap gap-3">
+      {(['from', 'to'] as const).map((end) => (
+        <label key={end} htmlFor={end} className="flex items-center gap-2 text-muted">
+          {t[end]}
+          <Input
+            id={end}
+            type="datetime-local"
+            className="w-auto"
+            max="9999-12-31T23:59"
+            defaultValue={localTimeOf(range[end])}
+            onChange={(event) => onChange({ period: 'custom', [end]: instantOf(event.target.value) })}
+          />
+        </label>
+      ))}
+    </div>
+  );
 }
 
 export function RunFilters() {
@@ -143,23 +172,7 @@ export function RunFilters() {
         onChange={(period) => update({ period, from: '', to: '' })}
         options={Object.entries(t.periods).map(([value, label]) => ({ value, label }))}
       />
-      {isCustom && (
-        <div className="order-last flex basis-full flex-wrap gap-3">
-          {(['from', 'to'] as const).map((end) => (
-            <label key={end} htmlFor={end} className="flex items-center gap-2 text-muted">
-              {t[end]}
-              <Input
-                id={end}
-                type="datetime-local"
-                className="w-auto"
-                max="9999-12-31T23:59"
-                defaultValue={localTimeOf(filters[end])}
-                onChange={(event) => update({ period: 'custom', [end]: instantOf(event.target.value) })}
-              />
-            </label>
-          ))}
-        </div>
-      )}
+      {isCustom && <CustomRange range={filters} onChange={update} />}
       {filters.conversation && <Badge tone="accent">{t.oneConversation}</Badge>}
       {filters.parent && <Badge tone="accent">{t.oneParent}</Badge>}
       {isFiltered && <IconButton icon={X} label={t.clear} onClick={clear} />}

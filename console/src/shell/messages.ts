@@ -7,6 +7,7 @@ export const useMessages = defineMessages({
     sections: {
       workflows: 'Workflows',
       executions: 'Executions',
+      insights: 'Insights',
       services: 'Services',
       chat: 'Chat',
       approvals: 'Approvals',
@@ -36,6 +37,7 @@ export const useMessages = defineMessages({
     sections: {
       workflows: '工作流',
       executions: '执行记录',
+      insights: '洞察',
       services: '服务',
       chat: '对话',
       approvals: '审批',

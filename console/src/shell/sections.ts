@@ -4,6 +4,7 @@ import {
   CircleUser,
   Inbox,
   KeyRound,
+  Lightbulb,
   type LucideIcon,
   MessagesSquare,
   ScrollText,
@@ -48,6 +49,12 @@ export const SECTIONS: Section[] = [
     role: 'viewer',
     openViews: ['/runs/:id'],
     views: { '/runs': () => import('../runs/runs-page.tsx'), '/runs/:id': () => import('../runs/run-page.tsx') },
+  },
+  {
+    name: 'insights',
+    icon: Lightbulb,
+    role: 'viewer',
+    views: { '/insights': () => import('../insights/insights-page.tsx') },
   },
   {
     name: 'services',
