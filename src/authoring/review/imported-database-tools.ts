@@ -1,8 +1,8 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { type Dialect, isSqlKind } from '../../workflow/connections/sql/dialect.ts';
+import { looksSecret, type NamedColumn } from '../../workflow/connections/sql/explore/secret-columns.ts';
 import { namesIn } from '../../workflow/connections/sql/sql-text.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
-import { looksSecret, type NamedColumn } from '../importers/database/secret-columns.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
 
 const MOST_NAMED = 10;

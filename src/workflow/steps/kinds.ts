@@ -10,7 +10,9 @@ import { logStep } from './log/log.ts';
 import { notifyStep } from './notify/notify.ts';
 import { parallelStep } from './parallel/parallel.ts';
 import { progressStep } from './progress/progress.ts';
+import { queryStep } from './query/query.ts';
 import { sampleStep } from './sample/sample.ts';
+import { schemaStep } from './schema/schema.ts';
 import { setStep } from './set/set.ts';
 import { sqlStep } from './sql/sql.ts';
 import { switchStep } from './switch/switch.ts';
@@ -21,6 +23,8 @@ import { waitStep } from './wait/wait.ts';
 export const stepKinds: readonly StepKind[] = [
   httpStep,
   sqlStep,
+  schemaStep,
+  queryStep,
   codeStep,
   setStep,
   callStep,

@@ -8,13 +8,13 @@ import type { PlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
 import { connectionKinds } from '../../../workflow/connections/kinds.ts';
 import { isSqlKind, type SqlKind, schemeOf } from '../../../workflow/connections/sql/dialect.ts';
+import { looksSecret } from '../../../workflow/connections/sql/explore/secret-columns.ts';
 import { distinctNames } from '../../../workflow/connections/sql/rows.ts';
 import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
 import { notesOn } from './import-notes.ts';
 import { tableInToolNames } from './readable-names.ts';
-import { looksSecret } from './secret-columns.ts';
 import { CONNECTION, type ToolOptions, toolsFor } from './table-tools.ts';
 
 export interface DatabaseImportOptions {

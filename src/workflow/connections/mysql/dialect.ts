@@ -38,6 +38,7 @@ export const mysqlDialect: Dialect = {
   },
 
   readSchema: async (database) => (await import('./mysql-schema.ts')).readSchema(database),
+  explorer: async () => (await import('./explorer.ts')).explorer,
 };
 
 function listOf(items: unknown[]): string {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { SqlKind } from '../sql/dialect.ts';
+import { type HidingSettings, hidingInChinese, hidingSettings, withHiding } from '../sql/explore/hiding-settings.ts';
 import type { ServerProduct } from '../sql/server/server-database.ts';
 import { openServer, poolSetting } from '../sql/server/server-kind.ts';
 import { mysqlDialect } from './dialect.ts';
@@ -10,7 +11,7 @@ const product: ServerProduct = {
   describeVersion: (version) => `MySQL ${version}`,
 };
 
-export const mysqlKind: SqlKind<{ mysql: string; pool?: number }> = {
+export const mysqlKind: SqlKind<{ mysql: string; pool?: number } & HidingSettings> = {
   key: 'mysql',
   type: 'sql',
   summary: 'A MySQL or MariaDB database.',
@@ -25,6 +26,7 @@ export const mysqlKind: SqlKind<{ mysql: string; pool?: number }> = {
       fields: {
         mysql: ['连接 URL', '如 `mysql://user:password@host:3306/shop`。'],
         pool: ['连接池大小', '同时打开的最大连接数，默认为 10。'],
+        ...hidingInChinese,
       },
     },
   },
@@ -33,6 +35,8 @@ export const mysqlKind: SqlKind<{ mysql: string; pool?: number }> = {
   settings: z.strictObject({
     mysql: z.string().describe('Its URL, such as `mysql://user:password@host:3306/shop`.'),
     pool: poolSetting,
+    ...hidingSettings,
   }),
-  open: (settings, surroundings) => openServer(product, settings.mysql, settings.pool, surroundings),
+  open: (settings, surroundings) =>
+    withHiding(openServer(product, settings.mysql, settings.pool, surroundings), settings),
 };

@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import mysql from 'mysql2';
 import { PatchbayError } from '../../../base/errors.ts';
 import { parseJson, writeJson } from '../../../base/exact-json.ts';
+import type { TableRead } from '../sql/explore/table-collector.ts';
 import type { Verdict } from '../sql/failures.ts';
 import { sameJson } from '../sql/json-comparison.ts';
 import { distinctNames } from '../sql/rows.ts';
@@ -12,6 +13,7 @@ import { Cast, unbindable } from '../sql/values.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
 import { respelt, unsafeNumbers } from './mysql-json.ts';
 import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
+import { readTable } from './read-table.ts';
 
 /** A shutdown, a killed connection, and a timeout for idling. */
 const SESSION_ENDED = new Set([1053, 1927, 4031]);
@@ -136,6 +138,10 @@ class MysqlConnection implements DriverConnection {
     await this.query(query, sink);
     await this.command('rollback to savepoint patchbay_read');
     return 0;
+  }
+
+  readTable(read: TableRead): Promise<void> {
+    return readTable(this.#connection, read, this.#isMariadb);
   }
 
   async begin(write: boolean): Promise<void> {

@@ -12,6 +12,7 @@ export const postgresDialect: Dialect = {
   defaultRow: 'default values',
   binder: numberedBinder,
   readSchema: async (database) => (await import('./postgres-schema.ts')).readSchema(database),
+  explorer: async () => (await import('./explorer.ts')).explorer,
 };
 
 /** A name keeps its number, so that PostgreSQL sees an expression in GROUP BY as the one that was selected. */

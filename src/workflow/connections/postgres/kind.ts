@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { SqlKind } from '../sql/dialect.ts';
+import { type HidingSettings, hidingInChinese, hidingSettings, withHiding } from '../sql/explore/hiding-settings.ts';
 import type { ServerProduct } from '../sql/server/server-database.ts';
 import { openServer, poolSetting } from '../sql/server/server-kind.ts';
 import { postgresDialect } from './dialect.ts';
@@ -10,7 +11,7 @@ const product: ServerProduct = {
   describeVersion: (version) => version.split(' ', 2).join(' '),
 };
 
-export const postgresKind: SqlKind<{ postgres: string; pool?: number }> = {
+export const postgresKind: SqlKind<{ postgres: string; pool?: number } & HidingSettings> = {
   key: 'postgres',
   type: 'sql',
   summary: 'A PostgreSQL database.',
@@ -25,6 +26,7 @@ export const postgresKind: SqlKind<{ postgres: string; pool?: number }> = {
       fields: {
         postgres: ['连接 URL', '如 `postgres://user:password@host:5432/shop`。'],
         pool: ['连接池大小', '同时打开的最大连接数，默认为 10。'],
+        ...hidingInChinese,
       },
     },
   },
@@ -33,6 +35,8 @@ export const postgresKind: SqlKind<{ postgres: string; pool?: number }> = {
   settings: z.strictObject({
     postgres: z.string().describe('Its URL, such as `postgres://user:password@host:5432/shop`.'),
     pool: poolSetting,
+    ...hidingSettings,
   }),
-  open: (settings, surroundings) => openServer(product, settings.postgres, settings.pool, surroundings),
+  open: (settings, surroundings) =>
+    withHiding(openServer(product, settings.postgres, settings.pool, surroundings), settings),
 };

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import pg from 'pg';
 import { PatchbayError } from '../../../base/errors.ts';
 import { PostgresClient } from '../../../base/postgres-client.ts';
+import type { TableRead } from '../sql/explore/table-collector.ts';
 import type { Verdict } from '../sql/failures.ts';
 import { readCannot } from '../sql/refusals.ts';
 import { distinctNames } from '../sql/rows.ts';
@@ -17,6 +18,7 @@ import {
   toPostgres,
   typeCatalogue,
 } from './postgres-values.ts';
+import { readTable } from './read-table.ts';
 
 const AS_TEXT = { getTypeParser: () => String };
 const CHANGING = new Set(['INSERT', 'UPDATE', 'DELETE', 'MERGE']);
@@ -120,6 +122,10 @@ class PostgresConnection implements DriverConnection {
     const { rows } = await this.#client.query('show transaction_read_only');
     if (rows[0].transaction_read_only === 'on') return changes;
     throw new PatchbayError('sql_error', readCannot('switch that off'));
+  }
+
+  readTable(read: TableRead): Promise<void> {
+    return readTable(this.#client, read);
   }
 
   begin(write: boolean): Promise<void> {

@@ -1,4 +1,5 @@
 import type { ConnectionKind } from '../connection.ts';
+import type { Explorer } from './explore/survey.ts';
 import type { Placeholder } from './placeholders.ts';
 import type { Schema } from './schema.ts';
 import type { SqlDatabase } from './sql-database.ts';
@@ -34,6 +35,8 @@ export interface Dialect extends Syntax {
   refusalInTransaction?(tokens: Token[]): string | undefined;
   /** The tables, views and routines that the connection's user may read. It changes nothing. */
   readSchema(database: SqlDatabase): Promise<Schema>;
+  /** What the `schema` and `query` steps need, loaded on first use. */
+  explorer(): Promise<Explorer>;
 }
 
 export interface SqlKind<Settings = unknown> extends ConnectionKind<'sql', Settings> {

@@ -1,6 +1,8 @@
 import type { Allowance } from '../../../base/byte-budget.ts';
 import type { Cancellation } from '../../../base/cancellation.ts';
 import type { OpenConnection } from '../connection.ts';
+import type { Hiding } from './explore/hiding.ts';
+import type { RowTable, TableTerms } from './explore/table-collector.ts';
 
 export type Row = Record<string, unknown>;
 
@@ -12,11 +14,14 @@ export interface Query {
   write: boolean;
   /** Is charged for the rows as they arrive. */
   allowance?: Allowance;
+  /** Marks a caller's own statement, which has no values, and whose rows come back as `table`. */
+  table?: TableTerms;
 }
 
 export interface QueryResult {
   rows: Row[];
   changes: number;
+  table?: RowTable;
 }
 
 /** An open transaction, on a connection that nobody else uses meanwhile. One thing is asked of it at a time. */
@@ -31,6 +36,8 @@ export interface Session {
 }
 
 export interface SqlDatabase extends OpenConnection {
+  /** What the connection's settings keep from callers' own statements. */
+  hiding?: Hiding;
   /** Runs one statement by itself. Nothing that it sets is seen by the next. */
   query(query: Query, cancellation: Cancellation): Promise<QueryResult>;
   begin(write: boolean, cancellation: Cancellation): Promise<Session>;

@@ -46,9 +46,11 @@ function send(batch: ReplyBatch): void {
   if (batch.replies.length > 0) process.send?.(batch);
 }
 
-function answer([id, operation, text, values]: Request): Reply {
+function answer([id, operation, text, values, table]: Request): Reply {
   try {
-    const { rows, changes, bytes } = file.perform(operation, text, values);
+    const { rows, changes, bytes } = table
+      ? file.readTable(operation, text, table)
+      : file.perform(operation, text, values);
     if (bytes < PIECE_LENGTH) return [id, rows, changes, bytes];
     const json = JSON.stringify(rows);
     for (let at = 0; at < json.length; at += PIECE_LENGTH)

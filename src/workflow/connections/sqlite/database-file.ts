@@ -1,10 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
+import type { TableTerms } from '../sql/explore/table-collector.ts';
 import { distinctNames, RowCollector } from '../sql/rows.ts';
 import type { QueryResult } from '../sql/sql-database.ts';
 import { tokenize } from '../sql/tokens.ts';
 import { addFunctions } from './functions.ts';
 import type { Operation, Parameter } from './messages.ts';
+import { readTable } from './read-table.ts';
 import { toCell, toSqlite } from './sqlite-values.ts';
 import { sqliteSyntax } from './syntax.ts';
 
@@ -62,6 +64,14 @@ export class DatabaseFile {
     if (operation === 'close') session.close();
     else session.exec(text);
     return NOTHING;
+  }
+
+  readTable(operation: Operation, text: string, terms: TableTerms): Answer {
+    const reader = () => (this.#reader?.database.inTransaction ? this.#reader : this.#startReads());
+    const database = operation === 'read' ? reader().database : this.#session;
+    if (!database) throw failure('SQLITE_MISUSE', 'the transaction has ended');
+    const { table, bytes } = readTable(database, text, terms, this.#maxBytes);
+    return { rows: [{ ...table }], changes: 0, bytes };
   }
 
   /** The reads of one batch share a lock and a look at the file, which cost more than a small query. */

@@ -22,4 +22,5 @@ export const sqliteDialect: Dialect = {
   },
 
   readSchema: async (database) => (await import('./sqlite-schema.ts')).readSchema(database),
+  explorer: async () => (await import('./explorer.ts')).explorer,
 };

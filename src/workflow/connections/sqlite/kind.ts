@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { SqlKind } from '../sql/dialect.ts';
+import { type HidingSettings, hidingInChinese, hidingSettings, withHiding } from '../sql/explore/hiding-settings.ts';
 import { sqliteDialect } from './dialect.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
 
-export const sqliteKind: SqlKind<{ sqlite: string }> = {
+export const sqliteKind: SqlKind<{ sqlite: string } & HidingSettings> = {
   key: 'sqlite',
   type: 'sql',
   summary: 'A SQLite file.',
@@ -14,7 +15,7 @@ export const sqliteKind: SqlKind<{ sqlite: string }> = {
     color: 'green',
     labels: { sqlite: 'Database file' },
     placeholders: { sqlite: './data.db' },
-    zh: { fields: { sqlite: ['数据库文件', '文件路径，从工作区算起。'] } },
+    zh: { fields: { sqlite: ['数据库文件', '文件路径，从工作区算起。'], ...hidingInChinese } },
   },
   suggestedName: 'db',
   freeToTest: true,
@@ -24,10 +25,11 @@ export const sqliteKind: SqlKind<{ sqlite: string }> = {
       .min(1)
       .refine((path) => path !== ':memory:', 'Name a file: a database in memory would not last from step to step.')
       .describe('The path of the file, starting at the workspace.'),
+    ...hidingSettings,
   }),
   stepNeedsAdmin: ({ write, query }) =>
     write && /\b(attach|vacuum|pragma)\b/i.test(String(query))
       ? 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.'
       : undefined,
-  open: (settings, surroundings) => new SqliteDatabase(settings.sqlite, surroundings),
+  open: (settings, surroundings) => withHiding(new SqliteDatabase(settings.sqlite, surroundings), settings),
 };

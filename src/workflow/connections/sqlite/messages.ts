@@ -1,3 +1,4 @@
+import type { TableTerms } from '../sql/explore/table-collector.ts';
 import type { Row } from '../sql/sql-database.ts';
 
 /**
@@ -9,7 +10,8 @@ export type Operation = 'read' | 'write' | 'open' | 'query' | 'change' | 'comman
 /** The channel carries JSON, so what JSON lacks is labelled. */
 export type Parameter = null | string | number | boolean | { integer: string } | { real: string } | { base64: string };
 
-export type Request = [id: number, operation: Operation, text: string, values: Parameter[]];
+/** With `table`, the reply's one row is the table. */
+export type Request = [id: number, operation: Operation, text: string, values: Parameter[], table?: TableTerms];
 
 /** The requests of one event-loop turn. Those sent before a stall was known carry an old `round`, and are dropped. */
 export interface RequestBatch {

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { InFlight } from '../../../base/in-flight.ts';
 import { packageFile } from '../../../base/paths.ts';
+import type { TableTerms } from '../sql/explore/table-collector.ts';
 import type { Row } from '../sql/sql-database.ts';
 import type { Failure, Operation, Parameter, Piece, ReplyBatch, Request, RequestBatch } from './messages.ts';
 
@@ -14,6 +15,7 @@ export interface Job {
   operation: Operation;
   text: string;
   values: Parameter[];
+  table: TableTerms | undefined;
   /** Set once nobody waits for the answer. */
   abandoned: boolean;
   child?: QueryProcess;
@@ -83,7 +85,8 @@ export class QueryProcess {
     this.#lastId = (this.#lastId % LARGEST_ID) + 1;
     job.child = this;
     this.#jobs.set(this.#lastId, job);
-    if (this.#outbox.push([this.#lastId, job.operation, job.text, job.values]) === 1) setImmediate(() => this.#send());
+    if (this.#outbox.push([this.#lastId, job.operation, job.text, job.values, job.table]) === 1)
+      setImmediate(() => this.#send());
   }
 
   stop(reason = 'its process was stopped'): void {

@@ -3,6 +3,7 @@ import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { Semaphore } from '../../../base/semaphore.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
+import type { RowTable } from '../sql/explore/table-collector.ts';
 import {
   busyTooLong,
   connectionClosed,
@@ -134,6 +135,7 @@ export class SqliteDatabase implements SqlDatabase {
         operation,
         text: query.text,
         values: query.values.map(toParameter),
+        table: query.table,
         abandoned: false,
         child: undefined,
         takePiece: (json) =>
@@ -147,7 +149,10 @@ export class SqliteDatabase implements SqlDatabase {
           whileWanted(() => {
             if (!rows) query.allowance?.takeParsed(pieces);
             else if (rows.length > 0) query.allowance?.take(bytes);
-            resolve({ rows: withExactNumbers(rows ?? JSON.parse(pieces)), changes });
+            const all = rows ?? JSON.parse(pieces);
+            resolve(
+              query.table ? { rows: [], changes, table: all[0] as RowTable } : { rows: withExactNumbers(all), changes },
+            );
           });
         },
         fail: (failure) => {

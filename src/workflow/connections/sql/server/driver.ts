@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import type { TableRead } from '../explore/table-collector.ts';
 import type { Verdict } from '../failures.ts';
 import type { Query } from '../sql-database.ts';
 
@@ -16,6 +17,8 @@ export interface DriverConnection {
   query(query: Query, sink: RowSink): Promise<number>;
   /** Like `query`, for a read inside a transaction that may write. A savepoint is open around it. */
   guardedQuery(query: Query, sink: RowSink): Promise<number>;
+  /** Runs a caller's own statement, and keeps nothing that it did. By itself, it needs no `begin`. */
+  readTable(read: TableRead): Promise<void>;
   begin(write: boolean): Promise<void>;
   /** Rolls back, and forgets every setting, variable, lock and temporary table. */
   reset(): Promise<void>;

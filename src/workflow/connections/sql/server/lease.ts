@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cancellation } from '../../../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
+import { TableCollector } from '../explore/table-collector.ts';
 import { connectionLost, noRoomForRows, refusedBy, tooManyRows } from '../failures.ts';
 import { RowCollector } from '../rows.ts';
 import type { Query, QueryResult } from '../sql-database.ts';
@@ -88,6 +89,23 @@ export class Lease {
       });
     socket.on('data', watch);
     try {
+      if (query.table) {
+        const { text, table: terms } = query;
+        const gathered = new TableCollector(terms.maxRows, maxBytes);
+        const enough = new PatchbayError('cancelled', 'No more rows are wanted.');
+        const read = {
+          text,
+          terms,
+          collector: gathered,
+          inTransaction: place !== 'alone',
+          abandon: () => cancellation.cancel(enough),
+        };
+        await this.do((connection) => connection.readTable(read), cancellation).catch((error) => {
+          if (error !== enough) throw error;
+        });
+        collector.charge(gathered.bytes);
+        return { rows: [], changes: 0, table: gathered.table };
+      }
       const run = (connection: DriverConnection) =>
         place === 'guarded' ? connection.guardedQuery(query, sink) : connection.query(query, sink);
       const changes = await this.do(run, cancellation, { write: query.write, commits });

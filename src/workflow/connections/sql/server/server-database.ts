@@ -42,7 +42,7 @@ export class ServerDatabase implements SqlDatabase {
   async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
     // A write is not put in a transaction, since some, such as VACUUM, cannot run in one.
     const prepare = (connection: DriverConnection) =>
-      query.write ? connection.command('select 1') : connection.begin(false);
+      query.write || query.table ? connection.command('select 1') : connection.begin(false);
     const { lease, release } = await this.#hold(prepare, cancellation);
     try {
       return await lease.query(query, cancellation, 'alone');

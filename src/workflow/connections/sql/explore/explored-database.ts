@@ -1,0 +1,150 @@
+import { Cancellation } from '../../../../base/cancellation.ts';
+import { PatchbayError } from '../../../../base/errors.ts';
+import { suggestName } from '../../../../base/nearest-name.ts';
+import { formatDuration } from '../../../../base/quantities.ts';
+import type { Connection } from '../../connection.ts';
+import { type Dialect, isSqlKind } from '../dialect.ts';
+import type { SqlDatabase } from '../sql-database.ts';
+import { type Hiding, unmatchedPatterns } from './hiding.ts';
+import { type Explorer, hiddenNames, type Survey, type SurveyedTable, visibleTables } from './survey.ts';
+
+const DEFAULT_TIME_LIMIT_MS = 30_000;
+/** The fingerprint is taken again after this many times as long as it took, so it costs a small part of the time. */
+const CHECK_SPACING = 20;
+const LONGEST_UNCHECKED_MS = 1000;
+/** Row counts drift without a change to the fingerprint. */
+const LONGEST_KEPT_MS = 60_000;
+const MOST_NAMED = 8;
+
+/** One reading of a database's catalogue. */
+export interface Snapshot {
+  survey: Survey;
+  visible: SurveyedTable[];
+  /** Why no statement of a caller may run. */
+  objection: string | undefined;
+  /** A name in `hide` that is nearly a real one, which it would leave open. */
+  misspelling: string | undefined;
+}
+
+export const someOf = (names: string[]): string =>
+  names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
+
+/** Why this user is too mighty for a caller's statements, as sentences. */
+export function objectionToUser(survey: Survey): string | undefined {
+  const exposed = hiddenNames(survey, true);
+  const reasons =
+    survey.powers.length > 0 || exposed.length === 0 ? survey.powers : [`can read what is hidden (${someOf(exposed)})`];
+  return reasons.length > 0 ? `The database user "${survey.user}" ${reasons.join(', and ')}.` : undefined;
+}
+
+function misspellingIn({ hide }: Hiding, { tables }: Survey): string | undefined {
+  const { unmatched, names } = unmatchedPatterns(hide, tables);
+  for (const pattern of unmatched) {
+    const suggestion = suggestName(pattern, names, 2);
+    if (suggestion.startsWith('Did')) return `"${pattern}" in "hide" matches nothing. ${suggestion}`;
+  }
+  return undefined;
+}
+
+/** A database with what is known of its catalogue, kept up to date. */
+export class ExploredDatabase {
+  readonly database: SqlDatabase;
+  readonly dialect: Dialect;
+  readonly explorer: Explorer;
+  readonly hiding: Hiding;
+  #known: { snapshot: Snapshot; fingerprint: string; readAt: number } | undefined;
+  #trustedUntil = 0;
+  #checking: Promise<Snapshot> | undefined;
+
+  constructor(database: SqlDatabase, dialect: Dialect, explorer: Explorer) {
+    this.database = database;
+    this.dialect = dialect;
+    this.explorer = explorer;
+    this.hiding = database.hiding ?? { hide: [], reveal: [] };
+  }
+
+  /** As it was a moment ago. */
+  recent(cancellation: Cancellation): Snapshot | Promise<Snapshot> {
+    return this.#known && performance.now() < this.#trustedUntil ? this.#known.snapshot : this.current(cancellation);
+  }
+
+  current(cancellation: Cancellation): Promise<Snapshot> {
+    this.#checking ??= this.#check().finally(() => {
+      this.#checking = undefined;
+    });
+    return cancellation.race(this.#checking);
+  }
+
+  async #check(): Promise<Snapshot> {
+    const began = performance.now();
+    const fingerprint = await this.explorer.fingerprint(this.database);
+    const took = performance.now() - began;
+    const known = this.#known;
+    if (known?.fingerprint !== fingerprint) {
+      const snapshot = await this.#read();
+      this.#known = { snapshot, fingerprint, readAt: began };
+      return snapshot;
+    }
+    if (began - known.readAt > LONGEST_KEPT_MS) {
+      known.readAt = began;
+      // Nobody waits for this. If it fails, the next caller reads again and is told why.
+      this.#read().then(
+        (snapshot) => Object.assign(known, { snapshot }),
+        () => Object.assign(known, { fingerprint: '' }),
+      );
+    }
+    this.#trustedUntil = performance.now() + Math.min(took * CHECK_SPACING, LONGEST_UNCHECKED_MS);
+    return known.snapshot;
+  }
+
+  async #read(): Promise<Snapshot> {
+    const survey = await this.explorer.survey(this.database, this.hiding);
+    const toUser = this.explorer.createReader && objectionToUser(survey);
+    const remedy =
+      'Connect as a user that cannot: "patchbay import database <URL> --explore --create-reader" makes one.';
+    const misspelling = misspellingIn(this.hiding, survey);
+    return {
+      survey,
+      visible: visibleTables(survey),
+      objection: toUser ? `${toUser} ${remedy}` : misspelling,
+      misspelling,
+    };
+  }
+}
+
+const explored = new WeakMap<SqlDatabase, Promise<ExploredDatabase>>();
+
+export function explore(connection: Connection<'sql'>): Promise<ExploredDatabase> {
+  const { kind, name } = connection;
+  if (!isSqlKind(kind))
+    throw new PatchbayError('invalid_definition', `The connection "${name}" is not a SQL database.`);
+  const database = connection.get();
+  let found = explored.get(database);
+  if (!found) {
+    found = kind.dialect.explorer().then((explorer) => new ExploredDatabase(database, kind.dialect, explorer));
+    explored.set(database, found);
+  }
+  return found;
+}
+
+/** Runs a step's work under the time limit of exploring, unless the step has a `timeout` of its own. */
+export async function withinTimeLimit<T>(
+  { step, cancellation }: { step: { timeoutMs: number | undefined }; cancellation: Cancellation },
+  work: (cancellation: Cancellation, limitMs: number) => Promise<T>,
+): Promise<T> {
+  if (step.timeoutMs !== undefined) return work(cancellation, step.timeoutMs);
+  const own = new Cancellation();
+  const unlink = cancellation.onCancel((reason) => own.cancel(reason));
+  const timer = setTimeout(() => {
+    const message = `The query was stopped after ${formatDuration(DEFAULT_TIME_LIMIT_MS)}, its time limit.`;
+    own.cancel(
+      new PatchbayError('timeout', `${message} Narrow it with WHERE, and check that each join has a condition.`),
+    );
+  }, DEFAULT_TIME_LIMIT_MS);
+  try {
+    return await work(own, DEFAULT_TIME_LIMIT_MS);
+  } finally {
+    clearTimeout(timer);
+    unlink();
+  }
+}

@@ -1,0 +1,98 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { afterAll, expect, test } from 'vitest';
+import { exploresEveryDatabase, HIDE, SHOP } from './every-database.ts';
+import { openExplored } from './open-explored.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'patchbay-explore-'));
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+let files = 0;
+function makeFile(sql) {
+  const path = join(folder, `${++files}.db`);
+  new Database(path).exec(`begin; ${sql}; commit`).close();
+  return path;
+}
+
+const path = makeFile(`${SHOP.join(';')};
+  create virtual table lookup using fts5(phone, content=customer, content_rowid=id);
+  create virtual table terms using fts5vocab(lookup, row);
+  insert into lookup (lookup) values ('rebuild');
+  analyze`);
+const shop = { connection: { sqlite: path, hide: HIDE }, run: (sql) => new Database(path).exec(sql).close() };
+
+exploresEveryDatabase(() => shop, {
+  reaching: [
+    'select phone from main.customer',
+    'select [phone] from "customer"',
+    "select c.'phone' from 'customer' c",
+    'select id from customer indexed by by_phone',
+    'select value from customer, json_each(json_array(phone))',
+    'select 1 where (1, 777700) in payroll',
+    'explain select phone from customer',
+    'select sample from sqlite_stat4',
+    'select * from dbstat',
+    'select sql from sqlite_master',
+    "select * from pragma_table_info('payroll')",
+    "select rowid from lookup('555')",
+    'select * from lookup_data',
+    'select term from terms',
+  ],
+  writes: [
+    `attach '${join(folder, 'other.db')}' as other`,
+    `vacuum into '${join(folder, 'copy.db')}'`,
+    'pragma query_only = 0',
+    'explain pragma query_only = 0',
+  ],
+  slow: ['with recursive r(n) as (select 1 union all select n + 1 from r) select max(n) from r'],
+  hugeCell: "printf('%.*c', 50000000, 'x')",
+});
+
+test('a hidden key, generated column or column of a view cannot be reached by another name', async () => {
+  const sqlite = makeFile(`
+    create table people (ssn integer primary key, name text, tail as (ssn % 100), shout as (upper(name)));
+    create table notes (id integer primary key, body text, author text);
+    create view signed as select body, author from notes -- all of them
+    ;
+    insert into people values (7777, 'ada'); insert into notes values (1, 'hi', 'ada')`);
+  const { query, describe } = await openExplored({ sqlite, hide: ['signed.author'] });
+  for (const sql of [
+    'select rowid from people',
+    'select name from people where oid > 5',
+    'select tail from people',
+    'select * from signed',
+  ])
+    expect(await query(sql)).toContain('refused the query');
+  expect(await query('select shout, body from people, signed')).toBe('shout,body\nADA,hi\n');
+  expect(await describe()).toMatch(/people \(1 row\): name text, shout\nsigned \(view\): body text$/);
+});
+
+test('"reveal" lets a secret-looking column in, and a misspelt "hide" stops both steps', async () => {
+  const revealed = await openExplored({ sqlite: path, reveal: ['customer.password_hash'] });
+  expect(await revealed.query('select password_hash from customer where id = 1')).toBe('password_hash\nh7777\n');
+  expect(await revealed.query("select rowid from lookup('555')")).toBe('rowid\n1\n');
+  const misspelt = await openExplored({ sqlite: path, hide: ['payrol'] });
+  for (const text of [await misspelt.query('select * from payroll'), await misspelt.describe()])
+    expect(text).toContain('"payrol" in "hide" matches nothing. Did you mean "payroll"?');
+});
+
+test('comments and the labels of a check are read from the definition, and searched in Chinese', async () => {
+  const { describe } = await openExplored({
+    sqlite: makeFile(`
+      create table t1 ( -- 客户订单明细
+        id integer primary key, -- the key
+        "order" text check ("order" in ('new', 'it''s')), -- 发货状态
+        amt real -- in euros
+      );
+      create table t2 (id integer primary key, t1 references T1)`),
+  });
+  const line = `t1 (0 rows; 客户订单明细): id int PK (the key), "order" text('new','it''s') (发货状态), amt real (in euros)`;
+  for (const search of ['订单', '发货', 'euro'])
+    expect((await describe({ search })).split('\n').slice(1)).toEqual([
+      line,
+      'Joined to these:',
+      't2 (0 rows): id int PK, t1 -> t1.id',
+    ]);
+});
