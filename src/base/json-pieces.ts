@@ -23,9 +23,13 @@ export class JsonPieces {
   }
 
   get text(): string {
-    let text = '';
-    for (const piece of this.pieces) text += typeof piece === 'string' ? piece : piece.text;
-    return text;
+    return textOf(this.pieces);
+  }
+
+  /** Its text with this in place of the closing bracket. Cutting the whole text would copy it. */
+  endingIn(ending: string): string {
+    const last = this.pieces.at(-1) as Piece;
+    return textOf(this.pieces.slice(0, -1)) + textOf([last]).slice(0, -1) + ending;
   }
 
   /** Of its text, but without the escapes of long strings, which need not have been written. */
@@ -114,6 +118,12 @@ export class JsonPieces {
     pieces.push(text + (keys ? '}' : ']'));
     return pieces;
   }
+}
+
+function textOf(pieces: readonly Piece[]): string {
+  let text = '';
+  for (const piece of pieces) text += typeof piece === 'string' ? piece : piece.text;
+  return text;
 }
 
 const plainForm = (piece: Piece): string =>

@@ -1,3 +1,6 @@
+import { parseJson, writeJson } from '../base/exact-json.ts';
+import { JsonPieces } from '../base/json-pieces.ts';
+import type { RunRecord } from './run-record.ts';
 import type { Piece } from '../base/json-pieces.ts';
 import { JoinedText } from '../base/json-pieces.ts';
 import { type JsonText, QuotedText } from '../base/json-text.ts';
@@ -32,8 +35,10 @@ export class BodyWriter {
     return json;
   }
 
-  /** `fields` are the body's own, without the braces. */
-  finish(fields: string): string {
+  /** The parts are what `write` gave, and `draft` is plain text. */
+  finish({ request, result, steps, draft }: Record<'request' | 'result' | 'steps', string> & { draft?: string }): string {
+    const ending = draft === undefined ? '' : `,"draft":${JSON.stringify(draft)}`;
+    const fields = `"request":${request},"result":${result},"steps":${steps}${ending}`;
     if (!this.#tag) return `{${fields}}`;
     let payloads = '';
     for (const [index, payload] of this.#payloads.entries())
@@ -68,6 +73,17 @@ export class BodyWriter {
     this.#tag ??= crypto.randomUUID().slice(-12);
     return `${this.#tag}:${this.#payloads.push(payload) - 1}`;
   }
+}
+
+/** Undoes `wholeBody`, for a body that was masked. */
+export function compactBody(body: string): string {
+  const writer = new BodyWriter();
+  const write = (value: unknown): string => writer.write(new JsonPieces(value).pieces);
+  const { request, result, steps, draft }: Pick<RunRecord, 'request' | 'result' | 'steps' | 'draft'> = parseJson(body);
+  const written = steps.map(
+    ({ input, output, ...facts }) => `${writeJson(facts).slice(0, -1)},"input":${write(input)},"output":${write(output)}}`,
+  );
+  return writer.finish({ request: write(request), result: write(result), steps: `[${written.join()}]`, draft });
 }
 
 /** A stored body, or any text that ends in one, with each payload in all of its places. */

@@ -45,10 +45,13 @@ const requests = fc
       { [`${KEY}clientCapabilities`]: {} },
     ),
     bodyVersion: usually('2026-07-28', '2030-01-01', undefined),
-    capabilities: mostly(fc.constantFrom({}, { elicitation: { form: {} } }), undefined, [], { roots: 3 }),
+    capabilities: mostly(
+      fc.constantFrom({}, { elicitation: { form: {} } }, { sampling: { other: {} }, roots: { listChanged: true } }, { extensions: { a: {} }, experimental: { b: {} } }),
+      undefined, [], { roots: 3 }, { roots: { listChanged: {} } }, { elicitation: { url: true } }, { extensions: { a: 1 } }),
     client: mostly(
       fc.constantFrom(undefined, { name: 'c', version: '1' }, { name: 'c', version: '1', title: 'C' }),
       { name: 'c' },
+      { name: 'c', version: 1 },
       'c',
     ),
     legacyHeader: mostly(fc.constantFrom(undefined, '2025-11-25', '2025-03-26'), '1999-01-01', '2026-07-28'),
@@ -109,8 +112,8 @@ test('the direct route and the SDK give the same answers', async () => {
     seed: 20_260_728,
     numRuns: 700,
   });
-  // Only the SDK route tells a call what its client can be asked, so this shows that the two were really compared.
-  const [viaDirect, viaSdk] = spies.map(({ mock }) => mock.calls.filter(([, { peer }]) => !('capabilities' in peer)));
+  // Only the direct route takes a result as text, so this shows that the two were really compared.
+  const [viaDirect, viaSdk] = spies.map(({ mock }) => mock.calls.filter(([, { keepsText }]) => keepsText));
   expect(viaDirect.length).toBeGreaterThan(150);
   expect(viaSdk).toHaveLength(0);
 }, 90_000);

@@ -5,6 +5,7 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import { z } from 'zod';
 import type { Identity } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
@@ -21,12 +22,13 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { ClientInfo } from '../../store/run-record.ts';
 import { type Capabilities, capabilitiesIn } from '../../workflow/engine/client-requests.ts';
 import { bindPreferences, bindTasks } from './bind-era-methods.ts';
-import { peerOf } from './peer.ts';
+import { type LegacyClient, type PeerRequest, peerOf } from './peer.ts';
 import type { Preferences } from './preferences.ts';
 import {
   ASSUMED_VERSION,
   clientInfo,
   forLegacyClient,
+  inputRequired,
   isProtocolError,
   isThrottled,
   META,
@@ -62,6 +64,9 @@ export interface Binding {
 export const SERVER_BYTES = 32_768;
 
 const MOST_COMPLETIONS = 100;
+/** A question expires by its own rule, so the SDK's timer must never be the first. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+const ANY_RESULT = z.looseObject({});
 
 /** Any list may gain entries at the next save, and a long result's link is a resource, so all are always declared. */
 const CAPABILITIES = {
@@ -90,7 +95,8 @@ export function bindServer(binding: Binding): Server {
   };
   /** Without `args`, they are the request's own. */
   const callOf = async (context: ServerContext, args?: PlainObject): Promise<Call> => {
-    const { signal, envelope } = context.mcpReq;
+    const { mcpReq } = context;
+    const { signal, envelope } = mcpReq;
     const { raw, allowance } =
       binding.received(context.mcpReq.id) ?? refuse(new PatchbayError('cancelled', 'The client cancelled the call.'));
     const cancellation = new Cancellation();
@@ -98,13 +104,22 @@ export function bindServer(binding: Binding): Server {
     if (signal.aborted) cancel();
     else signal.addEventListener('abort', cancel, { once: true });
     if (envelope) binding.onEnvelope?.(envelope);
-    const legacy = modern
+    const legacy: LegacyClient | undefined = modern
       ? undefined
       : {
           capabilities: binding.capabilities ?? capabilitiesIn(server.getClientCapabilities()),
           // If the store is away, it is the call's own refusal that should say so.
           logLevel: await binding.preferences?.logLevel().catch(() => undefined),
+          // The result is checked where answers from every way in are, so that an unfit one is asked for again.
+          ask: (request, withdrawn) => mcpReq.send(request, ANY_RESULT, { signal: withdrawn, timeout: NO_TIMEOUT }),
         };
+    const peerRequest: PeerRequest = {
+      envelope: (envelope ?? {}) as PlainObject,
+      progressToken: mcpReq._meta?.progressToken,
+      inputResponses: mcpReq.inputResponses,
+      // A client that has gone cannot be told; the run goes on or is cancelled by its own rules.
+      notify: (method, params) => void mcpReq.notify({ method, params }).catch(() => {}),
+    };
     return {
       args: args ?? (raw as { params: { arguments?: PlainObject } }).params.arguments ?? {},
       identity,
@@ -113,7 +128,7 @@ export function bindServer(binding: Binding): Server {
       allowance,
       headers: binding.headers,
       cancellation,
-      peer: peerOf(context, legacy),
+      peer: peerOf(peerRequest, legacy),
     };
   };
 
@@ -210,10 +225,6 @@ export function bindServer(binding: Binding): Server {
     };
   });
   return server;
-}
-
-function inputRequired({ requests, state }: Round): InputRequiredResult {
-  return { resultType: 'input_required', inputRequests: requests, requestState: state } as InputRequiredResult;
 }
 
 function clientOf({ via, client }: Binding, server: Server, { mcpReq }: ServerContext): ClientInfo {

@@ -1,33 +1,30 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
-import { LRUCache } from 'lru-cache';
 import { Cancellation } from '../../base/cancellation.ts';
-import { PatchbayError } from '../../base/errors.ts';
+import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
 import { JsonPieces } from '../../base/json-pieces.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { unparsed } from '../../base/json-text.ts';
+import type { PlainObject } from '../../base/plain-object.ts';
 import type { Peer } from '../../calls/call.ts';
+import type { ToolOutcome } from '../../calls/tool-calls.ts';
 import { cacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint, Target } from '../../catalog/endpoint.ts';
-import type { ClientInfo } from '../../store/run-record.ts';
 import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
-import { capabilitiesIn } from '../../workflow/engine/client-requests.ts';
 import type { JsonBody } from '../http/json-body.ts';
 import { onClosed, sendJsonText } from '../http/replies.ts';
-import { type Exchange, headerOf, sessionOf } from './exchange.ts';
+import { DirectReply } from './direct-reply.ts';
+import { type DirectRequest, recognise } from './direct-request.ts';
+import type { Exchange } from './exchange.ts';
 import {
-  ASSUMED_VERSION,
-  clientInfo,
-  followsTasks,
   forLegacyClient,
   hasWrappedOutput,
+  inputRequired,
   isProtocolError,
-  LEGACY_VERSIONS,
   META,
-  MODERN_VERSION,
   PATIENCE_MS,
+  rpcError,
   serverInfo,
 } from './protocol.ts';
-import type { Session } from './sessions.ts';
 
 // The SDK builds a server for each request, which costs ten times what a whole small call does. This route answers the
 // requests that carry the load, and a differential test holds it to the SDK's answers.
@@ -35,26 +32,13 @@ import type { Session } from './sessions.ts';
 const SILENT_PEER: Peer = { tasks: false, patienceMs: PATIENCE_MS };
 const serialisedLists = new WeakMap<ToolListing[], { json: string; wrapped: boolean }>();
 
-/**
- * The descriptions of modern clients that the SDK has found valid. Having the SDK check one on every call takes a fifth
- * more CPU time on a mix of API and SQLite tools.
- */
-const validEnvelopes = new LRUCache<string, true>({ maxSize: 1_000_000, sizeCalculation: (_value, key) => key.length });
-
-const envelopeKey = (envelope: PlainObject): string =>
-  JSON.stringify({ capabilities: envelope[META.capabilities], client: envelope[META.clientInfo] });
-
-export function noteValidEnvelope(envelope: PlainObject): void {
-  validEnvelopes.set(envelopeKey(envelope), true);
-}
-
 /** Gives `undefined`, having done nothing, for a request that needs the SDK. */
 export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void> | undefined {
   const request = recognise(exchange, body.value);
   if (!request) return undefined;
   if (request.name === undefined) return listTools(exchange, request);
   const target = exchange.endpoint.resolve(request.name, request.args, exchange.identity);
-  if (!target || (target.entry.tool.usesClient && listens(exchange, request))) return undefined;
+  if (!target) return undefined;
   if (
     request.modern &&
     target.args === request.args &&
@@ -64,100 +48,64 @@ export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void
   return callTool(exchange, request, target, body);
 }
 
-/** A `tools/call` or `tools/list` that is valid beyond doubt. */
-interface DirectRequest {
-  id: string | number;
-  /** `undefined` for `tools/list`. */
-  name: string | undefined;
-  args: PlainObject;
-  modern: boolean;
-  client: ClientInfo;
-  session: Session | undefined;
-  wantsProgress: boolean;
-  /** What a modern client says that it can do. */
-  declared: unknown;
-}
-
-const isId = (value: unknown): value is string | number => typeof value === 'string' || Number.isSafeInteger(value);
-const PLAIN_HEADER_VALUE = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;
-
-/** Anything unusual, valid or not, gives `undefined` and is left to the SDK. So nothing here reports an error. */
-function recognise(exchange: Exchange, body: unknown): DirectRequest | undefined {
-  if (!isPlainObject(body) || body.jsonrpc !== '2.0' || !isId(body.id)) return undefined;
-  for (const key in body)
-    if (key !== 'jsonrpc' && key !== 'id' && key !== 'method' && key !== 'params') return undefined;
-  const { id, method, params = {} } = body;
-  const calling = method === 'tools/call';
-  if ((!calling && method !== 'tools/list') || !isPlainObject(params)) return undefined;
-  for (const key in params)
-    if (key !== '_meta' && !(calling && (key === 'name' || key === 'arguments'))) return undefined;
-  const { name, arguments: args = {}, _meta: meta = {} } = params;
-  if ((calling && typeof name !== 'string') || !isPlainObject(args) || !isPlainObject(meta)) return undefined;
-  if (meta.progressToken !== undefined && !isId(meta.progressToken)) return undefined;
-
-  const version = headerOf(exchange, 'mcp-protocol-version');
-  const modern = version === MODERN_VERSION;
-  for (const key in meta) {
-    const ofEnvelope = key === META.version || key === META.capabilities || key === META.clientInfo;
-    if (ofEnvelope ? !modern : key.startsWith('io.modelcontextprotocol/')) return undefined;
-  }
-  if (modern) {
-    if (meta[META.version] !== version || headerOf(exchange, 'mcp-method') !== method) return undefined;
-    if (calling && (headerOf(exchange, 'mcp-name') !== name || !PLAIN_HEADER_VALUE.test(String(name))))
-      return undefined;
-    if (!validEnvelopes.get(envelopeKey(meta))) return undefined;
-  } else if (version !== undefined && !LEGACY_VERSIONS.has(version)) return undefined;
-  const session = modern ? undefined : sessionOf(exchange);
-  return {
-    id,
-    name: name as string | undefined,
-    args,
-    modern,
-    client: session?.client ?? clientInfo('http', version ?? ASSUMED_VERSION, meta[META.clientInfo]),
-    session,
-    wantsProgress: meta.progressToken !== undefined,
-    declared: meta[META.capabilities],
-  };
-}
-
-/** Whether the client can take more than a result: progress, logs, a question or a task. */
-function listens({ shared }: Exchange, { wantsProgress, session, declared }: DirectRequest): boolean {
-  if (session) return wantsProgress || !!session.capabilities || shared.preferences.levels.get(session.id) !== 'none';
-  return wantsProgress || !!capabilitiesIn(declared) || followsTasks(declared);
-}
-
 async function callTool(exchange: Exchange, request: DirectRequest, target: Target, body: JsonBody): Promise<void> {
-  const { response, identity, shared, endpoint } = exchange;
+  const { response, identity, shared, allowance } = exchange;
   const { session, client, args } = request;
+  const reply = target.entry.tool.usesClient ? new DirectReply(exchange, request) : undefined;
   const cancellation = new Cancellation();
   const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The client cancelled the call.'));
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.
   const untrack = session ? shared.sessions.track(session, request.id, cancel) : undefined;
   if (!session) onClosed(response, () => response.writableEnded || cancel());
-  const call = {
-    args,
-    identity,
-    client,
-    request: body.value,
-    headers: exchange.request.headers,
-    allowance: exchange.allowance,
-    cancellation,
-    peer: SILENT_PEER,
-    keepsText: true,
-  };
-  const { result, resultJson, status, error } = await shared.runtime.tools.callTarget(target, call);
-  untrack?.();
+  try {
+    const level = reply && session && shared.preferences.logLevel(session.id);
+    // If the store is away, it is the call's own refusal that should say so.
+    const peer = reply?.peer(level instanceof Promise ? await level.catch(() => undefined) : level) ?? SILENT_PEER;
+    const { headers } = exchange.request;
+    const call = {
+      args,
+      identity,
+      client,
+      request: body.value,
+      headers,
+      allowance,
+      cancellation,
+      peer,
+      keepsText: true,
+    };
+    const outcome = await shared.runtime.tools.callTarget(target, call);
+    const { error, status, pending } = outcome;
+    if (error && isProtocolError(error, request.modern)) throw error;
+    let result: string | undefined;
+    if (pending?.round) result = modernResult(exchange, inputRequired(pending.round));
+    else if (pending?.task) {
+      const { createdTask } = await import('./tasks.ts');
+      result = modernResult(exchange, await createdTask({ runtime: shared.runtime, identity, taskId: pending.handle }));
+    } else if (!(session && status === 'cancelled' && cancellation.reason?.code === 'cancelled'))
+      result = resultOf(outcome, exchange, request, target);
+    if (reply) reply.end(result && answer(request, result));
+    else if (result) sendJsonText(response, 200, answer(request, result));
+    else response.writeHead(202).end();
+  } catch (error) {
+    if (!reply?.streaming) throw error;
+    reply.end(writeJson(rpcError(body.value, toPatchbayError(error))));
+  } finally {
+    untrack?.();
+  }
+}
 
-  if (error && isProtocolError(error, request.modern)) throw error;
-  if (status === 'cancelled' && cancellation.reason?.code === 'cancelled' && session) response.writeHead(202).end();
-  else if (!request.modern) {
-    const listing = target.args === args ? target.entry.listing : undefined;
-    const shown = forLegacyClient(result, listing);
-    reply(exchange, request, ((shown === result && resultJson) || new JsonPieces(shown)).text);
-  } else if (result._meta) {
-    const _meta = { [META.serverInfo]: serverInfo(endpoint), ...result._meta };
-    reply(exchange, request, writeJson({ ...result, resultType: 'complete', _meta }));
-  } else reply(exchange, request, (resultJson?.text ?? writeJson(result)).slice(0, -1) + modernEnding(endpoint));
+function resultOf({ result, resultJson }: ToolOutcome, exchange: Exchange, request: DirectRequest, target: Target) {
+  if (!request.modern) {
+    const shown = forLegacyClient(result, target.args === request.args ? target.entry.listing : undefined);
+    return ((shown === result && resultJson) || new JsonPieces(shown)).text;
+  }
+  if (result._meta || !resultJson) return modernResult(exchange, unparsed(result));
+  return resultJson.endingIn(modernEnding(exchange.endpoint));
+}
+
+function modernResult({ endpoint }: Exchange, result: PlainObject): string {
+  const _meta = { [META.serverInfo]: serverInfo(endpoint), ...(result._meta as object) };
+  return new JsonPieces({ resultType: 'complete', ...result, _meta }).text;
 }
 
 function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | undefined {
@@ -170,18 +118,21 @@ function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | 
   exchange.allowance.reserve(list.json.length * 2);
   const { ttlMs = 0, cacheScope = 'private' } = cacheHint(endpoint.server?.settings) ?? {};
   const ending = request.modern ? `,"ttlMs":${ttlMs},"cacheScope":"${cacheScope}"${modernEnding(endpoint)}` : '}';
-  reply(exchange, request, `{"tools":${list.json}${ending}`);
+  sendJsonText(exchange.response, 200, answer(request, `{"tools":${list.json}${ending}`));
   return Promise.resolve();
 }
 
+const modernEndings = new WeakMap<Endpoint, string>();
+
+/** Takes the place of a result's closing brace. */
 function modernEnding(endpoint: Endpoint): string {
-  return `,"resultType":"complete","_meta":${JSON.stringify({ [META.serverInfo]: serverInfo(endpoint) })}}`;
+  let ending = modernEndings.get(endpoint);
+  if (!ending) {
+    ending = `,"resultType":"complete","_meta":${JSON.stringify({ [META.serverInfo]: serverInfo(endpoint) })}}`;
+    modernEndings.set(endpoint, ending);
+  }
+  return ending;
 }
 
-function reply({ response }: Exchange, { id }: DirectRequest, resultJson: string): void {
-  sendJsonText(
-    response,
-    200,
-    `{"jsonrpc":"2.0","id":${typeof id === 'number' ? id : JSON.stringify(id)},"result":${resultJson}}`,
-  );
-}
+const answer = ({ id }: DirectRequest, resultJson: string): string =>
+  `{"jsonrpc":"2.0","id":${typeof id === 'number' ? id : JSON.stringify(id)},"result":${resultJson}}`;

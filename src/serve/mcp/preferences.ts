@@ -50,20 +50,23 @@ export class SessionPreferences {
 
   of(session: string): Preferences {
     return {
-      logLevel: async () => {
-        if (!this.levels.has(session)) {
-          const stored = await this.#rows.get(session, LOG_LEVEL);
-          this.levels.set(session, (stored ?? 'none') as LogLevel);
-        }
-        const level = this.levels.get(session);
-        return level === 'none' ? undefined : level;
-      },
+      logLevel: async () => this.logLevel(session),
       setLogLevel: (level) => this.#set(session, LOG_LEVEL, level),
       setSubscribed: async (uri, subscribed) => {
         if (subscribed && (await this.subscribed(session)).length >= MOST_SUBSCRIPTIONS) throw tooManySubscriptions();
         await this.#set(session, hash('sha256', uri), subscribed ? uri : undefined);
       },
     };
+  }
+
+  /** A promise only if it has to be looked up. */
+  logLevel(session: string): LogLevel | undefined | Promise<LogLevel | undefined> {
+    const known = this.levels.get(session);
+    if (known) return known === 'none' ? undefined : known;
+    return this.#rows.get(session, LOG_LEVEL).then((stored) => {
+      this.levels.set(session, (stored ?? 'none') as LogLevel);
+      return (stored ?? undefined) as LogLevel | undefined;
+    });
   }
 
   subscribed(session: string): Promise<string[]> {

@@ -1,9 +1,15 @@
-import type { CallToolResult, Implementation, Tool as ToolListing } from '@modelcontextprotocol/server';
+import type {
+  CallToolResult,
+  Implementation,
+  InputRequiredResult,
+  Tool as ToolListing,
+} from '@modelcontextprotocol/server';
 import type { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
 import { JsonText, unparsed } from '../../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { VERSION } from '../../base/version.ts';
+import type { Round } from '../../calls/durable/types.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
 import { TASKS_EXTENSION } from '../../catalog/waiting-tools.ts';
 import type { ClientInfo } from '../../store/run-record.ts';
@@ -71,6 +77,9 @@ export function forLegacyClient(result: CallToolResult, listing: ToolListing | u
     structuredContent instanceof JsonText ? structuredContent.text[0] === '{' : isPlainObject(structuredContent);
   return isObject ? result : { ...unparsed(result), structuredContent: undefined };
 }
+
+export const inputRequired = ({ requests, state }: Round): InputRequiredResult =>
+  ({ resultType: 'input_required', inputRequests: requests, requestState: state }) as InputRequiredResult;
 
 export const hasWrappedOutput = ({ outputSchema }: ToolListing): boolean =>
   !!outputSchema && outputSchema.type !== 'object';
