@@ -40,7 +40,7 @@ export class JsonPieces {
   }
 
   get mayHoldLongNumbers(): boolean {
-    return this.#longNumbers || this.pieces.some((piece) => piece instanceof JsonText && piece.mayHoldLongNumbers);
+    return this.#mayHoldLongNumbers(this.pieces);
   }
 
   /** Whether a test holds for any piece. A long string is tested as it is, and not as JSON. */
@@ -83,8 +83,9 @@ export class JsonPieces {
     let inner: (Piece[] | undefined)[] | undefined;
     for (let index = 0; index < count; index++) {
       const key = keys ? (keys[index] as string) : index;
-      // A result's text is often the JSON of its structured content, which shows only if that is written whole.
-      const pieces = key === 'structuredContent' ? this.#whole(value[key]) : this.#split(value[key], depth + 1);
+      // A result's text is often the JSON of its structured content, which shows only if that is one piece.
+      const pieces =
+        key === 'structuredContent' ? this.#asOnePiece(value[key], depth + 1) : this.#split(value[key], depth + 1);
       if (!pieces) continue;
       inner ??= [];
       inner[index] = pieces;
@@ -92,8 +93,18 @@ export class JsonPieces {
     return inner && this.#join(value, keys, count, inner);
   }
 
+  #asOnePiece(value: unknown, depth: number): Piece[] | undefined {
+    const pieces = this.#split(value, depth) ?? (typeof value === 'object' ? this.#whole(value) : undefined);
+    return pieces && pieces.length > 1
+      ? [new JoinedText(pieces, { longNumbers: this.#mayHoldLongNumbers(pieces) })]
+      : pieces;
+  }
+
+  #mayHoldLongNumbers(pieces: readonly Piece[]): boolean {
+    return this.#longNumbers || pieces.some((piece) => piece instanceof JsonText && piece.mayHoldLongNumbers);
+  }
+
   #whole(value: unknown): Piece[] | undefined {
-    if (typeof value !== 'object' || value === null || isPayload(value)) return this.#split(value, 0);
     const piece = this.#large(value, this.#write(value));
     return typeof piece === 'string' ? undefined : [piece];
   }
@@ -133,13 +144,18 @@ const plainForm = (piece: Piece): string =>
 export class JoinedText extends JsonText {
   readonly pieces: readonly Piece[];
 
-  constructor(json: JsonPieces, value: unknown) {
-    super(json.text, { value: json.holdsText ? undefined : value, longNumbers: json.mayHoldLongNumbers });
-    this.pieces = json.pieces;
+  constructor(pieces: readonly Piece[], known: { value?: unknown; longNumbers: boolean }) {
+    super(textOf(pieces), known);
+    this.pieces = pieces;
   }
 }
 
 /** A list or an object as text. It may hold text itself, at any depth. */
 export function toJsonText(value: object): JsonText {
-  return value instanceof JsonText ? value : new JoinedText(new JsonPieces(value), value);
+  if (value instanceof JsonText) return value;
+  const json = new JsonPieces(value);
+  return new JoinedText(json.pieces, {
+    value: json.holdsText ? undefined : value,
+    longNumbers: json.mayHoldLongNumbers,
+  });
 }

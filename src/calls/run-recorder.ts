@@ -4,7 +4,7 @@ import { JsonPieces } from '../base/json-pieces.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { argumentsIn, PREVIEW_CHARACTERS, previewOf, SHORT_BODY, shortHead } from '../store/run-head.ts';
-import { BodyWriter, wholeBody } from '../store/run-payloads.ts';
+import { BodyWriter, compactBody, wholeBody } from '../store/run-payloads.ts';
 import type { RunStatus, ShortenedValue } from '../store/run-record.ts';
 import type { NewRunRow } from '../store/tables.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
@@ -184,12 +184,10 @@ export class RunRecorder {
     const request = isTooLong(requestJson)
       ? shortRequest(run, requestJson.text.length, maskedPreview(run, secrets, isLong))
       : writer.write(requestJson.pieces);
-    const draft = call.draft === undefined ? '' : `,"draft":${JSON.stringify(call.draft)}`;
-    const written = writer.finish(
-      `"request":${request},"result":${result},"steps":${this.steps.toJson(writer)}${draft}`,
-    );
+    const written = writer.finish({ request, result, steps: this.steps.toJson(writer), draft: call.draft });
     // Masks work on values, each in its own place.
-    const body = this.#sensitive || secrets.maskFor().mayFind(written) ? secrets.maskJson(wholeBody(written)) : written;
+    const isMasked = !!this.#sensitive || secrets.maskFor().mayFind(written);
+    const body = isMasked ? secrets.maskJson(wholeBody(written)) : written;
     const running = status === 'running' || status === 'waiting';
     const listedFromBody =
       !running &&
@@ -223,6 +221,7 @@ export class RunRecorder {
       settled: !running && this.#storedAt === 0 && !run.owned && !call.resumed,
     };
     const masked = this.#sensitive?.maskRow(row) ?? row;
+    if (isMasked && masked.body.length > SHORT_BODY) masked.body = compactBody(masked.body);
     return refused && masked.head.length > LONGEST_REFUSED ? { ...masked, head: shortHead(masked.head) } : masked;
   }
 }

@@ -1,9 +1,8 @@
 import { parseJson, writeJson } from '../base/exact-json.ts';
-import { JsonPieces } from '../base/json-pieces.ts';
-import type { RunRecord } from './run-record.ts';
 import type { Piece } from '../base/json-pieces.ts';
-import { JoinedText } from '../base/json-pieces.ts';
+import { JoinedText, JsonPieces } from '../base/json-pieces.ts';
 import { type JsonText, QuotedText } from '../base/json-text.ts';
+import type { RunRecord } from './run-record.ts';
 
 // A large value often stands in a record several times: as a step's output, as the next one's input, and twice in the
 // result. A body holds it once, under `payloads`, and a name in each of its places:
@@ -36,7 +35,12 @@ export class BodyWriter {
   }
 
   /** The parts are what `write` gave, and `draft` is plain text. */
-  finish({ request, result, steps, draft }: Record<'request' | 'result' | 'steps', string> & { draft?: string }): string {
+  finish({
+    request,
+    result,
+    steps,
+    draft,
+  }: Record<'request' | 'result' | 'steps', string> & { draft?: string }): string {
     const ending = draft === undefined ? '' : `,"draft":${JSON.stringify(draft)}`;
     const fields = `"request":${request},"result":${result},"steps":${steps}${ending}`;
     if (!this.#tag) return `{${fields}}`;
@@ -81,7 +85,8 @@ export function compactBody(body: string): string {
   const write = (value: unknown): string => writer.write(new JsonPieces(value).pieces);
   const { request, result, steps, draft }: Pick<RunRecord, 'request' | 'result' | 'steps' | 'draft'> = parseJson(body);
   const written = steps.map(
-    ({ input, output, ...facts }) => `${writeJson(facts).slice(0, -1)},"input":${write(input)},"output":${write(output)}}`,
+    ({ input, output, ...facts }) =>
+      `${writeJson(facts).slice(0, -1)},"input":${write(input)},"output":${write(output)}}`,
   );
   return writer.finish({ request: write(request), result: write(result), steps: `[${written.join()}]`, draft });
 }

@@ -26,7 +26,10 @@ tools:
 `;
 
 const block = fc.oneof(
-  fc.record({ type: fc.constant('text'), text: fc.oneof(fc.string({ unit: 'grapheme' }), fc.constant('长"\n'.repeat(400))) }),
+  fc.record({
+    type: fc.constant('text'),
+    text: fc.oneof(fc.string({ unit: 'grapheme' }), fc.constant('长"\n'.repeat(400))),
+  }),
   fc.constant({ type: 'image', data: 'AAAA', mimeType: 'image/png' }),
   fc.constant({ type: 'resource_link', uri: 'file:///a', name: 'a' }),
 );
@@ -78,11 +81,14 @@ const comparable = (json) =>
       .replace(/"(id|requestId)":"[^"]*:0"/g, '"$1":"asked"')
       .replace(/"(run|requestState|taskId|createdAt|lastUpdatedAt|ttlMs|pollIntervalMs)":("[^"]*"|\d+)/g, '"$1":""')
       .replace(/"inputRequests":\{"[^"]*"/, '"inputRequests":{"key"')
-      .replace(/localhost:\d+|127\.0\.0\.1:\d+|[\w.-]{20,}/g, '…'),
+      .replace(/localhost:\d+|127\.0\.0\.1:\d+|\d{4}-[\dT:.-]+Z|(?=[\w.-]*\d)[\w.-]{17,}/g, '…'),
   );
 
 /** Everything that a client hears of one call, answering what it is asked. */
-async function converse({ url }, { tool: [reference, args], era, capabilities, progressToken, logLevel, accept, refuses }) {
+async function converse(
+  { url },
+  { tool: [reference, args], era, capabilities, progressToken, logLevel, accept, refuses },
+) {
   const [server, name] = reference.split('/');
   const headers = { 'Content-Type': 'application/json', Accept: accept };
   const send = (message) =>

@@ -46,8 +46,19 @@ const requests = fc
     ),
     bodyVersion: usually('2026-07-28', '2030-01-01', undefined),
     capabilities: mostly(
-      fc.constantFrom({}, { elicitation: { form: {} } }, { sampling: { other: {} }, roots: { listChanged: true } }, { extensions: { a: {} }, experimental: { b: {} } }),
-      undefined, [], { roots: 3 }, { roots: { listChanged: {} } }, { elicitation: { url: true } }, { extensions: { a: 1 } }),
+      fc.constantFrom(
+        {},
+        { elicitation: { form: {} } },
+        { sampling: { other: {} }, roots: { listChanged: true } },
+        { extensions: { a: {} }, experimental: { b: {} } },
+      ),
+      undefined,
+      [],
+      { roots: 3 },
+      { roots: { listChanged: {} } },
+      { elicitation: { url: true } },
+      { extensions: { a: 1 } },
+    ),
     client: mostly(
       fc.constantFrom(undefined, { name: 'c', version: '1' }, { name: 'c', version: '1', title: 'C' }),
       { name: 'c' },

@@ -52,7 +52,12 @@ test('the text path and the parsed path give the same reply and record', async (
     ...[`"${SECRET}"`, `"${SECRET.replace('/', '\\/')}"`, `"${SECRET.replace('t', '\\u0074')}"`, '"\\ud800"', '"$&"'],
   );
   const bodies = fc
-    .tuple(fc.jsonValue({ maxDepth: 3 }), odd, fc.constantFrom(0, 20), fc.constantFrom('{"v":@,"odd":@,"rows":@}', '[@,@,@]\n'))
+    .tuple(
+      fc.jsonValue({ maxDepth: 3 }),
+      odd,
+      fc.constantFrom(0, 20),
+      fc.constantFrom('{"v":@,"odd":@,"rows":@}', '[@,@,@]\n'),
+    )
     .map(([value, piece, count, frame]) => {
       const parts = [JSON.stringify(value), piece, JSON.stringify(rows(count))];
       return frame.replace(/@/g, () => parts.shift());
@@ -73,7 +78,9 @@ test('the text path and the parsed path give the same reply and record', async (
     const { text } = reference.result.content[0];
     const wrapped = `{"n":1,"in":[{"a":{"b":{"c":${text}}}},${text}]}`;
     const library = await call('a/wrapped');
-    expect([library.text, JSON.stringify(library.data), library.record.result.content[0].text]).toEqual(Array(3).fill(wrapped));
+    expect([library.text, JSON.stringify(library.data), library.record.result.content[0].text]).toEqual(
+      Array(3).fill(wrapped),
+    );
   };
   await fc.assert(fc.asyncProperty(bodies, same), { seed: 16, numRuns: 60 });
 });
@@ -81,7 +88,8 @@ test('the text path and the parsed path give the same reply and record', async (
 test('a record holds a payload once, and is read and searched whole', async () => {
   const { ask, runtime } = await shop();
   const value = JSON.parse(LARGE);
-  const isOnce = ({ row }) => expect(Buffer.byteLength(row.body + row.head)).toBeLessThan(Buffer.byteLength(LARGE) * 1.2);
+  const isOnce = ({ row }) =>
+    expect(Buffer.byteLength(row.body + row.head)).toBeLessThan(Buffer.byteLength(LARGE) * 1.2);
   for (const tool of ['text', 'named', 'parsed', 'called', 'coded', 'guarded']) {
     const asked = await ask(tool, LARGE);
     isOnce(asked);
@@ -95,8 +103,7 @@ test('a record holds a payload once, and is read and searched whole', async () =
   isOnce(sent);
   expect([sent.record.request.params.arguments.value, sent.record.steps[0].input.json]).toEqual([value, value]);
   await runtime.catalog.endpoint('up').ready();
-  const { row } = await ask('raw', '', { result: { content: [{ type: 'text', text: LARGE }], structuredContent: value } }, 'up');
-  isOnce({ row });
+  isOnce(await ask('structured', '', { value }, 'up'));
   for (const search of ['Item "1999" 好', '"body": {"total": 2000'])
     expect((await runtime.store.runs.list({ tool: 'named', search })).runs).toHaveLength(1);
 });

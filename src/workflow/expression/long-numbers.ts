@@ -1,4 +1,5 @@
 import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
+import { JsonPieces } from '../../base/json-pieces.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 
 // Inside an expression a long number is its digits as text, so that it equals the same id from anywhere else.
@@ -35,7 +36,8 @@ export class SandboxData {
   readonly #seen = new Map<string, { keys: Set<string>; alsoText: boolean }>();
 
   constructor(data: unknown) {
-    const plain = withNumbersAsText(data);
+    const written = new JsonPieces(data);
+    const plain = written.mayHoldLongNumbers ? withNumbersAsText(data) : { value: data, json: written.text };
     this.json = plain.json;
     if (plain.value === data) return;
     mapLeaves(data, '', (leaf, key) => {

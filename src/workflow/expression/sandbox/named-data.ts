@@ -1,3 +1,4 @@
+import { isPayload, JsonText, lazilyParsed, unparsed } from '../../../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import type { Reference } from '../references.ts';
 import type { Evaluate } from '../types.ts';
@@ -26,10 +27,13 @@ export function namedData(references: Reference[]): { names: string[]; pick: Eva
   };
 }
 
-function select(value: unknown, { whole, members }: Selection): unknown {
+function select(given: unknown, { whole, members }: Selection): unknown {
+  // Text goes in as it is, so only the sandbox parses it.
+  if (whole && given instanceof JsonText) return given;
+  const value = unparsed(isPayload(given) ? given.value : given);
   if (!isPlainObject(value)) return value;
   // A copy, because the run goes on adding to `steps` after this has been recorded.
-  if (whole) return { ...value };
+  if (whole) return lazilyParsed({ ...value });
   const present = [...members].filter(([key]) => Object.hasOwn(value, key));
-  return Object.fromEntries(present.map(([key, inner]) => [key, select(value[key], inner)]));
+  return lazilyParsed(Object.fromEntries(present.map(([key, inner]) => [key, select(value[key], inner)])));
 }
