@@ -1,10 +1,11 @@
-# Untested: see docs/deploy.md. Build it from the repository's root:
+# Its steps are tested outside Docker: see docs/deploy.md. Build it from the repository's root:
 #   docker build -f deploy/Dockerfile -t patchbay .
 
 FROM node:22-bookworm AS build
 WORKDIR /app
 COPY . .
-RUN npm ci && npm run build && npm prune --omit=dev
+# Installing builds too.
+RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 # tini passes signals on, and collects the children that hosted services leave.
@@ -22,4 +23,4 @@ EXPOSE 3000
 HEALTHCHECK --interval=10s --timeout=3s --start-period=10s \
     CMD ["node", "-e", "fetch('http://127.0.0.1:3000/readyz').then((reply) => process.exit(reply.ok ? 0 : 1))"]
 ENTRYPOINT ["tini", "--", "patchbay"]
-CMD ["serve", "--host", "0.0.0.0"]
+CMD ["serve", "--create", "--host", "0.0.0.0"]

@@ -3,7 +3,7 @@
 //   any-build   dist/ exists
 //   workspace   workspace/ exists
 // The packages are always installed first, unless only `any-build` is asked for and all is there.
-import { execFileSync, execSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,6 +20,12 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(1);
 }
 
+const COMPILER_ADVICE = `If the error above names better-sqlite3, its prebuilt binary could not be fetched from GitHub, and it must be compiled.
+Install these, then try again:
+  Debian, Ubuntu  sudo apt-get install python3 make g++
+  macOS           xcode-select --install
+  Windows         Python 3, and Visual Studio's "Desktop development with C++"`;
+
 function install() {
   // SQLite's driver is compiled for one version of Node.js.
   const stamp = createHash('sha256')
@@ -29,10 +35,12 @@ function install() {
   const stampFile = 'node_modules/.patchbay-installed';
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
   console.error('Installing packages…');
-  execSync('npm ci --include=dev --no-audit --no-fund', {
-    ...toStandardError,
-    env: { JOBS: 'max', ...process.env, PATCHBAY_SETTING_UP: '1' },
-  });
+  const env = { JOBS: 'max', ...process.env, PATCHBAY_SETTING_UP: '1' };
+  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund', { ...toStandardError, shell: true, env });
+  if (status !== 0) {
+    console.error(`\nThe packages could not be installed.\n${COMPILER_ADVICE}`);
+    process.exit(1);
+  }
   writeFileSync(stampFile, stamp);
 }
 

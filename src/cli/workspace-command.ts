@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Command, CommandOptions } from 'commander';
+import { type Command, type CommandOptions, InvalidArgumentError } from 'commander';
 import { PatchbayError } from '../base/errors.ts';
 import type { Storage } from '../runtime/open-storage.ts';
 import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
@@ -21,7 +22,16 @@ export function workspaceCommand(
   return parent
     .command(usage, options)
     .description(description)
-    .option('--dir <workspace>', 'the workspace (default: this folder, or ./workspace)');
+    .option('--dir <workspace>', 'the workspace (default: this folder, or ./workspace)')
+    .option('--env <file>', "read variables from this file, in place of the workspace's .env", useEnvFile);
+}
+
+/** The choice is kept in the environment, where everything that opens the workspace finds it. */
+function useEnvFile(file: string): string {
+  const path = resolve(file);
+  if (!existsSync(path)) throw new InvalidArgumentError(`There is no file ${path}. Create it, or correct the path.`);
+  process.env.PATCHBAY_ENV_FILE = path;
+  return path;
 }
 
 /** A command that lists or reports. */

@@ -52,8 +52,9 @@ function Instructions({ client, address, newKey }: InstructionsProps) {
   const t = useMessages();
   const canMakeKey = useCan('admin');
   const [transport, setTransport] = useState<ClientTransport>('http');
-  const wording = useClientWording()?.[client];
-  const config = { ...clientConfig(client, { ...address, transport, key: newKey.made?.key }), ...wording };
+  const english = clientConfig(client, { ...address, transport, key: newKey.made?.key });
+  const isConnector = english.route === 'connector';
+  const config = { ...english, ...useClientWording()?.[isConnector ? 'connector' : client] };
   const takesAddress = clientConfig(client, address).transport === 'http';
   const isRemote = config.transport === 'http';
   const { tools, restrictedTools } = address;
@@ -91,9 +92,10 @@ function Instructions({ client, address, newKey }: InstructionsProps) {
         </Notice>
       )}
       {isRemote && restrictedTools > 0 && <Notice tone="warn">{t.restricted(restrictedTools, tools)}</Notice>}
-      {isRemote && address.isPrivate && isKeyOfUse && !newKey.made && (
+      {isRemote && address.isPrivate && isKeyOfUse && !newKey.made && !isConnector && (
         <Notice action={keyButton}>{canMakeKey ? t.needsKey : t.askForKey}</Notice>
       )}
+      {isConnector && <Notice action={address.isPrivate && keyButton}>{config.notes.join(' ')}</Notice>}
       {!takesAddress && config.notes.map((note) => <Notice key={note}>{note}</Notice>)}
       {config.command && (
         <Labelled label={t.command}>

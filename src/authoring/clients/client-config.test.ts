@@ -38,6 +38,19 @@ test('a private server without a key gets a placeholder, a remedy and no link', 
   expect(config.link).toBeUndefined();
 });
 
+test('Claude Desktop gets no command of this machine for a server on another', () => {
+  const remote = { ...shop, url: 'https://tools.example/s/shop/mcp' };
+  expect(clientConfig('claude-desktop', { ...remote, key: undefined })).toMatchObject({
+    snippet: remote.url,
+    location: expect.stringContaining('Connectors'),
+  });
+  expect(JSON.parse(clientConfig('claude-desktop', remote).snippet).mcpServers.shop).toEqual({
+    command: 'npx',
+    args: ['-y', 'mcp-remote', remote.url, '--header', 'Authorization:${AUTHORIZATION}'],
+    env: { AUTHORIZATION: 'Bearer k1' },
+  });
+});
+
 test('links carry the entry, in any script', () => {
   const link = (client) => new URL(clientConfig(client, { ...shop, transport: 'stdio' }).link);
   const decode = (text) => JSON.parse(Buffer.from(text, 'base64').toString());

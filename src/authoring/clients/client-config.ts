@@ -22,7 +22,7 @@ export interface ServerAddress {
   isPrivate: boolean;
   /** How a client starts this server itself. Paths must be absolute. */
   stdio: { command: string; args: string[] };
-  /** `http` by default. A client whose file takes only stdio gets stdio either way. */
+  /** `http` by default. On this machine, a client whose file takes only stdio gets stdio either way. */
   transport?: ClientTransport;
 }
 
@@ -30,7 +30,9 @@ export interface ClientConfig {
   /** The client's name as its makers write it. */
   title: string;
   transport: ClientTransport;
-  language: 'json' | 'toml';
+  /** How a client whose file takes only stdio reaches a server on another machine. */
+  route?: 'connector' | 'bridge';
+  language: 'json' | 'toml' | 'text';
   snippet: string;
   /** Where the snippet goes. */
   location: string;
@@ -86,7 +88,7 @@ const CLIENTS: Record<ClientName, Client> = {
     title: 'Claude Desktop',
     location:
       '~/Library/Application Support/Claude/claude_desktop_config.json on macOS; %APPDATA%\\Claude\\claude_desktop_config.json on Windows',
-    note: 'This file takes only stdio servers, so Claude starts Patchbay itself. To use an address that the internet can reach, add it under Connectors.',
+    note: 'This file takes only stdio servers, so Claude starts Patchbay itself. With PATCHBAY_PUBLIC_URL set, it gets a remote set-up.',
   },
   'claude-code': {
     title: 'Claude Code',
@@ -143,29 +145,54 @@ function shellWord(word: string): string {
   return /["$`!]|\\(\\|$)/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
 }
 
+const isOnThisMachine = (url: string): boolean =>
+  /^((.+\.)?localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+
+/** Claude's connectors need https and take no key. Otherwise mcp-remote, which Claude starts, carries the calls. */
+function connectorConfig({ title }: Client, { url, isPrivate }: ServerAddress): ClientConfig {
+  const signIn = isPrivate ? ' and asks you to sign in to Patchbay' : '';
+  const notes = [`Claude reaches this address from the internet${signIn}. On a private network, use a key instead.`];
+  const where = 'Settings, Connectors, Add custom connector';
+  return { title, transport: 'http', route: 'connector', language: 'text', snippet: url, location: where, notes };
+}
+
+/** The key travels in a variable, since Claude on Windows splits an argument at its spaces. */
+function bridgeEntry(url: string, authorization: string | undefined): Entry {
+  const args = ['-y', 'mcp-remote', url, ...(url.startsWith('http:') ? ['--allow-http'] : [])];
+  if (!authorization) return { command: 'npx', args };
+  return {
+    command: 'npx',
+    args: [...args, '--header', 'Authorization:${AUTHORIZATION}'],
+    env: { AUTHORIZATION: authorization },
+  };
+}
+
 /** What to give one client so that it reaches one server. */
 export function clientConfig(name: ClientName, server: ServerAddress): ClientConfig {
   const client = CLIENTS[name];
   const { id, url, stdio } = server;
-  const remote = server.transport === 'stdio' ? undefined : client.remote?.(url);
-  const needsKey = remote !== undefined && server.isPrivate && !server.key;
+  const isRemote = server.transport !== 'stdio' && (!!client.remote || !isOnThisMachine(url));
+  if (isRemote && !client.remote && !server.key && url.startsWith('https:')) return connectorConfig(client, server);
+  const needsKey = isRemote && server.isPrivate && !server.key;
   const key = needsKey ? KEY_PLACEHOLDER : server.key;
   const authorization = key ? `Bearer ${key}` : undefined;
-  const entry = remote
-    ? { ...remote, ...(authorization && { headers: { Authorization: authorization } }) }
-    : { ...client.localExtras, command: stdio.command, args: stdio.args };
-  const command = remote
+  const remoteEntry = client.remote
+    ? { ...client.remote(url), ...(authorization && { headers: { Authorization: authorization } }) }
+    : bridgeEntry(url, authorization);
+  const entry = isRemote ? remoteEntry : { ...client.localExtras, command: stdio.command, args: stdio.args };
+  const command = isRemote
     ? client.remoteCommand?.(id, url, authorization)
     : client.localCommand?.(id, [stdio.command, ...stdio.args]);
 
-  const notes = client.note ? [client.note] : [];
+  const notes = client.note && !isRemote ? [client.note] : [];
   if (needsKey)
     notes.push(`Replace ${KEY_PLACEHOLDER} with a key from: patchbay keys create ${name} --allow "${id}/*"`);
 
   const isToml = name === 'codex';
   return {
     title: client.title,
-    transport: remote ? 'http' : 'stdio',
+    transport: isRemote ? 'http' : 'stdio',
+    route: isRemote && !client.remote ? 'bridge' : undefined,
     language: isToml ? 'toml' : 'json',
     snippet: isToml
       ? codexToml(id, entry, authorization)

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { ANONYMOUS, type Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { matchesGlob, splitReference } from '../../base/glob.ts';
 import { limitsSchema } from '../../base/limits.ts';
@@ -123,14 +124,28 @@ interface Found {
   tool: ToolDefinition;
 }
 
+/** No rule holds an admin back, so a test that is not about access need not meet the rules. */
+function identityOf({ caller = {}, expect }: TestCase): Identity {
+  const { role = 'allowed' in expect ? 'caller' : 'admin', ...named } = caller;
+  return role === 'anonymous' ? ANONYMOUS : { caller: { id: 'test', scopes: [], claims: {}, ...named }, role };
+}
+
 async function replay(runtime: Runtime, { entry, tool }: Found, test: TestCase, file: YamlFile): Promise<Verdict> {
+  const identity = identityOf(test);
+  const { allowed = true } = test.expect;
+  if (entry.usableBy(identity) !== allowed) {
+    const { line, column } = file.problemAt('error', ['expect'], '', '');
+    const finding = `The access rules ${allowed ? 'do not let' : 'let'} this caller use ${test.tool}.`;
+    return { status: 'failed', failures: [`${file.name}:${line}:${column}: ${finding}`] };
+  }
+  if ('allowed' in test.expect) return { status: 'passed', failures: [] };
   const replayer = new Replayer(test.replies ?? [], tool, test.expect.error !== undefined);
   const args = test.args ?? {};
   const { result } = await runtime.tools.callTarget(
     { entry, args },
     {
       args,
-      identity: { caller: { id: 'test', scopes: [], claims: {}, ...test.caller }, role: 'admin' },
+      identity,
       client: { via: 'test' },
       request: test.request,
       fullResult: true,

@@ -1,5 +1,6 @@
 import { Document, isScalar, visit } from 'yaml';
 import { z } from 'zod';
+import { ROLES } from '../../access/identity.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { TOOL_REFERENCE } from '../../base/server-id.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
@@ -35,6 +36,7 @@ const testSchema = z.strictObject({
       groups: z.array(z.string()).optional(),
       scopes: z.array(z.string()).optional(),
       claims: map.optional(),
+      role: z.enum([...ROLES, 'anonymous']).optional(),
     })
     .optional(),
   request: map.optional(),
@@ -43,6 +45,7 @@ const testSchema = z.strictObject({
     result: z.unknown().optional(),
     content: z.array(z.unknown()).optional(),
     error: z.string().optional(),
+    allowed: z.boolean().optional(),
   }),
 });
 
@@ -57,7 +60,11 @@ export function parseTest(name: string, source: string): { file: YamlFile; test:
   if (file.data === null) file.report([], 'The file is empty.', 'Add "tool:" and "expect:", or delete the file.');
   const test = file.failed ? undefined : file.check(testSchema, file.data, []);
   if (test && Object.keys(test.expect).length !== 1)
-    file.report(['expect'], '"expect" must say how the call ends.', 'Give it one of "result", "content" and "error".');
+    file.report(
+      ['expect'],
+      '"expect" must say how the call ends.',
+      'Give it one of "result", "content", "error" and "allowed".',
+    );
   for (const [index, entry] of (test?.replies ?? []).entries()) {
     if ('reply' in entry === 'error' in entry)
       file.report(['replies', index], 'A step either replies or fails.', 'Give it one of "reply" and "error".');

@@ -113,7 +113,8 @@ async function checkSettings({ dir, settings, env }: Snapshot): Promise<YamlFile
     const unset = uses.filter(({ name, optional }) => code === 'missing_env' && !optional && !(name in env));
     for (const { name, path } of unset) {
       const remedy = `Add ${name}=… to .env.`;
-      file.problems.push(file.problemAt('warning', path, `${name} is not set, so Patchbay cannot start.`, remedy));
+      const problem = file.problemAt('warning', path, `${name} is not set, so Patchbay cannot start.`, remedy);
+      file.problems.push({ ...problem, unsetVariable: name });
     }
     if (unset.length > 0) return file;
     const [, line = 1, column = 1, text = message] = /^patchbay\.yaml:(\d+):(\d+): error: (.*)/s.exec(message) ?? [];

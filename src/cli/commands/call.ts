@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
-import type { Command } from 'commander';
-import { localIdentity } from '../../access/identity.ts';
+import { type Command, Option } from 'commander';
+import { type Identity, localIdentity, ROLES, type Role } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
@@ -16,13 +16,21 @@ const UNFINISHED = 2;
 
 interface CallOptions extends WorkspaceOptions {
   as?: string;
+  group?: string[];
+  scope?: string[];
+  role?: Role;
 }
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function callCommand(program: Command): void {
   reportCommand(program, 'call', 'call a tool and print the result')
     .argument('<id/tool>', "the server's id and the tool's name or title")
     .argument('[json]', 'the arguments, or - to read them from standard input', '{}')
     .option('--as <email>', 'the caller that steps see')
+    .option('--group <name>', 'a group of that caller, to whom access rules then apply; repeat it for more', collect)
+    .option('--scope <name>', 'likewise, a scope', collect)
+    .addOption(new Option('--role <role>', 'likewise, a role (default: caller)').choices(ROLES))
     .addHelpText('after', `\nExample:\n  patchbay call weather/temperature_query '{"city": "Oslo"}'`)
     .action((reference: string, json: string, options: CallOptions) =>
       withRuntime(options, (runtime) => call(runtime, reference, json, options)),
@@ -45,13 +53,19 @@ async function call(runtime: Runtime, reference: string, json: string, options: 
   );
   const outcome = await runtime.tools.call(id, name, {
     args,
-    identity: localIdentity(options.as),
+    identity: identityOf(options),
     client: { via: 'cli' },
     cancellation,
     fullResult: true,
     peer: (await import('../terminal-question.ts')).terminalPeer(),
   });
   printOutcome(outcome, options);
+}
+
+function identityOf({ as, group: groups, scope: scopes, role }: CallOptions): Identity {
+  const local = localIdentity(as);
+  if (!groups && !scopes && !role) return local;
+  return { caller: { ...local.caller, groups, scopes: scopes ?? [] }, role: role ?? 'caller' };
 }
 
 export function printOutcome(

@@ -19,12 +19,15 @@ export function checkCommand(program: Command): void {
           import('../../authoring/review/scratch-runtime.ts'),
           import('../../runtime/workspace/folder-workspace.ts'),
         ]);
-      const snapshot = await snapshotOf(new FolderWorkspace(dir, process.env));
+      const workspace = new FolderWorkspace(dir, process.env);
+      const snapshot = await snapshotOf(workspace);
       const { servers, settings } = await (options.against
         ? committedFiles(dir, options.against)
         : liveFiles(snapshot));
       const { addAdminServer } = await import('../../serve/admin-server/admin-server.ts');
       const report = await checkWorkspace(snapshot, servers, addAdminServer, settings);
+      const setElsewhere = workspace.variablesSetElsewhere();
+      report.problems = report.problems.filter(({ unsetVariable = '' }) => !setElsewhere.includes(unsetVariable));
       if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
       if (options.json) printJson(report);
       else printReport(report, snapshot.servers.size);

@@ -80,7 +80,7 @@ async function importInto(options: ImportOptions, read: (workspaceDir: string) =
       import('../../authoring/importers/own-variables.ts'),
     ]);
   // Without this shell's variables, which would hide what .env holds.
-  const workspace = new FolderWorkspace(dir, {});
+  const workspace = new FolderWorkspace(dir, { PATCHBAY_ENV_FILE: process.env.PATCHBAY_ENV_FILE });
   const store = await openOwnStore(dir);
   const change = { identity: localIdentity(), overwrite: options.force };
   const imported = await saveImported({ workspace, store }, made, change).finally(() => store?.close());

@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../../base/errors.ts';
@@ -15,6 +17,7 @@ interface ServeOptions extends WorkspaceOptions {
   logFormat: LogOptions['format'];
   logLevel: LogOptions['level'];
   logCalls?: boolean;
+  create?: boolean;
   shutdownDelay?: number;
   drain?: number;
 }
@@ -50,6 +53,7 @@ export function serveCommand(program: Command): void {
         .choices(['debug', 'info', 'warn', 'error'])
         .default('info'),
     )
+    .option('--create', 'if the folder is not a workspace, make it an empty one')
     .option('--log-calls', 'log a line for each call')
     .option(
       '--shutdown-delay <seconds>',
@@ -62,6 +66,9 @@ export function serveCommand(program: Command): void {
 
 async function serve(options: ServeOptions): Promise<void> {
   const stop = stopRequested();
+  // A replica has no files of its own, and its disk may be read-only.
+  if (options.create && !process.env.PATCHBAY_DATABASE_URL)
+    mkdirSync(join(options.dir ?? '.', 'servers'), { recursive: true });
   const [runtime, { listen }, { prepareForCalls }] = await Promise.all([
     openRuntime(options, { format: options.logFormat, level: options.logLevel }),
     import('../../serve/http/listen.ts'),

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join, sep } from 'node:path';
 import { PatchbayError } from '../../base/errors.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import { scanEnvFile } from './env-syntax.ts';
@@ -10,12 +10,25 @@ export function parseEnvFile(text: string): Record<string, string> {
   return Object.fromEntries(scanEnvFile(text).assignments.map(({ name, value }) => [name, value]));
 }
 
-/** Keeps `.env` out of git. */
-export function ignoreSecrets(dir: string): void {
+/** Names the workspace's variables, without their values, and is committed. */
+export const EXAMPLE_FILE = '.env.example';
+
+/** Keeps `.env`, those of other environments and the file in use out of git. */
+export function ignoreSecrets(dir: string, envFile = '.env'): void {
   const file = join(dir, '.gitignore');
   const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
-  if (!/^\/?\.env\*?\s*$/m.test(text))
-    writeFileSync(file, `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}.env\n`);
+  const isCovered = /^\.env(\.|$)/.test(envFile) || envFile.startsWith(`..${sep}`) || isAbsolute(envFile);
+  const wanted = ['.env', '.env.*', `!${EXAMPLE_FILE}`, ...(isCovered ? [] : [`/${envFile.replaceAll(sep, '/')}`])];
+  const present = text.split('\n').map((line) => line.trim());
+  const missing = wanted.filter((line) => !present.includes(line));
+  if (missing.length > 0) writeFileSync(file, `${text}${/(^|\n)$/.test(text) ? '' : '\n'}${missing.join('\n')}\n`);
+}
+
+/** Adds the names that the text of an example file lacks, with no values. */
+export function withNames(text: string, names: string[]): string {
+  const listed = parseEnvFile(text);
+  const missing = names.filter((name) => !Object.hasOwn(listed, name));
+  return withVariables(text, Object.fromEntries(missing.map((name) => [name, ''])));
 }
 
 /** Later layers win. An empty variable counts as unset. */

@@ -4,12 +4,12 @@ import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { serverFileName } from '../../workflow/definition/load-server.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
-import { ignoreSecrets, layered, parseEnvFile, withVariables } from './env-file.ts';
+import { EXAMPLE_FILE, ignoreSecrets, layered, parseEnvFile, withNames, withVariables } from './env-file.ts';
 import { scanEnvFile } from './env-syntax.ts';
 import { readText, readYamlText } from './read-text.ts';
 import type { Workspace } from './workspace.ts';
 
-const WATCHED = new Set(['', 'servers', '.env', 'patchbay.yaml']);
+const WATCHED = new Set(['', 'servers', 'patchbay.yaml']);
 /** Editors save in several moves; this lets them finish. */
 const SETTLE_MS = 40;
 
@@ -17,12 +17,15 @@ const SETTLE_MS = 40;
 export class FolderWorkspace implements Workspace {
   readonly dir: string;
   readonly #processEnv: NodeJS.ProcessEnv;
+  /** From `dir`. */
+  readonly #envFile: string;
   #envText = '';
   #stopWatching: (() => Promise<void>) | undefined;
 
   constructor(dir: string, processEnv: NodeJS.ProcessEnv) {
     this.dir = resolve(dir);
     this.#processEnv = processEnv;
+    this.#envFile = relative(this.dir, resolve(this.dir, processEnv.PATCHBAY_ENV_FILE || '.env'));
   }
 
   async servers(): Promise<Map<string, string>> {
@@ -62,24 +65,39 @@ export class FolderWorkspace implements Workspace {
 
   /** What `.env` holds. */
   secrets(): Record<string, string> {
-    this.#envText = this.#read('.env') ?? '';
+    const text = this.#read(this.#envFile);
+    if (text === null && this.#processEnv.PATCHBAY_ENV_FILE) {
+      const cause = `There is no file ${resolve(this.dir, this.#envFile)}.`;
+      throw new PatchbayError('invalid_definition', `${cause} Create it, or correct --env or PATCHBAY_ENV_FILE.`);
+    }
+    this.#envText = text ?? '';
     return parseEnvFile(this.#envText);
   }
 
+  /** In a checkout that has no secrets, as in CI: the variables that `.env.example` says are set elsewhere. */
+  variablesSetElsewhere(): string[] {
+    return this.#read(this.#envFile) === null ? Object.keys(parseEnvFile(this.#read(EXAMPLE_FILE) ?? '')) : [];
+  }
+
   envProblems(): Problem[] {
-    return scanEnvFile(this.#envText).problems;
+    return scanEnvFile(this.#envText).problems.map((problem) => ({ ...problem, file: this.#envFile }));
   }
 
   async setSecrets(values: Record<string, string>): Promise<void> {
-    const before = this.#read('.env');
-    this.#write('.env', withVariables(before ?? '', values), 0o600);
-    if (before === null) ignoreSecrets(this.dir);
+    const before = this.#read(this.#envFile);
+    const example = withNames(this.#read(EXAMPLE_FILE) ?? '', Object.keys(values));
+    const text = withVariables(before ?? '', values);
+    if (before === null || this.#envFile !== '.env') ignoreSecrets(this.dir, this.#envFile);
+    this.#write(EXAMPLE_FILE, example, 0o644);
+    this.#write(this.#envFile, text, 0o600);
   }
 
   async watch(onChange: () => void): Promise<void> {
     const { watch } = await import('chokidar');
-    const ignored = (path: string): boolean => !WATCHED.has(relative(this.dir, path).split(sep)[0] ?? '');
-    const watcher = watch(this.dir, { depth: 1, ignoreInitial: true, ignored });
+    const envFile = resolve(this.dir, this.#envFile);
+    const ignored = (path: string): boolean =>
+      path !== envFile && path !== dirname(envFile) && !WATCHED.has(relative(this.dir, path).split(sep)[0] ?? '');
+    const watcher = watch([...new Set([this.dir, dirname(envFile)])], { depth: 1, ignoreInitial: true, ignored });
     let timer: NodeJS.Timeout | undefined;
     const settle = (): void => {
       clearTimeout(timer);
@@ -100,7 +118,7 @@ export class FolderWorkspace implements Workspace {
 
   #read(name: string): string | null {
     try {
-      return readText(join(this.dir, name));
+      return readText(resolve(this.dir, name));
     } catch (error) {
       if (Object(error).code === 'ENOENT') return null;
       throw new PatchbayError(
@@ -112,7 +130,7 @@ export class FolderWorkspace implements Workspace {
 
   /** Written beside the file and then renamed, so that a full disk or a crash leaves the old text whole. */
   #write(name: string, text: string, newFileMode: number): void {
-    const path = join(this.dir, name);
+    const path = resolve(this.dir, name);
     const mode = statSync(path, { throwIfNoEntry: false })?.mode;
     const file = mode === undefined ? path : realpathSync(path);
     const temporary = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);

@@ -4,7 +4,7 @@ import Database from 'better-sqlite3';
 import { PatchbayError } from '../../base/errors.ts';
 import { packageFile } from '../../base/paths.ts';
 import { SCHEMA_LINE, writeEditorSchema } from './editor-schema.ts';
-import { ignoreSecrets } from './env-file.ts';
+import { EXAMPLE_FILE, ignoreSecrets } from './env-file.ts';
 
 const STARTER = packageFile('starter');
 /** These become other files, and are not copied as they are. */
@@ -29,6 +29,7 @@ export function writeStarter(dir: string): void {
     if (name.startsWith('servers')) writeFileSync(join(dir, name), SCHEMA_LINE + read(name));
   }
   if (!existsSync(join(dir, '.env'))) writeFileSync(join(dir, '.env'), read('env.example'), { mode: 0o600 });
+  if (!existsSync(join(dir, EXAMPLE_FILE))) writeFileSync(join(dir, EXAMPLE_FILE), read('env.example'));
   ignoreSecrets(dir);
   new Database(join(dir, 'employees.db')).exec(read('employees.sql')).close();
   writeEditorSchema(dir);

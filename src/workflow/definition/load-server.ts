@@ -128,9 +128,15 @@ export function maskVariables({ connections, service, triggers }: ServerDefiniti
 function unsetVariables({ envUses, file }: ServerDefinition, { env }: Surroundings): Problem[] {
   return envUses
     .filter(({ name, optional }) => !optional && !Object.hasOwn(env, name))
-    .map(({ name, path }) =>
-      file.problemAt('warning', path, `${name} is not set, so the calls that need it fail.`, `Add ${name}=… to .env.`),
-    );
+    .map(({ name, path }) => ({
+      ...file.problemAt(
+        'warning',
+        path,
+        `${name} is not set, so the calls that need it fail.`,
+        `Add ${name}=… to .env.`,
+      ),
+      unsetVariable: name,
+    }));
 }
 
 function withoutNulls(map: PlainObject): PlainObject {

@@ -10,6 +10,8 @@ export interface Problem {
   path: Path;
   message: string;
   remedy: string;
+  /** Set when all that is wrong is that this variable has no value. */
+  unsetVariable?: string;
 }
 
 export const isError = (problem: Problem): boolean => problem.severity === 'error';
