@@ -35,6 +35,16 @@ export class Semaphore {
     });
   }
 
+  /** Holds a place for as long as the work takes. */
+  async use<Result>(cancellation: Cancellation, work: () => Promise<Result>): Promise<Result> {
+    await this.acquire(cancellation);
+    try {
+      return await work();
+    } finally {
+      this.release();
+    }
+  }
+
   release(): void {
     const [admitNext] = this.#waiting;
     if (admitNext) admitNext();

@@ -41,15 +41,19 @@ export class CallLimits {
     return limits.length === 0 ? next() : this.#within(limits, next);
   };
 
-  /** A `call` step counts against the tool that it calls, but not again against a limit that its caller is inside. */
+  /**
+   * A `call` step counts against the tool that it calls, but not again against a limit that its caller is inside. A
+   * script's calls count as its caller's own, and it leaves the places under `concurrent` to them.
+   */
   #limitsOn(run: Run, [ofServer, ...ofTool]: readonly AccessRules[]): Applied[] {
-    const above = run.lineage.slice(1);
+    const above = run.lineage.slice(1).filter(({ operation }) => !operation.callsAsCaller);
     const inServer = above.filter(({ serverId }) => serverId === run.serverId);
     const applied = (subject: string, rules: (AccessRules | undefined)[], enclosing: Run[]): Applied[] =>
       (enclosing.length > 0 ? [] : rules)
         .flatMap((rule) => rule?.rateLimit ?? [])
         .map((limit, index) => ({
           ...limit,
+          concurrent: run.operation.callsAsCaller ? undefined : limit.concurrent,
           subject,
           key: `${subject}#${index} ${limit.shared ? '' : run.caller.id}`,
         }));

@@ -6,6 +6,7 @@ import type { PatchbayError } from '../base/errors.ts';
 import type { JsonPieces } from '../base/json-pieces.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Composition } from '../catalog/composition.ts';
+import type { PublishedTool } from '../catalog/endpoint.ts';
 import type { ClientInfo, RunStatus } from '../store/run-record.ts';
 import type { ClientRequest } from '../workflow/engine/client-requests.ts';
 import type { StepInterceptor } from '../workflow/engine/run-host.ts';
@@ -54,6 +55,8 @@ export interface Call {
   fullResult?: boolean;
   /** Its way in writes the result out as text, so the structured content need not be parsed. */
   keepsText?: boolean;
+  /** Sees each tool that a script is about to call. It may refuse the call, or give a tool that asks first. */
+  screen?(entry: PublishedTool): PublishedTool;
   /** Set by the runner for a run that may ask something or become a task. */
   detachable?: Detachable;
   /** Go around each step, as a test's replayed replies do. */

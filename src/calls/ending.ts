@@ -75,7 +75,7 @@ const UNMASKED = new Set(['type', 'role', 'mimeType', 'data']);
 const FREE_FORM = new Set(['structuredContent', '_meta']);
 
 /** A tool's result, a resource or a prompt with its secrets masked. The very same value if it has none. */
-function maskedResult<Result>(result: Result, json: JsonPieces, mask: Mask): Result {
+export function maskedResult<Result>(result: Result, json: JsonPieces, mask: Mask): Result {
   return json.some((text) => mask.mayFind(text)) || holdsBlob(result) ? (maskInside(result, mask) as Result) : result;
 }
 

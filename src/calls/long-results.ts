@@ -9,6 +9,7 @@ import { formatBytes } from '../base/quantities.ts';
 import type { Signer } from '../base/signer.ts';
 import type { Runs } from '../store/runs.ts';
 import { countFitting, cutEverywhere, cutItems, cutText, mainList } from './cut-result.ts';
+import { pickHint, withPickHint } from './pick-hint.ts';
 import type { Run } from './run.ts';
 
 export const RESULT_LINK_PREFIX = 'patchbay://results/';
@@ -36,12 +37,12 @@ export class LongResults {
   shorten(result: CallToolResult, run: Run): CallToolResult {
     const limit = this.#limits.result;
     const { text: fullText, value } = formsOf(result, limit);
-    if (Buffer.byteLength(fullText) <= limit) return result;
+    if (Buffer.byteLength(fullText) <= limit) return withPickHint(result, fullText, run);
     const part = cut(fullText, value, run.id, limit);
     // The rest is read from the record, where more may be masked than here.
     const uri = run.sensitive || run.holdsSecret(fullText) ? undefined : this.#link(part.position);
     const remedy = uri ? `Ask for less, or read the resource ${uri} for the rest.` : 'Ask for less.';
-    const notice = `Shortened: the result is over ${formatBytes(limit)}. ${part.shown} ${remedy}`;
+    const notice = `Shortened: the result is over ${formatBytes(limit)}. ${part.shown} ${pickHint(value, run)}${remedy}`;
     const keepsBlocks = Buffer.byteLength(readableText(result)) <= limit;
     const content: ContentBlock[] = [
       { type: 'text', text: part.text },

@@ -6,6 +6,7 @@ import { PatchbayError } from '../base/errors.ts';
 import { withNumbersAsText } from '../base/exact-json.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Mask, Secrets } from '../base/secrets.ts';
+import type { Embedder } from '../base/text/meaning.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { RESOURCE_TOPIC } from '../catalog/topics.ts';
 import type { Store } from '../store/store.ts';
@@ -41,6 +42,8 @@ export interface RunServices {
   readonly cache: StepCache;
   readonly wrappers: CallWrappers;
   callTool(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool>;
+  runScript(code: string, run: Run): Promise<unknown>;
+  embedder(): Embedder | undefined;
   askModel: RunHost['askModel'];
   durable(): Promise<DurableRuns>;
 }
@@ -199,7 +202,8 @@ export class Run implements OperationContext {
   }
 
   async beforeWrite(origin: StepContext): Promise<void> {
-    if (!this.record.wrote && !this.call.parent) this.#refuseLabels();
+    const byCaller = !this.call.parent || this.call.parent.run.operation.callsAsCaller;
+    if (!this.record.wrote && byCaller) this.#refuseLabels();
     await this.record.storeBeforeWrite(origin);
   }
 
@@ -255,6 +259,18 @@ export class Run implements OperationContext {
 
   callTool(reference: string, args: unknown, context: StepContext): Promise<CalledTool> {
     return this.#services.callTool(reference, args, this, context);
+  }
+
+  note(facts: Record<string, unknown>): void {
+    this.record.note(facts);
+  }
+
+  runScript(code: string): Promise<unknown> {
+    return this.#services.runScript(code, this);
+  }
+
+  get embedder(): Embedder | undefined {
+    return this.#services.embedder();
   }
 
   askModel(prompt: ModelPrompt, context: StepContext): Promise<{ text: string; data: unknown }> {

@@ -19,6 +19,7 @@ import type { CallRunner } from './call-runner.ts';
 import type { Journal } from './durable/journal.ts';
 import type { Presenter } from './ending.ts';
 import type { LongResults } from './long-results.ts';
+import { takesPick, WORTH_PICKING } from './pick-hint.ts';
 import type { Run, RunServices } from './run.ts';
 
 const LONGEST_MESSAGE = 10_000;
@@ -181,8 +182,10 @@ export class ToolCalls {
 }
 
 /** A character takes at most six bytes as JSON. A result that is fetched later was shortened when its own run ended. */
-const mayBeTooLong = (json: JsonPieces, { call, limits, record }: Run): boolean =>
-  json.leastLength * 6 > limits.result && !call.fullResult && !record.facts?.resultOf;
+const mayBeTooLong = (json: JsonPieces, { call, limits, record, operation }: Run): boolean =>
+  (json.leastLength * 6 > limits.result || (takesPick(operation) && json.leastLength > WORTH_PICKING)) &&
+  !call.fullResult &&
+  !record.facts?.resultOf;
 
 /** Most clients round a long number, so it goes as text, unless they would then refuse the result for its schema. */
 function withEveryDigit(exact: CallToolResult, asText: CallToolResult, { operation }: Run): CallToolResult {

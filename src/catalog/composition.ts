@@ -2,9 +2,9 @@ import { mayUse } from '../access/rights.ts';
 import { matchesItem, splitReference } from '../base/glob.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
+import { discoveryEntries, discoveryOf } from './discovery/entries.ts';
 import { type PublishedTool, PublishedTools, publish } from './endpoint.ts';
 import type { LiveServer } from './live-server.ts';
-import { searchEntries } from './search-tools.ts';
 import { withToolRules } from './tool-rules.ts';
 import { withResultTool } from './waiting-tools.ts';
 
@@ -27,6 +27,7 @@ export class Composition {
   readonly #servers: ReadonlyMap<string, LiveServer>;
   readonly #composed = new Map<LiveServer, Composed>();
   readonly #published = new Map<LiveServer, readonly PublishedTool[]>();
+  readonly #offered = new Map<LiveServer, PublishedTools>();
   readonly #composing = new Set<LiveServer>();
 
   constructor(servers: ReadonlyMap<string, LiveServer>) {
@@ -52,13 +53,24 @@ export class Composition {
     return server && this.of(server).index.find(name);
   }
 
+  /** Those of a server's tools that its callers can reach, whether they are listed or found by searching. */
+  offered(server: LiveServer): PublishedTools {
+    let offered = this.#offered.get(server);
+    if (!offered) {
+      const { all } = this.of(server).index;
+      offered = new PublishedTools(all.flatMap((entry) => (entry.hidden ? [] : this.#withTrueHints(entry))));
+      this.#offered.set(server, offered);
+    }
+    return offered;
+  }
+
   /** What the server's own address offers. */
   published(server: LiveServer): readonly PublishedTool[] {
     let entries = this.#published.get(server);
     if (!entries) {
-      entries = this.of(server).index.all.flatMap((entry) => (entry.hidden ? [] : this.#withTrueHints(entry)));
-      if (server.settings.discovery === 'search' && !server.settings.disabled) entries = searchEntries(server, entries);
-      entries = withResultTool(this, server, entries);
+      const offered = this.offered(server);
+      const discovery = discoveryOf(server);
+      entries = withResultTool(this, server, discovery ? discoveryEntries(server, offered, discovery) : offered.all);
       this.#published.set(server, entries);
     }
     return entries;

@@ -26,6 +26,8 @@ export interface PublishedTool {
   readonly hidden?: boolean;
   /** Callable, but found only by searching. */
   readonly unlisted?: boolean;
+  /** It finds or runs the server's other tools, and does nothing of its own. */
+  readonly discovers?: boolean;
   /** For `call_tool`: the call that these arguments stand for. */
   forward?(args: PlainObject, identity: Identity): { entry: PublishedTool; args: PlainObject } | undefined;
 }

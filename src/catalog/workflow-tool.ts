@@ -2,7 +2,7 @@ import type { ToolAnnotations, Tool as ToolListing } from '@modelcontextprotocol
 import type { ToolDefinition } from '../workflow/definition/load-tool.ts';
 import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
-import type { Tool } from '../workflow/tools/operation.ts';
+import type { Route, Tool } from '../workflow/tools/operation.ts';
 import { contentBlocks, outputTest, resultMaker } from '../workflow/tools/tool-result.ts';
 import { withPick } from './pick/picked-tool.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
@@ -19,6 +19,8 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     listing: toolListing(key, name, { ...settings, annotations: annotationsOf(definition) }),
     usesClient: workflow.steps.some((step) => step.source?.kind.usesClient),
     waits: workflow.steps.some((step) => step.action.gate),
+    returns: settings.returns,
+    route: routeOf(definition),
     calls,
     readOnlyIf: settings.annotations?.readOnlyHint === undefined ? calls : [],
     check: settings.input && argumentChecker(name, settings.input, coerce),
@@ -30,6 +32,20 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     },
   };
   return withConfirmAndTask(settings.pick ? withPick(tool, settings.pick) : tool, settings);
+}
+
+/** Searching learns from a method and a path what a name may not say. Any kind of step with a `path` can tell. */
+function routeOf({ workflow }: ToolDefinition): Route | undefined {
+  const requests = workflow.steps.flatMap(({ source }) => {
+    const { method = 'GET', path } = Object(source?.settings);
+    return source?.kind.reach !== 'local' &&
+      typeof path === 'string' &&
+      typeof method === 'string' &&
+      path.startsWith('/')
+      ? { method: method.toUpperCase(), path }
+      : [];
+  });
+  return requests.length === 1 ? requests[0] : undefined;
 }
 
 interface Described {

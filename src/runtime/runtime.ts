@@ -14,6 +14,7 @@ import type { RunServices } from '../calls/run.ts';
 import { ToolCalls } from '../calls/tool-calls.ts';
 import { CallWrappers } from '../calls/wrappers.ts';
 import { Catalog } from '../catalog/catalog.ts';
+import { embedderOf } from '../models/embeddings.ts';
 import type { Store } from '../store/store.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
 import { StepCache } from '../workflow/engine/step-cache.ts';
@@ -111,6 +112,8 @@ export class Runtime {
       cache: new StepCache(limits.cache),
       wrappers: this.wrappers,
       callTool: (...call) => this.tools.callFromStep(...call),
+      runScript: async (code, run) => new (await import('../calls/script-run.ts')).ScriptRun(run, this).run(code),
+      embedder: () => embedderOf(this.settings.embeddings, this),
       askModel: async (prompt, context) => (await import('../models/ask-model.ts')).askModel(this, prompt, context),
       durable: () => this.durable.load(),
     };

@@ -143,7 +143,7 @@ test('above 40 tools the model searches, and approval is judged on the tool that
     { 'servers/reports.yaml': manyTools(38) },
   );
   const { conversation, pending } = await send('Order tea');
-  expect(model.requests[0].tools.map((tool) => tool.name)).toEqual(['search_tools', 'call_tool']);
+  expect(model.requests[0].tools.map((tool) => tool.name)).toEqual(['search_tools', 'call_read_tool', 'call_tool']);
   expect(JSON.parse(latestResults(model.requests[1])[0]).tools).toMatchObject([{ name: 'shop__order' }]);
   expect(pending).toMatchObject([{ tool: 'shop/order', args: { item: 'tea' } }]);
   await send({ conversation, approve: [pending[0].id] });

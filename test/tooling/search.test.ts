@@ -39,9 +39,18 @@ test.each([
 ])('a %s client on %s finds a tool and calls it', async (era, address) => {
   const { client, prefix, call, search, runtime } = await open(address, { era });
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual([`${prefix}search_tools`, `${prefix}call_tool`]);
+  expect(tools.map(({ name }) => name)).toEqual([
+    `${prefix}search_tools`,
+    `${prefix}call_read_tool`,
+    `${prefix}call_tool`,
+  ]);
   expect(await search('where is my parcel', 1)).toEqual([
-    { name: 'track_order', description: 'Where the parcel of an order is.', inputSchema: input },
+    {
+      name: 'track_order',
+      description: 'Where the parcel of an order is.',
+      inputSchema: input,
+      annotations: { readOnlyHint: true },
+    },
   ]);
   const { content } = await call('call_tool', { name: 'track_order', arguments: { order: 7 } });
   expect(content[0].text).toBe('Order 7 is near.');

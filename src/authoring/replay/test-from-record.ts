@@ -65,7 +65,7 @@ function withoutWrites(ending: Ending): Ending {
 /** The request of a call that came through `call_tool` has the tool's arguments one level down. */
 function argumentsOf({ request, tool }: RunRecord): PlainObject | undefined {
   const forwarded =
-    /(^|__)call_tool$/.test(String(valueAt(request, ['params', 'name']))) && !tool.endsWith('call_tool');
+    /(^|__)call_(read_)?tool$/.test(String(valueAt(request, ['params', 'name']))) && !/call_(read_)?tool$/.test(tool);
   const args = valueAt(request, ['params', 'arguments', ...(forwarded ? ['arguments'] : [])]);
   return isPlainObject(args) && Object.keys(args).length > 0 ? args : undefined;
 }

@@ -1,5 +1,6 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
+import { discoveryOf } from '../../catalog/discovery/entries.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import { MOST_TOOLS_LISTED } from '../importers/imported.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
@@ -15,8 +16,8 @@ const HOLD_NAMED_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definit
 export function* modelTraps({ server, composition }: ServerInPlace): Generator<Finding> {
   if (server.settings.disabled) return;
   // A tool that is found by searching reaches the model as text, which no API inspects.
-  const listed = server.settings.discovery !== 'search';
-  const count = composition.of(server).index.all.length;
+  const listed = !discoveryOf(server);
+  const count = composition.offered(server).all.length;
   if (listed && count > MOST_TOOLS_LISTED) {
     yield {
       path: [server.settings.tools ? 'tools' : 'include'],

@@ -36,7 +36,8 @@ export async function recheckCaller(
     const remains = server.definition?.triggers.some((trigger) => trigger.name === name);
     return remains ? identity : refusal(`its trigger "${name}" was removed`);
   }
-  const entry = catalog.composition.find(`${call.server}/${call.tool}`);
+  const entry =
+    catalog.composition.find(`${call.server}/${call.tool}`) ?? catalog.endpoint(call.server)?.entries.find(call.tool);
   const gone = { name: call.tool, key: call.tool };
   const allowed = call.isTool
     ? (entry?.usableBy(identity) ?? mayUse(identity, server, gone))

@@ -1,10 +1,12 @@
 import type { Identity } from '../../access/identity.ts';
 import { MOST_TOOLS_LISTED } from '../../authoring/importers/imported.ts';
+import { PatchbayError } from '../../base/errors.ts';
 import { matchesReference } from '../../base/glob.ts';
+import { discoveryEntries } from '../../catalog/discovery/entries.ts';
 import type { PublishedTool } from '../../catalog/endpoint.ts';
-import { Endpoint } from '../../catalog/endpoint.ts';
+import { Endpoint, PublishedTools } from '../../catalog/endpoint.ts';
 import { LiveServer } from '../../catalog/live-server.ts';
-import { searchEntries } from '../../catalog/search-tools.ts';
+import { adjust } from '../../catalog/tool-rules.ts';
 
 /** The chat's own searches belong to no server, like a call on /mcp that names none. */
 const EVERY_SERVER = new LiveServer({ id: '', settings: { name: 'this workspace' }, providers: [] });
@@ -14,10 +16,10 @@ const searchable = new WeakMap<Endpoint, Endpoint>();
 const ordinary = new WeakMap<Endpoint, Endpoint>();
 const approvalFree = new WeakMap<Endpoint, { allow: readonly string[]; endpoint: Endpoint }>();
 
-/** A `call_tool` does nothing itself: it is judged by the tool that it stands for. */
-export function needsApproval({ listing, server, tool, forward }: PublishedTool, allow: readonly string[]): boolean {
+/** A `call_tool` or a `run_script` does nothing itself: it is judged by the tools that it calls. */
+export function needsApproval({ listing, server, tool, discovers }: PublishedTool, allow: readonly string[]): boolean {
   if (tool.confirm) return true;
-  if (forward || listing.annotations?.readOnlyHint === true) return false;
+  if (discovers || listing.annotations?.readOnlyHint === true) return false;
   return !allow.some((pattern) => matchesReference(pattern, server.id, tool));
 }
 
@@ -48,12 +50,20 @@ export function fitForModel(all: Endpoint, identity: Identity): Endpoint {
   if (all.listTools(identity).length <= MOST_TOOLS_LISTED) return all;
   let endpoint = searchable.get(all);
   if (!endpoint) {
-    const entries = all.entries.all.filter((entry) => !isServersOwnSearch(entry));
-    endpoint = new Endpoint(undefined, all.sources, searchEntries(EVERY_SERVER, entries));
+    const entries = all.entries.all.filter((entry) => !entry.discovers);
+    endpoint = new Endpoint(
+      undefined,
+      all.sources,
+      discoveryEntries(EVERY_SERVER, new PublishedTools(entries), 'search'),
+    );
     searchable.set(all, endpoint);
   }
   return endpoint;
 }
 
-const isServersOwnSearch = ({ server, tool }: PublishedTool): boolean =>
-  server.settings.discovery === 'search' && ['search_tools', 'call_tool'].includes(tool.name);
+/** A script's calls are not known beforehand, so each that needs a yes asks for it when it is made. */
+export function askingFirst(entry: PublishedTool, allow: readonly string[], canApprove: boolean): PublishedTool {
+  if (!needsApproval(entry, allow)) return entry;
+  if (!canApprove) throw new PatchbayError('forbidden', "It needs a person's approval, and nobody can give it.");
+  return { ...entry, tool: adjust(entry.tool, { confirm: true }) };
+}

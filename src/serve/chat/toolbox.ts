@@ -13,7 +13,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import { invalidArguments } from '../../workflow/json-schema/arguments.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import { inventedFields, parseArguments } from './call-arguments.ts';
-import { fitForModel, needsApproval, withoutAdminTools, withoutApprovals } from './offered-tools.ts';
+import { askingFirst, fitForModel, needsApproval, withoutAdminTools, withoutApprovals } from './offered-tools.ts';
 import { unmaskArguments } from './secret-labels.ts';
 import type { Turn } from './turn.ts';
 
@@ -104,12 +104,14 @@ export class Toolbox {
     } catch (error) {
       return this.#refuse(entry, target.args, toPatchbayError(error));
     }
+    const screen = (inner: PublishedTool) => askingFirst(inner, this.#runtime.settings.chat.allow, this.#canApprove);
     return {
       tool: referenceTo(entry),
       args: target.args,
       // A tool with `confirm` asks for itself, and the person should be asked once.
       needsApproval: needsYes && !entry.tool.confirm,
-      run: (call) => this.#runtime.tools.callTarget({ ...target, args: real.args }, { ...call, args: real.args }),
+      run: (call) =>
+        this.#runtime.tools.callTarget({ ...target, args: real.args }, { ...call, args: real.args, screen }),
     };
   }
 

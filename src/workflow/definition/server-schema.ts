@@ -20,6 +20,10 @@ export const toolSchema = z.strictObject({
   ...described,
   input: jsonSchema.optional().describe('The JSON Schema of the arguments, published as written.'),
   output: jsonSchema.optional().describe('The JSON Schema that the result must fit.'),
+  returns: z
+    .string()
+    .optional()
+    .describe('In place of `output`: the result as a TypeScript type, which is not checked.'),
   annotations: z
     .strictObject({
       title: z.string().optional(),
@@ -104,6 +108,7 @@ export const serverSchema = z.strictObject({
   tools: namedEntries.optional(),
   resources: namedEntries.optional(),
   prompts: namedEntries.optional(),
+  types: z.record(z.string(), z.string()).optional().describe('TypeScript types by name, for `returns`.'),
   triggers: namedEntries.optional().describe('Start tools of this file on a schedule, a webhook or an event.'),
 });
 

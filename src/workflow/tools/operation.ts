@@ -10,6 +10,7 @@ import type {
 import type { Caller } from '../../base/caller.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import type { Embedder } from '../../base/text/meaning.ts';
 import type { Adjustment, AllowRule, GuardedItem } from '../definition/rule-schema.ts';
 import type { Capabilities, ClientRequest, LogEntry } from '../engine/client-requests.ts';
 import type { Progress, RunHost } from '../engine/run-host.ts';
@@ -36,6 +37,12 @@ export interface OperationContext extends RunHost {
   canAsk(request: ClientRequest): boolean;
   /** From now on the call has no time limit, and a client that can follow a task is given one. */
   becomeTask(): Promise<void>;
+  /** Adds facts to the run's record. */
+  note(facts: PlainObject): void;
+  /** Runs the caller's script over the tools of this server, and gives what it returns. */
+  runScript(code: string): Promise<unknown>;
+  /** The workspace's `embeddings` model, if it has one. */
+  readonly embedder: Embedder | undefined;
   /** The result of the caller's earlier run, by the handle that its unfinished call gave. */
   fetchResult(handle: string): Promise<unknown>;
 }
@@ -44,11 +51,19 @@ export interface OperationContext extends RunHost {
 export interface Operation<Result> {
   /** The record's `tool`. */
   readonly name: string;
+  /** The calls that it makes are its caller's own, not an author's. */
+  readonly callsAsCaller?: boolean;
   /** Gives the arguments to run with, or throws `invalid_arguments`. It does not change what it is given. */
   check?(args: PlainObject): PlainObject | Promise<PlainObject>;
   run(args: PlainObject, run: OperationContext): Promise<Result>;
   /** Whether a client would take this as structured content. Only a tool with an output schema has it. */
   fitsOutput?(value: unknown): boolean;
+}
+
+/** The request that a tool comes down to, with its path as the file has it. */
+export interface Route {
+  method: string;
+  path: string;
 }
 
 export interface Tool extends Operation<CallToolResult>, GuardedItem {
@@ -61,6 +76,11 @@ export interface Tool extends Operation<CallToolResult>, GuardedItem {
   readonly confirm?: boolean;
   /** The others who are asked before it runs, for each question. */
   readonly approvers?: Readonly<Record<string, AllowRule>>;
+  /** What it gives, as a TypeScript type. */
+  readonly returns?: string;
+  readonly route?: Route;
+  /** It was called in a way that allows `pick`, but without one. */
+  readonly takesPick?: boolean;
   /** What was done to its provider's tool to make this one, in order. */
   readonly adjustments?: readonly Adjustment[];
   /** The `<server>/<tool>`s that its steps call. */

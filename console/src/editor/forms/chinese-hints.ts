@@ -59,6 +59,8 @@ export const hints: Glossary = {
   toolRules: '按名称为工具设置规则，`*` 匹配任意字符，适用于托管工具或批量设置。',
   confirm: '先向用户或审批人展示参数，得到同意后才执行。',
   approvers: '只有符合其中一项的人可以答复，调用者本人不能答复。',
+  returns: '代替 `output`：用 TypeScript 类型描述结果，不做校验。',
+  types: '按名称定义的 TypeScript 类型，供 `returns` 使用。',
   hidden: '客户端无法找到或调用它，`call` 步骤仍可调用。',
   pick: '只保留结果（或其中每一项）的这些字段，例如 `user.login`。',
   task: '没有时间限制，重启后继续。选 `required` 时拒绝不支持任务的客户端。',

@@ -71,6 +71,8 @@ export const labels: Glossary = {
   toolRules: '按工具的规则',
   confirm: '执行前确认',
   approvers: '审批人',
+  returns: '返回类型',
+  types: '类型',
   hidden: '隐藏',
   pick: '保留字段',
   task: '长任务',

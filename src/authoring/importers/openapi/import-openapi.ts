@@ -9,6 +9,7 @@ import { type Detail, InputSchemas } from './input-schemas.ts';
 import { objectOf, shorten, textOf } from './loose.ts';
 import { detailsOf, listOperations, type Operation } from './operations.ts';
 import { type DocumentSource, readDocument } from './read-document.ts';
+import { ReplyTypes } from './reply-types.ts';
 import { serverText } from './server-text.ts';
 import { writeTool } from './write-tool.ts';
 
@@ -46,6 +47,8 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
   const connections = new ApiConnections(options.id, document, options.baseUrl, all);
   const flat = new FlatSchemas(root, notes);
 
+  const replyTypes = new ReplyTypes(root);
+
   const failures = new Map<string, string>();
   const writeAll = (schemas: InputSchemas, mostCharacters: number): Map<string, PlainObject> | undefined => {
     const tools = new Map<string, PlainObject>();
@@ -54,7 +57,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
       const what = `${operation.method} ${operation.path}`;
       try {
         const details = detailsOf(root, operation);
-        const tool = writeTool(operation, details, connections.for(operation, details.parameters), schemas);
+        const tool = writeTool(operation, details, connections.for(operation, details.parameters), schemas, replyTypes);
         tools.set(operation.name, tool);
         for (const { name, in: place } of details.parameters) {
           if (!PLACES.includes(String(place)))
@@ -96,7 +99,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
   const search = tools.size > MOST_TOOLS_LISTED;
   if (search) {
     notes.add(
-      `${tools.size} tools would fill a model's context, so the server has "discovery: search" and lists only search_tools and call_tool.`,
+      `${tools.size} tools would fill a model's context, so the server has "discovery: search" and lists only search_tools, call_read_tool and call_tool.`,
     );
   }
   for (const [name, purpose] of connections.purposes) notes.add(`Set ${name} in .env to ${purpose}.`);
@@ -109,6 +112,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
     discovery: search ? 'search' : undefined,
     connections: connections.settings(),
     tools,
+    types: replyTypes.declarations(),
   });
   skipped.push(...incomingRequests(root, chosen, chosen.length === all.length));
   return {

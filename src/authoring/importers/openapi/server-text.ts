@@ -8,8 +8,9 @@ const LONGEST_INLINE = 120;
 export function serverText(server: PlainObject): string {
   const document = new Document(server, { aliasDuplicateObjects: false, customTags: [EXACT_NUMBER_TAG] });
   const top = document.contents as YAMLMap<Node, YAMLMap<Node, YAMLMap>>;
-  const tools = top.items.at(-1)?.value?.items ?? [];
-  for (const { key } of [...top.items.slice(-2), ...tools.slice(1)]) key.spaceBefore = true;
+  const toolsAt = top.items.findIndex(({ key }) => isScalar(key) && key.value === 'tools');
+  const tools = top.items[toolsAt]?.value?.items ?? [];
+  for (const { key } of [...top.items.slice(toolsAt - 1), ...tools.slice(1)]) key.spaceBefore = true;
   // Unquoted, this key would merge its value into the map around it.
   visit(document, {
     Pair(_, { key }) {

@@ -7,6 +7,7 @@ import { isTrue, mapOf, shorten, textOf } from './loose.ts';
 import type { Operation, OperationDetails } from './operations.ts';
 import { explainSetting } from './paging-settings.ts';
 import { isJsonType, ParameterSettings } from './parameter-settings.ts';
+import type { ReplyTypes } from './reply-types.ts';
 import { ToolArguments } from './tool-arguments.ts';
 
 const LONGEST_TITLE = 80;
@@ -17,6 +18,7 @@ export function writeTool(
   details: OperationDetails,
   connection: ApiConnection,
   schemas: InputSchemas,
+  replyTypes: ReplyTypes,
 ): PlainObject {
   const { method, written } = operation;
   const args = new ToolArguments();
@@ -52,6 +54,7 @@ export function writeTool(
     title: title || undefined,
     description: shorten(describe(operation), schemas.detail.toolText),
     input: args.schema(body?.description),
+    returns: replyTypes.of(method, details),
     ...workflow(method, http),
   };
 }

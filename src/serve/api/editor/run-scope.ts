@@ -5,7 +5,8 @@ import type { RunRecord } from '../../../store/run-record.ts';
 /** The arguments that the tool got. Those of a call through `call_tool` lie one level deeper in the request. */
 export function argumentsOf({ request, tool }: Pick<RunRecord, 'request' | 'tool'>): unknown {
   const given = valueAt(request, ['params', 'arguments']);
-  const isForwarded = tool !== 'call_tool' && /(^|__)call_tool$/.test(String(valueAt(request, ['params', 'name'])));
+  const isForwarded =
+    !/^call_(read_)?tool$/.test(tool) && /(^|__)call_(read_)?tool$/.test(String(valueAt(request, ['params', 'name'])));
   return (isForwarded ? valueAt(given, ['arguments']) : given) ?? {};
 }
 

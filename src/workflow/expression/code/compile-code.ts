@@ -53,7 +53,7 @@ export function compileCode(body: string, site: TemplateSite): CompiledCode {
   return { program: `(${names}) => (${guardedSource(source, references, false)})()`, pick };
 }
 
-function parseTypeScript(text: string): { source: string; tree: Program } {
+export function parseTypeScript(text: string): { source: string; tree: Program } {
   const parse = (source: string) => ({ source, tree: acorn().parse(source, PARSER_OPTIONS) });
   // Loading sucrase would slow start-up. Only `f<T>(x)` means one thing in JavaScript and another in TypeScript.
   if (!text.includes('<')) {

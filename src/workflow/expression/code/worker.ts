@@ -1,10 +1,11 @@
+import type { Partner } from '../sandbox/sandbox.ts';
 import { openSandbox, sandboxFor } from '../sandbox/sandboxes.ts';
 import { type CodeOutcome, type CodeTask, TASK_STATE } from './task.ts';
 
 const MOST_LINES = 200;
 const LONGEST_LINE = 2000;
 
-export default async function runTask(task: CodeTask): Promise<CodeOutcome> {
+export default async function runTask(task: CodeTask, partner?: Partner): Promise<CodeOutcome> {
   await openSandbox(task.memoryBytes);
   const log: string[] = [];
   if (Atomics.compareExchange(task.state, 0, TASK_STATE.queued, TASK_STATE.running) !== TASK_STATE.queued) {
@@ -12,6 +13,7 @@ export default async function runTask(task: CodeTask): Promise<CodeOutcome> {
   }
   let leftOut = 0;
   const outcome = sandboxFor(task.memoryBytes).run(task, {
+    partner,
     shouldStop: () => Atomics.load(task.state, 0) === TASK_STATE.cancelled,
     log(line) {
       const excess = line.length - LONGEST_LINE;

@@ -8,10 +8,20 @@ import { takeSnapshot } from './snapshot.ts';
 
 const STACK_BYTES = 1024 * 1024;
 const SWOLLEN_BYTES = 48 * 2 ** 20;
+const UNCHECKED_TEXT = 16_384;
 const PROGRAM_FILE = 'program';
 const LINE_IN_STACK = /\bprogram:(\d+)/;
 
+/** Lets a program wait for things outside, such as a script for its calls. */
+export interface Partner {
+  /** Evaluates to a function. Called with nothing it gives what the program asks for, and it is called with each answer. */
+  source: string;
+  /** Blocks until there is an answer. The wait does not count as the program's time. */
+  exchange(asked: string): string | undefined;
+}
+
 export interface Watcher {
+  partner?: Partner;
   log?(line: string): void;
   shouldStop?(): boolean;
 }
@@ -79,9 +89,34 @@ export class Sandbox {
     const { context, maximumBytes } = this.#engine;
     // The library copies text in without checking that it got the memory for it.
     if (3 * Buffer.byteLength(data) > maximumBytes) throw new Error('out of memory');
+    const { partner } = this.#watcher;
+    const inside = partner && context.unwrapResult(context.evalCode(partner.source, 'partner', { strict: true }));
     const compiled = context.unwrapResult(context.evalCode(program, PROGRAM_FILE, { strict: true }));
     context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, context.newString(data)));
-    while (!this.#outcome && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1);
+    do {
+      while (!this.#outcome && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1);
+    } while (!this.#outcome && inside && this.#converse(inside, partner));
+  }
+
+  /** One round between the program and its partner. False if nothing more can happen. */
+  #converse(inside: QuickJSHandle, { exchange }: Partner): boolean {
+    const { context } = this.#engine;
+    const asked = context
+      .unwrapResult(context.callFunction(inside, context.undefined))
+      .consume((text) => (context.typeof(text) === 'string' ? context.getString(text) : undefined));
+    if (asked === undefined) return context.runtime.hasPendingJob();
+    if (asked === '') throw new Error('out of memory');
+    const began = performance.now();
+    const answer = exchange(asked);
+    this.#deadline += performance.now() - began;
+    if (answer === undefined) return this.#settle({ failure: { kind: 'stopped' } }) ?? false;
+    // This fails cleanly where copying the text in would not.
+    if (answer.length > UNCHECKED_TEXT)
+      context.unwrapResult(context.evalCode(`void new ArrayBuffer(${3 * Buffer.byteLength(answer)})`));
+    context
+      .newString(answer)
+      .consume((text) => context.unwrapResult(context.callFunction(inside, context.undefined, text)));
+    return true;
   }
 
   #settle(outcome: Outcome): undefined {
