@@ -27,6 +27,8 @@ export const limitsSchema = z.strictObject({
   code: timerDuration.prefault('10s').describe("One `code` step, or a script's own work between its calls."),
   sandboxMemory: byteSize.prefault('128MiB').describe('Memory of an expression or a `code` step.'),
   scriptCalls: count.default(1000).describe('The calls of one `run_script`.'),
+  documentSize: byteSize.prefault('100MiB').describe('One document. A larger one is skipped.'),
+  documentTime: timerDuration.prefault('30s').describe('Reading one document. A slower one is skipped.'),
   callDepth: count.default(16).describe('Nested `call` steps.'),
   cache: byteSize.prefault('32MiB').describe('All cached step outputs together.'),
   recordValue: byteSize.prefault('1MiB').describe("One step's input or output in a record."),
