@@ -49,6 +49,10 @@ export const useMessages = defineMessages({
       http: ['HTTP API', 'Look up a city, then fetch its temperature.'],
       sql: ['Database', 'Query PostgreSQL with a bound value.'],
       code: ['Code', 'Branch on an argument and compute in TypeScript.'],
+      report: ['Daily report', 'Mail the result of a query each morning.'],
+      slack: ['Alerts to Slack', 'Post when a tool fails or an approval waits.'],
+      feishu: ['Alerts to Feishu', 'Post when a tool fails or an approval waits.'],
+      dingtalk: ['Alerts to DingTalk', 'Post when a tool fails or an approval waits.'],
     },
 
     connect: 'Connect',
@@ -123,6 +127,10 @@ export const useMessages = defineMessages({
       http: ['HTTP API', '查找城市，再获取其气温。'],
       sql: ['数据库', '用绑定参数查询 PostgreSQL。'],
       code: ['代码', '按参数分支，并用 TypeScript 计算。'],
+      report: ['每日报告', '每天早上用邮件发送查询结果。'],
+      slack: ['Slack 告警', '工具持续失败或有待审批时发送消息。'],
+      feishu: ['飞书告警', '工具持续失败或有待审批时发送消息。'],
+      dingtalk: ['钉钉告警', '工具持续失败或有待审批时发送消息。'],
     },
 
     connect: '连接',

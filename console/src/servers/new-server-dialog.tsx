@@ -1,4 +1,4 @@
-import { Braces, Database, Globe, SquareDashed } from 'lucide-react';
+import { BellRing, Braces, Database, Globe, Mail, SquareDashed } from 'lucide-react';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { useAction } from '../api/hooks.ts';
@@ -17,6 +17,10 @@ const TEMPLATES = [
   { value: 'http', icon: Globe, readsEnv: true },
   { value: 'sql', icon: Database, readsEnv: true },
   { value: 'code', icon: Braces },
+  { value: 'report', icon: Mail, readsEnv: true },
+  { value: 'slack', icon: BellRing, readsEnv: true },
+  { value: 'feishu', icon: BellRing, readsEnv: true },
+  { value: 'dingtalk', icon: BellRing, readsEnv: true },
 ] as const;
 
 export function NewServerDialog({ copyOf, onClose }: { copyOf?: Server; onClose(): void }) {

@@ -1,20 +1,17 @@
-import { messageOf } from '../../base/errors.ts';
 import type { Runtime } from '../runtime.ts';
-import type { Triggers } from './triggers.ts';
+import { enabledTriggers } from './live-trigger.ts';
+import { Triggers } from './triggers.ts';
 
-/** Fires the files' triggers from now on. The code for that loads once a file has one. */
-export async function followTriggers(runtime: Runtime, { schedules }: { schedules: boolean }): Promise<void> {
-  const { catalog, durable, log } = runtime;
-  let loaded: Promise<Triggers> | undefined;
-  const update = async (): Promise<void> => {
-    if (!loaded && ![...catalog.servers.values()].some(({ definition }) => definition?.triggers.length)) return;
-    loaded ??= import('./triggers.ts').then(({ Triggers }) => new Triggers(runtime, schedules));
-    const triggers = await loaded;
-    if (!durable.draining) triggers.update();
+/** Fires the files' triggers from now on. Nothing is started until a file has one. */
+export function followTriggers(runtime: Runtime, { schedules }: { schedules: boolean }): void {
+  const { catalog, durable } = runtime;
+  let triggers: Triggers | undefined;
+  const update = (): void => {
+    if (durable.draining || (!triggers && enabledTriggers(catalog).length === 0)) return;
+    triggers ??= new Triggers(runtime, schedules);
+    triggers.update();
   };
-  catalog.events.on('changed', () => {
-    update().catch((error) => log.error(`Triggers could not be started: ${messageOf(error)}`));
-  });
-  runtime.onClose(async () => (await loaded)?.close());
-  await update();
+  catalog.events.on('changed', update);
+  runtime.onClose(() => triggers?.close());
+  update();
 }

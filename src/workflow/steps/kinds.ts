@@ -3,6 +3,7 @@ import { askStep } from './ask/ask.ts';
 import { callStep } from './call/call.ts';
 import { codeStep } from './code/code.ts';
 import { eachStep } from './each/each.ts';
+import { emailStep } from './email/email.ts';
 import { failStep } from './fail/fail.ts';
 import { httpStep } from './http/http.ts';
 import { llmStep } from './llm/llm.ts';
@@ -25,6 +26,7 @@ export const stepKinds: readonly StepKind[] = [
   sqlStep,
   schemaStep,
   queryStep,
+  emailStep,
   codeStep,
   setStep,
   callStep,

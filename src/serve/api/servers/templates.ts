@@ -1,3 +1,5 @@
+import { TRIGGER_TEMPLATES } from './trigger-templates.ts';
+
 /** What a new server starts from. Its name is put above. */
 export const TEMPLATES = {
   blank: '',
@@ -91,6 +93,8 @@ tools:
           - else:
               - set: \${{ steps.total }}
 `,
+
+  ...TRIGGER_TEMPLATES,
 };
 
 export const TEMPLATE_NAMES = Object.keys(TEMPLATES) as (keyof typeof TEMPLATES)[];

@@ -13,7 +13,10 @@ export interface Tls {
   key?: string;
 }
 
-export function readTls({ ca, clientCertificate }: HttpSettings, { name, workspaceDir }: ConnectionSurroundings): Tls {
+export function readTls(
+  { ca, clientCertificate }: Pick<HttpSettings, 'ca' | 'clientCertificate'>,
+  { name, workspaceDir }: ConnectionSurroundings,
+): Tls {
   const read = (setting: string, source: string | undefined): string | undefined => {
     if (!source || source.includes(PEM_START)) return source || undefined;
     try {
