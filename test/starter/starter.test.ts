@@ -155,6 +155,13 @@ describe('employees', () => {
   });
 });
 
+test('the shop is private, and answers a question that has no tool of its own', async () => {
+  expect((await post('/s/demo-shop/mcp', { id: 1, jsonrpc: '2.0', method: 'tools/list' })).status).toBe(401);
+  const sql = 'select country, count(*) as n from customers group by 1 order by 1 limit 2';
+  const args = [main, 'call', 'demo-shop/run_query', JSON.stringify({ sql }), '--dir', dir];
+  expect(String(execFileSync(process.execPath, args))).toContain('country,n\nChina,2\nFrance,2\n');
+});
+
 describe('weather', () => {
   test.each([
     ['New York', '3.5 °C in New York, United States'],

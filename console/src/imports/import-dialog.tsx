@@ -29,10 +29,13 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
   const [document, setDocument] = useState<Document>({ text: '' });
   const [config, setConfig] = useState<Document>({ text: '' });
   const [write, setWrite] = useState(false);
-  const { values, text } = useForm({ baseUrl: '', tags: '', patterns: '', source: '', tables: '' });
+  const [explore, setExplore] = useState(false);
+  const [createReader, setCreateReader] = useState(false);
+  const { values, text } = useForm({ baseUrl: '', tags: '', patterns: '', source: '', tables: '', hide: '' });
   const { id, isValid, field } = useServerId(kind === 'database' ? 'db' : 'api', { mayExist: true });
   const preview = useAction('POST /api/imports/preview', { inlineError: true });
 
+  const isUrl = values.source.includes('://');
   const sources: { [Source in ImportSource as Source['kind']]: Source } = {
     openapi: {
       kind: 'openapi',
@@ -42,7 +45,14 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
       tags: listOf(values.tags),
       patterns: listOf(values.patterns),
     },
-    database: { kind: 'database', id, source: values.source.trim(), tables: listOf(values.tables), write },
+    database: {
+      kind: 'database',
+      id,
+      source: values.source.trim(),
+      ...(explore
+        ? { explore, hide: listOf(values.hide), createReader: isUrl && createReader }
+        : { tables: listOf(values.tables), write }),
+    },
     mcp: { kind: 'mcp', text: config.text },
   };
   const from = sources[kind];
@@ -108,13 +118,15 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
               {...text('source')}
             />
           </Field>
+          <Checkbox label={t.explore} checked={explore} onChange={setExplore} />
           <div className="grid gap-4 sm:grid-cols-2">
             {field}
-            <Field optional label={t.tables} hint={t.listHint}>
-              <Input {...text('tables')} />
+            <Field optional label={explore ? t.hide : t.tables} hint={explore ? t.hideHint : t.listHint}>
+              <Input {...text(explore ? 'hide' : 'tables')} />
             </Field>
           </div>
-          <Checkbox label={t.write} checked={write} onChange={setWrite} />
+          {!explore && <Checkbox label={t.write} checked={write} onChange={setWrite} />}
+          {explore && isUrl && <Checkbox label={t.createReader} checked={createReader} onChange={setCreateReader} />}
         </>
       )}
       {kind === 'mcp' && (

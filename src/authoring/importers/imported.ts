@@ -6,6 +6,8 @@ export interface Imported {
   /** Choices that the user should know of, such as `discovery: search`. */
   notes: string[];
   skipped: { what: string; reason: string }[];
+  /** Makes what the servers need outside the workspace, just before they are saved. Gives what undoes that. */
+  prepare?(): Promise<() => Promise<void>>;
 }
 
 /** Importers choose `discovery: search` for a server with more tools than this, and the chat searches likewise. */

@@ -83,6 +83,7 @@ export async function saveImported(
     const problems = (await publisher?.check(id, source))?.problems;
     if (problems?.some(isError)) throw invalidDefinition(problems);
   }
+  const undo = await imported.prepare?.();
   const ended: string[] = [];
   for (const { id } of replacements) {
     const clauses = store ? await prepareReplacement(store, id) : [];
@@ -101,6 +102,7 @@ export async function saveImported(
       await (publisher?.setSecrets(secrets, identity) ?? workspace.setSecrets(secrets));
   } catch (error) {
     for (const id of written) await workspace.writeServer(id, before.get(id) ?? null);
+    await undo?.();
     if (ended.length === 0) throw error;
     const { code, message } = toPatchbayError(error);
     throw new PatchbayError(

@@ -10,7 +10,15 @@ import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspac
 
 type ImportOptions = WorkspaceOptions & { force?: boolean };
 type OpenApiOptions = ImportOptions & { id: string; baseUrl?: string; tag?: string[]; match?: string[] };
-type DatabaseOptions = ImportOptions & { id: string; table?: string[]; allowColumn?: string[]; write?: boolean };
+type DatabaseOptions = ImportOptions & {
+  id: string;
+  table?: string[];
+  allowColumn?: string[];
+  write?: boolean;
+  explore?: boolean;
+  hide?: string[];
+  createReader?: boolean;
+};
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -41,12 +49,26 @@ export function importCommand(program: Command): void {
     .option('--table <name>', 'only this table or view; * stands for any characters (repeatable)', repeated)
     .option('--allow-column <name>', 'import this secret-looking column too, as table.column (repeatable)', repeated)
     .option('--write', 'add insert, update and delete tools')
-    .action((given: string, { id, table, allowColumn, write, ...options }: DatabaseOptions) =>
-      importInto(options, async (workspaceDir) => {
-        const { importDatabase } = await import('../../authoring/importers/database/import-database.ts');
-        const source = given.includes('://') ? given : resolve(given);
-        return importDatabase({ source, id, workspaceDir, tables: table, allowColumns: allowColumn, write });
-      }),
+    .option('--explore', 'write only describe_schema and run_query, with which a model writes its own read-only SQL')
+    .option('--hide <name>', 'with --explore: a table or table.column that they can never reach (repeatable)', repeated)
+    .option('--create-reader', 'with --explore: make a user that can only read, and save its URL instead')
+    .action(
+      (given: string, { id, table, allowColumn, write, explore, hide, createReader, ...options }: DatabaseOptions) =>
+        importInto(options, async (workspaceDir) => {
+          const { importDatabase } = await import('../../authoring/importers/database/import-database.ts');
+          const source = given.includes('://') ? given : resolve(given);
+          return importDatabase({
+            source,
+            id,
+            workspaceDir,
+            tables: table,
+            allowColumns: allowColumn,
+            write,
+            explore,
+            hide,
+            createReader,
+          });
+        }),
     );
 
   importer('mcp <file>', 'host the servers in a config file of Claude, Cline, Cursor, Gemini CLI or VS Code').action(

@@ -7,8 +7,9 @@ import { SCHEMA_LINE, writeEditorSchema } from './editor-schema.ts';
 import { EXAMPLE_FILE, ignoreSecrets } from './env-file.ts';
 
 const STARTER = packageFile('starter');
+const DATABASES = ['employees', 'demo-shop'];
 /** These become other files, and are not copied as they are. */
-const SOURCES = ['env.example', 'employees.sql'];
+const SOURCES = ['env.example', ...DATABASES.map((name) => `${name}.sql`)];
 
 /** Writes the starter workspace. It never replaces a file. */
 export function writeStarter(dir: string): void {
@@ -16,7 +17,7 @@ export function writeStarter(dir: string): void {
     .filter((entry) => entry.isFile())
     .map((entry) => relative(STARTER, join(entry.parentPath, entry.name)))
     .filter((name) => !SOURCES.includes(name));
-  const taken = [...files, 'employees.db'].find((name) => existsSync(join(dir, name)));
+  const taken = [...files, ...DATABASES.map((name) => `${name}.db`)].find((name) => existsSync(join(dir, name)));
   if (taken) {
     throw new PatchbayError(
       'conflict',
@@ -31,6 +32,6 @@ export function writeStarter(dir: string): void {
   if (!existsSync(join(dir, '.env'))) writeFileSync(join(dir, '.env'), read('env.example'), { mode: 0o600 });
   if (!existsSync(join(dir, EXAMPLE_FILE))) writeFileSync(join(dir, EXAMPLE_FILE), read('env.example'));
   ignoreSecrets(dir);
-  new Database(join(dir, 'employees.db')).exec(read('employees.sql')).close();
+  for (const name of DATABASES) new Database(join(dir, `${name}.db`)).exec(read(`${name}.sql`)).close();
   writeEditorSchema(dir);
 }

@@ -1,43 +1,39 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { Document, isCollection, type YAMLMap } from 'yaml';
 import { PatchbayError } from '../../../base/errors.ts';
 import { matchesGlobIgnoringCase } from '../../../base/glob.ts';
-import { type Limits, limitsSchema } from '../../../base/limits.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
-import { connectionKinds } from '../../../workflow/connections/kinds.ts';
-import { isSqlKind, type SqlKind, schemeOf } from '../../../workflow/connections/sql/dialect.ts';
 import { looksSecret } from '../../../workflow/connections/sql/explore/secret-columns.ts';
 import { distinctNames } from '../../../workflow/connections/sql/rows.ts';
-import { type Column, labelOf, type Schema, type Table } from '../../../workflow/connections/sql/schema.ts';
-import { escapeTemplate } from '../../../workflow/expression/template.ts';
+import { type Column, labelOf, type Table } from '../../../workflow/connections/sql/schema.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
+import { connectionTo, kindOf, toYaml, withDatabase } from './database-source.ts';
+import { type ExploringOptions, importForExploring } from './import-for-exploring.ts';
 import { notesOn } from './import-notes.ts';
 import { tableInToolNames } from './readable-names.ts';
 import { CONNECTION, type ToolOptions, toolsFor } from './table-tools.ts';
 
-export interface DatabaseImportOptions {
-  /** A PostgreSQL or MySQL URL, or the path of a SQLite file. A relative path starts at the workspace. */
-  source: string;
-  id: string;
-  workspaceDir: string;
+export interface DatabaseImportOptions extends ExploringOptions {
   /** Names or patterns of the tables and views to import. All of them by default. */
   tables?: string[];
-  /** Names or patterns of secret-looking columns to import all the same, as `column` or `table.column`. */
-  allowColumns?: string[];
   /** Adds insert, update and delete tools. */
   write?: boolean;
-  limits?: Limits;
+  /** Writes the two tools for exploring, in place of tools for each table. */
+  explore?: boolean;
 }
 
 /** Reads a database's schema, changing nothing, and writes the text of a server with tools for its tables and views. */
 export async function importDatabase(options: DatabaseImportOptions): Promise<Imported> {
   const { source, id, write = false } = options;
-  const kind = kindOf(source);
-  const { dialect } = kind;
-  const isFile = dialect.schemes.length === 0;
-  const { routines, search, tables: found } = await readSchema(kind, options);
+  if (options.explore && (write || options.tables?.length)) {
+    const message = '--explore reads every table that is not hidden, so it takes neither --write nor --table.';
+    throw new PatchbayError('invalid_request', `${message} To leave a table out, name it with --hide.`);
+  }
+  if (options.explore) return importForExploring(options);
+  if (options.hide?.length || options.createReader)
+    throw new PatchbayError('invalid_request', '--hide and --create-reader are for exploring. Add --explore.');
+  const { dialect } = kindOf(source);
+  const { routines, search, tables: found } = await withDatabase(options, dialect.readSchema);
   const chosen = choose(found, options.tables ?? []);
   const isLeftOut = secretColumnTest(chosen, options.allowColumns ?? []);
   for (const table of chosen) {
@@ -56,38 +52,19 @@ export async function importDatabase(options: DatabaseImportOptions): Promise<Im
   const toolOptions = { dialect, search, write, isLeftOut };
   const tools = nameTools(tables, toolOptions);
   const count = Object.keys(tools).length;
-  const variable = `DATABASE_URL_${id.toUpperCase().replaceAll('-', '_')}`;
-  const address = isFile ? escapeTemplate(pathInFile(options)) : `\${{ env.${variable} }}`;
+  const { connection, secrets } = connectionTo(options);
   const server = {
     description: `The tables of the ${dialect.product} database ${id}.`,
     discovery: count > MOST_TOOLS_LISTED ? 'search' : undefined,
-    connections: { [CONNECTION]: { [kind.key]: address } },
+    connections: { [CONNECTION]: connection },
     tools,
   };
   return {
     servers: [{ id, source: toYaml(server), tools: count }],
-    secrets: isFile ? {} : { [variable]: source },
+    secrets,
     notes: notesOn(tables, routines, count, toolOptions),
     skipped: chosen.flatMap((table) => (table.fault ? [{ what: labelOf(table), reason: table.fault }] : [])),
   };
-}
-
-function kindOf(source: string): SqlKind {
-  const scheme = schemeOf(source);
-  const kinds = connectionKinds.filter(isSqlKind);
-  const kind = kinds.find(({ dialect: { schemes } }) => (scheme ? schemes.includes(scheme) : schemes.length === 0));
-  if (kind) return kind;
-  const urls = kinds.flatMap(({ dialect }) => dialect.schemes.slice(0, 1)).map((one) => `${one}://`);
-  const remedy = `Give the path of a SQLite file, or a ${urls.join(' or ')} URL.`;
-  throw new PatchbayError('invalid_request', `A ${scheme}:// URL cannot be imported. ${remedy}`);
-}
-
-async function readSchema(kind: SqlKind, options: DatabaseImportOptions): Promise<Schema> {
-  const { source, id, workspaceDir, limits = limitsSchema.parse({}) } = options;
-  // No error from the drivers quotes the password, and nothing else here is recorded.
-  const surroundings = { name: id, workspaceDir, limits, addSecret() {} };
-  const database = kind.open({ [kind.key]: source }, surroundings);
-  return kind.dialect.readSchema(database).finally(() => database.close());
 }
 
 /** What the patterns match, by any of each thing's names. A pattern that matches nothing is an error. */
@@ -128,22 +105,4 @@ function nameTools(tables: Table[], options: ToolOptions): PlainObject {
   );
   const names = safeNames(entries.map(({ key }) => key));
   return Object.fromEntries(entries.map(({ tool }, index) => [names[index], tool]));
-}
-
-/** A file inside the workspace moves with it. */
-function pathInFile({ source, workspaceDir }: DatabaseImportOptions): string {
-  const absolute = resolve(workspaceDir, source);
-  const inside = relative(workspaceDir, absolute).split(sep);
-  return inside[0] === '..' || isAbsolute(inside.join(sep)) ? absolute : `./${inside.join('/')}`;
-}
-
-/** Each argument's schema takes one line, as a person would write it. */
-function toYaml(server: { tools: PlainObject }): string {
-  const document = new Document(server, { aliasDuplicateObjects: false });
-  for (const { value: tool } of (document.get('tools') as YAMLMap<unknown, YAMLMap>).items) {
-    const input = tool?.get('input') as YAMLMap;
-    const schemas = (input.get('properties') as YAMLMap).items.map(({ value }) => value);
-    for (const node of [...schemas, input.get('required')]) if (isCollection(node)) node.flow = true;
-  }
-  return document.toString({ lineWidth: 0 });
 }

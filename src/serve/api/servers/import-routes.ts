@@ -28,6 +28,10 @@ const importSource = z.discriminatedUnion('kind', [
     source: z.string().min(1),
     tables: names,
     write: z.boolean().optional(),
+    allowColumns: names,
+    explore: z.boolean().optional(),
+    hide: names,
+    createReader: z.boolean().optional(),
   }),
   z.strictObject({ kind: z.literal('mcp'), text: z.string().min(1) }),
 ]);
@@ -55,7 +59,8 @@ export const importRoutes = [
         name,
         hasValue: Boolean(value || runtime.env[name]),
       }));
-      return { ...imported, secrets, replaces: await replacedBy(runtime, imported) };
+      const { servers, notes, skipped } = imported;
+      return { servers, notes, skipped, secrets, replaces: await replacedBy(runtime, imported) };
     },
   }),
 

@@ -26,8 +26,8 @@ export interface Snapshot {
   misspelling: string | undefined;
 }
 
-export const someOf = (names: string[]): string =>
-  names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
+export const someOf = (names: string[], most = MOST_NAMED): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 
 /** Why this user is too mighty for a caller's statements, as sentences. */
 export function objectionToUser(survey: Survey): string | undefined {
