@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { PatchbayError } from '../../src/base/errors.ts';
+import { parsed } from '../../src/base/json-text.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
 import { mysqlKind } from '../../src/workflow/connections/mysql/kind.ts';
 import { postgresKind } from '../../src/workflow/connections/postgres/kind.ts';
@@ -32,8 +33,11 @@ export function openDatabase(dialect: KindKey, address: string, { limits = {}, s
   onTestFinished(() => database.close());
 
   const through = (target) => {
-    const run = async (sql, write, params = {}, cancellation = new Cancellation()) =>
-      target.query(new Statement(sql, KINDS[dialect].dialect, write).bind(params, target !== database), cancellation);
+    const run = async (sql, write, params = {}, cancellation = new Cancellation()) => {
+      const query = new Statement(sql, KINDS[dialect].dialect, write).bind(params, target !== database);
+      const result = await target.query(query, cancellation);
+      return { ...result, rows: parsed(result.rows) };
+    };
     return {
       read: async (sql: string, params?, cancellation?) => (await run(sql, false, params, cancellation)).rows,
       write: (sql: string, params?, cancellation?) => run(sql, true, params, cancellation),

@@ -6,13 +6,14 @@ import { parseJson, writeJson } from '../../../base/exact-json.ts';
 import type { TableRead } from '../sql/explore/table-collector.ts';
 import type { Verdict } from '../sql/failures.ts';
 import { sameJson } from '../sql/json-comparison.ts';
-import { distinctNames } from '../sql/rows.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
 import type { Query } from '../sql/sql-database.ts';
 import { Cast, unbindable } from '../sql/values.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
 import { respelt, unsafeNumbers } from './mysql-json.ts';
-import { AS_STORED, readerFor, toMysql } from './mysql-values.ts';
+import { StatelessReads, usesSession } from './mysql-state.ts';
+import { PreparedStatements } from './mysql-statements.ts';
+import { AS_STORED, toMysql } from './mysql-values.ts';
 import { readTable } from './read-table.ts';
 
 /** A shutdown, a killed connection, and a timeout for idling. */
@@ -21,12 +22,17 @@ const SESSION_ENDED = new Set([1053, 1927, 4031]);
 const PERMANENT = new Set([1044, 1045, 1698, 1049]);
 /** By default `group_concat` is cut with only a warning: at 1 KiB on MySQL, and at 1 MiB on MariaDB. */
 const SET_UP = `set names utf8mb4, autocommit = 1, group_concat_max_len = ${2 ** 30}`;
+/** A session waits in this mode. DROP and its like would end a read-only transaction, and then run. */
+const READ_ONLY = 'set session transaction read only';
+const READ_WRITE = 'set session transaction read write';
+const LONG_REST_MS = 1000;
 const JOINS_ROWS = /group_concat|json_(array|object)agg/i;
 const VALUE_CUT = 1260;
 const CANNOT_BE_PREPARED = 1295;
 const VERDICTS: Record<number, Verdict> = { 1205: 'busy', 1213: 'busy', 1792: 'read-only' };
 
 export function mysqlDriver(url: string): Driver {
+  const stateless = new StatelessReads();
   const connect = async (): Promise<MysqlConnection> => {
     const connection = await connectMysql(url, {
       ...AS_STORED,
@@ -36,8 +42,8 @@ export function mysqlDriver(url: string): Driver {
       disableEval: true,
       flags: ['-LOCAL_FILES', '-MULTI_STATEMENTS'],
     });
-    const opened = new MysqlConnection(connection, connect);
-    await opened.command(SET_UP);
+    const opened = new MysqlConnection(connection, connect, stateless);
+    await opened.setUp();
     return opened;
   };
   return {
@@ -55,11 +61,48 @@ class MysqlConnection implements DriverConnection {
   readonly socket: Socket;
   readonly #connection: mysql.Connection;
   readonly #connectAgain: () => Promise<MysqlConnection>;
+  readonly #stateless: StatelessReads;
+  #statements: PreparedStatements;
+  /** The lone read that the next reset is for. */
+  #lastRead: Query | undefined;
+  /** Stateless reads still leave their warnings and row counts. */
+  #hasRead = false;
+  #restingSince = performance.now();
+  #atLastRead = { restedMs: 0, bytesRead: 0 };
 
-  constructor(connection: mysql.Connection, connectAgain: () => Promise<MysqlConnection>) {
+  constructor(connection: mysql.Connection, connectAgain: () => Promise<MysqlConnection>, stateless: StatelessReads) {
     this.socket = socketOf(connection);
     this.#connection = connection;
     this.#connectAgain = connectAgain;
+    this.#stateless = stateless;
+    this.#statements = new PreparedStatements(connection);
+  }
+
+  async setUp(): Promise<void> {
+    await this.command(SET_UP);
+    await this.command(READ_ONLY);
+  }
+
+  async read(query: Query, sink: RowSink): Promise<boolean> {
+    const stateless = this.#stateless.has(query.text) ?? false;
+    this.#atLastRead = { restedMs: performance.now() - this.#restingSince, bytesRead: this.socket.bytesRead };
+    if (!stateless && this.#hasRead && usesSession(query.text)) await this.#clear();
+    await this.query(query, sink);
+    this.#restingSince = performance.now();
+    this.#hasRead = true;
+    this.#lastRead = stateless ? undefined : query;
+    return stateless;
+  }
+
+  /** A killed query ends its connection without a word too, so silence alone does not show it. */
+  diedIdle(): boolean {
+    const { restedMs, bytesRead } = this.#atLastRead;
+    return this.socket.bytesRead === bytesRead && (restedMs > LONG_REST_MS || this.socket.errored !== null);
+  }
+
+  ready(write: boolean): Promise<void> {
+    if (write) return this.command(READ_WRITE);
+    return this.#hasRead ? this.#clear() : this.command('select 1');
   }
 
   command(text: string): Promise<void> {
@@ -70,13 +113,14 @@ class MysqlConnection implements DriverConnection {
 
   async query(query: Query, sink: RowSink): Promise<number> {
     if (query.write) await this.#refuseRoundedJson(query.values);
-    const changes = await this.#execute(query, sink).catch(async (error: mysql.QueryError) => {
+    const executing = this.#statements.execute(query.text, this.#bind(query), sink);
+    const { changes, warned } = await executing.catch(async (error: mysql.QueryError) => {
       if (error.errno !== CANNOT_BE_PREPARED || !query.write || query.values.length > 0) throw error;
       // Such as CREATE FUNCTION or USE. With no values and multiple statements off, its text is as safe.
       await this.command(query.text);
-      return 0;
+      return { changes: 0, warned: true };
     });
-    if (!JOINS_ROWS.test(query.text)) return changes;
+    if (!warned || !JOINS_ROWS.test(query.text)) return changes;
     const [warnings] = await this.#connection.promise().query('show warnings');
     if (!(warnings as unknown[][]).some(([, code]) => code === VALUE_CUT)) return changes;
     const cause = "A value joined from many rows is larger than the database's max_allowed_packet, and was cut.";
@@ -103,33 +147,9 @@ class MysqlConnection implements DriverConnection {
     return _handshakePacket.serverVersion.includes('MariaDB');
   }
 
-  /** A prepared statement takes one statement, and its values never pass through the SQL parser. */
-  #execute({ text, values }: Query, sink: RowSink): Promise<number> {
-    const connection = this.#connection;
-    const bound = values.map((value) => toMysql(value, this.#isMariadb)) as mysql.ExecuteValues;
-    let names: string[] = [];
-    let readers: ((cell: unknown) => unknown)[] = [];
-    let changes = 0;
-    const read = (cell: unknown, index: number): unknown => readers[index]?.(cell);
-    return new Promise((resolve, reject) => {
-      // When rows are streamed, the driver reports a lost connection on the connection alone.
-      connection.once('error', reject);
-      connection
-        .execute(text, bound)
-        .on('error', reject)
-        .on('fields', (fields: mysql.FieldPacket[] | undefined) => {
-          names = distinctNames((fields ?? []).map(({ name }) => name));
-          readers = (fields ?? []).map(readerFor);
-        })
-        .on('result', (result: unknown) => {
-          if (Array.isArray(result)) sink(names, result, read);
-          else changes += Number((result as mysql.ResultSetHeader).affectedRows);
-        })
-        .on('end', () => {
-          connection.off('error', reject);
-          resolve(changes);
-        });
-    });
+  #bind({ values }: Query): unknown[] {
+    const isMariadb = this.#isMariadb;
+    return values.map((value) => toMysql(value, isMariadb));
   }
 
   /** MySQL cannot make part of a transaction read-only, so whatever a function that the read called changed is undone. */
@@ -145,17 +165,32 @@ class MysqlConnection implements DriverConnection {
   }
 
   async begin(write: boolean): Promise<void> {
-    // DROP and its like end a read-only transaction and then run, unless the whole session is read-only.
-    if (!write) await this.command('set session transaction read only');
+    if (write) await this.command(READ_WRITE);
     await this.command('start transaction');
   }
 
+  /** The caller of a read does not wait for this. */
   async reset(): Promise<void> {
+    const read = this.#lastRead;
+    this.#lastRead = undefined;
+    if (read === undefined) return this.#clear();
+    const connection = this.#connection.promise();
+    const ask = async (text: string, values: string[]) => (await connection.query(text, values))[0] as unknown[][];
+    if (this.#stateless.has(read.text) ?? (await this.#stateless.find(read.text, ask))) return;
+    await this.#clear();
+    // Its next call then takes one round trip all the same.
+    await this.#statements.prepare(read.text, this.#bind(read)).catch(() => {});
+  }
+
+  async #clear(): Promise<void> {
     const { database } = this.#connection.config;
     await promisify(this.#connection.reset).call(this.#connection);
+    this.#statements = new PreparedStatements(this.#connection);
     // A reset may fall back to the server's character set, and it keeps the database that USE chose.
-    await this.command(SET_UP);
+    await this.setUp();
     if (database) await this.command(`use ${mysql.escapeId(database, true)}`);
+    this.#hasRead = false;
+    this.#restingSince = performance.now();
   }
 
   async interrupt(): Promise<void> {

@@ -7,12 +7,12 @@ import { PostgresClient } from '../../../base/postgres-client.ts';
 import type { TableRead } from '../sql/explore/table-collector.ts';
 import type { Verdict } from '../sql/failures.ts';
 import { readCannot } from '../sql/refusals.ts';
-import { distinctNames } from '../sql/rows.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
 import type { Query } from '../sql/sql-database.ts';
+import { Reader, UNLOCK } from './postgres-read.ts';
+import { Columns, divertRows, type RowListener } from './postgres-rows.ts';
 import {
   dependsOnType,
-  readerFor,
   TYPES_QUERY,
   type TypeCatalogue,
   toPostgres,
@@ -26,8 +26,12 @@ const CHANGING = new Set(['INSERT', 'UPDATE', 'DELETE', 'MERGE']);
 const SESSION_ENDED = /^(08(?!P01)|57P0|25P03|25P04)/;
 const VERDICTS: Record<string, Verdict> = { '40001': 'busy', '40P01': 'busy', '55P03': 'busy', '25006': 'read-only' };
 
-/** Asking costs a round trip, so a read reuses a recent answer. A write always asks, in case a column has changed. */
-const RECENT_PARAMETER_TYPES = { max: 500, ttl: 2000 };
+/**
+ * Asking costs a round trip, so a read in a transaction reuses a recent answer. A lone read reuses any, since it learns
+ * in passing whether that was right. A write always asks, in case a column has changed.
+ */
+const RECENT_PARAMETER_TYPES = { max: 500, ttl: 2000, noDeleteOnStaleGet: true };
+const MOST_TRIES = 3;
 
 interface Types {
   catalogue: TypeCatalogue;
@@ -57,7 +61,10 @@ export function postgresDriver(url: string): Driver {
       try {
         await client.connect();
         types ??= { catalogue: await readCatalogue(client), ofParameters: new LRUCache(RECENT_PARAMETER_TYPES) };
-        return new PostgresConnection(client as pg.Client as Backend, types);
+        const backend = client as pg.Client as Backend;
+        // A pooler makes up the process id that it gives at login.
+        const { rows } = await client.query('select pg_catalog.pg_backend_pid() as id');
+        return new PostgresConnection(backend, types, Number(rows[0].id) === backend.processID);
       } catch (error) {
         client.connection.stream.destroy();
         throw error;
@@ -81,11 +88,44 @@ class PostgresConnection implements DriverConnection {
   readonly socket: Socket;
   readonly #client: Backend;
   readonly #types: Types;
+  readonly #reader: Reader;
+  #onRow: RowListener | undefined;
+  #readMayBeOpen = false;
 
-  constructor(client: Backend, types: Types) {
+  constructor(client: Backend, types: Types, hasOwnSession: boolean) {
     this.socket = client.connection.stream as Socket;
     this.#client = client;
     this.#types = types;
+    this.#reader = new Reader(client, hasOwnSession);
+    divertRows(client.connection, () => this.#reader.onRow ?? this.#onRow);
+  }
+
+  async read({ text, values }: Query, sink: RowSink): Promise<boolean> {
+    const { ofParameters } = this.#types;
+    this.#reader.bound = 0;
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const parameterTypes = values.some(dependsOnType)
+        ? (ofParameters.get(text, { allowStale: true }) ?? (await this.#wantedTypes(text, false)))
+        : undefined;
+      const { catalogue } = this.#types;
+      const bound = values.map((value, index) => toPostgres(value, parameterTypes?.[index] ?? 0, catalogue));
+      this.#readMayBeOpen = true;
+      const outcome = await this.#reader.read({ text, values: bound, parameterTypes, catalogue, sink });
+      this.#readMayBeOpen = outcome !== 'done';
+      if (outcome !== 'outdated') return outcome === 'done';
+      ofParameters.delete(text);
+      await this.reset();
+      this.#reader.bound = 0;
+    }
+    throw new PatchbayError('sql_error', "The query's tables kept changing while it was prepared. Try again.");
+  }
+
+  diedIdle(): boolean {
+    return this.#reader.bound === 0;
+  }
+
+  ready(): Promise<void> {
+    return this.command('select 1');
   }
 
   async command(text: string): Promise<void> {
@@ -99,18 +139,16 @@ class PostgresConnection implements DriverConnection {
     // The extended protocol takes one statement, even when there is nothing to bind.
     const config = { text, rowMode: 'array', queryMode: 'extended' };
     const query = new pg.Query({ ...config, values: bound });
-    let names: string[] | undefined;
-    let readers: ((text: string) => unknown)[] = [];
-    const read = (cell: string, index: number): unknown => readers[index]?.(cell);
-    query.on('row', (cells, result) => {
-      if (!names) {
-        const fields = result?.fields ?? [];
-        names = distinctNames(fields.map(({ name }) => name));
-        readers = fields.map(({ dataTypeID }) => readerFor(dataTypeID, catalogue));
-      }
-      sink(names, cells as string[], read);
-    });
-    const [{ command, rowCount }] = (await once(this.#client.query(query), 'end')) as [pg.QueryResult];
+    let columns: Columns | undefined;
+    const describe = ({ fields }: { fields: pg.FieldDef[] }): void => {
+      columns = new Columns(fields, catalogue);
+    };
+    this.#client.connection.on('rowDescription', describe);
+    this.#onRow = (bytes, offset) => sink((rows) => columns?.writeRow(rows, bytes, offset));
+    const [{ command, rowCount }] = (await once(this.#client.query(query), 'end').finally(() => {
+      this.#onRow = undefined;
+      this.#client.connection.off('rowDescription', describe);
+    })) as [pg.QueryResult];
     return CHANGING.has(command) ? (rowCount ?? 0) : 0;
   }
 
@@ -124,8 +162,10 @@ class PostgresConnection implements DriverConnection {
     throw new PatchbayError('sql_error', readCannot('switch that off'));
   }
 
-  readTable(read: TableRead): Promise<void> {
-    return readTable(this.#client, read);
+  async readTable(read: TableRead): Promise<void> {
+    this.#readMayBeOpen = true;
+    await readTable(this.#client, read);
+    this.#readMayBeOpen = false;
   }
 
   begin(write: boolean): Promise<void> {
@@ -133,7 +173,12 @@ class PostgresConnection implements DriverConnection {
   }
 
   async reset(): Promise<void> {
-    if (this.#client.getTransactionStatus() !== 'I') await this.command('rollback');
+    // These go together, since a pooler lends the session to another client once the transaction has ended. If the
+    // user may not unlock, DISCARD does; it fails in turn if the rollback did.
+    if (this.#readMayBeOpen || this.#client.getTransactionStatus() !== 'I')
+      await this.command(`rollback; ${UNLOCK}`).catch(() => {});
+    this.#readMayBeOpen = false;
+    this.#reader.forget();
     await this.command('discard all');
   }
 

@@ -50,6 +50,8 @@ const READERS = new Map<number, Read>([
   [builtins.BYTEA, (text) => labelBytes(readBytes(text))],
 ]);
 
+export const isNumberReader = (read: Read): boolean => read === readDecimal || read === exactNumber;
+
 export function readerFor(declared: number, catalogue: TypeCatalogue): Read {
   const type = withoutDomains(declared, catalogue);
   const itemType = catalogue.items.get(type);

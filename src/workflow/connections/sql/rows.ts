@@ -1,6 +1,7 @@
 import type { Allowance } from '../../../base/byte-budget.ts';
 import { parseJson } from '../../../base/exact-json.ts';
-import type { Row } from './sql-database.ts';
+import { JsonText, parsed } from '../../../base/json-text.ts';
+import type { Row, Rows } from './sql-database.ts';
 
 /** How binary data appears in rows, and how a parameter asks to be bound as binary. */
 export const labelBytes = (bytes: Buffer): { base64: string } => ({ base64: bytes.toString('base64') });
@@ -14,7 +15,9 @@ export function readJson(text: string): unknown {
   }
 }
 
-export function parseJsonColumns(rows: Row[], columns: string[], allowance: Allowance): void {
+export function parseJsonColumns(found: Rows, columns: string[], allowance: Allowance): Row[] {
+  if (found instanceof JsonText) allowance.takeParsed(found.text);
+  const rows = parsed(found);
   for (const row of rows) {
     for (const column of columns) {
       const text = row[column];
@@ -23,6 +26,7 @@ export function parseJsonColumns(rows: Row[], columns: string[], allowance: Allo
       row[column] = readJson(text);
     }
   }
+  return rows;
 }
 
 /** A repeated column name gets a number, as in `name` and `name_2`, so that no column hides another. */
@@ -35,49 +39,4 @@ export function distinctNames(columns: string[]): string[] {
     taken.add(`${column}_${number}`);
     return `${column}_${number}`;
   });
-}
-
-/** Gathers rows as they arrive, and counts roughly what they would take as JSON. */
-export class RowCollector {
-  readonly rows: Row[] = [];
-  bytes = 0;
-  readonly #maxBytes: number;
-  readonly #allowance: Allowance | undefined;
-  #charged = 0;
-
-  constructor(maxBytes: number, allowance?: Allowance) {
-    this.#maxBytes = maxBytes;
-    this.#allowance = allowance;
-  }
-
-  /** Has the allowance cover this many bytes in all. It throws when that cannot. */
-  charge(bytes: number): void {
-    if (bytes <= this.#charged) return;
-    this.#allowance?.take(Math.ceil(bytes - this.#charged));
-    this.#charged = bytes;
-  }
-
-  /** False once the rows are past the limit. */
-  add<Cell>(names: string[], cells: Cell[], read: (cell: Cell, index: number) => unknown): boolean {
-    const row: Row = {};
-    for (let index = 0; index < names.length; index++) {
-      const name = names[index] as string;
-      const cell = cells[index] as Cell;
-      this.bytes += name.length + 4 + sizeOf(cell);
-      if (this.bytes > this.#maxBytes) return false;
-      // JSON and arrays take far more room once they are parsed.
-      if (typeof cell === 'string' && (cell[0] === '[' || cell[0] === '{')) this.#allowance?.takeParsed(cell);
-      const value = cell === null ? null : read(cell, index);
-      if (name === '__proto__') Object.defineProperty(row, name, { value, enumerable: true, writable: true });
-      else row[name] = value;
-    }
-    this.charge(this.bytes);
-    this.rows.push(row);
-    return true;
-  }
-}
-
-function sizeOf(cell: unknown): number {
-  if (typeof cell === 'string') return Buffer.byteLength(cell) + 2;
-  return cell instanceof Uint8Array ? (cell.length * 4) / 3 : 4;
 }

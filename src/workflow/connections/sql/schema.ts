@@ -1,4 +1,5 @@
 import { Cancellation } from '../../../base/cancellation.ts';
+import { parsed } from '../../../base/json-text.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import type { SqlDatabase } from './sql-database.ts';
 
@@ -99,7 +100,7 @@ export const typeByPattern = (name: string, patterns: [RegExp, ColumnType][]): C
   patterns.find(([pattern]) => pattern.test(name))?.[1];
 
 export async function select<Row>(database: SqlDatabase, text: string, ...values: unknown[]): Promise<Row[]> {
-  return (await database.query({ text, values, write: false }, new Cancellation())).rows as Row[];
+  return parsed((await database.query({ text, values, write: false }, new Cancellation())).rows) as Row[];
 }
 
 export function groupBy<Row>(rows: Row[], keyOf: (row: Row) => unknown): Map<unknown, Row[]> {

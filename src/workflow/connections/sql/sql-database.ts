@@ -1,10 +1,13 @@
 import type { Allowance } from '../../../base/byte-budget.ts';
 import type { Cancellation } from '../../../base/cancellation.ts';
+import type { JsonText } from '../../../base/json-text.ts';
 import type { OpenConnection } from '../connection.ts';
 import type { Hiding } from './explore/hiding.ts';
 import type { RowTable, TableTerms } from './explore/table-collector.ts';
 
 export type Row = Record<string, unknown>;
+/** `parsed` gives the list in either case. */
+export type Rows = Row[] | JsonText<Row[]>;
 
 /** One statement in the database's own placeholder syntax, with its values. */
 export interface Query {
@@ -19,7 +22,7 @@ export interface Query {
 }
 
 export interface QueryResult {
-  rows: Row[];
+  rows: Rows;
   changes: number;
   table?: RowTable;
 }

@@ -1,17 +1,19 @@
+import { writeFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
+import { RowsTooLarge } from '../sql/row-collector.ts';
 import { DatabaseFile } from './database-file.ts';
-import type { Piece, Reply, ReplyBatch, Request, RequestBatch } from './messages.ts';
+import { REPLY_PIPE, type Reply, type ReplyBatch, type Request, type RequestBatch } from './messages.ts';
 
 // The program that runs one SQLite file's queries. It ends when its channel to the parent closes.
 
 const LONGEST_HELD_REPLY_MS = 5;
-/** The parent counts each piece as it arrives, and so can refuse rows before it holds them all. */
-const PIECE_LENGTH = 2 ** 18;
 
 const [path = '', maxBytes, parent] = process.argv.slice(2);
 const file = new DatabaseFile(path, Number(maxBytes));
 const running = new Int32Array(new SharedArrayBuffer(4));
 let round = 0;
+/** The rows of the replies that have not been sent. */
+let bodies: Buffer[] = [];
 
 new Worker(new URL('./watchdog.js', import.meta.url), { workerData: { running, parent: Number(parent) } }).unref();
 
@@ -43,21 +45,18 @@ process.on('message', (batch: RequestBatch) => {
 });
 
 function send(batch: ReplyBatch): void {
-  if (batch.replies.length > 0) process.send?.(batch);
+  if (batch.replies.length === 0) return;
+  writeFileSync(REPLY_PIPE, Buffer.concat([Buffer.from(`${JSON.stringify(batch)}\n`), ...bodies]));
+  bodies = [];
 }
 
 function answer([id, operation, text, values, table]: Request): Reply {
   try {
-    const { rows, changes, bytes } = table
-      ? file.readTable(operation, text, table)
-      : file.perform(operation, text, values);
-    if (bytes < PIECE_LENGTH) return [id, rows, changes, bytes];
-    const json = JSON.stringify(rows);
-    for (let at = 0; at < json.length; at += PIECE_LENGTH)
-      process.send?.({ id, json: json.slice(at, at + PIECE_LENGTH) } satisfies Piece);
-    return [id, null, changes, 0];
+    const { json, changes, exactCells } = table ? file.readTable(operation, text, table) : file.perform(operation, text, values);
+    bodies.push(json);
+    return [id, json.length, changes, exactCells];
   } catch (error) {
     const { code = 'SQLITE_ERROR', message } = error as NodeJS.ErrnoException;
-    return [id, { code, message }];
+    return [id, { code: error instanceof RowsTooLarge ? 'TOO_LARGE' : code, message }];
   }
 }

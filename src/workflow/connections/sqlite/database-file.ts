@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import type { TableTerms } from '../sql/explore/table-collector.ts';
-import { distinctNames, RowCollector } from '../sql/rows.ts';
-import type { QueryResult } from '../sql/sql-database.ts';
+import { type ExactCell, RowCollector } from '../sql/row-collector.ts';
+import { distinctNames } from '../sql/rows.ts';
 import { tokenize } from '../sql/tokens.ts';
 import { addFunctions } from './functions.ts';
 import type { Operation, Parameter } from './messages.ts';
@@ -11,11 +11,12 @@ import { toCell, toSqlite } from './sqlite-values.ts';
 import { sqliteSyntax } from './syntax.ts';
 
 const MOST_KEPT_STATEMENTS = 500;
-const NOTHING: Answer = { rows: [], changes: 0, bytes: 0 };
+const NOTHING: Answer = { json: Buffer.alloc(0), exactCells: [], changes: 0 };
 
-export interface Answer extends QueryResult {
-  /** Roughly the size of the rows. */
-  bytes: number;
+export interface Answer {
+  json: Buffer;
+  exactCells: ExactCell[];
+  changes: number;
 }
 
 interface Prepared {
@@ -70,8 +71,8 @@ export class DatabaseFile {
     const reader = () => (this.#reader?.database.inTransaction ? this.#reader : this.#startReads());
     const database = operation === 'read' ? reader().database : this.#session;
     if (!database) throw failure('SQLITE_MISUSE', 'the transaction has ended');
-    const { table, bytes } = readTable(database, text, terms, this.#maxBytes);
-    return { rows: [{ ...table }], changes: 0, bytes };
+    const { table } = readTable(database, text, terms, this.#maxBytes);
+    return { ...NOTHING, json: Buffer.from(JSON.stringify(table)) };
   }
 
   /** The reads of one batch share a lock and a look at the file, which cost more than a small query. */
@@ -148,10 +149,8 @@ export class DatabaseFile {
 
   #rows({ statement, names }: Prepared, values: Parameter[]): Answer {
     const collector = new RowCollector(this.#maxBytes);
-    for (const cells of statement.iterate(values.map(toSqlite))) {
-      if (!collector.add(names, cells, toCell)) throw failure('TOO_LARGE');
-    }
-    return { rows: collector.rows, changes: 0, bytes: Math.ceil(collector.bytes) };
+    for (const cells of statement.iterate(values.map(toSqlite))) collector.add(names, cells, toCell);
+    return { json: collector.finish(), exactCells: collector.exactCells, changes: 0 };
   }
 }
 

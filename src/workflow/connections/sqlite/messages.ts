@@ -1,5 +1,8 @@
 import type { TableTerms } from '../sql/explore/table-collector.ts';
-import type { Row } from '../sql/sql-database.ts';
+import type { ExactCell } from '../sql/row-collector.ts';
+
+/** Replies have a pipe of their own, on which rows travel as the JSON that they are, with no second encoding. */
+export const REPLY_PIPE = 4;
 
 /**
  * `read` runs by itself on the kept read-only connection, and `write` on a connection of its own. `open` starts a
@@ -24,14 +27,10 @@ export interface Failure {
   message: string;
 }
 
-/** Large rows go ahead of their reply as JSON text, in pieces. */
-export interface Piece {
-  id: number;
-  json: string;
-}
-
-/** `rows` is `null` when they came in pieces. */
-export type Reply = [id: number, rows: Row[] | null, changes: number, bytes: number] | [id: number, failure: Failure];
+/** `bytes` is the size of its rows. An `ExactNumber` among the cells arrives as its digits. */
+export type Reply =
+  | [id: number, bytes: number, changes: number, exactCells: ExactCell[]]
+  | [id: number, failure: Failure];
 
 export interface ReplyBatch {
   replies: Reply[];

@@ -4,8 +4,9 @@ import { createInterface } from 'node:readline';
 import { InFlight } from '../../../base/in-flight.ts';
 import { packageFile } from '../../../base/paths.ts';
 import type { TableTerms } from '../sql/explore/table-collector.ts';
-import type { Row } from '../sql/sql-database.ts';
-import type { Failure, Operation, Parameter, Piece, ReplyBatch, Request, RequestBatch } from './messages.ts';
+import type { ExactCell } from '../sql/row-collector.ts';
+import { type Failure, type Operation, type Parameter, REPLY_PIPE, type ReplyBatch, type Request, type RequestBatch } from './messages.ts';
+import { ReplyReader } from './reply-reader.ts';
 
 /** What SQLite and Node.js need. Nothing else of our environment reaches a child. */
 const PASSED_VARIABLES = ['TZ', 'TMPDIR', 'SQLITE_TMPDIR', 'TEMP', 'TMP', 'SystemRoot', 'LD_LIBRARY_PATH'];
@@ -19,9 +20,9 @@ export interface Job {
   /** Set once nobody waits for the answer. */
   abandoned: boolean;
   child?: QueryProcess;
-  takePiece(json: string): void;
-  /** `rows` is `null` when they came in pieces. */
-  succeed(rows: Row[] | null, changes: number, bytes: number, stalled: boolean): void;
+  /** Is asked before rows of this size arrive, and so can refuse them before they are held. */
+  wants(bytes: number): boolean;
+  succeed(json: Buffer | undefined, exactCells: ExactCell[], changes: number, stalled: boolean): void;
   fail(failure: Failure): void;
   /** Starts a read over, since it was queued behind a slow one. */
   again(): void;
@@ -53,7 +54,7 @@ export class QueryProcess {
     this.#child = fork(program, [path, String(maxBytes), String(process.pid)], {
       env: Object.fromEntries(PASSED_VARIABLES.map((name) => [name, process.env[name]])),
       execArgv: [],
-      stdio: ['ignore', 'pipe', 'ignore', 'ipc'],
+      stdio: ['ignore', 'pipe', 'ignore', 'ipc', 'pipe'],
     });
     this.exited = new Promise((resolve) => {
       const end = (reason: string): void => {
@@ -63,9 +64,14 @@ export class QueryProcess {
       this.#child.on('error', (error) => end(error.message));
       this.#child.on('exit', (code, signal) => end(`its process ended with ${signal ?? `code ${code}`}`));
     });
-    this.#child.on('message', (message: ReplyBatch | Piece) =>
-      'json' in message ? this.#jobs.get(message.id)?.takePiece(message.json) : this.#receive(message),
-    );
+    const replies = new ReplyReader({
+      wants: (id, bytes) => this.#jobs.get(id)?.wants(bytes) ?? false,
+      receive: (batch, bodies) => this.#receive(batch, bodies),
+    });
+    (this.#child.stdio?.[REPLY_PIPE] as Socket | undefined)
+      ?.unref()
+      .on('data', (chunk: Buffer) => replies.read(chunk))
+      .on('error', (error) => this.stop(error.message));
     const stalls = this.#child.stdout as Socket | undefined;
     if (stalls) createInterface(stalls.unref()).on('line', (id) => this.#stall(Number(id)));
     this.#child.channel?.unref();
@@ -106,15 +112,15 @@ export class QueryProcess {
     if (this.alive && this.#child.connected && batch.requests.length > 0) this.#child.send(batch);
   }
 
-  #receive({ replies, stalled }: ReplyBatch): void {
+  #receive({ replies, stalled }: ReplyBatch, bodies: (Buffer | undefined)[]): void {
     // The watchdog's word travels on another pipe, so it may come after this.
     if (stalled !== undefined) this.#stall(stalled);
     if (!this.alive) return;
-    for (const reply of replies) {
+    for (const [at, reply] of replies.entries()) {
       const job = this.#jobs.get(reply[0]);
       this.#jobs.delete(reply[0]);
       if (reply.length === 2) job?.fail(reply[1]);
-      else job?.succeed(reply[1], reply[2], reply[3], reply[0] === stalled);
+      else job?.succeed(bodies[at], reply[3], reply[2], reply[0] === stalled);
     }
     if (this.idle) this.#child.unref();
     if (stalled === undefined) return;

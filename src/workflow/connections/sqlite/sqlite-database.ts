@@ -13,11 +13,13 @@ import {
   tooManyRows,
   type Verdict,
 } from '../sql/failures.ts';
+import { rowsFrom } from '../sql/row-collector.ts';
+import { select } from '../sql/schema.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql/sql-database.ts';
 import type { Failure, Operation } from './messages.ts';
 import { ProcessPool } from './process-pool.ts';
 import type { Job, QueryProcess } from './query-process.ts';
-import { toParameter, withExactNumbers } from './sqlite-values.ts';
+import { toParameter, withExactNumber } from './sqlite-values.ts';
 
 /** Slow reads and read-only transactions each take a process. */
 const MOST_LONE_READERS = 8;
@@ -82,7 +84,7 @@ export class SqliteDatabase implements SqlDatabase {
 
   async test(): Promise<string> {
     const text = "select sqlite_version() as version, count(*) as tables from sqlite_schema where type = 'table'";
-    const [found] = (await this.query(control(text), new Cancellation())).rows;
+    const [found] = await select<{ version: string; tables: number }>(this, text);
     return `Opened ${this.#writtenPath} with SQLite ${found?.version}. Tables: ${found?.tables}.`;
   }
 
@@ -121,13 +123,11 @@ export class SqliteDatabase implements SqlDatabase {
     return new Promise((resolve, reject) => {
       cancellation.throwIfCancelled();
       if (this.#closed) throw connectionClosed(this.#name);
-      let pieces = '';
       const whileWanted = (work: () => void): void => {
         try {
           if (!job.abandoned) work();
         } catch (error) {
           job.abandoned = true;
-          pieces = '';
           reject(noRoomForRows(error, operation === 'write'));
         }
       };
@@ -138,21 +138,17 @@ export class SqliteDatabase implements SqlDatabase {
         table: query.table,
         abandoned: false,
         child: undefined,
-        takePiece: (json) =>
-          whileWanted(() => {
-            query.allowance?.take(json.length);
-            pieces += json;
-          }),
-        succeed: (rows, changes, bytes, stalled) => {
+        wants: (bytes) => {
+          whileWanted(() => query.allowance?.take(bytes));
+          return !job.abandoned;
+        },
+        succeed: (json, exactCells, changes, stalled) => {
           stopListening();
           if (!stalled) this.#slow.delete(query.text);
           whileWanted(() => {
-            if (!rows) query.allowance?.takeParsed(pieces);
-            else if (rows.length > 0) query.allowance?.take(bytes);
-            const all = rows ?? JSON.parse(pieces);
-            resolve(
-              query.table ? { rows: [], changes, table: all[0] as RowTable } : { rows: withExactNumbers(all), changes },
-            );
+            if (!json) resolve({ rows: [], changes });
+            else if (query.table) resolve({ rows: [], changes, table: JSON.parse(json.toString()) as RowTable });
+            else resolve({ rows: rowsFrom(json, exactCells.map(withExactNumber), query.allowance), changes });
           });
         },
         fail: (failure) => {

@@ -1,6 +1,6 @@
 import { ExactNumber, writeJson } from '../../../base/exact-json.ts';
+import type { ExactCell } from '../sql/row-collector.ts';
 import { labelBytes } from '../sql/rows.ts';
-import type { Row } from '../sql/sql-database.ts';
 import { asInt64, asNumber, bindable, Cast, isNumber, unbindable } from '../sql/values.ts';
 import type { Parameter } from './messages.ts';
 
@@ -38,20 +38,16 @@ export function toSqlite(value: Parameter): unknown {
   return 'real' in value ? Number(value.real) : Buffer.from(value.base64, 'base64');
 }
 
-/** A value on its way to the parent process. */
+/** A cell as steps see it. */
 export function toCell(cell: unknown): unknown {
   if (typeof cell === 'string') return cell;
-  if (typeof cell === 'bigint') return Number.isSafeInteger(Number(cell)) ? Number(cell) : { integer: String(cell) };
+  if (typeof cell === 'bigint') return Number.isSafeInteger(Number(cell)) ? Number(cell) : new ExactNumber(String(cell));
   if (typeof cell === 'number') return Number.isFinite(cell) ? cell : String(cell);
   return labelBytes(cell as Buffer);
 }
 
-export function withExactNumbers(rows: Row[]): Row[] {
-  for (const row of rows) {
-    for (const name in row) {
-      const cell = row[name];
-      if (typeof cell === 'object' && cell && 'integer' in cell) row[name] = new ExactNumber(String(cell.integer));
-    }
-  }
-  return rows;
-}
+export const withExactNumber = ([row, column, value]: ExactCell): ExactCell => [
+  row,
+  column,
+  typeof value === 'string' ? new ExactNumber(value) : value,
+];

@@ -86,7 +86,7 @@ export const sqlStep = defineStep({
         const result = await connection.health.observe(() =>
           (transaction ?? connection.get()).query(bound, cancellation),
         );
-        if (json) parseJsonColumns(result.rows, json, allowance);
+        if (json) result.rows = parseJsonColumns(result.rows, json, allowance);
         return result;
       },
       describeWrite: () => ({ what: openingOf(query), database: name }),

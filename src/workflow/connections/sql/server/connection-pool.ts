@@ -9,7 +9,9 @@ const IDLE_MS = 30_000;
 export class ConnectionPool {
   readonly #connect: () => Promise<DriverConnection>;
   readonly #semaphore: Semaphore;
-  readonly #idle = new Map<DriverConnection, NodeJS.Timeout>();
+  /** The longest idle come first. */
+  readonly #idle: { connection: DriverConnection; since: number }[] = [];
+  #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(name: string, size: number, connect: () => Promise<DriverConnection>) {
@@ -22,8 +24,8 @@ export class ConnectionPool {
   async take(cancellation: Cancellation): Promise<{ connection: DriverConnection; reused: boolean }> {
     await this.#semaphore.acquire(cancellation);
     // The newest goes first, so that those left from a burst of calls time out.
-    for (const connection of [...this.#idle.keys()].reverse()) {
-      this.#forget(connection);
+    for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
+      const { connection } = idle;
       if (connection.socket.readyState !== 'open') continue;
       connection.socket.ref();
       return { connection, reused: true };
@@ -44,23 +46,22 @@ export class ConnectionPool {
     if (this.#closed) connection.end();
     else if (!connection.socket.destroyed) {
       connection.socket.unref();
-      this.#idle.set(connection, setTimeout(() => this.#retire(connection), IDLE_MS).unref());
+      this.#idle.push({ connection, since: performance.now() });
+      this.#timer ??= setTimeout(() => this.#retireOld(), IDLE_MS).unref();
     }
     this.#semaphore.release();
   }
 
   close(): void {
     this.#closed = true;
-    for (const connection of this.#idle.keys()) this.#retire(connection);
+    clearTimeout(this.#timer);
+    for (const { connection } of this.#idle.splice(0)) connection.end();
   }
 
-  #retire(connection: DriverConnection): void {
-    this.#forget(connection);
-    connection.end();
-  }
-
-  #forget(connection: DriverConnection): void {
-    clearTimeout(this.#idle.get(connection));
-    this.#idle.delete(connection);
+  #retireOld(): void {
+    const cutoff = performance.now() - IDLE_MS;
+    while (this.#idle[0] && this.#idle[0].since <= cutoff) this.#idle.shift()?.connection.end();
+    const [oldest] = this.#idle;
+    this.#timer = oldest && setTimeout(() => this.#retireOld(), oldest.since - cutoff).unref();
   }
 }

@@ -1,18 +1,28 @@
 import type { Socket } from 'node:net';
 import type { TableRead } from '../explore/table-collector.ts';
 import type { Verdict } from '../failures.ts';
+import type { RowCollector } from '../row-collector.ts';
 import type { Query } from '../sql-database.ts';
 
 export const CONNECT_TIMEOUT_MS = 10_000;
 
-/** Takes each row as it arrives. `read` turns one of its cells into the value that steps see. */
-export type RowSink = <Cell>(names: string[], cells: Cell[], read: (cell: Cell, index: number) => unknown) => void;
+/** Lets a driver write each row as it arrives. It never throws: past a limit, it drops the connection. */
+export type RowSink = (write: (rows: RowCollector) => void) => void;
 
 /** One connection to a database server. Its methods fail with the driver's own errors. */
 export interface DriverConnection {
   readonly socket: Socket;
   /** Runs our own SQL. */
   command(text: string): Promise<void>;
+  /**
+   * Runs one statement by itself, read-only, in one round trip once it has been prepared. True means that it has left
+   * nothing in the session, which then needs no `reset`.
+   */
+  read(query: Query, sink: RowSink): Promise<boolean>;
+  /** After a read has lost its connection: whether that had died while idle, so that the read never started. */
+  diedIdle(): boolean;
+  /** Comes before a write or a table read outside a transaction. Its round trip shows whether the server is there. */
+  ready(write: boolean): Promise<void>;
   /** Runs exactly one statement, and gives the number of rows that it changed. */
   query(query: Query, sink: RowSink): Promise<number>;
   /** Like `query`, for a read inside a transaction that may write. A savepoint is open around it. */

@@ -3,7 +3,7 @@ import { Cancellation } from '../../../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
 import { TableCollector } from '../explore/table-collector.ts';
 import { connectionLost, noRoomForRows, refusedBy, tooManyRows } from '../failures.ts';
-import { RowCollector } from '../rows.ts';
+import { RowCollector, RowsTooLarge, rowsFrom } from '../row-collector.ts';
 import type { Query, QueryResult } from '../sql-database.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from './driver.ts';
 
@@ -32,6 +32,8 @@ export class Lease {
   readonly #connection: DriverConnection;
   readonly #terms: LeaseTerms;
   #dropped: Promise<void> | undefined;
+  /** A lone read has left the connection as it found it. */
+  isClean = false;
 
   constructor(connection: DriverConnection, terms: LeaseTerms) {
     this.#connection = connection;
@@ -68,25 +70,26 @@ export class Lease {
     const cancellation = new Cancellation();
     const unlink = outer.onCancel((reason) => cancellation.cancel(reason));
     const collector = new RowCollector(maxBytes, query.allowance);
-    const keepWithin = (fits: () => boolean): void => {
+    const explain = (error: unknown): PatchbayError =>
+      error instanceof RowsTooLarge ? tooManyRows(maxBytes, commits) : noRoomForRows(error, commits);
+    const sink: RowSink = (write) => {
       if (cancellation.reason) return;
       try {
-        if (fits()) return;
-        cancellation.cancel(tooManyRows(maxBytes, commits));
+        write(collector);
       } catch (error) {
-        cancellation.cancel(noRoomForRows(error, commits));
+        cancellation.cancel(explain(error));
+        socket.destroy();
       }
-      socket.destroy();
     };
-    const sink: RowSink = (names, cells, read) => keepWithin(() => collector.add(names, cells, read));
     // Drivers gather a whole row before they show it, and one row can be a gigabyte.
     const firstByte = socket.bytesRead + WIRE_ALLOWANCE;
-    const watch = (): void =>
-      keepWithin(() => {
-        const leastBytes = (socket.bytesRead - firstByte) / WIRE_BYTES_PER_BYTE;
-        if (leastBytes <= maxBytes) collector.charge(leastBytes);
-        return leastBytes <= maxBytes;
-      });
+    const watch = (): void => sink((rows) => rows.charge((socket.bytesRead - firstByte) / WIRE_BYTES_PER_BYTE));
+    const run = async (connection: DriverConnection): Promise<number> => {
+      if (place === 'guarded') return connection.guardedQuery(query, sink);
+      if (place === 'inside' || query.write) return connection.query(query, sink);
+      this.isClean = (await connection.read(query, sink)) && !cancellation.reason;
+      return 0;
+    };
     socket.on('data', watch);
     try {
       if (query.table) {
@@ -103,13 +106,15 @@ export class Lease {
         await this.do((connection) => connection.readTable(read), cancellation).catch((error) => {
           if (error !== enough) throw error;
         });
-        collector.charge(gathered.bytes);
+        query.allowance?.take(gathered.bytes);
         return { rows: [], changes: 0, table: gathered.table };
       }
-      const run = (connection: DriverConnection) =>
-        place === 'guarded' ? connection.guardedQuery(query, sink) : connection.query(query, sink);
       const changes = await this.do(run, cancellation, { write: query.write, commits });
-      return { rows: collector.rows, changes };
+      try {
+        return { rows: rowsFrom(collector.finish(), collector.exactCells, query.allowance), changes };
+      } catch (error) {
+        throw explain(error);
+      }
     } finally {
       socket.off('data', watch);
       unlink();

@@ -1,9 +1,10 @@
-import { Cancellation } from '../../../../base/cancellation.ts';
+import type { Cancellation } from '../../../../base/cancellation.ts';
 import { TlsSettingError } from '../../../../base/database-tls.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
 import type { Dialect } from '../dialect.ts';
 import { connectionClosed } from '../failures.ts';
+import { select } from '../schema.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
 import { ConnectionPool } from './connection-pool.ts';
 import type { Driver, DriverConnection } from './driver.ts';
@@ -22,7 +23,10 @@ interface Held {
   release(): Promise<void>;
 }
 
-/** A database on a server. Every use of a pooled connection ends with a reset, so callers share nothing. */
+const isLoss = (error: unknown): error is PatchbayError =>
+  error instanceof PatchbayError && error.code === 'connection_failed';
+
+/** A database on a server. A pooled connection is reset after any use that may have left something in its session. */
 export class ServerDatabase implements SqlDatabase {
   readonly #product: ServerProduct;
   readonly #url: string;
@@ -40,10 +44,9 @@ export class ServerDatabase implements SqlDatabase {
   }
 
   async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
+    if (!query.write && !query.table) return this.#read(query, cancellation);
     // A write is not put in a transaction, since some, such as VACUUM, cannot run in one.
-    const prepare = (connection: DriverConnection) =>
-      query.write || query.table ? connection.command('select 1') : connection.begin(false);
-    const { lease, release } = await this.#hold(prepare, cancellation);
+    const { lease, release } = await this.#hold((connection) => connection.ready(query.write), cancellation);
     try {
       return await lease.query(query, cancellation, 'alone');
     } finally {
@@ -62,8 +65,7 @@ export class ServerDatabase implements SqlDatabase {
   }
 
   async test(): Promise<string> {
-    const query = { text: 'select version() as version', values: [], write: false };
-    const [found] = (await this.query(query, new Cancellation())).rows;
+    const [found] = await select<{ version: string }>(this, 'select version() as version');
     return `Connected to ${this.#product.describeVersion(String(found?.version))}.`;
   }
 
@@ -73,24 +75,42 @@ export class ServerDatabase implements SqlDatabase {
     await Promise.all(this.#releasing);
   }
 
+  async #read(query: Query, cancellation: Cancellation): Promise<QueryResult> {
+    for (;;) {
+      const { lease, connection, reused } = await this.#take(cancellation);
+      try {
+        return await lease.query(query, cancellation, 'alone');
+      } catch (error) {
+        if (!reused || !isLoss(error) || !connection.diedIdle()) throw error;
+      } finally {
+        if (lease.isClean) this.#pool.giveBack(connection);
+        else void this.#release(lease, connection);
+      }
+    }
+  }
+
   /** The first exchange shows whether a kept connection has died meanwhile, before anything is at stake. */
   async #hold(prepare: (connection: DriverConnection) => Promise<void>, cancellation: Cancellation): Promise<Held> {
-    const { name, limits } = this.#surroundings;
     for (;;) {
-      if (this.#closed) throw connectionClosed(name);
-      const terms = { name, maxBytes: limits.reply, driver: await this.#loadDriver() };
-      const { connection, reused } = await this.#pool.take(cancellation);
-      const lease = new Lease(connection, terms);
+      const { lease, connection, reused } = await this.#take(cancellation);
       const release = () => this.#release(lease, connection);
       try {
         await lease.do(prepare, cancellation);
         return { lease, release };
       } catch (error) {
         void release();
-        if (!(error instanceof PatchbayError) || error.code !== 'connection_failed') throw error;
+        if (!isLoss(error)) throw error;
         if (!reused) throw new PatchbayError(error.code, error.message, { retry: 'unsent' });
       }
     }
+  }
+
+  async #take(cancellation: Cancellation): Promise<{ lease: Lease; connection: DriverConnection; reused: boolean }> {
+    const { name, limits } = this.#surroundings;
+    if (this.#closed) throw connectionClosed(name);
+    const terms = { name, maxBytes: limits.reply, driver: await this.#loadDriver() };
+    const { connection, reused } = await this.#pool.take(cancellation);
+    return { lease: new Lease(connection, terms), connection, reused };
   }
 
   #release(lease: Lease, connection: DriverConnection): Promise<void> {
