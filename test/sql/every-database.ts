@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { Allowance } from '../../src/base/byte-budget.ts';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { ExactNumber } from '../../src/base/exact-json.ts';
+import { parsed } from '../../src/base/json-text.ts';
 import { limitsSchema } from '../../src/base/limits.ts';
 import type { KindKey } from './open-database.ts';
 import { openDatabase, SLOW, stop } from './open-database.ts';
@@ -87,7 +88,7 @@ export function behavesLikeEveryDatabase(dialect: KindKey, newAddress: () => Pro
     await expect(read(`select ${long(1000)} from ${[...'abcdefgh'].map((name) => `items ${name}`)}`)).rejects.toThrow(
       'bytesInFlight',
     );
-    expect((await read(`select ${long(300_000)} as x`)).rows).toEqual([{ x: 'x'.repeat(300_000) }]);
+    expect(parsed((await read(`select ${long(300_000)} as x`)).rows)).toEqual([{ x: 'x'.repeat(300_000) }]);
   });
 
   test('no column hides another', async () => {

@@ -64,6 +64,45 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     expect(await db.ids()).toEqual([1, 2, 3]);
   });
 
+  test.each([
+    'select meddle() as done',
+    'select done from `Meddling`',
+    'select * from outer_view',
+    'select * from locking',
+  ])('what "%s" does to its session does not reach the next caller', async (sql) => {
+    const db = await open();
+    await db.write(`create function meddle() returns integer no sql begin
+        set @email = 'ann', session time_zone = '+05:00'; return get_lock('mine', 0); end`);
+    await db.write('create view `Meddling` as select meddle() as done');
+    await db.write('create view outer_view as select * from `Meddling`');
+    await db.write("create view locking as select get_lock('mine', 0) as done");
+    await db.write(`create function peek() returns text no sql return concat_ws(' ', @email, @@time_zone)`);
+    for (let round = 0; round < 3; round++) {
+      expect(await db.read(sql)).toEqual([{ done: 1 }]);
+      expect(await db.read("select peek() as seen, is_free_lock('mine') as free")).toEqual([
+        { seen: 'SYSTEM', free: 1 },
+      ]);
+    }
+  });
+
+  test("a read does not see an earlier one's warnings", async () => {
+    const db = await open();
+    for (let round = 0; round < 2; round++) await db.read('select 1 + concat(:text) as sum', { text: 'private' });
+    expect(await db.read('show warnings')).toEqual([]);
+  });
+
+  test('a function cannot switch the read-only mode off', async () => {
+    const db = await open();
+    const mode = product === 'mysql' ? 'transaction_read_only' : 'tx_read_only';
+    await db.write(
+      `create function wipe() returns integer begin set session ${mode} = 0; delete from items; return 1; end`,
+    );
+    await db.write(`create function unlock_mode() returns integer begin set session ${mode} = 0; return 1; end`);
+    await db.read('select unlock_mode()').catch(() => {});
+    await expect(db.read('select unlock_mode(), wipe()')).rejects.toMatchObject({ code: 'sql_error' });
+    expect(await db.ids()).toEqual([1, 2, 3]);
+  });
+
   test('a statement that would commit halfway is refused in a transaction', async () => {
     const db = await open();
     const work = async (inside) => {

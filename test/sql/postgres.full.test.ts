@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ExactNumber } from '../../src/base/exact-json.ts';
+import { startCountingProxy } from '../support/counting-proxy.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
+import { startPgBouncer } from '../support/pgbouncer.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { behavesLikeEveryDatabase, withItems } from './every-database.ts';
 import { importAndOpen, importsLikeEveryDatabase } from './every-import.ts';
@@ -8,6 +10,7 @@ import { behavesLikeEveryServer } from './every-server.ts';
 import { servesTheShop } from './every-shop.ts';
 import { keepsEveryType } from './every-type.ts';
 import { keepsOldImports } from './old-imports.ts';
+import { openDatabase } from './open-database.ts';
 
 process.env.TZ = 'Pacific/Kiritimati';
 
@@ -48,6 +51,57 @@ test('settings and locks do not reach the next caller', async () => {
   const left =
     "select current_setting('app.email', true) as email, count(*) as locks from pg_locks where locktype = 'advisory'";
   expect(await db.read(left)).toEqual([{ email: '', locks: 0 }]);
+});
+
+test.each(['directly', 'through PgBouncer'])(
+  'a read, even a failed one, leaves nothing in its session: %s',
+  async (way) => {
+    const url = await server.createDatabase();
+    const pooled = 'pool_mode = transaction\ndefault_pool_size = 1';
+    const address = way === 'directly' ? url : await startPgBouncer(server, url, pooled);
+    const db = await withItems('postgres', address, { settings: { pool: 1 } });
+    await db.write(
+      'create function scratch() returns void language plpgsql as $$ begin create temp table t (); end $$',
+    );
+    const meddle = `select set_config('role', 'pg_read_all_data', false), set_config('app.email', 'ann', false),
+    set_config('default_transaction_read_only', 'on', false), pg_advisory_lock(1), 1 / (id - :id) from items`;
+    const left = `select current_user = session_user as own, current_setting('app.email') as email, to_regclass('t') as t,
+    current_setting('default_transaction_read_only') as mode, count(*) as locks from pg_locks where locktype = 'advisory'`;
+    for (const id of [0, 0, 2, 0]) {
+      expect(await db.read(meddle, { id }).then(Boolean, () => false)).toBe(id === 0);
+      expect(await db.read(left)).toEqual([{ own: true, email: '', t: null, mode: 'off', locks: 0 }]);
+    }
+    await expect(db.read('select scratch()')).rejects.toThrow('read-only');
+  },
+);
+
+test('through PgBouncer in transaction mode, many callers share few sessions, each read in one round trip', async () => {
+  const url = await server.createDatabase();
+  await withItems('postgres', url);
+  const pooler = await startPgBouncer(server, url, 'pool_mode = transaction\ndefault_pool_size = 2');
+  const proxy = await startCountingProxy(pooler);
+  const db = openDatabase('postgres', proxy.url, { settings: { pool: 6 } });
+  const names = Array.from({ length: 60 }, (_, at) => ['one', 'two', '3'][at % 3]);
+  const readAll = async () => {
+    const found = await Promise.all(
+      names.map((name) => db.read('select name from items where name = :name', { name })),
+    );
+    expect(found).toEqual(names.map((name) => [{ name }]));
+  };
+  await readAll();
+  expect((await proxy.during(readAll)).trips).toBe(names.length);
+});
+
+test('a read is bound anew when its column becomes JSON, or its statement is deallocated', async () => {
+  const url = await server.createDatabase();
+  const db = await withItems('postgres', url, { settings: { pool: 1 } });
+  await db.write('create function forget() returns void language plpgsql as $$ begin deallocate all; end $$');
+  const find = () => db.read('select id from items where name = :name', { name: 'two' });
+  expect(await find()).toEqual([{ id: 2 }]);
+  await server.query('alter table items alter name type jsonb using to_jsonb(name)', url);
+  expect(await find()).toEqual([{ id: 2 }]);
+  await db.read('select forget()');
+  expect(await find()).toEqual([{ id: 2 }]);
 });
 
 test.each([false, true])('set_config gives row-level security its caller (writing: %s)', async (write) => {

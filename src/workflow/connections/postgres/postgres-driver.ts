@@ -11,6 +11,7 @@ import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } 
 import type { Query } from '../sql/sql-database.ts';
 import { Reader, UNLOCK } from './postgres-read.ts';
 import { Columns, divertRows, type RowListener } from './postgres-rows.ts';
+
 import {
   dependsOnType,
   TYPES_QUERY,

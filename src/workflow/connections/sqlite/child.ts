@@ -52,7 +52,9 @@ function send(batch: ReplyBatch): void {
 
 function answer([id, operation, text, values, table]: Request): Reply {
   try {
-    const { json, changes, exactCells } = table ? file.readTable(operation, text, table) : file.perform(operation, text, values);
+    const { json, changes, exactCells } = table
+      ? file.readTable(operation, text, table)
+      : file.perform(operation, text, values);
     bodies.push(json);
     return [id, json.length, changes, exactCells];
   } catch (error) {

@@ -29,8 +29,7 @@ export interface Failure {
 
 /** `bytes` is the size of its rows. An `ExactNumber` among the cells arrives as its digits. */
 export type Reply =
-  | [id: number, bytes: number, changes: number, exactCells: ExactCell[]]
-  | [id: number, failure: Failure];
+  [id: number, bytes: number, changes: number, exactCells: ExactCell[]] | [id: number, failure: Failure];
 
 export interface ReplyBatch {
   replies: Reply[];

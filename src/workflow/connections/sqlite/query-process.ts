@@ -5,7 +5,15 @@ import { InFlight } from '../../../base/in-flight.ts';
 import { packageFile } from '../../../base/paths.ts';
 import type { TableTerms } from '../sql/explore/table-collector.ts';
 import type { ExactCell } from '../sql/row-collector.ts';
-import { type Failure, type Operation, type Parameter, REPLY_PIPE, type ReplyBatch, type Request, type RequestBatch } from './messages.ts';
+import {
+  type Failure,
+  type Operation,
+  type Parameter,
+  REPLY_PIPE,
+  type ReplyBatch,
+  type Request,
+  type RequestBatch,
+} from './messages.ts';
 import { ReplyReader } from './reply-reader.ts';
 
 /** What SQLite and Node.js need. Nothing else of our environment reaches a child. */

@@ -41,7 +41,8 @@ export function toSqlite(value: Parameter): unknown {
 /** A cell as steps see it. */
 export function toCell(cell: unknown): unknown {
   if (typeof cell === 'string') return cell;
-  if (typeof cell === 'bigint') return Number.isSafeInteger(Number(cell)) ? Number(cell) : new ExactNumber(String(cell));
+  if (typeof cell === 'bigint')
+    return Number.isSafeInteger(Number(cell)) ? Number(cell) : new ExactNumber(String(cell));
   if (typeof cell === 'number') return Number.isFinite(cell) ? cell : String(cell);
   return labelBytes(cell as Buffer);
 }
