@@ -12,13 +12,7 @@ import type { Query } from '../sql/sql-database.ts';
 import { Reader, UNLOCK } from './postgres-read.ts';
 import { Columns, divertRows, type RowListener } from './postgres-rows.ts';
 
-import {
-  dependsOnType,
-  TYPES_QUERY,
-  type TypeCatalogue,
-  toPostgres,
-  typeCatalogue,
-} from './postgres-values.ts';
+import { dependsOnType, TYPES_QUERY, type TypeCatalogue, toPostgres, typeCatalogue } from './postgres-values.ts';
 import { readTable } from './read-table.ts';
 
 const AS_TEXT = { getTypeParser: () => String };
