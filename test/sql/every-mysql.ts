@@ -85,10 +85,10 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     }
   });
 
-  test("a read does not see an earlier one's warnings", async () => {
+  test('a read does not see how many rows an earlier one found', async () => {
     const db = await open();
-    for (let round = 0; round < 2; round++) await db.read('select 1 + concat(:text) as sum', { text: 'private' });
-    expect(await db.read('show warnings')).toEqual([]);
+    for (let round = 0; round < 2; round++) expect(await db.ids()).toHaveLength(3);
+    expect((await db.read('select found_rows() as found'))[0].found).toBeLessThan(3);
   });
 
   test('a function cannot switch the read-only mode off', async () => {
