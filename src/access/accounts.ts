@@ -16,6 +16,7 @@ import { emailAddress, plainEmail } from './email-address.ts';
 import type { Identity, Role } from './identity.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { hashPassword, passwordMatches } from './passwords.ts';
+import { removeCredentials } from './personal-credentials.ts';
 
 export interface AccountChanges {
   name?: string;
@@ -88,6 +89,7 @@ export class Accounts {
     refuseOwn(id, by, 'remove');
     await deleteAccount(this.#store.db, id);
     await new OAuthItems(this.#store).removeAllOf(`user:${id}`);
+    await removeCredentials(this.#store, { caller_id: `user:${id}` }, by, 'the account was removed');
     await this.#audit.record(by, 'account.removed', email);
   }
 

@@ -3,7 +3,17 @@ import { insertAuditRow, listAuditRows } from '../store/audit.ts';
 import type { Store } from '../store/store.ts';
 import type { Identity } from './identity.ts';
 
-export const AUDIT_TOPICS = ['server', 'secret', 'key', 'account', 'session', 'client', 'service', 'approval'] as const;
+export const AUDIT_TOPICS = [
+  'server',
+  'secret',
+  'key',
+  'account',
+  'session',
+  'client',
+  'service',
+  'credential',
+  'approval',
+] as const;
 export type AuditTopic = (typeof AUDIT_TOPICS)[number];
 
 export interface AuditEntry {

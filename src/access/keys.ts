@@ -10,6 +10,7 @@ import { Audit } from './audit.ts';
 import { CredentialCache, credentialsChanged } from './credential-cache.ts';
 import { emailAddress } from './email-address.ts';
 import { type Identity, localIdentity } from './identity.ts';
+import { removeCredentials } from './personal-credentials.ts';
 
 export interface KeyGrants {
   admin?: boolean;
@@ -102,8 +103,10 @@ export class Keys {
   }
 
   async revoke(name: string, by = localIdentity()): Promise<void> {
-    if (await revokeKey(this.#store.db, name)) {
+    const key = (await this.list()).find((one) => one.name === name);
+    if (key && (await revokeKey(this.#store.db, name))) {
       await credentialsChanged(this.#store.bus);
+      await removeCredentials(this.#store, { caller_id: `key:${key.id}` }, by, 'the key was revoked');
       return new Audit(this.#store).record(by, 'key.revoked', name);
     }
     const names = (await this.list()).map((key) => key.name);

@@ -9,6 +9,7 @@ import { credentialsChanged } from './credential-cache.ts';
 import { localIdentity } from './identity.ts';
 import { Keys, type StoredGrants, serverOf } from './keys.ts';
 import { OAuthItems } from './oauth/items.ts';
+import { removeCredentials } from './personal-credentials.ts';
 
 // Access is given to a server, not to its id. A file may vanish for a moment, as when git changes branch, so what was
 // given is only suspended when it goes, and ends when a different text takes its id.
@@ -80,6 +81,8 @@ async function endAccess(store: Store, id: string, wasGiven: (grants: StoredGran
     ended.push(`the client "${name}" was disconnected`);
   }
   if (await deleteServiceGrants(store.db, id)) ended.push("the old service's sign-in was forgotten");
+  if (await removeCredentials(store, { server: id }, localIdentity(), 'the server was replaced'))
+    ended.push("callers' own credentials for it were removed");
   return ended;
 }
 

@@ -53,7 +53,7 @@ const isOpen = (server: GuardedServer): boolean =>
   server.access === 'public' && !(server.settings as ServerRules).allow;
 
 /** An admin can rewrite any rule, so none holds one back. */
-const admits = (rule: AllowRule | undefined, { caller, role }: Identity): boolean =>
+export const admits = (rule: AllowRule | undefined, { caller, role }: Identity): boolean =>
   !rule || role === 'admin' || matchesRule(rule, caller);
 
 export function matchesRule(rule: AllowRule, caller: Caller): boolean {

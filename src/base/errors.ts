@@ -6,6 +6,7 @@ const STATUS_BY_CODE = {
   unauthorized: 401,
   forbidden: 403,
   declined: 403,
+  not_connected: 403,
   not_found: 404,
   unknown_tool: 404,
   conflict: 409,

@@ -85,6 +85,7 @@ export class Mask {
   readonly #anchors: string[];
   readonly #anywhere: RegExp;
   readonly #pattern: RegExp;
+  #sums: WeakMap<Mask, Mask> | undefined;
 
   constructor(secrets: [value: string, label: string][]) {
     const longestFirst = secrets.toSorted(([a], [b]) => b.length - a.length);
@@ -101,6 +102,17 @@ export class Mask {
     );
     // A label is matched so as to be left as it is, which makes masking twice the same as once.
     this.#pattern = new RegExp([...groups, ...new Set(this.#labels.map(literally))].join('|'), 'g');
+  }
+
+  /** The mask for the other's secrets and these. It is made once for each other. */
+  addedTo(other: Mask): Mask {
+    this.#sums ??= new WeakMap();
+    let sum = this.#sums.get(other);
+    if (!sum) {
+      sum = new Mask([...other.#secrets, ...this.#secrets]);
+      this.#sums.set(other, sum);
+    }
+    return sum;
   }
 
   /** False only if there is nothing to mask in this text, or in the value that it is the JSON of. */

@@ -2,7 +2,7 @@ import type { ErrorCode, PatchbayError } from '../base/errors.ts';
 import { writeJson } from '../base/exact-json.ts';
 import { JsonPieces } from '../base/json-pieces.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
-import type { Secrets } from '../base/secrets.ts';
+import type { Mask } from '../base/secrets.ts';
 import { argumentsIn, PREVIEW_CHARACTERS, previewOf, SHORT_BODY, shortHead } from '../store/run-head.ts';
 import { BodyWriter, compactBody, wholeBody } from '../store/run-payloads.ts';
 import type { RunStatus, ShortenedValue } from '../store/run-record.ts';
@@ -34,7 +34,7 @@ const REFUSALS: readonly ErrorCode[] = [
 export class RunRecorder {
   readonly steps: StepRecorder;
   readonly #run: Run;
-  readonly #services: Pick<RunServices, 'store' | 'secrets'>;
+  readonly #services: Pick<RunServices, 'store'>;
   #facts: PlainObject | undefined;
   #sensitive: SensitiveFields | undefined;
   #storedAt = 0;
@@ -45,7 +45,7 @@ export class RunRecorder {
   #wrote = false;
   #ended = false;
 
-  constructor(run: Run, services: Pick<RunServices, 'store' | 'secrets'>) {
+  constructor(run: Run, services: Pick<RunServices, 'store'>) {
     const { draft, parent, resumed } = run.call;
     this.#run = run;
     this.#services = services;
@@ -168,8 +168,9 @@ export class RunRecorder {
   /** The record as it stands, masked and ready to store. */
   #toRow(status: RunStatus, resultJson: JsonPieces | undefined, error: PatchbayError | undefined): NewRunRow {
     const run = this.#run;
-    const { secrets, store } = this.#services;
-    const { call } = run;
+    const { store } = this.#services;
+    const { call, recordMask: mask } = run;
+    if (run.personal && !this.#facts?.personal) this.note({ personal: true });
     this.#sensitive?.learn(call.args);
     if (this.steps.omitted > 0) this.note({ stepsOmitted: this.steps.omitted });
     const refused = !!error && this.steps.count === 0 && REFUSALS.includes(error.code);
@@ -182,12 +183,12 @@ export class RunRecorder {
       result = isTooLong(resultJson) ? writeJson(shortened(resultJson.text.length)) : writer.write(resultJson.pieces);
     if (isTooLong(requestJson)) this.note({ requestShortened: true });
     const request = isTooLong(requestJson)
-      ? shortRequest(run, requestJson.text.length, maskedPreview(run, secrets, isLong))
+      ? shortRequest(run, requestJson.text.length, maskedPreview(run, mask, isLong))
       : writer.write(requestJson.pieces);
     const written = writer.finish({ request, result, steps: this.steps.toJson(writer), draft: call.draft });
     // Masks work on values, each in its own place.
-    const isMasked = !!this.#sensitive || secrets.maskFor().mayFind(written);
-    const body = isMasked ? secrets.maskJson(wholeBody(written)) : written;
+    const isMasked = !!this.#sensitive || mask.mayFind(written);
+    const body = isMasked ? mask.json(wholeBody(written)) : written;
     const running = status === 'running' || status === 'waiting';
     const listedFromBody =
       !running &&
@@ -199,7 +200,7 @@ export class RunRecorder {
       version: run.server?.version ?? null,
       caller: run.caller,
       client: call.client,
-      argsPreview: listedFromBody ? undefined : maskedPreview(run, secrets, isLong),
+      argsPreview: listedFromBody ? undefined : maskedPreview(run, mask, isLong),
       error: error ?? (this.#facts || !listedFromBody ? null : undefined),
       ...this.#facts,
     });
@@ -216,7 +217,7 @@ export class RunRecorder {
       conversation: call.conversation ?? null,
       // A durable run may outlive this process, so it is not for the recovery of records to end.
       owner: running && !run.isDurable ? store.backend.processTag : null,
-      head: secrets.maskJson(head),
+      head: mask.json(head),
       body,
       settled: !running && this.#storedAt === 0 && !run.owned && !call.resumed,
     };
@@ -236,9 +237,9 @@ function shortRequest({ request, tool }: Run, characters: number, preview: strin
 }
 
 /** Masked first, since a cut could leave the start of a secret. */
-function maskedPreview({ sensitive, call: { args } }: Run, secrets: Secrets, long: boolean): string {
+function maskedPreview({ sensitive, call: { args } }: Run, mask: Mask, long: boolean): string {
   const shown = sensitive?.hide(args) ?? args;
-  return previewOf(secrets.maskJson(writeJson(long ? startOf(shown) : shown)));
+  return previewOf(mask.json(writeJson(long ? startOf(shown) : shown)));
 }
 
 /** Leaves out what a preview could never reach, which in a long request is nearly everything. */

@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks';
+import { admits } from '../access/rights.ts';
 import { Allowance } from '../base/byte-budget.ts';
 import type { Caller } from '../base/caller.ts';
 import { Cancellation } from '../base/cancellation.ts';
@@ -9,8 +10,9 @@ import type { Mask, Secrets } from '../base/secrets.ts';
 import type { Embedder } from '../base/text/meaning.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { RESOURCE_TOPIC } from '../catalog/topics.ts';
+import type { PersonalCredentials } from '../services/personal/personal-credentials.ts';
 import type { Store } from '../store/store.ts';
-import type { AccessRules } from '../workflow/definition/rule-schema.ts';
+import type { AccessRules, AllowRule } from '../workflow/definition/rule-schema.ts';
 import { type AskOptions, type ClientRequest, type LogEntry, lacking } from '../workflow/engine/client-requests.ts';
 import type {
   CalledTool,
@@ -30,6 +32,7 @@ import type { Call, Peer } from './call.ts';
 import type { DurableRuns } from './durable/durable-runs.ts';
 import type { Journal } from './durable/journal.ts';
 import type { OwnedRun } from './durable/owned-run.ts';
+import { RunCredentials } from './run-credentials.ts';
 import { RunRecorder } from './run-recorder.ts';
 import { RunWaits } from './run-waits.ts';
 import type { CallWrappers } from './wrappers.ts';
@@ -41,6 +44,7 @@ export interface RunServices {
   readonly secrets: Secrets;
   readonly cache: StepCache;
   readonly wrappers: CallWrappers;
+  readonly personal: PersonalCredentials;
   callTool(reference: string, args: unknown, run: Run, context: StepContext): Promise<CalledTool>;
   runScript(code: string, run: Run): Promise<unknown>;
   embedder(): Embedder | undefined;
@@ -76,6 +80,7 @@ export class Run implements OperationContext {
   /** On the root: the files of the servers that have had a part in the call. */
   readonly #files: string[] = [];
   #waits: RunWaits | undefined;
+  #credentials: RunCredentials | undefined;
   #progressSent = -1;
   #unapproved = false;
 
@@ -92,6 +97,7 @@ export class Run implements OperationContext {
     this.root = call.parent?.run.root ?? this;
     const file = this.server?.definition?.file.name;
     if (file && !this.root.#files.includes(file)) this.root.#files.push(file);
+    if (operation.personal) this.credentials.adopt([]);
     this.rules = this.server?.rulesFor(operation.name) ?? [];
     this.cancellation = call.cancellation ?? new Cancellation();
     this.allowance = (
@@ -186,15 +192,41 @@ export class Run implements OperationContext {
 
   /** For whatever its caller is shown. */
   get mask(): Mask {
-    return this.#services.secrets.maskFor(this.root.#files);
+    return this.#withOwnTokens(this.#services.secrets.maskFor(this.root.#files));
+  }
+
+  /** For its record, in which every file's secrets are masked. */
+  get recordMask(): Mask {
+    return this.#withOwnTokens(this.#services.secrets.maskFor());
+  }
+
+  #withOwnTokens(mask: Mask): Mask {
+    return this.root.#credentials?.addedTo(mask) ?? mask;
+  }
+
+  get credentials(): RunCredentials {
+    this.root.#credentials ??= new RunCredentials(this.root, this.#services.personal);
+    return this.root.#credentials;
+  }
+
+  get personal(): boolean {
+    return !!this.root.#credentials?.uses;
+  }
+
+  get isReplayed(): boolean {
+    return !!this.root.call.interceptors?.length;
   }
 
   masked<Value>(value: Value): Value {
     return this.mask.value(value);
   }
 
+  admits(rule: AllowRule): boolean {
+    return admits(rule, this.call.identity);
+  }
+
   holdsSecret(text: string): boolean {
-    return this.#services.secrets.mask(text) !== text;
+    return this.recordMask.text(text) !== text;
   }
 
   stepStarted(step: Step, items: readonly number[]): StepTrace {
@@ -250,6 +282,8 @@ export class Run implements OperationContext {
   async fetchResult(handle: string): Promise<unknown> {
     const { runId, result } = await (await this.durable()).fetch(handle, this.call);
     this.record.note({ resultOf: runId });
+    // This record keeps no result, but it does keep an error's message.
+    if (Object(result).isError && (await this.#services.store.runs.get(runId))?.personal) this.credentials.adopt([]);
     return result;
   }
 

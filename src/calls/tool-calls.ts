@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { mayUse } from '../access/rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { splitReference } from '../base/glob.ts';
 import type { JsonPieces } from '../base/json-pieces.ts';
@@ -174,6 +175,10 @@ export class ToolCalls {
     // A hosted tool or a handler may turn out to wait, on a server that had no reason to list this.
     if (name === resultTool.name)
       return this.#runner.perform(endpoint?.server ?? '', resultTool, call, this.#presenter);
+    const server = endpoint?.server;
+    const unlisted = server?.providers.map((provider) => provider.unlistedTool?.(name)).find(Boolean);
+    if (server && unlisted && mayUse(call.identity, server, unlisted) && !server.settings.toolRules)
+      return this.#runner.performDetachable(server, unlisted, call, this.#presenter);
     const error =
       endpoint?.unknownTool(name, call.identity) ?? new PatchbayError('unknown_tool', `There is no server "${id}".`);
     const refusal = { name: name.slice(0, 200).replaceAll('\0', ''), run: () => Promise.reject(error) };

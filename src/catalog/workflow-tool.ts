@@ -4,6 +4,7 @@ import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
 import type { Route, Tool } from '../workflow/tools/operation.ts';
 import { contentBlocks, outputTest, resultMaker } from '../workflow/tools/tool-result.ts';
+import { withPersonalCredentials } from './personal-tools.ts';
 import { withPick } from './pick/picked-tool.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
 
@@ -31,7 +32,8 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
       return explicitContent ? { content: await contentBlocks(value) } : makeResult(value);
     },
   };
-  return withConfirmAndTask(settings.pick ? withPick(tool, settings.pick) : tool, settings);
+  const picked = settings.pick ? withPick(tool, settings.pick) : tool;
+  return withPersonalCredentials(withConfirmAndTask(picked, settings), workflow);
 }
 
 /** Searching learns from a method and a path what a name may not say. Any kind of step with a `path` can tell. */

@@ -20,7 +20,10 @@ export async function buildServer(runtime: Runtime, id: string, source: string):
   if (!definition) return { server: undefined, problems: problems.map((one) => withPluginHint(one, plugins.problems)) };
   try {
     const providers = [await workflowProvider(definition, workspace.dir)];
-    if (definition.service) {
+    if (definition.settings.service?.personal) {
+      const { PersonalService } = await import('../services/personal/personal-service.ts');
+      providers.push(new PersonalService(definition, catalog.eventsFor(id), runtime));
+    } else if (definition.service) {
       const { hostedService } = await import('../services/hosted-service.ts');
       providers.push(hostedService(definition, catalog.eventsFor(id), runtime));
     }

@@ -15,6 +15,7 @@ import { ToolCalls } from '../calls/tool-calls.ts';
 import { CallWrappers } from '../calls/wrappers.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import { embedderOf } from '../models/embeddings.ts';
+import { PersonalCredentials } from '../services/personal/personal-credentials.ts';
 import type { Store } from '../store/store.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
 import { StepCache } from '../workflow/engine/step-cache.ts';
@@ -51,6 +52,7 @@ export class Runtime {
   /** One object for the runtime's life, changed in place when patchbay.yaml changes. */
   readonly limits: Limits;
   readonly access: Access;
+  readonly personal: PersonalCredentials;
   readonly catalog = new Catalog();
   readonly wrappers: CallWrappers;
   readonly runner: CallRunner;
@@ -105,7 +107,9 @@ export class Runtime {
     const { limits, catalog } = this;
     this.wrappers = new CallWrappers({ store, limits, log, catalog, overallRateLimit: () => this.settings.rateLimit });
     this.onClose(() => this.wrappers.close());
+    this.personal = new PersonalCredentials(this);
     const services: RunServices = {
+      personal: this.personal,
       store,
       limits,
       secrets,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../base/errors.ts';
 import { logOutages } from '../calls/admission.ts';
+import { voidMovedCredentials } from './personal-targets.ts';
 import type { Runtime } from './runtime.ts';
 import { followTriggers } from './triggers/follow-triggers.ts';
 
@@ -34,9 +35,14 @@ export async function prepareForCalls(runtime: Runtime, { schedules = true } = {
 
 /** Follows the files, and keeps every hosted service running. */
 export async function startBackgroundWork(runtime: Runtime): Promise<void> {
-  const { catalog, log } = runtime;
+  const { catalog, log, store, keyring } = runtime;
+  if (keyring.current !== keyring.secrets[0])
+    log.warn(
+      'The store is still under PATCHBAY_PREVIOUS_SECRET. Once every process has both, run "patchbay secret rotate".',
+    );
   const start = (id: string): void => {
     for (const provider of catalog.servers.get(id)?.providers ?? []) void provider.ready?.();
+    voidMovedCredentials(catalog, store, id).catch((error) => log.warn(messageOf(error)));
   };
   catalog.events.on('changed', start);
   keepDigestsSoon(runtime);

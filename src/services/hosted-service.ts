@@ -23,12 +23,25 @@ export function hostedService(definition: ServerDefinition, events: ProviderEven
   return new HostedService(definition, events, host);
 }
 
-export function serviceOf(server: { providers: readonly Provider[] } | undefined): HostedService | undefined {
-  return server?.providers.find((provider) => provider instanceof HostedService);
+export function serviceOf(server: { providers: readonly Provider[] } | undefined): ShownService | undefined {
+  return server?.providers.find((provider): provider is Provider & ShownService => 'state' in provider);
+}
+
+/** What the console shows of a service, whether it is shared or personal. */
+type ShownService = Pick<HostedService, 'state' | 'connection' | 'health'>;
+
+/** `withinMs` counts from the start, so a service that never answers holds up only the earliest requests. */
+export function readyWithin(firstTry: Promise<void> | undefined, startedAt: number, withinMs = READY_WITHIN_MS) {
+  const leftMs = startedAt + withinMs - Date.now();
+  if (!firstTry || leftMs <= 0) return undefined;
+  return new Promise<void>((done) => {
+    const timer = setTimeout(done, leftMs);
+    void firstTry.then(done).then(() => clearTimeout(timer));
+  });
 }
 
 /** Another MCP server, as a provider of one of ours. */
-class HostedService implements Provider {
+export class HostedService implements Provider {
   readonly state: ServiceHealth;
   readonly #definition: ServerDefinition;
   readonly #events: ProviderEvents;
@@ -38,6 +51,7 @@ class HostedService implements Provider {
   #running: { supervisor: Supervisor; forwarder: Forwarder; offer: Offer } | undefined;
   #firstTry: Promise<void> | undefined;
   #startedAt = 0;
+  #hasStarted = false;
   #closed = false;
 
   constructor(definition: ServerDefinition, events: ProviderEvents, host: ServiceHost) {
@@ -68,19 +82,18 @@ class HostedService implements Provider {
     return this.#running?.supervisor.connection;
   }
 
+  /** It has answered and given its lists, at least once. */
+  get hasStarted(): boolean {
+    return this.#hasStarted;
+  }
+
   health(): Health {
     return this.state.current;
   }
 
-  /** `withinMs` counts from the start, so a service that never answers holds up only the earliest requests. */
-  ready(withinMs = READY_WITHIN_MS): Promise<void> | undefined {
+  ready(withinMs?: number): Promise<void> | undefined {
     if (!this.#startedAt && !this.#closed) this.#start();
-    const [firstTry, leftMs] = [this.#firstTry, this.#startedAt + withinMs - Date.now()];
-    if (!firstTry || leftMs <= 0) return undefined;
-    return new Promise((done) => {
-      const timer = setTimeout(done, leftMs);
-      void firstTry.then(done).then(() => clearTimeout(timer));
-    });
+    return readyWithin(this.#firstTry, this.#startedAt, withinMs);
   }
 
   watchResource(uri: string): () => void {
@@ -137,6 +150,7 @@ class HostedService implements Provider {
         prepare: async (connection) => {
           await this.#subscriptions.keepUp(connection);
           await offer.read(connection);
+          this.#hasStarted = true;
           if (offer.stale) offer.readSoon(false);
         },
         checked: (connection) => {

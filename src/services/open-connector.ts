@@ -26,9 +26,10 @@ export async function openConnector(
     const { HttpTransport, SseTransport } = await import('./remote/http-transports.ts');
     const { Authorizer } = await import('./oauth/authorizer.ts');
     const authorizer = new Authorizer(id, settings, host);
+    const ownFetch = await host.ownFetch?.();
     return new Connector(
       settings,
-      (sse) => new (sse ? SseTransport : HttpTransport)(url, authorizer.newFetch()),
+      (sse) => new (sse ? SseTransport : HttpTransport)(url, ownFetch ?? authorizer.newFetch()),
       events,
     );
   }

@@ -1,3 +1,4 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
 import type { Keyring } from '../base/keyring.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
@@ -13,4 +14,6 @@ export interface ServiceHost {
   readonly secrets: Secrets;
   readonly limits: Limits;
   readonly log: Log;
+  /** For one caller's instance of a remote service: sends its requests in place of the service's own sign-in. */
+  ownFetch?(): Promise<FetchLike>;
 }

@@ -76,6 +76,10 @@ export interface RunSummary {
   unknownArguments?: string[];
   /** As a step's, for a tool that has no steps. */
   insight?: StepRecord['insight'];
+  /** It used its caller's own credential, so only that caller and admins see its payloads. */
+  personal?: boolean;
+  /** Its payloads have been left out for whoever is reading. */
+  withheld?: boolean;
   task?: boolean;
   /** A trigger has stored it, and no process has begun it yet. */
   queued?: boolean;

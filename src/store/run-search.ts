@@ -43,13 +43,14 @@ export class RunSearch {
   /** What was typed may be a value, or the JSON that the record shows for it. */
   readonly #texts: string[];
 
-  constructor(typed: string) {
+  constructor(typed: string, searcher?: string) {
     const trimmed = typed.trim();
     const value = folded(unescaped(trimmed));
     this.#texts = [...new Set([folded(trimmed), value])];
     const letter = /[^\0-\x7f]/u.exec(value)?.[0];
     const holdsLetter = letter ? sql.join(spellingsOf(letter).map(holds), sql` or `) : sql`true`;
-    this.mayMatch = sql<boolean>`${holds(value.replace(UNSURE, '%'))} and (${holdsLetter})`;
+    const isShown = searcher ? sql`(caller_id = ${searcher} or head not like '%"personal":true%')` : sql`true`;
+    this.mayMatch = sql<boolean>`${isShown} and ${holds(value.replace(UNSURE, '%'))} and (${holdsLetter})`;
   }
 
   matches(searched: string): boolean {

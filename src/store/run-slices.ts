@@ -19,6 +19,8 @@ export interface RunFilter {
   until?: number;
   /** Text to find anywhere in the record, whatever its case. */
   search?: string;
+  /** The id of whoever searches, unless an admin does. Other callers' personal runs are not looked into. */
+  searcher?: string;
 }
 
 type Column = 'parent' | 'conversation' | 'status' | 'tool' | 'caller_id' | 'server' | 'called_on';
@@ -78,7 +80,7 @@ export class RunSlices {
   constructor(db: Db, filter: RunFilter, before = '~') {
     this.#db = db;
     this.#branches = branchesOf(filter);
-    this.#search = filter.search ? new RunSearch(filter.search) : undefined;
+    this.#search = filter.search ? new RunSearch(filter.search, filter.searcher) : undefined;
     this.#oldest = firstIdAt(filter.since ?? 0);
     const latest = filter.until === undefined ? before : firstIdAt(filter.until + 1);
     this.#ceiling = latest < before ? latest : before;

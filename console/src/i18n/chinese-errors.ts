@@ -9,6 +9,7 @@ const HEADLINES: Record<ErrorCode, string> = {
   unauthorized: '身份验证未通过',
   forbidden: '没有权限',
   declined: '已被拒绝',
+  not_connected: '尚未连接你自己的账号',
   not_found: '未找到',
   unknown_tool: '没有这个工具',
   conflict: '与当前状态冲突',

@@ -10,6 +10,8 @@ const NAME = 'hidden';
 export interface Hidden {
   secrets: [value: string, label: string][];
   sensitive: SensitiveFields['known'] | undefined;
+  /** A step has used the caller's own credential. */
+  personal?: boolean;
 }
 
 /**
@@ -26,6 +28,7 @@ export class HiddenValues {
     this.#checkpoints = checkpoints;
     this.#secrets = new Map(earlier?.secrets);
     for (const [value, label] of this.#secrets) secrets.add(value, label, root.server?.definition?.file.name);
+    if (earlier?.personal) root.credentials.adopt([]);
     if (!earlier?.sensitive) return;
     root.record.hideFields(earlier.sensitive.names).learn(earlier.sensitive.values, true);
   }
@@ -34,9 +37,11 @@ export class HiddenValues {
   keep(run: Run, value: unknown): void {
     for (const [secret, label] of run.mask.foundIn(writeJson(value))) this.#secrets.set(secret, label);
     const sensitive = run.sensitive?.known;
-    const count = this.#secrets.size + (sensitive ? sensitive.names.length + sensitive.values.length : 0);
+    const { personal } = run;
+    const count =
+      this.#secrets.size + Number(personal) + (sensitive ? sensitive.names.length + sensitive.values.length : 0);
     if (count === this.#kept) return;
     this.#kept = count;
-    this.#checkpoints.keep(NAME, { hidden: { secrets: [...this.#secrets], sensitive } });
+    this.#checkpoints.keep(NAME, { hidden: { secrets: [...this.#secrets], sensitive, personal } });
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { approvalRefusal } from '../../access/approvers.ts';
 import { hasRole, type Identity } from '../../access/identity.ts';
+import { withheldFrom } from '../../access/personal-records.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { CANCEL_TOPIC } from '../../catalog/topics.ts';
 import { getRecordStatus, isUnfinished, type RecordStatus } from '../../store/durable/records.ts';
@@ -40,7 +41,9 @@ export async function listApprovals(runs: DurableRuns, runId?: string, person?: 
     if (!record || !isUnfinished(record.status)) continue;
     const { request: _request, result: _result, steps: _steps, draft: _draft, ...run } = record;
     if (!readsRecords && run.caller.id !== person.caller.id) run.caller = { ...run.caller, claims: {} };
-    approvals.push({ run, questions });
+    // A question may quote a personal run's payloads, so it is only for those whom it names as approvers.
+    const shown = person && withheldFrom(person, record) ? questions.filter(({ call }) => call) : questions;
+    if (shown.length > 0) approvals.push({ run, questions: shown });
   }
   return approvals;
 }

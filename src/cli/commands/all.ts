@@ -3,6 +3,7 @@ import { callCommand } from './call.ts';
 import { chatCommand } from './chat.ts';
 import { checkCommand } from './check.ts';
 import { configCommand } from './config.ts';
+import { credentialsCommand } from './credentials.ts';
 import { deployCommands } from './deploy.ts';
 import { importCommand } from './import.ts';
 import { initCommand } from './init.ts';
@@ -29,6 +30,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   statusCommand,
   keysCommand,
   usersCommand,
+  credentialsCommand,
   secretCommand,
   configCommand,
   checkCommand,

@@ -3,6 +3,7 @@ import { approvalRoutes } from './approvals/routes.ts';
 import { chatRoutes } from './chat/routes.ts';
 import { editorRoutes } from './editor/routes.ts';
 import { keyRoutes } from './key-routes.ts';
+import { personalRoutes } from './personal/routes.ts';
 import { runRoutes } from './runs/routes.ts';
 import { addressRoutes } from './servers/address-routes.ts';
 import { importRoutes } from './servers/import-routes.ts';
@@ -23,6 +24,7 @@ export const routes = [
   ...toolingRoutes,
   ...keyRoutes,
   ...accessRoutes,
+  ...personalRoutes,
   ...editorRoutes,
   ...chatRoutes,
 ];

@@ -183,13 +183,15 @@ export function bindServer(binding: Binding): Server {
   server.setRequestHandler(
     'resources/list',
     listing(async (at) => ({
-      resources: (await Promise.all(at.resources(identity).map((source) => source.list()))).flat(),
+      resources: (await Promise.all(at.resources(identity).map((source) => source.list(identity.caller)))).flat(),
     })),
   );
   server.setRequestHandler(
     'resources/templates/list',
     listing(async (at) => ({
-      resourceTemplates: (await Promise.all(at.resources(identity).map((source) => source.templates()))).flat(),
+      resourceTemplates: (
+        await Promise.all(at.resources(identity).map((source) => source.templates(identity.caller)))
+      ).flat(),
     })),
   );
   server.setRequestHandler('resources/read', async (request, context) => {

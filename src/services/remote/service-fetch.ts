@@ -13,13 +13,15 @@ const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VER
 /** With `allowance`, the reply is one call's, and is taken from that as it arrives. */
 export type ServiceInit = RequestInit & { allowance?: Allowance };
 
-let dispatcher: EnvHttpProxyAgent | undefined;
+const shared: { dispatcher?: EnvHttpProxyAgent } = {};
 
 /** A `fetch` whose errors say whether the request left, and whose replies stop at `limits.reply`. */
-export function serviceFetch(limits: Limits): FetchLike {
+export function serviceFetch(limits: Limits, { ownSockets = false } = {}): FetchLike {
+  const sockets: typeof shared = ownSockets ? {} : shared;
   return async (url, init) => {
     // A stream may rightly be silent for hours, and a call has its own limit, so undici's timers are off.
-    dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
+    sockets.dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
+    const { dispatcher } = sockets;
     const sent = typeof init?.body === 'string' ? { ...init, body: withoutMarks(init.body) } : init;
     const reply = await undiciFetch(url, { ...(sent as UndiciInit), dispatcher }).catch((error) => {
       throw init?.signal?.aborted ? error : failure(error, new URL(url).host);

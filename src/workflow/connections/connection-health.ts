@@ -7,6 +7,11 @@ const ANSWERED = new Set(['sql_error', 'upstream_error']);
 export class ConnectionHealth {
   /** Why that use failed, if the fault was the connection's and not the request's. */
   failure: string | undefined;
+  readonly #isPersonal: boolean;
+
+  constructor(isPersonal = false) {
+    this.#isPersonal = isPersonal;
+  }
 
   async observe<T>(use: () => Promise<T>): Promise<T> {
     try {
@@ -15,10 +20,16 @@ export class ConnectionHealth {
       return value;
     } catch (error) {
       // Anything else, such as a cancelled call, says nothing of the other side.
-      if (error instanceof PatchbayError && isUnusable(error)) this.failure = error.message;
+      if (error instanceof PatchbayError && isUnusable(error)) this.failure = this.#shown(error);
       else if (error instanceof PatchbayError && ANSWERED.has(error.code)) this.failure = undefined;
       throw error;
     }
+  }
+
+  /** Every viewer sees a server's health, and the message of a personal call may hold its caller's data. */
+  #shown({ code, message, details }: PatchbayError): string | undefined {
+    if (!this.#isPersonal || code === 'missing_env' || code === 'invalid_definition') return message;
+    return details?.status === 401 ? undefined : `A caller's request failed with ${details?.status ?? code}.`;
   }
 }
 

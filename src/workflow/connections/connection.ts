@@ -4,6 +4,7 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import type { Embedder } from '../../base/text/meaning.ts';
 import type { Display } from '../display.ts';
 import type { ConnectionHealth } from './connection-health.ts';
+import type { PersonalTarget } from './personal.ts';
 
 /** What steps get from each type of connection. A kind's folder adds its own with `declare module`. */
 // biome-ignore lint/suspicious/noEmptyInterface: a type alias could not be added to
@@ -13,6 +14,8 @@ export type ClientOf<Type extends string> = Type extends keyof ConnectionTypes ?
 
 /** An open connection. Opening is cheap: drivers load and sockets connect on first use. */
 export interface OpenConnection {
+  /** Set when each caller uses it with a credential of their own. */
+  readonly personal?: PersonalTarget;
   /** Reaches the other side without changing anything. Gives a sentence on what it found, or throws. */
   test(): Promise<string>;
   close(): Promise<void>;
@@ -54,6 +57,8 @@ export interface ConnectionKind<Type extends string = string, Settings = unknown
   editors?: { settings: readonly string[]; allows(entry: PlainObject, editors: EditorLimits): boolean };
   /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */
   stepNeedsAdmin?(step: PlainObject): string | undefined;
+  /** Whether the entry, as written, has each caller use a credential of their own. */
+  isPersonal?(entry: PlainObject): boolean;
   open(settings: Settings, surroundings: ConnectionSurroundings): ClientOf<Type>;
 }
 
@@ -62,6 +67,7 @@ export interface Connection<Type extends string = string> {
   readonly name: string;
   readonly kind: ConnectionKind<Type>;
   readonly health: ConnectionHealth;
+  readonly isPersonal: boolean;
   /** Opens it on first use. Throws `missing_env` when a variable that it needs is unset. */
   get(): ClientOf<Type>;
 }

@@ -11,7 +11,8 @@ export class FileConnection implements Connection {
   readonly name: string;
   readonly kind: ConnectionKind;
   readonly settings: EnvSettings<unknown>;
-  readonly health = new ConnectionHealth();
+  readonly health: ConnectionHealth;
+  readonly isPersonal: boolean;
   readonly #surroundings: Surroundings;
   readonly #file: string;
   #opened: OpenConnection | undefined;
@@ -22,7 +23,10 @@ export class FileConnection implements Connection {
     settings: EnvSettings<unknown>,
     surroundings: Surroundings,
     file: string,
+    isPersonal: boolean,
   ) {
+    this.isPersonal = isPersonal;
+    this.health = new ConnectionHealth(isPersonal);
     this.#file = file;
     this.name = name;
     this.kind = kind;
@@ -65,7 +69,10 @@ export async function loadConnections(
     const kind = connectionKinds.find(({ key }) => key in raw);
     if (kind) {
       const settings = await compileEnvSettings(kind.settings, raw, path, file, surroundings);
-      connections.set(name, new FileConnection(name, kind, settings, surroundings, file.name));
+      connections.set(
+        name,
+        new FileConnection(name, kind, settings, surroundings, file.name, !!kind.isPersonal?.(raw)),
+      );
     } else {
       const keys = connectionKinds.map(({ key }) => key);
       file.report(

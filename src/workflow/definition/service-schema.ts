@@ -17,6 +17,16 @@ const oauthSchema = z.strictObject({
   scope: z.string().optional().describe('By default, what the service asks for.'),
 });
 
+const personalSchema = z.strictObject({
+  env: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "Write a variable's name, like GITHUB_TOKEN.")
+    .optional()
+    .describe("The variable in which each caller's process gets their token."),
+  max: z.int().positive().optional().describe('The most callers served at once: 20 processes, or 500 remote sessions.'),
+  idle: timerDuration.optional().describe("How long a caller's unused process or session stays. By default 5m."),
+});
+
 const WAYS = ['command', 'script', 'url'] as const;
 const ONLY_WITH = {
   args: ['command', 'script'],
@@ -25,6 +35,11 @@ const ONLY_WITH = {
   headers: ['url'],
   oauth: ['url'],
 } as const;
+
+type PersonalOptions = z.output<typeof personalSchema>;
+
+export const personalOptions = ({ personal }: { personal?: boolean | PersonalOptions }): PersonalOptions =>
+  typeof personal === 'object' ? personal : {};
 
 /** `service` in a server file. */
 export const serviceSchema = z
@@ -37,6 +52,10 @@ export const serviceSchema = z
     url: webAddress.optional().describe('A remote server: Streamable HTTP, or the older SSE.'),
     headers: textMap.optional().describe('Sent with every request to `url`.'),
     oauth: oauthSchema.optional().describe('Only for a service that does not let Patchbay register itself.'),
+    personal: z
+      .union([z.boolean(), personalSchema])
+      .optional()
+      .describe('Each caller uses an account of their own: `true` with `url`, or `{env: NAME}` with a program.'),
     includeTools: z
       .array(text)
       .optional()
@@ -56,6 +75,15 @@ export const serviceSchema = z
       if (Reflect.get(service, name) !== undefined && !ways.includes(way))
         fault([name], `Remove it: it has no effect with "${way}".`);
     }
+    const variable = personalOptions(service).env;
+    if (service.personal && way !== 'url' && !variable)
+      fault(['personal'], 'Name the variable that takes the token, like "personal: {env: GITHUB_TOKEN}".');
+    if (variable && way === 'url') fault(['personal', 'env'], 'Remove it: it has no effect with "url".');
+    if (variable && service.env?.[variable] !== undefined)
+      fault(['env', variable], 'Remove it: each caller gives their own.');
+    const sharesAccount = Object.keys(service.headers ?? {}).some((name) => /^authorization$/i.test(name));
+    if (service.personal && (sharesAccount || service.oauth?.grant === 'client_credentials'))
+      fault(['personal'], 'With "personal" there is no shared account. Remove the Authorization header or the grant.');
     if (service.url && /^https?:\/\/[^/?#]*@/i.test(service.url))
       fault(['url'], 'Move the name and password into an Authorization header under "headers".');
   });

@@ -1,6 +1,8 @@
 import type { Allowance } from '../../base/byte-budget.ts';
 import type { PatchbayError } from '../../base/errors.ts';
 import type { Limits } from '../../base/limits.ts';
+import type { CallerCredentials } from '../connections/personal.ts';
+import type { AllowRule } from '../definition/rule-schema.ts';
 import type { AskOptions, ClientRequest, LogEntry } from './client-requests.ts';
 import type { StepCache } from './step-cache.ts';
 import type { Frame, StepContext } from './step-context.ts';
@@ -60,6 +62,9 @@ export interface RunHost {
   readonly cache: StepCache;
   /** Keeps cached outputs of different callers apart. */
   readonly callerKey: string;
+  readonly credentials: CallerCredentials;
+  /** It, or the call that it is part of, uses its caller's own credential. */
+  readonly personal: boolean;
   readonly interceptors: readonly StepInterceptor[];
   readonly journal: StepJournal | undefined;
   /** A question got no yes, so no `onError` or `retry` may go on from the failure. */
@@ -74,6 +79,8 @@ export interface RunHost {
   readonly sensitive: unknown;
   /** A JSON value with every secret in it masked. */
   masked<Value>(value: Value): Value;
+  /** Whether the caller meets this rule. */
+  admits(rule: AllowRule): boolean;
   stepStarted(step: Step, items: readonly number[]): StepTrace;
   /** Resolves once the run has a stored record, so that a crash during the write cannot hide it. */
   beforeWrite(origin: StepContext): Promise<void>;

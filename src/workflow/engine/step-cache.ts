@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { writeJson } from '../../base/exact-json.ts';
+import type { Mask } from '../../base/secrets.ts';
 import type { StepContext } from './step-context.ts';
 import type { Step } from './step-kind.ts';
 
 /** Outputs of steps with a `cache`, bounded by size. Each version of a file has steps of its own, so none is shared. */
 export class StepCache {
-  readonly #outputs: LRUCache<string, { output: unknown }>;
+  readonly #outputs: LRUCache<string, { output: unknown; masks?: Mask[] }>;
+  readonly #personalSteps = new WeakSet<Step>();
   readonly #stepNumbers = new WeakMap<Step, number>();
   #stepsSeen = 0;
 
@@ -19,19 +21,29 @@ export class StepCache {
 
   async through(input: unknown, context: StepContext, compute: () => Promise<unknown>): Promise<unknown> {
     const { step, host } = context;
-    const owner = step.cache?.shared ? null : host.callerKey;
-    const key = createHash('sha256')
-      .update(writeJson([this.#numberOf(step), owner, input]))
-      .digest('base64');
-    const hit = this.#outputs.get(key);
+    const { credentials } = host;
+    const keyFor = (owner: unknown): string =>
+      createHash('sha256')
+        .update(writeJson([this.#numberOf(step), owner, input]))
+        .digest('base64');
+    // What a caller's own credential fetched is never shared, and ends when they disconnect or connect another account.
+    const ownKey = (version: string): string => keyFor([host.callerKey, version]);
+    const { version, uses } = credentials;
+    const key = keyFor(step.cache?.shared ? null : host.callerKey);
+    const hit = (this.#personalSteps.has(step) && this.#outputs.get(ownKey(version))) || this.#outputs.get(key);
     if (hit) {
+      if (hit.masks) credentials.adopt(hit.masks);
       context.trace.note({ cached: true });
       return hit.output;
     }
     const output = await compute();
+    // The steps in a block may read what earlier ones fetched.
+    const isPersonal = credentials.uses !== uses || (step.nests && host.personal);
+    if (isPersonal) this.#personalSteps.add(step);
+    const masks = isPersonal ? [...credentials.used] : undefined;
     // Whether a called tool writes, asks for an answer that is good only once, or has sensitive fields is known only once it has run.
     if (!context.wrote && !(step.action.delegates && (host.isDurable || host.sensitive)))
-      this.#outputs.set(key, { output }, { ttl: step.cache?.forMs });
+      this.#outputs.set(isPersonal ? ownKey(version) : key, { output, masks }, { ttl: step.cache?.forMs });
     return output;
   }
 

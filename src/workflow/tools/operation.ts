@@ -33,6 +33,8 @@ export interface OperationContext extends RunHost {
   readonly request: unknown;
   readonly cancellation: Cancellation;
   readonly client: ClientFeatures | undefined;
+  /** A test answers its steps, so they reach nothing outside. */
+  readonly isReplayed: boolean;
   /** Whether the client itself can answer this. */
   canAsk(request: ClientRequest): boolean;
   /** From now on the call has no time limit, and a client that can follow a task is given one. */
@@ -53,6 +55,8 @@ export interface Operation<Result> {
   readonly name: string;
   /** The calls that it makes are its caller's own, not an author's. */
   readonly callsAsCaller?: boolean;
+  /** It uses its caller's own credential, so even a call that is refused has a record that others cannot read. */
+  readonly personal?: boolean;
   /** Gives the arguments to run with, or throws `invalid_arguments`. It does not change what it is given. */
   check?(args: PlainObject): PlainObject | Promise<PlainObject>;
   run(args: PlainObject, run: OperationContext): Promise<Result>;
@@ -100,8 +104,8 @@ export interface Prompt extends Operation<GetPromptResult>, GuardedItem, Complet
 
 /** One resource, a template, a folder of them, or all of a hosted service's. Its `args` come from `match`. */
 export interface ResourceSource extends GuardedItem {
-  list(): Promise<ResourceListing[]>;
-  templates(): Promise<ResourceTemplateType[]>;
+  list(caller?: Caller): Promise<ResourceListing[]>;
+  templates(caller?: Caller): Promise<ResourceTemplateType[]>;
   /** How to read this address, if it is one of this source's. */
   match(uri: string): Promise<{ read: Operation<ReadResourceResult>; args: PlainObject } | undefined>;
   /** Calls `changed` whenever this resource may have changed. Returns the function that stops. */

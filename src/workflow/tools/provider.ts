@@ -1,3 +1,4 @@
+import type { Caller } from '../../base/caller.ts';
 import type { Prompt, ResourceSource, Tool } from './operation.ts';
 
 export interface Health {
@@ -20,6 +21,10 @@ export interface Provider {
   ready?(withinMs?: number): Promise<void> | undefined;
   /** Asks to be told, through `resourceUpdated`, when this resource changes. Returns the function that stops. */
   watchResource?(uri: string): () => void;
+  /** A tool to try for a name that it has not listed. */
+  unlistedTool?(name: string): Tool | undefined;
+  /** A caller has connected an account of their own to it. */
+  callerConnected?(caller: Caller): Promise<void>;
   close?(): Promise<void>;
 }
 

@@ -12,7 +12,7 @@ export function singleStep<Input, Output>(
   kind: string,
   effect: Effect,
   work: (input: Input, context: StepContext, run: OperationContext) => Output | Promise<Output>,
-  overrides: Partial<Pick<Step, 'id' | 'path' | 'retry' | 'timeoutMs'>> = {},
+  overrides: Partial<Pick<Step, 'id' | 'path' | 'retry' | 'timeoutMs' | 'path'>> = {},
   traits: Pick<Action, 'gate' | 'approvers' | 'unkept'> = {},
 ): (input: Input, run: OperationContext) => Promise<Output> {
   const step: Step = {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { hasRole } from '../../../access/identity.ts';
+import { hasRole, type Identity } from '../../../access/identity.ts';
+import { assertShown } from '../../../access/personal-records.ts';
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import { HIDDEN } from '../../../authoring/edit/credentials.ts';
 import { withDisabled } from '../../../authoring/edit/disabled-line.ts';
@@ -40,8 +41,9 @@ function readToolCall(request: unknown): z.output<typeof toolCall> {
   return request as z.output<typeof toolCall>;
 }
 
-async function recordOf({ store }: Runtime, id: string) {
+async function recordOf({ store }: Runtime, id: string, identity: Identity) {
   const record = await store.runs.get(id);
+  if (record) assertShown(identity, record);
   if (record) return record;
   throw new PatchbayError('not_found', `There is no record ${id}. It may be older than the records that are kept.`);
 }
@@ -117,14 +119,14 @@ export const draftRoutes = [
       };
       const source = await runnableDraft(new Publisher(runtime), params.id, enabled(body.source), request.params.name);
       const { runId } = await new Publisher(runtime).debug(params.id, source, request.params.name, call, identity);
-      return recordOf(runtime, runId);
+      return recordOf(runtime, runId, identity);
     },
   }),
 
   route('GET /api/editor/files/:id/recorded-calls/:run', {
     role: 'viewer',
-    handle: async ({ runtime, params }) => ({
-      call: await recordedCall(runtime, params.id, await recordOf(runtime, params.run)),
+    handle: async ({ runtime, identity, params }) => ({
+      call: await recordedCall(runtime, params.id, await recordOf(runtime, params.run, identity)),
     }),
   }),
 
@@ -154,10 +156,10 @@ export const draftRoutes = [
   route('POST /api/editor/preview', {
     role: 'editor',
     body: z.object({ template: z.string(), run: z.string(), variables: z.record(z.string(), z.string()) }),
-    async handle({ runtime, body }) {
+    async handle({ runtime, identity, body }) {
       return previewTemplate(
         body.template,
-        runScope(await recordOf(runtime, body.run), body.variables),
+        runScope(await recordOf(runtime, body.run, identity), body.variables),
         runtime.limits,
       );
     },

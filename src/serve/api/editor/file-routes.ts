@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { hasRole } from '../../../access/identity.ts';
+import { withheldFrom } from '../../../access/personal-records.ts';
 import { withoutCredentials } from '../../../authoring/publish/clear-credentials.ts';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
@@ -86,8 +87,9 @@ export const fileRoutes = [
   route('GET /api/editor/files/:id/last-run', {
     role: 'viewer',
     query: z.object({ tool: z.string() }),
-    async handle({ runtime: { store }, params, query }) {
-      const { runs } = await store.runs.list({ server: params.id, tool: query.tool }, { limit: 20 });
+    async handle({ runtime: { store }, identity, params, query }) {
+      const page = await store.runs.list({ server: params.id, tool: query.tool }, { limit: 20 });
+      const runs = page.runs.filter((run) => !withheldFrom(identity, run));
       const best = runs.find(({ status }) => status === 'ok') ?? runs[0];
       return { run: best && (await store.runs.get(best.id)) };
     },

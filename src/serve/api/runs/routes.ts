@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { hasRole, type Identity } from '../../../access/identity.ts';
+import { runsShownTo } from '../../../access/personal-records.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { listCallers, listServers, listTools } from '../../../store/run-names.ts';
@@ -29,7 +30,7 @@ const filter = z.strictObject({
 
 /** Someone who may only call gets their own runs, without what calling does not show. */
 async function findRun({ store }: Runtime, id: string, identity: Identity): Promise<RunRecord> {
-  const run = await store.runs.get(id);
+  const run = await runsShownTo(store.runs, identity).get(id);
   if (run && hasRole(identity, 'viewer')) return run;
   if (run?.caller.id === identity.caller.id && run.parent === null && !run.debug) {
     const error = run.error && { code: run.error.code, message: run.error.message };
@@ -48,13 +49,14 @@ export const runRoutes = [
       before: text,
       limit: z.coerce.number<number>().int().min(1).max(200).optional(),
     }),
-    handle: ({ runtime, query: { before, limit, ...filter } }) => runtime.store.runs.list(filter, { before, limit }),
+    handle: ({ runtime, identity, query: { before, limit, ...filter } }) =>
+      runsShownTo(runtime.store.runs, identity).list(filter, { before, limit }),
   }),
 
   route('GET /api/run-count', {
     role: 'viewer',
     query: filter,
-    handle: ({ runtime, query }) => runtime.store.runs.count(query),
+    handle: ({ runtime, identity, query }) => runsShownTo(runtime.store.runs, identity).count(query),
   }),
 
   route('GET /api/run-names', {

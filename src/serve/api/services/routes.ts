@@ -15,6 +15,8 @@ function find(runtime: Runtime, id: string) {
 async function authorizerOf(runtime: Runtime, id: string) {
   const settings = find(runtime, id).settings.resolve();
   if (!settings.url) throw new PatchbayError('invalid_request', `"${id}" has no "url", so there is no sign-in.`);
+  if (settings.personal)
+    throw new PatchbayError('invalid_request', `Each caller signs in to "${id}" for themselves, under My account.`);
   const { Authorizer } = await import('../../../services/oauth/authorizer.ts');
   return new Authorizer(id, settings, runtime);
 }

@@ -1,11 +1,14 @@
 import { z } from 'zod';
+import { assertShown } from '../../../access/personal-records.ts';
 import { route } from '../route.ts';
 
 export const toolingRoutes = [
   route('POST /api/runs/:id/test', {
     role: 'editor',
     body: z.strictObject({ name: z.string().max(200).optional() }),
-    async handle({ runtime, params, body }) {
+    async handle({ runtime, identity, params, body }) {
+      const record = await runtime.store.runs.get(params.id);
+      if (record) assertShown(identity, record);
       const { assertKeepsTests, saveTest } = await import('../../../authoring/replay/save-test.ts');
       assertKeepsTests(runtime.store, params.id);
       return saveTest(runtime, params.id, body.name);

@@ -1,10 +1,12 @@
 import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
+import type { PersonalTarget } from '../personal.ts';
 import { unexpectedStatus } from './failures.ts';
 import { FixedCredentials } from './fixed-credentials.ts';
 import type { HttpClient, HttpReply, HttpRequest, SendOptions } from './http-client.ts';
 import { OAuthTokens } from './oauth-tokens.ts';
+import { PersonalSender } from './personal-sender.ts';
 import type { HttpSettings } from './settings.ts';
 import { readTls } from './tls-settings.ts';
 import { Transport } from './transport.ts';
@@ -15,6 +17,8 @@ export class ApiClient implements HttpClient {
   readonly origin: string;
   readonly basePath: string;
   readonly lacksCredential: boolean;
+  readonly personal: PersonalTarget | undefined;
+  readonly #personal: PersonalSender | undefined;
   readonly #surroundings: ConnectionSurroundings;
   readonly #transport: Transport;
   readonly #credentials: FixedCredentials;
@@ -25,18 +29,26 @@ export class ApiClient implements HttpClient {
     this.origin = address.origin;
     this.basePath = address.pathname;
     this.#surroundings = surroundings;
-    this.#transport = new Transport(readTls(settings, surroundings));
+    const tls = readTls(settings, surroundings);
+    this.#transport = new Transport(tls);
     this.#credentials = new FixedCredentials(settings, address, surroundings.addSecret);
-    const { bearer, basic, apiKey, oauth } = settings.auth ?? {};
+    const { bearer, basic, apiKey, oauth, personal } = settings.auth ?? {};
     const keys = [apiKey ?? []].flat().map(({ value }) => value);
     this.lacksCredential = [bearer, basic && basic.username + basic.password, oauth?.clientId, ...keys].includes('');
     if (oauth?.clientId) {
       const url = httpAddress(oauth.tokenUrl, address, `"tokenUrl" of connection "${surroundings.name}"`);
       this.#tokens = new OAuthTokens(oauth, url, this.#transport, surroundings);
     }
+    if (!personal) return;
+    const addressOf = (text: string, setting: string): URL =>
+      httpAddress(text, address, `"${setting}" of connection "${surroundings.name}"`);
+    const parts = { address, tls, fixed: this.#credentials, shared: this.#transport, addressOf };
+    this.#personal = new PersonalSender(personal === true ? {} : personal, parts, surroundings);
+    this.personal = this.#personal.target;
   }
 
   send(request: HttpRequest, options: SendOptions): Promise<HttpReply> {
+    if (this.#personal) return this.#personal.send(request, options);
     if (this.#tokens) return this.#sendWithToken(request, options, this.#tokens);
     return this.#transport.send(request, options, this.#credentials);
   }
@@ -48,11 +60,14 @@ export class ApiClient implements HttpClient {
     const late = new PatchbayError('timeout', `${label} did not answer in 10s. Check its address.`);
     const timer = setTimeout(() => cancellation.cancel(late), TEST_TIMEOUT_MS);
     const mostBytes = this.#surroundings.limits.reply;
-    const reply = await this.send(
-      { method: 'HEAD', origin: this.origin, target: this.basePath, headers: {}, body: undefined },
-      { cancellation, label, mostBytes, writes: false, privateAddresses: 'allow', isExpected: () => true },
-    ).finally(() => clearTimeout(timer));
-    if (reply.status === 401 || (reply.status >= 500 && reply.status !== 501))
+    // A personal connection has no credential to test, only an address.
+    const reply = await (this.#personal ? this.#transport : this)
+      .send(
+        { method: 'HEAD', origin: this.origin, target: this.basePath, headers: {}, body: undefined },
+        { cancellation, label, mostBytes, writes: false, privateAddresses: 'allow', isExpected: () => true },
+      )
+      .finally(() => clearTimeout(timer));
+    if ((reply.status === 401 && !this.#personal) || (reply.status >= 500 && reply.status !== 501))
       throw unexpectedStatus(reply, label, this.lacksCredential);
     return `Reached ${this.origin}, which answered ${reply.status}.`;
   }

@@ -1,5 +1,6 @@
 import type { Allowance } from '../../../base/byte-budget.ts';
 import type { Cancellation } from '../../../base/cancellation.ts';
+import type { StepContext } from '../../engine/step-context.ts';
 import type { OpenConnection } from '../connection.ts';
 
 /** Names are in lower case. */
@@ -37,6 +38,8 @@ export interface SendOptions {
   writes: boolean;
   /** `refuse`: no hop may reach a private address. `stay`: a redirect may not lead from a public address to one. */
   privateAddresses: 'allow' | 'refuse' | 'stay';
+  /** The step that sends it, whose caller's credential a personal connection uses. */
+  step?: StepContext;
   /** A redirect with such a status is the reply, and is not followed. */
   isExpected(status: number): boolean;
 }

@@ -11,5 +11,6 @@ export const httpKind: ConnectionKind<'http', HttpSettings> = {
   display,
   suggestedName: 'api',
   editors: { settings: ['http', 'headers', 'query'], allows: (entry, editors) => editors.isListedHost(entry.http) },
+  isPersonal: ({ auth }) => !!Object(auth).personal,
   open: (settings, surroundings) => new ApiClient(settings, surroundings),
 };

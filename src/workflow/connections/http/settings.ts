@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { nameMap } from '../../../base/name-map.ts';
+import { isHeaderName, isReservedHeader } from './headers.ts';
 
 const text = z.union([z.string(), z.number()]).transform(String);
 const named = nameMap(z.union([z.string(), z.number(), z.boolean()]).nullish());
@@ -22,6 +23,28 @@ const oauth = z.strictObject({
     .describe('Whether the id and secret travel as basic authentication or as form fields.'),
 });
 
+const personalOptions = z
+  .strictObject({
+    header: z
+      .string()
+      .refine((name) => isHeaderName(name) && !isReservedHeader(name), 'Write the name of a header, like X-Api-Key.')
+      .optional()
+      .describe('The header that carries the token. By default Authorization.'),
+    prefix: z.string().optional().describe('What goes before the token. By default Bearer, in Authorization only.'),
+    authorizationUrl: z.string().optional().describe('For OAuth: the page where a caller signs in.'),
+    tokenUrl: oauth.shape.tokenUrl.optional(),
+    clientId: oauth.shape.clientId.optional(),
+    clientSecret: oauth.shape.clientSecret.optional(),
+    scopes: oauth.shape.scopes,
+    params: nameMap(text).optional().describe('More parameters for the sign-in page, such as `access_type`.'),
+    credentialsIn: oauth.shape.credentialsIn.unwrap().optional().describe('Where the id and secret travel.'),
+  })
+  .superRefine(({ header: _header, prefix: _prefix, ...signIn }, context) => {
+    const missing = ['authorizationUrl', 'tokenUrl', 'clientId'].filter((name) => !(name in signIn));
+    if (Object.keys(signIn).length > 0 && missing.length > 0)
+      context.addIssue({ code: 'custom', message: `For OAuth, add "${missing.join('" and "')}".` });
+  });
+
 const auth = z
   .strictObject({
     bearer: text.optional().describe('A token, sent as `Authorization: Bearer`.'),
@@ -34,10 +57,18 @@ const auth = z
       .optional()
       .describe('A key, or several, in a header, the query or a cookie.'),
     oauth: oauth.optional().describe('OAuth client credentials. Tokens are fetched and renewed as needed.'),
+    personal: z
+      .union([z.boolean(), personalOptions])
+      .optional()
+      .describe('Each caller uses an account of their own: `true` for a pasted token, or the settings of OAuth.'),
   })
   .refine(
     ({ bearer, basic, oauth }) => [bearer, basic, oauth].filter((way) => way !== undefined).length <= 1,
     'Keep one of "bearer", "basic" and "oauth": each fills the Authorization header.',
+  )
+  .refine(
+    ({ personal, bearer, basic, oauth }) => !personal || (bearer ?? basic ?? oauth) === undefined,
+    'With "personal" there is no shared account. Remove "bearer", "basic" or "oauth".',
   );
 
 export const httpSettings = z.strictObject({
@@ -57,3 +88,4 @@ export const httpSettings = z.strictObject({
 
 export type HttpSettings = z.output<typeof httpSettings>;
 export type OAuthSettings = z.output<typeof oauth>;
+export type PersonalSettings = z.output<typeof personalOptions>;

@@ -60,6 +60,7 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
         writes,
         privateAddresses,
         isExpected,
+        step: context,
       };
       const send = async (): Promise<HttpReply> => {
         const client = connection?.get();

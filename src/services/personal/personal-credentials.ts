@@ -1,0 +1,114 @@
+import { LRUCache } from 'lru-cache';
+import { OWN_CREDENTIALS_CHANGED } from '../../access/personal-credentials.ts';
+import type { Caller } from '../../base/caller.ts';
+import type { Keyring } from '../../base/keyring.ts';
+import type { Limits } from '../../base/limits.ts';
+import type { Signer } from '../../base/signer.ts';
+import { RESYNC } from '../../store/backend.ts';
+import type { Store } from '../../store/store.ts';
+import type { OwnCredential, PersonalTarget } from '../../workflow/connections/personal.ts';
+import type { StoredCredential } from './stored-credential.ts';
+
+const MOST_CALLERS = 10_000;
+const LINK_MS = 30 * 60_000;
+
+/** The place of one caller's credential for one connection. */
+export interface Slot {
+  caller: Caller;
+  server: string;
+  target: PersonalTarget;
+}
+
+export interface CredentialsHost {
+  readonly store: Store;
+  readonly keyring: Keyring;
+  readonly signer: Signer;
+  readonly limits: Limits;
+  readonly baseUrl: string;
+}
+
+/** What a link says. It opens nothing by itself: its page has the person prove that they are this caller. */
+export type Link = [callerId: string, server: string, connection: string, expiresAt: number];
+
+/** What this process knows of one caller's credentials. It is dropped whole when any of them changes. */
+interface Known {
+  version: number;
+  credentials: Map<string, OwnCredential>;
+  loading: Map<string, Promise<OwnCredential | undefined>>;
+}
+
+const keyOf = ({ server, target }: Slot): string => `${server} ${target.name}`;
+
+/** Callers' own credentials, as calls get them: from memory, and else by one query or refresh however many wait. */
+export class PersonalCredentials {
+  readonly #host: CredentialsHost;
+  // Bounded by size, since a `max` would set its memory aside at start-up.
+  readonly #callers = new LRUCache<string, Known>({ maxSize: MOST_CALLERS, sizeCalculation: () => 1 });
+  readonly #audiences = new WeakMap<OwnCredential, string>();
+  #versions = 0;
+
+  constructor(host: CredentialsHost) {
+    this.#host = host;
+    host.store.bus.subscribe<string>(OWN_CREDENTIALS_CHANGED, (callerId) => this.#callers.delete(callerId));
+    host.store.bus.subscribe(RESYNC, () => this.#callers.clear());
+  }
+
+  /** Never the same twice while a change could have gone unheard. */
+  versionOf(callerId: string): number {
+    return this.#host.store.bus.isCurrent() ? this.#known(callerId).version : ++this.#versions;
+  }
+
+  /** A credential that is in memory and fresh. */
+  peek(slot: Slot): OwnCredential | undefined {
+    const credential = this.#inMemory(slot);
+    return credential && Date.now() < credential.renewAt && this.#host.store.bus.isCurrent() ? credential : undefined;
+  }
+
+  /** `undefined` if the caller has none. With `refused`, it is refreshed if it can be, and is otherwise that one still. */
+  load(slot: Slot, refused?: OwnCredential): Promise<OwnCredential | undefined> {
+    const { credentials, loading } = this.#known(slot.caller.id);
+    const key = `${keyOf(slot)} ${slot.target.audience} ${refused?.token}`;
+    const load = async (): Promise<OwnCredential | undefined> => {
+      const found = await (await this.stored(slot)).current(refused?.token);
+      const held = this.#inMemory(slot);
+      // Sockets and compiled masks belong to the object, so an unchanged credential keeps it.
+      if (
+        held &&
+        held.token === found?.token &&
+        held.connectedAt === found.connectedAt &&
+        held.renewAt === found.renewAt
+      )
+        return held;
+      if (found) this.#audiences.set(found, slot.target.audience);
+      if (found) credentials.set(keyOf(slot), found);
+      else if (held) credentials.delete(keyOf(slot));
+      return found;
+    };
+    const result = loading.get(key) ?? load().finally(() => loading.delete(key));
+    loading.set(key, result);
+    return result;
+  }
+
+  async stored(slot: Slot): Promise<StoredCredential> {
+    return new (await import('./stored-credential.ts')).StoredCredential(slot, this.#host);
+  }
+
+  linkFor({ caller, server, target }: Slot): string {
+    const link: Link = [caller.id, server, target.name, Date.now() + LINK_MS];
+    return `${this.#host.baseUrl}/connect/${this.#host.signer.sign('connect', link)}`;
+  }
+
+  #inMemory(slot: Slot): OwnCredential | undefined {
+    const credential = this.#callers.get(slot.caller.id)?.credentials.get(keyOf(slot));
+    return credential && this.#audiences.get(credential) === slot.target.audience ? credential : undefined;
+  }
+
+  #known(callerId: string): Known {
+    let known = this.#callers.get(callerId);
+    if (!known) {
+      known = { version: ++this.#versions, credentials: new Map(), loading: new Map() };
+      this.#callers.set(callerId, known);
+    }
+    return known;
+  }
+}
