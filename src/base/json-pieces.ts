@@ -26,10 +26,9 @@ export class JsonPieces {
     return textOf(this.pieces);
   }
 
-  /** Its text with this in place of the closing bracket. Cutting the whole text would copy it. */
-  endingIn(ending: string): string {
-    const last = this.pieces.at(-1) as Piece;
-    return textOf(this.pieces.slice(0, -1)) + textOf([last]).slice(0, -1) + ending;
+  /** Its text in parts, which can be sent without being copied into one. */
+  get parts(): string[] {
+    return this.pieces.map((piece) => (typeof piece === 'string' ? piece : piece.text));
   }
 
   /** Of its text, but without the escapes of long strings, which need not have been written. */

@@ -15,13 +15,29 @@ import type { RunRecord } from './run-record.ts';
 const ENDING = /,"payloadTag":"([\w-]+)"}$/;
 const LONGEST_ENDING = 60;
 
+const COMPARED = 8;
+
+/** The names of texts. A `Map` would read each one through for its hash; this compares the latest few of its length. */
+class Names {
+  readonly #byLength = new Map<number, { text: string; name: string }[]>();
+
+  get(text: string): string | undefined {
+    return this.#byLength.get(text.length)?.find((entry) => entry.text === text)?.name;
+  }
+
+  set(text: string, name: string): string {
+    this.#byLength.set(text.length, [{ text, name }, ...(this.#byLength.get(text.length)?.slice(0, COMPARED) ?? [])]);
+    return name;
+  }
+}
+
 /** Writes the body of one record. */
 export class BodyWriter {
   #tag: string | undefined;
   /** The JSON of each payload, or a long string that is yet to be written. */
   readonly #payloads: (string | QuotedText)[] = [];
-  #texts: Map<string, string> | undefined;
-  #strings: Map<string, string> | undefined;
+  #texts: Names | undefined;
+  #strings: Names | undefined;
 
   /** The JSON to stand in the body for these pieces. */
   write(pieces: readonly Piece[]): string {
@@ -56,21 +72,17 @@ export class BodyWriter {
   }
 
   #text(payload: JsonText): string {
-    this.#texts ??= new Map();
-    let name = this.#texts.get(payload.text);
+    this.#texts ??= new Names();
+    const name = this.#texts.get(payload.text);
     if (name) return name;
     // Its only piece may be the same text.
     const json = payload instanceof JoinedText ? this.write(payload.pieces) : payload.text;
-    name = this.#texts.get(payload.text) ?? this.#add(json);
-    this.#texts.set(payload.text, name);
-    return name;
+    return this.#texts.get(payload.text) ?? this.#texts.set(payload.text, this.#add(json));
   }
 
   #string(payload: QuotedText): string {
-    this.#strings ??= new Map();
-    const name = this.#strings.get(payload.value) ?? this.#add(payload);
-    this.#strings.set(payload.value, name);
-    return name;
+    this.#strings ??= new Names();
+    return this.#strings.get(payload.value) ?? this.#strings.set(payload.value, this.#add(payload));
   }
 
   #add(payload: string | QuotedText): string {

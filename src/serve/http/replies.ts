@@ -3,10 +3,31 @@ import type { Socket } from 'node:net';
 import type { PatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
 
+/** Text with as many bytes as characters is ASCII, which can be copied and need not be encoded. */
+const encodingOf = (bytes: number, characters: number): BufferEncoding => (bytes === characters ? 'latin1' : 'utf8');
+
 export function sendJsonText(response: ServerResponse, status: number, json: string): void {
+  const bytes = Buffer.byteLength(json);
   response
-    .writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(json) })
-    .end(json);
+    .writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': bytes })
+    .end(json, encodingOf(bytes, json.length));
+}
+
+/** Below this, one string is the quickest to send. */
+const SENT_APART = 32_768;
+
+/** For JSON in parts, which joining would copy twice more. */
+export function sendJsonParts(response: ServerResponse, parts: readonly string[]): void {
+  let [characters, bytes] = [0, 0];
+  for (const part of parts) characters += part.length;
+  if (characters < SENT_APART) {
+    sendJsonText(response, 200, parts.join(''));
+    return;
+  }
+  for (const part of parts) bytes += Buffer.byteLength(part);
+  response.writeHead(200, { 'Content-Type': 'application/json', 'Content-Length': bytes }).cork();
+  for (const part of parts) response.write(part, encodingOf(bytes, characters));
+  response.end();
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {

@@ -3,7 +3,7 @@ import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Peer } from '../../calls/call.ts';
 import type { ClientRequest, LogLevel } from '../../workflow/engine/client-requests.ts';
 import { EventStream } from '../http/event-stream.ts';
-import { sendJsonText } from '../http/replies.ts';
+import { sendJsonParts } from '../http/replies.ts';
 import type { DirectRequest } from './direct-request.ts';
 import { acceptsStream, type Exchange } from './exchange.ts';
 import { peerOf } from './peer.ts';
@@ -41,15 +41,15 @@ export class DirectReply {
   }
 
   /** A call that was cancelled has no answer. */
-  end(answer: string | undefined): void {
+  end(answer: string[] | undefined): void {
     const { response } = this.#exchange;
     if (this.#ended) return;
     this.#ended = true;
     for (const giveUp of this.#open ?? []) giveUp();
     if (this.#stream) {
-      if (answer) this.#stream.send('message', answer);
+      if (answer) this.#stream.send('message', answer.join(''));
       this.#stream.close();
-    } else if (answer) sendJsonText(response, 200, answer);
+    } else if (answer) sendJsonParts(response, answer);
     else response.writeHead(202).end();
   }
 

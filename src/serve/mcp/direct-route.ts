@@ -11,7 +11,7 @@ import { cacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint, Target } from '../../catalog/endpoint.ts';
 import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import type { JsonBody } from '../http/json-body.ts';
-import { onClosed, sendJsonText } from '../http/replies.ts';
+import { onClosed, sendJsonParts } from '../http/replies.ts';
 import { DirectReply } from './direct-reply.ts';
 import { type DirectRequest, recognise } from './direct-request.ts';
 import type { Exchange } from './exchange.ts';
@@ -76,7 +76,7 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     const outcome = await shared.runtime.tools.callTarget(target, call);
     const { error, status, pending } = outcome;
     if (error && isProtocolError(error, request.modern)) throw error;
-    let result: string | undefined;
+    let result: string[] | undefined;
     if (pending?.round) result = modernResult(exchange, inputRequired(pending.round));
     else if (pending?.task) {
       const { createdTask } = await import('./tasks.ts');
@@ -84,11 +84,11 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
     } else if (!(session && status === 'cancelled' && cancellation.reason?.code === 'cancelled'))
       result = resultOf(outcome, exchange, request, target);
     if (reply) reply.end(result && answer(request, result));
-    else if (result) sendJsonText(response, 200, answer(request, result));
+    else if (result) sendJsonParts(response, answer(request, result));
     else response.writeHead(202).end();
   } catch (error) {
     if (!reply?.streaming) throw error;
-    reply.end(writeJson(rpcError(body.value, toPatchbayError(error))));
+    reply.end([writeJson(rpcError(body.value, toPatchbayError(error)))]);
   } finally {
     untrack?.();
   }
@@ -97,15 +97,17 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
 function resultOf({ result, resultJson }: ToolOutcome, exchange: Exchange, request: DirectRequest, target: Target) {
   if (!request.modern) {
     const shown = forLegacyClient(result, target.args === request.args ? target.entry.listing : undefined);
-    return ((shown === result && resultJson) || new JsonPieces(shown)).text;
+    return ((shown === result && resultJson) || new JsonPieces(shown)).parts;
   }
   if (result._meta || !resultJson) return modernResult(exchange, unparsed(result));
-  return resultJson.endingIn(modernEnding(exchange.endpoint));
+  const { parts } = resultJson;
+  parts.push((parts.pop() as string).slice(0, -1) + modernEnding(exchange.endpoint));
+  return parts;
 }
 
-function modernResult({ endpoint }: Exchange, result: PlainObject): string {
+function modernResult({ endpoint }: Exchange, result: PlainObject): string[] {
   const _meta = { [META.serverInfo]: serverInfo(endpoint), ...(result._meta as object) };
-  return new JsonPieces({ resultType: 'complete', ...result, _meta }).text;
+  return new JsonPieces({ resultType: 'complete', ...result, _meta }).parts;
 }
 
 function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | undefined {
@@ -118,7 +120,7 @@ function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | 
   exchange.allowance.reserve(list.json.length * 2);
   const { ttlMs = 0, cacheScope = 'private' } = cacheHint(endpoint.server?.settings) ?? {};
   const ending = request.modern ? `,"ttlMs":${ttlMs},"cacheScope":"${cacheScope}"${modernEnding(endpoint)}` : '}';
-  sendJsonText(exchange.response, 200, answer(request, `{"tools":${list.json}${ending}`));
+  sendJsonParts(exchange.response, answer(request, ['{"tools":', list.json, ending]));
   return Promise.resolve();
 }
 
@@ -134,5 +136,8 @@ function modernEnding(endpoint: Endpoint): string {
   return ending;
 }
 
-const answer = ({ id }: DirectRequest, resultJson: string): string =>
-  `{"jsonrpc":"2.0","id":${typeof id === 'number' ? id : JSON.stringify(id)},"result":${resultJson}}`;
+const answer = ({ id }: DirectRequest, result: string[]): string[] => [
+  `{"jsonrpc":"2.0","id":${typeof id === 'number' ? id : JSON.stringify(id)},"result":`,
+  ...result,
+  '}',
+];

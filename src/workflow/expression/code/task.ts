@@ -11,4 +11,5 @@ export interface CodeTask extends Job {
 
 export interface CodeOutcome extends Outcome {
   log: string[];
+  tookMs?: number;
 }

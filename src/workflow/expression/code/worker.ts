@@ -12,6 +12,7 @@ export default async function runTask(task: CodeTask, partner?: Partner): Promis
     return { log, failure: { kind: 'stopped' } };
   }
   let leftOut = 0;
+  const began = performance.now();
   const outcome = sandboxFor(task.memoryBytes).run(task, {
     partner,
     shouldStop: () => Atomics.load(task.state, 0) === TASK_STATE.cancelled,
@@ -22,5 +23,5 @@ export default async function runTask(task: CodeTask, partner?: Partner): Promis
     },
   });
   if (leftOut > 0) log.push(`… (${leftOut} more lines were cut)`);
-  return { ...outcome, log };
+  return { ...outcome, log, tookMs: performance.now() - began };
 }

@@ -49,6 +49,14 @@ export async function startQuickJs(memoryBytes: number): Promise<Engine> {
   };
   const options = { wasmMemory: memory, emscriptenModule: { instantiateWasm } } as CustomizeVariantOptions;
   const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(variant.default, options));
+  // The library's own encoder goes a character at a time, which takes a quarter of a job that reads a reply.
+  Object.assign((quickJs as unknown as { module: object }).module, {
+    lengthBytesUTF8: (text: string) => Buffer.byteLength(text),
+    stringToUTF8(text: string, at: number, room: number) {
+      const bytes = Buffer.from(memory.buffer, at, room);
+      bytes[bytes.write(text, 0, room - 1)] = 0;
+    },
+  });
   engine.context = quickJs.newContext();
   return engine;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineStep } from '../../engine/step-kind.ts';
+import { codeRunner } from '../../expression/code/code-runner.ts';
 import { compileCode, describeLine } from '../../expression/code/compile-code.ts';
 import { SandboxData } from '../../expression/long-numbers.ts';
 import { exactProgram } from '../../expression/sandbox/exact-program.ts';
@@ -30,12 +31,12 @@ code: |
   compile(body, build) {
     const { program, pick } = compileCode(body, build.site());
     const programFor = exactProgram(program);
+    const runCode = codeRunner();
     const { limits } = build;
     return {
       effect: 'none',
       input: pick,
       async run(input, { host, cancellation, trace, allowance }) {
-        const { runInWorker } = await import('../../expression/code/pool.ts');
         const data = new SandboxData(input);
         const job = {
           program: programFor(data.numbers),
@@ -43,7 +44,7 @@ code: |
           timeMs: limits.code,
           memoryBytes: limits.sandboxMemory,
         };
-        const { json, digits, failure, log } = await runInWorker(job, host.callerKey, cancellation);
+        const { json, digits, failure, log } = await runCode(job, host.callerKey, cancellation);
         for (const line of log) trace.log(line);
         cancellation.throwIfCancelled();
         if (failure) throw failureError(failure, 'code', describeLine(body, failure.line), limits);

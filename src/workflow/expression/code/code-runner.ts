@@ -1,0 +1,52 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Cancellation } from '../../../base/cancellation.ts';
+import { type CodeOutcome, type CodeTask, TASK_STATE } from './task.ts';
+import runTask from './worker.ts';
+
+/** Code that takes less than this costs more to hand to another thread than to run. */
+const QUICK_MS = 2;
+/** A try on this thread is given up after this long. */
+const TRY_MS = 5;
+/** Reading more than this would use up the try. */
+const MOST_CHARACTERS = 100_000;
+/** Other callers are served once tries have held the thread for this long. */
+const TURN_MS = 10;
+
+let turn: { spentMs: number; ended: Promise<void> } | undefined;
+
+/**
+ * Runs one step's code: on this thread while it has been quick, and otherwise in a worker. Code can change nothing outside
+ * its sandbox, so a try that runs out of time or room is simply made again there, with the full limits.
+ */
+export function codeRunner() {
+  let isQuick = true;
+  return async (job: Omit<CodeTask, 'state'>, callerKey: string, cancellation: Cancellation): Promise<CodeOutcome> => {
+    if (isQuick && job.data.length <= MOST_CHARACTERS) {
+      while (turn && turn.spentMs > TURN_MS) await turn.ended;
+      cancellation.throwIfCancelled();
+      const outcome = await tryHere(job);
+      const kind = outcome.failure?.kind;
+      if (kind === undefined || kind === 'thrown' || kind === 'absent') return outcome;
+      isQuick = false;
+    }
+    const outcome = await (await import('./pool.ts')).runInWorker(job, callerKey, cancellation);
+    if (job.data.length <= MOST_CHARACTERS) isQuick = !outcome.failure && (outcome.tookMs ?? Infinity) < QUICK_MS;
+    return outcome;
+  };
+}
+
+async function tryHere(job: Omit<CodeTask, 'state'>): Promise<CodeOutcome> {
+  turn ??= {
+    spentMs: 0,
+    ended: setImmediate().then(() => {
+      turn = undefined;
+    }),
+  };
+  const current = turn;
+  // Taken in advance, so that tries which start together cannot overrun the turn.
+  current.spentMs += TRY_MS;
+  const state = Int32Array.of(TASK_STATE.queued);
+  const outcome = await runTask({ ...job, timeMs: Math.min(job.timeMs, TRY_MS), state });
+  current.spentMs += (outcome.tookMs ?? 0) - TRY_MS;
+  return outcome;
+}
