@@ -9,21 +9,16 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { packageFile } from '../../src/base/paths.ts';
 import { startOpenMeteo } from '../support/open-meteo.ts';
 import { bearer, connect, post, toolCall } from '../support/serve.ts';
+import { outsideEnv } from './outside-env.ts';
 
 const MINUTES = 60_000;
 const scratch = mkdtempSync(join(tmpdir(), 'patchbay-package-'));
 const run = async (command, args, options) => (await promisify(execFile)(command, args, options)).stdout;
-// What npm passes to the script that runs these tests would point the installs below at this checkout.
-const ownEnv = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_ENV|VITEST)/.test(name),
-  ),
-);
 let packed = null;
 
 beforeAll(async () => {
   // Other tests are running from dist/, so it is packed as it is, and not built again.
-  const options = { cwd: packageFile('.'), env: { ...ownEnv, PATCHBAY_SETTING_UP: '1' } };
+  const options = { cwd: packageFile('.'), env: { ...outsideEnv, PATCHBAY_SETTING_UP: '1' } };
   [packed] = JSON.parse(await run('npm', ['pack', '--json', '--pack-destination', scratch], options));
 }, 2 * MINUTES);
 afterAll(() => rmSync(scratch, { recursive: true, force: true }), 2 * MINUTES);
@@ -51,7 +46,7 @@ test.each([
     onTestFinished(() => openMeteo.close());
     // Where SQLite's driver has to be compiled, it is against the headers of the Node.js that will load it.
     const env = {
-      ...ownEnv,
+      ...outsideEnv,
       ...openMeteo.env,
       PATH: dirname(node) + delimiter + process.env.PATH,
       npm_config_nodedir: dirname(dirname(node)),

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { packageFile } from '../../src/base/paths.ts';
 import { serverStatuses } from '../../src/runtime/server-status.ts';
 import { formatProblem } from '../../src/workflow/definition/problems.ts';
+import { outsideEnv } from '../package/outside-env.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
 import { startMongodb } from '../support/mongodb.ts';
 import { runCli } from '../support/serve.ts';
@@ -20,11 +21,7 @@ let server: DatabaseServer;
 let client: MongoClient;
 
 async function packAndInstall() {
-  // What npm passes to the script that runs these tests would point the install at this checkout.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name)),
-  );
-  const npm = (...args) => promisify(execFile)('npm', args, { cwd: installed, env });
+  const npm = (...args) => promisify(execFile)('npm', args, { cwd: installed, env: outsideEnv });
   writeFiles(installed, { 'package.json': '{}' });
   const [{ filename }] = JSON.parse((await npm('pack', '--json', EXAMPLE)).stdout);
   await npm('install', '--prefer-offline', '--no-audit', '--no-fund', `./${filename}`);
