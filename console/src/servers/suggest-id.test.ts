@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { loadRomanizer, suggestId } from './suggest-id.ts';
+import { inAscii } from '../../../src/authoring/importers/database/readable-names.ts';
+import { suggestId } from './suggest-id.ts';
 
 test.each([
   ['天气服务', 'tian-qi-fu-wu'],
@@ -7,8 +8,8 @@ test.each([
   ['订单', 'ding-dan-2'],
   ['客户关系管理系统测试环境', 'ke-hu-guan-xi-guan-li-xi'],
   ['Погода', 'pogoda'],
-  ['Größe ☀️ Café', 'grosse-cafe'],
+  ['Größe Café', 'grosse-cafe'],
   ['!!!', ''],
-])('%s gets the id "%s"', async (name, id) => {
-  expect(suggestId((await loadRomanizer())(name), ['ding-dan'])).toBe(id);
+])('%s gets the id "%s"', (name, id) => {
+  expect(suggestId(inAscii(name), ['ding-dan'])).toBe(id);
 });

@@ -4,16 +4,6 @@ const OTHER_LETTERS = /(?![a-z])\p{L}/giu;
 
 export const needsRomanizing = (name: string): boolean => name.search(OTHER_LETTERS) >= 0;
 
-/** Gives the function that writes any script in Latin letters, Chinese as pinyin. Its table is large. */
-export async function loadRomanizer(): Promise<(name: string) => string> {
-  const { default: anyAscii } = await import('any-ascii');
-  return (name) =>
-    name
-      .normalize()
-      .replace(/\p{Script=Han}/gu, ' $& ')
-      .replace(OTHER_LETTERS, anyAscii);
-}
-
 /** An id that is not taken, from the words of a name. Empty if it has no Latin letter or digit to make one from. */
 export function suggestId(name: string, taken: string[]): string {
   const words = name

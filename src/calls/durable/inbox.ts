@@ -9,7 +9,7 @@ import type { RunStatus } from '../../store/run-record.ts';
 import { isForm } from '../../workflow/engine/client-requests.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { toQuestion } from './questions.ts';
-import { approversToday, assertMayActOn, recheckCaller } from './rights.ts';
+import { approversToday, assertMayActOn, recheckCaller, stoppedFor } from './rights.ts';
 import type { Answer, Approval, Question } from './types.ts';
 
 // What a person can do to a run by its id: see its questions, answer them, or cancel it.
@@ -58,10 +58,10 @@ export async function answerQuestion(
   const { states, questions, deps } = runs;
   const run = await outermostRun(runs, runId);
   const { id } = run;
-  assertUnfinished(run);
+  await assertUnfinished(runs, run);
   const { secondPerson } = await questions.find(id, key).catch(async (error) => {
     // Its questions go when it ends, which another answer may have brought about just now.
-    assertUnfinished(await outermostRun(runs, id));
+    await assertUnfinished(runs, await outermostRun(runs, id));
     assertMayActOn(run.caller_id, identity, 'answer');
     throw error;
   });
@@ -95,7 +95,7 @@ export async function cancelRun(runs: DurableRuns, runId: string, identity: Iden
   const run = await outermostRun(runs, runId);
   const { id } = run;
   assertMayActOn(run.caller_id, identity, 'cancel');
-  assertUnfinished(run);
+  await assertUnfinished(runs, run);
   const reason = `The run was cancelled by ${identity.caller.name ?? identity.caller.id}.`;
   await runs.stop(id, reason);
   await runs.deps.store.bus.publish(CANCEL_TOPIC, { id, reason });
@@ -105,8 +105,12 @@ export async function cancelRun(runs: DurableRuns, runId: string, identity: Iden
   }
 }
 
-function assertUnfinished({ id, status }: RecordStatus): void {
-  if (!isUnfinished(status)) throw new PatchbayError('conflict', `The run "${id}" has ended already, as "${status}".`);
+async function assertUnfinished(runs: DurableRuns, { id, status }: RecordStatus): Promise<void> {
+  if (isUnfinished(status)) return;
+  // A run that lost its rights ends by itself, perhaps just before someone answers it.
+  const reason = (await runs.deps.store.runs.get(id))?.error?.message ?? '';
+  if (stoppedFor(reason).code === 'forbidden') throw new PatchbayError('conflict', reason);
+  throw new PatchbayError('conflict', `The run "${id}" has ended already, as "${status}".`);
 }
 
 /** A run that another one called is part of it, so it is the outermost run that is answered or cancelled. */

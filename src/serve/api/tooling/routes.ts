@@ -15,6 +15,15 @@ export const toolingRoutes = [
     },
   }),
 
+  route('GET /api/spelling', {
+    role: 'editor',
+    query: z.strictObject({ name: z.string().max(200) }),
+    async handle({ query }) {
+      const { inAscii } = await import('../../../authoring/importers/database/readable-names.ts');
+      return { ascii: inAscii(query.name.normalize().replace(/\p{So}/gu, ' ')) };
+    },
+  }),
+
   route('POST /api/tests/run', {
     role: 'editor',
     body: z.strictObject({ filters: z.array(z.string()).max(100).optional() }),
