@@ -5,7 +5,7 @@ export const display: Display = {
   icon: 'globe',
   color: 'blue',
   subtitle: ['method', 'path', 'url'],
-  labels: { json: 'JSON body', form: 'Form body' },
+  labels: { json: 'JSON body', form: 'Form body', graphql: 'GraphQL' },
   placeholders: { path: '/v1/items', url: 'https://api.example.com/v1/items' },
   offer: [
     'connection',
@@ -13,7 +13,7 @@ export const display: Display = {
     { key: 'path', when: { connection: '.' } },
     { key: 'url', unless: ['connection'] },
     'query',
-    { key: 'json', when: { method: '^P' }, unless: ['form', 'multipart', 'body'] },
+    { key: 'json', when: { method: '^P' }, unless: ['form', 'multipart', 'body', 'graphql'] },
   ],
   zh: {
     label: 'HTTP 请求',
@@ -31,6 +31,9 @@ export const display: Display = {
       form: ['表单请求体', '以 URL 编码的表单发送。'],
       multipart: ['Multipart 请求体', '文件写作 `{ filename, mediaType, text 或 base64 }`。'],
       body: ['原始请求体', '文本，或 `{ base64, mediaType }`。'],
+      graphql: ['GraphQL', 'GraphQL 请求。响应中有 `errors` 时此步骤失败。'],
+      variables: ['变量', '每个 `$name` 的值，没有值的不发送。'],
+      operationName: ['操作名', '文本中有多个操作时要执行的那一个。'],
       bodyFields: ['请求体字段规则', '`json`、`form` 或 `multipart` 下各字段的规则。'],
       optional: ['可选', '对请求体：所有字段都没有值时不发送。对字段组合：它还可以接受的字段。'],
       others: ['其他字段', '一个对象，提供请求体中未列出的更多字段。'],

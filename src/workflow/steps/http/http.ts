@@ -8,6 +8,7 @@ import { defineStep } from '../../engine/step-kind.ts';
 import { display } from './display.ts';
 import { needsAdmin } from './editor-limits.ts';
 import { explainedValue, plainValue } from './explain.ts';
+import { assertNoGraphqlErrors, graphqlData, mutates } from './graphql.ts';
 import { compileMorePages } from './next-page.ts';
 import { compilePaging, type FetchPage, type HttpOutput } from './paging.ts';
 import { compileRequest, type RequestInput } from './request-input.ts';
@@ -76,19 +77,24 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
         jsonDepth: host.limits.jsonDepth,
         allowance,
         lenient: writes && !step.reply,
-        keepsText: !step.paginate,
+        keepsText: !step.paginate && !step.graphql,
       };
+      let body: unknown;
       try {
-        return { reply, output: { status, headers, body: readBody(reply, step.reply, label, reading) } };
+        body = readBody(reply, step.reply, label, reading);
       } catch (error) {
         throw afterAcceptedWrite(toPatchbayError(error), status, options);
       }
+      if (step.graphql) assertNoGraphqlErrors(body, label, writes);
+      return { reply, output: { status, headers, body } };
     };
     const fetchPages = step.paginate && compilePaging(step.paginate, build, fetchPage);
     const morePages = step.explain ? compileMorePages(step) : undefined;
 
+    const onlyReads = step.graphql ? !mutates(step.graphql) : method === 'GET' || method === 'HEAD';
+
     return {
-      effect: method === 'GET' || method === 'HEAD' ? 'read' : 'write',
+      effect: onlyReads ? 'read' : 'write',
       input,
       async run(request, context) {
         if (fetchPages) return fetchPages(request, context);
@@ -98,7 +104,10 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
       },
       recorded: withoutCookies,
       describeWrite: (request) => ({ what: labelOf({ ...request, connection: undefined }) }),
-      value: step.explain ? (output) => explainedValue(output, method) : plainValue,
+      value(output) {
+        if (step.graphql) return output.items ?? graphqlData(output.body);
+        return step.explain ? explainedValue(output, method) : plainValue(output);
+      },
     };
   },
 });

@@ -6,9 +6,13 @@ import type { RequestInput } from './request-input.ts';
 /** The same request, with a cursor or a page's number. */
 export function carrying(
   request: RequestInput,
-  carrier: { param: string; in: 'query' | 'json' },
+  carrier: { param: string; in: 'query' | 'json' | 'variables' },
   value: unknown,
 ): RequestInput {
+  if (carrier.in === 'variables') {
+    const document = Object(request.json);
+    return { ...request, json: { ...document, variables: { ...document.variables, [carrier.param]: value } } };
+  }
   const others = request[carrier.in];
   return { ...request, [carrier.in]: { ...(isPlainObject(others) ? others : {}), [carrier.param]: value } };
 }

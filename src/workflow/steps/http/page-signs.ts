@@ -33,7 +33,8 @@ const COUNTS = Object.entries({
   pageSize: /^(perpage|pagesize|limit)$/,
 }) as ['total' | 'totalPages' | 'page' | 'pageSize', RegExp][];
 const ITEM_RANGE = /^(?!bytes)(?:\w+[ =])?\d+-(\d+)\/(\d+)$/;
-const DEEPEST = 4;
+/** GraphQL nests a list under each field that leads to it. */
+const DEEPEST = 10;
 const MOST_FIELDS = 40;
 
 export function signsOf(reply: Pick<HttpReply, 'headers'>, body?: unknown): PageSigns {

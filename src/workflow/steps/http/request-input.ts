@@ -9,6 +9,7 @@ import { compileParts, compileValue } from '../../expression/template.ts';
 import type { Evaluate, Scope } from '../../expression/types.ts';
 import { type AddressPart, choosesHost, compilePath, compileUrl } from './address-template.ts';
 import { compileBodyFields } from './body-fields.ts';
+import { checkGraphql } from './graphql.ts';
 import { compileNextPage } from './next-page.ts';
 import type { Settings } from './settings.ts';
 
@@ -26,7 +27,7 @@ export interface RequestInput extends BodyValues {
 /** Changes a request once its settings are evaluated. */
 export type Completion = (request: RequestInput, scope: Scope) => void;
 
-const BODIES = ['json', 'form', 'multipart', 'body'] as const;
+const BODIES = ['json', 'form', 'multipart', 'body', 'graphql'] as const;
 const CONTENT_KEY = /^(text|contents?|data|body|value|file|path)$/;
 const MAPS = ['query', 'headers', 'cookies', 'form', 'multipart'] as const;
 
@@ -46,6 +47,12 @@ export function compileRequest(settings: Settings, build: StepBuilder) {
   for (const key of MAPS) if (settings[key] !== undefined) fields.push([key, compileMap(key, settings[key], build)]);
   for (const key of ['json', 'body'] as const) {
     if (settings[key] !== undefined) fields.push([key, compileValue(settings[key], build.site(key))]);
+  }
+  if (settings.graphql) {
+    const { variables = {}, ...document } = settings.graphql;
+    checkGraphql(settings.graphql, method, build);
+    const evaluateVariables = compileMap('variables', variables, build, ['graphql', 'variables']);
+    fields.push(['json', (scope) => ({ ...document, variables: evaluateVariables(scope) })]);
   }
   const completions = [compileBodyFields(settings, build), compileNextPage(settings, build)].filter((one) => !!one);
   const input: Evaluate<RequestInput> = (scope) => {
@@ -112,11 +119,11 @@ function addressParts(key: 'path' | 'url', settings: Settings, build: StepBuilde
   });
 }
 
-function compileMap(key: string, raw: unknown, build: StepBuilder): Evaluate<PlainObject | undefined> {
+function compileMap(key: string, raw: unknown, build: StepBuilder, path = [key]): Evaluate<PlainObject | undefined> {
   if (typeof raw === 'string' && !raw.includes('${{')) {
-    build.problem([key], `"${key}" is text.`, 'Write each name and value on its own line, as "name: value".');
+    build.problem(path, `"${key}" is text.`, 'Write each name and value on its own line, as "name: value".');
   }
-  const evaluate = compileValue(raw, build.site(key));
+  const evaluate = compileValue(raw, build.site(...path));
   return (scope) => {
     const values = evaluate(scope) ?? undefined;
     if (values === undefined || isPlainObject(values)) return values;

@@ -14,7 +14,10 @@ const styles = nameMap(styleSchema).optional();
 
 const carrier = {
   param: z.string().min(1).describe('The name of the parameter.'),
-  in: z.enum(['query', 'json']).default('query').describe('Whether it goes in the query or in the JSON body.'),
+  in: z
+    .enum(['query', 'json', 'variables'])
+    .default('query')
+    .describe("Whether it goes in the query, the JSON body or GraphQL's variables."),
 };
 
 const writtenLike = (example: string) => ({
@@ -73,6 +76,12 @@ const explain = z.strictObject({
     .describe('The argument that takes paging parameters which `query` lacks, such as `${{ args.next_page }}`.'),
 });
 
+const graphql = z.strictObject({
+  query: z.string().min(1).meta({ field: 'lines' }).describe('A query or a mutation. Values go in as `$name`.'),
+  variables: valueMap.optional().describe('The value of each `$name`. An absent value is left out.'),
+  operationName: z.string().optional().describe('Which operation to run, if the text has several.'),
+});
+
 export const settings = z.strictObject({
   connection: connectionName('http').optional().describe('The connection that gives the address and credentials.'),
   method: z
@@ -92,6 +101,7 @@ export const settings = z.strictObject({
   form: valueMap.optional().describe('A URL-encoded form body.'),
   multipart: valueMap.optional().describe('A multipart body. A file is `{ filename, mediaType, text or base64 }`.'),
   body: anyValue.optional().describe('A raw body: text, or `{ base64, mediaType }`.'),
+  graphql: graphql.optional().describe('A GraphQL request. A reply with `errors` fails the step.'),
   bodyFields: bodyFields.optional().describe('Rules for the fields under `json`, `form` or `multipart`.'),
   styles: z
     .strictObject({
