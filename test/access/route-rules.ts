@@ -50,6 +50,9 @@ export const ROUTE_RULES = {
     'GET /api/runs/:id/source',
     'GET /api/callers',
     'GET /api/activity',
+    'GET /api/triggers',
+    'GET /api/editor/schedule',
+    'GET /api/editor/files/:id/sample-event',
     'GET /api/insights',
     'GET /api/editor/forms',
     'GET /api/editor/files/:id',
@@ -75,6 +78,8 @@ export const ROUTE_RULES = {
     'POST /api/editor/files/:id/debug',
     'POST /api/editor/files/:id/test-connection',
     'POST /api/editor/preview',
+    'POST /api/editor/files/:id/trigger-call',
+    'POST /api/triggers/:id/:name/run',
   ],
   admin: [
     'GET /api/credentials',

@@ -51,6 +51,10 @@ export const useEditorText = defineMessages({
     hasWarning: 'Has a warning',
     kinds: {
       trigger: 'MCP Trigger',
+      triggers: 'Trigger',
+      schedule: 'Schedule',
+      webhook: 'Webhook',
+      on: 'Event',
       tools: 'MCP Tool',
       resources: 'Resource',
       prompts: 'Prompt',
@@ -119,6 +123,10 @@ export const useEditorText = defineMessages({
     hasWarning: '有警告',
     kinds: {
       trigger: 'MCP 触发器',
+      triggers: '触发器',
+      schedule: '定时',
+      webhook: 'Webhook',
+      on: '事件',
       tools: 'MCP 工具',
       resources: '资源',
       prompts: '提示词',

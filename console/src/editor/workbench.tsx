@@ -23,6 +23,7 @@ import { SaveDialog } from './saving/save-dialog.tsx';
 import { type SavedFile, useFile } from './saving/use-file.ts';
 import { useShortcuts } from './shortcuts.ts';
 import { type PanelView, SidePanel } from './side-panel.tsx';
+import { DebugRequestContext } from './triggers/try-trigger.tsx';
 import { useEditorState } from './use-editor-state.ts';
 
 interface WorkbenchProps {
@@ -88,6 +89,11 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     if (!readOnly) setDialog(file.outdated ? 'conflict' : 'save');
   }
 
+  function debugRequest(key: string, request: string) {
+    debug.load(key, request);
+    setDebugging(true);
+  }
+
   function openForm() {
     showView('settings');
     requestAnimationFrame(() =>
@@ -139,7 +145,9 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
             <EditorCanvas trace={trace} onOpen={openForm} />
             {debugging && <DebugPanel debug={debug} trace={trace} onShow={show} onClose={() => setDebugging(false)} />}
           </div>
-          <SidePanel view={view} onView={showView} />
+          <DebugRequestContext value={debugRequest}>
+            <SidePanel view={view} onView={showView} />
+          </DebugRequestContext>
         </div>
       </Page>
       {dialog === 'save' && <SaveDialog file={file} onClose={close} onConflict={conflict} onShow={show} />}

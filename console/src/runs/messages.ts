@@ -35,6 +35,8 @@ export const useMessages = defineMessages({
     calledOn: 'Called on',
     includedFrom: (called: string, server: string) => `${called} (from ${server})`,
     allCallers: 'All callers',
+    trigger: 'Trigger',
+    allTriggers: 'Any trigger',
     periods: {
       '': 'Any time',
       '15m': 'Last 15 minutes',
@@ -135,6 +137,8 @@ export const useMessages = defineMessages({
     calledOn: '调用入口',
     includedFrom: (called: string, server: string) => `${called}（来自 ${server}）`,
     allCallers: '全部调用者',
+    trigger: '触发器',
+    allTriggers: '不限触发器',
     periods: {
       '': '全部时间',
       '15m': '最近 15 分钟',

@@ -2,6 +2,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { RUN_STATUSES } from '../../../src/store/run-record.ts';
+import { TRIGGER_CALLER } from '../../../src/workflow/definition/trigger-kinds.ts';
 import { useApi } from '../api/hooks.ts';
 import type { ApiInput } from '../api/types.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -118,7 +119,11 @@ export function RunFilters() {
   const t = useMessages();
   const { filters, update, clear, isFiltered } = useFilters();
   const servers = useApi('GET /api/tools', {}).data ?? {};
-  const callers = useApi('GET /api/callers', {}).data ?? [];
+  const everyCaller = useApi('GET /api/callers', {}).data ?? [];
+  // A trigger is the caller of its runs, so the two lists set one filter.
+  const isTrigger = (id: string) => id.startsWith(TRIGGER_CALLER);
+  const callers = everyCaller.filter(({ id }) => !isTrigger(id));
+  const triggers = [...new Set([...everyCaller.map(({ id }) => id), filters.caller])].filter(isTrigger);
   const recorded = useApi(
     'GET /api/run-names',
     { query: { server: filters.server } },
@@ -161,9 +166,21 @@ export function RunFilters() {
       <Select
         label={t.caller}
         {...control('caller')}
+        value={isTrigger(filters.caller) ? '' : filters.caller}
         placeholder={filters.caller}
         options={[{ value: '', label: t.allCallers }, ...callers.map(({ id, name }) => ({ value: id, label: name }))]}
       />
+      {triggers.length > 0 && (
+        <Select
+          label={t.trigger}
+          {...control('caller')}
+          value={isTrigger(filters.caller) ? filters.caller : ''}
+          options={[
+            { value: '', label: t.allTriggers },
+            ...triggers.map((id) => ({ value: id, label: id.slice(TRIGGER_CALLER.length) })),
+          ]}
+        />
+      )}
       <Select
         label={t.time}
         {...control('period')}

@@ -121,9 +121,9 @@ function* inSteps(value: unknown, path: Path): Generator<Credential> {
   } else for (const [key, inner] of entriesOf(value)) yield* inSteps(inner, childPath(value, path, key));
 }
 
-/** The credentials that a file's connections, service and requests spell out, known by their names or their shapes. */
+/** The credentials that a file's connections, service, triggers and requests spell out, known by their names or their shapes. */
 export function findCredentials(data: unknown): Credential[] {
   return entriesOf(data).flatMap(([key, value]) => [
-    ...(key === 'connections' || key === 'service' ? inSettings(value, [key]) : inSteps(value, [key])),
+    ...(['connections', 'service', 'triggers'].includes(key) ? inSettings(value, [key]) : inSteps(value, [key])),
   ]);
 }

@@ -16,6 +16,7 @@ import { serveCommand } from './serve.ts';
 import { statusCommand } from './status.ts';
 import { stdioCommand } from './stdio.ts';
 import { testCommand } from './test.ts';
+import { triggersCommand } from './triggers.ts';
 import { usersCommand } from './users.ts';
 
 /** In the order that --help shows them. */
@@ -27,6 +28,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   chatCommand,
   runsCommand,
   insightsCommand,
+  triggersCommand,
   statusCommand,
   keysCommand,
   usersCommand,

@@ -16,11 +16,11 @@ export interface Firing {
   call: StoredCall;
 }
 
-export const toolRequest = (name: string, args: PlainObject, event: PlainObject) => ({
+export const toolRequest = (name: string, args: PlainObject, event?: PlainObject) => ({
   jsonrpc: '2.0',
   id: 1,
   method: 'tools/call',
-  params: { name, arguments: args, _meta: { [EVENT_META]: event } },
+  params: { name, arguments: args, _meta: event && { [EVENT_META]: event } },
 });
 
 /**

@@ -1,7 +1,6 @@
 import type { Identity } from '../../access/identity.ts';
 import { mayUse } from '../../access/rights.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import { splitReference } from '../../base/glob.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Runtime } from '../runtime.ts';
@@ -29,10 +28,15 @@ export async function runNow(runtime: Runtime, id: string, identity: Identity, e
     throw new PatchbayError('not_found', `There is no trigger ${id}. ${suggestion}`.trimEnd());
   }
   if (trigger.server.settings.disabled)
-    throw new PatchbayError('conflict', `The server "${splitReference(id)[0]}" is disabled. Enable it first.`);
+    throw new PatchbayError('conflict', `The server "${trigger.server.id}" is disabled. Enable it first.`);
   assertMayStart(runtime, trigger, identity);
   const { caller } = identity;
-  const given = { ...sampleEvent(runtime.baseUrl, trigger), ...event, sender: caller.name ?? caller.id };
+  const type = trigger.settings.on ?? (trigger.schedule ? 'schedule' : 'webhook');
+  const given = {
+    ...sampleEvent(runtime.baseUrl, trigger.server.id, type),
+    ...event,
+    sender: caller.name ?? caller.id,
+  };
   const firing = prepareFiring(runtime, trigger, given, caller);
   if (!firing) throw new PatchbayError('conflict', `The "if" of ${id} is false for this event, so nothing ran.`);
   const claim = trigger.schedule ? await claimExtraRun(runtime, trigger, firing.id) : async () => true;

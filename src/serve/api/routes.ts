@@ -1,3 +1,4 @@
+import { triggerRoutes } from '../triggers/routes.ts';
 import { accessRoutes } from './access/routes.ts';
 import { approvalRoutes } from './approvals/routes.ts';
 import { chatRoutes } from './chat/routes.ts';
@@ -21,6 +22,7 @@ export const routes = [
   ...importRoutes,
   ...runRoutes,
   ...approvalRoutes,
+  ...triggerRoutes,
   ...toolingRoutes,
   ...keyRoutes,
   ...accessRoutes,

@@ -50,7 +50,18 @@ export async function loadTriggers(
     const trigger = await loadTrigger(name, raw, parts, surroundings);
     if (trigger) triggers.push(trigger);
   }
+  warnOfUnheard(triggers, parts);
   return triggers;
+}
+
+/** A file that only sends alerts has no events of its own. */
+function warnOfUnheard(triggers: TriggerDefinition[], { file, tools, hosts }: FileParts): void {
+  const hasOwnWork = tools.some(({ name }) => !triggers.some(({ kind, tool }) => kind === 'on' && tool === name));
+  for (const { name, path, settings } of triggers) {
+    if (!settings.on || settings.servers || hosts || (hasOwnWork && settings.on !== 'service.down')) continue;
+    const cause = `The trigger "${name}" hears only this server, which has nothing else that gives ${settings.on}.`;
+    file.problems.push(file.problemAt('warning', [...path, 'on'], cause, 'To hear every server, add servers: ["*"].'));
+  }
 }
 
 async function loadTrigger(

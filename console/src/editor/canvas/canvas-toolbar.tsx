@@ -2,10 +2,11 @@ import { Panel } from '@xyflow/react';
 import { ChevronDown, Plus, Search } from 'lucide-react';
 import { useState } from 'react';
 import { samePath } from '../../../../src/base/value-paths.ts';
+import { TRIGGER_KINDS, type TriggerKind } from '../../../../src/workflow/definition/trigger-kinds.ts';
 import { Button } from '../../ui/button.tsx';
 import { cn } from '../../ui/cn.ts';
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/menu.tsx';
-import { addConnection, addFlow } from '../draft/changes.ts';
+import { addConnection, addFlow, addTrigger } from '../draft/changes.ts';
 import { SECTIONS } from '../draft/outline.ts';
 import { useEditor } from '../editor-context.ts';
 import { asMap, asText } from '../forms/schema-shapes.ts';
@@ -46,6 +47,17 @@ function AddMenu() {
       <MenuItem icon={NODE_LOOKS.include.icon} disabled={'include' in state.data} onSelect={addInclude}>
         {text.kinds.include}
       </MenuItem>
+      <MenuSeparator />
+      <MenuLabel>{text.kinds.triggers}</MenuLabel>
+      {(Object.keys(TRIGGER_KINDS) as TriggerKind[]).map((kind) => (
+        <MenuItem
+          key={kind}
+          icon={NODE_LOOKS[kind].icon}
+          onSelect={() => draft.change(({ data }) => addTrigger(data, kind, state.selected, forms))}
+        >
+          {text.kinds[kind]}
+        </MenuItem>
+      ))}
       {newConnections.length > 0 && (
         <>
           <MenuSeparator />

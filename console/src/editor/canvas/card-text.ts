@@ -45,6 +45,10 @@ export function describeCard(card: Card, text: EditorText, serverId: string): Ca
   switch (card.role) {
     case 'trigger':
       return named('trigger', '', asText(card.data.name) || serverId);
+    case 'otherTrigger': {
+      const { kind, name, value } = card.trigger;
+      return named(kind, name, value.disabled ? text.disabled : asText(value[kind]) || (text.kinds[kind] ?? ''));
+    }
     case 'service':
       return named(
         'service',

@@ -22,7 +22,7 @@ import { CardNode } from './card-node.tsx';
 import type { Box, Content, Layout, Wire } from './layout.ts';
 
 export type BoxNode = Node<{ content: Content }, 'box'>;
-type WireEdge = Edge<{ turn: Wire['turn']; lit: boolean }, 'wire'>;
+type WireEdge = Edge<{ turn: Wire['turn']; lit: boolean; dashed?: boolean }, 'wire'>;
 
 const TURN = 16;
 
@@ -98,7 +98,13 @@ function WireView({ sourceX, sourceY, targetX, targetY, data }: EdgeProps<WireEd
   const [curve] = getSmoothStepPath({ sourceX, sourceY, targetX, targetY, centerY, offset: 0, borderRadius: 10 });
   const path = Math.abs(sourceX - targetX) < 1 ? `M${sourceX} ${sourceY}V${targetY}` : curve;
   const stroke = data?.lit ? 'var(--color-ok)' : 'var(--color-line-strong)';
-  return <BaseEdge path={path} interactionWidth={0} style={{ stroke, strokeWidth: data?.lit ? 2 : 1.5 }} />;
+  return (
+    <BaseEdge
+      path={path}
+      interactionWidth={0}
+      style={{ stroke, strokeWidth: data?.lit ? 2 : 1.5, strokeDasharray: data?.dashed ? '5 4' : undefined }}
+    />
+  );
 }
 
 const NODE_TYPES = { box: BoxView };
@@ -127,7 +133,7 @@ function toNode({ id, x, y, width, height, content }: Box, editable: boolean): B
   };
 }
 
-function toEdge({ from, to, turn, via }: Wire, trace: Trace | undefined): WireEdge {
+function toEdge({ from, to, turn, via, dashed }: Wire, trace: Trace | undefined): WireEdge {
   const status = trace?.get(via.node)?.status;
   const lit = via.past ? status === 'ok' || status === 'skipped' || trace?.has(to) === true : status !== undefined;
   return {
@@ -136,7 +142,7 @@ function toEdge({ from, to, turn, via }: Wire, trace: Trace | undefined): WireEd
     source: from,
     target: to,
     zIndex: lit ? 1 : 0,
-    data: { turn, lit },
+    data: { turn, lit, dashed },
     domAttributes: { 'aria-hidden': true },
   };
 }

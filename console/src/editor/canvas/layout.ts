@@ -1,12 +1,14 @@
 import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { type Branch, type Flow, pathId, resultPath, type StepOutline } from '../draft/outline.ts';
+import { type TriggerOutline, triggersIn } from '../triggers/outline.ts';
 
 // Steps nest and never cross, so each tool is a column and each block a row of narrower columns.
 
 export type Card =
   | { role: 'trigger' | 'service' | 'include'; path: Path; data: PlainObject }
   | { role: 'flow' | 'result'; path: Path; flow: Flow }
+  | { role: 'otherTrigger'; path: Path; trigger: TriggerOutline }
   | { role: 'step'; path: Path; flow: Flow; step: StepOutline };
 
 export type Content =
@@ -33,6 +35,8 @@ export interface Wire {
   turn: 'early' | 'late';
   /** The run took this wire if it reached this node or, with `past`, got past it. */
   via: { node: string; past: boolean };
+  /** It comes from another trigger than the MCP Trigger. */
+  dashed?: boolean;
 }
 
 export interface Layout {
@@ -132,7 +136,8 @@ class Drawing implements Layout {
 export function layOut(data: PlainObject, flows: Flow[], editable: boolean): Layout {
   const drawing = new Drawing();
   const trigger = pathId([]);
-  const under: Ends = { ids: [{ id: trigger }], y: CARD.height + FAN + 12 };
+  const others = triggersIn(data);
+  const under: Ends = { ids: [{ id: trigger }], y: CARD.height + FAN + 12 + (others.length > 0 ? FAN : 0) };
   const centres: number[] = [];
   let left = 0;
   const nextColumn = (width: number): number => {
@@ -156,8 +161,27 @@ export function layOut(data: PlainObject, flows: Flow[], editable: boolean): Lay
     drawing.place(under, nextColumn(CARD.width), 'new', CARD, { type: 'newFlow' }, { node: 'new', past: false });
   }
   const first = centres.slice(0, COLUMNS_UNDER_TRIGGER);
-  drawing.card({ ids: [], y: 0 }, ((first[0] ?? 0) + (first.at(-1) ?? 0)) / 2, { role: 'trigger', path: [], data });
+  const centre = others.length > 0 ? (first[0] ?? 0) : ((first[0] ?? 0) + (first.at(-1) ?? 0)) / 2;
+  drawing.card({ ids: [], y: 0 }, centre, { role: 'trigger', path: [], data });
+  placeTriggers(drawing, others, centre);
   return drawing;
+}
+
+/** To the right of the MCP Trigger, in the order of their tools, and each above its own where there is room. */
+function placeTriggers(drawing: Drawing, triggers: TriggerOutline[], mcpCentre: number): void {
+  const boxAt = (...path: Path) => drawing.boxes.find(({ id }) => id === pathId(path));
+  const aimed = triggers.map((trigger) => {
+    const target = boxAt('tools', String(trigger.value.tool)) ?? boxAt('service');
+    return { trigger, target, above: target ? centreOf(target).x : mcpCentre };
+  });
+  let centre = mcpCentre;
+  for (const { trigger, target, above } of aimed.sort((a, b) => a.above - b.above)) {
+    centre = Math.max(above, centre + CARD.width + COLUMN_GAP);
+    drawing.card({ ids: [], y: 0 }, centre, { role: 'otherTrigger', path: trigger.path, trigger });
+    const from = pathId(trigger.path);
+    if (target)
+      drawing.wires.push({ from, to: target.id, turn: 'late', dashed: true, via: { node: from, past: false } });
+  }
 }
 
 export const centreOf = ({ x, y, width, height }: Omit<Box, 'id' | 'content'>) => ({
@@ -175,7 +199,7 @@ export function cardToward({ boxes }: Layout, id: string, dx: number, dy: number
     const ahead = across * dx + down * dy;
     const sameFlow = box.content.card.path[1] === (JSON.parse(id) as Path)[1];
     const cost = ahead + 2 * Math.abs(across * dy + down * dx);
-    const staysInColumn = dy === 0 || sameFlow || id === pathId([]) || box.id === pathId([]);
+    const staysInColumn = dy === 0 || sameFlow || start.y === 0 || box.y === 0;
     const isSideways = dx === 0 || Math.abs(across) >= CARD.width;
     if (ahead > 0 && staysInColumn && isSideways && cost < (best?.cost ?? Infinity))
       best = { card: box.content.card, cost };

@@ -5,6 +5,7 @@ import {
   Bot,
   Box,
   Calendar,
+  Clock,
   Cloud,
   Code,
   CornerDownLeft,
@@ -30,6 +31,7 @@ import {
   SquareArrowOutUpRight,
   Table,
   Variable,
+  Webhook,
   Wrench,
   Zap,
 } from 'lucide-react';
@@ -44,6 +46,9 @@ export interface Look {
 /** The nodes that are neither steps nor connections. */
 export const NODE_LOOKS = {
   trigger: { icon: Zap, tone: 'accent' },
+  schedule: { icon: Clock, tone: 'accent' },
+  webhook: { icon: Webhook, tone: 'accent' },
+  on: { icon: BellRing, tone: 'accent' },
   tools: { icon: Wrench, tone: 'accent' },
   resources: { icon: FileText, tone: 'accent' },
   prompts: { icon: MessageSquareText, tone: 'accent' },

@@ -136,6 +136,12 @@ export function useDebugger(editor: Editor, recorded: Recorded | undefined, onRu
       else requests.set(tool.key, prepare(tool, text));
       setSession({ ...session, chosen: tool.key, requests });
     },
+    /** Chooses a tool together with its request. */
+    load(key: string, text: string) {
+      const chosen = tools.find((each) => each.key === key);
+      if (chosen)
+        setSession({ ...session, chosen: key, requests: new Map(session.requests).set(key, prepare(chosen, text)) });
+    },
     dropUnfinished: () => setHeld(undefined),
     start: () => runnable && running.mutate(tool.key),
     stop() {

@@ -3,6 +3,7 @@ import { isPlainObject, type PlainObject } from '../../../../src/base/plain-obje
 import type { Path } from '../../../../src/base/source-place.ts';
 import { afterRemoval, parentOf, valueAt } from '../../../../src/base/value-paths.ts';
 import type { ConnectionForm, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';
+import type { TriggerKind } from '../../../../src/workflow/definition/trigger-kinds.ts';
 import { asList, asMap, asText, blankOf, freeName } from '../forms/schema-shapes.ts';
 import type { Change } from './draft.ts';
 import { allSteps, type Flow, nodeAt, RESULT_KEYS, type Section, type StepOutline } from './outline.ts';
@@ -27,6 +28,25 @@ export function addFlow(data: PlainObject, section: Section, forms: Forms): Chan
   const [name, value] = NEW_FLOWS[section];
   const path = [section, freeName(name, Object.keys(asMap(data[section])))];
   return { edits: [...ensureSection(data, section, forms), { op: 'set', path, value }], select: path };
+}
+
+/** A trigger's `args` with an empty field for each argument that the tool needs, if it needs any. */
+export function requiredArguments(data: PlainObject, tool: string): PlainObject {
+  const required = asList(valueAt(data, ['tools', tool, 'input', 'required']));
+  return required.length > 0 ? { args: Object.fromEntries(required.map((name) => [name, ''])) } : {};
+}
+
+/** It runs the tool that is selected, or else the first. */
+export function addTrigger(data: PlainObject, kind: TriggerKind, selected: Path, forms: Forms): Change {
+  const tool = String((selected[0] === 'tools' ? selected[1] : Object.keys(asMap(data.tools))[0]) ?? '');
+  const starts = {
+    schedule: { schedule: '0 7 * * 1-5', timezone: Intl.DateTimeFormat().resolvedOptions().timeZone },
+    webhook: { webhook: true },
+    on: { on: 'tool.failing' },
+  };
+  const path = ['triggers', freeName(kind === 'on' ? 'alert' : kind, Object.keys(asMap(data.triggers)))];
+  const value = { ...starts[kind], tool, ...requiredArguments(data, tool) };
+  return { edits: [...ensureSection(data, 'triggers', forms), { op: 'set', path, value }], select: path };
 }
 
 export function connectionsOfType(data: PlainObject, type: string | undefined, forms: Forms): string[] {

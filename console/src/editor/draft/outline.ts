@@ -95,7 +95,7 @@ export const RESULT_KEYS = ['result', 'content', 'messages', 'output'];
 export function nodeAt(flows: Flow[], path: Path): Path {
   const flow = flowAt(flows, path);
   if (!flow) {
-    if (path[0] === 'connections' && path.length > 1) return path.slice(0, 2);
+    if ((path[0] === 'connections' || path[0] === 'triggers') && path.length > 1) return path.slice(0, 2);
     return path[0] === 'service' || path[0] === 'include' ? path.slice(0, 1) : [];
   }
   if (RESULT_KEYS.includes(String(path[2]))) return resultPath(flow);

@@ -7,6 +7,7 @@ import type { Path } from '../../../../src/base/source-place.ts';
 import { parentOf, startsWith, valueAt } from '../../../../src/base/value-paths.ts';
 import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
+import { type TriggerOutline, triggersIn } from '../triggers/outline.ts';
 import type { Change } from './draft.ts';
 import { allSteps, type Flow, type StepOutline, variableOf } from './outline.ts';
 import { renameMembers, renameVariable, rewriteScripts, variablesUsed } from './script-names.ts';
@@ -88,6 +89,9 @@ const callsOf = (data: PlainObject, { server, names }: ToolNames, forms: Forms):
     .filter(({ reference }) => names.some((name) => reference === `${server}/${name}`))
     .map(({ path }) => path);
 
+const triggersOf = (data: PlainObject, flow: Flow, tool: ToolNames): TriggerOutline[] =>
+  flow.section === 'tools' ? triggersIn(data).filter(({ value }) => tool.names.includes(String(value.tool))) : [];
+
 export function renameFlow(data: PlainObject, flow: Flow, tool: ToolNames, key: string, forms: Forms): Change {
   const calls = flow.section === 'tools' ? callsOf(data, tool, forms) : [];
   const rules = Object.keys(asMap(data.toolRules));
@@ -95,6 +99,7 @@ export function renameFlow(data: PlainObject, flow: Flow, tool: ToolNames, key: 
   const edits: Edit[] = [
     ...calls.map((path): Edit => ({ op: 'set', path, value: `${tool.server}/${key}` })),
     ...(rule === undefined ? [] : [{ op: 'rename', path: ['toolRules', rule], key } as const]),
+    ...triggersOf(data, flow, tool).map(({ path }): Edit => ({ op: 'set', path: [...path, 'tool'], value: key })),
     { op: 'rename', path: flow.path, key },
   ];
   return { edits, select: [flow.section, key] };

@@ -69,6 +69,9 @@ export const hints: Glossary = {
 
 export const summaries: Glossary = {
   trigger: '为服务器命名，并把每次调用转给对应的工具。',
+  schedule: '在设定的时间运行工具。',
+  webhook: '其他系统向某个地址发送请求时运行工具。',
+  on: 'Patchbay 中发生某个事件时运行工具。',
   tools: '模型能看到并调用的功能。',
   resources: '客户端可以读取的内容。',
   prompts: '用户可以在客户端中选用的消息。',

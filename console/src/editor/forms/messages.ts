@@ -92,6 +92,9 @@ export const useFormText = defineMessages({
     /** In English, the schemas' own descriptions serve. */
     hints: {} as Glossary,
     summaries: {
+      schedule: 'Runs a tool at set times.',
+      webhook: 'Runs a tool when another system posts to an address.',
+      on: 'Runs a tool when something happens in Patchbay.',
       trigger: 'Names the server, and routes each call to its tool.',
       tools: 'What a model sees and can call.',
       resources: 'Something that a client can read.',

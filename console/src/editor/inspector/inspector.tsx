@@ -19,6 +19,8 @@ import { Prose, SettingProblems } from '../forms/setting.tsx';
 import { kindLabel, kindSummary } from '../kind-text.ts';
 import { useEditorText } from '../messages.ts';
 import { CredentialNotice } from '../saving/credential-notice.tsx';
+import { triggersIn } from '../triggers/outline.ts';
+import { TriggerEntryForm } from '../triggers/trigger-form.tsx';
 import { ConnectionForm } from './connection-form.tsx';
 import { IncludeForm, ServiceForm, TriggerForm } from './server-forms.tsx';
 import { settingAt } from './setting-at.ts';
@@ -68,6 +70,14 @@ function subjectOf({ state: { data, selected }, flows, forms, draft }: Editor): 
   if (value === undefined) return undefined;
   if (section === 'service') return { kind: section, look: NODE_LOOKS[section], key, form: <ServiceForm /> };
   if (section === 'include') return { kind: section, look: NODE_LOOKS[section], key, form: <IncludeForm /> };
+  if (section === 'triggers') {
+    const triggers = triggersIn(data);
+    const index = triggers.findIndex((each) => each.name === name);
+    const trigger = triggers[index];
+    if (!trigger) return undefined;
+    const { kind } = trigger;
+    return { kind, look: NODE_LOOKS[kind], key: `${kind} ${index}`, form: <TriggerEntryForm trigger={trigger} /> };
+  }
   return {
     kind: 'connection',
     look: lookOf(forms.connections.find((form) => form.key in asMap(value))?.display),

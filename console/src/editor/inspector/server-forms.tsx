@@ -11,7 +11,7 @@ import { Setting, useLabel } from '../forms/setting.tsx';
 import { AdminOnly, EnvScope } from './connection-form.tsx';
 import { useNodeValue } from './use-node-value.ts';
 
-const OWN_NODES = [...SECTIONS, 'connections', 'service', 'include'];
+const OWN_NODES = [...SECTIONS, 'connections', 'service', 'include', 'triggers'];
 const RULES = ['allow', 'toolRules', 'rateLimit', 'sensitive'];
 const MOST_LISTED = 200;
 

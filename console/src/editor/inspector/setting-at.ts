@@ -20,6 +20,9 @@ export function settingAt({ state: { data, selected }, flows, forms }: Editor, p
     return form.settings.properties ? shownIn(form.settings, depth + 1) : form.name;
   if (form) return shownIn(forms.commonStep, depth);
   if (flow) return shownIn(forms[flow.section], flow.path.length);
+  // A trigger's tool and its webhook have controls of their own, so their problems go under the form.
+  if (selected[0] === 'triggers')
+    return path[depth] === 'tool' || path[depth] === 'webhook' ? undefined : shownIn(forms.trigger, depth);
   const connection =
     selected[0] === 'connections' && forms.connections.find(({ key }) => key in asMap(valueAt(data, selected)));
   return connection ? shownIn(connection.settings, depth) : undefined;

@@ -5,6 +5,7 @@ import { builtInKinds } from '../../../workflow/definition/kinds.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from '../../../workflow/definition/server-schema.ts';
 import { serviceSchema } from '../../../workflow/definition/service-schema.ts';
 import { commonStepSettings } from '../../../workflow/definition/step-schema.ts';
+import { triggerSchema } from '../../../workflow/definition/trigger-schema.ts';
 import { route } from '../route.ts';
 import type { FormSchema, Forms } from './form-schema.ts';
 import { variablesIn } from './variables-in.ts';
@@ -17,6 +18,7 @@ export const allForms = (kinds = builtInKinds): Forms => ({
   tools: form(toolSchema),
   resources: form(resourceSchema),
   prompts: form(promptSchema),
+  trigger: form(triggerSchema),
   commonStep: form(commonStepSettings),
   steps: kinds.steps.map(({ name, summary, output, display = {}, blocks, settings }) => ({
     name,

@@ -50,6 +50,7 @@ export interface Forms {
   tools: FormSchema;
   resources: FormSchema;
   prompts: FormSchema;
+  trigger: FormSchema;
   commonStep: FormSchema;
   steps: StepForm[];
   connections: ConnectionForm[];
