@@ -1,3 +1,4 @@
+import { OwnConnections } from '../credentials/own-connections.tsx';
 import { useState } from 'react';
 import { toast } from 'sonner';
 import { useAction, useApi } from '../api/hooks.ts';
@@ -107,6 +108,7 @@ export default function ProfilePage() {
           )}
         </dl>
       )}
+      <OwnConnections />
       <Loaded query={query}>{(profile) => <Clients {...profile} />}</Loaded>
       <Addresses />
       {changing && <PasswordDialog onClose={() => setChanging(false)} />}

@@ -91,7 +91,7 @@ export function RunActions({ run }: { run: RunRecord }) {
   const [dialog, setDialog] = useState<'cancel' | 'test'>();
   const canCancel = useMayControl(run) && isUnfinished(run.status);
   const hasFile = useHasFile(run);
-  const canEditFile = useCan('editor') && hasFile && !run.requestShortened;
+  const canEditFile = useCan('editor') && hasFile && !run.requestShortened && !run.withheld;
   const dialogProps = { params: { id: run.id }, onClose: () => setDialog(undefined) };
   return (
     <>

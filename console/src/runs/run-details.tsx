@@ -1,3 +1,4 @@
+import { useMessages as useCredentialMessages } from '../credentials/messages.ts';
 import { CornerDownRight } from 'lucide-react';
 import { isPlainObject } from '../../../src/base/plain-object.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../../../src/store/run-record.ts';
@@ -32,6 +33,7 @@ function Recorded({ label, value }: { label: string; value: unknown }) {
 
 export function CallDetails({ run }: { run: RunRecord }) {
   const t = useMessages();
+  const { withheld } = useCredentialMessages();
   const params = isPlainObject(run.request) && isPlainObject(run.request.params) ? run.request.params : {};
   const structured = isPlainObject(run.result) ? run.result.structuredContent : undefined;
   const text = blocksOf(run.result)
@@ -40,6 +42,7 @@ export function CallDetails({ run }: { run: RunRecord }) {
   return (
     <>
       <h2 className="font-semibold">{t.wholeCall}</h2>
+      {run.withheld && <Notice>{withheld}</Notice>}
       <Recorded label={t.arguments} value={params.arguments} />
       <Recorded label={t.result} value={structured ?? (text || null)} />
       <ResultMedia result={run.result} />

@@ -40,6 +40,12 @@ export const createRouter = () =>
       lazy: async () => ({ Component: (await import('../access/consent-page.tsx')).default }),
     },
     {
+      path: '/connect/:link',
+      ErrorBoundary: ViewError,
+      HydrateFallback: Loading,
+      lazy: async () => ({ Component: (await import('../credentials/connect-page.tsx')).default }),
+    },
+    {
       Component: Shell,
       children: [
         {

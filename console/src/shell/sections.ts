@@ -4,6 +4,7 @@ import {
   CircleUser,
   Inbox,
   KeyRound,
+  Link2,
   Lightbulb,
   type LucideIcon,
   MessagesSquare,
@@ -91,6 +92,13 @@ export const SECTIONS: Section[] = [
     icon: Users,
     role: 'admin',
     views: { '/accounts': () => import('../access/accounts-page.tsx') },
+  },
+  {
+    name: 'credentials',
+    isMinor: true,
+    icon: Link2,
+    role: 'admin',
+    views: { '/credentials': () => import('../credentials/connected-page.tsx') },
   },
   {
     name: 'audit',
