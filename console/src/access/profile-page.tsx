@@ -1,8 +1,8 @@
-import { OwnConnections } from '../credentials/own-connections.tsx';
 import { useState } from 'react';
 import { toast } from 'sonner';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
+import { OwnConnections } from '../credentials/own-connections.tsx';
 import { useFormat } from '../i18n/format.ts';
 import { useSession } from '../session/use-session.ts';
 import { useMessages as useShellMessages } from '../shell/messages.ts';

@@ -27,7 +27,10 @@ function Connect({ own, proof }: { own: Own; proof: Proof }) {
   const t = useMessages();
   const { values, text } = useForm({ token: '' });
   const paste = useAction('POST /api/connect/token', { inlineError: true });
-  const signIn = useAction('POST /api/connect/oauth', { inlineError: true, onSuccess: ({ url }) => location.assign(url) });
+  const signIn = useAction('POST /api/connect/oauth', {
+    inlineError: true,
+    onSuccess: ({ url }) => location.assign(url),
+  });
   const disconnect = useAction('POST /api/connect/disconnect', { inlineError: true });
   const error = paste.error ?? signIn.error ?? disconnect.error;
   if (paste.isSuccess) return <Done />;
@@ -39,11 +42,19 @@ function Connect({ own, proof }: { own: Own; proof: Proof }) {
   return (
     <FrontPage title={t.titleOf(own.serverName)} lead={t.connectingAs(own.caller)} footer={footer}>
       {own.method === 'oauth' ? (
-        <Button variant="primary" className="h-auto min-h-8 whitespace-normal" busy={signIn.isPending} onClick={() => signIn.mutate({ body: proof })}>
+        <Button
+          variant="primary"
+          className="h-auto min-h-8 whitespace-normal"
+          busy={signIn.isPending}
+          onClick={() => signIn.mutate({ body: proof })}
+        >
           {t.signInAt(own.origin)}
         </Button>
       ) : (
-        <form className="flex flex-col gap-4" onSubmit={submitting(() => paste.mutate({ body: { ...proof, ...values } }))}>
+        <form
+          className="flex flex-col gap-4"
+          onSubmit={submitting(() => paste.mutate({ body: { ...proof, ...values } }))}
+        >
           <Field label={t.token} hint={t.tokenHint(own.origin)}>
             <Input type="password" autoComplete="off" required autoFocus {...text('token')} />
           </Field>
@@ -90,7 +101,11 @@ function ShowKey({ link, label }: { link: string; label: string }) {
 function Opened({ link, user }: { link: string; user: User | null }) {
   const t = useMessages();
   const [withToken, setWithToken] = useState(false);
-  const { data, error } = useApi('POST /api/connect/open', { body: { link } }, { refetchOnWindowFocus: false, gcTime: 0 });
+  const { data, error } = useApi(
+    'POST /api/connect/open',
+    { body: { link } },
+    { refetchOnWindowFocus: false, gcTime: 0 },
+  );
   const signOut = useAction('DELETE /api/session', { onSuccess: signedOut });
   if (error) return <Failure message={error.message} />;
   if (!data) return <Loading />;

@@ -89,7 +89,8 @@ export default function ConnectedPage() {
   const t = useMessages();
   const query = useApi('GET /api/credentials', {});
   const [sought, setSought] = useState('');
-  const matches = (one: Connected) => `${one.caller} ${nameOf(one)}`.toLowerCase().includes(sought.trim().toLowerCase());
+  const matches = (one: Connected) =>
+    `${one.caller} ${nameOf(one)}`.toLowerCase().includes(sought.trim().toLowerCase());
   const filter = Boolean(query.data?.length) && (
     <Input
       type="search"

@@ -1,7 +1,7 @@
-import { useMessages as useCredentialMessages } from '../credentials/messages.ts';
 import { CornerDownRight } from 'lucide-react';
 import { isPlainObject } from '../../../src/base/plain-object.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../../../src/store/run-record.ts';
+import { useMessages as useCredentialMessages } from '../credentials/messages.ts';
 import { useFormat } from '../i18n/format.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { Badge } from '../ui/badge.tsx';
