@@ -1,4 +1,4 @@
-import { estimateTokens } from '../../base/text/tokens.ts';
+import { estimateTokens } from '../../base/token-estimate.ts';
 import type { PublishedTool } from '../endpoint.ts';
 import { brief, type Detail, requiredPart, resolverIn, WHOLE, withinTokens } from './details.ts';
 import type { Found } from './tool-finder.ts';

@@ -1,5 +1,5 @@
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-import { estimateTokens } from '../../base/text/tokens.ts';
+import { estimateTokens } from '../../base/token-estimate.ts';
 import { resolvePointer } from '../../workflow/definition/json-schema-check.ts';
 
 /** How much is said of one tool. */

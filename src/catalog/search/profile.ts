@@ -26,6 +26,8 @@ export interface Phrase {
   action: Action | undefined;
   /** The stem of its first word, if that is a verb or may be one. */
   verb: string | undefined;
+  /** An article follows that word, as in "archive a project", so it is a verb even if it is an unknown one. */
+  takesObject: boolean;
   nouns: string[];
   /** The nouns before the first preposition: "labels" in "list the labels of an issue". */
   object: string[];
@@ -41,7 +43,8 @@ export function phraseOf(text: string, inflected = false): Phrase {
       .replace(/\b(show|give|tell|get|find) me\b/i, '$1'),
   );
   const first = words.findIndex((word) => actionOf(word, inflected) || nounsOf([word]).length > 0);
-  const action = actionOf(words[first] ?? '', inflected);
+  const takesObject = /^(an?|the|my|this|that)$/.test(words[first + 1] ?? '');
+  const action = words[first] === 'file' && !takesObject ? undefined : actionOf(words[first] ?? '', inflected);
   // "Create a new issue" has two verbs and means one.
   const rest = words
     .slice(action ? first + 1 : 0)
@@ -55,6 +58,7 @@ export function phraseOf(text: string, inflected = false): Phrase {
   return {
     action: action === 'read' && words.includes('list') ? 'list' : action,
     verb: words[first] && stem(words[first], 'english'),
+    takesObject,
     nouns: nounsOf(rest),
     object: nounsOf(object),
     plural: isPlural(object.findLast((word) => nounsOf([word]).length > 0)) || words.includes('all'),
@@ -78,6 +82,8 @@ export interface Profile {
   /** Neighbouring nouns of its name and first sentence. */
   pairs: Set<string>;
   required: string[];
+  /** How many other things must be named to reach the one that it is about. */
+  depth: number;
   deprecated: boolean;
 }
 
@@ -106,12 +112,15 @@ export function profileOf(tool: SearchableTool): Profile {
     .map((part) => nounsOf(wordsOf(part).filter((word) => word !== verb)))
     .filter((part) => part.length > 0);
   const required = isPlainObject(inputSchema) && Array.isArray(inputSchema.required) ? inputSchema.required : [];
+  const action = actionFrom(
+    tool,
+    words.includes('list') && actionOf(verb ?? '') === 'read' ? 'list' : actionOf(verb ?? ''),
+    title,
+  );
+  const places = route ? (route.path.match(PARAMETER)?.length ?? 0) - Number(route.path.endsWith('}')) : undefined;
   return {
-    action: actionFrom(
-      tool,
-      words.includes('list') && actionOf(verb ?? '') === 'read' ? 'list' : actionOf(verb ?? ''),
-      title,
-    ),
+    action,
+    depth: places ?? Math.max(0, required.length - Number(action !== 'list')),
     verbs: new Set([verb && stem(verb, 'english'), title.verb].filter((one) => one !== undefined)),
     name: new Set(named),
     title: new Set(title.nouns),

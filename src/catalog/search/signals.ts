@@ -1,31 +1,39 @@
 import { type Phrase, type Profile, pairsOf } from './profile.ts';
-import { AGREEMENT, RELATED } from './vocabulary.ts';
+import { AGREEMENT, onlyReads, RELATED } from './vocabulary.ts';
 
 /** What each sign of a match is worth. They were fitted to the tuning queries of `bench/checks/tool-search.mjs`. */
 export const WEIGHTS = {
-  covered: 1,
-  coveredElsewhere: 0.5,
-  nameAsked: 0.5,
+  covered: 0.75,
+  coveredElsewhere: 1.25,
+  nameAsked: 0.1,
   titleAsked: 0.5,
-  pathAsked: 0.5,
+  pathAsked: 0.55,
   unasked: -0.1,
-  targetAsked: 0.5,
-  sameObject: 0.5,
-  pairs: 0.2,
-  action: 1,
-  sameVerb: 0.3,
-  number: 0.3,
-  readByDefault: 0.3,
-  required: -0.1,
-  deprecated: -0.5,
+  targetAsked: 0.3,
+  sameObject: 0.05,
+  pairs: 0.55,
+  action: 1.35,
+  sameVerb: 0.4,
+  number: 0.5,
+  readByDefault: 0.05,
+  writeByVerb: 0.8,
+  depth: -0.55,
+  deprecated: -0.3,
 };
 
 export type Signals = Record<keyof typeof WEIGHTS, number>;
 
 const SYNONYM = 0.7;
 
-/** Gives the function that tells how one tool answers this query. `rarity` is how much a noun says among these tools. */
-export function signalsFor(query: Phrase, rarity: (noun: string) => number): (tool: Profile) => Signals {
+/**
+ * Gives the function that tells how one tool answers this query. `rarity` is how much a noun says among these tools.
+ * With `commands`, its first word is a verb that is not one of the common ones, such as "merge".
+ */
+export function signalsFor(
+  query: Phrase,
+  rarity: (noun: string) => number,
+  commands: boolean,
+): (tool: Profile) => Signals {
   const asked = new Map<string, number>();
   for (const noun of query.nouns) for (const other of RELATED.get(noun) ?? []) asked.set(other, SYNONYM);
   for (const noun of [...query.nouns, query.verb ?? '']) asked.set(noun, 1);
@@ -47,8 +55,8 @@ export function signalsFor(query: Phrase, rarity: (noun: string) => number): (to
 
   return (tool) => {
     const inCore = (noun: string): number => within(noun, tool.name, tool.title, tool.path, tool.verbs);
-    const reads = tool.action === 'read' || tool.action === 'list' || tool.action === 'search';
-    const wantsRead = !query.action || query.action === 'read';
+    const reads = onlyReads(tool.action);
+    const wantsRead = (!query.action && !commands) || query.action === 'read';
     const verb = query.verb ?? '';
     let unasked = 0;
     for (const noun of new Set([...tool.name, ...tool.path])) unasked += rarity(noun) * (1 - isAsked(noun));
@@ -67,8 +75,9 @@ export function signalsFor(query: Phrase, rarity: (noun: string) => number): (to
       action: query.action ? (tool.action ? (AGREEMENT[query.action][tool.action] ?? 0) : 0.3) : 0,
       sameVerb: Math.max(within(verb, tool.verbs), query.action ? within(verb, tool.name) : 0),
       number: wantsRead && reads ? (query.plural === (tool.action !== 'read') ? 0.5 : -0.5) : 0,
-      readByDefault: Number(!query.action && reads),
-      required: Math.log1p(tool.required.length),
+      readByDefault: Number(!query.action && !commands && reads),
+      writeByVerb: Number(commands && !reads),
+      depth: Math.log1p(tool.depth),
       deprecated: Number(tool.deprecated),
     };
   };

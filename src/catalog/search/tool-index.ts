@@ -6,6 +6,7 @@ import { argumentText, ME, nounsOf, type Profile, phraseOf, profileOf } from './
 import { type Signals, signalsFor, WEIGHTS } from './signals.ts';
 import { suppliersOf } from './suppliers.ts';
 import { TfIdf } from './tf-idf.ts';
+import { onlyReads } from './vocabulary.ts';
 
 const LONGEST_QUERY = 10_000;
 /** Up to this many nouns, a query is a command. A longer one is a story, in which shared words say more than its form. */
@@ -33,12 +34,18 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
   readonly #grams: TfIdf;
   /** How many tools each noun is central to. */
   readonly #uses = new Map<string, number>();
+  readonly #writingVerbs: Set<string>;
+  /** Where few tools say what they do, the form of a long query says little. */
+  readonly #shareWithAction: number;
 
   constructor(tools: readonly Tool[]) {
     this.#tools = tools.map((tool) => ({ tool, profile: profileOf(tool) }));
     for (const { profile } of this.#tools)
       for (const noun of new Set([...profile.name, ...profile.title, ...profile.path]))
         this.#uses.set(noun, (this.#uses.get(noun) ?? 0) + 1);
+    const profiles = this.#tools.map(({ profile }) => profile);
+    this.#writingVerbs = new Set(profiles.flatMap(({ action, verbs }) => (onlyReads(action) ? [] : [...verbs])));
+    this.#shareWithAction = profiles.filter(({ action }) => action).length / Math.max(1, tools.length);
     // A name says more than any other word, so it counts twice.
     const terms = tools.map(({ name, title, description }) => termsOf([name, name, title, description].join(' ')));
     // Arguments count as words only: they are long and alike, and their pieces would drown what a tool is for.
@@ -69,8 +76,16 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
     const { words, grams } = termsOf(query);
     const [byWords, byGrams] = [this.#words.score(words), this.#grams.score(grams)];
     const phrase = phraseOf(query);
-    const form = Math.min(1, NOUNS_IN_A_COMMAND / Math.max(1, phrase.nouns.length)) ** 2;
-    const signalsOf = signalsFor(phrase, this.#rarity);
+    const brevity = (NOUNS_IN_A_COMMAND / phrase.nouns.length) ** 2;
+    const form =
+      brevity >= 1 && wordsOf(query).length <= 2 * NOUNS_IN_A_COMMAND
+        ? 1
+        : Math.min(1, brevity) * this.#shareWithAction;
+    const signalsOf = signalsFor(
+      phrase,
+      this.#rarity,
+      !phrase.action && (phrase.takesObject || this.#writingVerbs.has(phrase.verb ?? '')),
+    );
     // A verb alone fits a fifth of any API, so a query that has nouns must match by one of them.
     const byNounGrams =
       phrase.action && phrase.nouns.length > 0

@@ -9,7 +9,7 @@ const VERBS: Record<Action, string> = {
   create:
     'create add make new insert post submit register upload send write generate open file place start begin launch put save attach 创建 新建 添加 新增 发送 上传',
   update:
-    'update edit change modify rename set patch replace alter adjust configure close reopen resolve move mark correct fix 修改 更新 编辑 关闭 重命名',
+    'update edit change modify rename set patch replace alter adjust configure close reopen resolve move mark assign correct fix 修改 更新 编辑 关闭 重命名',
   delete: 'delete remove drop destroy erase clear purge discard revoke cancel unset detach wipe 删除 移除 取消',
 };
 
@@ -87,3 +87,6 @@ export const SELF = new Set('me my mine myself current authenticated self whoami
 export const PREPOSITIONS = new Set(
   'of in on for to from by with at into about under inside within as that which'.split(' '),
 );
+
+export const onlyReads = (action: Action | undefined): boolean =>
+  action === 'read' || action === 'list' || action === 'search';

@@ -16,6 +16,7 @@ import { serveCommand } from './serve.ts';
 import { statusCommand } from './status.ts';
 import { stdioCommand } from './stdio.ts';
 import { testCommand } from './test.ts';
+import { toolsCommand } from './tools.ts';
 import { triggersCommand } from './triggers.ts';
 import { usersCommand } from './users.ts';
 
@@ -25,6 +26,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   serveCommand,
   stdioCommand,
   callCommand,
+  toolsCommand,
   chatCommand,
   runsCommand,
   insightsCommand,
