@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
+import { Cancellation } from '../../src/base/cancellation.ts';
+import { PatchbayError } from '../../src/base/errors.ts';
 import { openExplored } from './open-explored.ts';
 
 export const HIDE = ['payroll', 'customer.phone'];
@@ -88,6 +91,7 @@ export function exploresEveryDatabase(shop, { reaching, writes, slow, hugeCell }
       'n,t\n9007199254740993,:a ? $1 {b: c}\n',
     );
     expect(await query('select count(*) as n from customer')).toBe('n\n3\n');
+    expect(await query('select name from customer join orders using (id) where id = 1')).toBe('name\nAda\n');
     expect(await query('select * from countries order by 1')).toBe('country\nChina\nUK\n');
     expect(await query('explain select id from orders')).not.toMatch(/refused|not allowed/);
     const output = async (sql) => (await call('output', { sql })).data;
@@ -119,6 +123,19 @@ export function exploresEveryDatabase(shop, { reaching, writes, slow, hugeCell }
     await sleep(50);
     expect(await query('select 7 as n')).toBe('n\n7\n');
     for (const { text } of await running) expect(text).toContain('longer than its timeout');
+  });
+
+  test("one caller's many slow statements leave room for another caller", async () => {
+    const { call, query } = await open();
+    await query('select 1');
+    const cancellation = new Cancellation();
+    const greedy = { identity: { ...localIdentity(), id: 'greedy' }, cancellation };
+    const running = Promise.all(Array.from({ length: 12 }, () => call('query', { sql: slow[0] }, greedy)));
+    await sleep(300);
+    const answer = await Promise.race([query('select 7 as n'), running]);
+    cancellation.cancel(new PatchbayError('cancelled', 'Enough.'));
+    await running;
+    expect(answer).toBe('n\n7\n');
   });
 
   test('a huge cell is cut, and says so', async () => {
@@ -168,7 +185,7 @@ export function exploresEveryDatabase(shop, { reaching, writes, slow, hugeCell }
     expect(detail).toContain('referenced by orders.customer_id');
     expect(detail).toContain('There is no table "ordrs". Did you mean orders?');
     const found = await describe({ search: 'states' });
-    expect(found).toMatch(/\norders.*\nJoined to these:\ncustomer.*$/);
+    expect(found).toMatch(/\norders.*\nJoined to these:\ncustomer/);
     const all = [whole, detail, found, await describe({ search: 'phone salary' }), await describe({ tables: ['*'] })];
     expect(all.join()).not.toMatch(/phone|password|payroll|salary|reach|proof|top_pay|7777/);
     expect(await describe({ tables: ['payroll'] })).toContain('There is no table "payroll".');

@@ -83,10 +83,10 @@ export async function importForExploring(options: ExploringOptions): Promise<Imp
   return { servers: [{ id, source, tools: 2 }], secrets, notes, skipped: [], prepare: made?.create };
 }
 
-function assertMatched(patterns: string[], { tables }: Survey): void {
+function assertMatched(patterns: string[], { tables, isPartial }: Survey): void {
   const { unmatched, names } = unmatchedPatterns(patterns, tables);
   const [pattern] = unmatched;
-  if (pattern === undefined) return;
+  if (pattern === undefined || isPartial) return;
   const column = names.find((name) => name.toLowerCase().endsWith(`.${pattern.toLowerCase()}`));
   const suggestion = column
     ? `Write a column with its table, as "${column}" or "*.${pattern}".`

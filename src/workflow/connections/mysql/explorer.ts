@@ -1,6 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
 import { type Hiding, hidesColumn, hidesTable, markHidden } from '../sql/explore/hiding.ts';
-import { withoutStrings } from '../sql/explore/refusals.ts';
 import {
   type Explorer,
   type ForeignKey,
@@ -13,6 +12,7 @@ import {
 import { groupBy, select } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { namesIn, quoteName } from '../sql/sql-text.ts';
+import { refusalOf } from './refusals.ts';
 import { RESERVED_WORDS } from './reserved-words.ts';
 import { mysqlSyntax } from './syntax.ts';
 
@@ -43,7 +43,6 @@ const FINGERPRINT =
 const HARMLESS_GLOBALLY = /^(USAGE|SHOW VIEW|SHOW DATABASES|REPLICATION CLIENT|BINLOG MONITOR)$/;
 /** A table in a view's definition, where the server writes each comma between tables as a join. */
 const SOURCE = /(?:from|join) \(*((?:`(?:[^`]|``)+`\.?)+)/gi;
-const REFUSED_WORDS = /\b(get_lock|processlist|performance_schema|set_var|max_execution_time)\b|:=/i;
 
 interface Place {
   schema: string;
@@ -56,7 +55,7 @@ const quote = (name: string): string => quoteName(name, mysqlSyntax);
 
 async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
   const byTable = async <Row>(text: string) => groupBy(await select<Row & Place>(database, text), keyOf);
-  const [[session], grants, listed, columnRows, references, views] = await Promise.all([
+  const [[session], grantRows, listed, columnRows, references, views] = await Promise.all([
     select<{ database: string | null; user: string; version: string }>(database, SESSION),
     select<object>(database, 'show grants'),
     select<Place & Pick<SurveyedTable, 'isView' | 'rows' | 'comment'>>(database, TABLES),
@@ -87,21 +86,19 @@ async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
     return table;
   });
   hideViews(definitions, tables, hiding);
+  const grants = grantRows.map((row) => readGrant(String(Object.values(row)[0])));
+  const byColumn = new Set(grants.filter(({ namesColumns }) => namesColumns).map(({ target }) => target.replace(/[`"]/g, '')));
+  const partlyGranted = tables.filter(({ schema, name }) => byColumn.has(`${schema}.${name}`.replace(/[`"]/g, '')));
   const [number] = /^\d+\.\d+/.exec(session.version) ?? [];
   return {
     product: `${session.version.includes('MariaDB') ? 'MariaDB' : 'MySQL'} ${number}`,
     database: session.database,
     user: session.user.replace(/@[^@]*$/, ''),
     tables,
-    powers: powersIn(
-      grants.map((row) => String(Object.values(row)[0])),
-      hiding,
-    ),
+    isPartial: !grants.some(({ rights, target }) => target.endsWith('.*') && rights.some((right) => /^(SELECT|ALL)/.test(right))),
+    powers: powersIn(grants, hiding),
     reservedWords: RESERVED_WORDS,
-    refusalOf(sql) {
-      const [word] = REFUSED_WORDS.exec(withoutStrings(sql, mysqlSyntax) ?? sql) ?? [];
-      return word ? `"${word}" cannot be used here, since it could do more than read.` : undefined;
-    },
+    refusalOf: (sql) => refusalOf(sql, tables, partlyGranted, hiding),
   };
 }
 
@@ -145,10 +142,13 @@ function hideViews(definitions: Map<SurveyedTable, string>, tables: SurveyedTabl
   }
 }
 
-function powersIn(grants: string[], { hide }: Hiding): string[] {
-  const powers = grants.flatMap((grant) => {
-    const [, list = '', target = ''] = /^GRANT (.+?) ON (.+?) TO /s.exec(grant) ?? [];
-    const rights = list.replace(/ \(.*?\)/g, '').split(/, ?/);
+function readGrant(grant: string) {
+  const [, list = '', target = ''] = /^GRANT ((?:`[^`]*`|[^`])+?) ON ((?:`[^`]*`|[^`])+?) TO /s.exec(grant) ?? [];
+  return { target, namesColumns: list.includes('('), rights: list.replace(/`[^`]*`/g, '').replace(/ \(.*?\)/g, '').split(/, ?/) };
+}
+
+function powersIn(grants: ReturnType<typeof readGrant>[], { hide }: Hiding): string[] {
+  const powers = grants.flatMap(({ rights, target }) => {
     if (target === '*.*') {
       const beyond = rights.filter((right) => !HARMLESS_GLOBALLY.test(right));
       if (beyond.some((right) => /^(ALL|SUPER)/.test(right))) return 'is a superuser';

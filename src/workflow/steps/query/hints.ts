@@ -10,7 +10,7 @@ const MOST_TABLES_LISTED = 4;
 const MOST_COLUMNS_LISTED = 60;
 
 const NO_TABLE =
-  /relation "(.+?)" does not exist|no such table: (.+)\.$|Table '(.+?)' doesn't exist|SELECT command denied .* for table (.+)\.$|permission denied for (?:table|view|materialized view) (.+)\.$/s;
+  /relation "(.+?)" does not exist|no such table: (.+)\.$|Table '(.+?)' doesn't exist|SELECT command denied for table (.+)\.$|permission denied for (?:table|view|materialized view) (.+)\.$/s;
 const NO_COLUMN =
   /column "?(.+?)"? does not exist|no such column: "?(.+?)(?:" - should.*)?\.$|Unknown column '(.+?)'|denied .*for column '?(.+?)(?:' in .*)?\.$/s;
 

@@ -5,11 +5,14 @@ import { refusalOfStatement } from '../../connections/sql/explore/refusals.ts';
 import type { RowTable } from '../../connections/sql/explore/table-collector.ts';
 import type { Transaction } from '../../connections/sql/transaction.ts';
 import type { StepContext } from '../../engine/step-context.ts';
+import { CallerTurns } from './caller-turns.ts';
 import { withHints } from './hints.ts';
 
 const LONGEST_STATEMENT = 100_000;
 /** The database's own limit comes a little after ours, whose message is the same on every database. */
 const GRACE_MS = 500;
+
+const turnsOn = new WeakMap<object, CallerTurns>();
 
 export function runQuery(
   connection: Connection<'sql'>,
@@ -38,7 +41,11 @@ export function runQuery(
       const terms = { maxRows, timeoutMs: limitMs + GRACE_MS, hiding };
       const query = { text: sql, values: [], write: false, allowance: context.allowance, table: terms };
       try {
-        return (await (transaction ?? database).query(query, cancellation)).table as RowTable;
+        if (transaction) return (await transaction.query(query, cancellation)).table as RowTable;
+        const turns = turnsOn.get(database) ?? new CallerTurns();
+        turnsOn.set(database, turns);
+        const { id } = context.scope.caller as { id: string };
+        return (await turns.take(id, cancellation, () => database.query(query, cancellation))).table as RowTable;
       } catch (error) {
         throw withHints(error, sql, snapshot, explored);
       }

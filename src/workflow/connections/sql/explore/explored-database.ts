@@ -37,7 +37,8 @@ export function objectionToUser(survey: Survey): string | undefined {
   return reasons.length > 0 ? `The database user "${survey.user}" ${reasons.join(', and ')}.` : undefined;
 }
 
-function misspellingIn({ hide }: Hiding, { tables }: Survey): string | undefined {
+function misspellingIn({ hide }: Hiding, { tables, isPartial }: Survey): string | undefined {
+  if (isPartial) return undefined;
   const { unmatched, names } = unmatchedPatterns(hide, tables);
   for (const pattern of unmatched) {
     const suggestion = suggestName(pattern, names, 2);

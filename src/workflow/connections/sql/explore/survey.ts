@@ -10,6 +10,8 @@ export interface Survey {
   user: string;
   /** All that the database tells this user of, hidden or not. */
   tables: SurveyedTable[];
+  /** The database may have tables and columns that it does not tell this user of. */
+  isPartial?: boolean;
   /** The user's rights beyond reading, each as the end of a sentence that starts with the user. */
   powers: string[];
   /** Words that a name must be quoted to be, in lower case. */

@@ -1,0 +1,4 @@
+import { startMariadb } from '../support/mariadb.ts';
+import { exploresMysql } from './every-mysql.ts';
+
+exploresMysql(startMariadb);
