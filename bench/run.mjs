@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { exploring } from './checks/exploring.mjs';
 import { idle, start } from './checks/footprint.mjs';
 import { interfaces } from './checks/interfaces.mjs';
 import { million } from './checks/million.mjs';
@@ -27,6 +28,7 @@ const CHECKS = {
   interfaces,
   token,
   postgres,
+  exploring,
 };
 const SETS = {
   headline: Object.keys(HEADLINE),

@@ -129,7 +129,7 @@ export function exploresEveryDatabase(shop, { reaching, writes, slow, hugeCell }
     const { call, query } = await open();
     await query('select 1');
     const cancellation = new Cancellation();
-    const greedy = { identity: { ...localIdentity(), id: 'greedy' }, cancellation };
+    const greedy = { identity: localIdentity('greedy@example.com'), cancellation };
     const running = Promise.all(Array.from({ length: 12 }, () => call('query', { sql: slow[0] }, greedy)));
     await sleep(300);
     const answer = await Promise.race([query('select 7 as n'), running]);

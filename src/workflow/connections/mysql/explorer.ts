@@ -87,7 +87,9 @@ async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
   });
   hideViews(definitions, tables, hiding);
   const grants = grantRows.map((row) => readGrant(String(Object.values(row)[0])));
-  const byColumn = new Set(grants.filter(({ namesColumns }) => namesColumns).map(({ target }) => target.replace(/[`"]/g, '')));
+  const byColumn = new Set(
+    grants.filter(({ namesColumns }) => namesColumns).map(({ target }) => target.replace(/[`"]/g, '')),
+  );
   const partlyGranted = tables.filter(({ schema, name }) => byColumn.has(`${schema}.${name}`.replace(/[`"]/g, '')));
   const [number] = /^\d+\.\d+/.exec(session.version) ?? [];
   return {
@@ -95,7 +97,9 @@ async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
     database: session.database,
     user: session.user.replace(/@[^@]*$/, ''),
     tables,
-    isPartial: !grants.some(({ rights, target }) => target.endsWith('.*') && rights.some((right) => /^(SELECT|ALL)/.test(right))),
+    isPartial: !grants.some(
+      ({ rights, target }) => target.endsWith('.*') && rights.some((right) => /^(SELECT|ALL)/.test(right)),
+    ),
     powers: powersIn(grants, hiding),
     reservedWords: RESERVED_WORDS,
     refusalOf: (sql) => refusalOf(sql, tables, partlyGranted, hiding),
@@ -144,7 +148,14 @@ function hideViews(definitions: Map<SurveyedTable, string>, tables: SurveyedTabl
 
 function readGrant(grant: string) {
   const [, list = '', target = ''] = /^GRANT ((?:`[^`]*`|[^`])+?) ON ((?:`[^`]*`|[^`])+?) TO /s.exec(grant) ?? [];
-  return { target, namesColumns: list.includes('('), rights: list.replace(/`[^`]*`/g, '').replace(/ \(.*?\)/g, '').split(/, ?/) };
+  return {
+    target,
+    namesColumns: list.includes('('),
+    rights: list
+      .replace(/`[^`]*`/g, '')
+      .replace(/ \(.*?\)/g, '')
+      .split(/, ?/),
+  };
 }
 
 function powersIn(grants: ReturnType<typeof readGrant>[], { hide }: Hiding): string[] {

@@ -100,9 +100,8 @@ class MysqlConnection implements DriverConnection {
     return this.socket.bytesRead === bytesRead && (restedMs > LONG_REST_MS || this.socket.errored !== null);
   }
 
-  ready(write: boolean): Promise<void> {
-    if (write) return this.command(READ_WRITE);
-    return this.#hasRead ? this.#clear() : this.command('select 1');
+  ready(): Promise<void> {
+    return this.command(READ_WRITE);
   }
 
   command(text: string): Promise<void> {
@@ -160,8 +159,13 @@ class MysqlConnection implements DriverConnection {
     return 0;
   }
 
-  readTable(read: TableRead): Promise<void> {
-    return readTable(this.#connection, read, this.#isMariadb);
+  async readTable(read: TableRead): Promise<boolean> {
+    this.#atLastRead = { restedMs: performance.now() - this.#restingSince, bytesRead: this.socket.bytesRead };
+    // Such as FOUND_ROWS() would tell of another caller's read.
+    if (!read.inTransaction && this.#hasRead) await this.#clear();
+    await readTable(this.#connection, read, this.#isMariadb);
+    this.#restingSince = performance.now();
+    return false;
   }
 
   async begin(write: boolean): Promise<void> {

@@ -14,7 +14,12 @@ const INDEX_HINT = /(force|use|ignore)\s*((index|key)\b|[/#]|--)|\/\*\+/i;
 const USING = /using\s*(?:\(([^()/#-]*)\)|[(/#-])/gi;
 
 /** `partlyGranted` are the tables of which the user may read only some columns. */
-export function refusalOf(sql: string, tables: SurveyedTable[], partlyGranted: SurveyedTable[], hiding: Hiding): string | undefined {
+export function refusalOf(
+  sql: string,
+  tables: SurveyedTable[],
+  partlyGranted: SurveyedTable[],
+  hiding: Hiding,
+): string | undefined {
   const code = withoutStrings(sql, mysqlSyntax) ?? sql;
   const [word] = BEYOND_READING.exec(code) ?? [];
   if (word) return `"${word}" cannot be used here, since it could do more than read.`;
@@ -26,9 +31,11 @@ export function refusalOf(sql: string, tables: SurveyedTable[], partlyGranted: S
   const guarded = partlyGranted.filter(({ name }) => mentions(words, name));
   if (guarded.length === 0) return undefined;
   // An index would give the rows in the order of its columns.
-  if (INDEX_HINT.test(code)) return 'A table that has hidden columns takes no index or optimizer hints. Leave them out.';
+  if (INDEX_HINT.test(code))
+    return 'A table that has hidden columns takes no index or optimizer hints. Leave them out.';
   // Neither MySQL nor MariaDB checks the grants on the columns that these joins compare.
-  const has = ({ columns }: SurveyedTable, name: string) => columns.some((column) => column.name.toLowerCase() === name);
+  const has = ({ columns }: SurveyedTable, name: string) =>
+    columns.some((column) => column.name.toLowerCase() === name);
   const isOpen = (written: string): boolean => {
     const name = written.trim().replaceAll('`', '').toLowerCase();
     if (guarded.some((table) => !has(table, name) && hidesColumn(hiding, table, name))) return false;

@@ -157,10 +157,14 @@ class PostgresConnection implements DriverConnection {
     throw new PatchbayError('sql_error', readCannot('switch that off'));
   }
 
-  async readTable(read: TableRead): Promise<void> {
+  async readTable(read: TableRead): Promise<boolean> {
+    const { bytesRead } = this.socket;
     this.#readMayBeOpen = true;
-    await readTable(this.#client, read);
+    await readTable(this.#client, read).finally(() => {
+      this.#reader.bound = Number(this.socket.bytesRead > bytesRead);
+    });
     this.#readMayBeOpen = false;
+    return true;
   }
 
   begin(write: boolean): Promise<void> {

@@ -44,8 +44,8 @@ export function runQuery(
         if (transaction) return (await transaction.query(query, cancellation)).table as RowTable;
         const turns = turnsOn.get(database) ?? new CallerTurns();
         turnsOn.set(database, turns);
-        const { id } = context.scope.caller as { id: string };
-        return (await turns.take(id, cancellation, () => database.query(query, cancellation))).table as RowTable;
+        return (await turns.take(context.host.callerKey, cancellation, () => database.query(query, cancellation)))
+          .table as RowTable;
       } catch (error) {
         throw withHints(error, sql, snapshot, explored);
       }

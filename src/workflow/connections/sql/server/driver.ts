@@ -21,14 +21,14 @@ export interface DriverConnection {
   read(query: Query, sink: RowSink): Promise<boolean>;
   /** After a read has lost its connection: whether that had died while idle, so that the read never started. */
   diedIdle(): boolean;
-  /** Comes before a write or a table read outside a transaction. Its round trip shows whether the server is there. */
-  ready(write: boolean): Promise<void>;
+  /** Comes before a write outside a transaction. Its round trip shows whether the server is there. */
+  ready(): Promise<void>;
   /** Runs exactly one statement, and gives the number of rows that it changed. */
   query(query: Query, sink: RowSink): Promise<number>;
   /** Like `query`, for a read inside a transaction that may write. A savepoint is open around it. */
   guardedQuery(query: Query, sink: RowSink): Promise<number>;
-  /** Runs a caller's own statement, and keeps nothing that it did. By itself, it needs no `begin`. */
-  readTable(read: TableRead): Promise<void>;
+  /** Runs a caller's own statement, and keeps nothing that it did. It gives what `read` does. */
+  readTable(read: TableRead): Promise<boolean>;
   begin(write: boolean): Promise<void>;
   /** Rolls back, and forgets every setting, variable, lock and temporary table. */
   reset(): Promise<void>;

@@ -103,9 +103,8 @@ export class Lease {
           inTransaction: place !== 'alone',
           abandon: () => cancellation.cancel(enough),
         };
-        await this.do((connection) => connection.readTable(read), cancellation).catch((error) => {
-          if (error !== enough) throw error;
-        });
+        const reading = this.do((connection) => connection.readTable(read), cancellation);
+        this.isClean = await reading.catch((error) => (error === enough ? false : Promise.reject(error)));
         query.allowance?.take(gathered.bytes);
         return { rows: [], changes: 0, table: gathered.table };
       }

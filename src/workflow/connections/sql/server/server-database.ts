@@ -44,9 +44,9 @@ export class ServerDatabase implements SqlDatabase {
   }
 
   async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
-    if (!query.write && !query.table) return this.#read(query, cancellation);
+    if (!query.write) return this.#read(query, cancellation);
     // A write is not put in a transaction, since some, such as VACUUM, cannot run in one.
-    const { lease, release } = await this.#hold((connection) => connection.ready(query.write), cancellation);
+    const { lease, release } = await this.#hold((connection) => connection.ready(), cancellation);
     try {
       return await lease.query(query, cancellation, 'alone');
     } finally {
