@@ -37,8 +37,10 @@ async function request(
   { env, secrets, limits }: Host,
   signal: AbortSignal | undefined,
 ): Promise<Float32Array[]> {
-  const failure = (what: string, remedy = 'Check "embeddings" in patchbay.yaml.'): PatchbayError =>
-    new PatchbayError('model_error', `The embeddings model ${secrets.mask(what).slice(0, LONGEST_QUOTE)}. ${remedy}`);
+  const failure = (what: string, remedy = 'Check "embeddings" in patchbay.yaml.', retry?: 'transient'): PatchbayError =>
+    new PatchbayError('model_error', `The embeddings model ${secrets.mask(what).slice(0, LONGEST_QUOTE)}. ${remedy}`, {
+      retry,
+    });
   const key = keyVariable && env[keyVariable]?.trim();
   if (keyVariable && !key) throw failure('has no key', `Set ${keyVariable} in .env.`);
   if (key) secrets.add(key, `[secret ${keyVariable}]`);
@@ -61,6 +63,7 @@ async function request(
     if (deadline.aborted || signal?.aborted) throw failure('did not answer in time');
     throw failure(`could not be reached (${messageOf(Object(error).cause ?? error)})`);
   }
+  if (reply.status === 429) throw failure('answered 429, since it is asked too often', 'Try again later.', 'transient');
   if (!reply.ok) throw failure(`answered ${reply.status}: ${body.replace(/\s+/g, ' ')}`);
   const vectors = vectorsIn(body);
   const size = vectors?.[0]?.length;

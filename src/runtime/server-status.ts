@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import { connectionTrouble } from '../workflow/connections/connection-health.ts';
+import { isDocuments } from '../workflow/connections/documents/kind.ts';
 import { formatProblem, isError, type Problem } from '../workflow/definition/problems.ts';
 import type { Health } from '../workflow/tools/provider.ts';
 import { dependenciesIn } from './dependencies.ts';
@@ -16,6 +17,8 @@ export interface ServerStatus {
   version: number | null;
   access: 'public' | 'private';
   kind: 'workflow' | 'service' | 'code';
+  /** It has a folder of documents, whose index has a status of its own. */
+  hasDocuments: boolean;
   health: Health;
   problems: Problem[];
   /** The ids of the servers that call or include it, directly or through others. */
@@ -60,6 +63,7 @@ export function serverStatuses({ catalog, reloader, secrets }: Runtime, baseUrl:
         version: server?.version ?? null,
         access: server?.access ?? 'private',
         kind: server?.settings.service ? 'service' : server && !server.definition ? 'code' : 'workflow',
+        hasDocuments: server?.definition?.connections.some(isDocuments) ?? false,
         health,
         problems,
         usedBy: [...dependencies].flatMap(([other, needed]) => (needed.has(id) ? other : [])).sort(),

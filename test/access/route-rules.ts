@@ -40,6 +40,7 @@ export const ROUTE_RULES = {
   ],
   viewer: [
     'GET /api/servers',
+    'GET /api/servers/:id/documents',
     'GET /api/servers/:id/address',
     'GET /api/tools',
     'GET /api/services/:id',

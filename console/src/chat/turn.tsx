@@ -1,6 +1,7 @@
 import { ChevronRight, LoaderCircle } from 'lucide-react';
 import { type ComponentProps, Fragment, memo } from 'react';
 import type { Shortfall } from '../../../src/serve/chat/types.ts';
+import { Citations } from '../documents/citations.tsx';
 import { useFormat } from '../i18n/format.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -59,6 +60,7 @@ export const Turn = memo(function Turn({ turn, isUnreachable, onAnswer }: TurnPr
           ))}
         </Fragment>
       ))}
+      {status !== 'running' && <Citations rounds={turn.rounds} />}
       {isThinking && (
         <p className="flex items-center gap-2 text-muted">
           <LoaderCircle className="animate-spin" />

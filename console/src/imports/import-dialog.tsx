@@ -1,4 +1,4 @@
-import { Database, FileBraces, Globe } from 'lucide-react';
+import { BookOpen, Database, FileBraces, Globe } from 'lucide-react';
 import { useState } from 'react';
 import { useAction } from '../api/hooks.ts';
 import { useServerId } from '../servers/server-id.tsx';
@@ -14,6 +14,7 @@ import { useMessages } from './messages.ts';
 const KINDS = [
   { value: 'openapi', icon: Globe },
   { value: 'database', icon: Database },
+  { value: 'documents', icon: BookOpen },
   { value: 'mcp', icon: FileBraces },
 ] as const;
 
@@ -31,8 +32,18 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
   const [write, setWrite] = useState(false);
   const [explore, setExplore] = useState(false);
   const [createReader, setCreateReader] = useState(false);
-  const { values, text } = useForm({ baseUrl: '', tags: '', patterns: '', source: '', tables: '', hide: '' });
-  const { id, isValid, field } = useServerId(kind === 'database' ? 'db' : 'api', { mayExist: true });
+  const { values, text } = useForm({
+    baseUrl: '',
+    tags: '',
+    patterns: '',
+    source: '',
+    folder: '',
+    tables: '',
+    hide: '',
+  });
+  const { id, isValid, field } = useServerId(kind === 'database' ? 'db' : kind === 'documents' ? 'docs' : 'api', {
+    mayExist: true,
+  });
   const preview = useAction('POST /api/imports/preview', { inlineError: true });
 
   const isUrl = values.source.includes('://');
@@ -53,6 +64,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
         ? { explore, hide: listOf(values.hide), createReader: isUrl && createReader }
         : { tables: listOf(values.tables), write }),
     },
+    documents: { kind: 'documents', id, folder: values.folder.trim() },
     mcp: { kind: 'mcp', text: config.text },
   };
   const from = sources[kind];
@@ -127,6 +139,20 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
           </div>
           {!explore && <Checkbox label={t.write} checked={write} onChange={setWrite} />}
           {explore && isUrl && <Checkbox label={t.createReader} checked={createReader} onChange={setCreateReader} />}
+        </>
+      )}
+      {kind === 'documents' && (
+        <>
+          <Field label={t.folder} hint={t.folderHint}>
+            <Input
+              required
+              spellCheck={false}
+              placeholder="./handbook"
+              className="font-mono text-xs"
+              {...text('folder')}
+            />
+          </Field>
+          {field}
         </>
       )}
       {kind === 'mcp' && (

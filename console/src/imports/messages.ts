@@ -8,6 +8,7 @@ export const useMessages = defineMessages({
     kinds: {
       openapi: ['OpenAPI', 'A tool for each operation.'],
       database: ['Database', 'Tools for tables and views.'],
+      documents: ['Documents', 'Search a folder, with citations.'],
       mcp: ['Client config', 'Host the servers that it lists.'],
     },
     document: 'Document',
@@ -30,6 +31,8 @@ export const useMessages = defineMessages({
     hide: 'Hide',
     hideHint: 'Tables and table.column, separated by commas. Secret-looking columns are always hidden.',
     createReader: 'Create a database user that can only read, and save only its URL',
+    folder: 'Folder',
+    folderHint: 'On the server, starting at the workspace. Markdown, text, HTML, PDF, Word, PowerPoint, Excel and CSV.',
     preview: 'Preview',
     back: 'Back',
     importServers: (count: number) => (count === 1 ? 'Import 1 server' : `Import ${count} servers`),
@@ -49,6 +52,7 @@ export const useMessages = defineMessages({
     kinds: {
       openapi: ['OpenAPI', '每个操作生成一个工具。'],
       database: ['数据库', '为表和视图生成工具。'],
+      documents: ['文档', '搜索文件夹，并注明出处。'],
       mcp: ['客户端配置', '托管其中列出的服务器。'],
     },
     document: '文档',
@@ -71,6 +75,8 @@ export const useMessages = defineMessages({
     hide: '隐藏',
     hideHint: '表或 表.列，用逗号分隔。名称像机密的列总会被隐藏。',
     createReader: '创建一个只能读取的数据库用户，并且只保存它的 URL',
+    folder: '文件夹',
+    folderHint: '服务器上的路径，从工作区算起。支持 Markdown、文本、HTML、PDF、Word、PowerPoint、Excel 和 CSV。',
     preview: '预览',
     back: '返回',
     importServers: (count) => `导入 ${count} 个服务器`,

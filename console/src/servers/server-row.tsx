@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { ApiResult } from '../api/types.ts';
 import { SmallBars, SmallLine } from '../charts/small-charts.tsx';
+import { IndexStatus } from '../documents/index-status.tsx';
 import { useFormat } from '../i18n/format.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -100,6 +101,7 @@ export const ServerRow = memo(function ServerRow({ server, hours }: { server: Se
           <span className="truncate font-mono text-muted text-xs">{server.url}</span>
           <CopyButton text={server.url} label={t.copyAddress} className="ml-0.5 size-6" />
         </div>
+        {server.hasDocuments && <IndexStatus id={id} name={server.name} />}
         {trouble && (
           <Tooltip content={trouble}>
             <Link

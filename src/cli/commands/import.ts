@@ -28,7 +28,9 @@ function parseId(id: string): string {
 }
 
 export function importCommand(program: Command): void {
-  const parent = program.command('import').description('write server files from an API, a database or a client config');
+  const parent = program
+    .command('import')
+    .description('write server files from an API, a database, documents or a client config');
   const importer = (usage: string, description: string): Command =>
     reportCommand(parent, usage, description).option('--force', 'overwrite server files and values in .env');
 
@@ -71,6 +73,22 @@ export function importCommand(program: Command): void {
         }),
     );
 
+  importer(
+    'documents <folder>',
+    'tools that search and read a folder of Markdown, text, HTML, PDF, Office and CSV files',
+  )
+    .requiredOption('--id <id>', "the server's id", parseId)
+    .action((given: string, { id, ...options }: ImportOptions & { id: string }) =>
+      importInto(
+        options,
+        async (workspaceDir) => {
+          const { importDocuments } = await import('../../authoring/importers/documents/import-documents.ts');
+          return importDocuments({ folder: resolve(given), id, workspaceDir });
+        },
+        async (saved, dir) => (await import('../index-progress.ts')).indexImported(saved, resolve(given), dir),
+      ),
+    );
+
   importer('mcp <file>', 'host the servers in a config file of Claude, Cline, Cursor, Gemini CLI or VS Code').action(
     (file: string, options: ImportOptions) =>
       importInto(options, async () => {
@@ -89,7 +107,11 @@ function chooseFolder(options: WorkspaceOptions): string {
   return options.dir === undefined && isWorkspace('workspace') ? findWorkspace(options) : resolve(options.dir ?? '.');
 }
 
-async function importInto(options: ImportOptions, read: (workspaceDir: string) => Promise<Imported>): Promise<void> {
+async function importInto(
+  options: ImportOptions,
+  read: (workspaceDir: string) => Promise<Imported>,
+  afterSaving?: (saved: Imported, workspaceDir: string) => Promise<void>,
+): Promise<void> {
   const dir = chooseFolder(options);
   const made = await read(dir);
   if (!isWorkspace(dir)) made.notes.unshift(`${dir} is now a workspace.`);
@@ -107,6 +129,7 @@ async function importInto(options: ImportOptions, read: (workspaceDir: string) =
   const change = { identity: localIdentity(), overwrite: options.force };
   const imported = await saveImported({ workspace, store }, made, change).finally(() => store?.close());
   writeEditorSchema(dir);
+  await afterSaving?.(imported, dir);
 
   const env = await workspace.env();
   const servers = imported.servers.map(({ id, tools }) => ({ id, file: `servers/${id}.yaml`, tools }));

@@ -7,6 +7,7 @@ import { keyRoutes } from './key-routes.ts';
 import { personalRoutes } from './personal/routes.ts';
 import { runRoutes } from './runs/routes.ts';
 import { addressRoutes } from './servers/address-routes.ts';
+import { documentRoutes } from './servers/document-routes.ts';
 import { importRoutes } from './servers/import-routes.ts';
 import { serverRoutes } from './servers/routes.ts';
 import { serviceRoutes } from './services/routes.ts';
@@ -20,6 +21,7 @@ export const routes = [
   ...addressRoutes,
   ...serviceRoutes,
   ...importRoutes,
+  ...documentRoutes,
   ...runRoutes,
   ...approvalRoutes,
   ...triggerRoutes,

@@ -13,7 +13,12 @@ test.each(stepKinds)("the page's example of $name loads", async ({ name }) => {
   const steps = parse(/```yaml\n(.*?)```/s.exec(sectionOf(name))[1]);
   expect(steps).toEqual([expect.objectContaining({ [name]: expect.anything() })]);
   const connection = steps[0][name].connection;
-  const settings = name === 'http' ? { http: 'https://api.example' } : { sqlite: 'shop.db' };
+  const settings =
+    name === 'http'
+      ? { http: 'https://api.example' }
+      : connection === 'docs'
+        ? { documents: './handbook' }
+        : { sqlite: 'shop.db' };
   const file = { connections: connection && { [connection]: settings }, tools: { example: { steps } } };
   const surroundings = { workspaceDir: '.', env: {}, limits: limitsSchema.parse({}), secrets: new Secrets() };
   expect((await loadServer('example', stringify(file), surroundings)).problems).toEqual([]);

@@ -2,6 +2,7 @@ import type { StepKind } from '../engine/step-kind.ts';
 import { askStep } from './ask/ask.ts';
 import { callStep } from './call/call.ts';
 import { codeStep } from './code/code.ts';
+import { documentStep } from './document/document.ts';
 import { eachStep } from './each/each.ts';
 import { emailStep } from './email/email.ts';
 import { failStep } from './fail/fail.ts';
@@ -14,6 +15,7 @@ import { progressStep } from './progress/progress.ts';
 import { queryStep } from './query/query.ts';
 import { sampleStep } from './sample/sample.ts';
 import { schemaStep } from './schema/schema.ts';
+import { searchStep } from './search/search.ts';
 import { setStep } from './set/set.ts';
 import { sqlStep } from './sql/sql.ts';
 import { switchStep } from './switch/switch.ts';
@@ -27,6 +29,8 @@ export const stepKinds: readonly StepKind[] = [
   schemaStep,
   queryStep,
   emailStep,
+  searchStep,
+  documentStep,
   codeStep,
   setStep,
   callStep,

@@ -33,12 +33,17 @@ const importSource = z.discriminatedUnion('kind', [
     hide: names,
     createReader: z.boolean().optional(),
   }),
+  z.strictObject({ kind: z.literal('documents'), id: serverId, folder: z.string().min(1) }),
   z.strictObject({ kind: z.literal('mcp'), text: z.string().min(1) }),
 ]);
 
 async function runImporter({ workspace, limits }: Runtime, from: z.output<typeof importSource>): Promise<Imported> {
   if (from.kind === 'mcp')
     return (await import('../../../authoring/importers/mcp/import-mcp-config.ts')).importMcpConfig(from.text);
+  if (from.kind === 'documents') {
+    const { importDocuments } = await import('../../../authoring/importers/documents/import-documents.ts');
+    return importDocuments({ ...from, workspaceDir: workspace.dir });
+  }
   if (from.kind === 'database') {
     const { importDatabase } = await import('../../../authoring/importers/database/import-database.ts');
     return importDatabase({ ...from, workspaceDir: workspace.dir, limits });
