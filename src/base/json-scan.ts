@@ -26,28 +26,32 @@ const firstKeys = new Int32Array(DEEPEST + 1);
  * Whether this UTF-8 is a list or an object just as `JSON.stringify` would write it after parsing it, with no number
  * that parsing would round, and nested at most `mostDepth` deep. False says nothing: the parser then has the last word.
  */
-export function isCanonicalJson(bytes: Buffer, mostDepth: number): boolean {
+export const isCanonicalJson = (bytes: Buffer, mostDepth: number): boolean =>
+  canonicalLength(bytes, mostDepth) === bytes.length;
+
+/** How many bytes such a list or object takes at the start of these, or -1. */
+export function canonicalLength(bytes: Buffer, mostDepth = DEEPEST): number {
   const end = bytes.length;
   const last = bytes[end - 1];
   // The closing bracket stops every loop below but that of a string.
-  if (last !== CLOSE_LIST && last !== CLOSE_MAP) return false;
+  if ((bytes[0] !== OPEN_LIST && bytes[0] !== OPEN_MAP) || (last !== CLOSE_LIST && last !== CLOSE_MAP)) return FAILED;
   const deepest = Math.min(mostDepth, DEEPEST);
   let [at, depth, keyCount] = [0, 0, 0];
   let inMap = false;
   while (at < end) {
     if (inMap) {
-      if (bytes[at] !== QUOTE) return false;
+      if (bytes[at] !== QUOTE) return FAILED;
       const start = ++at;
       at = stringEnd(bytes, at, end);
       if (at === FAILED || bytes[at] !== COLON || !addKey(bytes, start, at - 1, firstKeys[depth] as number, keyCount))
-        return false;
+        return FAILED;
       keyCount++;
       at++;
     }
     const code = bytes[at];
     if (code === QUOTE) at = stringEnd(bytes, at + 1, end);
     else if (code === OPEN_MAP || code === OPEN_LIST) {
-      if (depth === deepest) return false;
+      if (depth === deepest) return FAILED;
       if (bytes[++at] !== code + 2) {
         inMap = code === OPEN_MAP;
         firstKeys[++depth] = inMap ? keyCount : -1;
@@ -55,16 +59,16 @@ export function isCanonicalJson(bytes: Buffer, mostDepth: number): boolean {
       }
       at++;
     } else at = scalarEnd(bytes, at);
-    if (at === FAILED) return false;
+    if (at === FAILED) return FAILED;
     while (depth > 0 && bytes[at] === (inMap ? CLOSE_MAP : CLOSE_LIST)) {
       if (inMap) keyCount = firstKeys[depth] as number;
       inMap = (firstKeys[--depth] as number) >= 0;
       at++;
     }
-    if (depth === 0) return at === end;
-    if (bytes[at++] !== COMMA) return false;
+    if (depth === 0) return at;
+    if (bytes[at++] !== COMMA) return FAILED;
   }
-  return false;
+  return FAILED;
 }
 
 /** The place after the closing quote. */

@@ -1,4 +1,6 @@
 import { mayHoldLongNumbers, parseJson, parseMarked, withNumbersAsText, writeMarked } from '../base/exact-json.ts';
+import { canonicalLength } from '../base/json-scan.ts';
+import { JsonText, LONG_TEXT, lazilyParsed } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 
 /** Carries the data of a result past the SDK's transports, which would round its long numbers. */
@@ -19,7 +21,30 @@ export function parseMessage(text: string): unknown {
   return message;
 }
 
-/** The same, as text for the SDK to parse. */
+const STRUCTURED = '"structuredContent":';
+const WORTH_KEEPING = 4000;
+
+/** As `parseMessage`, but long structured content stays text. That cannot pass through the SDK's transports. */
+export function parseKeepingText(text: string): unknown {
+  const start = text.length < WORTH_KEEPING ? -1 : text.indexOf(STRUCTURED);
+  if (start < 0) return parseMessage(text);
+  const from = start + STRUCTURED.length;
+  const rest = Buffer.from(text.slice(from).trimEnd());
+  const length = canonicalLength(rest);
+  if (length < LONG_TEXT) return parseMessage(text);
+  const content = new JsonText(rest.toString('utf8', 0, length), { longNumbers: false });
+  const message = parseMessage(`${text.slice(0, from)}"${EXACT_PARTS}"${rest.toString('utf8', length)}`) as PlainObject;
+  // Only the parser can tell that this was the result's own member.
+  if (
+    !isPlainObject(message.result) ||
+    message.result.structuredContent !== EXACT_PARTS ||
+    EXACT_PARTS in message.result
+  )
+    return parseMessage(text);
+  return { ...message, result: lazilyParsed({ ...message.result, structuredContent: content }) };
+}
+
+/** The same as `parseMessage`, as text for the SDK to parse. */
 export function withExactContent(text: string): string {
   if (!mayHoldLongNumbers(text)) return text;
   try {

@@ -2,6 +2,7 @@ import { ANONYMOUS } from '../access/identity.ts';
 import type { Allowance } from '../base/byte-budget.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { type ErrorCode, PatchbayError } from '../base/errors.ts';
+import { lazilyParsed, unparsed } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { Semaphore } from '../base/semaphore.ts';
 import { afterEarlierRequest } from '../workflow/connections/http/failures.ts';
@@ -151,9 +152,9 @@ function mayBeAnothers({ sentOn, caller }: ForwardedCall, params: PlainObject, s
 
 function withoutProtocolFields(message: PlainObject): PlainObject {
   if (message.resultType === undefined && message._meta === undefined) return message;
-  const { resultType: _type, _meta, ...rest } = message;
+  const { resultType: _type, _meta, ...rest } = unparsed(message);
   const kept = Object.entries(isPlainObject(_meta) ? _meta : {}).filter(([key]) => !PROTOCOL_META.includes(key));
-  return kept.length > 0 ? { ...rest, _meta: Object.fromEntries(kept) } : rest;
+  return lazilyParsed(kept.length > 0 ? { ...rest, _meta: Object.fromEntries(kept) } : rest);
 }
 
 function explain(error: unknown, { method, writes }: ServiceRequest): unknown {

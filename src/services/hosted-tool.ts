@@ -90,8 +90,8 @@ function checker(name: string, schema: PlainObject, coerce: boolean): Tool['chec
   };
 }
 
-function toolResult(result: PlainObject): CallToolResult {
-  result.content ??= [];
+function toolResult(given: PlainObject): CallToolResult {
+  const result = given.content === undefined || given.content === null ? { ...given, content: [] } : given;
   const { content } = result;
   if (Array.isArray(content) && content.every((block) => isPlainObject(block) && typeof block.type === 'string'))
     return result as CallToolResult;

@@ -26,6 +26,40 @@ test('after kill -9 under load, no answered call lacks its record', async () => 
   expect(answered.filter((text) => !recorded.has(text))).toEqual([]);
 });
 
+test('after kill -9 under API and SQLite calls, every answered call has its whole record', async () => {
+  const upstream = await startUpstream((request) => ({ asked: request.url, items: Array(300).fill('An item') }));
+  const rows =
+    'with recursive n(i) as (select 1 union all select i + 1 from n where i < :count) select i, :text as text from n';
+  const source = `access: public
+connections:
+  api: { http: "${upstream.url}" }
+  db: { sqlite: shop.db }
+tools:
+  report: { steps: [{ http: { connection: api, path: /, query: { text: "\${{ args.text }}" } } }] }
+  rows: { steps: [{ sql: { connection: db, query: "${rows}", params: "\${{ args }}" } }] }`;
+  const dir = makeWorkspace({ 'servers/a.yaml': source, 'shop.db': '' });
+  const server = await startServe(dir);
+  const answered = new Map();
+  const keepCalling = async (_slot, client) => {
+    for (let turn = client; turn < 2000; turn++) {
+      const args = { text: `${client}-${turn}`, count: turn % 4 === 1 ? 1 : 40 };
+      const { body } = await post(`${server.url}/s/a/mcp`, toolCall(turn % 2 ? 'rows' : 'report', args));
+      if (answered.set(args.text, body.result.content[0].text).size === 600) server.child.kill('SIGKILL');
+    }
+  };
+  await Promise.allSettled(Array.from({ length: 32 }, keepCalling));
+  const finished = (await exported(dir)).filter(({ status }) => status === 'ok');
+  const records = new Map(finished.map((record) => [record.request.params.arguments.text, record]));
+  expect(answered.size).toBeGreaterThanOrEqual(600);
+  for (const [argument, text] of answered) {
+    const {
+      result,
+      steps: [{ output }],
+    } = records.get(argument);
+    expect([result.content[0].text, JSON.stringify(output.body ?? output.rows)]).toEqual([text, text]);
+  }
+});
+
 test('a write has its record first; it reads interrupted only once its own process is dead', async () => {
   const upstream = await startUpstream(() => new Promise(() => {}));
   const write = `  write:\n    steps:\n      - { id: charge, http: { url: "${upstream.url}", method: POST } }\n`;

@@ -103,17 +103,20 @@ test('a record holds a payload once, and is read and searched whole', async () =
   isOnce(sent);
   expect([sent.record.request.params.arguments.value, sent.record.steps[0].input.json]).toEqual([value, value]);
   await runtime.catalog.endpoint('up').ready();
-  isOnce(await ask('structured', '', { value }, 'up'));
+  isOnce(await ask('structured', '', { json: LARGE }, 'up'));
   for (const search of ['Item "1999" 好', '"body": {"total": 2000'])
     expect((await runtime.store.runs.list({ tool: 'named', search })).runs).toHaveLength(1);
 });
 
 test('a reply that is only passed on is never parsed', async () => {
-  const { ask } = await shop();
+  const { ask, runtime } = await shop();
+  const value = JSON.parse(LARGE);
   const parse = vi.spyOn(JSON, 'parse');
   onTestFinished(() => parse.mockRestore());
   const parses = () => parse.mock.calls.filter(([text]) => text === LARGE).length;
   for (const tool of ['text', 'named', 'beside', 'called']) await ask(tool, LARGE);
+  await runtime.catalog.endpoint('up').ready();
+  expect((await ask('structured', '', { json: LARGE }, 'up')).result.structuredContent).toEqual(value);
   expect(parses()).toBe(0);
   await ask('parsed', LARGE);
   expect(parses()).toBe(1);

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../../base/errors.ts';
 import type { LogOptions } from '../../base/log.ts';
@@ -81,6 +82,8 @@ async function serve(options: ServeOptions): Promise<void> {
     runtime.wrappers.configure({ callLog: options.logCalls });
     listening = await listen(runtime, options);
     await (await import('../../runtime/live-status.ts')).answerStatusRequests(runtime);
+    // V8 lets a small heap grow fourfold between full collections, which long replies soon fill.
+    setFlagsFromString('--heap-growing-percent=40');
     announce(runtime, listening.url, options.logFormat);
     const stoppedEarly = await Promise.race([stop.then(() => true), sleep(FIRST_CALLS_MS, false)]);
     if (!stoppedEarly) await settleIn(runtime);

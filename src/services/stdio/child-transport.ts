@@ -8,7 +8,7 @@ import spawn from 'cross-spawn';
 import { messageOf, PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { writeJson } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import { parseMessage } from '../exact-content.ts';
+import { parseKeepingText } from '../exact-content.ts';
 import type { ServiceLog } from '../service-log.ts';
 import { assertRoomFor, notSent, replyTooLarge, type ServiceTransport } from '../transport.ts';
 import { EDGE_BYTES, LineReader } from './line-reader.ts';
@@ -188,7 +188,7 @@ export class ChildTransport implements ServiceTransport {
 
 function messageIn(text: string): JSONRPCMessage | undefined {
   try {
-    const message = parseMessage(text) as JSONRPCMessage;
+    const message = parseKeepingText(text) as JSONRPCMessage;
     return message.jsonrpc === '2.0' ? message : undefined;
   } catch {
     return undefined;
