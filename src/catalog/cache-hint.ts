@@ -6,8 +6,12 @@ export interface CacheHint {
 }
 
 /** The `clientCache` of a server or a resource, in the protocol's words. */
-export function cacheHint(settings: Pick<ServerSettings, 'clientCache'> | undefined): CacheHint | undefined {
+export function cacheHint(
+  settings: Pick<ServerSettings, 'clientCache' | 'service'> | undefined,
+): CacheHint | undefined {
   const cache = settings?.clientCache;
   if (typeof cache === 'number') return { ttlMs: cache, cacheScope: 'private' };
-  return cache && { ttlMs: cache.for, cacheScope: cache.shared ? 'public' : 'private' };
+  // A personal service lists each caller's own resources.
+  const isShared = cache?.shared && !settings?.service?.personal;
+  return cache && { ttlMs: cache.for, cacheScope: isShared ? 'public' : 'private' };
 }

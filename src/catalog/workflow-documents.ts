@@ -3,6 +3,7 @@ import type { Completions, PromptDefinition, ResourceDefinition } from '../workf
 import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { completionOf, computedPrompt, computedResource } from './documents.ts';
 import { folderResource } from './folder-resource.ts';
+import { usesPersonal } from './personal-tools.ts';
 
 export function workflowPrompt({ key, name, settings, workflow, completions }: PromptDefinition): Prompt {
   return computedPrompt({
@@ -20,10 +21,13 @@ export function workflowResource(
 ): ResourceSource {
   if (settings.folder !== undefined)
     return folderResource({ key, name, settings }, resolve(workspaceDir, settings.folder));
+  const { clientCache } = settings;
+  // What a caller's own credential fetched must not be shared by a cache on the way to the client either.
+  const isOwn = typeof clientCache === 'object' && usesPersonal(workflow);
   return computedResource({
     key,
     name,
-    settings,
+    settings: isOwn ? { ...settings, clientCache: clientCache.for } : settings,
     compute: workflow.run,
     completion: completer(`resources/${name}`, completions),
   });

@@ -3,6 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { FastifyInstance } from 'fastify';
 import { localIdentity } from '../access/identity.ts';
 import type { Keys } from '../access/keys.ts';
+import { removeCredentials } from '../access/personal-credentials.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { splitReference } from '../base/glob.ts';
@@ -135,6 +136,15 @@ export class Patchbay {
       data: result.structuredContent ?? null,
       content: result.content,
     };
+  }
+
+  /** Stores the token that `call` uses, with the same `as`, for a personal `<server>/<connection>`. `null` removes it. */
+  async setCredential(reference: string, token: string | null, { as }: Pick<CallOptions, 'as'> = {}): Promise<void> {
+    const { pasteToken, slotFor } = await import('../runtime/operations/own-credentials.ts');
+    const [identity, [server, connection]] = [localIdentity(as), splitReference(reference)];
+    const slot = slotFor(this.#runtime, identity, server, connection);
+    if (token !== null) await pasteToken(this.#runtime, identity, slot, token);
+    else await removeCredentials(this.#runtime.store, { caller_id: identity.caller.id, server, connection }, identity);
   }
 
   /** Adds a server that is defined in code, or replaces the one with its id. Clients are told that its lists changed. */

@@ -36,7 +36,8 @@ export class QuestionWatch {
       tool,
       run,
       caller: caller.name ?? caller.email ?? caller.id,
-      message: String(question.shown.params?.message),
+      // The question of a personal run may quote its payloads, and an event's own run is open to viewers.
+      message: record.personal ? 'Open the run to see the question.' : String(question.shown.params?.message),
       approvers: question.secondPerson?.approvers ?? null,
       expiresAt: question.expiresAt,
     });
