@@ -1,7 +1,9 @@
 import { expect, test, vi } from 'vitest';
-import { choose, openConsole } from '../support/browser.ts';
+import { addAccount } from '../access/visitor.ts';
+import { choose, expectAccessible, openConsole, openPage } from '../support/browser.ts';
 import { startModel } from '../support/model.ts';
-import { post, serveWorkspace, toolCall } from '../support/serve.ts';
+import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
+import { PHONE, switchAccount } from './people.ts';
 import { REFUNDS } from './shop.ts';
 
 vi.setConfig({ testTimeout: 90_000 });
@@ -55,4 +57,26 @@ test("a tool's question is answered in the chat", async () => {
   await approveRefund(page);
   await page.getByText('All done.').waitFor();
   expect(model.requests[1].messages.at(-1).text).toBe('Refunded 12.5 (Late).');
+});
+
+test('a manager with no console role approves on a phone, by the link that the caller was given', async () => {
+  const served = await serveWorkspace({
+    'servers/bank.yaml': 'tools:\n  pay:\n    confirm: { approvers: { groups: [managers] } }\n    result: Paid.',
+  });
+  const key = await served.runtime.access.keys.create('ann', { email: 'ann@example.com' });
+  const call = JSON.stringify(toolCall('pay', { invoice: 0, to: 'Fjord\u202e AS' })).replace(':0', ':12345678901234567890');
+  const { result } = (await post(`${served.url}/s/bank/mcp`, call, bearer(key))).body;
+  await addAccount(served, 'max@example.com', { role: 'caller', groups: ['managers'] });
+  const page = await openPage({ baseURL: served.url, ...PHONE });
+  await switchAccount(page, 'max@example.com');
+  await page.goto(/\/approvals\?run=\w+/.exec(result.content[0].text)[0]);
+  await page.getByText('Called by ann (ann@example.com)').waitFor();
+  expect(await page.getByRole('definition').allTextContents()).toEqual(['12345678901234567890', '"Fjord\\u{202e} AS"']);
+  await page.getByLabel('Reason').fill('The invoice is right.');
+  await expectAccessible(page);
+  await button(page, 'Approve').click();
+  await page.getByText('Nothing is waiting').waitFor();
+  await expect
+    .poll(() => served.runtime.store.runs.get(result._meta['patchbay/pending'].run))
+    .toMatchObject({ status: 'ok', steps: [{ answeredBy: 'max@example.com', reason: 'The invoice is right.' }] });
 });
