@@ -1,3 +1,6 @@
+import { createServer } from 'node:http';
+import { apiClient } from '../console/api-client.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { expect, test } from 'vitest';
 import { errorRises } from '../../src/calls/insights/error-rises.ts';
 import { queryShape } from '../../src/calls/insights/sightings.ts';
@@ -27,9 +30,10 @@ test('a rise in errors is one that chance does not explain, and says when it was
 });
 
 test("a viewer sees no sensitive value, and no text of a call that used someone's own credential", async () => {
+  const origin = await listenForTest(createServer((_request, response) => response.end('Mail')));
   const served = await serveWorkspace({
     'servers/mail.yaml': `connections:
-  box: { http: 'http://127.0.0.1:1', auth: { personal: true } }
+  box: { http: '${origin}', auth: { personal: true } }
 tools:
   read:
     input: { type: object, properties: { id: { type: integer } } }
@@ -39,6 +43,7 @@ tools:
     input: { type: object, properties: { card: { type: string } } }
     result: Paid`,
   });
+  await apiClient(served)('PUT /api/me/credentials/mail/box', { token: 'my-own-token' });
   for (const call of Array(2).fill([toolCall('pay', { card: '4111', for_4111: 1 }), toolCall('read', { from_my_doctor: 1 })]).flat())
     await post(`${served.url}/s/mail/mcp`, call, bearer(served.key));
   const viewer = await signedIn(served, 'vi@example.com', { role: 'viewer' });

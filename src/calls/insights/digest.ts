@@ -71,7 +71,7 @@ export class Digest {
     const personal = 'personal' in head && head.personal ? true : undefined;
     const tried = unknownName(run);
     if (tried !== undefined)
-      this.addTally({ kind: 'unknown_tool', subject: tried, server, tool: '', count: 1, runs: [id] });
+      this.addTally({ kind: 'unknown_tool', subject: tried, server, tool: '', personal, count: 1, runs: [id] });
     if (tried === run.tool) return;
     const tool = this.#tool(server, run.tool);
     tool.addCalls(head.version ?? 0, 1, Number(hasFailed(run)));
@@ -150,6 +150,7 @@ export class Digest {
 
 function timeOf(milliseconds: number): number {
   const hundredths = milliseconds * 100;
-  const unit = hundredths < 1000 ? 1 : 10 ** (Math.floor(Math.log10(hundredths)) - 2);
+  let unit = 1;
+  while (hundredths >= unit * 1000) unit *= 10;
   return Math.round(hundredths / unit) * unit;
 }

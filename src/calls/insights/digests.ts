@@ -27,9 +27,8 @@ const FULL_SPAN = { runs: 5000, bytes: 8 * 2 ** 20 };
 const LOOK_EVERY_MS = 5000;
 /** Runs also end and are removed while no new one comes. */
 const CHECK_EVERY_MS = 60_000;
-/** While the process is busy, it rests this many times as long as it worked. */
+/** While calls keep coming, it rests this many times as long as it worked. */
 const REST_FACTOR = 60;
-const BUSY = 0.2;
 
 export interface DigestSources {
   store: Store;
@@ -70,7 +69,7 @@ export async function keepDigests(sources: DigestSources, signal: AbortSignal): 
     try {
       const newest = await newestRunId(sources.store.db);
       if (newest !== checked.newest || Date.now() - checked.at > CHECK_EVERY_MS) {
-        await updateDigests(sources, restful(signal));
+        await updateDigests(sources, restful(sources.store, signal));
         checked = { at: Date.now(), newest };
       }
     } catch (error) {
@@ -139,13 +138,15 @@ async function save({ store: { db }, log }: DigestSources, { span, digest }: Rea
   }
 }
 
-/** A pause that is long while the process has other work, and short while it has none. */
-function restful(signal: AbortSignal): () => Promise<void> {
-  let [workingSince, isBusy] = [performance.now(), true];
+/** A pause that is long while calls keep coming, on any replica, and short while none do. */
+function restful({ db }: Store, signal: AbortSignal): () => Promise<void> {
+  let workingSince = performance.now();
+  let newest: string | undefined;
   return async () => {
-    const before = performance.eventLoopUtilization();
-    await sleep(isBusy ? (performance.now() - workingSince) * REST_FACTOR : 1, undefined, { signal, ref: false });
-    isBusy = performance.eventLoopUtilization(before).utilization > BUSY;
+    const before = newest;
+    newest = await newestRunId(db);
+    const restMs = newest === before ? 1 : (performance.now() - workingSince) * REST_FACTOR;
+    await sleep(restMs, undefined, { signal, ref: false });
     workingSince = performance.now();
   };
 }
