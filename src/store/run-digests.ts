@@ -33,29 +33,41 @@ const digests = (db: Db) => db.withTables<{ run_digests: Span & { digest: string
 const between = (db: Db, from: string, to: string) =>
   db.selectFrom('runs').where('id', '>=', from).where('id', '<', to);
 
-/** The first stored span that lies wholly between two ids. */
-export function nextSpan(db: Db, from: string, to: string): Promise<Span | undefined> {
-  return digests(db)
+export interface StoredSpan extends Span {
+  /** False once a run in it has been removed, has ended, or was recorded late. */
+  isCurrent: boolean;
+  /** Empty unless it was asked for. */
+  digest: string;
+}
+
+/** The first stored spans that lie wholly between two ids. Checking them reads only indexes. */
+export async function storedSpans(
+  db: Db,
+  { from, to = '~', limit, withDigests }: { from: string; to?: string; limit: number; withDigests?: boolean },
+): Promise<StoredSpan[]> {
+  const inSpan = sql`from runs where id >= from_id and id < to_id`;
+  const rows = await digests(db)
     .selectFrom('run_digests')
-    .select(['from_id', 'to_id', 'runs', 'unfinished'])
+    .select([
+      'from_id',
+      'to_id',
+      'runs',
+      'unfinished',
+      sql<string>`${sql.raw(withDigests ? 'digest' : "''")}`.as('digest'),
+    ])
+    .select(sql<number>`(select count(*) ${inSpan})`.as('runs_now'))
+    .select(
+      sql<number>`(select count(*) ${inSpan} and status in ('running', 'waiting') and ${NOT_OK})`.as('unfinished_now'),
+    )
     .where('from_id', '>=', from)
     .where('to_id', '<=', to)
     .orderBy('from_id')
-    .limit(1)
-    .executeTakeFirst();
-}
-
-/** False once a run in it has been removed, has ended, or was recorded late. It reads only indexes. */
-export async function isCurrent(db: Db, { from_id, to_id, runs, unfinished }: Span): Promise<boolean> {
-  const all = between(db, from_id, to_id).select(sql<number>`count(*)`.as('count'));
-  const open = all.where('status', 'in', ['running', 'waiting']).where(NOT_OK);
-  const now = await db.selectNoFrom([all.as('runs'), open.as('unfinished')]).executeTakeFirstOrThrow();
-  return now.runs === runs && now.unfinished === unfinished;
-}
-
-export async function getDigest(db: Db, { from_id, to_id }: Span): Promise<string | undefined> {
-  const found = digests(db).selectFrom('run_digests').where('from_id', '=', from_id).where('to_id', '=', to_id);
-  return (await found.select('digest').executeTakeFirst())?.digest;
+    .limit(limit)
+    .execute();
+  return rows.map(({ runs_now, unfinished_now, ...span }) => ({
+    ...span,
+    isCurrent: runs_now === span.runs && unfinished_now === span.unfinished,
+  }));
 }
 
 export async function insertDigest(db: Db, span: Span, digest: string): Promise<void> {

@@ -64,7 +64,10 @@ test('a manager with no console role approves on a phone, by the link that the c
     'servers/bank.yaml': 'tools:\n  pay:\n    confirm: { approvers: { groups: [managers] } }\n    result: Paid.',
   });
   const key = await served.runtime.access.keys.create('ann', { email: 'ann@example.com' });
-  const call = JSON.stringify(toolCall('pay', { invoice: 0, to: 'Fjord\u202e AS' })).replace(':0', ':12345678901234567890');
+  const call = JSON.stringify(toolCall('pay', { invoice: 0, to: 'Fjord\u202e AS' })).replace(
+    ':0',
+    ':12345678901234567890',
+  );
   const { result } = (await post(`${served.url}/s/bank/mcp`, call, bearer(key))).body;
   await addAccount(served, 'max@example.com', { role: 'caller', groups: ['managers'] });
   const page = await openPage({ baseURL: served.url, ...PHONE });

@@ -30,7 +30,12 @@ export function insightTests(makeEnv) {
     const insights = await insightsOf(served);
     const input = ['tools', 'find_orders', 'input', 'properties'];
     expect(insights.findings).toMatchObject([
-      { kind: 'errors_rose', count: 8, path: ['tools', 'Stock level'], rise: { before: { calls: 20, errors: 0 }, after: { version: 2 } } },
+      {
+        kind: 'errors_rose',
+        count: 8,
+        path: ['tools', 'Stock level'],
+        rise: { before: { calls: 20, errors: 0 }, after: { version: 2 } },
+      },
       { kind: 'wrong_argument', subject: 'limit', count: 6, path: [...input, 'limit'] },
       { kind: 'invented_argument', tool: 'find_orders', subject: 'sort', count: 4, path: input },
       { kind: 'invented_argument', tool: 'get_order', subject: 'order_id', count: 2 },
@@ -43,8 +48,14 @@ export function insightTests(makeEnv) {
     ]);
 
     const command = async (...args) => (await runCli([...args, '--dir', served.dir], { env })).stdout;
-    const records = (await command('runs', 'export')).trim().split('\n').map((line) => JSON.parse(line));
-    expectAgreement(insights, records.filter(({ request, tool }) => request.method === 'tools/call' && tool !== 'cancel_order'));
+    const records = (await command('runs', 'export'))
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expectAgreement(
+      insights,
+      records.filter(({ request, tool }) => request.method === 'tools/call' && tool !== 'cancel_order'),
+    );
     const invented = records.filter(({ request }) => request.params.arguments?.sort).map(({ id }) => id);
     expect(insights.findings[2].runs).toEqual(invented.reverse());
     // The caller read 4 KB of the 12 KB that the record holds.
@@ -72,7 +83,9 @@ export function insightTests(makeEnv) {
     }));
     const sums = () => db.selectFrom('run_digests').select('runs').orderBy('from_id').execute();
     async function check(since = start, until = Date.now()) {
-      const records = (await recordsOf(runtime)).filter(({ startedAt }) => Date.parse(startedAt) >= since && Date.parse(startedAt) <= until);
+      const records = (await recordsOf(runtime)).filter(
+        ({ startedAt }) => Date.parse(startedAt) >= since && Date.parse(startedAt) <= until,
+      );
       const [from, to] = [since, until].map((time) => new Date(time).toISOString());
       expectAgreement(await insightsOf(served, `?since=${from}&until=${to}`), records);
     }
@@ -80,7 +93,10 @@ export function insightTests(makeEnv) {
     expect(await sums()).toEqual([{ runs: 5000 }, { runs: 5000 }, { runs: 5000 }]);
     await check(start + 12_340, start + 123_450);
     await db.updateTable('runs').set({ status: 'error' }).where('status', '=', 'waiting').execute();
-    await db.deleteFrom('runs').where('started_at', '<', start + 500).execute();
+    await db
+      .deleteFrom('runs')
+      .where('started_at', '<', start + 500)
+      .execute();
     await storeRuns(runtime, 3, (index) => ({ at: start + 110_005 + index, tool: 'late' }));
     await check();
     await db.deleteFrom('runs').execute();

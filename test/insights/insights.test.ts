@@ -1,10 +1,10 @@
 import { createServer } from 'node:http';
-import { apiClient } from '../console/api-client.ts';
-import { listenForTest } from '../support/loopback.ts';
 import { expect, test } from 'vitest';
 import { errorRises } from '../../src/calls/insights/error-rises.ts';
 import { queryShape } from '../../src/calls/insights/sightings.ts';
 import { signedIn } from '../access/visitor.ts';
+import { apiClient } from '../console/api-client.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { bearer, post, runCli, serveWorkspace, toolCall } from '../support/serve.ts';
 import { insightTests } from './every-store.ts';
 import { insightsOf } from './traffic.ts';
@@ -22,7 +22,8 @@ test.each([
 });
 
 test('a rise in errors is one that chance does not explain, and says when it was mended', () => {
-  const rises = (...versions) => errorRises(new Map(versions.map(([errors, calls], at) => [at + 1, { errors, calls }])));
+  const rises = (...versions) =>
+    errorRises(new Map(versions.map(([errors, calls], at) => [at + 1, { errors, calls }])));
   expect(rises([10, 100], [13, 100], [1, 2], [30, 300])).toEqual([]);
   expect(rises([1, 100], [0, 50], [30, 100], [33, 100], [1, 90])).toEqual([
     { before: { errors: 1, calls: 150 }, after: { version: 3, errors: 30, calls: 100 }, fixedIn: 5 },
@@ -44,7 +45,9 @@ tools:
     result: Paid`,
   });
   await apiClient(served)('PUT /api/me/credentials/mail/box', { token: 'my-own-token' });
-  for (const call of Array(2).fill([toolCall('pay', { card: '4111', for_4111: 1 }), toolCall('read', { from_my_doctor: 1 })]).flat())
+  for (const call of Array(2)
+    .fill([toolCall('pay', { card: '4111', for_4111: 1 }), toolCall('read', { from_my_doctor: 1 })])
+    .flat())
     await post(`${served.url}/s/mail/mcp`, call, bearer(served.key));
   const viewer = await signedIn(served, 'vi@example.com', { role: 'viewer' });
   const { body } = await viewer.send('GET', '/api/insights');

@@ -19,6 +19,9 @@ test('a finding leads to its runs and to its place in the editor, and a tool to 
 
   await choose(page, 'Server', 'shop');
   await expect.poll(() => page.getByRole('group').count()).toBe(6);
-  await page.getByRole('link', { name: 'shop/ find_orders' }).or(page.getByRole('link', { name: 'shop/find_orders' })).click();
+  await page
+    .getByRole('link', { name: 'shop/ find_orders' })
+    .or(page.getByRole('link', { name: 'shop/find_orders' }))
+    .click();
   await page.getByText('41 runs').waitFor();
 }, 90_000);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect } from 'vitest';
-import { post, bearer, serveWorkspace, toolCall } from '../support/serve.ts';
+import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
 import { makeWorkspace, writeFiles } from '../support/workspace.ts';
 
 const shop = (stock) => `name: Shop
@@ -70,7 +70,9 @@ export async function servedWithMistakes(env = {}) {
   await repeat(2, 'data/call_tool', () => ({ name: 'drop_table' }));
   await repeat(2, 'data/search_tools', (at) => ({ query: at ? 'Weather  forecast' : 'weather forecast' }));
   await repeat(1, 'data/search_tools', () => ({ query: 'select' }));
-  await repeat(4, 'data/run_query', (at) => ({ sql: `${at % 2 ? 'SELECT' : 'select'} id from orders where city='c${at}'` }));
+  await repeat(4, 'data/run_query', (at) => ({
+    sql: `${at % 2 ? 'SELECT' : 'select'} id from orders where city='c${at}'`,
+  }));
   await repeat(1, 'data/run_query', () => ({ sql: 'select count(*) from orders' }));
   const read = { jsonrpc: '2.0', id: 1, method: 'resources/read', params: { uri: 'shop://notice' } };
   await post(`${url}/s/shop/mcp`, read, bearer(keys[0]));

@@ -6,15 +6,13 @@ import type { Log } from '../../base/log.ts';
 import { isUnfinished } from '../../store/durable/records.ts';
 import {
   deleteDigests,
-  getDigest,
   idAfter,
   insertDigest,
-  isCurrent,
   newestRunId,
-  nextSpan,
   reaches,
   type Span,
   scanRuns,
+  storedSpans,
 } from '../../store/run-digests.ts';
 import type { Store } from '../../store/store.ts';
 import { Digest } from './digest.ts';
@@ -24,6 +22,7 @@ import { Digest } from './digest.ts';
 
 /** Small enough that a report can read a few spans in full. */
 const FULL_SPAN = { runs: 5000, bytes: 8 * 2 ** 20 };
+const SPANS_AT_ONCE = 10;
 const LOOK_EVERY_MS = 5000;
 /** Runs also end and are removed while no new one comes. */
 const CHECK_EVERY_MS = 60_000;
@@ -38,26 +37,26 @@ export interface DigestSources {
 
 /** The digest of the runs between two ids. */
 export async function digestBetween(sources: DigestSources, from: string, to: string): Promise<Digest> {
-  const { db } = sources.store;
   const total = new Digest();
-  for (let cursor = from; cursor < to; await setImmediate()) {
-    const span = await nextSpan(db, cursor, to);
-    if (span?.from_id !== cursor) {
-      const read = await readSpan(sources, cursor, span?.from_id ?? to, setImmediate);
-      if (read.isFull) await save(sources, read);
+  let cursor = from;
+  async function readUpTo(end: string, replacesSpan = false): Promise<void> {
+    while (cursor < end) {
+      const read = await readSpan(sources, cursor, end, setImmediate);
+      if (read.isFull || replacesSpan) await save(sources, read);
       total.addStored(read.digest);
       cursor = read.span.to_id;
-      continue;
     }
-    const stored = (await isCurrent(db, span)) ? await getDigest(db, span) : undefined;
-    if (stored) total.addStored(stored);
-    else {
-      const read = await readSpan(sources, span.from_id, span.to_id, setImmediate);
-      await save(sources, read);
-      total.addStored(read.digest);
-      span.to_id = read.span.to_id;
+  }
+  while (cursor < to) {
+    const spans = await storedSpans(sources.store.db, { from: cursor, to, limit: SPANS_AT_ONCE, withDigests: true });
+    for (const span of spans) {
+      if (span.from_id < cursor) continue;
+      await readUpTo(span.from_id);
+      if (span.isCurrent) total.addStored(span.digest);
+      else await readUpTo(span.to_id, true);
+      cursor = span.to_id;
     }
-    cursor = span.to_id;
+    await (spans.length < SPANS_AT_ONCE ? readUpTo(to) : setImmediate());
   }
   return total;
 }
@@ -82,11 +81,10 @@ export async function keepDigests(sources: DigestSources, signal: AbortSignal): 
 export async function updateDigests(sources: DigestSources, pause: () => Promise<unknown>): Promise<void> {
   const { db } = sources.store;
   for (let cursor = ''; cursor !== '~'; await pause()) {
-    const span = await nextSpan(db, cursor, '~');
-    if (span?.from_id === cursor && (await isCurrent(db, span))) {
+    const [span, next] = await storedSpans(db, { from: cursor, limit: 2 });
+    if (span?.from_id === cursor && span.isCurrent) {
       // Two processes may have cut the same runs into different spans.
-      if ((await nextSpan(db, idAfter(cursor), '~').then((next) => next?.from_id ?? '~')) < span.to_id)
-        await deleteDigests(db, idAfter(cursor), span.to_id);
+      if (next && next.from_id < span.to_id) await deleteDigests(db, next.from_id, span.to_id);
       cursor = span.to_id;
       continue;
     }
