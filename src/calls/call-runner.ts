@@ -93,6 +93,7 @@ export class CallRunner {
       noteUnknownArguments(run);
       const checked = operation.check ? operation.check(call.args) : call.args;
       const args = checked instanceof Promise ? await checked : checked;
+      run.checkedArgs = args;
       const given = await this.#services.wrappers.aroundRun(run, () => operation.run(args, run));
       run.allowance.cover((given as { content?: unknown } | null)?.content ?? given);
       ending = endingOf(given, run, presenter);

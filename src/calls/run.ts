@@ -76,6 +76,8 @@ export class Run implements OperationContext {
   readonly record: RunRecorder;
   /** What its finished steps have changed outside. The engine adds to it. */
   writes: Write[] | undefined;
+  /** The arguments that it runs with: checked, and with their defaults. */
+  checkedArgs: Call['args'] | undefined;
   readonly #services: RunServices;
   /** On the root: the files of the servers that have had a part in the call. */
   readonly #files: string[] = [];

@@ -209,6 +209,7 @@ export class ScriptRun {
     await this.#services.catalog.endpoint(this.#run.serverId)?.ready();
     const entry = this.#find(name);
     if (entry) return entry;
+    this.#run.record.note({ insight: { unknownTool: name.slice(0, 200) } });
     const usable = this.#offered()?.all.filter((other) => other.usableBy(this.#run.call.identity)) ?? [];
     const near = suggestName(
       name,

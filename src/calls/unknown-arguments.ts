@@ -23,10 +23,10 @@ function namesIn(schema: PlainObject): Set<string> | null {
   return takesAnything || ADMITS_MORE.some((keyword) => schema[keyword]) ? null : names;
 }
 
-/** Notes a caller's arguments that the tool's schema does not name. Most tools ignore them, so nothing else would tell. */
+/** Notes the arguments that the tool's schema does not name. Most tools ignore them, so nothing else would tell. */
 export function noteUnknownArguments({ operation, call, record }: Run): void {
   const schema = (operation as Partial<Tool>).listing?.inputSchema;
-  if (!schema || call.parent) return;
+  if (!schema) return;
   let known = knownNames.get(schema);
   if (known === undefined) {
     known = namesIn(schema);

@@ -74,8 +74,8 @@ export interface RunSummary {
   stepsOmitted?: number;
   /** The arguments that the tool's schema did not name. */
   unknownArguments?: string[];
-  /** As a step's, for a tool that has no steps. */
-  insight?: StepRecord['insight'];
+  /** As a step's, for a tool that has no steps; or the name of a tool that its script asked for in vain. */
+  insight?: StepRecord['insight'] & { unknownTool?: string };
   /** It used its caller's own credential, so only that caller and admins see its payloads. */
   personal?: boolean;
   /** Its payloads have been left out for whoever is reading. */

@@ -211,6 +211,17 @@ tools:
   await eventually(() => served.seen).toEqual(['close']);
 });
 
+test('a script waits for the approvers of a tool that it calls, who see the defaults too', async () => {
+  const input = '\n  input: { type: object, properties: { year: { type: integer, default: 2026 } } }';
+  const served = await shop(REFUNDS + input, 'discovery: code\n');
+  const pending = await served.begin('run_script', { code: 'await tools.close({}); return "Closed."' });
+  const [{ questions }] = await inbox(served, served.max);
+  expect([questions[0].call, served.seen]).toEqual([{ server: 'shop', tool: 'close', arguments: '{"year":2026}' }, []]);
+  expect((await answer(served, served.ann, pending.run, { key: 'confirm' })).status).toBe(403);
+  await answer(served, served.max, pending.run, { key: 'confirm' });
+  expect(await served.resultOf(pending)).toBe('Closed.');
+});
+
 test("a hosted service's tool waits for approvers across a restart", async () => {
   const rules = 'toolRules:\n  "*": { confirm: { approvers: { groups: [managers] } } }\n';
   const dir = makeWorkspace({ 'servers/hosted.yaml': `${serviceFile(node(fixture('plain-server')))}\n${rules}` });

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { bearer, connect, post, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 import { ASKS, eventually, serverFile, startHoldingApi, textOf, write } from './harness.ts';
@@ -33,8 +35,9 @@ export const answer = ({ url }, key, run, more = {}) =>
 export function approverTests(makeEnv) {
   test('of two approvers who answer at once on two replicas, one counts', async () => {
     const upstream = await startHoldingApi();
-    const [dir, env] = [makeWorkspace({ 'servers/shop.yaml': serverFile(upstream.top, REFUNDS) }), await makeEnv()];
+    const [dir, env] = [makeWorkspace(), await makeEnv()];
     const a = await serveWorkspace(dir, { env });
+    await new Publisher(a.runtime).save('shop', serverFile(upstream.top, REFUNDS), { identity: localIdentity() });
     const b = await serveWorkspace(dir, { env });
     const { ann, max, mia } = await makePeople(a);
     const client = await connect(`${a.url}/s/shop/mcp`, { key: ann, capabilities: ASKS });

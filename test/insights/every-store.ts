@@ -58,10 +58,10 @@ export function insightTests(makeEnv) {
     );
     const invented = records.filter(({ request }) => request.params.arguments?.sort).map(({ id }) => id);
     expect(insights.findings[2].runs).toEqual(invented.reverse());
-    // The caller read 4 KB of the 12 KB that the record holds.
+    // The record holds 60,000 words, of which the caller read only the start.
     const { meanResultTokens } = insights.tools.find(({ tool }) => tool === 'export_orders');
-    expect(meanResultTokens).toBeGreaterThan(500);
-    expect(meanResultTokens).toBeLessThan(1100);
+    expect(meanResultTokens).toBeGreaterThan(served.runtime.limits.result / 8);
+    expect(meanResultTokens).toBeLessThan(served.runtime.limits.result / 3);
 
     const printed = await command('insights', '--since', '1h', '--server', 'shop');
     expect(printed).toMatch(/shop\/find_orders +41 +3 +17.1%/);

@@ -10,6 +10,7 @@ test('a finding leads to its runs and to its place in the editor, and a tool to 
   expect(await page.getByRole('group').count()).toBe(8);
   await expectAccessible(page);
   await wrong.locator('a[href^="/runs/"]').first().click();
+  await page.getByRole('heading', { name: 'find_orders' }).first().waitFor();
   await page.getByText('"limit" must be integer').first().waitFor();
   await page.goBack();
 

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { expect } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
-import { makeWorkspace, writeFiles } from '../support/workspace.ts';
+import { makeWorkspace } from '../support/workspace.ts';
 
 const shop = (stock) => `name: Shop
 tools:
@@ -21,7 +22,7 @@ tools:
     result: An order.
   export_orders:
     description: Every order.
-    result: \${{ 'order '.repeat(2000) }}
+    result: \${{ 'order '.repeat(60000) }}
   Stock level:
     description: How many are left.
     ${stock}
@@ -32,9 +33,9 @@ resources:
   notice: { uri: 'shop://notice', result: Open. }
 `;
 
-const DATA = `discovery: search
+const data = (file) => `discovery: search
 connections:
-  db: { sqlite: ./data.db }
+  db: { sqlite: '${file}' }
 tools:
   run_query:
     description: Runs a SELECT statement.
@@ -47,14 +48,13 @@ tools:
 
 /** Serves two servers, and has three callers make a known number of each mistake. */
 export async function servedWithMistakes(env = {}) {
-  const dir = makeWorkspace({
-    'servers/shop.yaml': shop('result: 7'),
-    'servers/data.yaml': DATA,
-    'patchbay.yaml': 'limits: { result: 4KB }',
-  });
+  const dir = makeWorkspace();
   new Database(join(dir, 'data.db')).exec('create table orders (id integer, city text)').close();
   const served = await serveWorkspace(dir, { env });
   const { runtime, url } = served;
+  const publish = (id, source) => new Publisher(runtime).save(id, source, { identity: localIdentity() });
+  await publish('shop', shop('result: 7'));
+  await publish('data', data(join(dir, 'data.db')));
   const keys = await Promise.all(['ada', 'bob', 'cy'].map((name) => runtime.access.keys.create(name)));
   async function repeat(times, reference, args = () => ({})) {
     const [id, name] = reference.split('/');
@@ -79,8 +79,7 @@ export async function servedWithMistakes(env = {}) {
 
   const stock = runtime.catalog.composition.find('shop/Stock level').tool.name;
   await repeat(20, `shop/${stock}`);
-  writeFiles(dir, { 'servers/shop.yaml': shop('steps: [fail: The store is closed.]') });
-  await expect.poll(() => runtime.catalog.servers.get('shop').version, { timeout: 10_000 }).toBe(2);
+  await publish('shop', shop('steps: [fail: The store is closed.]'));
   await repeat(8, `shop/${stock}`);
   return { ...served, stock };
 }

@@ -58,7 +58,8 @@ export function RunQuestion({ run, question, paused }: RunQuestionProps) {
   const isOpen = mayAnswer && !paused && !answer.isPending && !answer.isSuccess;
   return (
     <QuestionForm
-      message={question.message}
+      // The arguments have their own table.
+      message={call ? question.message.replace(` with ${call.arguments}?`, '?') : question.message}
       schema={question.schema}
       expiresAt={question.expiresAt}
       note={mayAnswer ? t.expires(deadline) : notYours}

@@ -52,8 +52,8 @@ function FindingRow({ finding, insights }: { finding: Finding; insights: Insight
   const { kind, server, tool, count, example, runs, path } = finding;
   return (
     <li className="px-4 py-2.5">
-      <div className="flex flex-wrap items-start gap-x-2">
-        <div className="wrap-anywhere min-w-0 flex-1 basis-56">
+      <div className="flex items-start sm:gap-x-2">
+        <div className="wrap-anywhere min-w-0 flex-1 pt-1">
           <p>
             <span className="mr-2 font-medium">{tool ? `${server}/${tool}` : server || '/mcp'}</span>
             <Subject finding={finding} insights={insights} />

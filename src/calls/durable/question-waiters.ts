@@ -158,7 +158,7 @@ export class QuestionWaiters {
 const callOf = (run: Run): SecondPerson['call'] => ({
   server: run.call.calledOn ?? run.serverId,
   tool: run.tool,
-  arguments: writeJson(run.masked(run.call.args)),
+  arguments: writeJson(run.masked(run.checkedArgs ?? run.call.args)),
 });
 
 /** The inbox is open to people who may not see a tool's sensitive fields. */

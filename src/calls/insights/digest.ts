@@ -4,6 +4,7 @@ import type { ScannedRun } from '../../store/run-digests.ts';
 import { hasFailed, type Sighting, sightingsIn, unknownName } from './sightings.ts';
 
 const RUNS_KEPT = 10;
+const SAMPLE = { results: 10, characters: 2000 };
 /** Of one kind, in one stored digest. Callers choose the subjects, so there could be any number. */
 const TALLIES_STORED = 200;
 
@@ -27,6 +28,19 @@ export class ToolDigest {
   /** How many runs took each time, in hundredths of a millisecond to three figures. */
   readonly durations = new Map<number, number>();
   readonly versions = new Map<number, { calls: number; errors: number }>();
+
+  readonly #sample = { characters: 0, tokens: 0 };
+
+  /** Counting tokens is slow, so the first results give a rate for each character, and the rest go by their length. */
+  addResult(text: string, shareRead: number): void {
+    const sample = this.#sample;
+    if (this.results++ < SAMPLE.results || sample.characters === 0) {
+      const start = text.slice(0, SAMPLE.characters);
+      sample.characters += start.length;
+      sample.tokens += estimateTokens(start);
+    }
+    if (text) this.resultTokens += (text.length * shareRead * sample.tokens) / sample.characters;
+  }
 
   addTime(time: number, count: number): void {
     this.durations.set(time, (this.durations.get(time) ?? 0) + count);
@@ -82,8 +96,7 @@ export class Digest {
       let text = '';
       for (const block of content) text += block.type === 'text' ? block.text : (Object(block).resource?.text ?? '');
       const share = head.resultShortened ? Math.min(1, resultLimit / Buffer.byteLength(text)) : 1;
-      tool.results++;
-      tool.resultTokens += estimateTokens(text) * share;
+      tool.addResult(text, share);
     }
     for (const sighting of sightingsIn(run))
       this.addTally({ ...sighting, server, tool: run.tool, personal, count: 1, runs: [id] });

@@ -30,8 +30,9 @@ export const queryShape = (query: string): string =>
     .replace(/ ([,)])/g, '$1')
     .replace(/^ |[ ;]+$/g, '');
 
-/** The name, if the run is only a call of a tool that does not exist. */
+/** The name of a tool that the run tried to call, and that does not exist. */
 export function unknownName({ tool, parent, head, body }: ScannedRun): string | undefined {
+  if (head.insight?.unknownTool) return head.insight.unknownTool;
   const error = body.error ?? head.error;
   if (!error || error.step || parent) return undefined;
   const tried = error.details?.unknownTool;
@@ -49,8 +50,7 @@ export function sightingsIn(run: ScannedRun): Sighting[] {
   const error = body.error ?? head.error;
   if (hasFailed(run)) add('errors_rose', String(head.version), error?.message.slice(0, LONGEST.error));
   if (head.resultShortened) add('result_cut', '');
-  // The arguments of a run that another one called were written by its author, not by a model.
-  const faults = error?.code === 'invalid_arguments' && !error.step && !run.parent && error.details?.faults;
+  const faults = error?.code === 'invalid_arguments' && !error.step && error.details?.faults;
   for (const fault of Array.isArray(faults) ? faults.map(String) : []) {
     const [, field, isUnknown] = FAULT.exec(fault) ?? [];
     if (field) add(isUnknown ? 'invented_argument' : 'wrong_argument', field.replace(/\[\d+]/g, '[]'), fault);
