@@ -76,9 +76,10 @@ export class SensitiveFields {
       output: this.hide(output),
     }));
     const [request, result, error] = [body.request, body.result, head.error].map((part) => this.#hideInFrame(part));
+    const notes = this.#hideInFrame({ insight: head.insight, unknownArguments: head.unknownArguments });
     return {
       ...row,
-      head: writeJson({ ...head, error }),
+      head: writeJson({ ...head, error, ...(notes as PlainObject) }),
       body: writeJson({ ...body, request, result, steps }),
     };
   }
