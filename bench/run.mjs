@@ -9,8 +9,10 @@ import { million } from './checks/million.mjs';
 import { neighbours } from './checks/neighbours.mjs';
 import { postgres } from './checks/postgres.mjs';
 import { scaling } from './checks/scaling.mjs';
+import { scripts } from './checks/scripts.mjs';
 import { throughput } from './checks/throughput.mjs';
 import { token } from './checks/token.mjs';
+import { toolSearch } from './checks/tool-search.mjs';
 import { tools } from './checks/tools.mjs';
 import { benchFile, pinSelf, startPinned, stopServers } from './harness/processes.mjs';
 import { figure, markdownOf, targetOf } from './harness/report.mjs';
@@ -29,6 +31,9 @@ const CHECKS = {
   token,
   postgres,
   exploring,
+  scripts,
+  // It needs documents that are not in the repository.
+  ...(process.env.BENCH_DATA && { 'tool-search': toolSearch }),
 };
 const SETS = {
   headline: Object.keys(HEADLINE),

@@ -20,10 +20,14 @@ export const matchesGlobIgnoringCase = (pattern: string, name: string): boolean 
 interface Named {
   readonly name: string;
   readonly key: string;
+  /** A tool that is one request also goes by that, as in `DELETE /orders/*`, since names seldom tell every delete. */
+  readonly route?: { method: string; path: string };
 }
 
-export const matchesItem = (pattern: string, { name, key }: Named): boolean =>
-  matchesGlob(pattern, name) || matchesGlob(pattern, key);
+export const matchesItem = (pattern: string, { name, key, route }: Named): boolean =>
+  matchesGlob(pattern, name) ||
+  matchesGlob(pattern, key) ||
+  (!!route && pattern.startsWith(`${route.method} `) && matchesGlob(pattern, `${route.method} ${route.path}`));
 
 /** Whether a `<server>/<tool>` pattern names this item of this server. */
 export function matchesReference(pattern: string, server: string, item: Named): boolean {

@@ -74,6 +74,10 @@ export class ToolCalls {
     try {
       await endpointOf(draft, this.#composedWith(draft)).ready();
       const composition = this.#composedWith(draft);
+      // An admin can try a hidden tool on the canvas, although no address offers it.
+      const entry = composition.of(draft).index.find(name, call.identity);
+      if (entry?.hidden && call.identity.role === 'admin')
+        return await this.callTarget({ entry, args: call.args }, { ...call, composition });
       return await this.#callAt(endpointOf(draft, composition), draft.id, name, { ...call, composition });
     } finally {
       void draft.retire();

@@ -107,7 +107,7 @@ export class Composition {
       for (const entry of composed.index.all.filter((candidate) => isIncluded(glob, candidate))) {
         const { name } = entry.listing;
         const taken = entries.get(name);
-        const item = { name, key: entry.key };
+        const item = { name, key: entry.key, route: entry.tool.route };
         if (!taken)
           entries.set(name, {
             ...entry,

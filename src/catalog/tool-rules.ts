@@ -24,7 +24,7 @@ export const confirmsOf = (rules: ToolRule[]): Confirm[] =>
 
 /** A tool as this server's `toolRules` leave it. Where rules disagree, the later one wins. */
 export function withToolRules(entry: PublishedTool, server: LiveServer): PublishedTool {
-  const item = { name: entry.listing.name, key: entry.key };
+  const item = { name: entry.listing.name, key: entry.key, route: entry.tool.route };
   const rules = Object.entries(server.settings.toolRules ?? {}).flatMap(([glob, rule]) =>
     matchesItem(glob, item) ? [rule] : [],
   );

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { connect, serveWorkspace, startServe } from '../support/serve.ts';
+import { connect, runCli, serveWorkspace, startServe } from '../support/serve.ts';
 import { makeWorkspace } from '../support/workspace.ts';
 
 const ASKS = { elicitation: { form: {} } };
@@ -89,4 +89,25 @@ test.each([
     return action;
   });
   expect((await call('delete_issue')).content[0].text).toEqual(text);
+});
+
+test('a rule can name a method, and one that matches nothing is warned of', async () => {
+  const step = (method) => ({
+    description: 'A request.',
+    steps: [{ http: { connection: 'api', method, path: '/pins' } }],
+  });
+  const source = stringify({
+    connections: { api: { http: 'http://127.0.0.1:9' } },
+    toolRules: { 'DELETE *': { hidden: true }, 'Unpin*': { confirm: true } },
+    tools: { unpin: step('DELETE'), pin: step('POST') },
+  });
+  const dir = makeWorkspace({ 'servers/pins.yaml': source });
+  const [listed, checked] = await Promise.all([
+    runCli(['tools', 'pins', '--json', '--dir', dir]),
+    runCli(['check', '--dir', dir]),
+  ]);
+  expect(JSON.parse(listed.stdout).tools.map(({ name }) => name)).toEqual(['pin']);
+  expect((checked.stdout + checked.stderr).match(/The rule ".*" matches no tool/g)).toEqual([
+    'The rule "Unpin*" matches no tool',
+  ]);
 });

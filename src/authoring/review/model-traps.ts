@@ -1,9 +1,11 @@
+import { matchesItem } from '../../base/glob.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import { discoveryOf } from '../../catalog/discovery/entries.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import { MOST_TOOLS_LISTED } from '../importers/imported.ts';
 import type { Finding, ServerInPlace } from './finding.ts';
+import { toolItem } from './placed-rules.ts';
 
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 1024;
@@ -25,9 +27,25 @@ export function* modelTraps({ server, composition }: ServerInPlace): Generator<F
       remedy: 'Add "discovery: search", or split the server.',
     };
   }
+  yield* unusedRules({ server, composition });
   for (const tool of server.definition?.tools ?? []) {
     yield* missingWords(tool);
     if (listed) yield* [...longTexts(server.id, tool), ...refusedInput(tool)];
+  }
+}
+
+/** A misspelt pattern guards nothing. A hosted service's tools are known only while it runs. */
+function* unusedRules({ server, composition }: ServerInPlace): Generator<Finding> {
+  const { index, sources } = composition.of(server);
+  if ([...sources].some(({ settings }) => settings.service || settings.disabled)) return;
+  const items = [
+    ...index.all.map((entry) => toolItem(server, entry)),
+    ...server.providers.flatMap(({ resources, prompts }) => [...resources, ...prompts]),
+  ];
+  for (const pattern of Object.keys(server.settings.toolRules ?? {})) {
+    if (items.some((item) => matchesItem(pattern, item))) continue;
+    const remedy = 'Correct it, minding capitals, or remove it.';
+    yield { path: ['toolRules', pattern], message: `The rule "${pattern}" matches no tool.`, remedy };
   }
 }
 

@@ -4,6 +4,7 @@ import type { Path } from '../../base/source-place.ts';
 import type { PublishedTool } from '../../catalog/endpoint.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import type { AccessRules, AllowRule, RateLimit } from '../../workflow/definition/rule-schema.ts';
+import type { Route } from '../../workflow/tools/operation.ts';
 
 const DEFAULT_PERIOD_MS = 60_000;
 
@@ -14,13 +15,14 @@ export type PlacedRules = AccessRules & { path: Path };
 export interface RuledItem {
   name: string;
   key: string;
+  route?: Route;
   path?: Path;
   settings?: AccessRules;
 }
 
 export function toolItem(server: LiveServer, { listing: { name }, key, ...entry }: PublishedTool): RuledItem {
   const settings = entry.server === server ? (entry.tool.settings as AccessRules | undefined) : undefined;
-  return { name, key, settings, path: settings && ['tools', key] };
+  return { name, key, route: entry.tool.route, settings, path: settings && ['tools', key] };
 }
 
 /** The rules of one file that apply to a whole server, or to one of its items. */

@@ -66,6 +66,7 @@ function* ruleChanges(live: ServerInPlace, next: ServerInPlace): Generator<Widen
   const whole = [...loosenedRules(rulesOn(live.server), rulesOn(next.server))];
   for (const [key, what] of whole) yield [[key], `the server ${what}`];
 
+  yield* liftedToolRules(live, next);
   const items = itemsOf(next, live.server);
   for (const [id, before] of itemsOf(live, live.server)) {
     const after = items.get(id);
@@ -76,6 +77,16 @@ function* ruleChanges(live: ServerInPlace, next: ServerInPlace): Generator<Widen
       const place = rules.findLast((placed) => placed[key] && placed.path.length > 0)?.path;
       yield [[...(place ?? after.path ?? ['toolRules']), key], `"${after.name}" ${what}`];
     }
+  }
+}
+
+function* liftedToolRules(live: ServerInPlace, next: ServerInPlace): Generator<Widening> {
+  const offered = next.composition.offered(next.server);
+  for (const { listing, hidden, tool } of live.composition.of(live.server).index.all) {
+    const after = offered.find(listing.name);
+    if (after && hidden) yield [['toolRules'], `"${listing.name}" is no longer hidden`];
+    else if (after && !after.tool.confirm && tool.adjustments?.some((one) => 'confirm' in one && one.confirm === true))
+      yield [['toolRules'], `"${listing.name}" has lost its "confirm", so it goes on without that yes`];
   }
 }
 

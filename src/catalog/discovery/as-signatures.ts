@@ -41,7 +41,7 @@ function signature({ entry, suppliers }: Found, detail: Detail): string {
   });
   const fields = [
     ...(written === 'object' ? [] : [written.slice(1, -1)]),
-    ...(optional.length > 0 ? ['...optional'] : []),
+    ...(optional.length > 0 ? [`/* optional: ${optional.join(' ')} */`] : []),
   ];
   const returns = outputSchema
     ? typeOf(outputSchema, { depth: detail.depth + 1, resolve: resolverIn(outputSchema) })

@@ -33,22 +33,26 @@ export function withinTokens<Item, Written>(
   write: (item: Item, detail: Detail) => Written,
 ): { written: Written[]; shortened: boolean; tokensLeft: number } {
   const textOf = (written: Written): string => (typeof written === 'string' ? written : JSON.stringify(written));
-  const forms = items.map((item, rank) =>
-    DETAILS.slice(rank === 0 ? 1 : 0).map((detail) => {
+  const forms = items.map((item) =>
+    DETAILS.map((detail) => {
       const written = write(item, detail);
       const text = textOf(written);
-      // Counting a schema that could never fit would only take time.
-      return { written, text, cost: text.length > 20 * tokens ? text.length / 4 : estimateTokens(text) };
+      return { written, text, cost: estimateTokens(text) };
     }),
   );
   let tokensLeft = forms.reduce((left, [barest]) => left - (barest?.cost ?? 0), tokens);
   let shortened = false;
-  const written = forms.flatMap((ofOne) => {
+  // No tool is told of more fully than a better match was.
+  let level = DETAILS.length - 1;
+  const written = forms.flatMap((ofOne, rank) => {
     const least = ofOne[0]?.cost ?? 0;
-    const chosen = ofOne.findLast(({ cost }) => cost - least <= tokensLeft) ?? ofOne[0];
+    const fitting = ofOne.findLastIndex(({ cost }, at) => at <= level && cost - least <= tokensLeft);
+    level = Math.max(fitting, rank === 0 ? 1 : 0);
+    const chosen = ofOne[level];
     if (!chosen) return [];
     tokensLeft -= chosen.cost - least;
     shortened ||= chosen.text !== ofOne.at(-1)?.text;
+    level = Math.max(level, 1);
     return [chosen.written];
   });
   return { written, shortened, tokensLeft };

@@ -8,7 +8,8 @@ import { type Action, ALSO_NOUNS, actionOf, expand, PREPOSITIONS, SELF } from '.
 export const ME = '@me';
 
 const BY_METHOD: Record<string, Action> = { POST: 'create', PUT: 'update', PATCH: 'update', DELETE: 'delete' };
-const NOISE = /^(v\d+\w*|\d+|apis?|json|ids?|all|single|specific|existing|given|please|want|need|returns?|one)$/;
+const NOISE =
+  /^([a-z]|an|the|v\d+\w*|\d+|apis?|json|ids?|all|single|specific|existing|given|please|want|need|returns?|one)$/;
 const PARAMETER = /\$\{\{.*?\}\}|\{.*?\}/g;
 
 /** The words that say what something is about, in one form. */
