@@ -17,10 +17,11 @@ tools:
     steps:
       - http: { connection: up, path: /read }
   broken: { steps: [fail: The disk is full.] }
+  job: { task: true, result: done }
   post: { result: "\${{ args.text }}" }
 triggers:
   paged: { on: tool.failing, tool: post, args: { text: "\${{ event.summary }}" } }
-  pushed: { webhook: { hmac: { secret: "\${{ env.HOOK_SECRET }}", header: X-Mac } }, tool: post, args: { text: a } }
+  pushed: { webhook: { hmac: { secret: "\${{ env.HOOK_SECRET }}", header: X-Mac } }, tool: job }
 ${SCHEDULES.map((name) => `  ${name}: { schedule: "* * * * * *", tool: tick }`).join('\n')}
 `;
 
@@ -73,5 +74,5 @@ test('on two replicas, one of them killed during a run, each tick has one run an
   expect(takenOver).toBeGreaterThan(0);
   expect(await runtime.store.runs.count({ tool: 'broken', status: 'error' })).toMatchObject({ count: 50 });
   expect(await runsOf(runtime, 'clock/paged')).toMatchObject([{ status: 'ok' }]);
-  expect(await runsOf(runtime, 'clock/pushed')).toMatchObject([{ status: 'ok' }]);
+  expect(await runsOf(runtime, 'clock/pushed')).toMatchObject([{ status: 'ok', task: true }]);
 }, 240_000);

@@ -38,6 +38,7 @@ triggers:
   keyed: { webhook: true, tool: guarded }
   numbered: { webhook: { id: "\${{ event.body.id }}" }, tool: note, args: { text: "is \${{ event.body.text }}" } }
   limited: { webhook: true, tool: limited }
+  renamed: { webhook: true, tool: note, args: { card: "\${{ event.body.number }}" } }
   slow: { webhook: true, tool: slow }
 `;
 
@@ -86,6 +87,15 @@ test('a form is taken too', async () => {
   await push('text=a+%E5%80%BC&tag=1&tag=2', 'a', { 'Content-Type': 'application/x-www-form-urlencoded' });
   const [run] = await endedRuns(runtime, 'git/pushed', 1);
   expect(run.result.structuredContent).toEqual({ text: 'a 值', tag: ['1', '2'] });
+
+  const form = new FormData();
+  form.append('text', '值');
+  form.append('file', new Blob(['a,b'], { type: 'text/csv' }), 'a.csv');
+  const multipart = new Response(form);
+  await push(await multipart.text(), 'b', { 'Content-Type': multipart.headers.get('content-type') });
+  const [, second] = await endedRuns(runtime, 'git/pushed', 2);
+  const file = { filename: 'a.csv', mediaType: 'text/csv', base64: btoa('a,b') };
+  expect(second.result.structuredContent).toEqual({ text: '值', file });
 });
 
 test('a delivery that is refused or skipped leaves nothing, and does not use up its id', async () => {
@@ -123,6 +133,29 @@ test('without a signature it wants a key that may call the tool, on a public ser
   const [run] = await endedRuns(runtime, 'git/keyed', 1);
   expect([run.result.content[0].text, eventOf(run).sender]).toEqual(['trigger:git/keyed', 'ops']);
   expect(JSON.stringify(run)).not.toContain(ops);
+});
+
+test('what becomes a sensitive argument is masked in the event too', async () => {
+  const { runtime, send, key } = await serve();
+  await send('renamed', { number: '4111-1111-1111' }, bearer(key));
+  const [run] = await endedRuns(runtime, 'git/renamed', 1);
+  expect(eventOf(run).body).toEqual({ number: '[sensitive]' });
+});
+
+test("a trigger's run has a call's time limit unless its tool is a task, and a rule's question is asked", async () => {
+  const { runtime, url, key } = await serveWorkspace({
+    'patchbay.yaml': 'limits: { call: 200ms }',
+    'servers/jobs.yaml': `
+toolRules: { asking: { confirm: true } }
+tools: { plain: { steps: [wait: 500ms] }, task: { task: true, steps: [wait: 500ms] }, asking: { result: 1 } }
+triggers: { plain: { webhook: true, tool: plain }, task: { webhook: true, tool: task }, asking: { webhook: true, tool: asking } }`,
+  });
+  for (const name of ['plain', 'task', 'asking']) await post(`${url}/s/jobs/hooks/${name}`, {}, bearer(key));
+  expect(await endedRuns(runtime, 'jobs/plain', 1)).toMatchObject([{ error: { code: 'timeout' } }]);
+  expect(await endedRuns(runtime, 'jobs/task', 1)).toMatchObject([{ status: 'ok', task: true }]);
+  const [{ run, questions }] = await (await fetch(`${url}/api/approvals`, { headers: bearer(key) })).json();
+  await post(`${url}/api/approvals/${run.id}`, { key: questions[0].key, action: 'accept' }, bearer(key));
+  expect(await endedRuns(runtime, 'jobs/asking', 1)).toMatchObject([{ status: 'ok' }]);
 });
 
 test('arguments that cannot be worked out, and a rate limit, give runs that fail', async () => {

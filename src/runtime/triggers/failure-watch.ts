@@ -54,7 +54,7 @@ export class FailureWatch {
     if (ends.length >= MOST_UNSTORED) return;
     if (failed) {
       // What came back for one person's own credential is for that person alone.
-      const told = run.record.facts?.personal ? error.code : error.message;
+      const told = run.personal ? error.code : error.message;
       const shown = this.#runtime.secrets.mask(String(run.sensitive?.hide(told) ?? told));
       ends.push({ at: Date.now(), error: { code: error.code, message: shown.slice(0, LONGEST_MESSAGE), run: run.id } });
     } else if (ends.length === 0 || ends.at(-1)?.error) ends.push({ at: Date.now() });

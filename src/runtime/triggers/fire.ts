@@ -33,7 +33,9 @@ export function prepareFiring(
   event: PlainObject,
   actor?: Caller,
 ): Firing | undefined {
-  const { server, tool, kind, name, callerId } = trigger;
+  const { server, kind, name, callerId } = trigger;
+  // A service's tool may be named by its key, and `toolRules` may have changed any tool.
+  const { name: tool = trigger.tool, adjustments } = catalog.composition.find(`${server.id}/${trigger.tool}`)?.tool ?? {};
   let args: PlainObject | undefined = {};
   let failure: PatchbayError | undefined;
   try {
@@ -54,7 +56,7 @@ export function prepareFiring(
     request: toolRequest(tool, args, event),
     whole: true,
     capabilities: undefined,
-    adjustments: catalog.composition.find(`${server.id}/${tool}`)?.tool.adjustments,
+    adjustments,
     isTool: true,
     hasOutputSchema: false,
     trigger: {

@@ -1,3 +1,5 @@
+const AFTER_ERROR_MS = 1000;
+
 /** Does a piece of work again and again, one pass at a time. Each pass says how long to wait before the next. */
 export class Repeater {
   readonly #pass: () => Promise<number>;
@@ -6,10 +8,10 @@ export class Repeater {
   #current: Promise<void> = Promise.resolve();
   #stopped = false;
 
-  constructor(pass: () => Promise<number>, onError: (error: unknown) => void) {
+  constructor(pass: () => Promise<number>, onError: (error: unknown) => void, firstDelayMs = 0) {
     this.#pass = pass;
     this.#onError = onError;
-    this.#passIn(0);
+    this.#passIn(firstDelayMs);
   }
 
   /** Resolves once the pass in progress has ended. */
@@ -32,5 +34,3 @@ export class Repeater {
     }, delayMs).unref();
   }
 }
-
-const AFTER_ERROR_MS = 1000;

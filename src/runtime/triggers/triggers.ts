@@ -22,30 +22,27 @@ interface RunningSchedule {
 /** Keeps the schedules and the watches for events in step with the live files. */
 export class Triggers {
   readonly #runtime: Runtime;
-  readonly #withSchedules: boolean;
+  readonly #serves: boolean;
   readonly #schedules = new Map<string, RunningSchedule>();
   readonly #failures: FailureWatch;
   readonly #repeaters: Repeater[];
   #enabled: LiveTrigger[] = [];
   #stopping: Promise<unknown> = Promise.resolve();
 
-  constructor(runtime: Runtime, withSchedules: boolean) {
+  /** Unless it `serves`, as one client's stdio process does not, it only counts its own calls' failures. */
+  constructor(runtime: Runtime, serves: boolean) {
     this.#runtime = runtime;
-    this.#withSchedules = withSchedules;
+    this.#serves = serves;
     this.#failures = new FailureWatch(runtime);
     const questions = new QuestionWatch(runtime);
-    const watch = (pass: (triggers: LiveTrigger[]) => Promise<void>, ...events: EventName[]): Repeater =>
-      this.#repeat(async () => {
-        const listening = this.#listeningTo(...events);
-        if (listening.length > 0) await pass(listening);
-        return listening.length > 0 ? EVENTS_MS : 4 * EVENTS_MS;
-      });
-    this.#repeaters = [
-      watch(() => this.#failures.pass(), 'tool.failing', 'tool.recovered'),
-      watch((triggers) => questions.pass(triggers), 'question.asked'),
-      watch((triggers) => announceOutages(runtime, triggers), 'service.down'),
-      this.#repeat(() => deleteReceiptsBefore(runtime.store.db, Date.now() - RECEIPTS_KEPT_MS).then(() => TIDY_MS)),
-    ];
+    const tidy = () => deleteReceiptsBefore(runtime.store.db, Date.now() - RECEIPTS_KEPT_MS).then(() => TIDY_MS);
+    this.#repeaters = [this.#watch(() => this.#failures.pass(), 'tool.failing', 'tool.recovered')];
+    if (!serves) return;
+    this.#repeaters.push(
+      this.#watch((triggers) => questions.pass(triggers), 'question.asked'),
+      this.#watch((triggers) => announceOutages(runtime, triggers), 'service.down'),
+      new Repeater(tidy, this.#report),
+    );
   }
 
   /** Called after each change of the catalogue. */
@@ -54,7 +51,7 @@ export class Triggers {
     this.#enabled = enabledTriggers(runtime.catalog);
     this.#failures.triggers = this.#listeningTo('tool.failing', 'tool.recovered');
     runtime.wrappers.configure({ events: this.#failures.triggers.length > 0 ? this.#failures.observe : undefined });
-    if (!this.#withSchedules) return;
+    if (!this.#serves) return;
     for (const [id, { line, scheduler, repeater }] of this.#schedules) {
       const trigger = this.#enabled.find((each) => each.id === id);
       if (trigger?.schedule && lineOf(trigger.schedule) === line) {
@@ -68,7 +65,7 @@ export class Triggers {
     for (const trigger of this.#enabled) {
       if (!trigger.schedule || this.#schedules.has(trigger.id)) continue;
       const scheduler = new Scheduler(runtime, trigger, trigger.schedule);
-      const repeater = this.#repeat(() => scheduler.pass());
+      const repeater = new Repeater(() => scheduler.pass(), this.#report);
       this.#schedules.set(trigger.id, { line: lineOf(trigger.schedule), scheduler, repeater });
     }
   }
@@ -84,8 +81,14 @@ export class Triggers {
     return this.#enabled.filter(({ settings: { on } }) => on && events.includes(on));
   }
 
-  #repeat(pass: () => Promise<number>): Repeater {
-    return new Repeater(pass, this.#report);
+  /** The first pass waits too, since links need the address that is known once the server listens. */
+  #watch(pass: (triggers: LiveTrigger[]) => Promise<void>, ...events: EventName[]): Repeater {
+    const passIfHeard = async (): Promise<number> => {
+      const listening = this.#listeningTo(...events);
+      if (listening.length > 0) await pass(listening);
+      return listening.length > 0 ? EVENTS_MS : 4 * EVENTS_MS;
+    };
+    return new Repeater(passIfHeard, this.#report, EVENTS_MS);
   }
 
   /** An outage is logged once, elsewhere. */

@@ -56,7 +56,7 @@ export class Webhooks {
           'unauthorized',
           `The signature in ${hmac.header} does not fit the body. Check the secret.`,
         );
-      const event = deliveryEvent(request, bytes, header, runtime.limits, allowance);
+      const event = await deliveryEvent(request, bytes, header, runtime.limits, allowance);
       if (!hmac) event.sender = sender.caller.name ?? sender.caller.id;
       const reply = await this.#accept(trigger, event, receiptsOf(trigger, request, event, bytes), sender);
       sendJson(response, reply.run ? 202 : 200, reply);
