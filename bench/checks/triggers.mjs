@@ -42,7 +42,10 @@ async function deliveriesPerSecond(bench, bytes) {
   async function send() {
     while (performance.now() - began < bench.seconds * 1000) {
       const body = JSON.stringify({ n: sent++, text });
-      const headers = { 'content-type': 'application/json', 'x-mac': createHmac('sha256', SECRET).update(body).digest('hex') };
+      const headers = {
+        'content-type': 'application/json',
+        'x-mac': createHmac('sha256', SECRET).update(body).digest('hex'),
+      };
       const reply = await pool.request({ method: 'POST', path: '/s/hooks/hooks/pushed', headers, body });
       const answer = await reply.body.text();
       if (reply.statusCode !== 202) throw new Error(`A delivery got ${reply.statusCode}: ${answer}`);

@@ -51,7 +51,7 @@ export class RunRecorder {
     this.#services = services;
     this.steps = new StepRecorder(run.limits, run);
     if (draft !== undefined || parent?.run.record.facts?.debug) this.note({ debug: true });
-    if (resumed) this.note({ resumed: resumed.count });
+    if (resumed?.count) this.note({ resumed: resumed.count });
     this.#sensitive = parent?.run.sensitive;
     if (!run.rules.some(({ sensitive }) => sensitive)) return;
     const fields = this.hideFields(run.rules.flatMap(({ sensitive }) => sensitive ?? []));

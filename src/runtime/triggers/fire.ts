@@ -35,7 +35,8 @@ export function prepareFiring(
 ): Firing | undefined {
   const { server, kind, name, callerId } = trigger;
   // A service's tool may be named by its key, and `toolRules` may have changed any tool.
-  const { name: tool = trigger.tool, adjustments } = catalog.composition.find(`${server.id}/${trigger.tool}`)?.tool ?? {};
+  const { name: tool = trigger.tool, adjustments } =
+    catalog.composition.find(`${server.id}/${trigger.tool}`)?.tool ?? {};
   let args: PlainObject | undefined = {};
   let failure: PatchbayError | undefined;
   try {

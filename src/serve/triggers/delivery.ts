@@ -53,7 +53,12 @@ async function partsOf(bytes: Buffer, type: string): Promise<PlainObject> {
     const values = fields.get(name) ?? [];
     fields.set(name, values);
     if (typeof part === 'string') values.push(part);
-    else values.push({ filename: part.name, mediaType: part.type, base64: Buffer.from(await part.arrayBuffer()).toString('base64') });
+    else
+      values.push({
+        filename: part.name,
+        mediaType: part.type,
+        base64: Buffer.from(await part.arrayBuffer()).toString('base64'),
+      });
   }
   return Object.fromEntries([...fields].map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
 }

@@ -47,7 +47,8 @@ export function describeCard(card: Card, text: EditorText, serverId: string): Ca
       return named('trigger', '', asText(card.data.name) || serverId);
     case 'otherTrigger': {
       const { kind, name, value } = card.trigger;
-      return named(kind, name, value.disabled ? text.disabled : asText(value[kind]) || (text.kinds[kind] ?? ''));
+      const when = value.disabled ? text.disabled : asText(value[kind]) || text.kinds[kind];
+      return named(kind, name, `${when} → ${asText(value.tool)}`);
     }
     case 'service':
       return named(

@@ -4,6 +4,7 @@ import {
   BaseEdge,
   type Edge,
   type EdgeProps,
+  getBezierPath,
   getSmoothStepPath,
   Handle,
   type Node,
@@ -94,17 +95,17 @@ function BoxView({ id, data: { content } }: NodeProps<BoxNode>) {
 }
 
 function WireView({ sourceX, sourceY, targetX, targetY, data }: EdgeProps<WireEdge>) {
+  // A curve of its own, since on the lines that the tools share it could not be told which one it leads to.
+  if (data?.dashed) {
+    const [path] = getBezierPath({ sourceX, sourceY, targetX, targetY });
+    const style = { stroke: 'var(--color-accent)', strokeWidth: 1.25, strokeDasharray: '5 4' };
+    return <BaseEdge path={path} interactionWidth={0} style={style} />;
+  }
   const centerY = data?.turn === 'late' ? targetY - 2 * TURN - 2 : sourceY + TURN;
   const [curve] = getSmoothStepPath({ sourceX, sourceY, targetX, targetY, centerY, offset: 0, borderRadius: 10 });
   const path = Math.abs(sourceX - targetX) < 1 ? `M${sourceX} ${sourceY}V${targetY}` : curve;
   const stroke = data?.lit ? 'var(--color-ok)' : 'var(--color-line-strong)';
-  return (
-    <BaseEdge
-      path={path}
-      interactionWidth={0}
-      style={{ stroke, strokeWidth: data?.lit ? 2 : 1.5, strokeDasharray: data?.dashed ? '5 4' : undefined }}
-    />
-  );
+  return <BaseEdge path={path} interactionWidth={0} style={{ stroke, strokeWidth: data?.lit ? 2 : 1.5 }} />;
 }
 
 const NODE_TYPES = { box: BoxView };
