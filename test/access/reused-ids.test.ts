@@ -83,7 +83,7 @@ async function importedByCommand() {
     run('import', 'openapi', 'spec.json', '--id', 'shop', '--base-url', api.url, ...more);
   await importFrom(first);
   const [, name] = /^(\w+)=$/m.exec(readFileSync(join(dir, '.env'), 'utf8'));
-  writeFiles(dir, { '.env': `${name}=first-secret\n` });
+  writeFiles(dir, { '.env': `SHOP_URL=${first.url}\n${name}=first-secret\n` });
   return { first, second, dir, name, run, importFrom };
 }
 
@@ -145,8 +145,8 @@ async function aboutToReplace() {
   const status = async () => (await callWith(served.url + SHOP, old, 'me')).status;
   expect(await status()).toBe(200);
   const { workspace, store } = (await openWorkspace(dir)).runtime;
-  const source = readFileSync(fileOf(dir), 'utf8').replace(/http:\/\/[\w.]+:\d+/, second.url);
-  const imported = { servers: [{ id: 'shop', source }], secrets: {}, notes: [], skipped: [] };
+  const source = readFileSync(fileOf(dir), 'utf8');
+  const imported = { servers: [{ id: 'shop', source }], secrets: { SHOP_URL: second.url }, notes: [], skipped: [] };
   const replace = () => saveImported({ workspace, store }, imported, { identity: localIdentity(), overwrite: true });
   return { workspace, status, replace };
 }

@@ -68,6 +68,7 @@ export const ROUTE_RULES = {
   editor: [
     'POST /api/runs/:id/test',
     'POST /api/tests/run',
+    'GET /api/spelling',
     'PUT /api/servers/:id',
     'DELETE /api/servers/:id',
     'POST /api/servers',

@@ -10,7 +10,9 @@ import { document, INTEGER, imported, object, post, STRING } from './served-api.
 const EARLIER = readFileSync(new URL('imported-by-0.2.0.yaml', import.meta.url), 'utf8');
 
 async function warningsOn(source) {
-  const snapshot = await snapshotOf(new FolderWorkspace(makeWorkspace({ 'servers/shop.yaml': source }), {}));
+  const snapshot = await snapshotOf(
+    new FolderWorkspace(makeWorkspace({ 'servers/shop.yaml': source }), { SHOP_URL: 'https://shop.test' }),
+  );
   return (await checkWorkspace(snapshot, new Map())).problems.map(({ message, remedy }) => `${message} ${remedy}`);
 }
 

@@ -222,7 +222,7 @@ test('security schemes become connections whose secrets are variables', async ()
     document(paths, { components: { securitySchemes }, security: [{ key: [], user: [] }] }),
     { env, answer },
   );
-  expect(Object.keys(secrets)).toEqual(Object.keys(env));
+  expect(Object.keys(secrets)).toEqual(['SHOP_URL', ...Object.keys(env)]);
   expect(await send({}, 'both')).toMatchObject({
     url: '/a?key=k-1234',
     headers: { authorization: `Basic ${btoa('ann:pw')}` },
@@ -314,7 +314,7 @@ test('a document in several files imports from a folder and from a URL, which ca
   }
   expect(fromFolder.servers[0].source).toContain('marker');
   expect(fromUrl.servers[0].source).not.toContain('marker');
-  expect(parse(fromUrl.servers[0].source).connections.api.http).toBe(`${site.url}/v2`);
+  expect(fromUrl.secrets.SHOP_URL).toBe(`${site.url}/v2`);
 });
 
 test.each([

@@ -30,7 +30,10 @@ export async function imported(source, options) {
 export async function serve(source, { env, answer } = {}) {
   const api = await upstream(answer);
   const result = await imported(source, { baseUrl: api.url });
-  const { call, problems } = await openWorkspace({ 'servers/shop.yaml': result.servers[0].source }, { env });
+  const { call, problems } = await openWorkspace(
+    { 'servers/shop.yaml': result.servers[0].source },
+    { env: { ...result.secrets, ...env } },
+  );
   expect(problems()).toEqual([]);
   const send = async (args, tool = 'op') => {
     const { record, text } = await call(`shop/${tool}`, args);

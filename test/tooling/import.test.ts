@@ -31,7 +31,9 @@ test('an OpenAPI document at a URL becomes a workspace whose tools work', async 
   const dir = join(makeWorkspace(), 'new');
   const filters = ['--tag', 'a', '--tag', 'b', '--match', 'list*', '--base-url', api.url];
   const { stdout } = await runCli(['import', 'openapi', `${api.url}/spec`, '--id', 'shop', '--dir', dir, ...filters]);
-  expect(stdout).toMatch(/^Wrote servers\/shop.yaml with 2 tools.\n\w+ is in .env, with no value yet/);
+  expect(stdout).toMatch(
+    /^Wrote servers\/shop.yaml with 2 tools.\nSHOP_URL is in .env.\n\w+ is in .env, with no value yet/,
+  );
   const [, schema] = /^# yaml-language-server: \$schema=(.*)/.exec(read(dir, 'servers/shop.yaml'));
   expect(existsSync(join(dir, 'servers', schema))).toBe(true);
   const [, variable] = /^(\w+)=$/m.exec(read(dir, '.env'));

@@ -68,7 +68,7 @@ function withoutAliasOn(source: string, path: Path): string {
   return spliceEdit(text, { op: 'set', path: alias, value: valueAt(text.value, alias) }, styleOf(text));
 }
 
-function hasAliases({ document }: YamlText): boolean {
+export function hasAliases({ document }: YamlText): boolean {
   let found = false;
   visit(document, {
     Alias() {

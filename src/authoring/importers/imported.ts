@@ -1,6 +1,8 @@
 /** What an importer made. Nothing is written until it is saved. */
 export interface Imported {
   servers: { id: string; source: string; tools?: number }[];
+  /** The options that chose what to import, which an update repeats. None is a secret. */
+  options?: Record<string, unknown>;
   /** Variables for `.env`. An empty value is one that the user has yet to fill in. */
   secrets: Record<string, string>;
   /** Choices that the user should know of, such as `discovery: search`. */

@@ -11,7 +11,8 @@ import { loadServer, serverFileName } from '../../workflow/definition/load-serve
 import { invalidDefinition, isError } from '../../workflow/definition/problems.ts';
 import type { Publisher } from '../publish/publisher.ts';
 import type { Imported } from './imported.ts';
-import { keepImportedText, withOwnVariables } from './own-variables.ts';
+import { withOwnVariables } from './own-variables.ts';
+import { importRecord, type MergedServer, mergeImport } from './update/update-import.ts';
 import { upstreamsOf } from './upstreams.ts';
 
 /** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
@@ -20,6 +21,11 @@ export interface Destination {
   publisher?: Publisher;
   /** Left out for a workspace that has never run. */
   store?: Store;
+}
+
+export interface ImportPlan {
+  imported: Imported;
+  merged: MergedServer[];
 }
 
 /** The variables to write. An empty one is there to be filled in, so it must not blank a value. */
@@ -39,28 +45,42 @@ export async function replacedBy({ workspace }: Destination, imported: Imported)
   ];
 }
 
+/** What saving would write. Under `update`, a server that has a file is merged into it. */
+export async function planImport(destination: Destination, given: Imported, update = false): Promise<ImportPlan> {
+  const imported = await withOwnVariables(destination, given, update);
+  return update ? mergeImport(destination.workspace, imported) : { imported, merged: [] };
+}
+
 /** Writes an import's server files and variables. Unless all of it can be written, nothing is. Gives what was saved. */
 export async function saveImported(
   destination: Destination,
   given: Imported,
-  { identity, overwrite }: { identity: Identity; overwrite?: boolean },
-): Promise<Imported> {
+  { identity, overwrite, update }: { identity: Identity; overwrite?: boolean; update?: boolean },
+): Promise<Imported & Pick<ImportPlan, 'merged'>> {
   const { workspace, publisher, store } = destination;
-  const imported = await withOwnVariables(destination, given);
+  const { imported, merged } = await planImport(destination, given, update);
   if (imported.servers.length === 0) {
     const reasons = imported.skipped.map(({ what, reason }) => `\n  ${what}: ${reason}`).join('');
     throw new PatchbayError('invalid_request', `There is no server to import.${reasons}`);
   }
-  const replaced = overwrite ? [] : await replacedBy(destination, imported);
+  const replaced = overwrite || update ? [] : await replacedBy(destination, imported);
   if (replaced.length > 0) {
-    const remedy = publisher ? 'Allow it to overwrite' : 'Add --force to overwrite';
+    const remedy = publisher ? 'Update it, allow it to overwrite' : 'Add --update to merge or --force to overwrite';
     throw new PatchbayError(
       'conflict',
       `This would replace ${replaced.join(', ')}, so nothing was written. ${remedy}, or import under another name.`,
     );
   }
-  const files = imported.servers.map(({ id, source }) => ({ id, source: SCHEMA_LINE + source }));
-  for (const { id, source } of files) await assertLoads(workspace, id, source);
+  const files = imported.servers.map(
+    ({ id, source }) =>
+      merged.find((one) => one.id === id) ?? {
+        id,
+        source: SCHEMA_LINE + source,
+        expected: overwrite ? undefined : null,
+      },
+  );
+  // An edited file may use plug-ins, which are not loaded here.
+  for (const { id, source } of imported.servers) await assertLoads(workspace, id, source);
 
   const before = await workspace.servers();
   const secrets = Object.fromEntries((await newSecrets(workspace, imported)).map(({ name, value }) => [name, value]));
@@ -72,7 +92,7 @@ export async function saveImported(
     for (const { id } of files) notes.push(...(await takeId(store, id)));
   }
   const replacements = [];
-  for (const file of store ? files.filter(({ id }) => before.has(id)) : []) {
+  for (const file of store && !update ? files.filter(({ id }) => before.has(id)) : []) {
     // A file that is broken says nothing of where its last good version leads.
     const texts = [before.get(file.id), (await store?.versions.lastGood(file.id))?.source];
     const known = texts.flatMap((text) => upstreamsOf(text ?? '', env));
@@ -92,8 +112,7 @@ export async function saveImported(
   }
   const written: string[] = [];
   try {
-    for (const { id, source } of files) {
-      const expected = overwrite ? undefined : null;
+    for (const { id, source, expected } of files) {
       await (publisher?.save(id, source, { identity, expected }) ?? workspace.writeServer(id, source, expected));
       written.push(id);
     }
@@ -111,8 +130,9 @@ export async function saveImported(
     );
   }
   if (store) for (const { id, source } of replacements) await markOtherVersionsRemoved(store.db, id, source);
-  if (!publisher) for (const { id, source } of files) keepImportedText(workspace.dir, id, source);
-  return { ...imported, notes };
+  for (const { id, source } of imported.servers)
+    await workspace.writeImport(id, importRecord(source, imported.options));
+  return { ...imported, notes, merged };
 }
 
 async function assertLoads({ dir }: Workspace, id: string, source: string): Promise<void> {

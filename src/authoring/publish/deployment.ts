@@ -6,7 +6,7 @@ import { PatchbayError } from '../../base/errors.ts';
 import { assertMovable, moveStore } from '../../runtime/operations/move-store.ts';
 import { FolderWorkspace } from '../../runtime/workspace/folder-workspace.ts';
 import { isWorkspace } from '../../runtime/workspace/is-workspace.ts';
-import { secretOf, serverOf } from '../../runtime/workspace/shared/file-names.ts';
+import { importOf, secretOf, serverOf } from '../../runtime/workspace/shared/file-names.ts';
 import { openSharedStorage, type SharedStorage } from '../../runtime/workspace/shared/open-shared.ts';
 import { pull, push, type SyncChange, type SyncOptions } from '../../runtime/workspace/shared/sync.ts';
 import { invalidDefinition, isError } from '../../workflow/definition/problems.ts';
@@ -60,6 +60,7 @@ async function pushAndAudit(folder: FolderWorkspace, shared: SharedStorage, opti
   const changes = await push(folder, shared, options);
   const audit = new Audit(shared.store);
   for (const { name, change } of changes) {
+    if (importOf(name)) continue;
     const secret = secretOf(name);
     const action = secret ? 'secret.set' : change === 'removed' ? 'server.removed' : 'server.saved';
     await audit.record(localIdentity(), action, secret ?? serverOf(name) ?? name, { via: 'push' });

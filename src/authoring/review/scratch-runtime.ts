@@ -39,6 +39,8 @@ export async function withScratchRuntime<Result>(
     settings: async () => settings,
     env: async () => env,
     envProblems: () => [],
+    imports: async () => new Map(),
+    writeImport: refuse,
     writeServer: refuse,
     setSecrets: refuse,
     watch: async () => {},

@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { SERVER_ID } from '../../base/server-id.ts';
 import { serverFileName } from '../../workflow/definition/load-server.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import { EXAMPLE_FILE, ignoreSecrets, layered, parseEnvFile, withNames, withVariables } from './env-file.ts';
 import { scanEnvFile } from './env-syntax.ts';
 import { readText, readYamlText } from './read-text.ts';
+import { IMPORTS, importFileName, importOf } from './shared/file-names.ts';
 import type { Workspace } from './workspace.ts';
 
 const WATCHED = new Set(['', 'servers', 'patchbay.yaml']);
@@ -48,6 +50,18 @@ export class FolderWorkspace implements Workspace {
     if (source !== null) this.#read(name);
     if (source === null) rmSync(join(this.dir, name), { force: true });
     else this.#write(name, source, 0o644);
+  }
+
+  async imports(only?: string): Promise<Map<string, string>> {
+    const folder = join(this.dir, IMPORTS);
+    const ids = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => importOf(IMPORTS + name) ?? []);
+    const wanted = ids.filter((id) => SERVER_ID.test(id) && id === (only ?? id));
+    return new Map(wanted.map((id) => [id, this.#read(importFileName(id)) ?? '']));
+  }
+
+  async writeImport(id: string, text: string | null): Promise<void> {
+    if (text === null) rmSync(join(this.dir, importFileName(id)), { force: true });
+    else this.#write(importFileName(id), text, 0o644);
   }
 
   async settings(): Promise<string> {

@@ -12,6 +12,9 @@ export interface Workspace {
    * that is what the file holds now.
    */
   writeServer(id: string, source: string | null, expected?: string | null): Promise<void>;
+  /** What importers last wrote, by the server's id: for one server, or for all. */
+  imports(id?: string): Promise<Map<string, string>>;
+  writeImport(id: string, text: string | null): Promise<void>;
   /** The text of patchbay.yaml; empty when there is none. */
   settings(): Promise<string>;
   /** The workspace's secrets under the process's environment. An empty variable counts as unset. */

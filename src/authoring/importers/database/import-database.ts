@@ -29,7 +29,8 @@ export async function importDatabase(options: DatabaseImportOptions): Promise<Im
     const message = '--explore reads every table that is not hidden, so it takes neither --write nor --table.';
     throw new PatchbayError('invalid_request', `${message} To leave a table out, name it with --hide.`);
   }
-  if (options.explore) return importForExploring(options);
+  if (options.explore)
+    return { ...(await importForExploring(options)), options: { explore: true, hide: options.hide } };
   if (options.hide?.length || options.createReader)
     throw new PatchbayError('invalid_request', '--hide and --create-reader are for exploring. Add --explore.');
   const { dialect } = kindOf(source);
@@ -61,6 +62,7 @@ export async function importDatabase(options: DatabaseImportOptions): Promise<Im
   };
   return {
     servers: [{ id, source: toYaml(server), tools: count }],
+    options: { tables: options.tables, allowColumns: options.allowColumns, write },
     secrets,
     notes: notesOn(tables, routines, count, toolOptions),
     skipped: chosen.flatMap((table) => (table.fault ? [{ what: labelOf(table), reason: table.fault }] : [])),

@@ -14,6 +14,12 @@ export interface ApiConnection {
   scopes: Set<string>;
 }
 
+interface Choices {
+  id: string;
+  baseUrl?: string;
+  auth?: string;
+}
+
 /** Stands for an `Authorization` header that a document lists as a parameter, in place of a security scheme. */
 const HEADER_SCHEME = 'authorization';
 
@@ -29,10 +35,14 @@ export class ApiConnections {
   readonly #baseUrl: URL | undefined;
   readonly #schemes: Map<string, unknown>;
   readonly #usualSecurity: unknown;
+  /** The scheme that was asked for; `null` for none. */
+  readonly #chosen: string | null | undefined;
+  /** The variable that holds each address. */
+  readonly #addresses = new Map<string, string>();
   readonly #credentials = new Map<string, Credential>();
   readonly #connections = new Map<string, ApiConnection>();
 
-  constructor(id: string, document: ReadDocument, baseUrl: string | undefined, operations: Operation[]) {
+  constructor({ id, baseUrl, auth }: Choices, document: ReadDocument, operations: Operation[]) {
     const { root } = document;
     this.#id = id;
     this.#document = document;
@@ -40,10 +50,19 @@ export class ApiConnections {
     this.#schemes = new Map(
       Object.entries(objectOf(root.securityDefinitions ?? objectOf(root.components).securitySchemes)),
     );
+    this.#chosen = auth ? this.#schemeNamed(auth) : undefined;
     // Some documents define a scheme and never say where it applies. An empty credential is not sent, so it is safe to offer.
     const neverApplied = !operations.some(({ written }) => written.security);
     this.#usualSecurity =
       root.security ?? (neverApplied ? [...this.#schemes.keys()].map((name) => ({ [name]: [] })) : []);
+  }
+
+  get hasCredentials(): boolean {
+    return this.#credentials.size > 0;
+  }
+
+  get unusedSchemes(): string[] {
+    return [...this.#schemes.keys()].filter((name) => !this.#credentials.has(name));
   }
 
   for(operation: Operation, parameters: PlainObject[]): ApiConnection {
@@ -53,7 +72,12 @@ export class ApiConnections {
     const listsHeader = parameters.some(
       (one) => one.in === 'header' && String(one.name).toLowerCase() === HEADER_SCHEME,
     );
-    const required = choices.find((choice) => choice.length > 0) ?? (listsHeader ? [[HEADER_SCHEME, []] as const] : []);
+    const stated = choices.find((choice) => choice.length > 0) ?? (listsHeader ? [[HEADER_SCHEME, []] as const] : []);
+    const chosen = this.#chosen;
+    const asked = chosen
+      ? (choices.find((choice) => choice.some(([name]) => name === chosen)) ?? [[chosen, []] as const])
+      : [];
+    const required = chosen === undefined ? stated : asked;
     const schemes = required.map(([name]) => name).sort();
     const address = this.#addressOf(operation);
     const key = JSON.stringify([address, schemes]);
@@ -79,6 +103,21 @@ export class ApiConnections {
         name,
         { http: address, ...authSettings(credentials, [...scopes].sort()) },
       ]),
+    );
+  }
+
+  #schemeNamed(wanted: string): string | null {
+    const word = wanted.toLowerCase();
+    const own = [...this.#schemes.keys()].find((name) => name.toLowerCase() === word);
+    if (own || word === 'none') return own ?? null;
+    if (word === 'bearer' || word === 'basic') {
+      this.#schemes.set(word, { type: 'http', scheme: word });
+      return word;
+    }
+    const known = [...this.#schemes.keys(), 'bearer', 'basic', 'none'].join(', ');
+    throw new PatchbayError(
+      'invalid_request',
+      `The document has no security scheme "${wanted}". Choose from: ${known}.`,
     );
   }
 
@@ -114,16 +153,20 @@ export class ApiConnections {
     // A document that gives only a path needs that path after a bare host.
     const given = base && isRelative && base.pathname === '/' && !base.search ? new URL(stated, base) : base;
     const url = given ?? URL.parse(stated, this.#document.url?.origin.concat(this.#document.url.pathname));
-    if (url?.username || url?.search) return this.#variable(this.#variableName('URL'), url.href, '');
-    if (url && !/%7B|\{/.test(url.href)) return url.href.replace(/\/$/, '');
+    if (url && !/%7B|\{/.test(url.href))
+      return this.#addressVariable(url.search ? url.href : url.href.replace(/\/$/, ''));
     const path = isRelative ? escapeTemplate(stated.replace(/^\.?\/?/, '/').replace(/\/$/, '')) : '';
     return (
-      this.#variable(
-        this.#variableName('URL'),
-        '',
-        `the API's address, such as ${isRelative ? 'https://api.example' : stated}`,
-      ) + path
+      this.#addressVariable('', `the API's address, such as ${isRelative ? 'https://api.example' : stated}`) + path
     );
+  }
+
+  /** Addresses go in `.env`, so that one file serves staging and production. */
+  #addressVariable(address: string, purpose = ''): string {
+    const name =
+      this.#addresses.get(address) ?? unusedName(this.#variableName('URL'), new Set(this.#addresses.values()));
+    this.#addresses.set(address, name);
+    return this.#variable(name, address, purpose);
   }
 }
 

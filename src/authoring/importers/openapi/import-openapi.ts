@@ -22,6 +22,12 @@ export type OpenApiImportOptions = DocumentSource & {
   tags?: string[];
   /** Only operations whose tool name, operationId or path fits one of these, with `*` for any characters. */
   patterns?: string[];
+  /** Leaves out the operations that fit one of these patterns, or have one as a tag. */
+  exclude?: string[];
+  /** Only GET and HEAD operations. */
+  readOnly?: boolean;
+  /** The security scheme to use: one of the document's, or `bearer`, `basic` or `none`. */
+  auth?: string;
 };
 
 /** From the fullest to the barest. The first at which the tools fit `MOST_CHARACTERS` is used, so that the file loads quickly. */
@@ -44,7 +50,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
   const { root } = document;
   const all = listOperations(root, skipped);
   const chosen = choose(all, options);
-  const connections = new ApiConnections(options.id, document, options.baseUrl, all);
+  const connections = new ApiConnections(options, document, all);
   const flat = new FlatSchemas(root, notes);
 
   const replyTypes = new ReplyTypes(root);
@@ -103,8 +109,13 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
     );
   }
   for (const [name, purpose] of connections.purposes) notes.add(`Set ${name} in .env to ${purpose}.`);
-  if (Object.keys(connections.secrets).length === 0)
-    notes.add('The document asks for no credentials. If the API needs one, add "auth" to the connection.');
+  if (!connections.hasCredentials && !options.auth)
+    notes.add(
+      'The document asks for no credentials. If the API needs one, add --auth bearer, or "auth" to the connection.',
+    );
+  if (connections.unusedSchemes.length > 0 && !options.auth)
+    notes.add(`The document also offers ${connections.unusedSchemes.join(', ')}. Choose one with --auth.`);
+  const { tags, patterns, exclude, readOnly, auth } = options;
   const info = objectOf(root.info);
   const source = serverText({
     name: textOf(info.title) || undefined,
@@ -117,13 +128,17 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
   skipped.push(...incomingRequests(root, chosen, chosen.length === all.length));
   return {
     servers: [{ id: options.id, source, tools: tools.size }],
+    options: { tags, patterns, exclude, readOnly, auth },
     secrets: connections.secrets,
     notes: [...notes],
     skipped,
   };
 }
 
-function choose(all: Operation[], { tags = [], patterns = [] }: OpenApiImportOptions): Operation[] {
+function choose(
+  all: Operation[],
+  { tags = [], patterns = [], exclude = [], readOnly }: OpenApiImportOptions,
+): Operation[] {
   const known = new Set(all.flatMap((operation) => operation.tags));
   const wanted = new Set(tags.map((tag) => tag.toLowerCase()));
   for (const tag of tags) {
@@ -133,21 +148,30 @@ function choose(all: Operation[], { tags = [], patterns = [] }: OpenApiImportOpt
   const tagged = all.filter(
     (operation) => tags.length === 0 || operation.tags.some((tag) => wanted.has(tag.toLowerCase())),
   );
-  const matched = new Set(
+  const namesOf = ({ name, written, path }: Operation): string[] => [name, textOf(written.operationId), path];
+  const matched = fitting(tagged, patterns, namesOf);
+  const excluded = fitting(all, exclude, (one) => [...namesOf(one), `${one.method} ${one.path}`, ...one.tags]);
+  const chosen = tagged.filter(
+    (operation) =>
+      (patterns.length === 0 || matched.has(operation)) &&
+      !excluded.has(operation) &&
+      (!readOnly || /^(GET|HEAD)$/i.test(operation.method)),
+  );
+  if (chosen.length === 0 && all.length > 0) throw refusal('These options leave no operation. Leave one of them out.');
+  return chosen;
+}
+
+function fitting(operations: Operation[], patterns: string[], textsOf: (one: Operation) => string[]): Set<Operation> {
+  return new Set(
     patterns.flatMap((pattern) => {
-      const found = tagged.filter(({ name, written, path }) =>
-        [name, textOf(written.operationId), path].some((text) => text && matchesGlobIgnoringCase(pattern, text)),
+      const found = operations.filter((one) =>
+        textsOf(one).some((text) => text && matchesGlobIgnoringCase(pattern, text)),
       );
       if (found.length > 0) return found;
-      throw refusal(
-        `No operation fits "${pattern}". ${suggestName(
-          pattern,
-          tagged.map(({ name }) => name),
-        )}`,
-      );
+      const names = operations.map(({ name }) => name);
+      throw refusal(`No operation fits "${pattern}". ${suggestName(pattern, names)}`);
     }),
   );
-  return tagged.filter((operation) => patterns.length === 0 || matched.has(operation));
 }
 
 function incomingRequests(root: PlainObject, chosen: Operation[], withWebhooks: boolean): Imported['skipped'] {

@@ -1,11 +1,16 @@
-/** A workspace's texts by name: `patchbay.yaml`, `servers/<id>.yaml`, and `.env: <NAME>` for each secret. */
+/** A workspace's texts by name: `patchbay.yaml`, `servers/<id>.yaml`, `imports/<id>.yaml`, and `.env: <NAME>` for each secret. */
 export type Files = Map<string, string>;
 
 export const SETTINGS = 'patchbay.yaml';
 export const SERVERS = 'servers/';
+export const IMPORTS = 'imports/';
 export const SECRETS = '.env: ';
 
 export const serverOf = (name: string): string | undefined => /^servers\/(.+)\.yaml$/.exec(name)?.[1];
+
+export const importFileName = (id: string): string => `${IMPORTS}${id}.yaml`;
+
+export const importOf = (name: string): string | undefined => /^imports\/(.+)\.yaml$/.exec(name)?.[1];
 
 export const secretOf = (name: string): string | undefined =>
   name.startsWith(SECRETS) ? name.slice(SECRETS.length) : undefined;

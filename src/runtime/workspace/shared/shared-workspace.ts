@@ -6,7 +6,19 @@ import type { Env } from '../../../workflow/definition/surroundings.ts';
 import { layered } from '../env-file.ts';
 import { conflict, type FolderWorkspace } from '../folder-workspace.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Files, isLocalVariable, pick, SECRETS, SERVERS, SETTINGS, secretOf, serverOf } from './file-names.ts';
+import {
+  type Files,
+  IMPORTS,
+  importFileName,
+  importOf,
+  isLocalVariable,
+  pick,
+  SECRETS,
+  SERVERS,
+  SETTINGS,
+  secretOf,
+  serverOf,
+} from './file-names.ts';
 import { FILES_CHANGED, type SharedFiles } from './shared-files.ts';
 
 const RETRY_MS = 500;
@@ -40,6 +52,14 @@ export class SharedWorkspace implements Workspace {
       if (expected !== undefined && current !== expected) throw conflict(id, current, expected);
       return new Map([[name, source]]);
     }, name);
+  }
+
+  async imports(id?: string): Promise<Map<string, string>> {
+    return pick(await this.#read(id === undefined ? IMPORTS : importFileName(id)), importOf);
+  }
+
+  writeImport(id: string, text: string | null): Promise<void> {
+    return this.#files.change(() => new Map([[importFileName(id), text]]), importFileName(id));
   }
 
   async settings(): Promise<string> {

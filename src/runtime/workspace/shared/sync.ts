@@ -2,7 +2,17 @@ import { noteDeletions } from '../../../access/reused-ids.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { serverFileName } from '../../../workflow/definition/load-server.ts';
 import type { FolderWorkspace } from '../folder-workspace.ts';
-import { type Files, isLocalVariable, pick, SECRETS, SETTINGS, secretOf, serverOf } from './file-names.ts';
+import {
+  type Files,
+  importFileName,
+  importOf,
+  isLocalVariable,
+  pick,
+  SECRETS,
+  SETTINGS,
+  secretOf,
+  serverOf,
+} from './file-names.ts';
 import type { SharedStorage } from './open-shared.ts';
 import { SyncState } from './sync-state.ts';
 
@@ -81,12 +91,14 @@ export async function writeFolder(folder: FolderWorkspace, files: Map<string, st
   const secrets = [...pick(files, secretOf)].map(([name, value]) => [name, value ?? '']);
   if (secrets.length > 0) await folder.setSecrets(Object.fromEntries(secrets));
   for (const [id, source] of pick(files, serverOf)) await folder.writeServer(id, source);
+  for (const [id, text] of pick(files, importOf)) await folder.writeImport(id, text);
   if (files.has(SETTINGS)) folder.writeSettings(files.get(SETTINGS) ?? null);
 }
 
 async function readFolder(folder: FolderWorkspace): Promise<Files> {
   const servers = [...(await folder.servers())].map(([id, source]) => [serverFileName(id), source] as const);
   const files: Files = new Map(servers);
+  for (const [id, text] of await folder.imports()) files.set(importFileName(id), text);
   const settings = await folder.settings();
   if (settings) files.set(SETTINGS, settings);
   for (const [name, value] of Object.entries(folder.secrets()))
