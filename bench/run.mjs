@@ -14,6 +14,7 @@ import { throughput } from './checks/throughput.mjs';
 import { token } from './checks/token.mjs';
 import { toolSearch } from './checks/tool-search.mjs';
 import { tools } from './checks/tools.mjs';
+import { triggers } from './checks/triggers.mjs';
 import { benchFile, pinSelf, startPinned, stopServers } from './harness/processes.mjs';
 import { figure, markdownOf, targetOf } from './harness/report.mjs';
 import { createDatabase } from './harness/tables.mjs';
@@ -29,6 +30,7 @@ const CHECKS = {
   scaling,
   interfaces,
   token,
+  triggers,
   postgres,
   exploring,
   scripts,
