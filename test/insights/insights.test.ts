@@ -4,8 +4,10 @@ import { errorRises } from '../../src/calls/insights/error-rises.ts';
 import { queryShape } from '../../src/calls/insights/sightings.ts';
 import { signedIn } from '../access/visitor.ts';
 import { apiClient } from '../console/api-client.ts';
+import { storeRuns } from '../console/stored-runs.ts';
 import { listenForTest } from '../support/loopback.ts';
-import { bearer, post, runCli, serveWorkspace, toolCall } from '../support/serve.ts';
+import { bearer, post, runCli, serveWorkspace, startServe, toolCall } from '../support/serve.ts';
+import { openWorkspace } from '../support/workspace.ts';
 import { insightTests } from './every-store.ts';
 import { insightsOf } from './traffic.ts';
 
@@ -62,3 +64,11 @@ test('a period that makes no sense is refused', async () => {
   expect(error.message).toContain('ends before it begins');
   expect((await runCli(['insights', '--since', 'yesterday', '--dir', served.dir])).stderr).toContain('such as 24h');
 });
+
+test('the serving command sums up records without being asked', async () => {
+  const { dir, runtime } = await openWorkspace({});
+  await storeRuns(runtime, 5200, (index) => ({ at: Date.now() - 60_000 + index }));
+  await startServe(dir);
+  const sums = () => runtime.store.db.selectFrom('run_digests').select('runs').execute();
+  await expect.poll(sums, { timeout: 30_000 }).toEqual([{ runs: 5000 }]);
+}, 60_000);
