@@ -29,6 +29,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
   const [kind, setKind] = useState<ImportSource['kind']>('openapi');
   const [document, setDocument] = useState<Document>({ text: '' });
   const [config, setConfig] = useState<Document>({ text: '' });
+  const [personal, setPersonal] = useState(false);
   const [write, setWrite] = useState(false);
   const [explore, setExplore] = useState(false);
   const [createReader, setCreateReader] = useState(false);
@@ -55,6 +56,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
       baseUrl: values.baseUrl || undefined,
       tags: listOf(values.tags),
       patterns: listOf(values.patterns),
+      personal: personal || undefined,
     },
     database: {
       kind: 'database',
@@ -117,6 +119,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
               <Input {...text('patterns')} />
             </Field>
           </div>
+          <Checkbox label={t.personal} checked={personal} onChange={setPersonal} />
         </>
       )}
       {kind === 'database' && (

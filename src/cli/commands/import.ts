@@ -9,7 +9,13 @@ import { printable, printJson } from '../output.ts';
 import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
 
 type ImportOptions = WorkspaceOptions & { force?: boolean };
-type OpenApiOptions = ImportOptions & { id: string; baseUrl?: string; tag?: string[]; match?: string[] };
+type OpenApiOptions = ImportOptions & {
+  id: string;
+  baseUrl?: string;
+  tag?: string[];
+  match?: string[];
+  personal?: boolean;
+};
 type DatabaseOptions = ImportOptions & {
   id: string;
   table?: string[];
@@ -39,10 +45,11 @@ export function importCommand(program: Command): void {
     .option('--base-url <url>', "the API's address, in place of the document's")
     .option('--tag <tag>', 'only operations with this tag (repeatable)', repeated)
     .option('--match <pattern>', 'only operations whose name or path fits, such as "list*" (repeatable)', repeated)
-    .action((source: string, { id, baseUrl, tag, match, ...options }: OpenApiOptions) =>
+    .option('--personal', 'each caller uses an account of their own, in place of a shared one')
+    .action((source: string, { id, baseUrl, tag, match, personal, ...options }: OpenApiOptions) =>
       importInto(options, async () => {
         const { importOpenApi } = await import('../../authoring/importers/openapi/import-openapi.ts');
-        return importOpenApi({ source, id, baseUrl, tags: tag, patterns: match });
+        return importOpenApi({ source, id, baseUrl, tags: tag, patterns: match, personal });
       }),
     );
 

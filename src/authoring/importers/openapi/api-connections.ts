@@ -3,6 +3,7 @@ import type { PlainObject } from '../../../base/plain-object.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { listOf, objectOf, textOf, textsOf, unusedName } from './loose.ts';
 import type { Operation } from './operations.ts';
+import { personalCredential, personalRank } from './personal-security.ts';
 import type { ReadDocument } from './read-document.ts';
 import { resolved } from './references.ts';
 import { authSettings, type Credential, credentialFor } from './security.ts';
@@ -18,7 +19,11 @@ interface Choices {
   id: string;
   baseUrl?: string;
   auth?: string;
+  personal?: boolean;
 }
+
+/** Schemes that a request needs together, each with its scopes. */
+type Requirement = (readonly [scheme: string, scopes: unknown])[];
 
 /** Stands for an `Authorization` header that a document lists as a parameter, in place of a security scheme. */
 const HEADER_SCHEME = 'authorization';
@@ -34,6 +39,7 @@ export class ApiConnections {
   readonly #document: ReadDocument;
   readonly #baseUrl: URL | undefined;
   readonly #schemes: Map<string, unknown>;
+  readonly #personal: boolean;
   readonly #usualSecurity: unknown;
   /** The scheme that was asked for; `null` for none. */
   readonly #chosen: string | null | undefined;
@@ -42,9 +48,10 @@ export class ApiConnections {
   readonly #credentials = new Map<string, Credential>();
   readonly #connections = new Map<string, ApiConnection>();
 
-  constructor({ id, baseUrl, auth }: Choices, document: ReadDocument, operations: Operation[]) {
+  constructor({ id, baseUrl, auth, personal = false }: Choices, document: ReadDocument, operations: Operation[]) {
     const { root } = document;
     this.#id = id;
+    this.#personal = personal;
     this.#document = document;
     this.#baseUrl = baseUrl ? parseBaseUrl(baseUrl) : undefined;
     this.#schemes = new Map(
@@ -62,7 +69,9 @@ export class ApiConnections {
   }
 
   get unusedSchemes(): string[] {
-    return [...this.#schemes.keys()].filter((name) => !this.#credentials.has(name));
+    return [...this.#schemes.keys()].filter(
+      (name) => !this.#credentials.has(`true ${name}`) && !this.#credentials.has(`false ${name}`),
+    );
   }
 
   for(operation: Operation, parameters: PlainObject[]): ApiConnection {
@@ -72,12 +81,17 @@ export class ApiConnections {
     const listsHeader = parameters.some(
       (one) => one.in === 'header' && String(one.name).toLowerCase() === HEADER_SCHEME,
     );
-    const stated = choices.find((choice) => choice.length > 0) ?? (listsHeader ? [[HEADER_SCHEME, []] as const] : []);
+    const offered: Requirement[] = choices.filter((choice) => choice.length > 0);
+    if (listsHeader || (this.#personal && this.#schemes.size === 0)) offered.push([[HEADER_SCHEME, []]]);
+    if (this.#personal) offered.sort((a, b) => this.#bestIn(b).rank - this.#bestIn(a).rank);
+    const [stated = []] = offered;
     const chosen = this.#chosen;
     const asked = chosen
       ? (choices.find((choice) => choice.some(([name]) => name === chosen)) ?? [[chosen, []] as const])
       : [];
     const required = chosen === undefined ? stated : asked;
+    const own = this.#personal && required.length > 0 ? this.#personalIn(required) : undefined;
+    const credentialOf = (name: string): Credential => this.#credential(name, name === own);
     const schemes = required.map(([name]) => name).sort();
     const address = this.#addressOf(operation);
     const key = JSON.stringify([address, schemes]);
@@ -87,12 +101,13 @@ export class ApiConnections {
         new Set([...this.#connections.values()].map(({ name }) => name)),
       ),
       address,
-      credentials: schemes.map((name) => this.#credential(name)),
+      credentials: schemes.map(credentialOf),
       scopes: new Set<string>(),
     };
     this.#connections.set(key, connection);
     for (const [name, scopes] of required) {
-      if (this.#credential(name).oauth) for (const scope of textsOf(scopes)) connection.scopes.add(scope);
+      if (credentialOf(name).oauth ?? credentialOf(name).personal)
+        for (const scope of textsOf(scopes)) connection.scopes.add(scope);
     }
     return connection;
   }
@@ -121,16 +136,34 @@ export class ApiConnections {
     );
   }
 
-  #credential(name: string): Credential {
+  /** The scheme that best carries a caller's own token. */
+  #bestIn(requirement: Requirement): { name: string; rank: number } {
+    const ranked = requirement.map(([name]) => ({ name, rank: personalRank(this.#scheme(name)) }));
+    return ranked.reduce((best, next) => (next.rank > best.rank ? next : best));
+  }
+
+  #personalIn(requirement: Requirement): string {
+    const { name, rank } = this.#bestIn(requirement);
+    if (rank > 0) return name;
+    const cause = `It takes ${name}, which cannot carry a caller's own token in a header.`;
+    throw new PatchbayError('invalid_request', `${cause} Choose another with --auth, or import it without --personal.`);
+  }
+
+  #scheme(name: string): PlainObject {
+    return resolved(this.#document.root, this.#schemes.get(name));
+  }
+
+  #credential(name: string, isPersonal: boolean): Credential {
+    const key = `${isPersonal} ${name}`;
     const credential =
-      this.#credentials.get(name) ??
-      credentialFor(resolved(this.#document.root, this.#schemes.get(name)), (suffix, purpose) => {
+      this.#credentials.get(key) ??
+      (isPersonal ? personalCredential : credentialFor)(this.#scheme(name), (suffix, purpose) => {
         const own = this.#schemes.size > 1 ? words(name).join('_').toUpperCase() : '';
         const wanted = this.#variableName(own.includes(suffix) ? own : `${own}_${suffix}`);
         // Many APIs answer without the credential that they declare, or behind a proxy that adds it.
         return this.#variable(unusedName(wanted, this.purposes), '', purpose, " ?? ''");
       });
-    this.#credentials.set(name, credential);
+    this.#credentials.set(key, credential);
     return credential;
   }
 

@@ -18,6 +18,8 @@ export type OpenApiImportOptions = DocumentSource & {
   id: string;
   /** Replaces the addresses that the document gives. */
   baseUrl?: string;
+  /** Each caller uses a credential of their own, in place of one in `.env`. */
+  personal?: boolean;
   /** Only operations with one of these tags. */
   tags?: string[];
   /** Only operations whose tool name, operationId or path fits one of these, with `*` for any characters. */
@@ -115,7 +117,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
     );
   if (connections.unusedSchemes.length > 0 && !options.auth)
     notes.add(`The document also offers ${connections.unusedSchemes.join(', ')}. Choose one with --auth.`);
-  const { tags, patterns, exclude, readOnly, auth } = options;
+  const { tags, patterns, exclude, readOnly, auth, personal } = options;
   const info = objectOf(root.info);
   const source = serverText({
     name: textOf(info.title) || undefined,
@@ -128,7 +130,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
   skipped.push(...incomingRequests(root, chosen, chosen.length === all.length));
   return {
     servers: [{ id: options.id, source, tools: tools.size }],
-    options: { tags, patterns, exclude, readOnly, auth },
+    options: { tags, patterns, exclude, readOnly, auth, personal },
     secrets: connections.secrets,
     notes: [...notes],
     skipped,

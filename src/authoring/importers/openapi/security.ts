@@ -8,6 +8,7 @@ export interface Credential {
   bearer?: string;
   basic?: PlainObject;
   oauth?: PlainObject;
+  personal?: true | PlainObject;
   apiKey?: { in: string; name: string; value: string };
   clientCertificate?: PlainObject;
 }
@@ -53,10 +54,16 @@ export function credentialFor(scheme: PlainObject, variable: Variable): Credenti
 export function authSettings(credentials: Credential[], scopes: string[]): PlainObject {
   const { bearer, basic, oauth } = credentials.find((one) => one.bearer ?? one.basic ?? one.oauth) ?? {};
   const keys = credentials.flatMap(({ apiKey }) => apiKey ?? []);
+  const personal = credentials.find((one) => one.personal)?.personal;
+  const withScopes = (app: PlainObject) => ({
+    ...app,
+    scopes: scopes.length > 0 ? scopes.map(escapeTemplate) : undefined,
+  });
   const auth = {
+    personal: personal !== true && personal?.tokenUrl ? withScopes(personal) : personal,
     bearer,
     basic,
-    oauth: oauth && { ...oauth, scopes: scopes.length > 0 ? scopes.map(escapeTemplate) : undefined },
+    oauth: oauth && withScopes(oauth),
     apiKey: keys.length > 1 ? keys : keys[0],
   };
   return {

@@ -21,6 +21,7 @@ const importSource = z.discriminatedUnion('kind', [
     baseUrl: z.string().optional(),
     tags: names,
     patterns: names,
+    personal: z.boolean().optional(),
   }),
   z.strictObject({
     kind: z.literal('database'),
