@@ -184,7 +184,7 @@ export class RowCollector {
 export function rowsFrom(json: Buffer, exactCells: ExactCell[], allowance: Allowance | undefined): Rows {
   if (json.length === 0) return [];
   const text = json.toString();
-  if (exactCells.length === 0) return new JsonText(text);
+  if (exactCells.length === 0) return new JsonText(text, { longNumbers: false });
   allowance?.takeParsed(text);
   const rows: Row[] = parseJson(text);
   for (const [row, column, value] of exactCells) (rows[row] as Row)[column] = value;
