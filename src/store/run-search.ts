@@ -1,11 +1,12 @@
-import { type RawBuilder, sql } from 'kysely';
+import { type RawBuilder, SqliteAdapter, sql } from 'kysely';
+import type { Db } from './backend.ts';
 import { wholeBody } from './run-payloads.ts';
 
 // Neither database can ignore case beyond ASCII, and a record's JSON is spaced and escaped as its client wrote it.
 // So the database only rules out rows that cannot match, and the others are compared here.
 
 /** All that a search looks through. */
-export const SEARCHED = sql<string>`id || ' ' || coalesce(called_on || '/' || tool || ' ', '') || server || '/' || tool || ' ' || head || body`;
+export const SEARCHED = sql<string>`concat(id, ' ', called_on || '/' || tool || ' ', server, '/', tool, ' ', head, body)`;
 
 /** JSON inside a JSON string has its escapes escaped again. */
 const ESCAPE = /\\(?:\\{0,3}u([\da-f]{4})|(.))/gi;
@@ -43,14 +44,17 @@ export class RunSearch {
   /** What was typed may be a value, or the JSON that the record shows for it. */
   readonly #texts: string[];
 
-  constructor(typed: string, searcher?: string) {
+  constructor(db: Db, typed: string, searcher?: string) {
+    // SQLite's `like` ignores the case of ASCII by itself.
+    const searched = db.getExecutor().adapter instanceof SqliteAdapter ? SEARCHED : sql`lower(${SEARCHED})`;
+    const holds = (pattern: string) => sql`${searched} like ${`%${pattern}%`}`;
     const trimmed = typed.trim();
     const value = folded(unescaped(trimmed));
     this.#texts = [...new Set([folded(trimmed), value])];
     const letter = /[^\0-\x7f]/u.exec(value)?.[0];
     const holdsLetter = letter ? sql.join(spellingsOf(letter).map(holds), sql` or `) : sql`true`;
     const isShown = searcher ? sql`(caller_id = ${searcher} or head not like '%"personal":true%')` : sql`true`;
-    this.mayMatch = sql<boolean>`${isShown} and ${holds(value.replace(UNSURE, '%'))} and (${holdsLetter})`;
+    this.mayMatch = sql<boolean>`${holds(value.replace(UNSURE, '%'))} and (${holdsLetter}) and ${isShown}`;
   }
 
   matches(searched: string): boolean {
@@ -64,8 +68,6 @@ export class RunSearch {
     return fields.some((text) => bare.includes(text));
   }
 }
-
-const holds = (pattern: string) => sql`lower(${SEARCHED}) like ${`%${pattern}%`}`;
 
 let withCase: string[] | undefined;
 

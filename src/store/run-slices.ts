@@ -30,6 +30,8 @@ type Branch = Condition[];
 
 const SLICE_ROWS = 2000;
 const SEARCHED_AT_ONCE = { rows: 1000, bytes: 4 * 2 ** 20 };
+/** A whole slice of rows this small can be searched at once. */
+const SMALL_ROW_BYTES = 2048;
 
 /** Spelt out, so that the database can tell that the partial index on `status` applies. */
 export const NOT_OK = sql<boolean>`status <> 'ok'`;
@@ -80,7 +82,7 @@ export class RunSlices {
   constructor(db: Db, filter: RunFilter, before = '~') {
     this.#db = db;
     this.#branches = branchesOf(filter);
-    this.#search = filter.search ? new RunSearch(filter.search, filter.searcher) : undefined;
+    this.#search = filter.search ? new RunSearch(db, filter.search, filter.searcher) : undefined;
     this.#oldest = firstIdAt(filter.since ?? 0);
     const latest = filter.until === undefined ? before : firstIdAt(filter.until + 1);
     this.#ceiling = latest < before ? latest : before;
@@ -119,8 +121,14 @@ export class RunSlices {
 
   /** Narrows a slice to as much text as can be searched at once, and then to the runs that hold what is sought. */
   async #searched({ floor, queries }: Slice, search: RunSearch): Promise<Slice> {
-    const size = sql<number>`octet_length(head) + octet_length(body)`.as('size');
-    const sized = queries.map((query) => query.select(['id', size]).limit(SEARCHED_AT_ONCE.rows + 1));
+    const size = sql<number>`octet_length(head) + octet_length(body)`;
+    const isLeft = sql<boolean>`case when ${size} > ${sql.lit(SMALL_ROW_BYTES)} then true else ${search.mayMatch} end`;
+    const sized = queries.map((query) =>
+      query
+        .where(isLeft)
+        .select(['id', size.as('size')])
+        .limit(SEARCHED_AT_ONCE.rows + 1),
+    );
     const rows = await newestFirst(sized);
     const ids: string[] = [];
     for (let bytes = 0; ids.length < SEARCHED_AT_ONCE.rows && bytes < SEARCHED_AT_ONCE.bytes; ) {
