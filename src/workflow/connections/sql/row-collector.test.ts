@@ -35,15 +35,16 @@ test('rows are written as JSON.stringify writes them, from values and from bytes
   );
 });
 
-test('rows stay text unless a number would not come back as exact', () => {
+test('long rows stay text unless a number would not come back as exact', () => {
   const rowsOf = (...cells: unknown[]) => {
     const collector = new RowCollector(1000);
     for (const cell of cells) collector.add(['id'], [cell], asItIs);
     return rowsFrom(collector.finish(), collector.exactCells, undefined);
   };
   const exact = new ExactNumber('9007199254740992');
-  expect(rowsOf(1, { a: [2] })).toEqual(new JsonText('[{"id":1},{"id":{"a":[2]}}]'));
-  expect(rowsOf(1, exact, [exact])).toStrictEqual([{ id: 1 }, { id: exact }, { id: [exact] }]);
+  const long = 'x'.repeat(600);
+  expect(rowsOf(long, { a: [2] })).toEqual(new JsonText(`[{"id":"${long}"},{"id":{"a":[2]}}]`));
+  expect(rowsOf(long, exact, [exact])).toStrictEqual([{ id: long }, { id: exact }, { id: [exact] }]);
   expect(() => rowsOf('\u0001'.repeat(200))).toThrow(RowsTooLarge);
 });
 

@@ -1,6 +1,6 @@
 import type { Allowance } from '../../../base/byte-budget.ts';
 import { mayHoldLongNumbers, parseJson, writeJson } from '../../../base/exact-json.ts';
-import { JsonText } from '../../../base/json-text.ts';
+import { JsonText, LONG_TEXT } from '../../../base/json-text.ts';
 import type { Row, Rows } from './sql-database.ts';
 
 /** A cell that JSON text would not give back as it is, such as an `ExactNumber` that a double happens to hold. */
@@ -92,10 +92,10 @@ export class RowCollector {
       this.charge(this.#length + cell.length);
       // JSON and arrays take far more room once they are parsed.
       if (cell[0] === '[' || cell[0] === '{') this.#allowance?.takeParsed(cell);
-    } else if (cell instanceof Uint8Array) this.charge(this.#length + cell.length);
+    } else if (typeof cell === 'object' && cell instanceof Uint8Array) this.charge(this.#length + cell.length);
     const value = cell === null ? null : read(cell, this.#column);
     if (typeof value === 'string') this.#writeString(value);
-    else if (typeof value !== 'object' || value === null) this.#writeAscii(String(value));
+    else if (typeof value !== 'object' || value === null) this.#writeAscii(`${value}`);
     else {
       const json = writeJson(value);
       if (mayHoldLongNumbers(json)) this.exactCells.push([this.#count, this.#names[this.#column] as string, value]);
@@ -159,11 +159,15 @@ export class RowCollector {
 
   #writeAscii(text: string): void {
     const json = this.#withRoom(text.length);
-    for (let at = 0; at < text.length; at++) json[this.#length++] = text.charCodeAt(at);
+    const start = this.#length;
+    for (let at = 0; at < text.length; at++) json[start + at] = text.charCodeAt(at);
+    this.#length = start + text.length;
   }
 
   #writeText(text: string): void {
-    const json = this.#withRoom(Buffer.byteLength(text));
+    // Counting is needed only where the text may not fit: a UTF-16 unit takes at most three bytes.
+    const fits = this.#length + text.length * 3 <= this.#json.length;
+    const json = fits ? this.#json : this.#withRoom(Buffer.byteLength(text));
     this.#length += json.write(text, this.#length);
   }
 
@@ -180,11 +184,12 @@ export class RowCollector {
   }
 }
 
-/** What a collector wrote, as steps get it: text, unless some cells need more than text can say. */
+/** What a collector wrote, as steps get it: text, unless it is short, or some cells need more than text can say. */
 export function rowsFrom(json: Buffer, exactCells: ExactCell[], allowance: Allowance | undefined): Rows {
   if (json.length === 0) return [];
   const text = json.toString();
-  if (exactCells.length === 0) return new JsonText(text, { longNumbers: false });
+  if (exactCells.length === 0)
+    return text.length < LONG_TEXT ? JSON.parse(text) : new JsonText(text, { longNumbers: false });
   allowance?.takeParsed(text);
   const rows: Row[] = parseJson(text);
   for (const [row, column, value] of exactCells) (rows[row] as Row)[column] = value;
