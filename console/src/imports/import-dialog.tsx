@@ -30,6 +30,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
   const [document, setDocument] = useState<Document>({ text: '' });
   const [config, setConfig] = useState<Document>({ text: '' });
   const [personal, setPersonal] = useState(false);
+  const [readOnly, setReadOnly] = useState(false);
   const [write, setWrite] = useState(false);
   const [explore, setExplore] = useState(false);
   const [createReader, setCreateReader] = useState(false);
@@ -37,6 +38,8 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
     baseUrl: '',
     tags: '',
     patterns: '',
+    exclude: '',
+    auth: '',
     source: '',
     folder: '',
     tables: '',
@@ -56,6 +59,9 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
       baseUrl: values.baseUrl || undefined,
       tags: listOf(values.tags),
       patterns: listOf(values.patterns),
+      exclude: listOf(values.exclude),
+      readOnly,
+      auth: values.auth.trim() || undefined,
       personal: personal || undefined,
     },
     database: {
@@ -118,7 +124,14 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
             <Field optional label={t.patterns} hint={t.listHint}>
               <Input {...text('patterns')} />
             </Field>
+            <Field optional label={t.exclude} hint={t.excludeHint}>
+              <Input {...text('exclude')} />
+            </Field>
+            <Field optional label={t.auth} hint={t.authHint}>
+              <Input {...text('auth')} />
+            </Field>
           </div>
+          <Checkbox label={t.readOnly} checked={readOnly} onChange={setReadOnly} />
           <Checkbox label={t.personal} checked={personal} onChange={setPersonal} />
         </>
       )}

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { toast } from 'sonner';
+import type { FileChanges } from '../../../src/authoring/importers/update/merge-file.ts';
 import { useAction } from '../api/hooks.ts';
 import type { ApiInput, ApiResult } from '../api/types.ts';
 import { Button } from '../ui/button.tsx';
@@ -19,8 +20,18 @@ interface PreviewProps {
   onClose(): void;
 }
 
-export function ImportPreview({ from, preview, onBack, onClose }: PreviewProps) {
+function Changes({ id, changes }: { id: string; changes: FileChanges }) {
   const t = useMessages();
+  const lines = (Object.keys(changes) as (keyof FileChanges)[])
+    .filter((kind) => changes[kind].length > 0)
+    .map((kind) => `${t.changes[kind]}: ${changes[kind].join(', ')}`);
+  return <ValueViewer label={t.changesIn(id)} value={lines.join('\n') || t.upToDate} className="max-h-40" />;
+}
+
+export function ImportPreview({ from, preview: fresh, onBack, onClose }: PreviewProps) {
+  const t = useMessages();
+  const update = useAction('POST /api/imports/preview');
+  const preview = update.data ?? fresh;
   const { servers, notes, skipped, replaces } = preview;
   const [secrets, setSecrets] = useState<Record<string, string>>({});
   const [overwrite, setOverwrite] = useState(false);
@@ -55,15 +66,26 @@ export function ImportPreview({ from, preview, onBack, onClose }: PreviewProps) 
       unsaved
       footer={footer}
       onClose={onClose}
-      onSubmit={() => save.mutate({ body: { from, secrets, overwrite } })}
+      onSubmit={() => save.mutate({ body: { from, secrets, overwrite, update: Boolean(update.data) } })}
     >
       {replaces.length > 0 && (
         <Notice tone="warn">
           <p className="mb-1">{`${t.exists}: ${replaces.join(', ')}`}</p>
+          {replaces.some((name) => name.endsWith('.yaml')) && (
+            <Button
+              size="sm"
+              className="mb-2"
+              busy={update.isPending}
+              onClick={() => update.mutate({ body: { from, update: true } })}
+            >
+              {t.merge}
+            </Button>
+          )}
           <Checkbox label={t.overwrite} checked={overwrite} onChange={setOverwrite} />
         </Notice>
       )}
       {notes.length > 0 && <Notice>{notes.join('\n')}</Notice>}
+      {servers.map(({ id, changes }) => changes && <Changes key={id} id={id} changes={changes} />)}
       {servers.map(({ id, source, tools }) => (
         <ValueViewer
           key={id}

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import type { Imported } from '../../../authoring/importers/imported.ts';
 import { withOwnVariables } from '../../../authoring/importers/own-variables.ts';
-import { replacedBy, saveImported } from '../../../authoring/importers/save-imported.ts';
+import { planImport, replacedBy, saveImported } from '../../../authoring/importers/save-imported.ts';
+import { withLastOptions } from '../../../authoring/importers/update/update-import.ts';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
@@ -21,6 +22,9 @@ const importSource = z.discriminatedUnion('kind', [
     baseUrl: z.string().optional(),
     tags: names,
     patterns: names,
+    exclude: names,
+    readOnly: z.boolean().optional(),
+    auth: z.string().optional(),
     personal: z.boolean().optional(),
   }),
   z.strictObject({
@@ -38,7 +42,12 @@ const importSource = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('mcp'), text: z.string().min(1) }),
 ]);
 
-async function runImporter({ workspace, limits }: Runtime, from: z.output<typeof importSource>): Promise<Imported> {
+async function runImporter(
+  { workspace, limits }: Runtime,
+  given: z.output<typeof importSource>,
+  update = false,
+): Promise<Imported> {
+  const from = update && given.kind !== 'mcp' ? await withLastOptions(workspace, given) : given;
   if (from.kind === 'mcp')
     return (await import('../../../authoring/importers/mcp/import-mcp-config.ts')).importMcpConfig(from.text);
   if (from.kind === 'documents') {
@@ -58,15 +67,23 @@ async function runImporter({ workspace, limits }: Runtime, from: z.output<typeof
 export const importRoutes = [
   route('POST /api/imports/preview', {
     role: 'admin',
-    body: z.strictObject({ from: importSource }),
+    body: z.strictObject({ from: importSource, update: z.boolean().optional() }),
     async handle({ runtime, body }) {
-      const imported = await withOwnVariables(runtime, await runImporter(runtime, body.from));
+      const { imported, merged } = await planImport(
+        runtime,
+        await runImporter(runtime, body.from, body.update),
+        body.update,
+      );
       const secrets = Object.entries(imported.secrets).map(([name, value]) => ({
         name,
         hasValue: Boolean(value || runtime.env[name]),
       }));
-      const { servers, notes, skipped } = imported;
-      return { servers, notes, skipped, secrets, replaces: await replacedBy(runtime, imported) };
+      const servers = imported.servers.map((server) => {
+        const { source = server.source, changes } = merged.find(({ id }) => id === server.id) ?? {};
+        return { ...server, source, changes };
+      });
+      const replaces = body.update ? [] : await replacedBy(runtime, imported);
+      return { servers, notes: imported.notes, skipped: imported.skipped, secrets, replaces };
     },
   }),
 
@@ -76,16 +93,18 @@ export const importRoutes = [
       from: importSource,
       secrets: textByName,
       overwrite: z.boolean().optional(),
+      update: z.boolean().optional(),
     }),
     async handle({ runtime, body, identity }) {
-      const imported = await withOwnVariables(runtime, await runImporter(runtime, body.from));
+      const imported = await withOwnVariables(runtime, await runImporter(runtime, body.from, body.update), body.update);
       const secrets = Object.entries(imported.secrets).map(([name, value]) => [name, body.secrets?.[name] || value]);
       const saved = await saveImported(
         published(runtime),
         { ...imported, secrets: Object.fromEntries(secrets) },
-        { identity, overwrite: body.overwrite },
+        { identity, overwrite: body.overwrite, update: body.update },
       );
-      return { servers: saved.servers.map(({ id }) => id), notes: saved.notes, skipped: saved.skipped };
+      const changes = Object.fromEntries(saved.merged.map((one) => [one.id, one.changes]));
+      return { servers: saved.servers.map(({ id }) => id), changes, notes: saved.notes, skipped: saved.skipped };
     },
   }),
 
