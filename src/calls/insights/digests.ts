@@ -27,7 +27,7 @@ const LOOK_EVERY_MS = 5000;
 /** Runs also end and are removed while no new one comes. */
 const CHECK_EVERY_MS = 60_000;
 /** While calls keep coming, it rests this many times as long as it worked. */
-const REST_FACTOR = 60;
+const REST_FACTOR = 100;
 
 export interface DigestSources {
   store: Store;
