@@ -92,36 +92,44 @@ const byCalls = (pick) => async (call) => {
 };
 
 const CALLS = 200;
+const call = (n) => ({ call: { tool: 'bench/echo', args: { n } } });
+const numbers = Array.from({ length: CALLS }, (_, n) => n);
 const INNER_CALLS = JSON.stringify({
   discovery: 'code',
   tools: {
     echo: { input: { type: 'object', properties: { n: { type: 'integer' } } }, result: '${{ args }}' },
-    steps: {
-      steps: Array.from({ length: CALLS }, (_, n) => ({ call: { tool: 'bench/echo', args: { n } } })),
-      result: 'done',
-    },
+    in_turn: { steps: numbers.map(call), result: 'done' },
+    side_by_side: { steps: [{ each: { in: numbers, concurrency: 8, steps: [call('${{ item }}')] } }], result: 'done' },
   },
 });
+const SAME_AS = {
+  in_turn: `for (let n = 0; n < ${CALLS}; n++) await tools.echo({ n })`,
+  side_by_side: `await Promise.all(Array.from({ length: ${CALLS} }, (_, n) => tools.echo({ n })))`,
+};
 
 async function innerCalls(server, { quick }) {
-  const code = `for (let n = 0; n < ${CALLS}; n++) await tools.echo({ n }); return 'done'`;
-  const steps = await openTool(server, 'modern', 'steps');
-  const sides = [
-    [steps.withTool('run_script'), JSON.stringify({ code })],
-    [steps, '{}'],
-  ];
-  const times = [[], []];
-  for (let round = 0; round < (quick ? 6 : 20); round++) {
-    for (const [side, [tool, args]] of sides.entries()) {
-      const began = performance.now();
-      await callOnce(tool, args);
-      times[side].push((1000 * (performance.now() - began)) / CALLS);
+  const findings = [];
+  for (const [name, code] of Object.entries(SAME_AS)) {
+    const steps = await openTool(server, 'modern', name);
+    const sides = [
+      [steps.withTool('run_script'), JSON.stringify({ code })],
+      [steps, '{}'],
+    ];
+    const times = [[], []];
+    for (let round = 0; round < (quick ? 6 : 30); round++) {
+      for (const [side, [tool, args]] of sides.entries()) {
+        const began = performance.now();
+        await callOnce(tool, args);
+        times[side].push((1000 * (performance.now() - began)) / CALLS);
+      }
     }
+    const [script, step] = times.map((all) => median(all.slice(all.length / 2)));
+    const how = name.replaceAll('_', ' ');
+    findings.push(
+      finding(`${how}: a script's call`, script, 'µs'),
+      finding(`${how}: a call step`, step, 'µs'),
+      finding(`${how}: a script's call / a call step`, script / step, 'x', { atMost: 1 }),
+    );
   }
-  const [script, step] = times.map((all) => median(all.slice(all.length / 2)));
-  return [
-    finding("a script's call", script, 'µs'),
-    finding('a call step', step, 'µs'),
-    finding("a script's call / a call step", script / step, 'x', { atMost: 1 }),
-  ];
+  return findings;
 }

@@ -91,7 +91,7 @@ export async function toolSearch(bench) {
     sample.map(([, query]) => query.slice(0, 2000)),
   );
   await server.stop();
-  const plain = (name) => name.replace(/[^a-z\d]/gi, '');
+  const plain = (name) => name.toLowerCase().replace(/[^a-z\d]/g, '');
   const isFound = toole.map(({ names }, at) => names.some((name) => plain(name) === plain(sample[at][2])));
   return [
     ...findings,

@@ -3,21 +3,21 @@ import { AGREEMENT, onlyReads, RELATED } from './vocabulary.ts';
 
 /** What each sign of a match is worth. They were fitted to the tuning queries of `bench/checks/tool-search.mjs`. */
 export const WEIGHTS = {
-  covered: 0.75,
+  covered: 0.6,
   coveredElsewhere: 1.25,
-  nameAsked: 0.1,
+  nameAsked: 0.05,
   titleAsked: 0.5,
-  pathAsked: 0.55,
-  unasked: -0.1,
-  targetAsked: 0.3,
-  sameObject: 0.05,
-  pairs: 0.55,
+  pathAsked: 0.5,
+  unasked: -0.2,
+  targetAsked: 0.25,
+  sameObject: 0.1,
+  pairs: 0.7,
   action: 1.35,
-  sameVerb: 0.4,
+  sameVerb: 0.45,
   number: 0.5,
-  readByDefault: 0.05,
-  writeByVerb: 0.8,
-  depth: -0.55,
+  readByDefault: 0.1,
+  writeByVerb: 0.9,
+  depth: -0.45,
   deprecated: -0.3,
 };
 

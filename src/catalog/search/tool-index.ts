@@ -35,8 +35,8 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
   /** How many tools each noun is central to. */
   readonly #uses = new Map<string, number>();
   readonly #writingVerbs: Set<string>;
-  /** Where few tools say what they do, the form of a long query says little. */
-  readonly #shareWithAction: number;
+  /** Where few tools say what they do, as in a list of products, the form of a query says little. */
+  readonly #trustInForm: number;
 
   constructor(tools: readonly Tool[]) {
     this.#tools = tools.map((tool) => ({ tool, profile: profileOf(tool) }));
@@ -45,7 +45,8 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
         this.#uses.set(noun, (this.#uses.get(noun) ?? 0) + 1);
     const profiles = this.#tools.map(({ profile }) => profile);
     this.#writingVerbs = new Set(profiles.flatMap(({ action, verbs }) => (onlyReads(action) ? [] : [...verbs])));
-    this.#shareWithAction = profiles.filter(({ action }) => action).length / Math.max(1, tools.length);
+    const withAction = profiles.filter(({ action }) => action).length / Math.max(1, tools.length);
+    this.#trustInForm = Math.min(1, 1.5 * withAction) ** 3;
     // A name says more than any other word, so it counts twice.
     const terms = tools.map(({ name, title, description }) => termsOf([name, name, title, description].join(' ')));
     // Arguments count as words only: they are long and alike, and their pieces would drown what a tool is for.
@@ -76,11 +77,8 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
     const { words, grams } = termsOf(query);
     const [byWords, byGrams] = [this.#words.score(words), this.#grams.score(grams)];
     const phrase = phraseOf(query);
-    const brevity = (NOUNS_IN_A_COMMAND / phrase.nouns.length) ** 2;
-    const form =
-      brevity >= 1 && wordsOf(query).length <= 2 * NOUNS_IN_A_COMMAND
-        ? 1
-        : Math.min(1, brevity) * this.#shareWithAction;
+    const brevity = Math.min(1, NOUNS_IN_A_COMMAND / phrase.nouns.length) ** 2;
+    const form = brevity * this.#trustInForm;
     const signalsOf = signalsFor(
       phrase,
       this.#rarity,
@@ -96,7 +94,7 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
       const likeness = (byWords[at] ?? 0) + (byGrams[at] ?? 0);
       const related =
         signals.coveredElsewhere > 0 ||
-        (byNounGrams[at] ?? 0) > LEAST_LIKENESS * form ** 2 ||
+        (byNounGrams[at] ?? 0) > LEAST_LIKENESS * brevity ** 2 ||
         tool.name === query.trim();
       return related ? { tool, likeness, signals, form } : [];
     });

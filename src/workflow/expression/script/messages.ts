@@ -3,7 +3,7 @@ import type { CodeTask } from '../code/task.ts';
 
 /** What a worker is sent for one script. */
 export interface ScriptTask extends CodeTask {
-  /** Carries lists of `ScriptCall` out as JSON, and `[id, value]` or `[id, null, error]` back. */
+  /** Carries lists of `ScriptCall` out as JSON, and `[id, value]` or `[id, null, error]` back, with commas between several. */
   port: MessagePort;
   /** Counts what has been sent to the worker, which sleeps on it. */
   wakeUps: Int32Array;

@@ -62,9 +62,14 @@ async function run(job: Omit<CodeTask, 'state'>, cancellation: Cancellation, onC
     Atomics.add(wakeUps, 0, 1);
     Atomics.notify(wakeUps, 0);
   };
-  const reply = (json: string): void => {
-    ours.postMessage(json);
+  // Calls that are committed together end together, and waking the worker costs more than a reply does.
+  const replies: string[] = [];
+  const send = (): void => {
+    ours.postMessage(replies.splice(0).join());
     wake();
+  };
+  const reply = (json: string): void => {
+    if (replies.push(json) === 1) process.nextTick(send);
   };
   ours.on('message', (calls: string) => onCalls(calls, reply));
   const stopListening = cancellation.onCancel(() => {
