@@ -2,12 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import type { TableTerms } from '../sql/explore/table-collector.ts';
 import { type ExactCell, RowCollector } from '../sql/row-collector.ts';
-import { distinctNames } from '../sql/rows.ts';
 import { tokenize } from '../sql/tokens.ts';
 import { addFunctions } from './functions.ts';
 import type { Operation, Parameter } from './messages.ts';
 import { readTable } from './read-table.ts';
-import { toCell, toSqlite } from './sqlite-values.ts';
+import { RowStatement } from './row-statement.ts';
+import { toSqlite } from './sqlite-values.ts';
 import { sqliteSyntax } from './syntax.ts';
 
 const MOST_KEPT_STATEMENTS = 500;
@@ -19,17 +19,12 @@ export interface Answer {
   changes: number;
 }
 
-interface Prepared {
-  statement: Sqlite.Statement<unknown[], unknown[]>;
-  names: string[];
-}
-
 interface Reader {
   database: Sqlite.Database;
   /** Tells this file from one that has replaced it. */
   identity: string;
   schemaVersion: unknown;
-  statements: Map<string, Prepared>;
+  statements: Map<string, RowStatement>;
   begin: Sqlite.Statement;
   commit: Sqlite.Statement;
   readSchemaVersion: Sqlite.Statement;
@@ -143,13 +138,13 @@ export class DatabaseFile {
   #change(database: Sqlite.Database, text: string, values: Parameter[]): Answer {
     const statement = database.prepare<unknown[], unknown[]>(text);
     if (!statement.reader) return { ...NOTHING, changes: statement.run(values.map(toSqlite)).changes };
-    const answer = this.#rows(withColumns(statement), values);
+    const answer = this.#rows(new RowStatement(statement), values);
     return { ...answer, changes: statement.readonly ? 0 : Number(database.prepare('select changes()').pluck().get()) };
   }
 
-  #rows({ statement, names }: Prepared, values: Parameter[]): Answer {
+  #rows(statement: RowStatement, values: Parameter[]): Answer {
     const collector = new RowCollector(this.#maxBytes);
-    for (const cells of statement.iterate(values.map(toSqlite))) collector.add(names, cells, toCell);
+    statement.collect(values.map(toSqlite), collector);
     return { json: collector.finish(), exactCells: collector.exactCells, changes: 0 };
   }
 }
@@ -166,15 +161,8 @@ function newReader(database: Sqlite.Database, identity: string): Reader {
   };
 }
 
-function prepareRead(database: Sqlite.Database, text: string): Prepared {
+function prepareRead(database: Sqlite.Database, text: string): RowStatement {
   const statement = database.prepare<unknown[], unknown[]>(text);
   if (!statement.readonly || !statement.reader) throw failure('SQLITE_READONLY', 'it would change the database');
-  return withColumns(statement);
-}
-
-function withColumns(statement: Prepared['statement']): Prepared {
-  return {
-    statement: statement.raw().safeIntegers(),
-    names: distinctNames(statement.columns().map(({ name }) => name)),
-  };
+  return new RowStatement(statement);
 }
