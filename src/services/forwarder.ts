@@ -2,6 +2,7 @@ import { ANONYMOUS } from '../access/identity.ts';
 import type { Allowance } from '../base/byte-budget.ts';
 import type { Cancellation } from '../base/cancellation.ts';
 import { type ErrorCode, PatchbayError } from '../base/errors.ts';
+import { InFlight } from '../base/in-flight.ts';
 import { lazilyParsed, unparsed } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { Semaphore } from '../base/semaphore.ts';
@@ -66,7 +67,7 @@ export class ForwardedCall implements RequestContext {
 export class Forwarder {
   readonly #supervisor: Supervisor;
   readonly #semaphore: Semaphore | undefined;
-  readonly #inFlight = new Set<ForwardedCall>();
+  readonly #inFlight = new InFlight<ForwardedCall, ForwardedCall>();
 
   constructor(supervisor: Supervisor, concurrency: number | undefined) {
     this.#supervisor = supervisor;
@@ -76,7 +77,7 @@ export class Forwarder {
   async forward(request: ServiceRequest, context: StepContext, run: OperationContext): Promise<PlainObject> {
     if (this.#semaphore) await this.#semaphore.acquire(context.cancellation);
     const call = new ForwardedCall(context, run, request.headers);
-    this.#inFlight.add(call);
+    this.#inFlight.set(call, call);
     try {
       const first = await this.#supervisor.request(request.method, request.params, call);
       const isFinal = first.resultType !== 'input_required' && !taskIn(first);
@@ -113,7 +114,7 @@ export class Forwarder {
   }
 
   #callOf(params: PlainObject, source: MessageSource): ForwardedCall | undefined {
-    if (source instanceof ForwardedCall) return this.#inFlight.has(source) ? source : undefined;
+    if (source instanceof ForwardedCall) return this.#inFlight.get(source);
     const taskId = relatedTask(params);
     const calls = this.#callsOn(source);
     if (taskId !== undefined) return calls.find((call) => call.taskId === taskId);
@@ -122,7 +123,7 @@ export class Forwarder {
 
   /** A call that waits for a restart is not among them, so it is not the cause of what the service asks as it starts. */
   #callsOn(source: MessageSource): ForwardedCall[] {
-    return [...this.#inFlight].filter((call) => call.sentOn === source);
+    return [...this.#inFlight.values()].filter((call) => call.sentOn === source);
   }
 
   async #carryOn(first: PlainObject, { method, params }: ServiceRequest, call: ForwardedCall): Promise<PlainObject> {
