@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openConsole, openPage } from '../support/browser.ts';
@@ -163,4 +163,26 @@ test('copies from a dialog where the browser offers no clipboard API', async () 
   await button(page.getByRole('dialog'), 'Copy').first().click();
   await button(page, 'Copied').waitFor();
   expect(await page.evaluate(() => window.pasteboard.readText())).toMatch(/^http:.*\/s\/greeter\/mcp$/);
+});
+
+test('importing again merges into an edited file', async () => {
+  const served = await serveWorkspace({});
+  const page = await openConsole(served);
+  const preview = async (...names) => {
+    const paths = Object.fromEntries(names.map((name) => [`/${name}`, { get: { operationId: name } }]));
+    await button(page, 'Import').click();
+    await page.getByRole('textbox', { name: 'Document' }).fill(JSON.stringify({ openapi: '3.0.3', paths }));
+    await button(page, 'Preview').click();
+  };
+  await preview('first');
+  await button(page, 'Import 1 server').click();
+  await page.getByText('Imported 1 server').waitFor();
+  const file = join(served.dir, 'servers/api.yaml');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('  first:\n', '  first:\n    title: Ours # Keep it.\n'));
+
+  await preview('first', 'second');
+  await button(page, 'Merge, and keep the edits').click();
+  await page.getByText('Added: tools.second').waitFor();
+  await button(page, 'Import 1 server').click();
+  await vi.waitFor(() => expect(readFileSync(file, 'utf8')).toMatch(/title: Ours # Keep it\..*\n {2}second:/s), 10_000);
 });
