@@ -10,6 +10,7 @@ import { type Catalog, endpointOf } from '../catalog/catalog.ts';
 import { Composition } from '../catalog/composition.ts';
 import type { Endpoint, PublishedTool, Target } from '../catalog/endpoint.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
+import { talksTo } from '../catalog/personal-tools.ts';
 import { mayWait, resultTool } from '../catalog/waiting-tools.ts';
 import type { CalledTool } from '../workflow/engine/run-host.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
@@ -58,7 +59,8 @@ export class ToolCalls {
   callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
     const { server, tool } = entry;
     const call = args === given.args && !entry.calledOn ? given : { ...given, args, calledOn: entry.calledOn };
-    if (!tool.usesClient || call.parent) return this.#runner.perform(server, tool, call, this.#presenter);
+    if (!talksTo(tool, call.peer?.capabilities) || call.parent)
+      return this.#runner.perform(server, tool, call, this.#presenter);
     if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
     return this.#runner.performDetachable(server, tool, call, this.#presenter);
   }

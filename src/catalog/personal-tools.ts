@@ -1,6 +1,8 @@
+import type { PlainObject } from '../base/plain-object.ts';
 import type { Workflow } from '../workflow/definition/workflow.ts';
+import type { Capabilities } from '../workflow/engine/client-requests.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
-import type { Tool } from '../workflow/tools/operation.ts';
+import type { OperationContext, Tool } from '../workflow/tools/operation.ts';
 
 const personalIn = (step: Step) => step.source?.connections.filter((connection) => connection.isPersonal) ?? [];
 
@@ -17,17 +19,21 @@ export function withPersonalCredentials(tool: Tool, workflow: Workflow): Tool {
   );
   const isCertain = ({ path }: Step): boolean => !optional.some((outer) => `${path}.`.startsWith(`${outer.path}.`));
   const needed = [...new Set(workflow.steps.filter(isCertain).flatMap(personalIn))];
+  // A caller who has connected waits for nothing here.
+  const runConnected = (args: PlainObject, run: OperationContext, from: number): ReturnType<Tool['run']> => {
+    const target = needed[from]?.get().personal;
+    if (!target) return tool.run(args, run);
+    const credential = run.credentials.get(target, run);
+    const next = () => runConnected(args, run, from + 1);
+    return credential instanceof Promise ? credential.then(next) : next();
+  };
   return {
     ...tool,
     personal: true,
-    usesClient: true,
-    async run(args, run) {
-      for (const connection of run.isReplayed ? [] : needed) {
-        const target = connection.get().personal;
-        const credential = target && run.credentials.get(target, run);
-        if (credential instanceof Promise) await credential;
-      }
-      return tool.run(args, run);
-    },
+    run: (args, run) => (run.isReplayed ? tool.run(args, run) : runConnected(args, run, 0)),
   };
 }
+
+/** Whether a call may talk back. A personal tool does so only to send a link, to a client that can open one. */
+export const talksTo = (tool: Tool, declared: unknown): boolean =>
+  tool.usesClient || (!!tool.personal && !!(declared as Capabilities | undefined)?.elicitation?.url);

@@ -9,6 +9,7 @@ import type { Peer } from '../../calls/call.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
 import { cacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint, Target } from '../../catalog/endpoint.ts';
+import { talksTo } from '../../catalog/personal-tools.ts';
 import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import type { JsonBody } from '../http/json-body.ts';
 import { onClosed, sendJsonParts } from '../http/replies.ts';
@@ -51,7 +52,8 @@ export function answerDirectly(exchange: Exchange, body: JsonBody): Promise<void
 async function callTool(exchange: Exchange, request: DirectRequest, target: Target, body: JsonBody): Promise<void> {
   const { response, identity, shared, allowance } = exchange;
   const { session, client, args } = request;
-  const reply = target.entry.tool.usesClient ? new DirectReply(exchange, request) : undefined;
+  const declared = request.modern ? request.meta[META.capabilities] : session?.capabilities;
+  const reply = talksTo(target.entry.tool, declared) ? new DirectReply(exchange, request) : undefined;
   const cancellation = new Cancellation();
   const cancel = (): void => cancellation.cancel(new PatchbayError('cancelled', 'The client cancelled the call.'));
   // With a session, a lost connection is not a cancellation: the client sends one if it means it.

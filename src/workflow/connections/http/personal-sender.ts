@@ -44,7 +44,9 @@ export class PersonalSender implements HttpSender {
       addSecret(app.clientSecret);
       addSecret(basicCredentials(app.clientId, app.clientSecret));
     }
-    const audience = hash('sha256', `${origin} ${app ? new URL(app.tokenUrl).origin : ''}`);
+    // It does not depend on the client id, so a variable that is unset for a while voids nobody's credential.
+    const provider = settings.tokenUrl ? parts.addressOf(settings.tokenUrl, 'tokenUrl').origin : '';
+    const audience = hash('sha256', `${origin} ${provider}`);
     this.target = { name, origin, audience, app };
     this.#parts = parts;
     this.#header = header;
