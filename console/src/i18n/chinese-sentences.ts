@@ -134,6 +134,18 @@ export const SENTENCES: Record<string, string> = {
   '{1} withheld its reply ({2}). Reword the request.': '{1} 拒绝给出回复（{2}）。请换一种说法。',
   'The person stopped the reply.': '回复已被用户停止。',
 
+  // Callers' own credentials
+  'Only the caller and admins can see the message.': '只有调用者和管理员能看到此消息。',
+  'Call the tool again for a new one, or connect under My account.':
+    '请再次调用工具以获取新链接，或在“我的账户”中连接。',
+  'This link is for another caller. Use the key or the account that made the call.':
+    '此链接属于另一位调用者。请使用发起调用的密钥或账户。',
+  'This sign-in was not begun in this browser, was used already, or is too old.':
+    '这次登录不是在此浏览器中发起的，或已被使用、已过期。',
+  'Connect again.': '请重新连接。',
+  'A token is one line of 3 to {1} ASCII characters.': '令牌应为一行 3 到 {1} 个 ASCII 字符。',
+  'Copy it again, with nothing around it.': '请重新复制，不要带上其他内容。',
+
   // Remedies
   'Did you mean "{1}"?': '你是指“{1}”吗？',
   'Use one of:': '可选值：',
