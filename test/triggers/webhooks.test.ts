@@ -1,5 +1,9 @@
 import { createHmac } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import express from 'express';
+import { expect, onTestFinished, test } from 'vitest';
+import { createPatchbay } from '../../src/index.ts';
+import { listenForTest } from '../support/loopback.ts';
 import { bearer, post, serveWorkspace, startServe } from '../support/serve.ts';
 import { startUpstream } from '../support/upstream.ts';
 import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
@@ -196,4 +200,13 @@ triggers:
   const runs = await endedRuns((await openWorkspace(dir)).runtime, 'git/pushed', 1);
   expect(runs).toMatchObject([{ id: body.run, status: 'ok' }]);
   expect(upstream.requests).toHaveLength(1);
+});
+
+test('mounted in an app, the library takes deliveries too', async () => {
+  const dir = makeWorkspace({ 'servers/git.yaml': FILE });
+  const patchbay = await createPatchbay({ dir, env: { HOOK_SECRET: SECRET }, log: { level: 'silent' } });
+  onTestFinished(() => patchbay.close());
+  const url = await listenForTest(createServer(express().use(patchbay.middleware).use(express.json())));
+  const { body } = await post(`${url}/s/git/hooks/again`, '{ }', { 'X-Mac': sign('{ }') });
+  await expect.poll(async () => (await patchbay.runs.get(body.run)).status).toBe('ok');
 });
