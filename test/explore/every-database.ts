@@ -191,12 +191,14 @@ export function exploresEveryDatabase(shop, { reaching, writes, slow, hugeCell }
     expect(await describe({ tables: ['payroll'] })).toContain('There is no table "payroll".');
   });
 
-  test('a new column shows without a restart', async () => {
+  test('a new column shows without a restart, unless it looks secret', async () => {
     const { describe, query, run } = await open();
     expect(await describe()).not.toContain('colour');
     await run('alter table digits add column colour text');
     expect(await describe({ search: 'colour' })).toContain('n int, colour text');
     expect(await query('select * from digits where n = 1')).toBe('n,colour\n1,\n');
-    await run('alter table digits drop column colour');
+    await run('alter table digits add column api_key text');
+    expect(await query('select api_key from digits')).toMatch(/is hidden|denied/);
+    for (const column of ['colour', 'api_key']) await run(`alter table digits drop column ${column}`);
   });
 }

@@ -99,7 +99,7 @@ export function exploresEveryServer(key, start, { setUp = [], listUsers, account
       { sql: { connection: 'db', write: true, query: 'insert into log select n + 2 from log' } },
     ];
     const tools = { both: { steps: [{ transaction: { connection: 'db', steps } }], result: '${{ steps.q }}' } };
-    const { call, query } = await openExplored({ [key]: writer }, tools);
+    const { call, query } = await openExplored({ [key]: writer, pool: 1 }, tools);
     expect((await call('both', { sql: 'select n from log order by n' })).data).toMatchObject({
       rows: [[1]],
       more: true,

@@ -10,7 +10,7 @@ import {
   type SurveyedTable,
 } from '../sql/explore/survey.ts';
 import { groupBy, select } from '../sql/schema.ts';
-import type { SqlDatabase } from '../sql/sql-database.ts';
+import type { Queryable } from '../sql/sql-database.ts';
 import { namesIn, quoteName } from '../sql/sql-text.ts';
 import { refusalOf } from './refusals.ts';
 import { RESERVED_WORDS } from './reserved-words.ts';
@@ -53,7 +53,7 @@ type Reference = Place & { id: string; name: string; targetSchema: string; targe
 const keyOf = ({ schema, table }: Place): string => `${schema}\0${table}`;
 const quote = (name: string): string => quoteName(name, mysqlSyntax);
 
-async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
+async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
   const byTable = async <Row>(text: string) => groupBy(await select<Row & Place>(database, text), keyOf);
   const [[session], grantRows, listed, columnRows, references, views] = await Promise.all([
     select<{ database: string | null; user: string; version: string }>(database, SESSION),

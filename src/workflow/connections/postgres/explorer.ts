@@ -2,7 +2,7 @@ import { createHash, createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { type Hiding, markHidden } from '../sql/explore/hiding.ts';
 import { type Explorer, hasHidden, type Survey, type SurveyedTable } from '../sql/explore/survey.ts';
 import { select } from '../sql/schema.ts';
-import type { SqlDatabase } from '../sql/sql-database.ts';
+import type { Queryable } from '../sql/sql-database.ts';
 import { quoteName } from '../sql/sql-text.ts';
 import { RiskyRoutines, ROUTINES, type Routine } from './risky-routines.ts';
 import { FINGERPRINT, SESSION, TABLES } from './survey-queries.ts';
@@ -18,7 +18,7 @@ interface Relation extends SurveyedTable {
   calls: number[];
 }
 
-async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
+async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
   type Session = Pick<Survey, 'product' | 'database' | 'user' | 'powers'> & { reserved: string[] };
   const [[session], rows, routines] = await Promise.all([
     select<Session>(database, SESSION),

@@ -1,7 +1,7 @@
 import { Cancellation } from '../../../base/cancellation.ts';
 import { parsed } from '../../../base/json-text.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
-import type { SqlDatabase } from './sql-database.ts';
+import type { Queryable } from './sql-database.ts';
 
 export interface Schema {
   tables: Table[];
@@ -99,7 +99,7 @@ export const enumOf = (labels: string[]): ColumnType => ({
 export const typeByPattern = (name: string, patterns: [RegExp, ColumnType][]): ColumnType | undefined =>
   patterns.find(([pattern]) => pattern.test(name))?.[1];
 
-export async function select<Row>(database: SqlDatabase, text: string, ...values: unknown[]): Promise<Row[]> {
+export async function select<Row>(database: Queryable, text: string, ...values: unknown[]): Promise<Row[]> {
   return parsed((await database.query({ text, values, write: false }, new Cancellation())).rows) as Row[];
 }
 

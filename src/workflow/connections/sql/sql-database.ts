@@ -46,6 +46,9 @@ export interface SqlDatabase extends OpenConnection {
   begin(write: boolean, cancellation: Cancellation): Promise<Session>;
 }
 
+/** A database, or a transaction in one. */
+export type Queryable = Pick<SqlDatabase, 'query'>;
+
 declare module '../connection.ts' {
   interface ConnectionTypes {
     sql: SqlDatabase;

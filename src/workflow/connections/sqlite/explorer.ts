@@ -3,7 +3,7 @@ import { PatchbayError } from '../../../base/errors.ts';
 import { type Hiding, markHidden } from '../sql/explore/hiding.ts';
 import { type Explorer, holdsOf, type Survey, type SurveyedColumn, type SurveyedTable } from '../sql/explore/survey.ts';
 import { groupBy, select } from '../sql/schema.ts';
-import type { SqlDatabase } from '../sql/sql-database.ts';
+import type { Queryable } from '../sql/sql-database.ts';
 import { quoteName } from '../sql/sql-text.ts';
 import { tokenize } from '../sql/tokens.ts';
 import { definitionsIn } from './definitions.ts';
@@ -37,7 +37,7 @@ function unlessRefused<T>(work: Promise<T>): Promise<T | undefined> {
   );
 }
 
-async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
+async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
   const listed = await select<{ name: string; isView: number; sql: string }>(database, TABLES);
   const tables = await Promise.all(listed.map((entry) => readTable(database, entry, hiding)));
   const [{ version = '' } = {}] = await select<{ version?: string }>(database, 'select sqlite_version() as version');
@@ -54,7 +54,7 @@ async function survey(database: SqlDatabase, hiding: Hiding): Promise<Survey> {
 }
 
 async function readTable(
-  database: SqlDatabase,
+  database: Queryable,
   { name, isView, sql }: { name: string; isView: number; sql: string },
   hiding: Hiding,
 ): Promise<SurveyedTable> {
@@ -100,7 +100,7 @@ async function readTable(
 }
 
 /** Only the compiled statement says what a view reads. */
-async function hideWhatIsRefused(database: SqlDatabase, table: SurveyedTable, hiding: Hiding): Promise<void> {
+async function hideWhatIsRefused(database: Queryable, table: SurveyedTable, hiding: Hiding): Promise<void> {
   const compiles = (list: string) => {
     const text = `explain query plan select ${list} from ${quote(table.name)}`;
     const terms = { maxRows: 1, timeoutMs: 0, hiding };
@@ -112,7 +112,7 @@ async function hideWhatIsRefused(database: SqlDatabase, table: SurveyedTable, hi
 }
 
 /** SQLite keeps no estimate, and counting reads every row, so a large table is judged by its rowids. */
-async function countRows(database: SqlDatabase, name: string): Promise<number | null> {
+async function countRows(database: Queryable, name: string): Promise<number | null> {
   const ask = async (text: string) => Number((await unlessRefused(select<{ n: number }>(database, text)))?.[0]?.n);
   const counted = await ask(`select count(*) as n from (select 1 from ${quote(name)} limit ${MOST_COUNTED})`);
   if (counted < MOST_COUNTED) return counted;

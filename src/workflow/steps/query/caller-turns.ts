@@ -5,7 +5,7 @@ import { Semaphore } from '../../../base/semaphore.ts';
 const MOST_AT_ONCE = 7;
 
 /** Has each caller's statements on one connection take turns. */
-export class CallerTurns {
+class CallerTurns {
   readonly #active = new Map<unknown, { semaphore: Semaphore; statements: number }>();
 
   async take<T>(caller: unknown, cancellation: Cancellation, work: () => Promise<T>): Promise<T> {
@@ -19,4 +19,12 @@ export class CallerTurns {
       if (--queue.statements === 0) this.#active.delete(caller);
     }
   }
+}
+
+const byDatabase = new WeakMap<object, CallerTurns>();
+
+export function turnsOn(database: object): CallerTurns {
+  const turns = byDatabase.get(database) ?? new CallerTurns();
+  byDatabase.set(database, turns);
+  return turns;
 }

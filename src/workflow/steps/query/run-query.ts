@@ -5,14 +5,12 @@ import { refusalOfStatement } from '../../connections/sql/explore/refusals.ts';
 import type { RowTable } from '../../connections/sql/explore/table-collector.ts';
 import type { Transaction } from '../../connections/sql/transaction.ts';
 import type { StepContext } from '../../engine/step-context.ts';
-import { CallerTurns } from './caller-turns.ts';
+import { turnsOn } from './caller-turns.ts';
 import { withHints } from './hints.ts';
 
 const LONGEST_STATEMENT = 100_000;
 /** The database's own limit comes a little after ours, whose message is the same on every database. */
 const GRACE_MS = 500;
-
-const turnsOn = new WeakMap<object, CallerTurns>();
 
 export function runQuery(
   connection: Connection<'sql'>,
@@ -30,25 +28,30 @@ export function runQuery(
     connection.health.observe(async () => {
       const explored = await explore(connection);
       const { database, dialect, hiding } = explored;
-      const snapshot = await explored.recent(cancellation);
-      if (snapshot.objection) {
-        const message = `No query can run on the connection "${connection.name}". ${snapshot.objection}`;
-        throw new PatchbayError('invalid_definition', message);
-      }
-      const refusal = refusalOfStatement(sql, dialect) ?? snapshot.survey.refusalOf(sql);
-      if (refusal) throw new PatchbayError('sql_error', refusal);
+      const table = { maxRows, timeoutMs: limitMs + GRACE_MS, hiding };
+      const query = { text: sql, values: [], write: false, allowance: context.allowance, table };
       const transaction = context.held?.get(connection) as Transaction | undefined;
-      const terms = { maxRows, timeoutMs: limitMs + GRACE_MS, hiding };
-      const query = { text: sql, values: [], write: false, allowance: context.allowance, table: terms };
-      try {
-        if (transaction) return (await transaction.query(query, cancellation)).table as RowTable;
-        const turns = turnsOn.get(database) ?? new CallerTurns();
-        turnsOn.set(database, turns);
-        return (await turns.take(context.host.callerKey, cancellation, () => database.query(query, cancellation)))
-          .table as RowTable;
-      } catch (error) {
-        throw withHints(error, sql, snapshot, explored);
-      }
+      const send = () =>
+        transaction?.query(query, cancellation) ??
+        turnsOn(database).take(context.host.callerKey, cancellation, () => database.query(query, cancellation));
+
+      return explored.withSnapshot(
+        cancellation,
+        async (snapshot) => {
+          if (snapshot.objection) {
+            const message = `No query can run on the connection "${connection.name}". ${snapshot.objection}`;
+            throw new PatchbayError('invalid_definition', message);
+          }
+          const refusal = refusalOfStatement(sql, dialect) ?? snapshot.survey.refusalOf(sql);
+          if (refusal) throw new PatchbayError('sql_error', refusal);
+          try {
+            return (await send()).table as RowTable;
+          } catch (error) {
+            throw withHints(error, sql, snapshot, explored);
+          }
+        },
+        transaction,
+      );
     }),
   );
 }

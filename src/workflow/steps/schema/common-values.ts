@@ -4,7 +4,7 @@ import type { Hiding } from '../../connections/sql/explore/hiding.ts';
 import type { Spelling } from '../../connections/sql/explore/spelling.ts';
 import type { SurveyedTable } from '../../connections/sql/explore/survey.ts';
 import type { Cell } from '../../connections/sql/explore/table-collector.ts';
-import type { SqlDatabase } from '../../connections/sql/sql-database.ts';
+import type { Queryable } from '../../connections/sql/sql-database.ts';
 
 const SAMPLED_ROWS = 2000;
 const SAMPLING_MS = 2000;
@@ -20,7 +20,7 @@ export type CommonValues = Map<string, string[]>;
 export async function commonValues(
   table: SurveyedTable,
   spelling: Spelling,
-  source: Pick<SqlDatabase, 'query'>,
+  source: Queryable,
   hiding: Hiding,
   cancellation: Cancellation,
 ): Promise<CommonValues> {
@@ -51,8 +51,7 @@ function categoriesIn(cells: Cell[]): string[] {
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   const repeats = counts.size <= values.length / 2 || (counts.size < values.length && counts.size <= 5);
   if (!repeats || counts.size > MOST_CATEGORIES || values.some(({ length }) => length > LONGEST_VALUE)) return [];
-  return [...counts]
-    .sort(([, a], [, b]) => b - a)
-    .slice(0, MOST_SHOWN)
-    .map(([value]) => value);
+  const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, MOST_SHOWN);
+  const covered = commonest.reduce((sum, [, count]) => sum + count, 0);
+  return covered * 2 >= values.length ? commonest.map(([value]) => value) : [];
 }

@@ -37,7 +37,8 @@ export function describeSchema(
 ): Promise<string> {
   return withinTimeLimit(context, async (cancellation) => {
     const explored = await explore(connection);
-    const snapshot = await connection.health.observe(() => explored.current(cancellation));
+    const transaction = context.held?.get(connection) as Transaction | undefined;
+    const snapshot = await connection.health.observe(() => explored.current(cancellation, transaction));
     const { survey, visible, misspelling } = snapshot;
     if (misspelling)
       throw new PatchbayError('invalid_definition', `On the connection "${connection.name}", ${misspelling}`);
@@ -52,7 +53,7 @@ export function describeSchema(
     const index = await prepared.index;
     const parts: string[] = [];
     if (wanted.length > 0) {
-      const source = (context.held?.get(connection) as Transaction | undefined) ?? explored.database;
+      const source = transaction ?? explored.database;
       const detail = async (table: SurveyedTable) =>
         text.detail(table, await commonValues(table, text.spelling, source, explored.hiding, cancellation));
       parts.push(await details(wanted, visible, text, detail));

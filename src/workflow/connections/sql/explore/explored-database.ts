@@ -4,12 +4,13 @@ import { suggestName } from '../../../../base/nearest-name.ts';
 import { formatDuration } from '../../../../base/quantities.ts';
 import type { Connection } from '../../connection.ts';
 import { type Dialect, isSqlKind } from '../dialect.ts';
-import type { SqlDatabase } from '../sql-database.ts';
+import type { Queryable, SqlDatabase } from '../sql-database.ts';
+import type { Transaction } from '../transaction.ts';
 import { type Hiding, unmatchedPatterns } from './hiding.ts';
 import { type Explorer, hiddenNames, type Survey, type SurveyedTable, visibleTables } from './survey.ts';
 
 const DEFAULT_TIME_LIMIT_MS = 30_000;
-/** The fingerprint is taken again after this many times as long as it took, so it costs a small part of the time. */
+/** Under load, a check is repeated after this many times as long as it took, so it costs a small part of the time. */
 const CHECK_SPACING = 20;
 const LONGEST_UNCHECKED_MS = 1000;
 /** Row counts drift without a change to the fingerprint. */
@@ -55,6 +56,7 @@ export class ExploredDatabase {
   readonly hiding: Hiding;
   #known: { snapshot: Snapshot; fingerprint: string; readAt: number } | undefined;
   #trustedUntil = 0;
+  #running = 0;
   #checking: Promise<Snapshot> | undefined;
 
   constructor(database: SqlDatabase, dialect: Dialect, explorer: Explorer) {
@@ -64,42 +66,59 @@ export class ExploredDatabase {
     this.hiding = database.hiding ?? { hide: [], reveal: [] };
   }
 
-  /** As it was a moment ago. */
-  recent(cancellation: Cancellation): Snapshot | Promise<Snapshot> {
-    return this.#known && performance.now() < this.#trustedUntil ? this.#known.snapshot : this.current(cancellation);
+  /** Runs a statement's work on the current snapshot. Statements that overlap share a check, for up to a second. */
+  async withSnapshot<T>(
+    cancellation: Cancellation,
+    work: (snapshot: Snapshot) => Promise<T>,
+    transaction?: Transaction,
+  ): Promise<T> {
+    const shared = this.#running > 0 && performance.now() < this.#trustedUntil ? this.#known?.snapshot : undefined;
+    this.#running++;
+    try {
+      return await work(shared ?? (await this.current(cancellation, transaction)));
+    } finally {
+      this.#running--;
+    }
   }
 
-  current(cancellation: Cancellation): Promise<Snapshot> {
-    this.#checking ??= this.#check().finally(() => {
-      this.#checking = undefined;
-    });
+  current(cancellation: Cancellation, transaction?: Transaction): Promise<Snapshot> {
+    // Transactions that each waited for a second connection could hold the whole pool between them.
+    if (transaction) return this.#check({ query: (query) => transaction.query(query, cancellation) });
+    const began = performance.now();
+    this.#checking ??= this.#check(this.database)
+      .then((snapshot) => {
+        const now = performance.now();
+        this.#trustedUntil = now + Math.min((now - began) * CHECK_SPACING, LONGEST_UNCHECKED_MS);
+        return snapshot;
+      })
+      .finally(() => {
+        this.#checking = undefined;
+      });
     return cancellation.race(this.#checking);
   }
 
-  async #check(): Promise<Snapshot> {
+  async #check(source: Queryable): Promise<Snapshot> {
     const began = performance.now();
-    const fingerprint = await this.explorer.fingerprint(this.database);
-    const took = performance.now() - began;
+    const fingerprint = await this.explorer.fingerprint(source);
     const known = this.#known;
     if (known?.fingerprint !== fingerprint) {
-      const snapshot = await this.#read();
+      const snapshot = await this.#read(source);
       this.#known = { snapshot, fingerprint, readAt: began };
       return snapshot;
     }
     if (began - known.readAt > LONGEST_KEPT_MS) {
       known.readAt = began;
       // Nobody waits for this. If it fails, the next caller reads again and is told why.
-      this.#read().then(
+      this.#read(this.database).then(
         (snapshot) => Object.assign(known, { snapshot }),
         () => Object.assign(known, { fingerprint: '' }),
       );
     }
-    this.#trustedUntil = performance.now() + Math.min(took * CHECK_SPACING, LONGEST_UNCHECKED_MS);
     return known.snapshot;
   }
 
-  async #read(): Promise<Snapshot> {
-    const survey = await this.explorer.survey(this.database, this.hiding);
+  async #read(source: Queryable): Promise<Snapshot> {
+    const survey = await this.explorer.survey(source, this.hiding);
     const toUser = this.explorer.createReader && objectionToUser(survey);
     const remedy =
       'Connect as a user that cannot: "patchbay import database <URL> --explore --create-reader" makes one.';

@@ -1,4 +1,4 @@
-import type { SqlDatabase } from '../sql-database.ts';
+import type { Queryable } from '../sql-database.ts';
 import type { Hiding } from './hiding.ts';
 
 /** What the `schema` and `query` steps know of a database. */
@@ -70,8 +70,8 @@ export interface Reader {
 /** The part of a dialect that exploring needs. */
 export interface Explorer {
   /** Changes whenever a survey would, apart from its row counts. It is much cheaper than one. */
-  fingerprint(database: SqlDatabase): Promise<string>;
-  survey(database: SqlDatabase, hiding: Hiding): Promise<Survey>;
+  fingerprint(database: Queryable): Promise<string>;
+  survey(database: Queryable, hiding: Hiding): Promise<Survey>;
   /** Whether the database reads this name as it is without quotes, unless it is a reserved word. */
   plainName: RegExp;
   /** The statements that make a user who can read all that is not hidden, and do nothing else. A file has no users. */
