@@ -1,8 +1,12 @@
+import { createHash } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import { countTokens } from 'gpt-tokenizer';
 import { afterAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { importDatabase } from '../../src/authoring/importers/database/import-database.ts';
 import { exploresEveryDatabase, HIDE, SHOP } from './every-database.ts';
 import { openExplored } from './open-explored.ts';
 
@@ -95,4 +99,31 @@ test('comments and the labels of a check are read from the definition, and searc
       'Joined to these:',
       't2 (0 rows): id int PK, t1 -> t1.id',
     ]);
+});
+
+test('2,000 tables are described within 8,000 tokens, and each can be found', async () => {
+  const nameOf = (n) =>
+    `${['sales', 'stock', '库存'][n % 3]}_${createHash('md5').update(String(n)).digest('hex').slice(0, 8)}`;
+  const tables = Array.from(
+    { length: 2000 },
+    (_, n) => `create table ${nameOf(n)} (id integer primary key, ${n === 1234 ? 'warranty_days' : 'n'} int)`,
+  );
+  const { describe } = await openExplored({ sqlite: makeFile(tables.join(';')) });
+  const overview = await describe();
+  expect(overview).toContain('2000 tables and views');
+  expect(countTokens(overview)).toBeLessThan(8000);
+  expect((await describe({ search: 'warranties' })).split('\n')[1]).toContain(nameOf(1234));
+  expect(countTokens(await describe({ search: 'sales', tables: ['*'] }))).toBeLessThan(8000);
+});
+
+test('an import names what it hides, and refuses a name or an option that would do nothing', async () => {
+  const importing = (options) =>
+    importDatabase({ source: path, id: 'shop', workspaceDir: folder, explore: true, ...options });
+  const { notes, servers } = await importing({ hide: HIDE });
+  expect(notes[0]).toMatch(/customer\.phone, customer\.password_hash.*payroll/);
+  expect(Object.keys(parse(servers[0].source).tools)).toEqual(['describe_schema', 'run_query']);
+  await expect(importing({ hide: ['customer.fone'] })).rejects.toThrow('Did you mean "customer.phone"?');
+  await expect(importing({ hide: ['salary'] })).rejects.toThrow('"payroll.salary"');
+  await expect(importing({ write: true })).rejects.toThrow('neither --write nor --table');
+  await expect(importing({ explore: false, hide: HIDE })).rejects.toThrow('Add --explore');
 });

@@ -160,7 +160,11 @@ class PostgresConnection implements DriverConnection {
   async readTable(read: TableRead): Promise<boolean> {
     const { bytesRead } = this.socket;
     this.#readMayBeOpen = true;
-    await readTable(this.#client, read).finally(() => {
+    const listen = (onRow: RowListener): void => {
+      this.#onRow = onRow;
+    };
+    await readTable(this.#client, read, listen).finally(() => {
+      this.#onRow = undefined;
       this.#reader.bound = Number(this.socket.bytesRead > bytesRead);
     });
     this.#readMayBeOpen = false;

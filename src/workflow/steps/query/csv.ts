@@ -11,8 +11,7 @@ function field(cell: Cell): string {
 }
 
 export function toCsv({ columns, rows, more }: RowTable): string {
-  let text = `${columns.map(field).join(',')}\n`;
-  for (const row of rows) text += `${row.map(field).join(',')}\n`;
+  const text = `${[columns, ...rows].map((row) => row.map(field).join(',')).join('\n')}\n`;
   if (!more) return text;
   return `${text}\n[Cut: there are more rows than these ${rows.length}. Filter or aggregate, or page with ORDER BY, LIMIT and OFFSET.]`;
 }

@@ -1,11 +1,14 @@
 import { z } from 'zod';
-import type { RowTable } from '../../connections/sql/explore/table-collector.ts';
+import { JsonText, parsed } from '../../../base/json-text.ts';
+import type { Cell, RowTable } from '../../connections/sql/explore/table-collector.ts';
 import { defineStep } from '../../engine/step-kind.ts';
 import { compileText } from '../../expression/template.ts';
 import { connectionName, template } from '../fields.ts';
 import { toCsv } from './csv.ts';
 
 const DEFAULT_MAX_ROWS = 200;
+
+type Output = Omit<RowTable, 'rows'> & { rows: Cell[][] | JsonText<Cell[][]> };
 
 let runner: Promise<typeof import('./run-query.ts')> | undefined;
 
@@ -49,11 +52,13 @@ export const queryStep = defineStep({
     return {
       effect: 'read',
       input: (scope) => ({ connection: name, sql: statement(scope) }),
-      async run(input, context): Promise<RowTable> {
+      async run(input, context): Promise<Output> {
         runner ??= import('./run-query.ts');
-        return (await runner).runQuery(connection, input.sql, maxRows, context);
+        const { columns, rows, more } = await (await runner).runQuery(connection, input.sql, maxRows, context);
+        // As text, the rows are weighed and recorded without a walk through their cells.
+        return { columns, rows: new JsonText(JSON.stringify(rows), { value: rows, longNumbers: false }), more };
       },
-      value: toCsv,
+      value: ({ columns, rows, more }: Output) => toCsv({ columns, rows: parsed(rows), more }),
     };
   },
 });

@@ -25,6 +25,7 @@ interface Stakes {
   commits: boolean;
 }
 
+const ENOUGH_ROWS = new PatchbayError('cancelled', 'No more rows are wanted.');
 const HARMLESS: Stakes = { write: false, commits: false };
 
 /** A connection while one caller has it. Work that is given up is stopped on the server, and the connection with it. */
@@ -95,16 +96,15 @@ export class Lease {
       if (query.table) {
         const { text, table: terms } = query;
         const gathered = new TableCollector(terms.maxRows, maxBytes);
-        const enough = new PatchbayError('cancelled', 'No more rows are wanted.');
         const read = {
           text,
           terms,
           collector: gathered,
           inTransaction: place !== 'alone',
-          abandon: () => cancellation.cancel(enough),
+          abandon: () => cancellation.cancel(ENOUGH_ROWS),
         };
         const reading = this.do((connection) => connection.readTable(read), cancellation);
-        this.isClean = await reading.catch((error) => (error === enough ? false : Promise.reject(error)));
+        this.isClean = await reading.catch((error) => (error === ENOUGH_ROWS ? false : Promise.reject(error)));
         query.allowance?.take(gathered.bytes);
         return { rows: [], changes: 0, table: gathered.table };
       }
