@@ -80,6 +80,9 @@ async function serve(options: ServeOptions): Promise<void> {
   try {
     await prepareForCalls(runtime);
     runtime.wrappers.configure({ callLog: options.logCalls });
+    // When a collection finds many calls in flight, V8 decides that their objects are long-lived, and from then on each
+    // call's garbage waits for a full collection.
+    setFlagsFromString('--no-allocation-site-pretenuring');
     listening = await listen(runtime, options);
     await (await import('../../runtime/live-status.ts')).answerStatusRequests(runtime);
     // V8 lets a small heap grow fourfold between full collections, which long replies soon fill.
