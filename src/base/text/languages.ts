@@ -34,8 +34,8 @@ const SCRIPTS = [
 export type Language = (typeof SCRIPTS)[number][1][number];
 
 const LONGEST_STEMMED = 40;
-/** "And" and "so" before the Arabic article, which the stemmer leaves on. */
-const ARABIC_CONJUNCTION = /^[وف](?=[بك]?ال...|لل...)/;
+/** The Arabic article and what is joined before it. The stemmer would give a word with one and without two stems. */
+const ARABIC_PREFIX = /^(?:[وف]?(?:[بك]?ال|لل)(?=..))?(?:و(?=...))?/;
 
 // Loaded with `require`, so that only the languages in use are, and callers need not wait.
 const load = createRequire(import.meta.url);
@@ -71,8 +71,30 @@ export function stem(word: string, language: Language = 'english'): string {
   if (!own) return withoutAccents(word);
   const stemmer = stemmers.get(own) ?? load(`@orama/stemmers/${own}`).stemmer;
   stemmers.set(own, stemmer);
-  const bare = own === 'arabic' ? word.replace(ARABIC_CONJUNCTION, '') : word;
+  const bare =
+    own === 'arabic'
+      ? word
+          .normalize('NFD')
+          .replace(/\p{M}/gu, '')
+          .replace(ARABIC_PREFIX, '')
+          .replace(/(?<=...)ات$/, '')
+      : word;
   return withoutAccents(stemmer(bare) || word);
+}
+
+/** For each script that has been met, the languages in which a word is a stop word. */
+const speakers = new Map<RegExp, Map<string, Language[]>>();
+
+function speakersOf(script: RegExp, languages: readonly Language[]): Map<string, Language[]> {
+  let byWord = speakers.get(script);
+  if (!byWord) {
+    byWord = new Map();
+    for (const language of languages)
+      for (const word of stopWordsOf(language))
+        if (word.length > 1) byWord.set(word, [...(byWord.get(word) ?? []), language]);
+    speakers.set(script, byWord);
+  }
+  return byWord;
 }
 
 /** The language whose commonest words these are most often. A few dozen words are enough; with too few it is English. */
@@ -82,12 +104,11 @@ export function languageOf(words: readonly string[]): Language {
   const sample = words.join(' ');
   for (const [script, languages] of SCRIPTS) {
     if (!script.test(sample)) continue;
-    for (const language of languages) {
-      const common = stopWordsOf(language);
-      let hits = 0;
-      for (const word of words) if (word.length > 1 && common.has(word)) hits++;
-      if (hits > mostHits) [best, mostHits] = [language, hits];
-    }
+    const byWord = speakersOf(script, languages);
+    const hits = new Map<Language, number>(languages.map((language) => [language, 0]));
+    for (const word of words)
+      for (const language of byWord.get(word) ?? []) hits.set(language, (hits.get(language) ?? 0) + 1);
+    for (const [language, count] of hits) if (count > mostHits) [best, mostHits] = [language, count];
   }
   return best;
 }

@@ -25,7 +25,7 @@ function binary(load: () => Promise<Format['read']>): Format {
 const plain = text(async () => (source) => ({ blocks: paragraphsOf(source) }));
 const markdown = text(async () => (await import('./markdown.ts')).readMarkdown);
 const csv = text(async () => (await import('./csv.ts')).readCsv);
-export const html = text(async () => (await import('./html.ts')).readHtml);
+const html = text(async () => (await import('./html.ts')).readHtml);
 const word = binary(async () => (await import('./word.ts')).readWord);
 const slides = binary(async () => (await import('./slides.ts')).readSlides);
 const workbook = binary(async () => (await import('./workbook.ts')).readWorkbook);

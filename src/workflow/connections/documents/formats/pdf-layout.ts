@@ -18,6 +18,7 @@ interface Table {
 }
 
 const HEADING_SIZE = 1.12;
+const WIDEST_ROW_GAP = 4;
 const LONGEST_HEADING = 200;
 const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\uff00-\uffef]/u;
 const SENTENCE_END = /[.!?:。！？：।؟]["'”’)）]?$/;
@@ -149,7 +150,11 @@ function tablesAndRest(rows: Box[][]): Box[][][] {
   const groups: Box[][][] = [];
   for (const row of rows) {
     const above = groups.at(-1)?.at(-1);
-    if (above && alignsWith(row, above)) groups.at(-1)?.push(row);
+    const top = Math.min(...row.map((box) => box.top));
+    const isNear = above?.some(({ bottom, size }) => Math.abs(top - bottom) < size * WIDEST_ROW_GAP);
+    // Columns of prose stand side by side too, but are no header.
+    const isProse = groups.at(-1)?.length === 1 && above?.every((box) => box.lines.length > 3);
+    if (above && isNear && !isProse && alignsWith(row, above)) groups.at(-1)?.push(row);
     else groups.push([row]);
   }
   return groups;

@@ -38,7 +38,7 @@ export class Indexer {
   readonly #watch = new FolderWatch(() => this.#scanSoon());
   readonly #readers = [new Reader(), new Reader(), new Reader()];
   /** Text is quick, so it goes in bulk and never waits behind a slow PDF. */
-  readonly #text: Lane = { waiting: new Set(), free: Array(64).fill(this.#readers[0]) };
+  readonly #text: Lane = { waiting: new Set(), free: Array(128).fill(this.#readers[0]) };
   readonly #binary: Lane = { waiting: new Set(), free: this.#readers.slice(1) };
   #root = '';
   #batch: NewFile[] = [];

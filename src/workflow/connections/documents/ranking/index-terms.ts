@@ -1,15 +1,13 @@
 import { isStopWord, type Language, stem } from '../../../../base/text/languages.ts';
 import { gramsOf, isIdeographic, type Run, runsOf, withoutAccents } from '../../../../base/text/words.ts';
+import { WordCache } from './word-cache.ts';
 
 const LONGEST_TERM = 64;
-const MOST_REMEMBERED = 200_000;
-const LONGEST_REMEMBERED = 40;
 /** Languages that write a compound as one word. */
 const COMPOUNDING = new Set<Language>(['german', 'dutch', 'swedish', 'danish', 'norwegian', 'finnish', 'hungarian']);
 const SHORTEST_PART = 5;
 
-/** The terms of each piece of text between spaces, by language. Most pieces have been seen before. */
-const remembered = new Map<Language, Map<string, string>>();
+const caches = new Map<Language, WordCache>();
 
 /** Short stop words are half of all text. Longer ones are indexed, since the lists hold words that people search for. */
 export const isLeftOut = (word: string, language: Language): boolean => word.length <= 3 && isStopWord(word, language);
@@ -49,20 +47,7 @@ function termsOfPiece(piece: string, language: Language): string {
 
 /** What the index stores of a text: its terms, with spaces between them. */
 export function indexTerms(text: string, language: Language): string {
-  let known = remembered.get(language);
-  if (!known || known.size > MOST_REMEMBERED) {
-    known = new Map();
-    remembered.set(language, known);
-  }
-  let terms = '';
-  for (const piece of text.split(' ')) {
-    let own = known.get(piece);
-    if (own === undefined) {
-      own = termsOfPiece(piece, language);
-      // A copy, since a slice would keep its whole document in memory.
-      if (piece.length <= LONGEST_REMEMBERED) known.set(Buffer.from(piece).toString(), own);
-    }
-    terms += own;
-  }
-  return terms;
+  const cache = caches.get(language) ?? new WordCache((piece) => termsOfPiece(piece, language));
+  caches.set(language, cache);
+  return cache.apply(text);
 }

@@ -5,7 +5,8 @@ import type { QueryTerm } from './query-terms.ts';
 const SATURATION = 0.9;
 const HEAD_WEIGHT = 1.5;
 /** How many occurrences a search may count. Past that, the commonest terms count once in a passage. */
-const MOST_COUNTED = 20_000;
+const MOST_COUNTED = 10_000;
+const COMMON = 500;
 
 export const rarity = (among: number, found: number): number => Math.log(1 + (among - found + 0.5) / (found + 0.5));
 
@@ -20,16 +21,16 @@ export function keywordScores(
 ): Float32Array {
   const scores = new Float32Array(owners.length);
   const counts = new Float32Array(owners.length);
-  const matches = terms
-    .map((term) => ({
-      ...term,
-      found: index.passagesWith(term.spellings, term.prefix).filter((id) => owners[id - base]),
-    }))
-    .filter(({ found }) => found.length > 0)
-    .sort((one, other) => one.found.length - other.found.length);
+  const matches: (QueryTerm & { found: number[] })[] = [];
+  for (const term of terms) {
+    // Other forms of a word that is everywhere are slow to fetch, and tell nothing.
+    if (term.prefix && (matches.at(-1)?.found.length ?? 0) > Math.max(COMMON, passageCount / 20)) continue;
+    matches.push({ ...term, found: index.passagesWith(term.spellings, term.prefix).filter((id) => owners[id - base]) });
+  }
+  matches.sort((one, other) => one.found.length - other.found.length);
   let counted = 0;
   for (const { spellings, prefix, weight, found } of matches) {
-    if (!prefix && (counted === 0 || counted + found.length < MOST_COUNTED)) {
+    if (!prefix && found.length > 0 && (counted === 0 || counted + found.length < MOST_COUNTED)) {
       counted += found.length;
       for (const spelling of spellings) {
         for (const id of index.occurrences(spelling)) {

@@ -5,7 +5,7 @@ import { acronymsIn, compoundEnds, isLeftOut, spanningTerms, termOf } from './in
 /** One thing that a passage may have, in any of its spellings. */
 export interface QueryTerm {
   spellings: string[];
-  /** Any term that starts with a spelling matches. */
+  /** Any term that starts with a spelling matches. It widens the term before it. */
   prefix: boolean;
   weight: number;
 }

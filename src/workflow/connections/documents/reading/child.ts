@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import { readFile } from './read-file.ts';
+import { formatOf } from '../formats/formats.ts';
+import { type ReadOutcome, readFile } from './read-file.ts';
 
 // The program that reads documents, one at a time and in the order asked. It ends when its channel to the parent closes.
 
@@ -9,13 +11,30 @@ new Worker(new URL('./watchdog.js', import.meta.url), { workerData: process.ppid
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 process.on('disconnect', () => process.exit());
 
-let turn: Promise<unknown> = Promise.resolve();
-process.on('message', (files: string[]) => {
-  for (const file of files) {
-    turn = turn.then(async () => {
-      const outcome = await readFile(file);
-      // The outcome must be out before the next file can hang.
-      await new Promise((resolve) => process.send?.(outcome, resolve));
-    });
+/** A message costs as much as reading a small text, which cannot hang, so the outcomes of those wait for each other. */
+const SMALL_BYTES = 2 ** 16;
+const MOST_HELD = 32;
+
+function isSmallText(file: string): boolean {
+  try {
+    return !!formatOf(file)?.isText && statSync(file).size < SMALL_BYTES;
+  } catch {
+    return false;
   }
+}
+
+async function readAll(files: string[]): Promise<void> {
+  const held: ReadOutcome[] = [];
+  for (const [at, file] of files.entries()) {
+    held.push(await readFile(file));
+    const next = files[at + 1];
+    if (next && held.length < MOST_HELD && isSmallText(next)) continue;
+    // The parent blames the first file that has no outcome, so these must be out before the next can hang.
+    await new Promise((resolve) => process.send?.(held.splice(0), resolve));
+  }
+}
+
+let turn = Promise.resolve();
+process.on('message', (files: string[]) => {
+  turn = turn.then(() => readAll(files));
 });

@@ -55,7 +55,7 @@ export class Reader {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',
     });
-    child.on('message', (outcome: ReadOutcome) => child === this.#child && this.#answer(outcome));
+    child.on('message', (outcomes: ReadOutcome[]) => child === this.#child && this.#answer(outcomes));
     child.on(
       'close',
       () => child === this.#child && this.#giveUp('Reading it took more than 1 GiB of memory, or crashed.'),
@@ -70,16 +70,16 @@ export class Reader {
     return child;
   }
 
-  #answer(outcome: ReadOutcome): void {
-    this.#sent = Math.max(0, this.#sent - 1);
-    this.#jobs.shift()?.resolve(outcome);
+  #answer(outcomes: ReadOutcome[]): void {
+    this.#sent = Math.max(0, this.#sent - outcomes.length);
+    for (const outcome of outcomes) this.#jobs.shift()?.resolve(outcome);
     this.#watch();
   }
 
   /** The first job is the one that was being read. The others go to a new process. */
   #giveUp(problem: string): void {
     this.#stop();
-    this.#answer({ problem });
+    this.#answer([{ problem }]);
     this.#send();
   }
 
