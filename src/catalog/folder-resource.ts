@@ -8,6 +8,9 @@ import mime from 'mime';
 import { PatchbayError } from '../base/errors.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
+import { formatOf } from '../workflow/connections/documents/formats/formats.ts';
+import { joinPassages } from '../workflow/connections/documents/reading/passages.ts';
+import { Reader } from '../workflow/connections/documents/reading/reader.ts';
 import type { OperationContext, ResourceSource } from '../workflow/tools/operation.ts';
 import { type Computed, completionOf, type ResourceShape } from './documents.ts';
 
@@ -15,6 +18,12 @@ const WATCH_MS = 1000;
 
 /** Hidden files are never served, so a folder that holds `.env` or `.git` does not give them away. */
 const isHidden = (name: string): boolean => name.startsWith('.');
+
+/** PDF and Office files are given as their text. One that is text already is given as it is. */
+const isConverted = (path: string): boolean => formatOf(path)?.isText === false;
+
+/** It has a process only while it reads. */
+const reader = new Reader();
 
 /** Serves the files in a folder, each at `<uri><relative path>`. */
 export function folderResource(
@@ -24,7 +33,8 @@ export function folderResource(
   const prefix = (settings.uri ?? `docs://${name}`).replace(/\/?(\{[^}]*\})?$/, '/');
   const uriTemplate = `${prefix}{+path}`;
   const pathOf = (uri: string): string => percentDecode(uri.slice(prefix.length));
-  const typeOf = (path: string): string | undefined => settings.mimeType ?? mime.getType(path) ?? undefined;
+  const typeOf = (path: string): string | undefined =>
+    settings.mimeType ?? (isConverted(path) ? 'text/markdown' : (mime.getType(path) ?? undefined));
   const files = (): Promise<string[]> =>
     filesUnder(folder).catch(() => {
       throw new PatchbayError('not_found', `The folder of the resource "${key}" cannot be read. Check its "folder".`);
@@ -88,8 +98,9 @@ async function read(
   path: string,
   uri: string,
   mimeType: string | undefined,
-  { limits: { reply: limit }, allowance }: OperationContext,
+  { limits, allowance, cancellation }: OperationContext,
 ): Promise<ReadResourceResult> {
+  const limit = limits.reply;
   const file = await fileInside(folder, path).catch(() => undefined);
   const stats = file === undefined ? undefined : await stat(file);
   if (file === undefined || !stats?.isFile()) throw new PatchbayError('not_found', `There is no resource ${uri}.`);
@@ -97,12 +108,21 @@ async function read(
     throw new PatchbayError('limit_exceeded', `${path} is larger than ${formatBytes(limit)}. ${raiseLimit('reply')}`);
   }
   allowance.take(stats.size);
+  const converted = isConverted(path) ? await cancellation.race(reader.read(file, limits)) : undefined;
+  if (converted?.document) {
+    const text = joinPassages(converted.document.passages);
+    allowance.take(text.length);
+    return { contents: [{ uri, mimeType, text }] };
+  }
   const bytes = await readFile(file);
   const body =
     isUtf8(bytes) && !bytes.includes(0)
       ? { text: new TextDecoder().decode(bytes) }
       : { blob: bytes.toString('base64') };
-  return { contents: [{ uri, mimeType, ...body }] };
+  if (!converted) return { contents: [{ uri, mimeType, ...body }] };
+  // A scan is still of use to a client that can look at it.
+  const why = { uri, mimeType: 'text/plain', text: `${path} cannot be given as text. ${converted.problem}` };
+  return { contents: [{ uri, mimeType: mime.getType(path) ?? undefined, ...body }, why] };
 }
 
 /** Judged by where the path really leads, after `..` and links. */
