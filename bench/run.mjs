@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { documents, moreDocuments } from './checks/documents.mjs';
 import { exploring } from './checks/exploring.mjs';
 import { idle, start } from './checks/footprint.mjs';
 import { interfaces } from './checks/interfaces.mjs';
@@ -33,6 +34,8 @@ const CHECKS = {
   triggers,
   postgres,
   exploring,
+  documents,
+  'more-documents': moreDocuments,
   scripts,
   // It needs documents that are not in the repository.
   ...(process.env.BENCH_DATA && { 'tool-search': toolSearch }),

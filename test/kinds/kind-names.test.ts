@@ -10,9 +10,10 @@ const QUOTED = `'(${NAMES})'`;
 /** Most names are ordinary words too, so these look for the ways in which code tells kinds apart. */
 const NAMING = [
   `\\b(step(\\.kind)?|(kind|form)\\??\\.(name|key|type)) [!=]== ${QUOTED}`,
-  // A transport, a server and the store have kinds of their own.
-  `\\bkind [!=]== (?!'(http|code|sqlite|postgres)')${QUOTED}`,
-  `${QUOTED}, ${QUOTED}`,
+  // A transport, a server, an import and the store have kinds of their own.
+  `\\bkind [!=]== (?!'(http|code|documents|sqlite|postgres)')${QUOTED}`,
+  // The ways of discovery share their names with two steps.
+  `(?!'search', 'code')${QUOTED}, ${QUOTED}`,
   `${QUOTED} in `,
   `\\[\\.\\.\\.[\\w.]+, ${QUOTED}\\]`,
   `valueAt\\(\\w+, \\[${QUOTED}`,
