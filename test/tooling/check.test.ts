@@ -102,12 +102,12 @@ describe('what a model would trip on', () => {
     expect((await check({ 'servers/shop.yaml': source })).lines).toEqual([expect.stringMatching(message)]);
   });
 
-  test('with search, a server costs two tools', async () => {
+  test('with search, a server costs three tools', async () => {
     const { servers, lines } = await check({
       'servers/listed.yaml': stringify({ tools: many }),
       'servers/sought.yaml': shop({}, { tools: many, discovery: 'search' }),
     });
-    expect([lines, servers.map(({ listed }) => listed)]).toEqual([[], [40, 2]]);
+    expect([lines, servers.map(({ listed }) => listed)]).toEqual([[], [40, 3]]);
     expect(servers[1].tokens).toBeLessThan(servers[0].tokens / 4);
   });
 });

@@ -69,6 +69,8 @@ export function phraseOf(text: string, inflected = false): Phrase {
 /** What a tool does and to what, as far as its name, its first sentence and its address tell. */
 export interface Profile {
   action: Action | undefined;
+  /** Its words or its method tell the action, and not only its annotations. */
+  saysAction: boolean;
   /** The verbs that it uses of itself. */
   verbs: Set<string>;
   name: Set<string>;
@@ -121,6 +123,7 @@ export function profileOf(tool: SearchableTool): Profile {
   const places = route ? (route.path.match(PARAMETER)?.length ?? 0) - Number(route.path.endsWith('}')) : undefined;
   return {
     action,
+    saysAction: !!(verb ?? title.action ?? route),
     depth: places ?? Math.max(0, required.length - Number(action !== 'list')),
     verbs: new Set([verb && stem(verb, 'english'), title.verb].filter((one) => one !== undefined)),
     name: new Set(named),

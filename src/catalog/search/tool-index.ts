@@ -45,8 +45,8 @@ export class ToolIndex<Tool extends SearchableTool = SearchableTool> {
         this.#uses.set(noun, (this.#uses.get(noun) ?? 0) + 1);
     const profiles = this.#tools.map(({ profile }) => profile);
     this.#writingVerbs = new Set(profiles.flatMap(({ action, verbs }) => (onlyReads(action) ? [] : [...verbs])));
-    const withAction = profiles.filter(({ action }) => action).length / Math.max(1, tools.length);
-    this.#trustInForm = Math.min(1, 1.5 * withAction) ** 3;
+    const withAction = profiles.filter(({ saysAction }) => saysAction).length / Math.max(1, tools.length);
+    this.#trustInForm = Math.min(1, Math.max(0, 3 * withAction - 1));
     // A name says more than any other word, so it counts twice.
     const terms = tools.map(({ name, title, description }) => termsOf([name, name, title, description].join(' ')));
     // Arguments count as words only: they are long and alike, and their pieces would drown what a tool is for.

@@ -95,7 +95,7 @@ export const serverSchema = z.strictObject({
   disabled: z.boolean().optional().describe('Keeps the file but serves nothing.'),
   coerce: z.boolean().optional().describe('Converts an argument sent as text where its schema leaves no doubt.'),
   discovery: z
-    .enum(['list', 'search', 'code'])
+    .enum(['code', 'list', 'search'])
     .optional()
     .describe('For many tools: with `search` a model finds and calls them, and with `code` it scripts them.'),
   clientCache: clientCache.optional().describe(`How long a client may reuse one of this server's lists. ${SHARED}`),
