@@ -52,16 +52,16 @@ test.each([
 
 test('an operation that cannot take a personal token is skipped, and never gets a shared one', async () => {
   const { skipped, secrets } = await imported({ a: basic }, [{ a: [] }]);
-  expect([skipped, secrets]).toMatchObject([[{ reason: expect.stringContaining('without --personal') }], {}]);
-  expect(secrets).toEqual({});
+  expect(skipped).toMatchObject([{ reason: expect.stringContaining('without --personal') }]);
+  expect(Object.keys(secrets)).toEqual(['OWN_URL']);
 });
 
 test('what is imported works from the library, for whoever has been given a token', async ({ onTestFinished }) => {
   const api = await startOwnApi();
-  const { source } = await imported({ token: { type: 'http', scheme: 'bearer' } }, [{ token: [] }], api.url);
+  const { source, secrets } = await imported({ token: { type: 'http', scheme: 'bearer' } }, [{ token: [] }], api.url);
   const patchbay = await createPatchbay({
     dir: makeWorkspace({ 'servers/own.yaml': source }),
-    env: {},
+    env: secrets,
     log: { level: 'silent' },
   });
   onTestFinished(() => patchbay.close());
