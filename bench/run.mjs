@@ -8,6 +8,7 @@ import { idle, start } from './checks/footprint.mjs';
 import { interfaces } from './checks/interfaces.mjs';
 import { million } from './checks/million.mjs';
 import { neighbours } from './checks/neighbours.mjs';
+import { personal } from './checks/personal.mjs';
 import { postgres } from './checks/postgres.mjs';
 import { scaling } from './checks/scaling.mjs';
 import { scripts } from './checks/scripts.mjs';
@@ -31,6 +32,7 @@ const CHECKS = {
   scaling,
   interfaces,
   token,
+  personal,
   triggers,
   postgres,
   exploring,
