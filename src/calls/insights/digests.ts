@@ -11,6 +11,7 @@ import {
   newestRunId,
   reaches,
   type Span,
+  type StoredSpan,
   scanRuns,
   storedSpans,
 } from '../../store/run-digests.ts';
@@ -47,18 +48,28 @@ export async function digestBetween(sources: DigestSources, from: string, to: st
       cursor = read.span.to_id;
     }
   }
-  while (cursor < to) {
-    const spans = await storedSpans(sources.store.db, { from: cursor, to, limit: SPANS_AT_ONCE, withDigests: true });
-    for (const span of spans) {
-      if (span.from_id < cursor) continue;
-      await readUpTo(span.from_id);
-      if (span.isCurrent) total.addStored(span.digest);
-      else await readUpTo(span.to_id, true);
-      cursor = span.to_id;
-    }
-    await (spans.length < SPANS_AT_ONCE ? readUpTo(to) : setImmediate());
+  for await (const span of spansBetween(sources.store, from, to)) {
+    if (span.from_id < cursor) continue;
+    await readUpTo(span.from_id);
+    if (span.isCurrent) total.addStored(span.digest);
+    else await readUpTo(span.to_id, true);
+    cursor = span.to_id;
   }
+  await readUpTo(to);
   return total;
+}
+
+/** PostgreSQL checks the next spans while this process adds up the last ones. */
+async function* spansBetween({ db }: Store, from: string, to: string): AsyncGenerator<StoredSpan> {
+  const pageFrom = (id: string) => storedSpans(db, { from: id, to, limit: SPANS_AT_ONCE, withDigests: true });
+  for (let spans = await pageFrom(from); spans.length > 0; ) {
+    const next = pageFrom(spans.at(-1)?.to_id ?? to);
+    // Its failure is thrown below, unless the reader has stopped by then.
+    next.catch(() => {});
+    await setImmediate();
+    yield* spans;
+    spans = await next;
+  }
 }
 
 /** Keeps the stored digests up to date, in time that calls leave over, until the signal aborts. */
