@@ -181,7 +181,10 @@ function joinLines({ lines, left, right }: Box, words: Set<string>): string {
   let text = '';
   for (const [at, line] of lines.entries()) {
     const above = lines[at - 1];
-    const endedEarly = above && above.right - above.left < (right - left) * 0.8 && SENTENCE_END.test(above.text);
+    const firstWord = UNSPACED.test(line.text.charAt(0)) ? 3 : `${line.text} `.indexOf(' ') + 2;
+    const needed = ((line.right - line.left) * firstWord) / line.text.length;
+    // The line above ends a paragraph if this one's first word would have fitted after it.
+    const endedEarly = above && above.right - above.left + needed < right - left && SENTENCE_END.test(above.text);
     if (!above) text = line.text;
     else
       text =
