@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
 import { listenForTest } from '../support/loopback.ts';
-import { connect, serveWorkspace } from '../support/serve.ts';
+import { connect, runCli, serveWorkspace } from '../support/serve.ts';
+import { makeWorkspace } from '../support/workspace.ts';
 import type { KindKey } from './open-database.ts';
 import { openDatabase } from './open-database.ts';
 
@@ -17,6 +18,21 @@ async function startRates() {
 }
 
 export function servesTheShop(dialect: KindKey, newAddress: () => Promise<string>) {
+  test('check --live finds a renamed column in every statement, and runs none', async () => {
+    const address = await newAddress();
+    const db = openDatabase(dialect, address);
+    await db.write('create table items (id integer primary key, name varchar(20), stock integer)');
+    await db.write("insert into items values (1, 'Tea', 5)");
+    const cwd = makeWorkspace();
+    await runCli(['import', 'database', address, '--id', 'shop', '--write'], { cwd });
+    expect(await runCli(['check', '--live'], { cwd })).toMatchObject({ code: 0, stderr: '' });
+    await db.write('alter table items rename column stock to amount');
+    const { problems } = JSON.parse((await runCli(['check', '--live', '--json'], { cwd })).stdout);
+    expect(problems.map(({ path }) => path[1])).toEqual(expect.arrayContaining(['list_items', 'insert_items', 'update_items']));
+    for (const { message } of problems) expect(message).toContain('stock');
+    expect(await db.read('select * from items')).toEqual([{ id: 1, name: 'Tea', amount: 5 }]);
+  });
+
   test('a client reads, orders, is rolled back, and joins SQL with HTTP', async () => {
     const env = { SHOP_DATABASE: await newAddress(), RATES_URL: await startRates() };
     const db = openDatabase(dialect, env.SHOP_DATABASE);

@@ -13,6 +13,7 @@ import { serverFileName } from '../../workflow/definition/load-server.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
 import { BREAKS } from './breaking-changes.ts';
+import { checkLive } from './check-live.ts';
 import type { Finding } from './finding.ts';
 import { reviewServer } from './review-draft.ts';
 import { type Snapshot, withScratchRuntime } from './scratch-runtime.ts';
@@ -32,12 +33,13 @@ export interface CheckReport {
   servers: ({ id: string } & Cost)[];
 }
 
-/** Checks every file, and compares the servers with the `earlier` texts. Nothing is published, stored or started. */
+/** Checks every file, and compares the servers with the `earlier` texts. Nothing is published or stored, and only `live` connects. */
 export async function checkWorkspace(
   snapshot: Snapshot,
   earlier: Map<string, string>,
   prepare?: RuntimeOptions['prepare'],
   earlierSettings?: string,
+  { live: goesLive = false } = {},
 ): Promise<CheckReport> {
   const settingsFile = await checkSettings(snapshot);
   // Broken settings must not hide the faults of the other files.
@@ -73,6 +75,7 @@ export async function checkWorkspace(
       if (server?.definition && earlier.has(id) && !live) warn(server.definition.file, [NOT_COMPARED]);
       const isNew = !earlier.has(id) && (earlier.size > 0 || earlierSettings !== undefined);
       if (isNew && server?.definition) warn(server.definition.file, newlyPublic(server));
+      if (goesLive && server?.definition && !server.settings.disabled) problems.push(...(await checkLive(server.definition)));
       if (review.cost) servers.push({ id, ...review.cost });
     }
     for (const [id, { settings }] of before) {

@@ -4,12 +4,13 @@ import { formatProblem, isError } from '../../workflow/definition/problems.ts';
 import { printable, printJson, printTable } from '../output.ts';
 import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
 
-type CheckOptions = WorkspaceOptions & { strict?: boolean; against?: string };
+type CheckOptions = WorkspaceOptions & { strict?: boolean; against?: string; live?: boolean };
 
 export function checkCommand(program: Command): void {
   reportCommand(program, 'check', 'check the files, without publishing them')
     .option('--strict', 'fail on warnings too')
     .option('--against <commit>', 'compare with this git commit, not with the live version')
+    .option('--live', 'connect to each database, and have it check every SQL statement without running it')
     .action(async (options: CheckOptions) => {
       const dir = findWorkspace(options);
       const [{ checkWorkspace }, { committedFiles, liveFiles }, { snapshotOf }, { FolderWorkspace }] =
@@ -25,8 +26,8 @@ export function checkCommand(program: Command): void {
         ? committedFiles(dir, options.against)
         : liveFiles(snapshot));
       const { addAdminServer } = await import('../../serve/admin-server/admin-server.ts');
-      const report = await checkWorkspace(snapshot, servers, addAdminServer, settings);
-      const setElsewhere = workspace.variablesSetElsewhere();
+      const report = await checkWorkspace(snapshot, servers, addAdminServer, settings, options);
+      const setElsewhere = options.live ? [] : workspace.variablesSetElsewhere();
       report.problems = report.problems.filter(({ unsetVariable = '' }) => !setElsewhere.includes(unsetVariable));
       if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
       if (options.json) printJson(report);

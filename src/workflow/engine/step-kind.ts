@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Cancellation } from '../../base/cancellation.ts';
 import type { Limits } from '../../base/limits.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
@@ -25,6 +26,8 @@ export interface Action<Input = unknown, Output = unknown> {
   run(input: Input, context: StepContext): Output | Promise<Output>;
   /** The part of the output that is the value of a list ending in this step. The whole output by default. It may be a `JsonText`. */
   value?(output: Output): unknown;
+  /** For `check --live`: throws what the other side finds wrong with the step, without running it. */
+  checkLive?(cancellation: Cancellation): Promise<void>;
   /** Names its write in the error of a call that fails afterwards. */
   describeWrite?(input: Input): Pick<Write, 'what' | 'database'>;
   /** The database whose writes inside this block are undone if it fails. */

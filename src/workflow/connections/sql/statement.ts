@@ -56,6 +56,18 @@ export class Statement {
     return { text: text + this.#tail, values, write: this.#write };
   }
 
+  /** The statement with each optional part in turn, since some exclude each other. The values are stand-ins. */
+  forms(): Query[] {
+    const always = Object.fromEntries([...this.names].map((name) => [name, 1]));
+    for (const { name } of this.#parts) delete always[name];
+    const choices = this.#parts.map(({ start, end }) => {
+      const kept = this.#parts.filter((around) => around.start <= start && around.end >= end);
+      return Object.fromEntries(kept.map(({ name, item }) => [name, item === undefined ? 1 : [item]]));
+    });
+    const forms = (choices.length > 0 ? choices : [{}]).map((choice) => this.bind({ ...always, ...choice }));
+    return [...new Map(forms.map((form) => [form.text, form])).values()];
+  }
+
   #variantFor(params: PlainObject): Statement {
     let key = '';
     for (const part of this.#parts) key += isKept(part, params) ? '1' : '0';

@@ -89,6 +89,9 @@ export const sqlStep = defineStep({
         if (json) result.rows = parseJsonColumns(result.rows, json, allowance);
         return result;
       },
+      async checkLive(cancellation) {
+        for (const form of statement?.forms() ?? []) await connection.get().prepare(form, cancellation);
+      },
       describeWrite: () => ({ what: openingOf(query), database: name }),
       value: (output: QueryResult) => (write ? output : output.rows),
     };
