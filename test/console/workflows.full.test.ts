@@ -172,6 +172,7 @@ test('importing again merges into an edited file', async () => {
     const paths = Object.fromEntries(names.map((name) => [`/${name}`, { get: { operationId: name } }]));
     await button(page, 'Import').click();
     await page.getByRole('textbox', { name: 'Document' }).fill(JSON.stringify({ openapi: '3.0.3', paths }));
+    await page.getByRole('textbox', { name: 'Id', exact: true }).fill('api');
     await button(page, 'Preview').click();
   };
   await preview('first');

@@ -28,7 +28,9 @@ export function servesTheShop(dialect: KindKey, newAddress: () => Promise<string
     expect(await runCli(['check', '--live'], { cwd })).toMatchObject({ code: 0, stderr: '' });
     await db.write('alter table items rename column stock to amount');
     const { problems } = JSON.parse((await runCli(['check', '--live', '--json'], { cwd })).stdout);
-    expect(problems.map(({ path }) => path[1])).toEqual(expect.arrayContaining(['list_items', 'insert_items', 'update_items']));
+    expect(problems.map(({ path }) => path[1])).toEqual(
+      expect.arrayContaining(['list_items', 'insert_items', 'update_items']),
+    );
     for (const { message } of problems) expect(message).toContain('stock');
     expect(await db.read('select * from items')).toEqual([{ id: 1, name: 'Tea', amount: 5 }]);
   });

@@ -8,7 +8,13 @@ import type { Problem } from '../../workflow/definition/problems.ts';
 const LONGEST_MS = 30_000;
 
 /** Connects, and has each step checked by what it would run on. No step runs. */
-export async function checkLive({ file, connections, tools, resources, prompts }: ServerDefinition): Promise<Problem[]> {
+export async function checkLive({
+  file,
+  connections,
+  tools,
+  resources,
+  prompts,
+}: ServerDefinition): Promise<Problem[]> {
   const problems: Problem[] = [];
   async function passes(path: Path, check: (cancellation: Cancellation) => Promise<unknown>): Promise<boolean> {
     const cancellation = new Cancellation();

@@ -75,7 +75,8 @@ export async function checkWorkspace(
       if (server?.definition && earlier.has(id) && !live) warn(server.definition.file, [NOT_COMPARED]);
       const isNew = !earlier.has(id) && (earlier.size > 0 || earlierSettings !== undefined);
       if (isNew && server?.definition) warn(server.definition.file, newlyPublic(server));
-      if (goesLive && server?.definition && !server.settings.disabled) problems.push(...(await checkLive(server.definition)));
+      if (goesLive && server?.definition && !server.settings.disabled)
+        problems.push(...(await checkLive(server.definition)));
       if (review.cost) servers.push({ id, ...review.cost });
     }
     for (const [id, { settings }] of before) {

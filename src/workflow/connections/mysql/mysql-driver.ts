@@ -104,6 +104,15 @@ class MysqlConnection implements DriverConnection {
     return this.command(READ_WRITE);
   }
 
+  async prepare(text: string): Promise<void> {
+    try {
+      await this.#connection.promise().prepare(text);
+      this.#connection.unprepare(text);
+    } catch (error) {
+      if ((error as mysql.QueryError).errno !== CANNOT_BE_PREPARED) throw error;
+    }
+  }
+
   command(text: string): Promise<void> {
     return new Promise((resolve, reject) =>
       this.#connection.query(text, (error) => (error ? reject(error) : resolve())),

@@ -171,6 +171,10 @@ class PostgresConnection implements DriverConnection {
     return true;
   }
 
+  async prepare(text: string): Promise<void> {
+    await this.#parameterTypes(text);
+  }
+
   begin(write: boolean): Promise<void> {
     return this.command(write ? 'begin' : 'begin read only');
   }

@@ -43,6 +43,8 @@ export interface SqlDatabase extends OpenConnection {
   hiding?: Hiding;
   /** Runs one statement by itself. Nothing that it sets is seen by the next. */
   query(query: Query, cancellation: Cancellation): Promise<QueryResult>;
+  /** Has the database resolve a statement's tables and columns, without running it. */
+  prepare(query: Query, cancellation: Cancellation): Promise<void>;
   begin(write: boolean, cancellation: Cancellation): Promise<Session>;
 }
 

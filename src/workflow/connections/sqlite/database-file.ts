@@ -48,6 +48,7 @@ export class DatabaseFile {
     if (operation === 'read') return this.#read(text, values);
     this.finishReads();
     if (operation === 'write') return this.#write(text, values);
+    if (operation === 'prepare') return this.#prepare(text);
     if (operation === 'open') this.#session = this.#open();
     const session = this.#session;
     if (!session) throw failure('SQLITE_MISUSE', 'the transaction has ended');
@@ -125,6 +126,16 @@ export class DatabaseFile {
     const database = this.#open({ fileMustExist: tokenize(text, sqliteSyntax)[0]?.text !== 'create' });
     try {
       return this.#change(database, text, values);
+    } finally {
+      database.close();
+    }
+  }
+
+  #prepare(text: string): Answer {
+    const database = this.#open({ readonly: true });
+    try {
+      database.prepare(text);
+      return NOTHING;
     } finally {
       database.close();
     }

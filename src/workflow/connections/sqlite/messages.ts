@@ -6,9 +6,9 @@ export const REPLY_PIPE = 4;
 
 /**
  * `read` runs by itself on the kept read-only connection, and `write` on a connection of its own. `open` starts a
- * session, in which `query`, `change` and `command` run until `close`.
+ * session, in which `query`, `change` and `command` run until `close`. `prepare` runs nothing.
  */
-export type Operation = 'read' | 'write' | 'open' | 'query' | 'change' | 'command' | 'close';
+export type Operation = 'read' | 'write' | 'prepare' | 'open' | 'query' | 'change' | 'command' | 'close';
 
 /** The channel carries JSON, so what JSON lacks is labelled. */
 export type Parameter = null | string | number | boolean | { integer: string } | { real: string } | { base64: string };

@@ -64,6 +64,10 @@ export class SqliteDatabase implements SqlDatabase {
     return alone ? this.#alone(query, cancellation) : this.#ask(undefined, 'read', query, cancellation);
   }
 
+  async prepare({ text }: Query, cancellation: Cancellation): Promise<void> {
+    await this.#ask(undefined, 'prepare', control(text), cancellation);
+  }
+
   async begin(write: boolean, cancellation: Cancellation): Promise<Session> {
     const { child, giveBack } = await this.#borrow(write, cancellation);
     const session: Session = {
@@ -157,7 +161,11 @@ export class SqliteDatabase implements SqlDatabase {
         },
         again: () => {
           stopListening();
-          resolve(this.query(query, cancellation));
+          resolve(
+            operation === 'prepare'
+              ? this.#ask(undefined, operation, query, cancellation)
+              : this.query(query, cancellation),
+          );
         },
       };
       const stopListening = cancellation.onCancel((reason) => {

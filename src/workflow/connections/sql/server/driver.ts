@@ -29,6 +29,8 @@ export interface DriverConnection {
   guardedQuery(query: Query, sink: RowSink): Promise<number>;
   /** Runs a caller's own statement, and keeps nothing that it did. It gives what `read` does. */
   readTable(read: TableRead): Promise<boolean>;
+  /** Parses and resolves a statement, and runs nothing. */
+  prepare(text: string): Promise<void>;
   begin(write: boolean): Promise<void>;
   /** Rolls back, and forgets every setting, variable, lock and temporary table. */
   reset(): Promise<void>;

@@ -54,6 +54,11 @@ export class ServerDatabase implements SqlDatabase {
     }
   }
 
+  async prepare({ text }: Query, cancellation: Cancellation): Promise<void> {
+    const { lease, release } = await this.#hold((connection) => connection.ready(), cancellation);
+    await lease.do((connection) => connection.prepare(text), cancellation).finally(release);
+  }
+
   async begin(write: boolean, cancellation: Cancellation): Promise<Session> {
     const { lease, release } = await this.#hold((connection) => connection.begin(write), cancellation);
     return {
