@@ -261,7 +261,7 @@ describe('tests written by hand', () => {
   test.each([
     ['', /^tests\/a.yaml:1:1: error: The file is empty/],
     [`${PRICE}expects: {}`, /a.yaml:3:1: error: Unknown key "expects". Did you mean "expect"/],
-    [`${PRICE}expect: {}`, /a.yaml:3:1: .*one of "result", "content" and "error"/],
+    [`${PRICE}expect: {}`, /a.yaml:3:1: .*one of "result", "content", "error" and "allowed"/],
     ['tool: shop/prise\nexpect: { result: 1 }', /a.yaml:1:1: .*no tool "prise". Did you mean "price"/],
     ['tool: shoe/price\nexpect: { result: 1 }', /a.yaml:1:1: .*no server "shoe". Did you mean "shop"/],
     [`${PRICE}replies:\n  - step: quote\nexpect: { result: 1 }`, /a.yaml:4:5: .*one of "reply" and "error"/],
