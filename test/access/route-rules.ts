@@ -67,6 +67,8 @@ export const ROUTE_RULES = {
   ],
   editor: [
     'POST /api/runs/:id/test',
+    'GET /api/runs/:id/literals',
+    'POST /api/runs/:id/tool',
     'POST /api/tests/run',
     'GET /api/spelling',
     'PUT /api/servers/:id',

@@ -1,4 +1,4 @@
-import { Ban, Bug, FlaskConical } from 'lucide-react';
+import { Ban, Bug, FlaskConical, Wrench } from 'lucide-react';
 import { useState } from 'react';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import { useAction } from '../api/hooks.ts';
@@ -11,6 +11,7 @@ import { Notice } from '../ui/states.tsx';
 import { ValueViewer } from '../ui/value-viewer.tsx';
 import { useMessages } from './messages.ts';
 import { isUnfinished } from './run-status.tsx';
+import { SaveToolDialog } from './save-tool-dialog.tsx';
 import { useHasFile } from './use-has-file.ts';
 import { useMayControl } from './use-may-control.ts';
 
@@ -88,10 +89,11 @@ function SaveTestDialog({ params, onClose }: RunDialogProps) {
 
 export function RunActions({ run }: { run: RunRecord }) {
   const t = useMessages();
-  const [dialog, setDialog] = useState<'cancel' | 'test'>();
+  const [dialog, setDialog] = useState<'cancel' | 'test' | 'tool'>();
   const canCancel = useMayControl(run) && isUnfinished(run.status);
   const hasFile = useHasFile(run);
   const canEditFile = useCan('editor') && hasFile && !run.requestShortened && !run.withheld;
+  const ranQuery = run.steps.some(({ status, insight }) => status === 'ok' && insight?.query !== undefined);
   const dialogProps = { params: { id: run.id }, onClose: () => setDialog(undefined) };
   return (
     <>
@@ -105,12 +107,18 @@ export function RunActions({ run }: { run: RunRecord }) {
           {t.saveAsTest}
         </Button>
       )}
+      {canEditFile && ranQuery && (
+        <Button icon={Wrench} onClick={() => setDialog('tool')}>
+          {t.saveAsTool}
+        </Button>
+      )}
       {canEditFile && (
         <LinkButton variant="primary" icon={Bug} to={`/servers/${run.server}?debug=${run.id}`}>
           {t.debugThis}
         </LinkButton>
       )}
       {dialog === 'cancel' && <CancelDialog {...dialogProps} />}
+      {dialog === 'tool' && <SaveToolDialog {...dialogProps} />}
       {dialog === 'test' && <SaveTestDialog {...dialogProps} />}
     </>
   );

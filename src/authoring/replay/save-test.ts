@@ -43,9 +43,7 @@ export async function saveTest(
     return tried.find((attempt) => gist(attempt) === gist(tried.at(-1))) as (typeof tried)[number];
   });
 
-  const file = unusedFile(workspace.dir, stem);
-  mkdirSync(join(workspace.dir, 'tests'), { recursive: true });
-  writeFileSync(join(workspace.dir, file), source, { flag: 'wx' });
+  const file = writeTest(workspace.dir, stem, source);
   const notes: string[] = [];
   if (source.includes('[sensitive]'))
     notes.push('The record hides sensitive fields, so they read "[sensitive]". Put made-up values in their place.');
@@ -69,6 +67,14 @@ function shortestFirst(test: TestCase): TestCase[] {
 const stemOf = (text: string): string =>
   [...(text.toLowerCase().match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []).join('-')].slice(0, 60).join('');
 
+/** Gives the path of the new file. */
+export function writeTest(dir: string, stem: string, source: string): string {
+  const file = unusedFile(dir, stem);
+  mkdirSync(join(dir, 'tests'), { recursive: true });
+  writeFileSync(join(dir, file), source, { flag: 'wx' });
+  return file;
+}
+
 function unusedFile(dir: string, stem: string): string {
   for (let count = 1; ; count++) {
     const file = `tests/${stem}${count > 1 ? `-${count}` : ''}.yaml`;
@@ -77,8 +83,10 @@ function unusedFile(dir: string, stem: string): string {
 }
 
 /** A file written on a replica would be lost with it. */
-export function assertKeepsTests({ backend }: Store, runId: string): void {
-  if (backend.kind === 'sqlite') return;
+export const keepsTests = ({ backend }: Store): boolean => backend.kind === 'sqlite';
+
+export function assertKeepsTests(store: Store, runId: string): void {
+  if (keepsTests(store)) return;
   throw new PatchbayError(
     'invalid_request',
     `Tests are kept in your folder, not in the shared database. There, run "patchbay runs save ${runId}".`,

@@ -7,6 +7,7 @@ import { printJson, printTable, writeLine } from '../output.ts';
 import { formatMilliseconds, printRecord } from '../print-record.ts';
 import { reportCommand, type WorkspaceOptions, withStorage } from '../workspace-command.ts';
 import { runActions } from './runs-actions.ts';
+import { promoteRunCommand } from './runs-promote.ts';
 import { saveRunCommand } from './runs-save.ts';
 
 type ListOptions = WorkspaceOptions & RunFilter & { limit: number };
@@ -33,6 +34,7 @@ export function runsCommand(program: Command): void {
     }),
   );
   saveRunCommand(runs);
+  promoteRunCommand(runs);
   runActions(runs);
 }
 

@@ -15,6 +15,35 @@ export const toolingRoutes = [
     },
   }),
 
+  route('GET /api/runs/:id/literals', {
+    role: 'editor',
+    async handle({ runtime, identity, params }) {
+      const { offerLiterals } = await import('../../../authoring/importers/query/promote-query.ts');
+      return offerLiterals(runtime, params.id, identity);
+    },
+  }),
+
+  route('POST /api/runs/:id/tool', {
+    role: 'editor',
+    body: z.strictObject({
+      name: z.string().max(200),
+      description: z.string().max(10_000).optional(),
+      arguments: z
+        .array(z.strictObject({ literal: z.int(), name: z.string().max(200).optional() }))
+        .max(1000)
+        .optional(),
+    }),
+    async handle({ runtime, identity, params, body }) {
+      const { promoteQuery } = await import('../../../authoring/importers/query/promote-query.ts');
+      const { keepsTests } = await import('../../../authoring/replay/save-test.ts');
+      return promoteQuery(runtime, params.id, body, {
+        identity,
+        via: 'console',
+        keepsTests: keepsTests(runtime.store),
+      });
+    },
+  }),
+
   route('GET /api/spelling', {
     role: 'editor',
     query: z.strictObject({ name: z.string().max(200) }),

@@ -2,6 +2,7 @@ import type { Dialect } from '../sql/dialect.ts';
 import { positionalBinder, questionMarks } from '../sql/placeholders.ts';
 import { READS, readCannot } from '../sql/refusals.ts';
 import { wordsOf } from '../sql/tokens.ts';
+import { mysqlLiterals } from './literals.ts';
 import { mysqlSyntax } from './syntax.ts';
 
 const TRANSACTIONAL = new Set([...READS, 'insert', 'update', 'delete', 'replace', 'set', 'call', 'do']);
@@ -13,6 +14,7 @@ export const mysqlDialect: Dialect = {
   product: 'MySQL',
   schemes: ['mysql', 'mariadb'],
   ...mysqlSyntax,
+  literals: mysqlLiterals,
   placeholderMarks: ['?'],
   hasCasts: false,
   hasArraySlices: false,

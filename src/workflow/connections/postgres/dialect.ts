@@ -1,4 +1,5 @@
 import type { Binder, Dialect } from '../sql/dialect.ts';
+import { postgresLiterals } from './literals.ts';
 import { postgresSyntax } from './syntax.ts';
 
 export const postgresDialect: Dialect = {
@@ -6,6 +7,7 @@ export const postgresDialect: Dialect = {
   product: 'PostgreSQL',
   schemes: ['postgres', 'postgresql'],
   ...postgresSyntax,
+  literals: postgresLiterals,
   placeholderMarks: ['$'],
   hasCasts: true,
   hasArraySlices: true,

@@ -1,5 +1,6 @@
 import type { ConnectionKind } from '../connection.ts';
 import type { Explorer } from './explore/survey.ts';
+import type { LiteralRules } from './literal-rules.ts';
 import type { Placeholder } from './placeholders.ts';
 import type { Schema } from './schema.ts';
 import type { SqlDatabase } from './sql-database.ts';
@@ -17,6 +18,7 @@ export interface Dialect extends Syntax {
   /** The schemes of its URLs. A database in a file has none. */
   schemes: string[];
 
+  literals: LiteralRules;
   /** The characters that start the database's own placeholders. */
   placeholderMarks: string[];
   /** It understands `::type` itself. Otherwise `:name::json` and `:name::numeric` are applied to the value. */

@@ -1,6 +1,7 @@
 import type { Dialect } from '../sql/dialect.ts';
 import { positionalBinder } from '../sql/placeholders.ts';
 import { wordsOf } from '../sql/tokens.ts';
+import { sqliteLiterals } from './literals.ts';
 import { sqliteSyntax } from './syntax.ts';
 
 export const sqliteDialect: Dialect = {
@@ -8,6 +9,7 @@ export const sqliteDialect: Dialect = {
   product: 'SQLite',
   schemes: [],
   ...sqliteSyntax,
+  literals: sqliteLiterals,
   placeholderMarks: ['?', '$', '@'],
   hasCasts: false,
   hasArraySlices: false,
