@@ -71,7 +71,7 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
             {call.settledElsewhere && !call.error && <p className="text-muted">{t.settledElsewhere}</p>}
             {call.error && <p className="wrap-anywhere text-danger">{said.error(call.error)}</p>}
             <ValueViewer label={t.arguments} value={call.args} className="max-h-64" />
-            {call.text && <ValueViewer label={t.result} value={call.text} className="max-h-64" />}
+            {call.text && <ValueViewer tabular label={t.result} value={call.text} className="max-h-64" />}
           </div>
         )}
         {isPending && (

@@ -20,7 +20,7 @@ const isShortened = (value: unknown): value is ShortenedValue =>
 function Recorded({ label, value }: { label: string; value: unknown }) {
   const t = useMessages();
   if (value === null || value === undefined) return null;
-  if (!isShortened(value)) return <ValueViewer label={label} value={value} className="max-h-96" />;
+  if (!isShortened(value)) return <ValueViewer tabular label={label} value={value} className="max-h-96" />;
   return (
     <>
       <ValueViewer label={label} value={`${value.$shortened.start ?? ''}…`} className="max-h-96" />

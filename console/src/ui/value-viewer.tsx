@@ -1,10 +1,12 @@
-import { ChevronRight, Download } from 'lucide-react';
+import { Braces, ChevronRight, Download, Table } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { IconButton } from './button.tsx';
 import { cn } from './cn.ts';
 import { CopyButton } from './copy-button.tsx';
 import { LongText, moreClass } from './long-text.tsx';
 import { useCommon } from './messages.ts';
+import { rowsIn, toSpreadsheetCsv } from './row-data.ts';
+import { RowTable } from './row-table.tsx';
 
 const PAGE = 50;
 /** About how many rows may be open before anything is clicked. Each level divides it among its children. */
@@ -14,10 +16,10 @@ const OPEN_LEVELS = 6;
 const isBranch = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? null, null, 2));
 
-function download(value: unknown): void {
+function download(name: string, text: string): void {
   const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([asText(value)]));
-  link.download = typeof value === 'string' ? 'value.txt' : 'value.json';
+  link.href = URL.createObjectURL(new Blob([text]));
+  link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);
 }
@@ -95,21 +97,49 @@ function Branch({ name, ...branch }: BranchProps & { name: string }) {
   );
 }
 
+interface ValueViewerProps {
+  label: string;
+  value: unknown;
+  /** Rows in it are shown as a table. */
+  tabular?: boolean;
+  className?: string;
+}
+
 /** Any JSON value, always as text. Only what is open is rendered, so size does not matter. */
-export function ValueViewer({ label, value, className }: { label: string; value: unknown; className?: string }) {
+export function ValueViewer({ label, value, tabular, className }: ValueViewerProps) {
   const common = useCommon();
+  const rows = useMemo(() => (tabular ? rowsIn(value) : undefined), [tabular, value]);
+  const [isRaw, setRaw] = useState(false);
+  const table = isRaw ? undefined : rows;
+  const save = () =>
+    table
+      ? download('rows.csv', toSpreadsheetCsv(table))
+      : download(typeof value === 'string' ? 'value.txt' : 'value.json', asText(value));
   return (
     <figure aria-label={label} className={cn('flex min-h-0 min-w-0 flex-col rounded-lg border bg-subtle', className)}>
       <figcaption className="flex h-8 shrink-0 items-center border-b pr-0.5 pl-3">
         <span className="mr-auto truncate font-medium text-xs">{label}</span>
+        {rows && (
+          <IconButton
+            size="sm"
+            icon={table ? Braces : Table}
+            label={table ? common.showValue : common.showTable}
+            onClick={() => setRaw(!isRaw)}
+          />
+        )}
         <CopyButton text={() => asText(value)} />
-        <IconButton size="sm" icon={Download} label={common.download} onClick={() => download(value)} />
+        <IconButton size="sm" icon={Download} label={table ? common.downloadCsv : common.download} onClick={save} />
       </figcaption>
       <div
         tabIndex={0}
-        className="wrap-anywhere overflow-auto whitespace-pre-wrap p-2 font-mono text-xs leading-5 -outline-offset-2"
+        className={cn(
+          'wrap-anywhere overflow-auto whitespace-pre-wrap font-mono text-xs leading-5 -outline-offset-2',
+          !table && 'p-2',
+        )}
       >
-        {isBranch(value) ? (
+        {table ? (
+          <RowTable label={label} data={table} />
+        ) : isBranch(value) ? (
           <Entries value={value} rows={OPEN_ROWS} level={0} />
         ) : (
           <div className="px-1">{typeof value === 'string' ? <LongText text={value} /> : <Leaf value={value} />}</div>
