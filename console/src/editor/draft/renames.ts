@@ -137,8 +137,9 @@ export function followArgumentRename(
     renameMembers('args', new Map([[old, name]])),
     renameMembers('request.params.arguments', new Map([[old, name]])),
   ];
-  const given = (flow.section === 'tools' ? callsOf(data, tool, forms) : [])
-    .map((path) => [...parentOf(path), 'args'])
+  const calls = flow.section === 'tools' ? callsOf(data, tool, forms).map(parentOf) : [];
+  const given = [...calls, ...triggersOf(data, flow, tool).map(({ path }) => path)]
+    .map((path) => [...path, 'args'])
     .filter((path) => old in asMap(valueAt(data, path)) && !(name in asMap(valueAt(data, path))));
   return [
     ...rewriteScripts(after, flow.path, (code) => inRequest(inArgs(code)), forms),
