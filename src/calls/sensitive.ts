@@ -1,5 +1,5 @@
 import { ExactNumber, nestsDeeperThan, parseJson, writeJson } from '../base/exact-json.ts';
-import { isPayload } from '../base/json-text.ts';
+import { isPayload, parsed } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { RunRow } from '../store/tables.ts';
 
@@ -15,6 +15,16 @@ const LABELS = new Set(['type', 'code', 'method', 'jsonrpc', 'mimeType', 'role',
 const DATA = new Set(['arguments', 'structuredContent', 'details']);
 
 const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
+
+/** A table has the names of its fields in `columns`, and each row is a list of cells. */
+function withCells(value: PlainObject, change: (cell: unknown, column: string) => unknown): PlainObject {
+  const { columns } = value;
+  const rows = Array.isArray(columns) && parsed(value.rows);
+  if (!Array.isArray(columns) || !Array.isArray(rows)) return value;
+  const changed = (row: unknown): unknown =>
+    Array.isArray(row) ? row.map((cell, at) => change(cell, String(columns[at]))) : row;
+  return { ...value, rows: rows.map(changed) };
+}
 
 /** Masks named fields in a record, and their values wherever else they turn up: in a URL, a sentence or an error. */
 export class SensitiveFields {
@@ -37,7 +47,8 @@ export class SensitiveFields {
   learn(value: unknown, isSensitive = false): void {
     if (isPayload(value)) this.learn(value.value, isSensitive);
     else if (isPlainObject(value) || Array.isArray(value)) {
-      for (const [key, inner] of Object.entries(value)) this.learn(inner, isSensitive || this.#isNamed(key));
+      const named = Array.isArray(value) ? value : withCells(value, (cell, column) => ({ [column]: cell }));
+      for (const [key, inner] of Object.entries(named)) this.learn(inner, isSensitive || this.#isNamed(key));
     } else if (isSensitive && (typeof value === 'string' || isNumber(value))) this.#remember(String(value));
     else if (typeof value === 'string') this.learn(this.#jsonIn(value));
   }
@@ -53,8 +64,9 @@ export class SensitiveFields {
     if (!isPlainObject(value)) return value;
     // The start of a long value may end in the middle of a sensitive one.
     if (isPlainObject(value.$shortened)) return { $shortened: { ...value.$shortened, start: undefined } };
+    const masked = withCells(value, (cell, column) => (this.#isNamed(column) ? SENSITIVE_MARK : cell));
     return Object.fromEntries(
-      Object.entries(value).map(([key, inner]) => [
+      Object.entries(masked).map(([key, inner]) => [
         this.#hideInText(key),
         this.#isNamed(key) ? SENSITIVE_MARK : this.hide(inner),
       ]),
@@ -117,7 +129,8 @@ export class SensitiveFields {
     if (value.length < SHORTEST || this.#values.has(value)) return;
     const formEncoded = new URLSearchParams({ v: value }).toString().slice(2);
     const pathEncoded = encodeURIComponent(Buffer.from(value).toString());
-    for (const form of [value, formEncoded, pathEncoded, JSON.stringify(value).slice(1, -1)]) {
+    const inCsv = value.replaceAll('"', '""');
+    for (const form of [value, formEncoded, pathEncoded, JSON.stringify(value).slice(1, -1), inCsv]) {
       this.#values.add(form);
       const start = form.slice(0, SHORTEST);
       const lengths = this.#lengths.get(start) ?? [];

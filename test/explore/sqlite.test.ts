@@ -7,6 +7,7 @@ import { countTokens } from 'gpt-tokenizer';
 import { afterAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { importDatabase } from '../../src/authoring/importers/database/import-database.ts';
+import { openWorkspace } from '../support/workspace.ts';
 import { exploresEveryDatabase, HIDE, SHOP } from './every-database.ts';
 import { openExplored } from './open-explored.ts';
 
@@ -126,4 +127,17 @@ test('an import names what it hides, and refuses a name or an option that would 
   await expect(importing({ hide: ['salary'] })).rejects.toThrow('"payroll.salary"');
   await expect(importing({ write: true })).rejects.toThrow('neither --write nor --table');
   await expect(importing({ explore: false, hide: HIDE })).rejects.toThrow('Add --explore');
+});
+
+test("a sensitive column of a caller's query is masked in the record, and not for the caller", async () => {
+  const sqlite = makeFile(`create table staff (name, salary);
+    insert into staff values ('Ana', 81234), ('Bo', 'about "ninety", net'), ('Cy', 9007199254740993)`);
+  const tool = { sensitive: ['salary'], steps: [{ query: { connection: 'db', sql: 'select * from staff' } }] };
+  const server = JSON.stringify({ connections: { db: { sqlite } }, tools: { staff: tool } });
+  const { call, runtime } = await openWorkspace({ 'servers/hr.yaml': server });
+  const { text, runId } = await call('hr/staff');
+  expect(text).toBe('name,salary\nAna,81234\nBo,"about ""ninety"", net"\nCy,9007199254740993\n');
+  const { result, steps } = await runtime.store.runs.get(runId);
+  expect(result.content[0].text).toBe('name,salary\nAna,[sensitive]\nBo,"[sensitive]"\nCy,[sensitive]\n');
+  expect(steps[0].output.rows).toEqual(['Ana', 'Bo', 'Cy'].map((name) => [name, '[sensitive]']));
 });
