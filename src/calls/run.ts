@@ -83,6 +83,7 @@ export class Run implements OperationContext {
   readonly #files: string[] = [];
   #waits: RunWaits | undefined;
   #credentials: RunCredentials | undefined;
+  #verdicts: Map<AllowRule, boolean> | undefined;
   #progressSent = -1;
   #unapproved = false;
 
@@ -224,7 +225,14 @@ export class Run implements OperationContext {
   }
 
   admits(rule: AllowRule): boolean {
-    return admits(rule, this.call.identity);
+    const verdict = admits(rule, this.call.identity);
+    this.root.#verdicts ??= new Map();
+    this.root.#verdicts.set(rule, verdict);
+    return verdict;
+  }
+
+  get verdicts(): [AllowRule, boolean][] {
+    return [...(this.root.#verdicts ?? [])];
   }
 
   holdsSecret(text: string): boolean {
@@ -236,7 +244,9 @@ export class Run implements OperationContext {
   }
 
   async beforeWrite(origin: StepContext): Promise<void> {
-    const byCaller = !this.call.parent || this.call.parent.run.operation.callsAsCaller;
+    const { parent, client } = this.call;
+    // A trigger's arguments are its author's, as a `call` step's are, and an alert quotes a masked error.
+    const byCaller = parent ? parent.run.operation.callsAsCaller : client.via !== 'trigger';
     if (!this.record.wrote && byCaller) this.#refuseLabels();
     await this.record.storeBeforeWrite(origin);
   }

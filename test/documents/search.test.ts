@@ -6,7 +6,7 @@ import { startEmbeddings } from '../support/embeddings.ts';
 import { connect, runCli, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace, writeFiles } from '../support/workspace.ts';
 import { at, paragraph, pdf, word } from './files.ts';
-import { openFolder } from './open-folder.ts';
+import { folderWorkspace, openFolder } from './open-folder.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -206,4 +206,27 @@ test('the command imports and indexes a folder, and a client searches it and rea
     { mimeType: 'application/pdf' },
     { text: expect.stringContaining('scanned') },
   ]);
+});
+
+test('a shared cache gives no caller what a rule hides from them, also through a called tool', async () => {
+  const cache = { for: '5m', shared: true };
+  const server = {
+    connections: { docs: { documents: './handbook', allow: { 'hr/**': { groups: ['hr'] } } } },
+    tools: {
+      find: { steps: [{ cache, search: { connection: 'docs', query: 'bonus' } }] },
+      outer: { steps: [{ cache, call: { tool: 'cached/find' } }] },
+    },
+  };
+  const dir = folderWorkspace({ 'a.md': 'Bonus news.', 'hr/pay.md': 'Bonus list.' });
+  writeFiles(dir, { 'servers/cached.yaml': JSON.stringify(server) });
+  const { call, runtime } = await openFolder(dir);
+  for (const tool of ['cached/find', 'cached/outer']) {
+    const ask = (identity) => call(tool, {}, { identity });
+    await call('cached/find', {}, { identity: member('hr') });
+    expect((await ask(member('hr'))).text).toContain('hr/pay.md');
+    expect((await ask(member())).data.passages).toMatchObject([{ path: 'a.md' }]);
+    const { runId } = await ask(member('sales'));
+    expect((await runtime.store.runs.get(runId)).steps).toMatchObject([{ cached: true }]);
+    expect((await ask(member('hr'))).text).toContain('hr/pay.md');
+  }
 });

@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { serveWorkspace } from '../support/serve.ts';
 import { endedRuns, eventOf, runsOf } from './support.ts';
 
@@ -77,4 +80,28 @@ test('a service that is down is announced once', async () => {
   expect(alert.result.content[0].text).toMatch(/^The service gone is down\. /);
   await sleep(QUIET_MS);
   expect(await runsOf(runtime, 'alerts/down')).toHaveLength(1);
+});
+
+test('an alert is sent although the error that it quotes held a secret', async () => {
+  const posted = [];
+  const api = createServer(async (request, response) => {
+    if (request.method === 'POST') posted.push(await text(request));
+    else response.writeHead(401, { 'content-type': 'text/plain' }).write(`Bad key: ${request.headers.authorization}`);
+    response.end();
+  });
+  await once(api.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => api.close());
+  const server = `
+connections:
+  api: { http: "http://127.0.0.1:${api.address().port}", auth: { bearer: "\${{ env.API_KEY }}" } }
+tools:
+  read: { steps: [http: { connection: api, path: /orders }] }
+  post: { steps: [http: { connection: api, method: POST, path: /chat, json: { text: "\${{ args.text }}" } }] }
+triggers:
+  paged: { on: tool.failing, after: 1, tool: post, args: { text: "\${{ event.summary }}" } }
+`;
+  const { runtime, call } = await serveWorkspace({ 'servers/api.yaml': server, '.env': 'API_KEY=k3y-9f8e7d6c5b' });
+  await call('api/read');
+  expect(await endedRuns(runtime, 'api/paged', 1)).toMatchObject([{ status: 'ok' }]);
+  expect(posted).toEqual([expect.stringContaining('[secret API_KEY]')]);
 });

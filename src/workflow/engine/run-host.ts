@@ -81,6 +81,8 @@ export interface RunHost {
   masked<Value>(value: Value): Value;
   /** Whether the caller meets this rule. */
   admits(rule: AllowRule): boolean;
+  /** Each rule that `admits` has been asked about in the whole call, with its answer. */
+  readonly verdicts: [AllowRule, boolean][];
   stepStarted(step: Step, items: readonly number[]): StepTrace;
   /** Resolves once the run has a stored record, so that a crash during the write cannot hide it. */
   beforeWrite(origin: StepContext): Promise<void>;

@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { writeJson } from '../../base/exact-json.ts';
 import type { Mask } from '../../base/secrets.ts';
+import type { RunHost } from './run-host.ts';
 import type { StepContext } from './step-context.ts';
 import type { Step } from './step-kind.ts';
 
 /** Outputs of steps with a `cache`, bounded by size. Each version of a file has steps of its own, so none is shared. */
 export class StepCache {
-  readonly #outputs: LRUCache<string, { output: unknown; masks?: Mask[] }>;
+  readonly #outputs: LRUCache<string, { output: unknown; masks?: Mask[]; verdicts: RunHost['verdicts'] }>;
   readonly #personalSteps = new WeakSet<Step>();
   readonly #stepNumbers = new WeakMap<Step, number>();
   #stepsSeen = 0;
@@ -31,7 +32,8 @@ export class StepCache {
     const { version, uses } = credentials;
     const key = keyFor(step.cache?.shared ? null : host.callerKey);
     const hit = (this.#personalSteps.has(step) && this.#outputs.get(ownKey(version))) || this.#outputs.get(key);
-    if (hit) {
+    // An output that rules have shaped is only for callers whom those rules treat the same.
+    if (hit?.verdicts.every(([rule, verdict]) => host.admits(rule) === verdict)) {
       if (hit.masks) credentials.adopt(hit.masks);
       context.trace.note({ cached: true });
       return hit.output;
@@ -41,9 +43,10 @@ export class StepCache {
     const isPersonal = credentials.uses !== uses || (step.nests && host.personal);
     if (isPersonal) this.#personalSteps.add(step);
     const masks = isPersonal ? [...credentials.used] : undefined;
+    const entry = { output, masks, verdicts: host.verdicts };
     // Whether a called tool writes, asks for an answer that is good only once, or has sensitive fields is known only once it has run.
     if (!context.wrote && !(step.action.delegates && (host.isDurable || host.sensitive)))
-      this.#outputs.set(isPersonal ? ownKey(version) : key, { output, masks }, { ttl: step.cache?.forMs });
+      this.#outputs.set(isPersonal ? ownKey(version) : key, entry, { ttl: step.cache?.forMs });
     return output;
   }
 
