@@ -71,6 +71,17 @@ test('an editor needs the connection, and nobody saves what has been hidden sinc
   await expect(promote(runId)).rejects.toThrow(/Nothing was saved.*phone/);
 });
 
+test('on a shared SQLite connection an editor may save a tool, unless it would be free of "hide"', async () => {
+  const files = { 'patchbay.yaml': 'editors: { connections: [shop/db] }' };
+  const identity = { ...localIdentity(), role: 'editor' };
+  const open = await openShop(shopFile(db), files);
+  expect((await open.promote((await open.run(BY_CITY)).runId, {}, { identity })).tool).toBe('saved');
+  const hiding = await openShop(shopFile({ ...db, hide: ['sales.phone'] }), files);
+  await expect(hiding.promote((await hiding.run(BY_CITY)).runId, {}, { identity })).rejects.toThrow(
+    /Only an admin.*"hide"/,
+  );
+});
+
 test("the new tool keeps the old one's guards, and its test hides sensitive fields", async () => {
   const rules = { toolRules: { 'run_*': { allow: { groups: ['sales'] } } } };
   const { run, promote, call, testResults } = await openShop(shopFile(db, { sensitive: ['phone'] }, rules));

@@ -84,7 +84,8 @@ export class EditorReach {
   }
 
   #byConnection({ name, kind }: Connection, step: PlainObject): string | undefined {
-    const reason = kind.stepNeedsAdmin?.(step);
+    const entry = valueAt(this.#server.definition?.file.data, ['connections', name]);
+    const reason = kind.stepNeedsAdmin?.(step, Object(entry));
     if (reason) return reason;
     const fullName = `${this.#server.id}/${name}`;
     const isShared = this.#runtime.settings.editors.connections.some((pattern) => matchesGlob(pattern, fullName));

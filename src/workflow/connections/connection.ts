@@ -56,7 +56,7 @@ export interface ConnectionKind<Type extends string = string, Settings = unknown
   /** By default only an admin may write one. An editor's has no expression, has only these `settings`, and is allowed. */
   editors?: { settings: readonly string[]; allows(entry: PlainObject, editors: EditorLimits): boolean };
   /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */
-  stepNeedsAdmin?(step: PlainObject): string | undefined;
+  stepNeedsAdmin?(step: PlainObject, entry: PlainObject): string | undefined;
   /** Whether the entry, as written, has each caller use a credential of their own. */
   isPersonal?(entry: PlainObject): boolean;
   open(settings: Settings, surroundings: ConnectionSurroundings): ClientOf<Type>;

@@ -98,6 +98,8 @@ export async function promoteQuery(runtime: Runtime, runId: string, promotion: P
   if (!isCurrent) notes.push("The query's rows now differ from those in the record. The test has the record's.");
   if (table.more)
     notes.push(`The query was cut at ${table.rows.length} rows. The tool gives them all, so consider a LIMIT.`);
+  if (recorded.tool.workflow.steps.length > 1)
+    notes.push(`"${recorded.tool.key}" has other steps, which the new tool lacks. Copy any that check the caller.`);
   if (!promotion.description?.trim()) notes.push('Give the tool a description that tells a model when to use it.');
 
   await publisher.save(server.id, withTool({ ...guards, ...settings }), { identity, expected: source });

@@ -27,9 +27,14 @@ export const sqliteKind: SqlKind<{ sqlite: string } & HidingSettings> = {
       .describe('The path of the file, starting at the workspace.'),
     ...hidingSettings,
   }),
-  stepNeedsAdmin: ({ write, query }) =>
-    write && /\b(attach|vacuum|pragma)\b/i.test(String(query))
-      ? 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.'
-      : undefined,
+  stepNeedsAdmin({ write, query }, { hide }) {
+    if (write && /\b(attach|vacuum|pragma)\b/i.test(String(query)))
+      return 'has ATTACH, VACUUM or PRAGMA in a SQLite query, which can reach other files.';
+    // A file has no grants, so nothing would keep such a step from what is hidden.
+    const hides = Array.isArray(hide) && hide.length > 0;
+    return hides && query !== undefined
+      ? 'has a "sql" step on a SQLite file with "hide", which binds only "schema" and "query".'
+      : undefined;
+  },
   open: (settings, surroundings) => withHiding(new SqliteDatabase(settings.sqlite, surroundings), settings),
 };
