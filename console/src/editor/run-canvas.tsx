@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import type { Path } from '../../../src/base/source-place.ts';
+import { valueAt } from '../../../src/base/value-paths.ts';
 import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
 import { useApi } from '../api/hooks.ts';
 import { Loaded } from '../ui/states.tsx';
@@ -20,6 +21,8 @@ interface RunCanvasProps {
   steps: readonly TracedStep[];
   /** The run's status. */
   status?: string;
+  /** The name of the trigger that started it, if one did. */
+  trigger?: string;
   /** The id of the step to mark. */
   selected?: string;
   onSelect?(stepId: string): void;
@@ -29,6 +32,7 @@ function Drawn({
   source,
   steps,
   status,
+  trigger,
   selected,
   onSelect,
   forms,
@@ -40,12 +44,13 @@ function Drawn({
     const data = readData(source) ?? {};
     const ran = outlineOf(data, forms).find(({ key }) => key === toolKey);
     const hosted = { path: ['service'], steps: [] };
+    const triggers = trigger && { [trigger]: valueAt(data, ['triggers', trigger]) };
     return {
       flow: ran ?? hosted,
-      layout: layOut({ name: data.name, service: ran ? undefined : data.service }, ran ? [ran] : [], false),
+      layout: layOut({ name: data.name, triggers, service: ran ? undefined : data.service }, ran ? [ran] : [], false),
     };
-  }, [source, toolKey, forms]);
-  const trace = useMemo(() => traceRun(flow, steps, status ?? 'ok'), [flow, steps, status]);
+  }, [source, toolKey, forms, trigger]);
+  const trace = useMemo(() => traceRun(flow, steps, status ?? 'ok', trigger), [flow, steps, status, trigger]);
   const marked = allSteps(flow.steps).find(
     ({ path }) => selected && trace.get(pathId(path))?.passes[0]?.id === selected,
   )?.path;

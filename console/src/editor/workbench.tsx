@@ -2,6 +2,7 @@ import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { Path } from '../../../src/base/source-place.ts';
 import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
+import { triggerNameOf } from '../../../src/workflow/definition/trigger-kinds.ts';
 import { Page } from '../ui/page.tsx';
 import { EditorCanvas } from './canvas/editor-canvas.tsx';
 import { DebugPanel } from './debug/debug-panel.tsx';
@@ -55,8 +56,8 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     return own ?? (lender in state.data ? { path: [lender], steps: [] } : undefined);
   }, [id, run, flows, debug.ranKey, state.data]);
   const trace = useMemo(
-    () => (run && debugging ? traceRun(ranFlow, run.steps, run.status) : undefined),
-    [run, debugging, ranFlow],
+    () => (run && debugging ? traceRun(ranFlow, run.steps, run.status, triggerNameOf(run.caller.id, id)) : undefined),
+    [id, run, debugging, ranFlow],
   );
   const inspect = useEffectEvent(() => ranFlow && trace && draft.select(nodeToInspect(ranFlow, trace, state.selected)));
   const runToInspect = checked && run && `${run.id} ${run.status}`;

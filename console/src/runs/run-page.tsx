@@ -1,6 +1,7 @@
 import { lazy, Suspense } from 'react';
 import { useParams } from 'react-router';
 import type { RunRecord } from '../../../src/store/run-record.ts';
+import { triggerNameOf } from '../../../src/workflow/definition/trigger-kinds.ts';
 import { useApi } from '../api/hooks.ts';
 import { OpenQuestions } from '../approvals/open-questions.tsx';
 import { useServerMessages } from '../i18n/server-messages.ts';
@@ -80,6 +81,7 @@ function Record({ run }: { run: RunRecord }) {
                 tool={run.tool}
                 steps={run.steps}
                 status={run.status}
+                trigger={triggerNameOf(run.caller.id, run.server)}
                 selected={step?.id}
                 onSelect={selectById}
               />

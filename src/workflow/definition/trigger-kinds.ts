@@ -19,3 +19,9 @@ export const triggerCallerId = (server: string, name: string): string => `${TRIG
 
 /** Where the request of a trigger's run keeps the event, in `params._meta`. */
 export const EVENT_META = 'patchbay/event';
+
+/** The name of the server's own trigger that this caller is, if it is one. */
+export function triggerNameOf(callerId: string, server: string): string | undefined {
+  const prefix = triggerCallerId(server, '');
+  return callerId.startsWith(prefix) ? callerId.slice(prefix.length) : undefined;
+}

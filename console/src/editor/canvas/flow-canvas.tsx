@@ -17,6 +17,7 @@ import { Plus } from 'lucide-react';
 import { useContext, useMemo } from 'react';
 import { cn } from '../../ui/cn.ts';
 import type { Trace } from '../debug/run-trace.ts';
+import { pathId } from '../draft/outline.ts';
 import { useEditorText } from '../messages.ts';
 import { CanvasContext } from './canvas-context.ts';
 import { CardNode } from './card-node.tsx';
@@ -136,7 +137,9 @@ function toNode({ id, x, y, width, height, content }: Box, editable: boolean): B
 
 function toEdge({ from, to, turn, via, dashed }: Wire, trace: Trace | undefined): WireEdge {
   const status = trace?.get(via.node)?.status;
-  const lit = via.past ? status === 'ok' || status === 'skipped' || trace?.has(to) === true : status !== undefined;
+  const reached = via.past ? status === 'ok' || status === 'skipped' || trace?.has(to) === true : status !== undefined;
+  // A tool that another trigger ran was not reached from the MCP Trigger.
+  const lit = reached && (from !== pathId([]) || trace?.has(from) === true);
   return {
     id: `${from}>${to}`,
     type: 'wire',

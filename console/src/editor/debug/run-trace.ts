@@ -31,12 +31,15 @@ function nodeOf(recorded: TracedStep, steps: StepOutline[]): StepOutline | undef
 /** The node that a call was routed to: a tool with its steps, or the `service` or `include` that brings the tool. */
 export type Origin = Pick<Flow, 'path' | 'steps'>;
 
+/** Without the name of a `trigger`, the run came through the MCP Trigger. */
 export function traceRun<Step extends TracedStep>(
   flow: Origin | undefined,
   recorded: readonly Step[],
   status: string,
+  trigger?: string,
 ): Trace<Step> {
-  const trace = new Map<string, Visit<Step>>([[pathId([]), { status: 'ok', passes: [] }]]);
+  const start = trigger === undefined ? [] : ['triggers', trigger];
+  const trace = new Map<string, Visit<Step>>([[pathId(start), { status: 'ok', passes: [] }]]);
   if (!flow) return trace;
   trace.set(pathId(flow.path), { status, passes: [] });
   const steps = allSteps(flow.steps);

@@ -76,6 +76,17 @@ it("takes a tool's steps, its callers and its masking along with an argument's n
   );
 });
 
+it("takes a trigger's arguments along with an argument's name", () => {
+  const triggers = `triggers:
+  own: { schedule: '0 8 * * *', tool: pay, args: { card: x } }
+  other: { schedule: '0 8 * * *', tool: twice, args: { card: x } }
+`;
+  const source = SHOP.replace('{ card: { type', '{ number: { type') + triggers;
+  const { data, flows } = read(source);
+  const renamed = applyEdits(source, followArgumentRename(data, flows[0], PAY, readData(SHOP).tools.pay, forms));
+  expect(renamed).toContain(triggers.replace('card', 'number'));
+});
+
 it("takes calls and rules along with a tool's name", () => {
   const { data, flows } = read(SHOP);
   expect(applyEdits(SHOP, renameFlow(data, flows[0], PAY, 'charge', forms).edits)).toBe(
