@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -14,6 +14,12 @@ import { outsideEnv } from './outside-env.ts';
 const MINUTES = 60_000;
 const scratch = mkdtempSync(join(tmpdir(), 'patchbay-package-'));
 const run = async (command, args, options) => (await promisify(execFile)(command, args, options)).stdout;
+const PLUGIN = `import { definePlugin, defineStep } from 'patchbay-mcp';
+import { z } from 'zod';
+const run = ({ text }: { text: string }) => text.toUpperCase();
+const settings = z.object({ text: z.string() });
+export default definePlugin({ steps: [defineStep({ name: 'shout', summary: 'Shouts.', settings, effect: 'none', run })] });
+`;
 let packed = null;
 
 beforeAll(async () => {
@@ -77,11 +83,18 @@ test.each([
     );
     const [, script] = /<script type="module"[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text());
     expect((await fetch(url + script)).headers.get('content-type')).toContain('javascript');
-    expect(await (await fetch(`${url}/api/servers`, { headers: bearer(key) })).json()).toHaveLength(3);
+    expect(await (await fetch(`${url}/api/servers`, { headers: bearer(key) })).json()).toHaveLength(5);
     expect(JSON.parse(await run(command, ['runs', '--json'], options)).map((record) => record.tool)).toEqual([
       'temperature_query',
       'ask',
     ]);
+    const patchbay = (...args) => run(command, args, options);
+    expect(await patchbay('call', 'handbook/search_documents', '{"query": "annual leave"}')).toContain('"passages":[{');
+    writeFileSync(join(options.cwd, 'shout.ts'), PLUGIN);
+    appendFileSync(join(options.cwd, 'patchbay.yaml'), 'plugins: [./shout.ts]\n');
+    writeFileSync(join(options.cwd, 'servers/loud.yaml'), 'tools:\n  hi:\n    steps: [{ shout: { text: hi } }]\n');
+    expect(await patchbay('call', 'loud/hi')).toBe('HI\n');
+    expect(Number.parseInt(await run('du', ['-sm', 'node_modules'], options), 10)).toBeLessThan(220);
     const library = "import { createPatchbay } from 'patchbay-mcp'; console.log(typeof createPatchbay)";
     expect(await run(node, ['--input-type=module', '--eval', library], options)).toBe('function\n');
   },
