@@ -24,7 +24,9 @@ test('--env takes the place of .env, and a server follows that file wherever it 
   const staging = join(makeWorkspace(), 'staging.env');
   writeFileSync(staging, `API_URL=${await apiSaying('staging')}`);
   expect((await runCli(['call', 'a/where', '--env', staging], { cwd })).stdout).toBe('staging\n');
-  expect((await runCli(['call', 'a/where', '--env', '.env.bare'], { cwd })).stderr).toContain('API_URL is not set');
+  expect((await runCli(['call', 'a/where', '--env', '.env.bare'], { cwd })).stderr).toMatch(
+    /API_URL is not set.* to \.env\.bare,/,
+  );
   expect((await runCli(['call', 'a/where', '--env', '.env.typo'], { cwd })).stderr).toContain('There is no file');
   expect((await runCli(['config', 'a', '--client', 'cline', '--stdio', '--env', staging], { cwd })).stdout).toContain(
     staging,

@@ -31,6 +31,14 @@ test('Markdown follows its headings, and is the same as Windows saves it', async
   expect(await read('a.txt', Buffer.from('Grüße', 'latin1'))).toMatch(/not UTF-8.*ANSI/);
 });
 
+test("a comment between Markdown's blocks is not part of the document", async () => {
+  const text = '<!-- Draft\n\n# Old\n-->\n# Leave\n\n<p>Ask<!-- or not --> first.</p>\n\n```\n<!-- shown -->\n```\n';
+  expect(await read('a.md', text)).toEqual(
+    await read('a.md', '# Leave\n\n<p>Ask first.</p>\n\n```\n<!-- shown -->\n```\n'),
+  );
+  expect(JSON.stringify(await read('a.md', text))).toMatch(/^\["Leave",.*Ask first.*shown/);
+});
+
 test('HTML gives what a reader sees', async () => {
   const html = `<title>Help</title><nav>Menu</nav><script>x()</script><h2>R&amp;D</h2><p>One <b>bold</b>
     word<ul><li>a<li>b</ul><table><tr><th>Site<th>Room<tr><td rowspan=2>Oslo<td>1<tr><td>2</table>`;

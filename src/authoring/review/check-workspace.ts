@@ -2,6 +2,7 @@ import { toPatchbayError } from '../../base/errors.ts';
 import { splitReference } from '../../base/glob.ts';
 import { limitsSchema } from '../../base/limits.ts';
 import { suggestName } from '../../base/nearest-name.ts';
+import { envFileName } from '../../base/paths.ts';
 import { Secrets } from '../../base/secrets.ts';
 import { Composition } from '../../catalog/composition.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
@@ -116,7 +117,7 @@ async function checkSettings({ dir, settings, env }: Snapshot): Promise<YamlFile
     const { code, message } = toPatchbayError(thrown);
     const unset = uses.filter(({ name, optional }) => code === 'missing_env' && !optional && !(name in env));
     for (const { name, path } of unset) {
-      const remedy = `Add ${name}=… to .env.`;
+      const remedy = `Add ${name}=… to ${envFileName()}.`;
       const problem = file.problemAt('warning', path, `${name} is not set, so Patchbay cannot start.`, remedy);
       file.problems.push({ ...problem, unsetVariable: name });
     }

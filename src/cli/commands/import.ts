@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Imported } from '../../authoring/importers/imported.ts';
 import type { FileChanges } from '../../authoring/importers/update/merge-file.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { envFileName } from '../../base/paths.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
 import { isWorkspace } from '../../runtime/workspace/is-workspace.ts';
 import { printable, printJson } from '../output.ts';
@@ -174,7 +175,7 @@ async function importInto(
         ? describeChanges(file, changes)
         : `Wrote ${file}${tools ? ` with ${tools} tool${tools > 1 ? 's' : ''}` : ''}.`,
     ),
-    ...secrets.map(({ name, hasValue }) => `${name} is in .env${hasValue ? '' : ', with no value yet'}.`),
+    ...secrets.map(({ name, hasValue }) => `${name} is in ${envFileName()}${hasValue ? '' : ', with no value yet'}.`),
     ...notes.map((note) => `Note: ${note}`),
     ...skipped.map(({ what, reason }) => `Skipped ${what}: ${reason}`),
   ];

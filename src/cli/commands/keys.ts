@@ -50,8 +50,9 @@ export function keysCommand(program: Command): void {
         key.expiresAt && key.expiresAt < new Date().toISOString() ? 'expired' : minuteOf(key.expiresAt),
         minuteOf(key.lastUsedAt),
         key.allow?.join(' ') ?? '*/*',
+        key.groups?.join(', ') ?? '',
       ]);
-      printTable([['NAME', 'ROLE', 'EMAIL', 'CREATED', 'EXPIRES', 'LAST USED', 'TOOLS'], ...rows]);
+      printTable([['NAME', 'ROLE', 'EMAIL', 'CREATED', 'EXPIRES', 'LAST USED', 'TOOLS', 'GROUPS'], ...rows]);
     }),
   );
   workspaceCommand(command, 'revoke <name>', 'stop a key from working').action(

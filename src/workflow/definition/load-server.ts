@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { envFileName } from '../../base/paths.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { safeNames } from '../../base/safe-names.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
@@ -133,7 +134,7 @@ function unsetVariables({ envUses, file }: ServerDefinition, { env }: Surroundin
         'warning',
         path,
         `${name} is not set, so the calls that need it fail.`,
-        `Add ${name}=… to .env.`,
+        `Add ${name}=… to ${envFileName()}.`,
       ),
       unsetVariable: name,
     }));

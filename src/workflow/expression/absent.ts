@@ -1,4 +1,5 @@
 import { PatchbayError } from '../../base/errors.ts';
+import { envFileName } from '../../base/paths.ts';
 
 /** Names whose absent fields are errors: a row filter or a credential must not vanish. */
 export const STRICT_NAMES: readonly string[] = ['caller', 'env'];
@@ -7,7 +8,7 @@ export const STRICT_NAMES: readonly string[] = ['caller', 'env'];
 export function absentError(path: string, place: string): PatchbayError {
   if (path.startsWith('env.')) {
     const name = path.slice('env.'.length);
-    const remedy = `Add ${name}=… to .env, or give a default with ??.`;
+    const remedy = `Add ${name}=… to ${envFileName()}, or give a default with ??.`;
     return new PatchbayError('missing_env', `The environment variable ${name} is not set. ${remedy}`);
   }
   const remedy = /^caller\b/.test(path)

@@ -2,10 +2,11 @@ import MarkdownIt from 'markdown-it';
 import { type Block, type Content, oneLine } from './blocks.ts';
 
 // Only the blocks are parsed. A model reads the rest well as it is written.
-const parser = new MarkdownIt().disable(
+const parser = new MarkdownIt({ html: true }).disable(
   ['normalize', 'inline', 'linkify', 'replacements', 'smartquotes', 'text_join'],
   true,
 );
+const COMMENT = /<!--.*?(?:-->|$)/gs;
 const FRONT_MATTER = /^---\n([\w-]+:.*?)\n(?:---|\.\.\.)(?:\n|$)/s;
 
 const plainHeading = (text: string): string =>
@@ -36,7 +37,8 @@ export function readMarkdown(whole: string): Content {
     } else if (type === 'table_open') {
       rows = [];
       blocks.push({ type: 'table', rows });
-    } else blocks.push({ type: 'text', text: lines.slice(...map).join('\n') });
+    } else if (type === 'html_block') blocks.push({ type: 'text', text: content.replace(COMMENT, '').trim() });
+    else blocks.push({ type: 'text', text: lines.slice(...map).join('\n') });
   }
   return { title: titleLine?.[2], blocks };
 }
