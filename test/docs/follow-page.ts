@@ -84,7 +84,10 @@ function openTerminal(port) {
 export async function followPage(page, { standIns = {}, prepare = (_dir) => {} } = {}) {
   const port = await freePort();
   const replacements = Object.entries({ ...standIns, 'localhost:3000': `localhost:${port}` });
-  const text = replacements.reduce((all, [from, to]) => all.replaceAll(from, to), readFileSync(packageFile(page), 'utf8'));
+  const text = replacements.reduce(
+    (all, [from, to]) => all.replaceAll(from, to),
+    readFileSync(packageFile(page), 'utf8'),
+  );
   const blocks = [...text.matchAll(/^```(.*)\n([\s\S]*?)^```$/gm)].map(([, kind, body]) => ({ kind, body }));
   expect(blocks.map(({ kind }) => kind)).toContain('sh');
   const { dir, run } = openTerminal(port);

@@ -50,9 +50,7 @@ afterAll(() => postgres?.close());
 async function standInsFor(page) {
   const standIns = { 'https://desk.example.com': (await startUpstream(helpDesk)).url };
   for (const address of new Set(readFileSync(packageFile(page), 'utf8').match(/postgres:\/\/\S+/g))) {
-    const name = `db_${crypto.randomUUID().slice(0, 8)}`;
-    await postgres.query(`create database ${name}`);
-    standIns[address] = new URL(name, postgres.url).href;
+    standIns[address] = await postgres.createDatabase();
     if (address.endsWith('/shop')) await postgres.query(SHOP, standIns[address]);
   }
   return standIns;

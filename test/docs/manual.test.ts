@@ -12,7 +12,7 @@ import { openWorkspace } from '../support/workspace.ts';
 const read = (name) => readFileSync(packageFile(name), 'utf8');
 const PAGES = [
   'README.md',
-  ...readdirSync(packageFile('docs'))
+  ...readdirSync(packageFile('docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];

@@ -10,6 +10,7 @@ import { type Box, COLUMNS_UNDER_TRIGGER, type Layout } from './layout.ts';
 const MARGIN = 40;
 /** Leaves room for the buttons that float over the top of the canvas. */
 const TOP_MARGIN = 60;
+const FIT_PADDING = { top: `${TOP_MARGIN}px`, x: `${MARGIN}px`, bottom: `${MARGIN / 2}px` } as const;
 /** Below this, cards cannot be read, and scrolling is better. */
 const READABLE_ZOOM = 0.85;
 /** The first tools are worth smaller cards, since one that is out of view looks as if it were not there. */
@@ -92,7 +93,7 @@ export function ZoomButtons() {
     <Panel position="bottom-left" className="m-2! flex flex-col rounded-lg border bg-raised p-0.5 shadow-card">
       <IconButton size="sm" icon={Plus} label={text.zoomIn} onClick={() => flow.zoomIn()} />
       <IconButton size="sm" icon={Minus} label={text.zoomOut} onClick={() => flow.zoomOut()} />
-      <IconButton size="sm" icon={Scan} label={text.zoomToFit} onClick={() => flow.fitView({ maxZoom: 1 })} />
+      <IconButton size="sm" icon={Scan} label={text.zoomToFit} onClick={() => flow.fitView({ maxZoom: 1, padding: FIT_PADDING })} />
     </Panel>
   );
 }
