@@ -67,12 +67,12 @@ test("the README's commands serve a database, an API and documents", { timeout: 
     standIns: await standInsFor('README.md'),
     prepare(dir) {
       new Database(join(dir, 'shop.db')).exec(readFileSync(packageFile('starter/demo-shop.sql'), 'utf8')).close();
-      cpSync(packageFile('starter/handbook'), join(dir, 'handbook'), { recursive: true });
+      cpSync(packageFile('starter/handbook'), join(dir, 'policies'), { recursive: true });
     },
   });
   const { output } = await run(`
     patchbay call shop/run_query '{"sql": "select name from products where id = 1"}'
     DESK_TOKEN=the-token-of-your-api patchbay call desk/getTicket '{"id": 7}'
-    patchbay call handbook/search_documents '{"query": "annual leave"}'`);
+    patchbay call policies/search_documents '{"query": "annual leave"}'`);
   expect(output).toMatch(/Jasmine tea.*The printer is on fire.*20 days/s);
 });

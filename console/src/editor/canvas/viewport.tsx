@@ -93,7 +93,12 @@ export function ZoomButtons() {
     <Panel position="bottom-left" className="m-2! flex flex-col rounded-lg border bg-raised p-0.5 shadow-card">
       <IconButton size="sm" icon={Plus} label={text.zoomIn} onClick={() => flow.zoomIn()} />
       <IconButton size="sm" icon={Minus} label={text.zoomOut} onClick={() => flow.zoomOut()} />
-      <IconButton size="sm" icon={Scan} label={text.zoomToFit} onClick={() => flow.fitView({ maxZoom: 1, padding: FIT_PADDING })} />
+      <IconButton
+        size="sm"
+        icon={Scan}
+        label={text.zoomToFit}
+        onClick={() => flow.fitView({ maxZoom: 1, padding: FIT_PADDING })}
+      />
     </Panel>
   );
 }
