@@ -78,7 +78,7 @@ export class RunWriter {
   }
 
   #gather(row: NewRunRow): Promise<void> {
-    if (!this.#gathering) setImmediate(this.#commitWhenQuiet, 0, performance.now() + GATHER_MS);
+    if (!this.#gathering) setImmediate(this.#commitWhenQuiet, 1, performance.now() + GATHER_MS);
     this.#gathering ??= new Batch();
     const { rows, committed } = this.#gathering;
     this.#gathering.add(row);
@@ -99,7 +99,10 @@ export class RunWriter {
     await Promise.allSettled([...this.#committing, this.#gathering].map((batch) => batch?.committed));
   }
 
-  /** Calls that arrived while a turn's were served cost less in its commit than in the next, and are a moment away. */
+  /**
+   * Calls that arrived while a turn's were served cost less in its commit than in the next, and are a moment away. A
+   * turn with only one record is no sign of more, so that one does not wait.
+   */
   readonly #commitWhenQuiet = (before: number, deadline: number): void => {
     const { backlog } = this;
     if (backlog > before && performance.now() < deadline) setImmediate(this.#commitWhenQuiet, backlog, deadline);

@@ -26,8 +26,9 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   // A commit is then in the operating system's hands before it returns, so killing the process cannot lose it.
   database.pragma('synchronous = normal');
   database.pragma('journal_size_limit = 67108864');
-  // New records pass through all of it, so it should fit the processor's cache. The system caches the file anyway.
-  database.pragma('cache_size = -256');
+  // Room for one commit's records and each of its callers' index pages, which are otherwise read back at every commit.
+  // More would gain nothing: the system caches the file anyway.
+  database.pragma('cache_size = -1024');
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(database) }) });
   const processTag = newProcessTag();
   const locks = new ProcessLocks(join(stateDir, 'processes'), processTag);
