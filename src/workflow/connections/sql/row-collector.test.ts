@@ -35,6 +35,14 @@ test('rows are written as JSON.stringify writes them, from values and from bytes
   );
 });
 
+test('whole numbers keep their digits around each power of ten and of two', () => {
+  const powers = Array.from({ length: 40 }, (_, power) => [2 ** power, 10 ** (power % 16)]).flat();
+  const numbers = powers.flatMap((power) => [power - 1, power, power + 0.5, power + 1, 1 - power, -power]);
+  const collector = new RowCollector(2 ** 20);
+  for (const n of numbers) collector.add(['n'], [n], asItIs);
+  expect(collector.finish().toString()).toBe(JSON.stringify(numbers.map((n) => ({ n }))));
+});
+
 test('long rows stay text unless a number would not come back as exact', () => {
   const rowsOf = (...cells: unknown[]) => {
     const collector = new RowCollector(1000);

@@ -12,7 +12,8 @@ const FIRST_CAPACITY = 1024;
 const CHARGED_AT_ONCE = 2 ** 14;
 /** Past this length, the runtime's own escaping and encoding beat a loop. */
 const SHORT_TEXT = 128;
-const [SPACE, QUOTE, COMMA, OPEN_LIST, BACKSLASH, OPEN_MAP, TILDE] = [32, 34, 44, 91, 92, 123, 126];
+const LARGEST_COUNT = 2 ** 31 - 1;
+const [SPACE, QUOTE, COMMA, ZERO, OPEN_LIST, BACKSLASH, OPEN_MAP, TILDE] = [32, 34, 44, 48, 91, 92, 123, 126];
 const ESCAPES = Array.from({ length: BACKSLASH + 1 }, (_, code) =>
   JSON.stringify(String.fromCharCode(code)).slice(1, -1),
 );
@@ -95,6 +96,7 @@ export class RowCollector {
     } else if (typeof cell === 'object' && cell instanceof Uint8Array) this.charge(this.#length + cell.length);
     const value = cell === null ? null : read(cell, this.#column);
     if (typeof value === 'string') this.#writeString(value);
+    else if (typeof value === 'number' && value === (value & LARGEST_COUNT)) this.#writeDigits(value);
     else if (typeof value !== 'object' || value === null) this.#writeAscii(`${value}`);
     else {
       const json = writeJson(value);
@@ -155,6 +157,16 @@ export class RowCollector {
       }
     }
     this.#writeText(JSON.stringify(text));
+  }
+
+  /** Ids and counts are the commonest cells, and making a string of each takes longer than writing it. */
+  #writeDigits(count: number): void {
+    let digits = 1;
+    for (let power = 10; power <= count; power *= 10) digits++;
+    const json = this.#withRoom(digits);
+    for (let at = digits - 1, rest = count; at >= 0; at--, rest = (rest / 10) | 0)
+      json[this.#length + at] = ZERO + (rest % 10);
+    this.#length += digits;
   }
 
   #writeAscii(text: string): void {
