@@ -80,3 +80,22 @@ test("a webhook's secret goes to .env, and a past delivery is debugged on the dr
   await button('Run', debug).click();
   await debug.getByText('Hello Ana').first().waitFor();
 });
+
+test("a trigger's run lights that trigger, in its record and in the editor", async () => {
+  const source =
+    'tools:\n  report: { steps: [set: done] }\ntriggers:\n  yearly: { schedule: 0 0 1 1 *, tool: report }\n';
+  const { page, card, button, runtime } = await openEditor({ [FILE]: source }, '/servers/shop');
+  await card('triggers', 'yearly').click();
+  await button('Run now').click();
+  await endedRuns(runtime, 'shop/yearly', 1);
+  await page.goto('/runs');
+  await page.getByRole('link', { name: /report/ }).click();
+  const lit = () =>
+    page.locator('[data-card][data-status]').evaluateAll((cards) => cards.map(({ dataset }) => dataset.card));
+  await expect.poll(lit, { timeout: 15_000 }).toContain('["triggers","yearly"]');
+  expect(await lit()).not.toContain('[]');
+  await page.getByRole('link', { name: 'Debug this' }).click();
+  await button('Add').first().waitFor();
+  await expect.poll(lit, { timeout: 15_000 }).toContain('["triggers","yearly"]');
+  expect(await lit()).not.toContain('[]');
+});

@@ -6,7 +6,7 @@ import { useApi } from '../api/hooks.ts';
 import { Loaded } from '../ui/states.tsx';
 import { CanvasContext } from './canvas/canvas-context.ts';
 import { FlowCanvas } from './canvas/flow-canvas.tsx';
-import { layOut } from './canvas/layout.ts';
+import { type Layout, layOut } from './canvas/layout.ts';
 import { useView, ZoomButtons } from './canvas/viewport.tsx';
 import { type TracedStep, traceRun } from './debug/run-trace.ts';
 import { readData } from './draft/draft.ts';
@@ -28,6 +28,16 @@ interface RunCanvasProps {
   onSelect?(stepId: string): void;
 }
 
+/** A record's canvas is one column wide, so the trigger that ran takes the MCP Trigger's place. */
+function inPlaceOfMcp({ boxes, wires }: Layout, trigger: string): Layout {
+  const mcp = pathId([]);
+  const x = boxes.find(({ id }) => id === mcp)?.x ?? 0;
+  return {
+    boxes: boxes.filter(({ id }) => id !== mcp).map((box) => (box.id === trigger ? { ...box, x } : box)),
+    wires: wires.filter(({ from }) => from !== mcp),
+  };
+}
+
 function Drawn({
   source,
   steps,
@@ -45,10 +55,12 @@ function Drawn({
     const ran = outlineOf(data, forms).find(({ key }) => key === toolKey);
     const hosted = { path: ['service'], steps: [] };
     const triggers = trigger && { [trigger]: valueAt(data, ['triggers', trigger]) };
-    return {
-      flow: ran ?? hosted,
-      layout: layOut({ name: data.name, triggers, service: ran ? undefined : data.service }, ran ? [ran] : [], false),
-    };
+    const drawn = layOut(
+      { name: data.name, triggers, service: ran ? undefined : data.service },
+      ran ? [ran] : [],
+      false,
+    );
+    return { flow: ran ?? hosted, layout: trigger ? inPlaceOfMcp(drawn, pathId(['triggers', trigger])) : drawn };
   }, [source, toolKey, forms, trigger]);
   const trace = useMemo(() => traceRun(flow, steps, status ?? 'ok', trigger), [flow, steps, status, trigger]);
   const marked = allSteps(flow.steps).find(
