@@ -10,8 +10,8 @@ import { type Catalog, endpointOf } from '../catalog/catalog.ts';
 import { Composition } from '../catalog/composition.ts';
 import type { Endpoint, PublishedTool, Target } from '../catalog/endpoint.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
-import { talksTo } from '../catalog/personal-tools.ts';
 import { mayWait, resultTool } from '../catalog/waiting-tools.ts';
+import type { Capabilities } from '../workflow/engine/client-requests.ts';
 import type { CalledTool } from '../workflow/engine/run-host.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
@@ -21,12 +21,16 @@ import type { CallRunner } from './call-runner.ts';
 import type { Journal } from './durable/journal.ts';
 import type { Presenter } from './ending.ts';
 import type { LongResults } from './long-results.ts';
-import { takesPick, WORTH_PICKING } from './pick-hint.ts';
+import { WORTH_PICKING } from './pick-hint.ts';
 import type { Run, RunServices } from './run.ts';
 
 const LONGEST_MESSAGE = 10_000;
 
 export type ToolOutcome = Outcome<CallToolResult>;
+
+/** Whether a call may talk back. A personal tool does so only to send a link, to a client that can open one. */
+export const talksTo = (tool: Tool, declared: unknown): boolean =>
+  tool.usesClient || (!!tool.personal && !!(declared as Capabilities | undefined)?.elicitation?.url);
 
 /** Calls tools: by name at an address, from a `call` step, or in a draft. */
 export class ToolCalls {
@@ -194,7 +198,7 @@ export class ToolCalls {
 
 /** A character takes at most six bytes as JSON. A result that is fetched later was shortened when its own run ended. */
 const mayBeTooLong = (json: JsonPieces, { call, limits, record, operation }: Run): boolean =>
-  (json.leastLength * 6 > limits.result || (takesPick(operation) && json.leastLength > WORTH_PICKING)) &&
+  (json.leastLength * 6 > limits.result || (!!operation.takesPick && json.leastLength > WORTH_PICKING)) &&
   !call.fullResult &&
   !record.facts?.resultOf;
 

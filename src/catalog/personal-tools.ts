@@ -1,6 +1,5 @@
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Workflow } from '../workflow/definition/workflow.ts';
-import type { Capabilities } from '../workflow/engine/client-requests.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
 import type { OperationContext, Tool } from '../workflow/tools/operation.ts';
 
@@ -33,7 +32,3 @@ export function withPersonalCredentials(tool: Tool, workflow: Workflow): Tool {
     run: (args, run) => (run.isReplayed ? tool.run(args, run) : runConnected(args, run, 0)),
   };
 }
-
-/** Whether a call may talk back. A personal tool does so only to send a link, to a client that can open one. */
-export const talksTo = (tool: Tool, declared: unknown): boolean =>
-  tool.usesClient || (!!tool.personal && !!(declared as Capabilities | undefined)?.elicitation?.url);

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { ClientInfo } from '../../store/run-record.ts';
 import { LOG_LEVELS, type LogLevel } from '../../workflow/engine/client-requests.ts';
-import { type Exchange, headerOf, sessionOf } from './exchange.ts';
+import { type Exchange, sessionOf } from './exchange.ts';
 import { ASSUMED_VERSION, clientInfo, LEGACY_VERSIONS, META, MODERN_VERSION } from './protocol.ts';
 import type { Session } from './sessions.ts';
 
@@ -35,7 +35,8 @@ export function recognise(exchange: Exchange, body: unknown): DirectRequest | un
   if ((calling && typeof name !== 'string') || !isPlainObject(args) || !isPlainObject(meta)) return undefined;
   if (meta.progressToken !== undefined && !isId(meta.progressToken)) return undefined;
 
-  const version = headerOf(exchange, 'mcp-protocol-version');
+  const { headers } = exchange.request;
+  const version = headers['mcp-protocol-version'] as string | undefined;
   const modern = version === MODERN_VERSION;
   for (const key in meta) {
     const ofEnvelope =
@@ -46,9 +47,8 @@ export function recognise(exchange: Exchange, body: unknown): DirectRequest | un
     if (ofEnvelope ? !modern : key.startsWith('io.modelcontextprotocol/')) return undefined;
   }
   if (modern) {
-    if (meta[META.version] !== version || headerOf(exchange, 'mcp-method') !== method) return undefined;
-    if (calling && (headerOf(exchange, 'mcp-name') !== name || !PLAIN_HEADER_VALUE.test(String(name))))
-      return undefined;
+    if (meta[META.version] !== version || headers['mcp-method'] !== method) return undefined;
+    if (calling && (headers['mcp-name'] !== name || !PLAIN_HEADER_VALUE.test(String(name)))) return undefined;
     if (!isUsualEnvelope(meta) && !validEnvelopes.get(envelopeKey(meta))) return undefined;
   } else if (version !== undefined && !LEGACY_VERSIONS.has(version)) return undefined;
   const session = modern ? undefined : sessionOf(exchange);

@@ -57,6 +57,8 @@ export interface Operation<Result> {
   readonly callsAsCaller?: boolean;
   /** It uses its caller's own credential, so even a call that is refused has a record that others cannot read. */
   readonly personal?: boolean;
+  /** It was called in a way that allows `pick`, but without one. */
+  readonly takesPick?: boolean;
   /** Gives the arguments to run with, or throws `invalid_arguments`. It does not change what it is given. */
   check?(args: PlainObject): PlainObject | Promise<PlainObject>;
   run(args: PlainObject, run: OperationContext): Promise<Result>;
@@ -83,8 +85,6 @@ export interface Tool extends Operation<CallToolResult>, GuardedItem {
   /** What it gives, as a TypeScript type. */
   readonly returns?: string;
   readonly route?: Route;
-  /** It was called in a way that allows `pick`, but without one. */
-  readonly takesPick?: boolean;
   /** What was done to its provider's tool to make this one, in order. */
   readonly adjustments?: readonly Adjustment[];
   /** The `<server>/<tool>`s that its steps call. */
