@@ -30,9 +30,10 @@ function patternOf(shown) {
   const patterns = lines.map((line) => {
     if (line === '…') return '(?:.*\\n)*?';
     const escaped = line.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    return ` *${escaped.replace(/ +/g, ' +').replaceAll('…', '.*').replace('<run>', '(?<run>\\w+)')} *\\n`;
+    return ` *${escaped.replace(/ +/g, ' +').replaceAll('…', '.*')} *\\n`;
   });
-  return new RegExp(`^${patterns.join('')}`, 'm');
+  const pattern = patterns.join('').replaceAll('<run>', '\\k<run>').replace('\\k<run>', '(?<run>\\w+)');
+  return new RegExp(`^${pattern}`, 'm');
 }
 
 function applyDiff(source, diff) {
