@@ -63,3 +63,9 @@ test('every setting, limit and command is in the manual', async () => {
     .match(/(?<=^ {2})(?!help)[a-z-]+/gm);
   expect(commands.filter((name) => !read('docs/commands.md').includes(`\`${name}`))).toEqual([]);
 });
+
+test("the README's table has every page", () => {
+  expect(PAGES.slice(1).filter((page) => !read('README.md').split('## The manual')[1].includes(`(${page})`))).toEqual(
+    [],
+  );
+});

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { envFileName } from '../../base/paths.ts';
 import type { SyncChange, SyncOptions } from '../../runtime/workspace/shared/sync.ts';
 import { printJson, printTable } from '../output.ts';
 import {
@@ -63,5 +64,5 @@ export function deployCommands(program: Command): void {
 function printChanges(changes: SyncChange[], { json }: WorkspaceOptions, none: string): void {
   if (json) printJson(changes);
   else if (changes.length === 0) console.log(none);
-  else printTable(changes.map(({ name, change }) => [change, name]));
+  else printTable(changes.map(({ name, change }) => [change, name.replace(/^\.env(?=:)/, envFileName)]));
 }
