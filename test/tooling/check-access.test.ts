@@ -29,6 +29,26 @@ describe('widened access', () => {
   const widenings = async (before, after) =>
     (await check({ 'servers/shop.yaml': after }, { shop: before })).filter((line) => /error|Widens/.test(line));
 
+  const database = { sqlite: './shop.db', hide: ['payroll', '*.phone'], reveal: ['token_count'] };
+  const folder = { documents: './handbook', allow: { 'hr/**': { groups: ['hr', 'board'] } } };
+  test.each([
+    [database, { hide: ['payroll', 'customer.phone'] }, 'no longer hides "*.phone"'],
+    [database, { reveal: ['token_count', 'api_key'] }, 'now reveals "api_key"'],
+    [database, { hide: ['PAY*', '*.phone', 'audit'], reveal: [] }, undefined],
+    [folder, { allow: undefined }, 'shows "hr/**" to callers'],
+    [folder, { allow: { 'hr/**': { groups: ['hr', 'staff'] } } }, 'shows "hr/**" to callers'],
+    [folder, { allow: { 'hr/pay/**': { groups: ['hr'] } } }, 'shows "hr/**" to callers'],
+    [folder, { documents: '.' }, 'serves files outside ./handbook'],
+    [folder, { documents: './handbook/hr' }, 'has another folder'],
+    [folder, { allow: { HR: { groups: ['hr'] }, legal: { groups: ['law'] } } }, undefined],
+  ])('compares what a connection keeps from callers, under any name (%#)', async (entry, change, what) => {
+    const before = shop({}, { connections: { data: entry } });
+    for (const name of ['data', 'renamed']) {
+      const found = await widenings(before, shop({}, { connections: { [name]: { ...entry, ...change } } }));
+      expect(found).toEqual(what ? [expect.stringContaining(`the connection "${name}" ${what}`)] : []);
+    }
+  });
+
   test('fails a strict check against a commit, which also compares patchbay.yaml', async () => {
     const dir = makeWorkspace({ 'servers/shop.yaml': shop({ ...staff, confirm: true }), 'patchbay.yaml': '{}' });
     const git = (...args) => execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@b', ...args], { cwd: dir });

@@ -1,5 +1,5 @@
-import { isAbsolute, relative } from 'node:path';
 import { matchesGlob } from '../../base/glob.ts';
+import { leadsOutside } from '../../base/leads-outside.ts';
 import type { Path } from '../../base/source-place.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
@@ -21,6 +21,7 @@ export function widenedAccess(live: ServerInPlace, next: ServerInPlace): Finding
   const found = [
     ...serverChanges(live.server, next.server),
     ...ruleChanges(live, next),
+    ...connectionChanges(live.server, next.server),
     ...weakenedWorkflows(live, next),
     ...widenedTriggers(live.server, next.server),
     ...widenedApprovers(live, next),
@@ -56,9 +57,21 @@ function* serverChanges(live: LiveServer, next: LiveServer): Generator<Widening>
     if (isShared && !wasShared) yield [[...path, 'clientCache'], 'a cache may now share this between callers'];
     const [was, is] = both(...path, 'folder');
     if (typeof was !== 'string' || typeof is !== 'string') continue;
-    const way = relative(was, is);
-    if (/^\.\.($|[\\/])/.test(way) || isAbsolute(way))
-      yield [[...path, 'folder'], `files outside ${was} are now served`];
+    if (leadsOutside(was, is)) yield [[...path, 'folder'], `files outside ${was} are now served`];
+  }
+}
+
+/** A connection that has a new name is compared with those of its kind that are gone. */
+function* connectionChanges(live: LiveServer, next: LiveServer): Generator<Widening> {
+  const [before = [], after = []] = [live, next].map(({ definition }) => definition?.connections);
+  const entryOf = ({ definition }: LiveServer, name: string) =>
+    Object(valueAt(definition?.file.data, ['connections', name]));
+  const gone = before.filter((old) => !after.some(({ name }) => name === old.name));
+  for (const { name, kind } of after) {
+    const same = before.filter((old) => old.name === name);
+    for (const old of (same.length > 0 ? same : gone).filter((one) => one.kind.type === kind.type))
+      for (const [setting, what] of kind.widenings?.(entryOf(live, old.name), entryOf(next, name), admitsAllOf) ?? [])
+        yield [['connections', name, setting], `the connection "${name}" ${what}`];
   }
 }
 

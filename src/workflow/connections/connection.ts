@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Limits } from '../../base/limits.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Embedder } from '../../base/text/meaning.ts';
+import type { AllowRule } from '../definition/rule-schema.ts';
 import type { Display } from '../display.ts';
 import type { ConnectionHealth } from './connection-health.ts';
 import type { PersonalTarget } from './personal.ts';
@@ -40,6 +41,9 @@ export interface EditorLimits {
   isListedHost(address: unknown): boolean;
 }
 
+/** Whether `wide` admits every caller whom `narrow` does. */
+export type RuleComparison = (wide: AllowRule, narrow: AllowRule) => boolean;
+
 /** One kind of entry under `connections`, told apart by its key. */
 export interface ConnectionKind<Type extends string = string, Settings = unknown> {
   key: string;
@@ -57,6 +61,12 @@ export interface ConnectionKind<Type extends string = string, Settings = unknown
   editors?: { settings: readonly string[]; allows(entry: PlainObject, editors: EditorLimits): boolean };
   /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */
   stepNeedsAdmin?(step: PlainObject, entry: PlainObject): string | undefined;
+  /** What a change to the entry, as written, lets callers reach: each a setting, and a sentence's end after the name. */
+  widenings?(
+    before: PlainObject,
+    after: PlainObject,
+    admitsAllOf: RuleComparison,
+  ): Iterable<[setting: string, what: string]>;
   /** Whether the entry, as written, has each caller use a credential of their own. */
   isPersonal?(entry: PlainObject): boolean;
   open(settings: Settings, surroundings: ConnectionSurroundings): ClientOf<Type>;

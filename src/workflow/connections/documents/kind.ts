@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { accessRuleFields } from '../../definition/rule-schema.ts';
 import type { Connection, ConnectionKind } from '../connection.ts';
 import { DocumentFolder, type DocumentsSettings } from './document-folder.ts';
+import { loosenedRules } from './loosened-rules.ts';
 
 export const documentsKind: ConnectionKind<'documents', DocumentsSettings> = {
   key: 'documents',
@@ -38,6 +39,7 @@ export const documentsKind: ConnectionKind<'documents', DocumentsSettings> = {
       .optional()
       .describe('By path, such as `hr/**`: only callers who match the rule may see those files.'),
   }),
+  widenings: loosenedRules,
   open: (settings, surroundings) => new DocumentFolder(settings, surroundings),
 };
 

@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import type { SqlKind } from '../sql/dialect.ts';
-import { type HidingSettings, hidingInChinese, hidingSettings, withHiding } from '../sql/explore/hiding-settings.ts';
+import {
+  type HidingSettings,
+  hidingInChinese,
+  hidingSettings,
+  loosenedHiding,
+  withHiding,
+} from '../sql/explore/hiding-settings.ts';
 import type { ServerProduct } from '../sql/server/server-database.ts';
 import { openServer, poolSetting } from '../sql/server/server-kind.ts';
 import { mysqlDialect } from './dialect.ts';
@@ -37,6 +43,7 @@ export const mysqlKind: SqlKind<{ mysql: string; pool?: number } & HidingSetting
     pool: poolSetting,
     ...hidingSettings,
   }),
+  widenings: loosenedHiding,
   open: (settings, surroundings) =>
     withHiding(openServer(product, settings.mysql, settings.pool, surroundings), settings),
 };

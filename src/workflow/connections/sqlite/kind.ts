@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import type { SqlKind } from '../sql/dialect.ts';
-import { type HidingSettings, hidingInChinese, hidingSettings, withHiding } from '../sql/explore/hiding-settings.ts';
+import {
+  type HidingSettings,
+  hidingInChinese,
+  hidingSettings,
+  loosenedHiding,
+  withHiding,
+} from '../sql/explore/hiding-settings.ts';
 import { sqliteDialect } from './dialect.ts';
 import { SqliteDatabase } from './sqlite-database.ts';
 
@@ -36,5 +42,6 @@ export const sqliteKind: SqlKind<{ sqlite: string } & HidingSettings> = {
       ? 'has a "sql" step on a SQLite file with "hide", which binds only "schema" and "query".'
       : undefined;
   },
+  widenings: loosenedHiding,
   open: (settings, surroundings) => withHiding(new SqliteDatabase(settings.sqlite, surroundings), settings),
 };

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { matchesGlobIgnoringCase } from '../../../../base/glob.ts';
+import type { PlainObject } from '../../../../base/plain-object.ts';
 import type { SqlDatabase } from '../sql-database.ts';
 import type { Hiding } from './hiding.ts';
 
@@ -21,3 +23,13 @@ export const hidingInChinese = {
 
 export const withHiding = (database: SqlDatabase, { hide = [], reveal = [] }: HidingSettings): SqlDatabase =>
   Object.assign(database, { hiding: { hide, reveal } });
+
+function uncovered(names: unknown, by: unknown): string[] {
+  const listOf = (value: unknown): string[] => [value ?? []].flat().map(String);
+  return listOf(names).filter((name) => !listOf(by).some((pattern) => matchesGlobIgnoringCase(pattern, name)));
+}
+
+export function* loosenedHiding(before: PlainObject, after: PlainObject): Generator<[string, string]> {
+  for (const name of uncovered(before.hide, after.hide)) yield ['hide', `no longer hides "${name}"`];
+  for (const name of uncovered(after.reveal, before.reveal)) yield ['reveal', `now reveals "${name}"`];
+}
