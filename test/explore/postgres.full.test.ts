@@ -135,3 +135,57 @@ test('a statement that was given up does not run on in the database', async () =
   const sleeping = () => state.run("select 1 from pg_stat_activity where wait_event = 'PgSleep'");
   await expect.poll(sleeping, { timeout: 5000 }).toEqual([]);
 });
+
+async function withPayroll(sql = '') {
+  const url = await state.server.createDatabase();
+  const run = (text) => state.server.query(text, url);
+  await run(`create table payroll (salary int); insert into payroll values (7777); create table open (n int); ${sql}`);
+  const postgres = await readerOf(url, ['payroll']);
+  return {
+    run,
+    url,
+    postgres,
+    user: new URL(postgres).username,
+    ...(await openExplored({ postgres, hide: ['payroll'] })),
+  };
+}
+
+test.each([
+  ['an operator', 'create operator ### (rightarg = date, function = peek)', 'select ### current_date'],
+  ['a cast', 'create cast (date as int) with function peek', 'select current_date::int'],
+  ['a domain', 'create domain paid as int check (value = peek(null))', 'select 7777::paid'],
+])(
+  'a user who could reach a definer function through %s is refused until that is revoked',
+  async (via, create, sql) => {
+    const { run, query, postgres } = await withPayroll(
+      "create function peek(date) returns int security definer language sql as 'select salary from payroll'",
+    );
+    expect(await query('select 1 as n')).toBe('n\n1\n');
+    await run(create);
+    expect(JSON.stringify(await state.server.query(sql, postgres))).toContain('7777');
+    expect(await query(sql)).toContain(`may call peek(date) through ${via}`);
+    await run('revoke execute on function peek from public');
+    expect(await query(sql)).toContain('permission denied');
+  },
+);
+
+test('where something is hidden, a foreign table and its views are refused unless it is revealed', async () => {
+  const { run, query, postgres, user } = await withPayroll();
+  await run(`create extension file_fdw; create server files foreign data wrapper file_fdw;
+    create foreign table far (n int) server files options (filename 'PG_VERSION');
+    create view near as select n from far; grant select on far, near to ${user}`);
+  for (const name of ['far', 'near']) expect(await query(`select n from ${name}`)).toContain('cannot be read here');
+  const revealed = await openExplored({ postgres, hide: ['payroll'], reveal: ['far'] });
+  expect(await revealed.query('select n from near')).toMatch(/^n\n\d+\n$/);
+});
+
+test('a new grant on what is hidden is noticed while another statement runs', async () => {
+  const { run, query, user } = await withPayroll();
+  const slow = query('select pg_sleep(1)');
+  await expect
+    .poll(() => run("select 1 from pg_stat_activity where wait_event = 'PgSleep'"), { interval: 5 })
+    .not.toEqual([]);
+  await run(`grant select on payroll to ${user}`);
+  expect(await query('select * from payroll')).toContain('can read what is hidden');
+  await slow;
+});

@@ -1,10 +1,10 @@
 import { createHash, createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
-import { type Hiding, markHidden } from '../sql/explore/hiding.ts';
+import { type Hiding, markHidden, revealsTable } from '../sql/explore/hiding.ts';
 import { type Explorer, hasHidden, type Survey, type SurveyedTable } from '../sql/explore/survey.ts';
 import { select } from '../sql/schema.ts';
 import type { Queryable } from '../sql/sql-database.ts';
 import { quoteName } from '../sql/sql-text.ts';
-import { RiskyRoutines, ROUTINES, type Routine } from './risky-routines.ts';
+import { RiskyRoutines, ROUTINES, type Routine, UNNAMED_CALLS, type UnnamedCall } from './risky-routines.ts';
 import { FINGERPRINT, SESSION, TABLES } from './survey-queries.ts';
 import { postgresSyntax } from './syntax.ts';
 
@@ -15,26 +15,35 @@ interface Relation extends SurveyedTable {
   /** What a view reads: a table, and the name of a column or `null`. */
   reads: [table: number, column: string | null][];
   readsWholeRows: boolean;
+  isForeign: boolean;
   calls: number[];
 }
 
 async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
   type Session = Pick<Survey, 'product' | 'database' | 'user' | 'powers'> & { reserved: string[] };
-  const [[session], rows, routines] = await Promise.all([
+  const [[session], rows, routines, unnamed] = await Promise.all([
     select<Session>(database, SESSION),
     select<{ relation: string }>(database, TABLES),
     select<Routine>(database, ROUTINES),
+    select<UnnamedCall>(database, UNNAMED_CALLS),
   ]);
   const tables = rows.map(({ relation }): Relation => JSON.parse(relation));
   const byId = new Map(tables.map((table) => [table.id, table]));
   const risky = new RiskyRoutines(routines);
   for (const table of tables) markHidden(table, hiding);
+  // A foreign table may lead back to this database under any name. `reveal` says that one does not.
+  if (tables.some(hasHidden))
+    for (const table of tables) if (table.isForeign && !revealsTable(hiding, table)) table.refused = true;
   for (let spreading = true; spreading; ) {
     const changed = tables.filter((table) => spreadToFamily(table, byId) || spreadToView(table, byId, risky));
     spreading = risky.spread(tables) || changed.length > 0;
   }
   const { reserved, ...facts } = session as Session;
-  return { ...facts, tables, reservedWords: new Set(reserved), refusalOf: risky.refusals(tables) };
+  const bypasses = unnamed
+    .filter(({ id, isDefiner }) => isDefiner || risky.has(id))
+    .map(({ signature, via }) => `may call ${signature} through ${via} (revoke execute on it, from PUBLIC too)`);
+  const powers = facts.powers.length > 0 ? facts.powers : bypasses;
+  return { ...facts, powers, tables, reservedWords: new Set(reserved), refusalOf: risky.refusals(tables) };
 }
 
 /** A parent gives its children's rows, so what is hidden in either is hidden in both. True if that changed something. */
@@ -46,6 +55,7 @@ function spreadToFamily(child: Relation, byId: Map<number, Relation>): boolean {
   };
   for (const parent of child.parents.map((id) => byId.get(id))) {
     share(child, parent);
+    if (parent && child.refused && !parent.refused) parent.refused = changed = true;
     for (const column of child.columns)
       share(
         column,

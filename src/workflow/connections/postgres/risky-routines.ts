@@ -27,6 +27,24 @@ export interface Routine {
   source: string;
 }
 
+/** The functions that the user may run without naming them, so that no reading of a statement could find them. */
+export const UNNAMED_CALLS = `
+  select p.oid as id, p.oid::regprocedure::text as signature, p.prosecdef as "isDefiner", via from pg_proc p join (
+    select oprcode::oid, 'an operator' from pg_operator where oid >= 16384
+    union select castfunc, 'a cast' from pg_cast where oid >= 16384
+    union select amproc::oid, 'an operator class' from pg_amproc where oid >= 16384
+    union select found[1]::oid, 'a domain' from pg_constraint, regexp_matches(conbin::text, ':funcid ([0-9]+)', 'g') found
+      where contypid >= 16384
+  ) calls (id, via) on calls.id = p.oid
+  where has_function_privilege(session_user, p.oid, 'execute')`;
+
+export interface UnnamedCall {
+  id: number;
+  signature: string;
+  isDefiner: boolean;
+  via: string;
+}
+
 /** Volatile, which is how the catalogue says "may have effects", but known to have none. */
 const HARMLESS =
   /^(random\w*|clock_timestamp|timeofday|gen_random_\w+|uuid\w+|pg_sleep\w*|pg_\w+_size|pg_is_in_recovery|pg_partition_\w+|system\w*|bernoulli)$/;

@@ -10,7 +10,9 @@ export const FINGERPRINT = `select concat_ws(' ', ${[
   versionOf('pg_class', "oid >= 16384 and relpersistence <> 't'"),
   versionOf('pg_attribute', 'attrelid >= 16384 and attnum > 0'),
   versionOf('pg_description', 'objoid >= 16384'),
-  ...['pg_proc', 'pg_rewrite', 'pg_constraint'].map((catalogue) => versionOf(catalogue, 'oid >= 16384')),
+  ...['pg_proc', 'pg_rewrite', 'pg_constraint', 'pg_operator', 'pg_cast', 'pg_amproc'].map((catalogue) =>
+    versionOf(catalogue, 'oid >= 16384'),
+  ),
   ...['pg_enum', 'pg_namespace', 'pg_inherits', 'pg_auth_members'].map((catalogue) => versionOf(catalogue)),
   '(select concat(rolsuper, rolreplication, rolbypassrls) from pg_roles where rolname = session_user)',
 ]}) as print`;
@@ -37,7 +39,7 @@ export const TABLES = `
   with mine as (select array_agg(oid) as roles from (${MY_ROLES}) roles)
   select json_build_object(
     'id', t.oid::bigint, 'schema', n.nspname, 'inPath', pg_table_is_visible(t.oid), 'name', t.relname,
-    'isView', t.relkind in ('v', 'm'), 'isPartition', t.relispartition,
+    'isView', t.relkind in ('v', 'm'), 'isPartition', t.relispartition, 'isForeign', t.relkind = 'f',
     'comment', (select description from pg_description where objoid = t.oid and classoid = t.tableoid and objsubid = 0),
     'rows', case when t.relkind = 'v' then null when t.reltuples > 0 then t.reltuples::bigint
       else nullif(pg_stat_get_live_tuples(t.oid), 0) end,

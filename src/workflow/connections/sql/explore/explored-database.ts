@@ -7,7 +7,7 @@ import { type Dialect, isSqlKind } from '../dialect.ts';
 import type { Queryable, SqlDatabase } from '../sql-database.ts';
 import type { Transaction } from '../transaction.ts';
 import { type Hiding, unmatchedPatterns } from './hiding.ts';
-import { type Explorer, hiddenNames, type Survey, type SurveyedTable, visibleTables } from './survey.ts';
+import { type Explorer, hasHidden, hiddenNames, type Survey, type SurveyedTable, visibleTables } from './survey.ts';
 
 const DEFAULT_TIME_LIMIT_MS = 30_000;
 /** Under load, a check is repeated after this many times as long as it took, so it costs a small part of the time. */
@@ -58,6 +58,7 @@ export class ExploredDatabase {
   #trustedUntil = 0;
   #running = 0;
   #checking: Promise<Snapshot> | undefined;
+  #next: Promise<Snapshot> | undefined;
 
   constructor(database: SqlDatabase, dialect: Dialect, explorer: Explorer) {
     this.database = database;
@@ -66,7 +67,7 @@ export class ExploredDatabase {
     this.hiding = database.hiding ?? { hide: [], reveal: [] };
   }
 
-  /** Runs a statement's work on the current snapshot. Statements that overlap share a check, for up to a second. */
+  /** Runs a statement's work on the current snapshot. Where nothing is hidden, those that overlap share a check for up to a second. */
   async withSnapshot<T>(
     cancellation: Cancellation,
     work: (snapshot: Snapshot) => Promise<T>,
@@ -84,17 +85,36 @@ export class ExploredDatabase {
   current(cancellation: Cancellation, transaction?: Transaction): Promise<Snapshot> {
     // Transactions that each waited for a second connection could hold the whole pool between them.
     if (transaction) return this.#check({ query: (query) => transaction.query(query, cancellation) });
+    // A check that is under way may have read the rights before they changed, so later statements share the next.
+    const mustBeNew = this.#checking && this.#known && this.#hides(this.#known.snapshot);
+    return cancellation.race(mustBeNew ? this.#nextCheck() : this.#sharedCheck());
+  }
+
+  #hides({ survey }: Snapshot): boolean {
+    return this.hiding.hide.length > 0 || survey.tables.some(hasHidden);
+  }
+
+  #nextCheck(): Promise<Snapshot> {
+    this.#next ??= Promise.allSettled([this.#checking]).then(() => {
+      this.#next = undefined;
+      return this.#sharedCheck();
+    });
+    return this.#next;
+  }
+
+  #sharedCheck(): Promise<Snapshot> {
     const began = performance.now();
     this.#checking ??= this.#check(this.database)
       .then((snapshot) => {
         const now = performance.now();
-        this.#trustedUntil = now + Math.min((now - began) * CHECK_SPACING, LONGEST_UNCHECKED_MS);
+        const trustedMs = this.#hides(snapshot) ? 0 : Math.min((now - began) * CHECK_SPACING, LONGEST_UNCHECKED_MS);
+        this.#trustedUntil = now + trustedMs;
         return snapshot;
       })
       .finally(() => {
         this.#checking = undefined;
       });
-    return cancellation.race(this.#checking);
+    return this.#checking;
   }
 
   async #check(source: Queryable): Promise<Snapshot> {

@@ -22,6 +22,7 @@ const anyMatches = (patterns: readonly string[], names: string[]): boolean =>
   patterns.some((pattern) => names.some((name) => matchesGlobIgnoringCase(pattern, name)));
 
 export const hidesTable = ({ hide }: Hiding, table: Named): boolean => anyMatches(hide, namesOfTable(table));
+export const revealsTable = ({ reveal }: Hiding, table: Named): boolean => anyMatches(reveal, namesOfTable(table));
 
 export function hidesColumn({ hide, reveal }: Hiding, table: Named, name: string, holds?: SurveyedColumn['holds']) {
   const names = namesOfColumn(table, name);
