@@ -12,11 +12,22 @@ export interface CredentialRow extends GrantColumns {
   audience: string;
   /** Null while a first sign-in is under way, and once the provider has ended it. */
   connected_at: number | null;
+  /** Set while the upstream's last answer to it was a refusal. */
+  refused_at: number | null;
 }
 
 export type CredentialFilter = Partial<Pick<CredentialRow, 'id' | 'caller_id' | 'server' | 'connection'>>;
 
-const SUMMARY = ['id', 'caller_id', 'caller', 'server', 'connection', 'audience', 'connected_at'] as const;
+const SUMMARY = [
+  'id',
+  'caller_id',
+  'caller',
+  'server',
+  'connection',
+  'audience',
+  'connected_at',
+  'refused_at',
+] as const;
 export type CredentialSummary = Pick<CredentialRow, (typeof SUMMARY)[number]>;
 
 const tables = (db: Db) => db.withTables<{ personal_credentials: CredentialRow }>();

@@ -73,6 +73,24 @@ test('a token that was revoked upstream gives the link, writes nothing and leave
   expect((await admin.api('GET', '/api/servers')).body[0].health.status).toBe('healthy');
 });
 
+test('a refused token does not show as connected, until it is accepted again or replaced', async () => {
+  const { api, ann, admin } = await serveOwn();
+  const token = api.issue('ann');
+  const shown = async () => {
+    const { connected, refused } = (await ann.api('GET', '/api/me/credentials')).body[0];
+    expect((await admin.api('GET', '/api/credentials')).body[0].refused).toBe(refused);
+    return { connected, refused };
+  };
+  await ann.paste(token);
+  for (const mend of [() => api.owners.set(token, 'ann') && ann.call('whoami'), () => ann.paste(api.issue('ann'))]) {
+    api.owners.clear();
+    await ann.call('whoami');
+    expect(await shown()).toEqual({ connected: false, refused: true });
+    await mend();
+    expect(await shown()).toEqual({ connected: true, refused: false });
+  }
+});
+
 test.each(['', 'a\nb-c-d', '令牌令牌', 'x'.repeat(9000)])(
   'a token that cannot be one is refused (%#)',
   async (token) => {

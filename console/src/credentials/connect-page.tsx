@@ -34,7 +34,7 @@ function Connect({ own, proof }: { own: Own; proof: Proof }) {
   const disconnect = useAction('POST /api/connect/disconnect', { inlineError: true });
   const error = paste.error ?? signIn.error ?? disconnect.error;
   if (paste.isSuccess) return <Done />;
-  const footer = own.connected && !disconnect.isSuccess && (
+  const footer = own.connectedAt && !disconnect.isSuccess && (
     <Button variant="ghost" size="sm" className="self-center" onClick={() => disconnect.mutate({ body: proof })}>
       {t.disconnect}
     </Button>

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
 import { useFormat } from '../i18n/format.ts';
+import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Input } from '../ui/field.tsx';
@@ -56,7 +57,7 @@ function ConnectedTable({ all }: { all: Connected[] }) {
         {all.slice(0, shown).map((one) => (
           <Row key={`${one.callerId} ${nameOf(one)}`}>
             <Cell className="h-12 font-medium" title={one.callerId}>
-              {one.caller}
+              {one.caller} {one.refused && <Badge tone="danger">{t.refused}</Badge>}
             </Cell>
             <Cell className="font-mono text-xs">{nameOf(one)}</Cell>
             <Cell className="text-muted max-md:hidden" title={format.dateTime(one.connectedAt)}>

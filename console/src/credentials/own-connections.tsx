@@ -40,7 +40,7 @@ function OwnConnection({ own }: { own: Own }) {
   const t = useMessages();
   const format = useFormat();
   const [pasting, setPasting] = useState(false);
-  const { server, serverName, connection, origin, method, connectedAt } = own;
+  const { server, serverName, connection, origin, method, connected, refused, connectedAt } = own;
   const [params, name] = [{ server, connection }, `${server}/${connection}`];
   const signIn = useAction('POST /api/me/credentials/:server/:connection/oauth', {
     onSuccess: ({ url }) => location.assign(url),
@@ -56,12 +56,16 @@ function OwnConnection({ own }: { own: Own }) {
         <span className="ml-2 text-muted">{connection}</span>
         <span className="block font-mono text-muted text-xs">{origin}</span>
       </div>
-      <Badge dot tone={connectedAt ? 'ok' : 'neutral'} title={connectedAt ? format.dateTime(connectedAt) : undefined}>
-        {connectedAt ? t.connected : t.notConnected}
+      <Badge
+        dot
+        tone={refused ? 'danger' : connected ? 'ok' : 'neutral'}
+        title={connectedAt ? format.dateTime(connectedAt) : undefined}
+      >
+        {refused ? t.refused : connected ? t.connected : t.notConnected}
       </Badge>
       <Button
         size="sm"
-        variant={connectedAt ? 'secondary' : 'primary'}
+        variant={connected ? 'secondary' : 'primary'}
         aria-label={t.actionOn(action, name)}
         busy={signIn.isPending}
         onClick={() => (method === 'oauth' ? signIn.mutate({ params }) : setPasting(true))}

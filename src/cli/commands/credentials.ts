@@ -26,7 +26,7 @@ export function credentialsCommand(program: Command): void {
         `${one.server}/${one.connection}`,
         one.caller,
         one.callerId,
-        minuteOf(one.connectedAt),
+        minuteOf(one.connectedAt) + (one.refused ? ', since refused' : ''),
       ]);
       printTable([['CONNECTION', 'CALLER', 'ID', 'CONNECTED'], ...rows]);
     }),

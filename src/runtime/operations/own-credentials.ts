@@ -16,7 +16,7 @@ function connectablesFor({ catalog }: Runtime, identity: Identity): Connectable[
   const all = connectables(catalog);
   if (all.every(({ server }) => mayReach(identity, server))) return all;
   const reachable = [...catalog.servers.values()].filter((server) => mayReach(identity, server));
-  const entries = reachable.flatMap((server) => catalog.composition.of(server).index.all);
+  const entries = reachable.flatMap((server) => catalog.composition.of(server).forCallers.all);
   const used = new Set(entries.filter((entry) => entry.usableBy(identity)));
   for (const { tool } of used) {
     for (const reference of tool.calls ?? []) {
@@ -43,7 +43,8 @@ export function describeCredential({ server, name }: Connectable, target: Person
     connection: name,
     origin: target.origin,
     method: target.app || target.remote ? ('oauth' as const) : ('token' as const),
-    connected: !!row?.connected_at,
+    connected: !!row?.connected_at && !row.refused_at,
+    refused: !!row?.connected_at && !!row.refused_at,
     connectedAt: row?.connected_at ? new Date(row.connected_at).toISOString() : null,
   };
 }
@@ -60,10 +61,18 @@ export async function listOwn(runtime: Runtime, identity: Identity): Promise<Own
 
 /** For admins. */
 export async function listConnected({ store }: Pick<Runtime, 'store'>) {
-  return (await listCredentials(store.db)).flatMap(({ caller_id, caller, server, connection, connected_at }) =>
-    connected_at
-      ? { callerId: caller_id, caller, server, connection, connectedAt: new Date(connected_at).toISOString() }
-      : [],
+  return (await listCredentials(store.db)).flatMap(
+    ({ caller_id, caller, server, connection, connected_at, refused_at }) =>
+      connected_at
+        ? {
+            callerId: caller_id,
+            caller,
+            server,
+            connection,
+            connectedAt: new Date(connected_at).toISOString(),
+            refused: !!refused_at,
+          }
+        : [],
   );
 }
 

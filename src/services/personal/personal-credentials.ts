@@ -76,7 +76,8 @@ export class PersonalCredentials {
         held &&
         held.token === found?.token &&
         held.connectedAt === found.connectedAt &&
-        held.renewAt === found.renewAt
+        held.renewAt === found.renewAt &&
+        !held.accepted === !found.accepted
       )
         return held;
       if (found) this.#audiences.set(found, slot.target.audience);

@@ -58,6 +58,7 @@ export function personalFetch(settings: ServiceSettings, limits: Limits, caller:
     const credential = slot && (credentials.peek(slot) ?? (await credentials.load(slot)));
     if (slot && !credential) throw refusal();
     let response = await sendWith(credential?.token);
+    if (response.ok) await credential?.accepted?.().catch(() => {});
     if (response.status === 401 && slot) {
       const renewed = await credentials.load(slot, credential);
       if (renewed && renewed.token !== credential?.token) {

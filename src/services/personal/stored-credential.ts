@@ -17,6 +17,7 @@ interface OwnGrant extends Grant {
   connectedAt?: number;
   /** When a token that can be refreshed should be. */
   renewAt?: number;
+  refusedAt?: number;
 }
 
 /** One caller's credential for one connection, in the store. Each change takes its turn with every other process's. */
@@ -41,6 +42,7 @@ export class StoredCredential {
     this.#host = host;
     this.#grants = new GrantStore<OwnGrant>(row, new Sealer(host.keyring, credentialPurpose(id)), (grant) => ({
       connected_at: (grant.tokens && grant.connectedAt) ?? null,
+      refused_at: grant.refusedAt ?? null,
     }));
   }
 
@@ -49,7 +51,11 @@ export class StoredCredential {
     const isDue = ({ tokens, renewAt = 0 }: OwnGrant): boolean =>
       !!tokens?.refresh_token && (tokens.access_token === refused || (renewAt > 0 && renewAt <= Date.now()));
     const stored = await this.#grants.read();
-    if (!isDue(stored)) return credentialIn(stored);
+    if (!isDue(stored)) {
+      const isNews = refused !== undefined && stored.tokens?.access_token === refused && !stored.refusedAt;
+      if (isNews) await this.#noteAnswer(refused, Date.now());
+      return this.#usable(stored);
+    }
     const flow = await this.#flow();
     let ended = false;
     const credential = await this.#grants.change(async (grant) => {
@@ -85,6 +91,20 @@ export class StoredCredential {
     return this.#grants.change(async (grant) => change(grant));
   }
 
+  /** A refused token is kept, since some APIs answer 401 for a single route. An accepted request clears the mark. */
+  #usable(grant: OwnGrant): OwnCredential | undefined {
+    const credential = credentialIn(grant);
+    if (!credential || !grant.refusedAt) return credential;
+    return { ...credential, accepted: () => this.#noteAnswer(credential.token, undefined) };
+  }
+
+  async #noteAnswer(token: string, refusedAt: number | undefined): Promise<void> {
+    await this.#grants.change(async (grant) => {
+      if (grant.tokens?.access_token === token) grant.refusedAt = refusedAt;
+    });
+    await this.#host.store.bus.publish(OWN_CREDENTIALS_CHANGED, this.#slot.caller.id);
+  }
+
   async #flow(): Promise<OAuthFlow> {
     const { app, remote, name } = this.#slot.target;
     if (app) return (await import('../oauth/app-flow.ts')).appFlow(app);
@@ -107,6 +127,7 @@ function noteConnected(grant: OwnGrant): void {
 }
 
 function noteLife(grant: OwnGrant): void {
+  grant.refusedAt = undefined;
   const lifeMs = grant.tokens?.refresh_token ? (grant.tokens.expires_in ?? 0) * 1000 : 0;
   grant.renewAt = lifeMs > 0 ? Date.now() + lifeMs - Math.min(RENEW_EARLY_MS, lifeMs / 10) : undefined;
 }

@@ -14,6 +14,7 @@ export const personalCredentials: Migration = {
       .addColumn('connection', 'text', (column) => column.notNull())
       .addColumn('audience', 'text', (column) => column.notNull())
       .addColumn('connected_at', 'bigint')
+      .addColumn('refused_at', 'bigint')
       .execute();
     await schema.createIndex('credentials_by_caller').on('personal_credentials').column('caller_id').execute();
     await schema

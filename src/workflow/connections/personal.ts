@@ -36,6 +36,8 @@ export interface OwnCredential {
   readonly renewAt: number;
   /** Hides the token. It is kept apart from the workspace's secrets, each of which costs every call. */
   readonly mask: Mask;
+  /** Set while it is marked as refused. It is to be called when the upstream has accepted it after all. */
+  accepted?(): Promise<void>;
 }
 
 /** The caller's own credentials, for one call and all that it calls. What lacks one throws `not_connected`. */

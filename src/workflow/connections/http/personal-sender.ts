@@ -62,6 +62,8 @@ export class PersonalSender implements HttpSender {
     const known = credentials.get(target, step);
     const credential = known instanceof Promise ? await known : known;
     const reply = await this.#sendWith(credential, request, options);
+    // The reply stands even if the mark cannot be cleared.
+    if (credential.accepted && reply.status < 300) await credential.accepted().catch(() => {});
     if (!this.#refuses(reply, options)) return reply;
     const second = await this.#sendWith(await credentials.replace(target, credential, step), request, options);
     if (this.#refuses(second, options)) throw credentials.refusal(target, step.host);
