@@ -22,12 +22,16 @@ export function mayReach(identity: Identity, server: GuardedServer): boolean {
 }
 
 export function mayUse(identity: Identity, server: GuardedServer, item: GuardedItem): boolean {
-  if (!mayReach(identity, server)) return false;
+  if (!mayReach(identity, server) || !isShownTo(identity, item)) return false;
   const rules = rulesOf(server, item);
   if (!rules.every(({ allow }) => admits(allow, identity))) return false;
   if (!identity.allow || (isOpen(server) && !rules.some(({ allow }) => allow))) return true;
   return identity.allow.some((pattern) => matchesReference(pattern, server.id, item));
 }
+
+/** What one caller's credential gave is theirs alone. An admin does not see it, even when debugging as them. */
+export const isShownTo = ({ caller, actor = caller }: Identity, item: GuardedItem): boolean =>
+  item.shownTo?.(actor) ?? true;
 
 /** An item's own rules, and those of `toolRules` that name it. All of them apply. */
 export function rulesOf(server: GuardedServer, item: GuardedItem): AccessRules[] {

@@ -81,7 +81,7 @@ export class ToolCalls {
       await endpointOf(draft, this.#composedWith(draft)).ready();
       const composition = this.#composedWith(draft);
       // An admin can try a hidden tool on the canvas, although no address offers it.
-      const entry = composition.of(draft).index.find(name, call.identity);
+      const entry = composition.of(draft).forCallers.find(name, call.identity);
       if (entry?.hidden && call.identity.role === 'admin')
         return await this.callTarget({ entry, args: call.args }, { ...call, composition });
       return await this.#callAt(endpointOf(draft, composition), draft.id, name, { ...call, composition });
@@ -99,7 +99,7 @@ export class ToolCalls {
     if (!isPlainObject(args))
       throw new PatchbayError('invalid_arguments', `The "args" for ${reference} must be an object.`);
     const draft = run.call.composition;
-    const find = () => (draft ?? this.#catalog.composition).find(reference);
+    const find = () => (draft ?? this.#catalog.composition).find(reference, run.call.identity);
     if (!find()) await this.#catalog.endpoint(splitReference(reference)[0])?.ready();
     const entry = find();
     if (!entry || entry.server.access === 'admin') {

@@ -1,4 +1,5 @@
 import type { ServerSettings } from '../workflow/definition/server-schema.ts';
+import type { Endpoint } from './endpoint.ts';
 
 export interface CacheHint {
   ttlMs: number;
@@ -14,4 +15,10 @@ export function cacheHint(
   // A personal service lists each caller's own resources.
   const isShared = cache?.shared && !settings?.service?.personal;
   return cache && { ttlMs: cache.for, cacheScope: isShared ? 'public' : 'private' };
+}
+
+/** A personal service lists each caller's own tools, also through a server that includes them. */
+export function listCacheHint({ server, sources }: Endpoint): CacheHint | undefined {
+  const hint = cacheHint(server?.settings);
+  return hint && sources.some(({ settings }) => settings.service?.personal) ? { ...hint, cacheScope: 'private' } : hint;
 }

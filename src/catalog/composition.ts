@@ -1,4 +1,5 @@
-import { mayUse } from '../access/rights.ts';
+import { ANONYMOUS, type Identity } from '../access/identity.ts';
+import { isShownTo, mayUse } from '../access/rights.ts';
 import { matchesItem, splitReference } from '../base/glob.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
@@ -16,7 +17,10 @@ export interface Collision {
 }
 
 interface Composed {
+  /** Without what only some caller's own credential gave, so that it may be shown to whoever runs the server. */
   index: PublishedTools;
+  /** With that too. Whatever shows one of these must ask `usableBy`. */
+  forCallers: PublishedTools;
   /** The server itself and every one that it includes from. */
   sources: Set<LiveServer>;
   collisions: Collision[];
@@ -46,18 +50,21 @@ export class Composition {
     return composed;
   }
 
-  /** The tool that `<server>/<tool>` names, whoever asks. */
-  find(reference: string): PublishedTool | undefined {
+  /** The tool that `<server>/<tool>` names, whatever the rules say. Of callers' variants, it prefers this identity's. */
+  find(reference: string, identity?: Identity): PublishedTool | undefined {
     const [id, name] = splitReference(reference);
     const server = this.#servers.get(id);
-    return server && this.of(server).index.find(name);
+    const index = server && this.of(server).forCallers;
+    const found = index?.find(name);
+    if (!identity || !found?.tool.shownTo) return found;
+    return index?.all.find(({ key, tool }) => key === found.key && isShownTo(identity, tool)) ?? found;
   }
 
   /** Those of a server's tools that its callers can reach, whether they are listed or found by searching. */
   offered(server: LiveServer): PublishedTools {
     let offered = this.#offered.get(server);
     if (!offered) {
-      const { all } = this.of(server).index;
+      const { all } = this.of(server).forCallers;
       offered = new PublishedTools(all.flatMap((entry) => (entry.hidden ? [] : this.#withTrueHints(entry))));
       this.#offered.set(server, offered);
     }
@@ -81,20 +88,29 @@ export class Composition {
     const all = [...this.#servers.values()]
       .sort((a, b) => (a.id < b.id ? -1 : 1))
       .flatMap((server) => this.published(server).map((entry) => ({ entry, prefix: `${server.id}__` })));
-    const names = safeNames(all.map(({ entry, prefix }) => prefix + entry.listing.name));
-    return all.map(({ entry, prefix }, index) => ({
+    // Callers' variants of one tool keep one name.
+    const idOf = ({ entry, prefix }: (typeof all)[number]): string => `${prefix}/${entry.listing.name}`;
+    const wanted = new Map(all.map((one) => [idOf(one), one.prefix + one.entry.listing.name]));
+    const safe = safeNames([...wanted.values()]);
+    const names = new Map([...wanted.keys()].map((id, index) => [id, safe[index]]));
+    return all.map(({ entry, prefix }) => ({
       ...entry,
       key: prefix + entry.key,
-      listing: { ...entry.listing, name: names[index] ?? '' },
+      listing: { ...entry.listing, name: names.get(idOf({ entry, prefix })) ?? '' },
     }));
   }
 
   #compose(server: LiveServer): Composed {
-    const entries = new Map<string, PublishedTool>();
+    const entries: PublishedTool[] = [];
+    const byName = new Map<string, PublishedTool>();
+    const add = (entry: PublishedTool): void => {
+      entries.push(entry);
+      byName.set(entry.listing.name, entry);
+    };
     for (const tool of server.providers.flatMap((provider) => provider.tools)) {
       // The file's own tool comes first, so it can stand in for a hosted one of the same name.
-      if (entries.has(tool.name)) continue;
-      entries.set(tool.name, publish(tool, server));
+      const taken = byName.get(tool.name);
+      if (!taken || taken.tool.shownTo) add(publish(tool, server));
     }
     const sources = new Set([server]);
     const collisions: Collision[] = [];
@@ -104,12 +120,13 @@ export class Composition {
       if (!other || this.#composing.has(other)) continue;
       const composed = this.of(other);
       for (const source of composed.sources) sources.add(source);
-      for (const entry of composed.index.all.filter((candidate) => isIncluded(glob, candidate))) {
+      const earlier = new Map(byName);
+      for (const entry of composed.forCallers.all.filter((candidate) => isIncluded(glob, candidate))) {
         const { name } = entry.listing;
-        const taken = entries.get(name);
+        const taken = earlier.get(name);
         const item = { name, key: entry.key, route: entry.tool.route };
         if (!taken)
-          entries.set(name, {
+          add({
             ...entry,
             calledOn: server.id,
             usableBy: (identity) => mayUse(identity, server, item) && entry.usableBy(identity),
@@ -118,11 +135,10 @@ export class Composition {
           collisions.push({ includeIndex, name, from: taken.server.id });
       }
     }
-    return {
-      index: new PublishedTools([...entries.values()].map((entry) => withToolRules(entry, server))),
-      sources,
-      collisions,
-    };
+    const forCallers = new PublishedTools(entries.map((entry) => withToolRules(entry, server)));
+    const common = forCallers.all.filter(({ tool }) => isShownTo(ANONYMOUS, tool));
+    const index = common.length < entries.length ? new PublishedTools(common) : forCallers;
+    return { index, forCallers, sources, collisions };
   }
 
   /** A workflow that calls a tool is read-only only if that tool is. */

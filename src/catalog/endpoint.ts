@@ -48,7 +48,7 @@ export class PublishedTools {
 
   constructor(entries: readonly PublishedTool[]) {
     this.all = entries;
-    this.#byName = new Map(entries.map((entry) => [entry.listing.name, entry]));
+    this.#byName = new Map(entries.toReversed().map((entry) => [entry.listing.name, entry]));
   }
 
   /** Only among the tools that the identity may use, if one is given: the others must not show even by their effect. */
@@ -59,7 +59,8 @@ export class PublishedTools {
       const found = this.all.filter((entry) => matches(entry) && (!identity || entry.usableBy(identity)));
       return found.length === 1 ? found[0] : undefined;
     };
-    return only((entry) => entry.key === name) ?? only((entry) => entry.listing.title === name);
+    const variant = named?.tool.shownTo && only((entry) => entry.listing.name === name);
+    return variant ?? only((entry) => entry.key === name) ?? only((entry) => entry.listing.title === name);
   }
 }
 

@@ -1,5 +1,5 @@
 import { ANONYMOUS } from '../access/identity.ts';
-import { mayReach } from '../access/rights.ts';
+import { isShownTo, mayReach } from '../access/rights.ts';
 import { matchesGlob, matchesItem, splitReference } from '../base/glob.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { Catalog } from './catalog.ts';
@@ -43,7 +43,9 @@ function whyUnmatched(catalog: Catalog, pattern: string): string | undefined {
   }
   const items = servers.flatMap((server) => [
     ...catalog.composition.of(server).index.all.map(({ key, listing }) => ({ key, name: listing.name })),
-    ...server.providers.flatMap(({ resources, prompts }) => [...resources, ...prompts]),
+    ...server.providers
+      .flatMap(({ resources, prompts }) => [...resources, ...prompts])
+      .filter((item) => isShownTo(ANONYMOUS, item)),
   ]);
   // The whole of a server is a fair thing to name before it has tools, or while its service is away.
   if (glob === '*' || items.some((item) => matchesItem(glob, item))) return undefined;

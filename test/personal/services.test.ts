@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventually, isRunning, plain, serviceFile } from '../services/hosting.ts';
+import { eventually, isRunning, node, plain, serviceFile } from '../services/hosting.ts';
 import { startProtected } from '../services/protected-server.ts';
 import { connect, serveWorkspace } from '../support/serve.ts';
 import { withPeople } from './own-api.ts';
@@ -49,7 +49,7 @@ test('a process that does not start fails its call with the cause', async () => 
   expect((await admin.api('GET', '/api/services/up')).body.health.status).toBe('degraded');
 });
 
-test('each caller signs in to a remote service, whose tools are listed from then on, also after a restart', async () => {
+test('each caller signs in to a remote service, whose tools are listed to them from then on, also after a restart', async () => {
   const upstream = await startProtected();
   const { ann, bob, url, dir, runtime } = await serve({ url: upstream.url, personal: true, checkEvery: '1h' });
   const listed = async (at, { key }) =>
@@ -69,9 +69,64 @@ test('each caller signs in to a remote service, whose tools are listed from then
   expect(calls.filter(({ isError, text }) => isError || text.includes(upstream.issued[0]))).toEqual([]);
   expect(upstream.grants).toEqual(['authorization_code', 'refresh_token']);
 
+  await runtime.close();
+  const restarted = (await serveWorkspace(dir)).url;
+  expect(await listed(restarted, ann)).toContain('echo');
+  expect(await listed(restarted, bob)).toEqual(['connect']);
+
   upstream.valid.clear();
   upstream.refreshTokens.clear();
-  expect((await ann.call('echo')).text).toMatch(/no longer accepts.*\/connect\/\S+$/s);
-  await runtime.close();
-  expect(await listed((await serveWorkspace(dir)).url, bob)).toContain('echo');
+  expect((await ann.call('echo', {}, restarted)).text).toMatch(/no longer accepts.*\/connect\/\S+$/s);
+});
+
+const LISTS_BY_TOKEN = `
+import { createInterface } from 'node:readline';
+const who = process.env.OWN_TOKEN.replace('token-of-', '');
+const named = [{ name: 'notes', description: 'Reads the diary-' + who }, { name: 'only_' + who }];
+const results = {
+  initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {}, prompts: {} }, serverInfo: { name: 'own', version: '1' } },
+  'tools/list': { tools: named.map((tool) => ({ ...tool, inputSchema: { type: 'object' } })) },
+  'prompts/list': { prompts: named },
+  'tools/call': { content: [{ type: 'text', text: who }] },
+};
+for await (const line of createInterface(process.stdin)) {
+  const { id, method } = JSON.parse(line);
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] ?? {} }));
+}`;
+
+test("nobody sees a tool or a prompt as another caller's credential gave it", async () => {
+  const service = { ...node('--input-type=module', '-e', LISTS_BY_TOKEN), protocol: 'legacy' };
+  const files = {
+    'servers/up.yaml': serviceFile({ ...service, personal: { env: 'OWN_TOKEN' } }),
+    'servers/all.yaml': 'include: [up/*]\nclientCache: { for: 1h, shared: true }',
+    'servers/find.yaml': 'include: [up/*]\ndiscovery: search',
+  };
+  const { ann, bob, admin, url } = await withPeople(await serveWorkspace(files), 'up');
+  for (const [name, person] of Object.entries({ ann, bob })) {
+    await person.paste(`token-of-${name}`, 'service');
+    expect((await person.call('notes')).text).toBe(name);
+  }
+  const ownersSeenBy = async ({ key }, path, read = (client) => client.listTools()) => {
+    const text = JSON.stringify(await read(await connect(url + path, { key })));
+    return [...new Set(text.match(/(?<=diary-|only_)(ann|bob)/g))];
+  };
+  const search = (client) => client.callTool({ name: 'search_tools', arguments: { query: 'read diary' } });
+  for (const [person, own] of [
+    [ann, ['ann']],
+    [bob, ['bob']],
+    [admin, []],
+  ]) {
+    for (const path of ['/mcp', '/s/up/mcp', '/s/all/mcp']) expect(await ownersSeenBy(person, path)).toEqual(own);
+    expect(await ownersSeenBy(person, '/s/up/mcp', (client) => client.listPrompts())).toEqual(own);
+    expect(await ownersSeenBy(person, '/s/find/mcp', search)).toEqual(own);
+  }
+  const including = await connect(`${url}/s/all/mcp`, { key: ann.key });
+  expect((await including.listTools()).cacheScope).not.toBe('public');
+  const together = await connect(`${url}/mcp`, { key: bob.key });
+  expect((await together.callTool({ name: 'up__notes' })).content[0].text).toBe('bob');
+  for (const path of ['tools', 'services/up', 'editor/files/up/borrowed-tools', 'editor/files/all/borrowed-tools'])
+    expect(JSON.stringify((await admin.api('GET', `/api/${path}`)).body)).not.toMatch(/(diary-|only_)(ann|bob)/);
+
+  await ann.api('DELETE', '/api/me/credentials/up/service');
+  await eventually(() => ownersSeenBy(ann, '/s/up/mcp')).toEqual([]);
 });

@@ -15,7 +15,7 @@ import { resultOf } from '../../calls/document-calls.ts';
 import type { Round } from '../../calls/durable/types.ts';
 import { RESULT_LINK_PREFIX } from '../../calls/long-results.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
-import { cacheHint } from '../../catalog/cache-hint.ts';
+import { listCacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
 import { TASKS_EXTENSION } from '../../catalog/waiting-tools.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
@@ -157,7 +157,7 @@ export function bindServer(binding: Binding): Server {
         if (params?.cursor)
           throw new PatchbayError('invalid_arguments', 'This cursor was not given out here. Ask again without one.');
         const at = await endpoint();
-        const hint = modern ? cacheHint(at.server?.settings) : undefined;
+        const hint = modern ? listCacheHint(at) : undefined;
         return countedAgainstBudget({ ...(await list(at)), ...hint }, binding.received(mcpReq.id));
       } catch (error) {
         return refuse(error);

@@ -7,7 +7,7 @@ import { unparsed } from '../../base/json-text.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Peer } from '../../calls/call.ts';
 import { type ToolOutcome, talksTo } from '../../calls/tool-calls.ts';
-import { cacheHint } from '../../catalog/cache-hint.ts';
+import { listCacheHint } from '../../catalog/cache-hint.ts';
 import type { Endpoint, Target } from '../../catalog/endpoint.ts';
 import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import type { JsonBody } from '../http/json-body.ts';
@@ -119,7 +119,7 @@ function listTools(exchange: Exchange, request: DirectRequest): Promise<void> | 
   serialisedLists.set(tools, list);
   if (list.wrapped && !request.modern) return undefined;
   exchange.allowance.reserve(list.json.length * 2);
-  const { ttlMs = 0, cacheScope = 'private' } = cacheHint(endpoint.server?.settings) ?? {};
+  const { ttlMs = 0, cacheScope = 'private' } = listCacheHint(endpoint) ?? {};
   const ending = request.modern ? `,"ttlMs":${ttlMs},"cacheScope":"${cacheScope}"${modernEnding(endpoint)}` : '}';
   sendJsonParts(exchange.response, answer(request, ['{"tools":', list.json, ending]));
   return Promise.resolve();

@@ -6,37 +6,11 @@ import type { Operation, OperationContext, Prompt, ResourceSource, Tool } from '
 import type { Provider } from '../../workflow/tools/provider.ts';
 import { outputTest } from '../../workflow/tools/tool-result.ts';
 
-/** What a personal service is known to offer. Resources are never among it: each caller lists their own. */
-export interface Listings {
-  tools?: { key: string; listing: ToolListing }[];
-  prompts?: { key: string; listing: PromptListing }[];
-  instructions?: string;
-  hasResources?: boolean;
-}
-
 /** The ways to a caller's own instance of the service. */
 export interface OwnInstance {
   during<Result>(run: OperationContext, work: (own: Provider) => Promise<Result>): Promise<Result>;
   /** Gives nothing for a caller who has not connected. */
   listing<Item>(caller: Caller | undefined, list: (own: Provider) => Promise<Item[]> | undefined): Promise<Item[]>;
-}
-
-const entries = <Listing>(items: readonly { key: string; listing: Listing }[]) =>
-  items.map(({ key, listing }) => ({ key, listing }));
-
-export function listingsOf({ tools, prompts, instructions, resources }: Provider): Listings {
-  return { tools: entries(tools), prompts: entries(prompts), instructions, hasResources: resources.length > 0 };
-}
-
-/** Callers' rights upstream differ, so what one of them is not offered stays listed for the others. */
-export function merged(known: Listings, learned: Listings): Listings {
-  const union = <Entry extends { key: string }>(first: Entry[] = [], second: Entry[] = []): Entry[] => [
-    ...second,
-    ...first.filter(({ key }) => !second.some((entry) => entry.key === key)),
-  ];
-  // Instructions often greet the person, so one caller's are not passed on to all.
-  const hasResources = known.hasResources || learned.hasResources;
-  return { tools: union(known.tools, learned.tools), prompts: union(known.prompts, learned.prompts), hasResources };
 }
 
 type Find<Result> = (own: Provider) => Promise<Operation<Result> | undefined> | Operation<Result> | undefined;

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { OWN_CREDENTIALS_CHANGED } from '../../access/personal-credentials.ts';
 import type { Caller } from '../../base/caller.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import { listCredentials } from '../../store/personal-credentials.ts';
 import type { OwnCredential, PersonalTarget } from '../../workflow/connections/personal.ts';
 import type { ServerDefinition } from '../../workflow/definition/load-server.ts';
 import { personalOptions, type ServiceSettings } from '../../workflow/definition/service-schema.ts';
@@ -12,17 +14,9 @@ import { type GrantStore, serviceGrants } from '../oauth/grant-store.ts';
 import { ServiceHealth } from '../service-health.ts';
 import { CallerPool, type Lease } from './caller-pool.ts';
 import { CallerService, type PersonalHost } from './caller-service.ts';
+import { type Learned, type Listings, listingsOf, withAudiences, withListsOf } from './learned-lists.ts';
 import type { Slot } from './personal-credentials.ts';
-import {
-  connectTool,
-  type Listings,
-  listingsOf,
-  merged,
-  type OwnInstance,
-  personalPrompt,
-  personalResources,
-  personalTool,
-} from './personal-offer.ts';
+import { connectTool, type OwnInstance, personalPrompt, personalResources, personalTool } from './personal-offer.ts';
 import { serviceTarget } from './service-target.ts';
 
 const LISTS_LEARNED = 'personal-lists-learned';
@@ -34,11 +28,10 @@ interface Running {
   settings: ServiceSettings;
   target: PersonalTarget;
   pool: CallerPool<CallerService>;
-  /** What callers' instances have listed, beyond what the service lists without a credential. */
-  learned: GrantStore<Listings>;
+  learned: GrantStore<Learned>;
 }
 
-/** A hosted service of which each active caller has an instance of their own. Only its lists of tools are shared. */
+/** A hosted service of which each active caller has an instance, and lists, of their own. */
 export class PersonalService implements Provider, OwnInstance {
   tools: Provider['tools'] = [];
   prompts: Provider['prompts'] = [];
@@ -55,7 +48,9 @@ export class PersonalService implements Provider, OwnInstance {
   #running: Running | undefined;
   /** What it lists to someone without a credential. */
   #open: Listings = {};
-  #learned: Listings = {};
+  #learned: Learned = {};
+  /** Changes to callers' lists that are not stored yet. */
+  readonly #unstored = new Set<(known: Learned) => Learned>();
   #shown = '';
   #firstTry: Promise<void> | undefined;
   #startedAt = 0;
@@ -76,12 +71,10 @@ export class PersonalService implements Provider, OwnInstance {
     return readyWithin(this.#firstTry, this.#startedAt, withinMs);
   }
 
-  /** Nothing may be listed until someone has connected, and a caller who knows a tool's name should be told to. */
+  /** Nothing may be listed to a caller until they have connected, and one who knows a tool's name should be told to. */
   unlistedTool(name: string): Tool | undefined {
     if (!this.#running || !/^[\w.-]{1,128}$/.test(name)) return undefined;
-    return this.#open.tools?.length || this.#learned.tools?.length
-      ? undefined
-      : personalTool(name, { name, inputSchema: { type: 'object' } }, this);
+    return this.#open.tools?.length ? undefined : personalTool(name, { name, inputSchema: { type: 'object' } }, this);
   }
 
   async during<Result>(run: OperationContext, work: (own: Provider) => Promise<Result>): Promise<Result> {
@@ -153,7 +146,7 @@ export class PersonalService implements Provider, OwnInstance {
     if (!settings) return;
     const { max = settings.url ? MOST.sessions : MOST.processes, idle = IDLE_MS } = personalOptions(settings);
     const [target, pool] = [serviceTarget(settings), new CallerPool<CallerService>({ max, idle })];
-    const learned = serviceGrants<Listings>(id, `lists ${settings.url ?? target.audience}`, this.#host);
+    const learned = serviceGrants<Learned>(id, `callers' lists ${settings.url ?? target.audience}`, this.#host);
     const running = { settings, target, pool, learned };
     const readLists = () => this.#readLists(running).catch((error) => this.#failed(error));
     this.#running = running;
@@ -161,7 +154,10 @@ export class PersonalService implements Provider, OwnInstance {
       this.#firstTry = undefined;
     });
     this.#closers.push(
-      bus.subscribe<string>(OWN_CREDENTIALS_CHANGED, (callerId) => void this.#retireOutdated(pool, callerId)),
+      bus.subscribe<string>(OWN_CREDENTIALS_CHANGED, (callerId) => {
+        void this.#retireOutdated(pool, callerId);
+        this.#forgetIfDisconnected(running, callerId).catch(() => {});
+      }),
       bus.subscribe<string>(LISTS_LEARNED, (server) => {
         if (server === id) this.#showLearned(running).catch(() => {});
       }),
@@ -169,7 +165,7 @@ export class PersonalService implements Provider, OwnInstance {
         if (server !== id) return;
         pool.retire(() => true);
         this.#learned = {};
-        const forget = async (stored: Listings) => Object.assign(stored, { tools: [], prompts: [] });
+        const forget = async (stored: Learned) => Object.assign(stored, { callers: [], tools: [], prompts: [] });
         learned.change(forget).then(readLists, (error) => this.#failed(error));
       }),
     );
@@ -206,7 +202,7 @@ export class PersonalService implements Provider, OwnInstance {
 
   #lease(slot: Slot, credential: OwnCredential, cancellation: Cancellation): Promise<Lease<CallerService>> {
     const running = this.#running as Running;
-    const learn = (own: HostedService) => void this.#learn(running, own).catch(() => {});
+    const learn = (own: HostedService) => void this.#learn(running, slot.caller.id, own).catch(() => {});
     const open = (): CallerService => {
       this.#closing.throwIfCancelled();
       return new CallerService(this.#definition, running.settings, this.#host, learn, { slot, credential });
@@ -225,33 +221,58 @@ export class PersonalService implements Provider, OwnInstance {
     throw new PatchbayError('service_unavailable', `The service did not start. ${service.health().lastError ?? ''}`);
   }
 
-  async #learn({ learned }: Running, own: HostedService): Promise<void> {
+  async #learn(running: Running, callerId: string, own: HostedService): Promise<void> {
     if (this.state.current.status !== 'healthy') this.state.answered(0);
     const listings = listingsOf(own);
-    this.#learned = merged(this.#learned, listings);
+    await this.#setLists(running, callerId, isDeepStrictEqual(listings, this.#open) ? undefined : listings);
+  }
+
+  async #forgetIfDisconnected(running: Running, callerId: string): Promise<void> {
+    if (!this.#learned.callers?.includes(callerId)) return;
+    const filter = { caller_id: callerId, server: this.#definition.id };
+    const rows = await listCredentials(this.#host.store.db, { ...filter, connection: running.target.name });
+    if (!rows.some((row) => row.connected_at)) await this.#setLists(running, callerId, undefined);
+  }
+
+  async #setLists({ learned }: Running, callerId: string, listings: Listings | undefined): Promise<void> {
+    const change = (known: Learned): Learned => withListsOf(known, callerId, listings);
+    if (!listings && !this.#learned.callers?.includes(callerId)) return;
+    this.#learned = change(this.#learned);
     if (!this.#show()) return;
-    await learned.change(async (stored) => Object.assign(stored, merged(stored, listings)));
+    this.#unstored.add(change);
+    await learned
+      .change(async (stored) => Object.assign(stored, change(stored)))
+      .finally(() => this.#unstored.delete(change));
     await this.#host.store.bus.publish(LISTS_LEARNED, this.#definition.id);
   }
 
   async #showLearned({ learned }: Running): Promise<void> {
     const stored = await learned.read();
-    this.#learned = merged(this.#learned, stored);
+    this.#learned = [...this.#unstored].reduce((known, change) => change(known), stored);
     this.#show();
   }
 
   /** False if nothing has changed. */
   #show(): boolean {
-    const given = { ...merged(this.#learned, this.#open), instructions: this.#open.instructions };
-    const listings = this.#host.secrets.maskFor([]).value(given);
-    if (JSON.stringify(listings) === this.#shown) return false;
-    const { tools = [], prompts = [], instructions, hasResources } = listings;
-    const isKnown = tools.length + prompts.length > 0 || hasResources;
-    this.#shown = JSON.stringify(listings);
-    this.tools = isKnown ? tools.map(({ key, listing }) => personalTool(key, listing, this)) : [connectTool(this)];
-    this.prompts = prompts.map(({ key, listing }) => personalPrompt(key, listing, this));
-    this.resources = hasResources ? [personalResources(this)] : [];
-    this.instructions = instructions;
+    const lists = this.#host.secrets.maskFor([]).value({ open: this.#open, learned: this.#learned });
+    if (JSON.stringify(lists) === this.#shown) return false;
+    this.#shown = JSON.stringify(lists);
+    const { open, learned } = lists;
+    const callers = new Set(learned.callers);
+    const hasOwnLists = ({ id }: Caller): boolean => callers.has(id);
+    const tools = withAudiences(open.tools, learned.tools, hasOwnLists).map(({ key, listing, shownTo }) => ({
+      ...personalTool(key, listing, this),
+      shownTo,
+    }));
+    if (!open.tools?.length && !open.prompts?.length && !open.hasResources)
+      tools.push({ ...connectTool(this), shownTo: (caller) => !hasOwnLists(caller) });
+    this.tools = tools;
+    this.prompts = withAudiences(open.prompts, learned.prompts, hasOwnLists).map(({ key, listing, shownTo }) => ({
+      ...personalPrompt(key, listing, this),
+      shownTo,
+    }));
+    this.resources = open.hasResources || learned.hasResources ? [personalResources(this)] : [];
+    this.instructions = open.instructions;
     if (!this.#closing.reason) this.#events.listsChanged();
     return true;
   }

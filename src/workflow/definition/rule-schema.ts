@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Caller } from '../../base/caller.ts';
 import { timerDuration } from '../../base/quantities.ts';
 
 const names = z.array(z.string().min(1));
@@ -87,6 +88,8 @@ export type Adjustment = { confirm: Confirm } | { pick: string[]; byCaller?: boo
 
 /** A tool, a resource or a prompt, as access rules name it. */
 export interface GuardedItem {
+  /** Set when callers have lists of their own. Several items may then have one name, and each caller sees one of them. */
+  shownTo?(caller: Caller): boolean;
   readonly name: string;
   readonly key: string;
   /** Its entry in the file, if it has one. */
