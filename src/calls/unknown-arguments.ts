@@ -1,19 +1,9 @@
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { ADMITS_MORE } from '../workflow/json-schema/open-ended.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import type { Run } from './run.ts';
 
 const MOST = { names: 10, characters: 64 };
-/** With one of these, `properties` is not the whole list. */
-const ADMITS_MORE = [
-  'additionalProperties',
-  'unevaluatedProperties',
-  'patternProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  'if',
-  '$ref',
-];
 
 const knownNames = new WeakMap<object, Set<string> | null>();
 

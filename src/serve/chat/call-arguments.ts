@@ -2,17 +2,7 @@ import { messageOf } from '../../base/errors.ts';
 import { parseJson } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-
-const OPEN_ENDED = [
-  'additionalProperties',
-  'unevaluatedProperties',
-  'patternProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  'if',
-  '$ref',
-];
+import { ADMITS_MORE } from '../../workflow/json-schema/open-ended.ts';
 
 /** Reads the arguments as a model wrote them. Some write nothing for a tool that takes none. */
 export function parseArguments(written: string): { args: PlainObject; fault?: string } {
@@ -27,7 +17,7 @@ export function parseArguments(written: string): { args: PlainObject; fault?: st
 /** JSON Schema lets unlisted fields pass, but the tool would ignore one, and the model would trust a filter that never applied. */
 export function inventedFields(args: PlainObject, schema: PlainObject): string[] {
   const known = Object.keys(isPlainObject(schema.properties) ? schema.properties : {});
-  if (known.length === 0 || OPEN_ENDED.some((keyword) => keyword in schema)) return [];
+  if (known.length === 0 || ADMITS_MORE.some((keyword) => keyword in schema)) return [];
   return Object.keys(args)
     .filter((name) => !known.includes(name) && ![schema.required].flat().includes(name))
     .slice(0, 20)

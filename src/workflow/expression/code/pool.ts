@@ -1,25 +1,13 @@
 import { availableParallelism } from 'node:os';
-import { Piscina } from 'piscina';
 import type { Cancellation } from '../../../base/cancellation.ts';
 import { packageFile } from '../../../base/paths.ts';
+import { sandboxThreads } from './sandbox-threads.ts';
 import { type CodeOutcome, type CodeTask, TASK_STATE } from './task.ts';
 
 const THREADS_PER_CALLER = Math.max(4, availableParallelism());
 
 // More threads than cores, so that busy steps share the processor with quick ones and do not queue ahead of them.
-const pool = new Piscina<CodeTask, CodeOutcome>({
-  filename: packageFile('dist/workflow/expression/code/worker.js'),
-  minThreads: 0,
-  maxThreads: 4 * THREADS_PER_CALLER,
-  idleTimeout: 30_000,
-  // A worker that blocks between tasks could not replace a sandbox whose memory has swollen.
-  atomics: 'disabled',
-  recordTiming: false,
-  execArgv: [],
-  env: {},
-});
-// The task that a failed worker held is rejected with the same error.
-pool.on('error', () => {});
+const pool = sandboxThreads<CodeTask>(packageFile('dist/workflow/expression/code/worker.js'), 4 * THREADS_PER_CALLER);
 
 const callers = new Map<string, { running: number; waiting: Set<() => void> }>();
 

@@ -1,9 +1,9 @@
 import { MessageChannel } from 'node:worker_threads';
-import { Piscina } from 'piscina';
 import type { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { packageFile } from '../../../base/paths.ts';
 import { Semaphore } from '../../../base/semaphore.ts';
+import { sandboxThreads } from '../code/sandbox-threads.ts';
 import { type CodeOutcome, type CodeTask, TASK_STATE } from '../code/task.ts';
 import type { ScriptTask } from './messages.ts';
 
@@ -11,18 +11,7 @@ const MOST_SCRIPTS = 16;
 const MOST_PER_CALLER = 4;
 
 // A script keeps its thread while its calls run. Sharing threads with `code` steps could leave none for those calls.
-const pool = new Piscina<ScriptTask, CodeOutcome>({
-  filename: packageFile('dist/workflow/expression/script/worker.js'),
-  minThreads: 0,
-  maxThreads: MOST_SCRIPTS,
-  idleTimeout: 30_000,
-  atomics: 'disabled',
-  recordTiming: false,
-  execArgv: [],
-  env: {},
-});
-// The task that a failed worker held is rejected with the same error.
-pool.on('error', () => {});
+const pool = sandboxThreads<ScriptTask>(packageFile('dist/workflow/expression/script/worker.js'), MOST_SCRIPTS);
 
 const busy = (whose: string) => (): PatchbayError =>
   new PatchbayError('overloaded', `${whose} are running or waiting for approval. Try again when one has ended.`, {

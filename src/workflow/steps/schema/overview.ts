@@ -1,8 +1,9 @@
+import { estimateTokens } from '../../../base/token-estimate.ts';
 import type { SurveyedTable } from '../../connections/sql/explore/survey.ts';
 import { groupBy } from '../../connections/sql/schema.ts';
 import type { Links } from './links.ts';
 import type { TableText } from './table-text.ts';
-import { estimateTokens, fitting, TOKEN_BUDGET } from './token-budget.ts';
+import { fitting, TOKEN_BUDGET } from './token-budget.ts';
 
 const NEXT = 'Give "search" to find tables, or "tables" for their columns.';
 const MOST_GROUPS = 40;

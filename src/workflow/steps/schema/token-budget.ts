@@ -1,8 +1,7 @@
+import { estimateTokens } from '../../../base/token-estimate.ts';
+
 /** Low enough that a real tokenizer stays under 8,000. */
 export const TOKEN_BUDGET = 6500;
-
-/** Errs high for ordinary names, and is near the truth for codes and Chinese. */
-export const estimateTokens = (text: string): number => text.match(/[A-Z]?[a-z]{1,4}|\d{1,3}|\S|\n/g)?.length ?? 0;
 
 /** The first texts that fit together, and always at least one. */
 export function fitting(texts: string[], budget: number): string[] {
