@@ -4,7 +4,7 @@ import { JsonPieces } from '../base/json-pieces.ts';
 import { lazilyParsed } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Mask } from '../base/secrets.ts';
-import { describeWrites } from '../workflow/engine/writes.ts';
+import { describeWrites } from '../base/writes.ts';
 import type { Run } from './run.ts';
 
 /** How one kind of operation shows its ending to the caller. */

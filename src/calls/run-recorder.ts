@@ -112,8 +112,11 @@ export class RunRecorder {
   /** Resolves once a crash could no longer hide the write: the run, those that called it and its checkpoint are stored. */
   async storeBeforeWrite(origin: StepContext): Promise<void> {
     const { upToSteps, thenEveryMs } = STORED_BEFORE_EVERY_WRITE;
+    const isScriptsFirst = !this.#wrote && this.#run.call.parent?.run.operation.callsAsCaller;
+    if (isScriptsFirst) this.note({ wroteForScript: true });
     await this.#retryingIfHeld(async () => {
-      const due = !this.#stored || this.steps.count <= upToSteps || Date.now() - this.#storedAt > thenEveryMs;
+      const due =
+        isScriptsFirst || !this.#stored || this.steps.count <= upToSteps || Date.now() - this.#storedAt > thenEveryMs;
       await Promise.all([
         this.#run.call.parent?.context.beginWrite(),
         due ? this.storeAsRunning() : this.#wrote || this.#stored,

@@ -8,6 +8,7 @@ import { withNumbersAsText } from '../base/exact-json.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Mask, Secrets } from '../base/secrets.ts';
 import type { Embedder } from '../base/text/meaning.ts';
+import type { Write } from '../base/writes.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { RESOURCE_TOPIC } from '../catalog/topics.ts';
 import type { PersonalCredentials } from '../services/personal/personal-credentials.ts';
@@ -25,7 +26,6 @@ import type {
 import type { StepCache } from '../workflow/engine/step-cache.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
-import type { Write } from '../workflow/engine/writes.ts';
 import type { Operation, OperationContext } from '../workflow/tools/operation.ts';
 import { asText } from '../workflow/tools/tool-result.ts';
 import type { Call, Peer } from './call.ts';

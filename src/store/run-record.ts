@@ -81,6 +81,8 @@ export interface RunSummary {
   /** Its payloads have been left out for whoever is reading. */
   withheld?: boolean;
   task?: boolean;
+  /** A script called it, and it began a write. */
+  wroteForScript?: boolean;
   /** A trigger has stored it, and no process has begun it yet. */
   queued?: boolean;
   /** How often it has gone on from its checkpoints. */

@@ -2,10 +2,12 @@ import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { ErrorData } from '../base/errors.ts';
 import { parseJson, writeJson } from '../base/exact-json.ts';
+import { describeWrites, type Write } from '../base/writes.ts';
 import type { Backend } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
 import { NOT_OK, runsBy } from './run-slices.ts';
+import { scriptWrites } from './script-writes.ts';
 
 export interface Retention {
   ageMs: number;
@@ -28,15 +30,21 @@ const INTERRUPTED: ErrorData = {
   message: 'Patchbay stopped during this run. A write that had begun may have happened: check before calling again.',
 };
 
+const withWritesListed = (writes: Write[]): ErrorData =>
+  writes.length === 0
+    ? INTERRUPTED
+    : { ...INTERRUPTED, message: `${INTERRUPTED.message}\n${describeWrites(writes)}`, details: { writes } };
+
 /** Marks the unfinished runs of dead processes as interrupted. Those of living ones are left alone. */
 export async function recoverRuns({ db, isAlive }: Backend): Promise<void> {
   const running = db.selectFrom('runs').where('status', '=', 'running').where(NOT_OK);
   for (const { owner } of await running.select('owner').distinct().execute()) {
     if (owner === null || (await isAlive(owner))) continue;
     for (const { id, head } of await running.select(['id', 'head']).where('owner', '=', owner).execute()) {
+      const error = withWritesListed(await scriptWrites(db, id));
       await db
         .updateTable('runs')
-        .set({ status: 'interrupted', owner: null, head: writeJson({ ...parseJson(head), error: INTERRUPTED }) })
+        .set({ status: 'interrupted', owner: null, head: writeJson({ ...parseJson(head), error }) })
         .where('id', '=', id)
         .where('owner', '=', owner)
         .execute();

@@ -186,7 +186,29 @@ test('a script that was waiting when Patchbay was killed is not run again', asyn
   const code = 'await tools.create_issue({ title: 1 }); await tools.delete_issue()';
   const { content } = await client.callTool({ name: 'run_script', arguments: { code } });
   expect(content[0].text).toContain('Patchbay stopped during this run');
+  expect(content[0].text).toMatch(/already made.*: step "create_issue"\./);
   expect(written).toHaveLength(1);
+});
+
+test("after a crash, a script's record lists the writes that it had made, and the one that it had begun", async () => {
+  const { url } = await startUpstream(async (request, response) => {
+    if (request.url === '/fatal') await first.stop('SIGKILL');
+    return request.url === '/refused' ? void response.writeHead(400).end() : {};
+  });
+  const step = (path, method = 'POST') => ({ steps: [{ http: { url: url + path, method } }] });
+  const tools = { read: step('/a', 'GET'), add: step('/a'), refused: step('/refused'), fatal: step('/fatal') };
+  const dir = makeWorkspace({ 'servers/api.yaml': stringify({ access: 'public', discovery: 'code', tools }) });
+  const first = await startServe(dir);
+  const client = await connect(`${first.url}/s/api/mcp`);
+  const code = `for (const name of ['read', 'add', 'refused', 'add', 'fatal']) await tools[name]().catch(() => {})`;
+  client.callTool({ name: 'run_script', arguments: { code } }).catch(() => {});
+  await expect.poll(() => fetch(first.url).catch(() => 'gone'), { timeout: 20_000 }).toBe('gone');
+  const { runtime } = await serveWorkspace(dir);
+  const error = async () => {
+    const [{ id }] = (await runtime.store.runs.list({ tool: 'run_script' }, { limit: 1 })).runs;
+    return (await runtime.store.runs.get(id)).error?.message;
+  };
+  await expect.poll(error, { timeout: 20_000 }).toMatch(/made.*: step "add" 2 times\. .*may have.*: step "fatal"\.$/);
 });
 
 test('the chat asks before each write of a script, but not before its reads', async () => {

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
+import type { Write } from '../../base/writes.ts';
 import { listCheckpoints, saveCheckpoints } from '../../store/durable/checkpoints.ts';
 import { storeError } from '../../store/store-error.ts';
-import type { Write } from '../../workflow/engine/writes.ts';
 import type { KeptStep } from '../step-recorder.ts';
 import type { Hidden } from './hidden-values.ts';
 import type { RunStates, StoredCall, StoredOutcome } from './run-states.ts';

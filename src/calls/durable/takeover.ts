@@ -4,6 +4,7 @@ import type { LiveServer } from '../../catalog/live-server.ts';
 import { adjust } from '../../catalog/tool-rules.ts';
 import { listQuestions } from '../../store/durable/questions.ts';
 import type { RunState } from '../../store/durable/run-states.ts';
+import { scriptWrites } from '../../store/script-writes.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import { statusOf } from '../call-runner.ts';
@@ -75,7 +76,7 @@ export async function takeOver(runs: DurableRuns, state: RunState): Promise<void
     // After a failure of the store, the next sweep tries again.
     if (!(error instanceof PatchbayError) || error.code === 'store_unavailable') throw error;
     const checkpoints = storedCall instanceof PatchbayError ? new Map() : await Checkpoints.load(states, id);
-    const { told, recorded } = withWritesMade(error, checkpoints, deps.secrets);
+    const { told, recorded } = withWritesMade(error, checkpoints, deps.secrets, await scriptWrites(states.db, id));
     await states.failRecords('id', id, recorded);
     await states.end({ runId: id, status: statusOf(told), result: errorResult(told, id), error: told });
   }

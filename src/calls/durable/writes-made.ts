@@ -1,7 +1,7 @@
 import { PatchbayError } from '../../base/errors.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import { Mask } from '../../base/secrets.ts';
-import { describeWrites, type Write, withWrites } from '../../workflow/engine/writes.ts';
+import { describeWrites, type Write, withWrites } from '../../base/writes.ts';
 import type { Checkpoint } from './checkpoints.ts';
 
 /** What a run had changed outside by its last checkpoint, in order. */
@@ -23,6 +23,7 @@ export function withWritesMade(
   error: PatchbayError,
   checkpoints: Map<string, Checkpoint>,
   secrets: Secrets,
+  byScript: Write[] = [],
 ): { told: PatchbayError; recorded: PatchbayError } {
   const listing = (writes: Write[] | undefined): PatchbayError => {
     if (!writes) return error;
@@ -31,7 +32,7 @@ export function withWritesMade(
     return Object.assign(new PatchbayError(error.code, message, { details }), { step: error.step });
   };
   const earlier = new Mask([...checkpoints.values()].flatMap(({ hidden }) => hidden?.secrets ?? []));
-  const made = writesIn(checkpoints);
+  const made = byScript.length > 0 ? byScript : writesIn(checkpoints);
   const writes = made && secrets.maskValue(earlier.value(made));
   // An address may hold a sensitive value, and the record has each step's request already.
   const bare = writes?.map((write) => ({ ...write, what: undefined }));

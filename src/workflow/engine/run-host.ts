@@ -1,13 +1,13 @@
 import type { Allowance } from '../../base/byte-budget.ts';
 import type { PatchbayError } from '../../base/errors.ts';
 import type { Limits } from '../../base/limits.ts';
+import type { Write } from '../../base/writes.ts';
 import type { CallerCredentials } from '../connections/personal.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
 import type { AskOptions, ClientRequest, LogEntry } from './client-requests.ts';
 import type { StepCache } from './step-cache.ts';
 import type { Frame, StepContext } from './step-context.ts';
 import type { Step } from './step-kind.ts';
-import type { Write } from './writes.ts';
 
 export type StepStatus = 'ok' | 'error' | 'skipped' | 'cancelled' | 'waiting';
 

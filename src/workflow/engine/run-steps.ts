@@ -3,11 +3,11 @@ import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { lazilyParsed, parsed, unparsed } from '../../base/json-text.ts';
 import { formatDuration } from '../../base/quantities.ts';
+import { mayHaveWritten, type Write, withWrites } from '../../base/writes.ts';
 import { isRepeatable, withRetries } from './retry.ts';
 import type { RunHost, StepTrace } from './run-host.ts';
 import type { Frame, FrameChanges, RunScope, StepContext } from './step-context.ts';
 import type { Block, Step } from './step-kind.ts';
-import { mayHaveWritten, type Write, withWrites } from './writes.ts';
 
 /** Runs steps in order. The value comes from the last one that ran and has output, and may be a `JsonText`. */
 export async function runSteps(block: Block, frame: Frame): Promise<unknown> {

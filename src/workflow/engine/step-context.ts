@@ -1,9 +1,9 @@
 import type { Allowance } from '../../base/byte-budget.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
+import type { Write } from '../../base/writes.ts';
 import type { Scope } from '../expression/types.ts';
 import type { RunHost, StepTrace } from './run-host.ts';
 import type { Block, Step } from './step-kind.ts';
-import type { Write } from './writes.ts';
 
 export interface RunScope extends Scope {
   steps: Record<string, unknown>;

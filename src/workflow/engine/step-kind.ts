@@ -3,12 +3,12 @@ import type { Cancellation } from '../../base/cancellation.ts';
 import type { Limits } from '../../base/limits.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
+import type { Write } from '../../base/writes.ts';
 import type { Connection, EditorLimits } from '../connections/connection.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
 import type { Display } from '../display.ts';
 import type { Evaluate, Scope, TemplateSite } from '../expression/types.ts';
 import type { StepContext } from './step-context.ts';
-import type { Write } from './writes.ts';
 
 /**
  * What a step does to the world outside. `none` and `read` change nothing; `idempotent` changes something but is safe

@@ -1,4 +1,4 @@
-import type { ErrorCode, PatchbayError } from '../../base/errors.ts';
+import type { ErrorCode, PatchbayError } from './errors.ts';
 
 /** What one step has changed outside, over all of its passes. */
 export interface Write {
