@@ -133,6 +133,15 @@ describe('saving', () => {
     expect([parse(source).args, notes]).toEqual([{ item: 'tea' }, []]);
   });
 
+  test('keeps the fields that its caller picked', async () => {
+    const { save } = await openShop(`discovery: search\n${SHOP}`);
+    const args = { name: 'price', arguments: { item: 'tea' }, pick: ['item'] };
+    const request = { method: 'tools/call', params: { name: 'call_tool', arguments: args } };
+    const { source, notes } = await save('shop/call_tool', args, { request });
+    const { pick, expect: ending } = parse(source);
+    expect([pick, ending, notes]).toEqual([['item'], { result: { item: 'tea' } }, []]);
+  });
+
   test('is offered by the API', async () => {
     const { url, key, call } = await serveWorkspace({ 'servers/shop.yaml': 'tools:\n  hi:\n    result: 3\n' });
     const { runId } = await call('shop/hi');

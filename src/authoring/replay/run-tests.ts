@@ -9,6 +9,7 @@ import { suggestName } from '../../base/nearest-name.ts';
 import { millisecondsSince } from '../../calls/step-recorder.ts';
 import { Composition } from '../../catalog/composition.ts';
 import type { PublishedTool } from '../../catalog/endpoint.ts';
+import { adjust } from '../../catalog/tool-rules.ts';
 import { type Built, buildServer } from '../../runtime/build-server.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { readYamlText } from '../../runtime/workspace/read-text.ts';
@@ -141,8 +142,9 @@ async function replay(runtime: Runtime, { entry, tool }: Found, test: TestCase, 
   if ('allowed' in test.expect) return { status: 'passed', failures: [] };
   const replayer = new Replayer(test.replies ?? [], tool, test.expect.error !== undefined);
   const args = test.args ?? {};
+  const picked = test.pick?.length ? adjust(entry.tool, { pick: test.pick, byCaller: true }) : entry.tool;
   const { result } = await runtime.tools.callTarget(
-    { entry, args },
+    { entry: { ...entry, tool: picked }, args },
     {
       args,
       identity,

@@ -28,6 +28,7 @@ const testSchema = z.strictObject({
   name: z.string().optional(),
   tool: z.string().regex(TOOL_REFERENCE, 'Write it as <server>/<tool>.'),
   args: map.nullish(),
+  pick: z.array(z.string().min(1)).optional(),
   caller: z
     .strictObject({
       id: z.string().optional(),

@@ -40,7 +40,7 @@ export function testFromRecord(record: RunRecord, name: string | undefined, kind
   return withoutCredentials({
     name,
     tool: `${server}/${tool}`,
-    args: argumentsOf(record),
+    ...askedOf(record),
     caller: {
       id,
       name: callerName,
@@ -62,12 +62,16 @@ function withoutWrites(ending: Ending): Ending {
   return ending.error === undefined ? ending : { error: ending.error.replace(listed, '') };
 }
 
-/** The request of a call that came through `call_tool` has the tool's arguments one level down. */
-function argumentsOf({ request, tool }: RunRecord): PlainObject | undefined {
+/** The request of a call that came through `call_tool` has the tool's arguments one level down, beside its `pick`. */
+function askedOf({ request, tool }: RunRecord): Pick<TestCase, 'args' | 'pick'> {
   const forwarded =
     /(^|__)call_(read_)?tool$/.test(String(valueAt(request, ['params', 'name']))) && !/call_(read_)?tool$/.test(tool);
   const args = valueAt(request, ['params', 'arguments', ...(forwarded ? ['arguments'] : [])]);
-  return isPlainObject(args) && Object.keys(args).length > 0 ? args : undefined;
+  const pick = forwarded && valueAt(request, ['params', 'arguments', 'pick']);
+  return {
+    args: isPlainObject(args) && Object.keys(args).length > 0 ? args : undefined,
+    pick: Array.isArray(pick) && pick.length > 0 ? pick : undefined,
+  };
 }
 
 /** The steps that a replay cannot work out for itself. Of a block that was retried, only the last attempt counts. */
