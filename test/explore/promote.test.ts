@@ -87,7 +87,9 @@ test("the new tool keeps the old one's guards, and its test hides sensitive fiel
   const { run, promote, call, testResults } = await openShop(shopFile(db, { sensitive: ['phone'] }, rules));
   const member = (groups) => ({ identity: { role: 'caller', caller: { ...localIdentity().caller, groups } } });
   const { runId } = await run('select phone from sales where id = 1', member(['sales']));
-  expect((await promote(runId)).test.source).not.toContain('7777');
+  const saved = await promote(runId);
+  expect(saved.test.source).not.toContain('7777');
+  expect(saved.notes.join()).not.toContain('now differ');
   expect((await call('shop/saved', { id: 1 }, member(['sales']))).data).toEqual([{ phone: '7777' }]);
   expect((await call('shop/saved', { id: 1 }, member([]))).status).toBe('error');
   expect(await testResults()).toEqual(['passed']);

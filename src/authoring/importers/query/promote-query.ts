@@ -94,7 +94,8 @@ export async function promoteQuery(runtime: Runtime, runId: string, promotion: P
       );
     notes.push("The query gives other rows each time, so the tool's rows could not be checked against it.");
   }
-  const isCurrent = sameRows(today.rows, table.rows);
+  const asRecorded = (rows: RowTable) => (masked(rows, guards, recorded) as RowTable).rows;
+  const isCurrent = sameRows(asRecorded(today), asRecorded(table));
   if (!isCurrent) notes.push("The query's rows now differ from those in the record. The test has the record's.");
   if (table.more)
     notes.push(`The query was cut at ${table.rows.length} rows. The tool gives them all, so consider a LIMIT.`);
@@ -173,7 +174,7 @@ function asObjects({ columns, rows }: RowTable): PlainObject[] {
 }
 
 /** A test is committed, so it hides the fields that the new tool's records will. */
-function masked(rows: PlainObject[], guards: PlainObject, { server }: RecordedQuery): unknown {
+function masked(rows: PlainObject[] | RowTable, guards: PlainObject, { server }: RecordedQuery): unknown {
   const names = [guards, ...server.everyRule()].flatMap(({ sensitive }) => (sensitive as string[] | undefined) ?? []);
   return new SensitiveFields().add(names).hide(rows);
 }
