@@ -101,6 +101,12 @@ test('calls that nothing awaits are made, and their failure is not lost', async 
   expect(await script('tools.missing(); return "done"')).toMatch(/^ERROR .*404/);
 });
 
+test('thousands of calls at once are refused for their number', async () => {
+  const { script, written } = await open({}, { files: { 'patchbay.yaml': 'limits: { code: 20s, scriptCalls: 50 }' } });
+  const code = 'await Promise.all(Array.from({ length: 5000 }, () => tools.create_issue({ title: 1 })))';
+  expect([await script(code), written]).toEqual([expect.stringMatching(/^ERROR .*more than 50 calls/s), []]);
+});
+
 test('bad scripts get clear errors, and the next one runs', async () => {
   const files = { 'patchbay.yaml': 'limits: { code: 300ms, scriptCalls: 50, sandboxMemory: 32MiB }' };
   const { script, written } = await open({ toolRules: { token: { hidden: true } } }, { files });
@@ -110,7 +116,6 @@ test('bad scripts get clear errors, and the next one runs', async () => {
     ['await new Promise(() => {})', /never settles/],
     ['const all = []; for (;;) all.push(new ArrayBuffer(1e6))', /memory/],
     ['for (;;) try { await tools.echo({ n: 1 }) } catch {}', /more than 50 calls/],
-    ['await Promise.all(Array.from({ length: 5000 }, () => tools.create_issue({ title: 1 })))', /more than 50 calls/],
     [`//${'x'.repeat(100_000)}`, /"code".*100000/],
     ['\nreturn (', /Syntax error at line 2/],
     ['} evil(); {', /closes nothing/],

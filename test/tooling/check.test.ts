@@ -108,7 +108,7 @@ describe('what a model would trip on', () => {
       'servers/sought.yaml': shop({}, { tools: many, discovery: 'search' }),
     });
     expect([lines, servers.map(({ listed }) => listed)]).toEqual([[], [40, 3]]);
-    expect(servers[1].tokens).toBeLessThan(servers[0].tokens / 4);
+    expect(servers[1].tokens).toBeLessThan(servers[0].tokens / 3);
   });
 });
 

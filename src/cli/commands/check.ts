@@ -31,13 +31,13 @@ export function checkCommand(program: Command): void {
       report.problems = report.problems.filter(({ unsetVariable = '' }) => !setElsewhere.includes(unsetVariable));
       if (report.problems.some((problem) => options.strict || isError(problem))) process.exitCode = 1;
       if (options.json) printJson(report);
-      else printReport(report, snapshot.servers.size);
+      else printReport(report, snapshot.servers.size, options);
     });
 }
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-function printReport({ problems, servers }: CheckReport, files: number): void {
+function printReport({ problems, servers }: CheckReport, files: number, { live }: CheckOptions): void {
   if (problems.length > 0) console.error(`${printable(problems.map(formatProblem).join('\n'))}\n`);
   if (servers.length > 0) {
     printTable([
@@ -53,5 +53,7 @@ function printReport({ problems, servers }: CheckReport, files: number): void {
   }
   const errors = problems.filter(isError).length;
   const found = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
-  console.log(`${servers.length > 0 ? '\n' : ''}Checked ${counted(files, 'server file')}: ${found}.`);
+  console.log(
+    `${servers.length > 0 ? '\n' : ''}Checked ${counted(files, 'server file')}${live ? ' against the databases' : ''}: ${found}.`,
+  );
 }

@@ -6,6 +6,7 @@ import { stepKinds } from '../steps/kinds.ts';
 import { loadServer } from './load-server.ts';
 import { stepReference } from './step-reference.ts';
 
+const CONNECTIONS = { docs: { documents: './handbook' }, mail: { smtp: 'smtp://mail.example', from: 'a@example.com' } };
 const page = stepReference();
 const sectionOf = (name) => page.split('\n## ').find((section) => section.startsWith(`${name}\n`));
 
@@ -14,11 +15,7 @@ test.each(stepKinds)("the page's example of $name loads", async ({ name }) => {
   expect(steps).toEqual([expect.objectContaining({ [name]: expect.anything() })]);
   const connection = steps[0][name].connection;
   const settings =
-    name === 'http'
-      ? { http: 'https://api.example' }
-      : connection === 'docs'
-        ? { documents: './handbook' }
-        : { sqlite: 'shop.db' };
+    name === 'http' ? { http: 'https://api.example' } : (CONNECTIONS[connection] ?? { sqlite: 'shop.db' });
   const file = { connections: connection && { [connection]: settings }, tools: { example: { steps } } };
   const surroundings = { workspaceDir: '.', env: {}, limits: limitsSchema.parse({}), secrets: new Secrets() };
   expect((await loadServer('example', stringify(file), surroundings)).problems).toEqual([]);
