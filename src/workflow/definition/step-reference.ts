@@ -30,7 +30,7 @@ export function stepReference({ steps: stepKinds } = builtInKinds): string {
   const sections = [
     '# Steps',
     'A workflow is a list of steps that run in order. Each step has one kind key. Most values may hold [expressions](expressions.md).',
-    '<!-- Written from the schemas in src/steps by scripts/write-reference.mjs. -->',
+    '<!-- Written from the schemas in src/workflow/steps by scripts/write-reference.mjs. -->',
     table(
       ['Kind', 'What it does'],
       stepKinds.map(({ name, summary }) => [`[\`${name}\`](#${name})`, summary]),
