@@ -33,7 +33,8 @@ export function withConfirmAndTask(
   if (!confirm && !task) return tool;
   const approvers = approversIn(confirm);
   const ask = confirmStep(stepId, approvers);
-  const title = tool.listing.title ?? tool.name;
+  // A `call` step or a resumed run may have reached another caller's variant, whose title is theirs.
+  const title = (tool.shownTo ? undefined : tool.listing.title) ?? tool.name;
   return {
     ...tool,
     confirm: tool.confirm || confirm === true,

@@ -33,6 +33,8 @@ const FILES = {
   'servers/shop.yaml': SHOP,
   'servers/hr.yaml':
     'tools:\n  holidays: { result: 1 }\n  pay: { title: salaries, allow: { groups: [hr] }, result: 2 }',
+  'servers/guarded.yaml':
+    'connections:\n  db: { sqlite: ./shop.db, hide: [payroll] }\n  docs: { documents: ./handbook, allow: { hr: { groups: [hr] } } }',
   'servers/misc.yaml': 'tools:\n  time: { result: 1 }',
   'servers/lobby.yaml': 'access: public\ntools:\n  hello: { result: 1 }',
   'servers/hosted.yaml': 'disabled: true\nservice: { command: never-started }',
@@ -67,6 +69,9 @@ const REFUSED = [
     'shop',
     (file) => Object.assign(file.connections.db, { sqlite: '.patchbay/patchbay.db' }),
   ],
+  ['loosening "hide"', 'guarded', (file) => Object.assign(file.connections.db, { hide: [] })],
+  ['a new "reveal"', 'guarded', (file) => Object.assign(file.connections.db, { reveal: ['password'] })],
+  ['loosening who sees documents', 'guarded', (file) => Object.assign(file.connections.docs, { allow: {} })],
   ['borrowing a connection', 'shop', step({ http: { connection: 'api', path: '/echo' } })],
   ['borrowing it in a block', 'shop', step({ each: { in: [1], steps: [{ http: { connection: 'api', path: '/' } }] } })],
   [
