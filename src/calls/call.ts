@@ -43,6 +43,8 @@ export interface Call {
   conversation?: string;
   /** The server that was called, when it only includes the tool. */
   calledOn?: string;
+  /** The fields that that server keeps out of records. */
+  sensitive?: readonly string[];
   /** The `call` step that made this call. */
   parent?: { run: Run; context: StepContext };
   /** The text of the unsaved file, for a debug run. */

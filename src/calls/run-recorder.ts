@@ -53,8 +53,8 @@ export class RunRecorder {
     if (draft !== undefined || parent?.run.record.facts?.debug) this.note({ debug: true });
     if (resumed?.count) this.note({ resumed: resumed.count });
     this.#sensitive = parent?.run.sensitive;
-    if (!run.rules.some(({ sensitive }) => sensitive)) return;
-    const fields = this.hideFields(run.rules.flatMap(({ sensitive }) => sensitive ?? []));
+    if (!run.call.sensitive?.length && !run.rules.some(({ sensitive }) => sensitive)) return;
+    const fields = this.hideFields([run.call, ...run.rules].flatMap(({ sensitive }) => sensitive ?? []));
     // Values pass both ways between a run and those that called it, so they all mask the same fields.
     for (const { record } of parent?.run.lineage ?? []) record.#sensitive = fields;
   }

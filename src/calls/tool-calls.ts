@@ -61,8 +61,8 @@ export class ToolCalls {
 
   /** For a target that `Endpoint.resolve` gave for this caller. */
   callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
-    const { server, tool } = entry;
-    const call = args === given.args && !entry.calledOn ? given : { ...given, args, calledOn: entry.calledOn };
+    const { server, tool, calledOn, sensitive } = entry;
+    const call = args === given.args && !calledOn ? given : { ...given, args, calledOn, sensitive };
     if (!talksTo(tool, call.peer?.capabilities) || call.parent)
       return this.#runner.perform(server, tool, call, this.#presenter);
     if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);
@@ -158,7 +158,7 @@ export class ToolCalls {
       return await this.#runner.perform(
         server,
         tool,
-        { ...call, resumed, calledOn: entry.calledOn },
+        { ...call, resumed, calledOn: entry.calledOn, sensitive: entry.sensitive },
         this.#presenter,
         (run) => journal.track(run),
       );

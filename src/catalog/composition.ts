@@ -1,5 +1,5 @@
 import { ANONYMOUS, type Identity } from '../access/identity.ts';
-import { isShownTo, mayUse } from '../access/rights.ts';
+import { isShownTo, mayUse, rulesOf } from '../access/rights.ts';
 import { matchesItem, splitReference } from '../base/glob.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
@@ -129,6 +129,7 @@ export class Composition {
           add({
             ...entry,
             calledOn: server.id,
+            sensitive: [entry, server.settings, ...rulesOf(server, item)].flatMap(({ sensitive }) => sensitive ?? []),
             usableBy: (identity) => mayUse(identity, server, item) && entry.usableBy(identity),
           });
         else if (taken.server !== entry.server || taken.key !== entry.key)

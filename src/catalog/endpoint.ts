@@ -21,6 +21,8 @@ export interface PublishedTool {
   readonly server: LiveServer;
   /** The server that offers it, when that one only includes it. */
   readonly calledOn?: string;
+  /** The fields that the servers which include it keep out of records. */
+  readonly sensitive?: readonly string[];
   usableBy(identity: Identity): boolean;
   /** No address offers it. Only a `call` step reaches it. */
   readonly hidden?: boolean;

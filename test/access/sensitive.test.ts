@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
 import { SensitiveFields } from '../../src/calls/sensitive.ts';
 import { listenForTest } from '../support/loopback.ts';
 import { serveWorkspace } from '../support/serve.ts';
@@ -57,7 +58,10 @@ tools:
   const rows = () => served.runtime.store.db.selectFrom('runs').select(['head', 'body']).execute();
   // Times and ids are digits too.
   const stored = async () =>
-    JSON.stringify(await rows()).replace(/(startedAt|durationMs|childRun|run|id)\\":[^,]+|127.0.0.1:\d+/g, '');
+    JSON.stringify(await rows()).replace(
+      /(startedAt|durationMs|childRun|run|id)\\":[^,]+|127.0.0.1:\d+|admin-[\da-f-]{36}/g,
+      '',
+    );
   return { ...served, call, stored };
 }
 
@@ -115,4 +119,33 @@ test('any value is found in any text, as it is or encoded', () => {
     expect(fields.hide(before + encode(card) + after)).toBe(`${before}[sensitive]${after}`);
   });
   fc.assert(property, { seed: 8, numRuns: 300 });
+});
+
+test('a server masks its fields in the tools that it includes, called by name or from a script', async () => {
+  const { call, runtime } = await serveWorkspace({
+    'servers/staff.yaml': 'tools:\n  find: { result: { salary: 987654, card: "4111-2222", city: Lyon } }',
+    'servers/front.yaml':
+      'discovery: code\ninclude: [staff/*]\nsensitive: [card]\ntoolRules: { find: { sensitive: [salary] } }',
+  });
+  expect((await call('front/find')).data.salary).toBe(987654);
+  expect((await call('front/run_script', { code: 'return (await tools.find({})).salary' })).text).toBe('987654');
+  const results = [];
+  for await (const { result } of runtime.store.runs.all()) results.push(JSON.stringify(result.content));
+  expect(results).toHaveLength(3);
+  expect(results.join()).toContain('Lyon');
+  expect(results.join()).not.toMatch(LEAK);
+});
+
+test("an included tool's run keeps the including server and its fields through a restart", async () => {
+  const first = await serveWorkspace({
+    'servers/staff.yaml': 'tools:\n  find: { confirm: true, result: { salary: 987654 } }',
+    'servers/front.yaml': 'include: [staff/*]\nsensitive: [salary]',
+  });
+  const { runId } = await first.call('front/find');
+  await first.runtime.close();
+  const { durable, store } = (await serveWorkspace(first.dir)).runtime;
+  await durable.answerQuestion(runId, 'confirm', { action: 'accept', content: {} }, localIdentity());
+  await expect
+    .poll(() => store.runs.get(runId), { timeout: 10_000 })
+    .toMatchObject({ status: 'ok', calledOn: 'front', result: { structuredContent: { salary: '[sensitive]' } } });
 });

@@ -174,10 +174,10 @@ export class DurableRuns {
 }
 
 function storedCallOf(run: Run): StoredCall {
-  const { args, identity, client, conversation, draft, fullResult: whole } = run.call;
+  const { args, identity, client, conversation, draft, calledOn, sensitive, fullResult: whole } = run.call;
   const { listing, adjustments } = run.operation as Partial<Tool>;
   return {
-    ...{ args, identity, client, conversation, draft, whole, request: run.request },
+    ...{ args, identity, client, conversation, draft, calledOn, sensitive, whole, request: run.request },
     ...{ server: run.serverId, version: run.server?.version ?? null, tool: run.tool, adjustments },
     capabilities: run.client?.capabilities,
     isTool: !!listing,

@@ -31,7 +31,8 @@ const UNCLAIMED_KEPT_MS = 60_000;
 const CHANGED = 'durable-run-changed';
 
 /** Enough to make the call again. Earlier releases stored it under these names, so they must not change. */
-export interface StoredCall extends Pick<Call, 'args' | 'client' | 'request' | 'conversation' | 'draft'> {
+export interface StoredCall
+  extends Pick<Call, 'args' | 'client' | 'request' | 'conversation' | 'draft' | 'calledOn' | 'sensitive'> {
   /** The call's `fullResult`, under the name that stored runs have for it. */
   whole?: boolean;
   server: string;

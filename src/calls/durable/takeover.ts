@@ -108,7 +108,7 @@ async function resume(runs: DurableRuns, state: RunState, storedCall: StoredCall
 
   const record = await deps.store.runs.get(id);
   const { server, tool, own } = await toolAsItWas(deps, storedCall);
-  const { args, client, request, conversation, draft, whole } = storedCall;
+  const { args, client, request, conversation, draft, calledOn, sensitive, whole } = storedCall;
   const resumed = { id, startedAt: created_at, count: record?.queued ? 0 : (record?.resumed ?? 0) + 1 };
   const call = {
     args,
@@ -117,6 +117,8 @@ async function resume(runs: DurableRuns, state: RunState, storedCall: StoredCall
     request,
     conversation,
     draft,
+    calledOn,
+    sensitive,
     fullResult: whole,
     resumed,
     cancellation: new Cancellation(),
