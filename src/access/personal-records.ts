@@ -4,7 +4,8 @@ import type { RunFilter } from '../store/run-slices.ts';
 import type { Runs } from '../store/runs.ts';
 import { hasRole, type Identity } from './identity.ts';
 
-// What a call did with its caller's own credential is for that caller and for admins. Others see only that it ran.
+// What a call did with its caller's own credential, or with files that a rule keeps from others, is for that caller and
+// for admins. Others see only that it ran.
 
 export const withheldFrom = (identity: Identity, run: Pick<RunSummary, 'personal' | 'caller'>): boolean =>
   !!run.personal && run.caller.id !== identity.caller.id && !hasRole(identity, 'admin');
@@ -12,7 +13,7 @@ export const withheldFrom = (identity: Identity, run: Pick<RunSummary, 'personal
 /** For what is of no use without the payloads, such as making a test of the run. */
 export function assertShown(identity: Identity, run: RunSummary): void {
   if (!withheldFrom(identity, run)) return;
-  const cause = `The run ${run.id} used its caller's own credential, so only that caller and admins can see its values.`;
+  const cause = `The run ${run.id} used its caller's own credential or rights, so only that caller and admins can see its values.`;
   throw new PatchbayError('forbidden', cause);
 }
 

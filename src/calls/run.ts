@@ -213,7 +213,8 @@ export class Run implements OperationContext {
   }
 
   get personal(): boolean {
-    return !!this.root.#credentials?.uses;
+    const { root } = this;
+    return !!root.#credentials?.uses || (!!root.#verdicts && [...root.#verdicts.values()].includes(true));
   }
 
   get isReplayed(): boolean {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { connect, runCli, serveWorkspace, startServe } from '../support/serve.ts';
-import { makeWorkspace } from '../support/workspace.ts';
+import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
 
 const ASKS = { elicitation: { form: {} } };
 const ISSUES = [{ number: 1, title: 'Leak', user: { login: 'ana', id: 7 } }];
@@ -110,4 +110,13 @@ test('a rule can name a method, and one that matches nothing is warned of', asyn
   expect((checked.stdout + checked.stderr).match(/The rule ".*" matches no tool/g)).toEqual([
     'The rule "Unpin*" matches no tool',
   ]);
+});
+
+test("a file's pick refuses lines of text that it cannot trim, and lets a short message pass", async () => {
+  const tools = { rows: { result: 'name,pay\nAda,7' }, done: { result: 'Done.' } };
+  const { call } = await openWorkspace({
+    'servers/a.yaml': JSON.stringify({ tools, toolRules: { '*': { pick: ['name'] } } }),
+  });
+  expect((await call('a/rows')).text).toMatch(/^(?!.*Ada).*"pick" cannot keep fields/s);
+  expect((await call('a/done')).text).toBe('Done.');
 });

@@ -2,6 +2,7 @@ import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
+import { runsShownTo } from '../../src/access/personal-records.ts';
 import { startEmbeddings } from '../support/embeddings.ts';
 import { connect, runCli, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace, writeFiles } from '../support/workspace.ts';
@@ -229,4 +230,16 @@ test('a shared cache gives no caller what a rule hides from them, also through a
     expect((await runtime.store.runs.get(runId)).steps).toMatchObject([{ cached: true }]);
     expect((await ask(member('hr'))).text).toContain('hr/pay.md');
   }
+});
+
+test('the record of a search that could reach hidden files is not shown to a viewer', async () => {
+  const files = { 'a.md': 'Bonus news.', 'hr/pay.md': 'Bonus for Zeynep.' };
+  const { search, runtime } = await openFolder(files, { allow: { 'hr/**': { groups: ['hr'] } } });
+  const guarded = await search({ query: 'bonus' }, member('hr'));
+  const open = await search({ query: 'bonus' }, member());
+  expect(guarded.text).toContain('Zeynep');
+  const shown = runsShownTo(runtime.store.runs, { caller: { id: 'user:2', scopes: [], claims: {} }, role: 'viewer' });
+  expect(await shown.get(guarded.runId)).toMatchObject({ withheld: true, result: null });
+  expect((await shown.list({ search: 'Zeynep' })).runs).toEqual([]);
+  expect(JSON.stringify(await shown.get(open.runId))).toContain('Bonus news');
 });

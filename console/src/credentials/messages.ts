@@ -39,7 +39,7 @@ export const useMessages = defineMessages({
     switchAccount: 'Use another account',
     failed: 'Not connected',
     tryAgain: 'Try again',
-    withheld: 'This call used its caller’s own account, so only they and admins can see its values.',
+    withheld: 'This call used its caller’s own account or rights, so only they and admins can see its values.',
   },
   zh: {
     yours: '你在其他系统的账号',
@@ -79,6 +79,6 @@ export const useMessages = defineMessages({
     switchAccount: '使用其他账户',
     failed: '未能连接',
     tryAgain: '重试',
-    withheld: '此调用使用了调用者自己的账号，因此只有其本人和管理员能看到其中的值。',
+    withheld: '此调用使用了调用者自己的账号或权限，因此只有其本人和管理员能看到其中的值。',
   },
 });

@@ -18,6 +18,11 @@ export function withPick(tool: Tool, paths: readonly string[], byCaller = false)
     async run(args, run) {
       const result = await tool.run(args, run);
       const whole = result.isError ? undefined : dataOf(result);
+      // Such as CSV. A file's `pick` may be there to keep fields back, so the whole is not given in their place.
+      if (whole === undefined && !byCaller && !result.isError && textOf(result).trim().includes('\n')) {
+        const cause = 'The call itself succeeded, but its result is text, from which "pick" cannot keep fields.';
+        throw new PatchbayError('invalid_definition', `${cause} Remove "pick" from this tool's settings or rule.`);
+      }
       if (whole === undefined) return byCaller && !result.isError ? noted(result, 'the result has no fields') : result;
       const { value, missing } = pickFields(whole, paths);
       const absent = () => `there is no field ${missing.map((path) => `"${path}"`).join(', ')}`;

@@ -63,7 +63,7 @@ export interface RunHost {
   /** Keeps cached outputs of different callers apart. */
   readonly callerKey: string;
   readonly credentials: CallerCredentials;
-  /** It, or the call that it is part of, uses its caller's own credential. */
+  /** It, or the call that it is part of, uses its caller's own credential, or sees what a rule keeps from others. */
   readonly personal: boolean;
   readonly interceptors: readonly StepInterceptor[];
   readonly journal: StepJournal | undefined;
