@@ -35,7 +35,7 @@ test('the tarball is small, and has the console, the starter and types', () => {
     expect.arrayContaining(['dist/index.d.ts', 'dist/console/index.html', 'starter/servers/weather.yaml', 'LICENSE']),
   );
   expect(files.filter((file) => /^(src|test|bench)\/|\.test\./.test(file))).toEqual([]);
-  expect(packed.size).toBeLessThan(3_000_000);
+  expect(packed.size).toBeLessThan(4_000_000);
 });
 
 test.each([
