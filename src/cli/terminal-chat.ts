@@ -17,7 +17,9 @@ function preview(text: string): string {
   return start === line ? line : `${start}…`;
 }
 
-function describeCall({ tool, args, status, text = '', media, run, settledElsewhere }: ChatCall): string | undefined {
+function describeCall(call: ChatCall): string | undefined {
+  const { tool, args, status, text = '', media, run, settledElsewhere } = call;
+  if (call.awaited) return `… ${tool} waits. ${text}\nThe model reads the outcome with your next message.`;
   if (status === 'pending') return undefined;
   if (status === 'running') return `→ ${tool} ${preview(writeJson(args))}`;
   if (status === 'denied') return `✗ ${tool} was not approved`;

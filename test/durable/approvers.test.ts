@@ -127,26 +127,45 @@ job: { task: true, steps: [{ id: approval, ${ask} }, { ${write('job')} }] }`);
     expect((await answer(served, served.ann, run.id)).status).toBe(403);
   });
 
-  test('in the chat, which fetches the result after a restart', async () => {
+  test('in the chat, whose turn waits through a restart and goes on with the outcome', async () => {
     const desk = 'tools:\n  close:\n    confirm: { approvers: { groups: [managers] } }\n    result: Closed.';
-    let calls = [['desk__close']];
-    const prepared = await prepareShop((request) => callsThenEchoes(...calls)(request), { 'servers/desk.yaml': desk });
+    const prepared = await prepareShop(callsThenEchoes(['desk__close']), { 'servers/desk.yaml': desk });
     const first = await openChat(prepared);
     const { ann, max } = await makePeople(first);
     const identity = await first.runtime.access.keys.verify(ann);
     const reply = await first.send('Close the books', { identity });
     expect(reply.pending ?? []).toEqual([]);
-    const told = prepared.model.requests.at(-1).messages.at(-1).text;
-    expect(told).toContain('It needs the approval of someone in the group "managers"');
+    expect(reply).toMatchObject({ status: 'waiting', calls: [{ awaited: { approvers: { groups: ['managers'] } } }] });
+    const resume = { conversation: reply.conversation, resume: true };
+    expect((await first.send(resume, { identity })).status).toBe('waiting');
+    expect(prepared.model.requests).toHaveLength(1);
     await first.runtime.close();
 
     const { runtime, send } = await openChat(prepared);
     const manager = await runtime.access.keys.verify(max);
     const [{ run }] = await runtime.durable.listApprovals(undefined, manager);
     await runtime.durable.answerQuestion(run.id, 'confirm', yes(), manager);
-    calls = [['desk__get_run_result', JSON.parse(/\{"run".*?\}/.exec(told)[0])]];
-    await send({ conversation: reply.conversation, message: 'And now?' }, { identity });
-    expect(prepared.model.requests.at(-1).messages.at(-1).text).toBe('Closed.');
+    expect(await send(resume, { identity })).toMatchObject({ status: 'done', text: expect.stringMatching(/Closed.$/) });
+  });
+
+  test('in the chat, where a new message leaves the question open, and a later one brings the refusal', async () => {
+    const desk = 'tools:\n  close:\n    confirm: { approvers: { groups: [managers] } }\n    result: Closed.';
+    const script = [{ calls: [['desk__close']] }, { text: 'Not yet.' }, { text: 'Refused.' }];
+    const prepared = await prepareShop(script, { 'servers/desk.yaml': desk });
+    const { runtime, chat, send } = await openChat(prepared);
+    const { ann, max } = await makePeople({ runtime });
+    const [identity, manager] = await Promise.all([ann, max].map((key) => runtime.access.keys.verify(key)));
+    const { conversation, calls } = await send('Close the books', { identity });
+    async function told() {
+      await send({ conversation, message: 'And now?' }, { identity });
+      return prepared.model.requests.at(-1).messages.find(({ role }) => role === 'tool').text;
+    }
+    expect(await told()).toMatch(/has not ended.*approval of someone in the group "managers"/s);
+    await runtime.durable.answerQuestion(calls[0].run, 'confirm', { action: 'decline' }, manager);
+    const shown = async () =>
+      (await chat.conversations.get(conversation, identity.caller.id)).turns[0].rounds[0].calls[0];
+    await expect.poll(shown, { timeout: 10_000 }).toMatchObject({ status: 'error' });
+    expect(await told()).toContain('did not approve this');
   });
 });
 

@@ -29,6 +29,8 @@ export const useMessages = defineMessages({
     openRun: 'Open the run',
     arguments: 'Arguments',
     result: 'Result',
+    awaited: (names: string, until: string) =>
+      `It waits for a second person, who can answer under Approvals until ${until}: ${names}.`,
     needsYes: 'This tool may change something. Run it?',
     /** By a call's error code, or else by its status. */
     endings: {
@@ -78,6 +80,7 @@ export const useMessages = defineMessages({
     openRun: '打开执行记录',
     arguments: '参数',
     result: '结果',
+    awaited: (names, until) => `正在等待他人审批，对方可在 ${until} 之前到“审批”页答复：${names}。`,
     needsYes: '此工具可能产生更改，是否运行？',
     endings: {
       denied: '已拒绝',

@@ -2,6 +2,7 @@ import { ArrowUpRight, ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ChatCall } from '../../../src/serve/chat/types.ts';
 import { QuestionForm, type Verdict } from '../approvals/question-form.tsx';
+import { useFormat } from '../i18n/format.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { ResultMedia } from '../runs/result-media.tsx';
 import { RunStatusIcon } from '../runs/run-status.tsx';
@@ -32,6 +33,8 @@ interface ToolCallProps {
 export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
   const t = useMessages();
   const said = useServerMessages();
+  const format = useFormat();
+  const { awaited } = call;
   const canSeeRuns = useCan('viewer');
   const isPending = call.status === 'pending';
   const endings: Partial<Record<string, string>> = t.endings;
@@ -43,7 +46,7 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
   const preview = useMemo(() => JSON.stringify(call.args).slice(0, 200), [call.args]);
   return (
     <>
-      <Card role="group" aria-label={call.tool} className={cn(isPending && 'border-warn/50')}>
+      <Card role="group" aria-label={call.tool} className={cn((isPending || awaited) && 'border-warn/50')}>
         <div className="flex items-center gap-1 pr-1">
           <button
             type="button"
@@ -52,14 +55,14 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
             className="flex h-9 min-w-0 flex-1 items-center gap-2 rounded-lg px-2.5 text-left"
           >
             <ChevronRight className={cn('size-3.5 text-muted', isOpen && 'rotate-90')} />
-            <RunStatusIcon status={RUN_STATUS[call.status]} />
+            <RunStatusIcon status={awaited ? 'waiting' : RUN_STATUS[call.status]} />
             <span className="truncate font-medium sm:max-w-[60%] sm:shrink-0">{call.tool}</span>
             <span className="flex-1 truncate font-mono text-muted text-xs">
               {(call.status === 'running' && progress) || preview}
             </span>
           </button>
           {ending && <Badge className="mr-1">{ending}</Badge>}
-          {call.run && canSeeRuns && (
+          {call.run && (canSeeRuns || awaited) && (
             <LinkButton variant="ghost" size="sm" to={`/runs/${call.run}`} aria-label={t.openRun}>
               <span className="max-sm:hidden">{t.openRun}</span>
               <ArrowUpRight />
@@ -71,8 +74,15 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
             {call.settledElsewhere && !call.error && <p className="text-muted">{t.settledElsewhere}</p>}
             {call.error && <p className="wrap-anywhere text-danger">{said.error(call.error)}</p>}
             <ValueViewer label={t.arguments} value={call.args} className="max-h-64" />
-            {call.text && <ValueViewer tabular label={t.result} value={call.text} className="max-h-64" />}
+            {call.text && call.status !== 'running' && (
+              <ValueViewer tabular label={t.result} value={call.text} className="max-h-64" />
+            )}
           </div>
+        )}
+        {awaited && (
+          <p role="status" className="wrap-anywhere border-t p-3">
+            {t.awaited(Object.values(awaited.approvers).flat().join(', '), format.dateTime(awaited.expiresAt))}
+          </p>
         )}
         {isPending && (
           <div className="border-t p-3">

@@ -9,6 +9,15 @@ import { streamReply, useReply } from './replies.ts';
 const hasCall = (turn: ChatTurn, status: string): boolean =>
   turn.rounds.some(({ calls }) => calls.some((call) => call.status === status));
 
+/** A call has been answered and is under way, or no call waits for anyone. */
+function canGoOn({ status, rounds }: ChatTurn): boolean {
+  const unfinished = rounds
+    .flatMap(({ calls }) => calls)
+    .filter((call) => ['pending', 'running'].includes(call.status));
+  const isUnderWay = unfinished.some((call) => call.status === 'running' && !call.awaited);
+  return status === 'waiting' && (isUnderWay || unfinished.length === 0);
+}
+
 const hasCode = (error: unknown, code: string): boolean => error instanceof ApiError && error.code === code;
 
 /** What this page does not stream is followed by asking, the more often the sooner a change is due. */
@@ -38,7 +47,7 @@ export function useConversation(id: string) {
 
   // Once for each stored state, so that a refusal is not met again and again.
   const resumed = useRef('');
-  const canResume = last?.status === 'waiting' && (hasCall(last, 'running') || !hasCall(last, 'pending'));
+  const canResume = last !== undefined && canGoOn(last);
   useEffect(() => {
     const state = `${id} ${stored.data?.updatedAt}`;
     if (!canResume || live || resumed.current === state) return;

@@ -12,7 +12,7 @@ import {
 } from '../../workflow/engine/client-requests.ts';
 import { lazyValidator } from '../../workflow/json-schema/schema-validator.ts';
 import type { RunStates } from './run-states.ts';
-import type { Answer, Question } from './types.ts';
+import type { Answer, Awaited, Question } from './types.ts';
 
 /** What a question has when a second person must answer it. */
 export interface SecondPerson {
@@ -48,6 +48,12 @@ export function toQuestion({ key, askedAt, expiresAt }: OpenQuestion, { params }
   const times = { askedAt: new Date(askedAt).toISOString(), expiresAt: new Date(expiresAt).toISOString() };
   return { key, message: String(params?.message), schema: params?.requestedSchema as PlainObject, ...times };
 }
+
+export const awaitedIn = ([first]: OpenQuestion[]): Awaited | undefined =>
+  first?.secondPerson && {
+    approvers: first.secondPerson.approvers,
+    expiresAt: new Date(first.expiresAt).toISOString(),
+  };
 
 /** Whether the run's own client, with these capabilities, is offered it. */
 export const isForClient = ({ request, secondPerson }: Asked, capabilities: Capabilities | undefined): boolean =>

@@ -8,7 +8,7 @@ import type { Call, Outcome } from '../call.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { errorFrom } from './journal.ts';
 import { howToFetch, pendingResult, waitingNotice } from './pending.ts';
-import { isForClient, type OpenQuestion, toQuestion } from './questions.ts';
+import { awaitedIn, isForClient, type OpenQuestion, toQuestion } from './questions.ts';
 import type { Pending } from './types.ts';
 
 const POLL_MS = 1000;
@@ -175,9 +175,10 @@ export class RunWatcher {
   async #pending({ id }: RunState, open: OpenQuestion[], more?: Partial<Pending>): Promise<Outcome<unknown>> {
     const handle = this.#runs.handleOf(id);
     const baseUrl = this.#runs.deps.baseUrl();
-    const approval = open[0]?.secondPerson && waitingNotice(baseUrl, id, open);
+    const awaited = awaitedIn(open);
+    const approval = awaited && { awaited, approval: waitingNotice(baseUrl, id, open) };
     const result = pendingResult(baseUrl, id, handle, open, await this.#runs.states.storedCall(id));
     const status = open.length > 0 ? 'waiting' : 'running';
-    return { runId: id, status, result, error: undefined, pending: { handle, ...(approval && { approval }), ...more } };
+    return { runId: id, status, result, error: undefined, pending: { handle, ...approval, ...more } };
   }
 }

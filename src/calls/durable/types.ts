@@ -26,6 +26,9 @@ export interface Approval {
   questions: Question[];
 }
 
+/** The second person that a run waits for. */
+export type Awaited = Required<Pick<Question, 'approvers' | 'expiresAt'>>;
+
 /** What a caller has in place of a result while its run goes on. */
 export interface Pending {
   /** Fetches the result later. It is also the task's id. */
@@ -34,6 +37,7 @@ export interface Pending {
   task?: true;
   /** Says who must approve, when it waits for a second person. */
   approval?: string;
+  awaited?: Awaited;
   /** There when the caller itself can answer. */
   round?: Round;
 }

@@ -5,13 +5,14 @@ import { formatBytes } from '../../base/quantities.ts';
 import type { Call } from '../../calls/call.ts';
 import { cutText } from '../../calls/cut-result.ts';
 import type { Durable } from '../../calls/durable/durable.ts';
+import { awaitedIn } from '../../calls/durable/questions.ts';
 import { RunWatcher } from '../../calls/durable/run-watcher.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';
 import { listUnfinishedRuns } from '../../store/conversations.ts';
 import type { Store } from '../../store/store.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
 import { type CallEnding, storeResult } from './read-result.ts';
-import { type Asking, askingCalls, type Turn } from './turn.ts';
+import { type Asking, askingCalls, GOES_ON, type Turn } from './turn.ts';
 import type { ChatCall } from './types.ts';
 
 // A run that has asked a question has a life of its own: it can be answered in the inbox, expire, be cancelled or
@@ -65,6 +66,12 @@ async function catchUpCall(sources: RunSources, call: ChatCall, { unanswered: [a
   const { states, questions } = await sources.durable.load();
   const run = call.run ?? '';
   const state = await states.get(run);
+  if (call.awaited) {
+    call.awaited = state?.status === 'running' && !state.stop ? awaitedIn(await questions.open(run)) : undefined;
+    if (call.awaited) return false;
+    Object.assign(call, { text: GOES_ON, settledElsewhere: true });
+    if (state?.status === 'running') return true;
+  }
   if (state?.status === 'running') {
     if (!call.question) return false;
     if (!state.stop && (await questions.open(run)).some(({ key }) => key === asked?.key)) return false;

@@ -11,7 +11,7 @@ import { askForReply } from './ask-for-reply.ts';
 import { answerPending, runCalls, type Work } from './run-calls.ts';
 import { describeShortfall, roundsUsed } from './shortfall.ts';
 import { Toolbox } from './toolbox.ts';
-import { pendingCalls, type Turn } from './turn.ts';
+import { needsAnswer, type Turn } from './turn.ts';
 import type { ChatEvent, ChatRequest } from './types.ts';
 
 /** From a service's start: long enough for `npx`, and one that hangs holds up no later message. */
@@ -46,7 +46,7 @@ export async function converse(dialogue: Dialogue, request: ChatRequest): Promis
   await cancellation.race(Promise.all(providers.map((provider) => provider.ready?.(SERVICES_WAIT_MS))));
   const waiting = turn.rounds.at(-1);
   if (waiting) await runCalls(dialogue, waiting, await answerPending(dialogue, waiting, request, await openToolbox()));
-  while (pendingCalls(turn).length === 0) {
+  while (!needsAnswer(turn)) {
     const { rounds } = runtime.settings.chat;
     const last = turn.rounds.length >= rounds;
     if (last) Object.assign(turn.rounds.at(-1) ?? {}, { last });

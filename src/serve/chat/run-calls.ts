@@ -89,11 +89,17 @@ async function runCall(dialogue: Dialogue, round: Round, call: ChatCall, run: Pl
     )
     .finally(unlink);
   call.run = outcome.runId ?? call.run;
-  const asked = outcome.pending?.round;
+  call.awaited = undefined;
+  const { round: asked, awaited, approval } = outcome.pending ?? {};
   if (asked && asked.questions.length > 0) {
     const asking = { unanswered: [...asked.questions], answers: {} };
     round.asking = { ...round.asking, [call.id]: asking };
     putNextQuestion(call, asking);
+    return;
+  }
+  if (awaited && canApprove) {
+    round.asking = { ...round.asking, [call.id]: { unanswered: [], answers: {} } };
+    Object.assign(call, { awaited, text: approval, settledElsewhere: undefined });
     return;
   }
   if (outcome.pending && outcome.status === 'running' && runtime.durable.draining) {

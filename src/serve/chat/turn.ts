@@ -34,6 +34,8 @@ export const INTERRUPTED: ErrorData = {
   message: 'Patchbay stopped during this reply. The message is kept: check what was done before asking again.',
 };
 
+export const GOES_ON = 'This call has not ended. It goes on by itself, so do not make it again.';
+
 export function newTurn(number: number, message: string): Turn {
   return { number, message, startedAt: new Date().toISOString(), status: 'running', rounds: [], usage: NO_TOKENS };
 }
@@ -41,6 +43,10 @@ export function newTurn(number: number, message: string): Turn {
 export const callsOf = (turn: Turn): ChatCall[] => turn.rounds.flatMap((round) => round.calls);
 
 export const pendingCalls = (turn: Turn): ChatCall[] => callsOf(turn).filter((call) => call.status === 'pending');
+
+/** Whether the model cannot be asked until someone, here or in the inbox, has answered. */
+export const needsAnswer = (turn: Turn): boolean =>
+  callsOf(turn).some((call) => call.status === 'pending' || call.awaited);
 
 /** The unfinished calls whose runs have asked something, and so can go on without the chat. */
 export const askingCalls = (turn: Turn): [ChatCall, Asking][] =>
@@ -74,7 +80,7 @@ export function endEarly(turn: Turn, error?: ErrorData): void {
     } else if (call.status === 'pending') {
       Object.assign(call, { status: 'denied', text: 'The person did not approve this call, so it did not run.' });
     } else if (asking.has(call)) {
-      call.text = 'This call has not ended. It goes on by itself, so do not make it again.';
+      call.text = call.awaited ? `${GOES_ON}\n${call.text}` : GOES_ON;
     } else if (call.status === 'running') {
       Object.assign(call, { status: 'stopped', text: 'This call was cut off. Whether it took effect is unknown.' });
     }

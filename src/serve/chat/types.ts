@@ -1,6 +1,6 @@
 // The console imports this file too, so it uses nothing of Node.js.
 import type { ErrorData } from '../../base/errors.ts';
-import type { Question } from '../../calls/durable/types.ts';
+import type { Awaited, Question } from '../../calls/durable/types.ts';
 import type { TokenUse } from '../../models/token-use.ts';
 
 /** One of a `message`, answers to what is pending, and `resume`. */
@@ -35,6 +35,8 @@ export interface ChatCall extends Pending {
   status: 'pending' | 'running' | 'ok' | 'error' | 'denied' | 'stopped';
   /** The id of its record. */
   run?: string;
+  /** While it is `running`: the second person who must answer before it, and so its turn, can go on. */
+  awaited?: Awaited;
   /** Its question was answered in the inbox, expired, or ended with its run. */
   settledElsewhere?: boolean;
   /** The result as the model reads it. */
