@@ -79,6 +79,8 @@ test("a webhook's secret goes to .env, and a past delivery is debugged on the dr
   await button('Debug', page.getByRole('region', { name: 'Webhook' })).click();
   await button('Run', debug).click();
   await debug.getByText('Hello Ana').first().waitFor();
+  expect(await card('triggers', 'pushed').getAttribute('data-status')).toBe('ok');
+  expect(await card().getAttribute('data-status')).toBeNull();
 });
 
 test("a trigger's run lights that trigger, in its record and in the editor", async () => {

@@ -2,7 +2,6 @@ import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { Path } from '../../../src/base/source-place.ts';
 import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
-import { triggerNameOf } from '../../../src/workflow/definition/trigger-kinds.ts';
 import { Page } from '../ui/page.tsx';
 import { EditorCanvas } from './canvas/editor-canvas.tsx';
 import { DebugPanel } from './debug/debug-panel.tsx';
@@ -56,8 +55,8 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     return own ?? (lender in state.data ? { path: [lender], steps: [] } : undefined);
   }, [id, run, flows, debug.ranKey, state.data]);
   const trace = useMemo(
-    () => (run && debugging ? traceRun(ranFlow, run.steps, run.status, triggerNameOf(run.caller.id, id)) : undefined),
-    [id, run, debugging, ranFlow],
+    () => (run && debugging ? traceRun(ranFlow, run.steps, run.status, debug.ranFor) : undefined),
+    [run, debugging, ranFlow, debug.ranFor],
   );
   const inspect = useEffectEvent(() => ranFlow && trace && draft.select(nodeToInspect(ranFlow, trace, state.selected)));
   const runToInspect = checked && run && `${run.id} ${run.status}`;
@@ -90,8 +89,8 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
     if (!readOnly) setDialog(file.outdated ? 'conflict' : 'save');
   }
 
-  function debugRequest(key: string, request: string) {
-    debug.load(key, request);
+  function debugRequest(key: string, request: string, trigger: string) {
+    debug.load(key, request, trigger);
     setDebugging(true);
   }
 

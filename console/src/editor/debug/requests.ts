@@ -16,6 +16,8 @@ export interface Prepared {
   text: string;
   name: string;
   fields: string[];
+  /** The trigger whose event it was made from. */
+  trigger?: string;
 }
 
 export const fieldsOf = ({ input }: Callable): string[] => Object.keys(asMap(input.properties));
@@ -55,12 +57,18 @@ export interface Session {
   chosen: string | undefined;
   /** The tool of the run that is shown. */
   ran: string | undefined;
+  /** The trigger that this run stood for. */
+  ranFor?: string;
   requests: ReadonlyMap<string, Prepared>;
 }
 
-export function followRenames({ chosen, ran, requests }: Session, renamed: ReadonlyMap<string, string>): Session {
+export function followRenames(
+  { chosen, ran, requests, ...rest }: Session,
+  renamed: ReadonlyMap<string, string>,
+): Session {
   const now = (key: string) => renamed.get(key) ?? key;
   return {
+    ...rest,
     chosen: chosen && now(chosen),
     ran: ran && now(ran),
     requests: new Map([...requests].map(([key, prepared]) => [now(key), prepared])),

@@ -2,6 +2,7 @@ import { useMemo, useRef, useState } from 'react';
 import { renamedTools } from '../../../../src/authoring/edit/renamed-tools.ts';
 import { maskedInRequest } from '../../../../src/serve/api/editor/masked-values.ts';
 import type { RunRecord } from '../../../../src/store/run-record.ts';
+import { triggerNameOf } from '../../../../src/workflow/definition/trigger-kinds.ts';
 import { api } from '../../api/client.ts';
 import { useAction, useApi, useSingleMutation } from '../../api/hooks.ts';
 import type { ApiResult } from '../../api/types.ts';
@@ -20,13 +21,14 @@ export const MYSELF = '';
 
 const NOTHING_UNFINISHED: ReadonlyMap<string, Unfinished> = new Map();
 
-function firstSession(recorded: Recorded | undefined): Session {
+function firstSession(id: string, recorded: Recorded | undefined): Session {
   const { run, call } = recorded ?? {};
   const key = call?.key ?? run?.tool;
+  const trigger = run && triggerNameOf(run.caller.id, id);
   const requests = new Map(
-    run && call ? [[call.key, { text: call.request, name: run.tool, fields: call.fields }]] : [],
+    run && call ? [[call.key, { text: call.request, name: run.tool, fields: call.fields, trigger }]] : [],
   );
-  return { chosen: key, ran: key, requests };
+  return { chosen: key, ran: key, ranFor: trigger, requests };
 }
 
 function useTools({ id, state, flows, checked }: Editor): Callable[] {
@@ -45,8 +47,8 @@ function useTools({ id, state, flows, checked }: Editor): Callable[] {
 }
 
 /** The session, kept in step with the draft's renames and with the tool that is selected on the canvas. */
-function useFollowingSession({ state: { data, selected } }: Editor, recorded: Recorded | undefined) {
-  const [session, setSession] = useState(() => firstSession(recorded));
+function useFollowingSession({ id, state: { data, selected } }: Editor, recorded: Recorded | undefined) {
+  const [session, setSession] = useState(() => firstSession(id, recorded));
   const [seen, setSeen] = useState({ data, selected });
   if (seen.data !== data || seen.selected !== selected) {
     const next = followRenames(session, renamedTools(seen.data, data));
@@ -86,7 +88,7 @@ export function useDebugger(editor: Editor, recorded: Recorded | undefined, onRu
       const ran =
         tools.find(({ name }) => name === record.tool)?.key ??
         (record.error?.code === 'unknown_tool' ? undefined : key);
-      setSession((current) => ({ ...current, ran }));
+      setSession((current) => ({ ...current, ran, ranFor: current.requests.get(key)?.trigger }));
       onRun(record);
     },
   });
@@ -104,6 +106,7 @@ export function useDebugger(editor: Editor, recorded: Recorded | undefined, onRu
     /** The key of a tool that was chosen, but that the draft does not have. */
     missing: tool ? undefined : session.chosen,
     ranKey: session.ran,
+    ranFor: session.ranFor,
     request,
     masked,
     caller,
@@ -133,14 +136,15 @@ export function useDebugger(editor: Editor, recorded: Recorded | undefined, onRu
       if (!tool) return;
       const requests = new Map(session.requests);
       if (text === undefined) requests.delete(tool.key);
-      else requests.set(tool.key, prepare(tool, text));
+      else requests.set(tool.key, { ...requests.get(tool.key), ...prepare(tool, text) });
       setSession({ ...session, chosen: tool.key, requests });
     },
-    /** Chooses a tool together with its request. */
-    load(key: string, text: string) {
+    /** Chooses a tool together with the request that a trigger would send it. */
+    load(key: string, text: string, trigger: string) {
       const chosen = tools.find((each) => each.key === key);
-      if (chosen)
-        setSession({ ...session, chosen: key, requests: new Map(session.requests).set(key, prepare(chosen, text)) });
+      if (!chosen) return;
+      const requests = new Map(session.requests).set(key, { ...prepare(chosen, text), trigger });
+      setSession({ ...session, chosen: key, requests });
     },
     dropUnfinished: () => setHeld(undefined),
     start: () => runnable && running.mutate(tool.key),

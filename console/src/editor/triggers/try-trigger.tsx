@@ -14,7 +14,7 @@ import { useTriggerText } from './messages.ts';
 import type { TriggerEvent } from './use-trigger-event.ts';
 
 /** Opens Debug on this request for the tool with this key. */
-export const DebugRequestContext = createContext<(key: string, request: string) => void>(() => {});
+export const DebugRequestContext = createContext<(key: string, request: string, trigger: string) => void>(() => {});
 
 export function TryTrigger({ name, tried }: { name: string; tried: TriggerEvent }) {
   const text = useTriggerText();
@@ -30,7 +30,7 @@ export function TryTrigger({ name, tried }: { name: string; tried: TriggerEvent 
       const body = { source: (await draft.final()).source, name, event: event ?? {} };
       return api('POST /api/editor/files/:id/trigger-call', { params: { id }, body });
     },
-    onSuccess: ({ key, request }) => request && openDebug(key, request),
+    onSuccess: ({ key, request }) => request && openDebug(key, request, name),
   });
   function runNow() {
     debugging.reset();
