@@ -28,6 +28,9 @@ export function renameBetween(before: string[], after: string[]): [old: string, 
   return before.length === after.length && changed.length === 1 ? changed[0] : undefined;
 }
 
+export const stepUses = (data: PlainObject, flow: Flow, old: string, id: string, forms: Forms): Edit[] =>
+  rewriteScripts(valueAt(data, flow.path), flow.path, renameMembers('steps', new Map([[old, id]])), forms);
+
 export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: string, forms: Forms): Change {
   const path = [...stepPath, 'id'];
   if (id === '') return { edits: [{ op: 'remove', path }] };
@@ -35,20 +38,20 @@ export function renameStep(data: PlainObject, flow: Flow, stepPath: Path, id: st
   const old = asText(step.id);
   // Branches of a switch may share an id, and then later steps still mean the other one.
   const shared = allSteps(flow.steps).filter(({ value }) => value.id === old).length > 1;
-  const uses = shared
-    ? []
-    : rewriteScripts(valueAt(data, flow.path), flow.path, renameMembers('steps', new Map([[old, id]])), forms);
+  const uses = shared ? [] : stepUses(data, flow, old, id, forms);
   return { edits: [...uses, { op: 'set', path, value: id, before: Object.keys(step) }] };
 }
 
-export function renameConnection(flows: Flow[], old: string, name: string): Change {
-  const uses = allSteps(flows.flatMap((flow) => flow.steps)).flatMap(({ form, value, path }): Edit[] =>
+export const connectionUses = (flows: Flow[], old: string, name: string): Edit[] =>
+  allSteps(flows.flatMap((flow) => flow.steps)).flatMap(({ form, value, path }): Edit[] =>
     form && asMap(value[form.name]).connection === old
       ? [{ op: 'set', path: [...path, form.name, 'connection'], value: name }]
       : [],
   );
-  return { edits: [{ op: 'rename', path: ['connections', old], key: name }, ...uses] };
-}
+
+export const renameConnection = (flows: Flow[], old: string, name: string): Change => ({
+  edits: [{ op: 'rename', path: ['connections', old], key: name }, ...connectionUses(flows, old, name)],
+});
 
 /** Names that a loop's item cannot take, since the steps inside already mean something else by them. */
 export const takenInLoop = (loop: StepOutline, forms: Forms): string[] => [
@@ -92,31 +95,36 @@ const callsOf = (data: PlainObject, { server, names }: ToolNames, forms: Forms):
 const triggersOf = (data: PlainObject, flow: Flow, tool: ToolNames): TriggerOutline[] =>
   flow.section === 'tools' ? triggersIn(data).filter(({ value }) => tool.names.includes(String(value.tool))) : [];
 
-export function renameFlow(data: PlainObject, flow: Flow, tool: ToolNames, key: string, forms: Forms): Change {
+export function toolUses(data: PlainObject, flow: Flow, tool: ToolNames, key: string, forms: Forms): Edit[] {
   const calls = flow.section === 'tools' ? callsOf(data, tool, forms) : [];
   const rules = Object.keys(asMap(data.toolRules));
   const rule = rules.includes(key) ? undefined : rules.find((pattern) => tool.names.includes(pattern));
-  const edits: Edit[] = [
+  return [
     ...calls.map((path): Edit => ({ op: 'set', path, value: `${tool.server}/${key}` })),
     ...(rule === undefined ? [] : [{ op: 'rename', path: ['toolRules', rule], key } as const]),
     ...triggersOf(data, flow, tool).map(({ path }): Edit => ({ op: 'set', path: [...path, 'tool'], value: key })),
-    { op: 'rename', path: flow.path, key },
   ];
-  return { edits, select: [flow.section, key] };
 }
 
-const argumentsIn = (flow: unknown): PlainObject =>
+export const renameFlow = (data: PlainObject, flow: Flow, tool: ToolNames, key: string, forms: Forms): Change => ({
+  edits: [...toolUses(data, flow, tool, key, forms), { op: 'rename', path: flow.path, key }],
+  select: [flow.section, key],
+});
+
+export const argumentsIn = (flow: unknown): PlainObject =>
   asMap(valueAt(flow, ['input', 'properties']) ?? valueAt(flow, ['arguments']));
 
 /** A field that was masked in records under its old name stays masked. */
 function keepSensitive(data: PlainObject, flow: Flow, tool: ToolNames, old: string, name: string): Edit[] {
-  const isOld = (field: unknown) => String(field).toLowerCase() === old.toLowerCase();
+  const is = (wanted: string) => (field: unknown) => String(field).toLowerCase() === wanted.toLowerCase();
+  const isOld = is(old);
   const own = asList(valueAt(data, [...flow.path, 'sensitive']));
   const rules = Object.entries(asMap(data.toolRules)).filter(([glob]) =>
     tool.names.some((each) => matchesGlob(glob, each)),
   );
   const shared = [data, ...rules.map(([, rule]) => asMap(rule))].flatMap(({ sensitive }) => asList(sensitive));
-  if (![...own, ...shared].some(isOld)) return [];
+  const masked = [...own, ...shared];
+  if (!masked.some(isOld) || masked.some(is(name))) return [];
   const value = [...own.filter((field) => !isOld(field)), name];
   return [{ op: 'set', path: [...flow.path, 'sensitive'], value, before: ['steps', 'result'] }];
 }
@@ -133,6 +141,17 @@ export function followArgumentRename(
   const [was, is] = [argumentsIn(before), argumentsIn(after)];
   const [old, name] = renameBetween(Object.keys(was), Object.keys(is)) ?? [];
   if (old === undefined || name === undefined || !sameValue(was[old], is[name])) return [];
+  return argumentUses(data, flow, tool, [old, name], forms);
+}
+
+export function argumentUses(
+  data: PlainObject,
+  flow: Flow,
+  tool: ToolNames,
+  [old, name]: [string, string],
+  forms: Forms,
+): Edit[] {
+  const required = [...flow.path, 'input', 'required'];
   const [inArgs, inRequest] = [
     renameMembers('args', new Map([[old, name]])),
     renameMembers('request.params.arguments', new Map([[old, name]])),
@@ -142,7 +161,10 @@ export function followArgumentRename(
     .map((path) => [...path, 'args'])
     .filter((path) => old in asMap(valueAt(data, path)) && !(name in asMap(valueAt(data, path))));
   return [
-    ...rewriteScripts(after, flow.path, (code) => inRequest(inArgs(code)), forms),
+    ...asList(valueAt(data, required)).flatMap((field, at): Edit[] =>
+      field === old ? [{ op: 'set', path: [...required, at], value: name }] : [],
+    ),
+    ...rewriteScripts(valueAt(data, flow.path), flow.path, (code) => inRequest(inArgs(code)), forms),
     ...given.map((path): Edit => ({ op: 'rename', path: [...path, old], key: name })),
     ...keepSensitive(data, flow, tool, old, name),
   ];

@@ -15,6 +15,7 @@ import { ProblemList } from '../problem-list.tsx';
 import { CredentialNotice } from './credential-notice.tsx';
 import { useSavingText } from './messages.ts';
 import { RefusalNotice, UnfinishedNotices } from './notices.tsx';
+import { useRenameNotice } from './rename-notice.tsx';
 import type { FileLink } from './use-file.ts';
 
 interface SaveDialogProps {
@@ -52,7 +53,8 @@ export function SaveDialog({ file, onClose, onConflict, onShow }: SaveDialogProp
     },
   });
   const broken = problems.some(({ severity }) => severity === 'error');
-  const blocked = broken || refusal !== undefined || state.unfinished.length > 0;
+  const renameNotice = useRenameNotice();
+  const blocked = broken || refusal !== undefined || renameNotice !== undefined || state.unfinished.length > 0;
   const error = saving.error ?? review.error;
   const ready = !review.isPending && !blocked;
   const publish = useRef<HTMLButtonElement>(null);
@@ -85,6 +87,7 @@ export function SaveDialog({ file, onClose, onConflict, onShow }: SaveDialogProp
     >
       {error && <Notice tone="danger">{error.message}</Notice>}
       <UnfinishedNotices onShow={onShow} />
+      {renameNotice}
       {refusal && <RefusalNotice refusal={refusal} />}
       {broken && <Notice tone="danger">{text.fixFirst}</Notice>}
       <CredentialNotice />
