@@ -13,7 +13,7 @@ import type { Store } from '../store/store.ts';
 import { Audit } from './audit.ts';
 import { credentialsChanged } from './credential-cache.ts';
 import { emailAddress, plainEmail } from './email-address.ts';
-import type { Identity, Role } from './identity.ts';
+import { type Identity, issuedBy, type Role } from './identity.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { hashPassword, passwordMatches } from './passwords.ts';
 import { removeCredentials } from './personal-credentials.ts';
@@ -67,7 +67,7 @@ export class Accounts {
     const email = emailAddress(address);
     const { role = 'caller', groups = [] } = fields;
     const defaults = { id: randomBytes(8).toString('hex'), role, group_names: '[]', disabled: 0, valid_from: 0 };
-    const row = { ...defaults, ...(await columnsOf(fields)), email, created_at: Date.now() };
+    const row = { ...defaults, ...(await columnsOf(fields)), ...issuersOf(fields, by), email, created_at: Date.now() };
     if (!(await insertAccount(this.#store.db, row)))
       throw new PatchbayError('conflict', `There is already an account for ${email}.`);
     await this.#audit.record(by, 'account.created', email, { role, groups });
@@ -78,7 +78,9 @@ export class Accounts {
     if (changes.disabled || (changes.role ?? role) !== role) refuseOwn(id, by, 'disable or change the role of');
     const columns = await columnsOf(changes);
     if (Object.keys(columns).length === 0) throw new PatchbayError('invalid_request', 'Name something to change.');
-    await updateAccount(this.#store.db, id, columns);
+    // A new password from its owner proves nothing: whoever knew the old one could have set it.
+    const isOwn = by.caller.id === `user:${id}`;
+    await updateAccount(this.#store.db, id, { ...columns, ...(!isOwn && issuersOf(changes, by)) });
     if (columns.valid_from) await new OAuthItems(this.#store).removeAllOf(`user:${id}`);
     await credentialsChanged(this.#store.bus);
     await this.#audit.record(by, 'account.changed', email, { ...changes, password: changes.password && 'changed' });
@@ -155,8 +157,11 @@ async function columnsOf({ name, role, groups, password, disabled }: AccountChan
   };
 }
 
-function identityOf({ id, email, name, role, group_names, valid_from }: AccountRow): Identity {
+const issuersOf = ({ password }: AccountChanges, by: Identity): Partial<AccountRow> =>
+  password === undefined ? {} : { issuers: JSON.stringify(issuedBy(by) ?? []) };
+
+function identityOf({ id, email, name, role, group_names, valid_from, issuers }: AccountRow): Identity {
   const groups: string[] = JSON.parse(group_names);
   const caller = { id: `user:${id}`, name: name ?? email, email, groups, scopes: [], claims: {} };
-  return { caller, role: role as Role, epoch: valid_from };
+  return { caller, role: role as Role, epoch: valid_from, issuers: issuers ? JSON.parse(issuers) : undefined };
 }

@@ -1,9 +1,12 @@
 import type { AllowRule } from '../workflow/definition/rule-schema.ts';
 import { plainEmail } from './email-address.ts';
-import type { Identity } from './identity.ts';
+import { type Identity, isLocal, type Person } from './identity.ts';
 import { matchesRule } from './rights.ts';
 
 const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+const ISSUED_BY_ASKER =
+  'Your key or password came from the person who made this call, so it does not show a second person. Get a new one from another admin, or on the command line.';
 
 /** Ends the sentence "It needs the approval of". */
 export function describeApprovers({ users = [], groups = [], keys = [], scopes = [] }: AllowRule): string {
@@ -17,13 +20,13 @@ export function describeApprovers({ users = [], groups = [], keys = [], scopes =
 
 /** Why this person cannot answer for the approvers of a run that `asker` began, or `undefined` if they can. */
 export function approvalRefusal(rule: AllowRule, person: Identity, asker: Identity): string | undefined {
-  const { id, email } = person.caller;
-  const isAsker = [asker.caller, asker.actor].some(
-    (own) => own && (own.id === id || (own.email && email && plainEmail(own.email) === plainEmail(email))),
-  );
+  const isAsker = ({ id, email }: Person): boolean =>
+    [asker.caller, asker.actor].some(
+      (own) => own && (own.id === id || (own.email && email && plainEmail(own.email) === plainEmail(email))),
+    );
   const approvers = describeApprovers(rule);
-  if (isAsker) return `You cannot answer for your own call. It needs a second person: ${approvers}.`;
-  // On the command line anyone can claim any address.
-  const isProven = person.role && id !== 'local' && !id.startsWith('local:');
-  return isProven && matchesRule(rule, person.caller) ? undefined : `Only ${approvers} can answer this question.`;
+  if (isAsker(person.caller)) return `You cannot answer for your own call. It needs a second person: ${approvers}.`;
+  if (!person.role || isLocal(person.caller) || !matchesRule(rule, person.caller))
+    return `Only ${approvers} can answer this question.`;
+  return person.issuers?.some(isAsker) ? ISSUED_BY_ASKER : undefined;
 }

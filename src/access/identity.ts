@@ -21,6 +21,19 @@ export interface Identity {
   readonly fromProvider?: boolean;
   /** The person who made the call in this caller's name, as an admin can in Debug. */
   readonly actor?: Caller;
+  /** Who made the key or set the password, and who did so for them. Any of them could be the one who is using it. */
+  readonly issuers?: readonly Person[];
+}
+
+export type Person = Pick<Caller, 'id' | 'email'>;
+
+/** The command line and the link that `serve` prints. There anyone can claim any address, so it names no person. */
+export const isLocal = ({ id }: Person): boolean => id === 'local' || id.startsWith('local:');
+
+/** The `issuers` of a credential that this identity hands out. */
+export function issuedBy({ caller, issuers = [] }: Identity): Person[] | undefined {
+  if (isLocal(caller)) return undefined;
+  return [{ id: caller.id, email: caller.email }, ...issuers.filter(({ id }) => id !== caller.id)];
 }
 
 export const ANONYMOUS: Identity = { caller: { id: 'anonymous', scopes: [], claims: {} }, role: undefined };

@@ -9,7 +9,7 @@ import type { KeyRow } from '../store/tables.ts';
 import { Audit } from './audit.ts';
 import { CredentialCache, credentialsChanged } from './credential-cache.ts';
 import { emailAddress } from './email-address.ts';
-import { type Identity, localIdentity } from './identity.ts';
+import { type Identity, issuedBy, localIdentity, type Person } from './identity.ts';
 import { removeCredentials } from './personal-credentials.ts';
 
 export interface KeyGrants {
@@ -24,6 +24,7 @@ export interface KeyGrants {
 export interface StoredGrants extends KeyGrants {
   /** Servers that `allow` names and that have been deleted. Their patterns count again only if they are put back. */
   suspended?: string[];
+  issuers?: Person[];
 }
 
 export interface KeySummary extends StoredGrants {
@@ -78,7 +79,8 @@ export class Keys {
       throw new PatchbayError('invalid_request', 'A key expires within 3650d, or never.');
     if (grants.email) grants.email = emailAddress(grants.email);
     const key = `${KEY_PREFIX}${randomBytes(24).toString('base64url')}`;
-    const row = { id: randomBytes(6).toString('hex'), name, hash: hash('sha256', key), grants: JSON.stringify(grants) };
+    const stored = JSON.stringify({ ...grants, issuers: issuedBy(by) } satisfies StoredGrants);
+    const row = { id: randomBytes(6).toString('hex'), name, hash: hash('sha256', key), grants: stored };
     const times = { created_at: Date.now(), expires_at: expiresIn === undefined ? null : Date.now() + expiresIn };
     if (await insertKey(this.#store.db, { ...row, ...times })) {
       await new Audit(this.#store).record(by, 'key.created', name, grants);
@@ -147,11 +149,12 @@ export class Keys {
 const hasExpired = ({ expires_at }: KeyRow): boolean => expires_at !== null && expires_at <= Date.now();
 
 function identityOf({ id, name, grants, expires_at }: KeyRow): Identity {
-  const { admin, email, groups, scopes = [], allow, suspended = [] }: StoredGrants = JSON.parse(grants);
+  const { admin, email, groups, scopes = [], allow, suspended = [], issuers }: StoredGrants = JSON.parse(grants);
   return {
     caller: { id: `key:${id}`, name, ...(email && { email }), ...(groups && { groups }), scopes, claims: {} },
     role: admin ? 'admin' : 'caller',
     allow: allow?.length ? allow.filter((pattern) => !suspended.includes(serverOf(pattern))) : undefined,
     expiresAt: expires_at ?? undefined,
+    issuers,
   };
 }

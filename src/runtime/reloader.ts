@@ -1,17 +1,20 @@
-import { noteDeletions, takeId } from '../access/reused-ids.ts';
+import { noteDeletions, prepareReplacement, takeId } from '../access/reused-ids.ts';
 import { splitReference } from '../base/glob.ts';
 import { valueAt } from '../base/value-paths.ts';
 import { Composition } from '../catalog/composition.ts';
 import type { LiveServer } from '../catalog/live-server.ts';
 import { referenceProblems } from '../catalog/references.ts';
+import { markOtherVersionsRemoved } from '../store/server-history.ts';
 import { disabledCopy, saysDisabled } from '../workflow/definition/disabled.ts';
 import type { Kinds } from '../workflow/definition/kinds.ts';
-import { serverFileName } from '../workflow/definition/load-server.ts';
+import { type ServerDefinition, serverFileName } from '../workflow/definition/load-server.ts';
 import { formatProblem, isError, type Problem } from '../workflow/definition/problems.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
+import { YamlFile } from '../workflow/definition/yaml-file.ts';
 import { type Built, buildServer } from './build-server.ts';
 import { changedNames } from './plugins.ts';
 import type { Runtime } from './runtime.ts';
+import { isAnotherServer } from './upstreams.ts';
 
 /** A server file as it was last read, whether or not it loads. */
 export interface ServerFile {
@@ -65,6 +68,7 @@ export class Reloader {
       if (!server.definition || server === catalog.servers.get(id)) continue;
       if (!catalog.servers.has(id))
         for (const note of await takeId(store, id, server.definition.source)) log.warn(note);
+      if (server.version === null) await this.#endAccessIfReplaced(id, server.definition);
       server.version ??= await store.versions.store(
         id,
         server.definition.source,
@@ -84,6 +88,18 @@ export class Reloader {
     if (!server) return problems;
     const servers = new Map([...this.#runtime.catalog.servers, [server.id, server]]);
     return [...problems, ...this.#nameTaken(server), ...referenceProblems(server, servers, new Composition(servers))];
+  }
+
+  /** A file may have been overwritten, or deleted and written again, with no process there to see it go. */
+  async #endAccessIfReplaced(id: string, { source, file }: ServerDefinition): Promise<void> {
+    const { catalog, store, env, plugins, log } = this.#runtime;
+    const last = await store.versions.lastGood(id);
+    if (!last || last.source === source) return;
+    // The stored text may be a later one, if this replica lags.
+    const before = catalog.servers.get(id)?.definition?.file ?? new YamlFile('', last.source);
+    if (!isAnotherServer(before.data, file.data, env, plugins.kinds)) return;
+    for (const what of await prepareReplacement(store, id)) log.warn(`"${id}" is now another server, so ${what}.`);
+    await markOtherVersionsRemoved(store.db, id, source);
   }
 
   /** Files may name each other, so they are judged together, and again each time that one falls back. */

@@ -9,6 +9,8 @@ export interface AccountRow {
   role: string;
   group_names: string;
   password: string | null;
+  /** JSON: who set the password, if not its owner. */
+  issuers: string | null;
   subject: string | null;
   disabled: number;
   /** When the password was last changed or the account disabled. */

@@ -9,7 +9,7 @@ import { Store } from '../../store/store.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
 import type { Imported } from './imported.ts';
-import { upstreamsOf } from './upstreams.ts';
+import { upstreamsOf } from '../../runtime/upstreams.ts';
 
 /** The folder's own store, if it has one yet. */
 export async function openOwnStore(dir: string): Promise<Store | undefined> {

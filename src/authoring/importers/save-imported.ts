@@ -13,7 +13,7 @@ import type { Publisher } from '../publish/publisher.ts';
 import type { Imported } from './imported.ts';
 import { withOwnVariables } from './own-variables.ts';
 import { importRecord, type MergedServer, mergeImport } from './update/update-import.ts';
-import { upstreamsOf } from './upstreams.ts';
+import { upstreamsOf } from '../../runtime/upstreams.ts';
 
 /** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
 export interface Destination {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { KeyGrants, Keys } from '../../access/keys.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { printJson, printTable } from '../output.ts';
-import { reportCommand, type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
+import { reportCommand, type WorkspaceOptions, withRuntime, withStorage, workspaceCommand } from '../workspace-command.ts';
 
 const withKeys = (options: WorkspaceOptions, work: (keys: Keys) => Promise<void>): Promise<void> =>
   withStorage(options, async ({ store }) => work(new (await import('../../access/keys.ts')).Keys(store)));
@@ -34,6 +34,8 @@ export function keysCommand(program: Command): void {
     .action((name: string, { admin, email, allow, group, scope, expires, ...options }: CreateOptions) =>
       withKeys(options, async (keys) => {
         const expiresIn = expires === undefined ? undefined : await millisecondsIn(expires);
+        // If a file was replaced since it last loaded, the old server's keys end now, and this one is not among them.
+        if (allow) await withRuntime(options, () => {});
         console.log(await keys.create(name, { admin, email, allow, groups: group, scopes: scope, expiresIn }));
       }),
     );

@@ -1,4 +1,5 @@
 import type { Migration } from '../migrate.ts';
+import { accountIssuers } from './account-issuers.ts';
 import { consoleSessions } from './console-sessions.ts';
 import { conversations } from './conversations.ts';
 import { core } from './core.ts';
@@ -32,4 +33,5 @@ export const migrations: readonly Migration[] = [
   personalCredentials,
   triggers,
   runDigests,
+  accountIssuers,
 ];
