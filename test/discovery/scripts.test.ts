@@ -107,12 +107,17 @@ test('thousands of calls at once are refused for their number', async () => {
   expect([await script(code), written]).toEqual([expect.stringMatching(/^ERROR .*more than 50 calls/s), []]);
 });
 
+test('a script that never ends is stopped, and the next one runs', async () => {
+  const { script } = await open({}, { files: { 'patchbay.yaml': 'limits: { code: 300ms }' } });
+  expect(await script('while (true) {}')).toMatch(/^ERROR .*ran for more than 300 ?ms/s);
+  expect(await script('for (;;) await null')).toMatch(/^ERROR .*ran for more than/s);
+  expect(await script('return 1 + 1')).toBe('2');
+});
+
 test('bad scripts get clear errors, and the next one runs', async () => {
-  const files = { 'patchbay.yaml': 'limits: { code: 300ms, scriptCalls: 50, sandboxMemory: 32MiB }' };
+  const files = { 'patchbay.yaml': 'limits: { code: 20s, scriptCalls: 50, sandboxMemory: 32MiB }' };
   const { script, written } = await open({ toolRules: { token: { hidden: true } } }, { files });
   for (const [code, told] of [
-    ['while (true) {}', /ran for more than 300 ?ms/],
-    ['for (;;) await null', /ran for more than/],
     ['await new Promise(() => {})', /never settles/],
     ['const all = []; for (;;) all.push(new ArrayBuffer(1e6))', /memory/],
     ['for (;;) try { await tools.echo({ n: 1 }) } catch {}', /more than 50 calls/],
