@@ -18,7 +18,7 @@ export async function answerStatusRequests(runtime: Runtime): Promise<void> {
       .catch((error) => log.warn(`Could not answer "patchbay status": ${error}`));
   });
   runtime.onClose(stop);
-  await markServing(store.backend);
+  await markServing(store.backend, runtime.baseUrl);
 }
 
 /** What the process that serves this workspace says, or `undefined` when there is none. */

@@ -11,6 +11,7 @@ import { replicas } from './replicas.ts';
 import { runDigests } from './run-digests.ts';
 import { runSeries } from './run-series.ts';
 import { services } from './services.ts';
+import { servingAddress } from './serving-address.ts';
 import { shortHeads } from './short-heads.ts';
 import { signIn } from './sign-in.ts';
 import { triggers } from './triggers.ts';
@@ -34,4 +35,5 @@ export const migrations: readonly Migration[] = [
   triggers,
   runDigests,
   accountIssuers,
+  servingAddress,
 ];
