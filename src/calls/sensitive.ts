@@ -2,11 +2,9 @@ import { ExactNumber, nestsDeeperThan, parseJson, writeJson } from '../base/exac
 import { isPayload, parsed } from '../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { RunRow } from '../store/tables.ts';
+import { useInStatement } from './sensitive-statements.ts';
+import { SENSITIVE_MARK, SensitiveValues } from './sensitive-values.ts';
 
-const SENSITIVE_MARK = '[sensitive]';
-
-/** A shorter value is masked under its own name only: as part of a text it would match everywhere. */
-const SHORTEST = 3;
 /** JSON in a text that nests deeper is not looked into, and so is masked whole. */
 const DEEPEST_JSON = 200;
 /** Words of the protocol and of errors, which say what a thing is and hold no data. */
@@ -26,12 +24,17 @@ function withCells(value: PlainObject, change: (cell: unknown, column: string) =
   return { ...value, rows: rows.map(changed) };
 }
 
+function* leavesOf(value: unknown): Generator<string> {
+  if (isPayload(value)) yield* leavesOf(value.value);
+  else if (typeof value === 'string' || isNumber(value)) yield String(value);
+  else if (isPlainObject(value) || Array.isArray(value))
+    for (const inner of Object.values(value)) yield* leavesOf(inner);
+}
+
 /** Masks named fields in a record, and their values wherever else they turn up: in a URL, a sentence or an error. */
 export class SensitiveFields {
   readonly #names = new Set<string>();
-  readonly #values = new Set<string>();
-  /** The lengths of the values by how they start, longest first, so that one pass over a text finds them all. */
-  readonly #lengths = new Map<string, number[]>();
+  readonly #values = new SensitiveValues();
 
   add(names: string[]): this {
     for (const name of names) this.#names.add(name.toLowerCase());
@@ -40,7 +43,7 @@ export class SensitiveFields {
 
   /** What it has learned, for a run that goes on in another process. */
   get known(): { names: string[]; values: string[] } {
-    return { names: [...this.#names], values: [...this.#values] };
+    return { names: [...this.#names], values: [...this.#values.all] };
   }
 
   /** Notes the values of the sensitive fields in it. */
@@ -49,16 +52,34 @@ export class SensitiveFields {
     else if (isPlainObject(value) || Array.isArray(value)) {
       const named = Array.isArray(value) ? value : withCells(value, (cell, column) => ({ [column]: cell }));
       for (const [key, inner] of Object.entries(named)) this.learn(inner, isSensitive || this.#isNamed(key));
-    } else if (isSensitive && (typeof value === 'string' || isNumber(value))) this.#remember(String(value));
-    else if (typeof value === 'string') this.learn(this.#jsonIn(value));
+    } else if (isSensitive && (typeof value === 'string' || isNumber(value))) this.#values.add(String(value));
+    else if (typeof value === 'string') {
+      for (const literal of useInStatement(value, this.#names)?.literals ?? []) this.#values.add(literal);
+      this.learn(this.#jsonIn(value));
+    }
+  }
+
+  /** Whatever is worked out from data that holds a sensitive value is sensitive too. A copy of another field is not. */
+  learnDerived(input: unknown, output: unknown): void {
+    this.learn(input);
+    const given = new Set(leavesOf(input));
+    if (![...given].some((leaf) => this.#values.hideIn(leaf) !== leaf)) return;
+    for (const leaf of leavesOf(output)) if (!given.has(leaf)) this.#values.add(leaf);
+  }
+
+  /** So are the rows of a statement that may give a sensitive field under another name. */
+  learnRows(input: unknown, output: unknown): void {
+    if (!isPlainObject(input) || !isPlainObject(output) || !Object.hasOwn(output, 'rows')) return;
+    const renames = (text: unknown) => typeof text === 'string' && useInStatement(text, this.#names)?.renames;
+    if (Object.values(input).some(renames)) this.learn(output.rows, true);
   }
 
   hide(value: unknown): unknown {
-    if (isNumber(value)) return this.#values.has(String(value)) ? SENSITIVE_MARK : value;
+    if (isNumber(value)) return this.#values.all.has(String(value)) ? SENSITIVE_MARK : value;
     if (typeof value === 'string') {
       if (this.#mayHoldJson(value) && nestsDeeperThan(value, DEEPEST_JSON)) return SENSITIVE_MARK;
       const json = this.#jsonIn(value);
-      return json ? writeJson(this.hide(json)) : this.#hideInText(value);
+      return json ? writeJson(this.hide(json)) : this.#values.hideIn(value);
     }
     if (Array.isArray(value)) return value.map((item) => this.hide(item));
     if (!isPlainObject(value)) return value;
@@ -67,7 +88,7 @@ export class SensitiveFields {
     const masked = withCells(value, (cell, column) => (this.#isNamed(column) ? SENSITIVE_MARK : cell));
     return Object.fromEntries(
       Object.entries(masked).map(([key, inner]) => [
-        this.#hideInText(key),
+        this.#values.hideIn(key),
         this.#isNamed(key) ? SENSITIVE_MARK : this.hide(inner),
       ]),
     );
@@ -123,36 +144,5 @@ export class SensitiveFields {
     if (!/^\s*[[{]/.test(text)) return false;
     const lowered = text.toLowerCase();
     return [...this.#names].some((name) => lowered.includes(`"${name}"`));
-  }
-
-  #remember(value: string): void {
-    if (value.length < SHORTEST || this.#values.has(value)) return;
-    const formEncoded = new URLSearchParams({ v: value }).toString().slice(2);
-    const pathEncoded = encodeURIComponent(Buffer.from(value).toString());
-    const inCsv = value.replaceAll('"', '""');
-    for (const form of [value, formEncoded, pathEncoded, JSON.stringify(value).slice(1, -1), inCsv]) {
-      this.#values.add(form);
-      const start = form.slice(0, SHORTEST);
-      const lengths = this.#lengths.get(start) ?? [];
-      if (lengths.includes(form.length)) continue;
-      this.#lengths.set(
-        start,
-        [...lengths, form.length].sort((a, b) => b - a),
-      );
-    }
-  }
-
-  #hideInText(text: string): string {
-    let masked = '';
-    let copiedTo = 0;
-    for (let at = 0; at + SHORTEST <= text.length; at++) {
-      const lengths = this.#lengths.get(text.slice(at, at + SHORTEST));
-      const length = lengths?.find((candidate) => this.#values.has(text.slice(at, at + candidate)));
-      if (!length) continue;
-      masked += text.slice(copiedTo, at) + SENSITIVE_MARK;
-      copiedTo = at + length;
-      at = copiedTo - 1;
-    }
-    return masked + text.slice(copiedTo);
   }
 }

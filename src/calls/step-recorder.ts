@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import type { ErrorData, PatchbayError } from '../base/errors.ts';
-import { writeJson } from '../base/exact-json.ts';
+import { parseJson, writeJson } from '../base/exact-json.ts';
 import { JsonPieces } from '../base/json-pieces.ts';
 import { unparsed } from '../base/json-text.ts';
 import type { Limits } from '../base/limits.ts';
@@ -9,6 +9,7 @@ import type { ShortenedValue, StepRecord } from '../store/run-record.ts';
 import type { StepStatus, StepTrace } from '../workflow/engine/run-host.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
 import type { Run } from './run.ts';
+import type { SensitiveFields } from './sensitive.ts';
 
 const SHOWN_OF_A_LONG_VALUE = 2000;
 const LONGEST_SECRET = 20_000;
@@ -79,6 +80,10 @@ export class StepRecorder {
     // A long value counts in full, which bounds the time spent here as well as the record's size.
     this.#characters += Math.min(length, this.#limits.recordSteps / 8);
     return kept;
+  }
+
+  get sensitive(): RecordedRun['sensitive'] {
+    return this.#run.sensitive;
   }
 
   /** Masked first, since a cut could leave the start of a secret. */
@@ -225,12 +230,21 @@ class RecordedStep implements StepTrace {
   end(status: StepStatus, output: unknown, error?: PatchbayError): void {
     this.#status = status;
     this.#durationMs ??= millisecondsSince(this.#began);
+    if (this.#recorder.sensitive) this.#follow(this.#recorder.sensitive, output);
     this.#output =
       output === this.#inputValue
         ? this.#input
         : this.#recorder.serialise((output && this.#step.action.recorded?.(unparsed(output))) ?? output);
     this.#inputValue = null;
     if (error) this.note({ error: this.#recorded(error) });
+  }
+
+  /** Follows sensitive values from the step's input to what it made of them. */
+  #follow(sensitive: SensitiveFields, output: unknown): void {
+    // A resumed step has only its recorded input.
+    const input = this.#inputValue ?? parseJson(jsonOf(this.#input));
+    if (this.#step.action.derives) sensitive.learnDerived(input, [output, this.#facts?.logs]);
+    else sensitive.learnRows(input, output);
   }
 
   #recorded(error: PatchbayError): ErrorData {

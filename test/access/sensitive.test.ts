@@ -77,7 +77,7 @@ test('the caller gets the values, and no part of any record has them', async () 
     result: { content: [{ type: 'text', text: '[sensitive] earns [sensitive] in Lyon' }] },
     steps: [
       { id: 'up', output: { body: { Salary: '[sensitive]', city: 'Lyon' } } },
-      { output: { renamed: '[sensitive]' }, logs: ['card [sensitive]'] },
+      { output: { renamed: '[sensitive]' }, logs: ['[sensitive]'] },
       { kind: 'call' },
     ],
   });

@@ -4,7 +4,7 @@ import { runSteps } from '../engine/run-steps.ts';
 import type { Frame } from '../engine/step-context.ts';
 import type { Step } from '../engine/step-kind.ts';
 import { compileValue, loadSandbox } from '../expression/template.ts';
-import type { Scope } from '../expression/types.ts';
+import { RUN, type Scope } from '../expression/types.ts';
 import { type LoadingFile, type Read, WorkflowCompiler } from './workflow-compiler.ts';
 
 /** The steps behind a tool, a resource or a prompt, with the expression that makes their result. */
@@ -47,7 +47,8 @@ export function compileWorkflow(
         return run(args, host);
       });
     }
-    const scope = { args, steps: { ...skipped } as Scope, request: host.request, caller: host.caller };
+    host.sensitive?.learn(args);
+    const scope = { args, steps: { ...skipped } as Scope, request: host.request, caller: host.caller, [RUN]: host };
     if (block.length === 0) return result ? result(scope) : null;
     const { cancellation } = host;
     const value = runSteps(block, { host, scope, cancellation, items: NO_ITEMS, held: undefined, parent: undefined });

@@ -4,6 +4,7 @@ import type { Limits } from '../../base/limits.ts';
 import type { Write } from '../../base/writes.ts';
 import type { CallerCredentials } from '../connections/personal.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
+import type { SensitiveData } from '../expression/types.ts';
 import type { AskOptions, ClientRequest, LogEntry } from './client-requests.ts';
 import type { StepCache } from './step-cache.ts';
 import type { Frame, StepContext } from './step-context.ts';
@@ -76,7 +77,7 @@ export interface RunHost {
   /** Headers, such as `traceparent`, that requests to upstreams carry. */
   upstreamHeaders?(context: StepContext): Record<string, string>;
   /** Set once a field of this run, or of one that it called, must be kept out of records. */
-  readonly sensitive: unknown;
+  readonly sensitive: SensitiveData | undefined;
   /** A JSON value with every secret in it masked. */
   masked<Value>(value: Value): Value;
   /** Whether the caller meets this rule. */

@@ -50,6 +50,8 @@ export interface Action<Input = unknown, Output = unknown> {
   keepsInput?: boolean;
   /** The steps inside it may run at the same time. */
   concurrent?: boolean;
+  /** Its output is worked out from its input, so it is sensitive if any of that is. */
+  derives?: boolean;
   /** The output as the record keeps it, such as without cookies. */
   recorded?(output: Output): unknown;
 }

@@ -9,12 +9,37 @@ import { failureError } from './sandbox/job.ts';
 import { namedData } from './sandbox/named-data.ts';
 import { guardedSource } from './sandbox/program.ts';
 import { sandboxFor } from './sandbox/sandboxes.ts';
-import type { Evaluate, TemplateSite } from './types.ts';
+import { type Evaluate, RUN, type TemplateSite } from './types.ts';
 
 /** With `asCondition`, only the truthiness of the result is meaningful. */
 export function compileExpression(parsed: ParsedExpression, site: TemplateSite, asCondition = false): Evaluate {
   const { source, node } = parsed;
   const references = checkReferences(node, site, () => quote(source));
+  const evaluate = compileUnfollowed(parsed, references, site, asCondition);
+  // A path gives a copy of what is there, which is masked like the original.
+  const isPath = /^[\w$]+(\??\.[\w$]+|\[[^[\]()]+\](?=\??\.))*$/.test(source.trim());
+  return asCondition || isPath ? evaluate : followingSensitive(evaluate, references);
+}
+
+function followingSensitive(evaluate: Evaluate, references: Reference[]): Evaluate {
+  let pick: Evaluate | undefined;
+  return (scope) => {
+    const value = evaluate(scope);
+    const sensitive = scope[RUN]?.sensitive;
+    if (sensitive) {
+      pick ??= namedData(references).pick;
+      sensitive.learnDerived(pick(scope), value);
+    }
+    return value;
+  };
+}
+
+function compileUnfollowed(
+  { source, node }: ParsedExpression,
+  references: Reference[],
+  site: TemplateSite,
+  asCondition: boolean,
+): Evaluate {
   const direct = compileDirect(source, node, references, asCondition, site.keepsText);
   if (!direct) {
     site.onSandboxNeeded();

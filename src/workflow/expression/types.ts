@@ -2,7 +2,17 @@ import type { Limits } from '../../base/limits.ts';
 import type { Path, Report } from '../../base/source-place.ts';
 
 /** What expressions can name: `args`, `steps`, `request`, `caller` and loop variables, or `env` alone. */
-export type Scope = Record<string, unknown>;
+export type Scope = Record<string, unknown> & { [RUN]?: { readonly sensitive: SensitiveData | undefined } };
+
+/** What a run must keep out of its record. */
+export interface SensitiveData {
+  /** Notes the values of the sensitive fields in it. */
+  learn(value: unknown): void;
+  learnDerived(input: unknown, output: unknown): void;
+}
+
+/** The run that a scope belongs to, under a key that no expression can name. */
+export const RUN = Symbol('run');
 
 /** Evaluation is synchronous. Values in the scope are never changed, and never evaluated. */
 export type Evaluate<T = unknown> = (scope: Scope) => T;

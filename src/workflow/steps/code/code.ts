@@ -35,6 +35,7 @@ code: |
     const { limits } = build;
     return {
       effect: 'none',
+      derives: true,
       input: pick,
       async run(input, { host, cancellation, trace, allowance }) {
         const data = new SandboxData(input);
@@ -47,6 +48,7 @@ code: |
         const { json, digits, failure, log } = await runCode(job, host.callerKey, cancellation);
         for (const line of log) trace.log(line);
         cancellation.throwIfCancelled();
+        if (failure?.kind === 'thrown') host.sensitive?.learnDerived(input, failure.message);
         if (failure) throw failureError(failure, 'code', describeLine(body, failure.line), limits);
         if (json === undefined) return null;
         allowance.take(json.length);

@@ -42,6 +42,7 @@ llm:
     const system = settings.system === undefined ? undefined : compileText(settings.system, build.site('system'));
     return {
       effect: 'read',
+      derives: true,
       input: (scope) => ({ prompt: prompt(scope), system: system?.(scope), output: settings.output }),
       run: (input, context) => context.host.askModel(input, context),
     };

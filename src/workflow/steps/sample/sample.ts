@@ -39,6 +39,7 @@ export const sampleStep = defineStep({
     const system = settings.system === undefined ? undefined : compileText(settings.system, build.site('system'));
     return {
       effect: 'none',
+      derives: true,
       input: (scope): Sampling => ({ prompt: prompt(scope), system: system?.(scope), maxTokens: settings.maxTokens }),
       run: (input, context) => sample(input, context),
       value: ({ text }) => text,

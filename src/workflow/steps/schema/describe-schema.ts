@@ -54,8 +54,11 @@ export function describeSchema(
     const parts: string[] = [];
     if (wanted.length > 0) {
       const source = transaction ?? explored.database;
-      const detail = async (table: SurveyedTable) =>
-        text.detail(table, await commonValues(table, text.spelling, source, explored.hiding, cancellation));
+      const detail = async (table: SurveyedTable) => {
+        const values = await commonValues(table, text.spelling, source, explored.hiding, cancellation);
+        context.host.sensitive?.learn(Object.fromEntries(values));
+        return text.detail(table, values);
+      };
       parts.push(await details(wanted, visible, text, detail));
     }
     if (search) {
