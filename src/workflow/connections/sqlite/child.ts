@@ -1,12 +1,13 @@
-import { writeFileSync } from 'node:fs';
+import { readSync, writeFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { RowsTooLarge } from '../sql/row-collector.ts';
 import { DatabaseFile } from './database-file.ts';
 import { REPLY_PIPE, type Reply, type ReplyBatch, type Request, type RequestBatch } from './messages.ts';
 
-// The program that runs one SQLite file's queries. It ends when its channel to the parent closes.
+// The program that runs one SQLite file's queries. It ends when its standard input does.
 
 const LONGEST_HELD_REPLY_MS = 5;
+const NEWLINE = 10;
 
 const [path = '', maxBytes, parent] = process.argv.slice(2);
 const file = new DatabaseFile(path, Number(maxBytes));
@@ -20,7 +21,20 @@ new Worker(new URL('./watchdog.js', import.meta.url), { workerData: { running, p
 // Ctrl-C reaches the whole process group, and the parent may still be finishing its calls.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 
-process.on('message', (batch: RequestBatch) => {
+// There is nothing else to wait for, and an event loop with its streams would cost as much as a small query.
+const input = Buffer.allocUnsafe(65_536);
+let unfinished: Buffer[] = [];
+for (let size = readSync(0, input); size > 0; size = readSync(0, input)) {
+  const end = input.lastIndexOf(NEWLINE, size - 1);
+  if (end >= 0) {
+    const lines = Buffer.concat([...unfinished, input.subarray(0, end)]);
+    unfinished = [];
+    for (const line of lines.toString().split('\n')) answerAll(JSON.parse(line));
+  }
+  if (end + 1 < size) unfinished.push(Buffer.from(input.subarray(end + 1, size)));
+}
+
+function answerAll(batch: RequestBatch): void {
   if (batch.round !== round) return;
   let replies: Reply[] = [];
   let heldSince = performance.now();
@@ -42,7 +56,7 @@ process.on('message', (batch: RequestBatch) => {
   }
   file.finishReads();
   send({ replies, stalled });
-});
+}
 
 function send(batch: ReplyBatch): void {
   if (batch.replies.length === 0) return;

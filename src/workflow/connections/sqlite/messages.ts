@@ -2,7 +2,7 @@ import type { TableTerms } from '../sql/explore/table-collector.ts';
 import type { ExactCell } from '../sql/row-collector.ts';
 
 /** Replies have a pipe of their own, on which rows travel as the JSON that they are, with no second encoding. */
-export const REPLY_PIPE = 4;
+export const REPLY_PIPE = 3;
 
 /**
  * `read` runs by itself on the kept read-only connection, and `write` on a connection of its own. `open` starts a
@@ -10,7 +10,7 @@ export const REPLY_PIPE = 4;
  */
 export type Operation = 'read' | 'write' | 'prepare' | 'open' | 'query' | 'change' | 'command' | 'close';
 
-/** The channel carries JSON, so what JSON lacks is labelled. */
+/** Requests are lines of JSON, so what JSON lacks is labelled. */
 export type Parameter = null | string | number | boolean | { integer: string } | { real: string } | { base64: string };
 
 /** With `table`, the reply's one row is the table. */

@@ -1,4 +1,4 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { InFlight } from '../../../base/in-flight.ts';
@@ -59,10 +59,9 @@ export class QueryProcess {
   constructor(path: string, maxBytes: number, events: ProcessEvents) {
     this.#events = events;
     const program = packageFile('dist/workflow/connections/sqlite/child.js');
-    this.#child = fork(program, [path, String(maxBytes), String(process.pid)], {
+    this.#child = spawn(process.execPath, [program, path, String(maxBytes), String(process.pid)], {
       env: Object.fromEntries(PASSED_VARIABLES.map((name) => [name, process.env[name]])),
-      execArgv: [],
-      stdio: ['ignore', 'pipe', 'ignore', 'ipc', 'pipe'],
+      stdio: ['pipe', 'pipe', 'ignore', 'pipe'],
     });
     this.exited = new Promise((resolve) => {
       const end = (reason: string): void => {
@@ -82,7 +81,8 @@ export class QueryProcess {
       .on('error', (error) => this.stop(error.message));
     const stalls = this.#child.stdout as Socket | undefined;
     if (stalls) createInterface(stalls.unref()).on('line', (id) => this.#stall(Number(id)));
-    this.#child.channel?.unref();
+    // A write fails only if the process has ended, and its exit says why.
+    (this.#child.stdin as Socket | undefined)?.unref().on('error', () => {});
     this.#child.unref();
   }
 
@@ -117,7 +117,7 @@ export class QueryProcess {
   #send(): void {
     const batch: RequestBatch = { round: this.#round, requests: this.#outbox };
     this.#outbox = [];
-    if (this.alive && this.#child.connected && batch.requests.length > 0) this.#child.send(batch);
+    if (this.alive && batch.requests.length > 0) this.#child.stdin?.write(`${JSON.stringify(batch)}\n`);
   }
 
   #receive({ replies, stalled }: ReplyBatch, bodies: (Buffer | undefined)[]): void {
