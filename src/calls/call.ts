@@ -34,6 +34,8 @@ export interface Call {
   client: ClientInfo;
   /** The client's whole JSON-RPC request. A way in that has none leaves it out, and the one a client would send is made. */
   request?: unknown;
+  /** Its JSON, if that is short and its way in has it already. */
+  requestJson?: string;
   /** Of the HTTP request that carried it. They are never recorded. */
   headers?: IncomingHttpHeaders;
   /** What the request holds of the budget for bytes, which its way in releases. Without it, the run opens its own. */

@@ -177,17 +177,19 @@ export class RunRecorder {
     this.#sensitive?.learn(call.args);
     if (this.steps.omitted > 0) this.note({ stepsOmitted: this.steps.omitted });
     const refused = !!error && this.steps.count === 0 && REFUSALS.includes(error.code);
-    const requestJson = new JsonPieces(run.request);
-    const isLong = requestJson.leastLength > LONG_REQUEST;
+    const requestJson = call.requestJson ?? new JsonPieces(run.request);
+    const isLong = typeof requestJson !== 'string' && requestJson.leastLength > LONG_REQUEST;
     const writer = new BodyWriter();
     const isTooLong = (json: JsonPieces): boolean => refused && json.text.length > LONGEST_REFUSED;
     let result = 'null';
     if (resultJson && !this.#facts?.resultOf)
       result = isTooLong(resultJson) ? writeJson(shortened(resultJson.text.length)) : writer.write(resultJson.pieces);
-    if (isTooLong(requestJson)) this.note({ requestShortened: true });
-    const request = isTooLong(requestJson)
-      ? shortRequest(run, requestJson.text.length, maskedPreview(run, mask, isLong))
-      : writer.write(requestJson.pieces);
+    let request: string;
+    if (typeof requestJson === 'string') request = requestJson;
+    else if (isTooLong(requestJson)) {
+      this.note({ requestShortened: true });
+      request = shortRequest(run, requestJson.text.length, maskedPreview(run, mask, isLong));
+    } else request = writer.write(requestJson.pieces);
     const written = writer.finish({ request, result, steps: this.steps.toJson(writer), draft: call.draft });
     // Masks work on values, each in its own place.
     const isMasked = !!this.#sensitive || mask.mayFind(written);

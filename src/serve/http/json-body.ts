@@ -3,17 +3,22 @@ import type { Allowance } from '../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { nestsDeeperThan, parseJson, writeJson } from '../../base/exact-json.ts';
 import { HEAVY_BYTES, heavyTurn } from '../../base/heavy-turn.ts';
+import { isCanonicalJson } from '../../base/json-scan.ts';
 import { type Limits, raiseLimit } from '../../base/limits.ts';
 import { formatBytes } from '../../base/quantities.ts';
 
 export interface JsonBody {
   value: unknown;
   text: string;
+  /** The text is short, and just what `writeJson` would give for the value. */
+  isCanonical?: boolean;
 }
 
 const JSON_TYPE = /^application\/json\s*(;|$)/i;
 /** A chunk is an object, so a body that comes a byte at a time costs far more than its length. */
 const LEAST_CHUNK = 64;
+/** A longer request may have a value that its record should share with a step's input. */
+const SHORT_BODY = 1000;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Marks a body that is not JSON at all, which JSON-RPC has a code for. */
@@ -36,7 +41,14 @@ export async function readJsonBody(request: IncomingMessage, limits: Limits, all
   const type = request.headers['content-type'] ?? '';
   if (type !== 'application/json' && !JSON_TYPE.test(type))
     throw new PatchbayError('invalid_request', 'Send the body with "Content-Type: application/json".', { status: 415 });
-  return parseJsonBody(await readText(request, limits, allowance), limits, allowance);
+  if (request.readableEnded) return parseJsonBody(await readText(request, limits, allowance), limits, allowance);
+  const bytes = await readBytes(request, limits, allowance);
+  const text = decodeBody(bytes);
+  // One pass then settles its depth and its numbers, and the record need not write it out again.
+  if (bytes.length >= SHORT_BODY || !isCanonicalJson(bytes, limits.jsonDepth))
+    return parseJsonBody(text, limits, allowance);
+  allowance.takeParsed(text);
+  return { value: JSON.parse(text), text, isCanonical: true };
 }
 
 export async function readText(request: IncomingMessage, limits: Limits, allowance: Allowance): Promise<string> {
@@ -99,7 +111,7 @@ function gather(request: IncomingMessage, limits: Limits, allowance: Allowance):
     if (request.destroyed) left();
     else request.on('data', keep);
     request.on('error', left);
-    request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
+    request.on('end', () => resolve(chunks.length === 1 ? (chunks.pop() as Buffer) : Buffer.concat(chunks.splice(0))));
   });
 }
 

@@ -68,6 +68,7 @@ async function callTool(exchange: Exchange, request: DirectRequest, target: Targ
       identity,
       client,
       request: body.value,
+      requestJson: body.isCanonical ? body.text : undefined,
       headers,
       allowance,
       cancellation,
