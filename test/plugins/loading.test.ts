@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { formatProblem } from '../../src/workflow/definition/problems.ts';
-import { connect, serveWorkspace, startServe } from '../support/serve.ts';
+import { connect, runCli, serveWorkspace, startServe } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, writeFiles } from '../support/workspace.ts';
 
 const HEAD = "import { definePlugin, defineStep } from 'patchbay-mcp';\nimport { z } from 'zod';\n";
@@ -65,6 +65,43 @@ test.each([
 ])('%s loads with nothing else installed', async (name, files) => {
   const { call } = await openWorkspace({ ...SERVERS, ...files, 'patchbay.yaml': `plugins: ["${name}"]` });
   expect((await call('uses/say')).text).toBe('one');
+});
+
+const COMMON_JS = `const { definePlugin, defineStep, exactNumber } = require('patchbay-mcp');
+const { z } = require('zod');
+const settings = z.object({ times: z.number().default(1) });
+const made = definePlugin({ steps: [defineStep({ name: 'word', summary: 'A word.', effect: 'none', settings,
+  run: ({ times }) => require('./word.cjs').repeat(times) + exactNumber('9007199254740993').digits })] });
+`;
+const commonJsPackage = (folder) => ({
+  [`${folder}/package.json`]: '{"name": "words", "main": "index.js"}',
+  [`${folder}/index.js`]:
+    "Object.defineProperty(exports, '__esModule', { value: true });\nexports.default = require('./made');",
+  [`${folder}/made.js`]: `${COMMON_JS}module.exports = made;`,
+  [`${folder}/word.cjs`]: "module.exports = 'one';",
+});
+
+test.each([
+  ['installed', 'node_modules/words'],
+  ['linked', 'elsewhere/words'],
+])('a CommonJS package that is %s works through the command', async (how, folder) => {
+  const dir = makeWorkspace({ ...SERVERS, ...commonJsPackage(folder), 'patchbay.yaml': 'plugins: [words]' });
+  if (how === 'linked') {
+    mkdirSync(join(dir, 'node_modules'));
+    symlinkSync(join(dir, folder), join(dir, 'node_modules/words'));
+  }
+  expect(await runCli(['call', 'uses/say', '--dir', dir])).toMatchObject({
+    stdout: 'one9007199254740993\n',
+    stderr: '',
+  });
+});
+
+test('an edit to a file that a CommonJS plug-in requires takes effect', async () => {
+  const files = { 'p.cjs': `${COMMON_JS}module.exports = made;`, 'word.cjs': "module.exports = 'one';" };
+  const { dir, call } = await serveWorkspace({ ...SERVERS, ...files, 'patchbay.yaml': 'plugins: [./p.cjs]' });
+  expect((await call('uses/say')).text).toMatch(/^one/);
+  writeFiles(dir, { 'word.cjs': "module.exports = 'two';" });
+  await eventually(async () => expect((await call('uses/say')).text).toMatch(/^two/));
 });
 
 test('the list cannot come from a variable', async () => {

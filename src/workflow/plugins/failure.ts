@@ -8,7 +8,7 @@ const DEEPEST_CAUSE = 5;
 export function pluginFailure(thrown: unknown, subject: string): PatchbayError {
   if (thrown instanceof PatchbayError) return thrown;
   const foreign: PatchbayError = Object(thrown);
-  // A CommonJS plug-in, or a plug-in's own dependency, has the class of another copy of Patchbay.
+  // A plug-in's own dependency has the class of another copy of Patchbay.
   if (foreign.name === 'PatchbayError') return new PatchbayError(foreign.code, foreign.message, foreign);
   const message = `${subject} failed: ${messageOf(thrown)}`;
   const code = networkCode(thrown);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../base/errors.ts';
 import { packageFile } from '../../base/paths.ts';
+import { prepareCommonJs } from './common-js.ts';
 import * as publicNames from './public.ts';
 
 const LONGEST_LOAD_SECONDS = 30;
@@ -22,7 +23,8 @@ export async function importPlugin(name: string, workspaceDir: string, version: 
     timer = setTimeout(() => reject(new Error(message)), LONGEST_LOAD_SECONDS * 1000);
   });
   try {
-    const { default: exported } = await Promise.race([importEntry({ name: specifier, from, version }), tooLong]);
+    const loading = importEntry({ name: specifier, from, version }, prepareCommonJs);
+    const { default: exported } = await Promise.race([loading, tooLong]);
     // As TypeScript writes a default export in CommonJS.
     return exported?.__esModule ? exported.default : exported;
   } catch (error) {

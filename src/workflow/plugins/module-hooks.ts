@@ -8,9 +8,15 @@ const MARK = 'patchbay-plugin';
 
 const versionOf = (url = ''): string | null | undefined => URL.parse(url)?.searchParams.get(MARK);
 
+type Entry = { name: string; from: string; version: string };
+
 /** Imports the package or file `name` as the file `from` would. The one function here that runs in the main thread. */
-export const importEntry = (entry: { name: string; from: string; version: string }) =>
-  import(`${MARK}://entry?${new URLSearchParams(entry)}`);
+export async function importEntry(entry: Entry, beforeLoading: (file: string) => void) {
+  const specifier = `${MARK}://entry?${new URLSearchParams(entry)}`;
+  const url = import.meta.resolve(specifier);
+  if (url.startsWith('file:')) beforeLoading(fileURLToPath(url));
+  return import(specifier);
+}
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
   const entry = specifier.startsWith(`${MARK}://`) ? new URL(specifier).searchParams : undefined;
@@ -40,9 +46,14 @@ export const load: LoadHook = async (url, context, next) => {
   // A workspace need have no package.json to say that its .js files are modules.
   const isOwnScript = /\.m?js$/.test(filePath) && !url.includes('/node_modules/');
   if (!isTypeScript && !isOwnScript) return next(url, context);
+  const text = await readFile(filePath, 'utf8');
+  if (isOwnScript && isCommonJs(text)) return next(url, context);
   const { transform } = await import('sucrase');
   const transforms = isTypeScript ? ['typescript' as const] : [];
   // Unlike Node.js, this names the line of a syntax error.
-  const { code } = transform(await readFile(filePath, 'utf8'), { transforms, disableESTransforms: true, filePath });
+  const { code } = transform(text, { transforms, disableESTransforms: true, filePath });
   return { format: 'module', source: code, shortCircuit: true };
 };
+
+/** A package that is linked into the workspace is outside node_modules too, and may be CommonJS. */
+const isCommonJs = (text: string): boolean => /\bexports\b/.test(text) && !/^\s*export\b/m.test(text);
