@@ -17,6 +17,7 @@ import { Catalog } from '../catalog/catalog.ts';
 import { embedderOf } from '../models/embeddings.ts';
 import { PersonalCredentials } from '../services/personal/personal-credentials.ts';
 import type { Store } from '../store/store.ts';
+import { isError } from '../workflow/definition/problems.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
 import { StepCache } from '../workflow/engine/step-cache.ts';
 import type { Plugin } from '../workflow/plugins/define.ts';
@@ -137,6 +138,7 @@ export class Runtime {
       audit: new Audit(store),
       baseUrl: () => this.baseUrl,
       currentIdentity: (identity) => this.access.currentIdentity(identity),
+      lacksPlugin: (id) => plugins.problems.length > 0 && !!this.reloader.files.get(id)?.problems.some(isError),
       buildServer: async (id, source) => (await buildServer(this, id, source)).server,
     });
     this.access = new Access(store, {

@@ -27,6 +27,8 @@ export interface DurableDependencies {
   baseUrl(): string;
   /** The caller with today's rights, or `undefined` if its credential no longer works. */
   currentIdentity(identity: Identity): Promise<Identity | undefined>;
+  /** Whether this server's file does not load here, while a plug-in does not either. */
+  lacksPlugin(id: string): boolean;
   /** Loads a draft or an earlier version, without publishing it. */
   buildServer(id: string, source: string): Promise<LiveServer | undefined>;
 }

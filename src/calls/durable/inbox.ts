@@ -9,7 +9,7 @@ import type { RunStatus } from '../../store/run-record.ts';
 import { isForm } from '../../workflow/engine/client-requests.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { toQuestion } from './questions.ts';
-import { approversToday, assertMayActOn, recheckCaller, stoppedFor } from './rights.ts';
+import { approversToday, assertMayActOn, belongsElsewhere, recheckCaller, stoppedFor } from './rights.ts';
 import type { Answer, Approval, Question } from './types.ts';
 
 // What a person can do to a run by its id: see its questions, answer them, or cancel it.
@@ -71,8 +71,7 @@ export async function answerQuestion(
     if (refusal) throw new PatchbayError('forbidden', refusal);
   } else assertMayActOn(run.caller_id, identity, 'answer');
   // The owner checks the caller again before it resumes. Checking here too tells whoever answers of a refusal.
-  const isKnownHere = call.version !== null || deps.catalog.servers.has(call.server);
-  const refusal = isKnownHere && (await recheckCaller(deps, call));
+  const refusal = !belongsElsewhere(deps, call) && (await recheckCaller(deps, call));
   if (refusal instanceof PatchbayError) {
     await runs.stop(id, refusal.message);
     throw new PatchbayError('conflict', refusal.message);

@@ -17,6 +17,10 @@ const credentialEnded = (): PatchbayError => refusal("its caller's credential no
 export const stoppedFor = (reason: string): PatchbayError =>
   new PatchbayError(reason.startsWith(REFUSED) ? 'forbidden' : 'cancelled', reason);
 
+/** Only a process that has a server's code, or its plug-ins, can judge and resume its runs. Another may have them. */
+export const belongsElsewhere = (deps: DurableDependencies, { server, version, draft }: StoredCall): boolean =>
+  !draft && (version === null ? !deps.catalog.servers.has(server) : deps.lacksPlugin(server));
+
 /** The caller with today's rights, or the reason why its run may not continue. The rules it began under do not count. */
 export async function recheckCaller(
   { currentIdentity, catalog, store }: DurableDependencies,

@@ -13,7 +13,7 @@ import type { DurableDependencies } from './dependencies.ts';
 import type { DurableRuns } from './durable-runs.ts';
 import { errorFrom } from './journal.ts';
 import { OwnedRun } from './owned-run.ts';
-import { recheckCaller, stoppedFor } from './rights.ts';
+import { belongsElsewhere, recheckCaller, stoppedFor } from './rights.ts';
 import type { StoredCall } from './run-states.ts';
 import { RESULT_KEPT_MS } from './run-states.ts';
 import { withWritesMade } from './writes-made.ts';
@@ -59,12 +59,7 @@ export async function takeOver(runs: DurableRuns, state: RunState): Promise<void
     if (error instanceof PatchbayError && error.code === 'interrupted') return error;
     throw error;
   });
-  // Only a process that has a server's code can resume a run of a server defined in code.
-  const elsewhere =
-    'server' in storedCall &&
-    storedCall.version === null &&
-    !storedCall.draft &&
-    !deps.catalog.servers.has(storedCall.server);
+  const elsewhere = 'server' in storedCall && belongsElsewhere(deps, storedCall);
   const overdue = Date.now() - state.updated_at > RESULT_KEPT_MS;
   if (elsewhere && state.resumable && !state.stop && !overdue) return;
   if (!(await states.claim(state))) return;
