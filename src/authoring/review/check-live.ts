@@ -7,15 +7,12 @@ import type { Problem } from '../../workflow/definition/problems.ts';
 
 const LONGEST_MS = 30_000;
 
-/** Connects, and has each step checked by what it would run on. No step runs. */
-export async function checkLive({
-  file,
-  connections,
-  tools,
-  resources,
-  prompts,
-}: ServerDefinition): Promise<Problem[]> {
-  const problems: Problem[] = [];
+/** Adds to a file's `known` problems what connecting finds, and what its steps' databases say of them. No step runs. */
+export async function withLiveProblems(
+  { file, connections, tools, resources, prompts }: ServerDefinition,
+  known: Problem[],
+): Promise<Problem[]> {
+  const problems = [...known];
   async function passes(path: Path, check: (cancellation: Cancellation) => Promise<unknown>): Promise<boolean> {
     const cancellation = new Cancellation();
     const late = new PatchbayError('timeout', `There was no answer in ${LONGEST_MS / 1000} s. Is the other side busy?`);
@@ -24,7 +21,9 @@ export async function checkLive({
       await cancellation.race(check(cancellation));
       return true;
     } catch (error) {
-      problems.push(file.problemAt('error', path, toPatchbayError(error).message, ''));
+      const { code, message } = toPatchbayError(error);
+      if (code !== 'missing_env' || !raiseUnset(problems, path))
+        problems.push(file.problemAt('error', path, message, ''));
       return false;
     } finally {
       clearTimeout(timer);
@@ -42,4 +41,15 @@ export async function checkLive({
       await passes(source.path, action.checkLive);
   }
   return problems;
+}
+
+/** A connection's unset variables are warned of already. They become errors, since it could not be checked. */
+function raiseUnset(problems: Problem[], connection: Path): boolean {
+  let found = false;
+  for (const [index, problem] of problems.entries()) {
+    if (!problem.unsetVariable || !connection.every((part, at) => problem.path[at] === part)) continue;
+    problems[index] = { ...problem, severity: 'error' };
+    found = true;
+  }
+  return found;
 }

@@ -14,8 +14,8 @@ import { serverFileName } from '../../workflow/definition/load-server.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
 import { BREAKS } from './breaking-changes.ts';
-import { checkLive } from './check-live.ts';
-import type { Finding } from './finding.ts';
+import { withLiveProblems } from './check-live.ts';
+import { asChanges, type Finding, warningIn } from './finding.ts';
 import { reviewServer } from './review-draft.ts';
 import { type Snapshot, withScratchRuntime } from './scratch-runtime.ts';
 import type { Cost } from './token-cost.ts';
@@ -57,11 +57,14 @@ export async function checkWorkspace(
       ...plugins.problems,
       ...queryProblems(runtime, settingsFile),
     ];
-    const warn = (file: YamlFile, findings: Iterable<Finding>): void => {
-      for (const { path, message, remedy } of findings) problems.push(file.problemAt('warning', path, message, remedy));
+    const warnOfChanges = (file: YamlFile, findings: Iterable<Finding>): void => {
+      for (const finding of asChanges(findings)) problems.push(warningIn(file, finding));
     };
     if (earlierSettings !== undefined && !settingsFile.failed)
-      warn(settingsFile, widenedSettings(new YamlFile('patchbay.yaml', earlierSettings).data, settingsFile.data));
+      warnOfChanges(
+        settingsFile,
+        widenedSettings(new YamlFile('patchbay.yaml', earlierSettings).data, settingsFile.data),
+      );
     const servers: CheckReport['servers'] = [];
     for (const [id, file] of reloader.files) {
       const [server, live] = [catalog.servers.get(id), before.get(id)];
@@ -72,18 +75,17 @@ export async function checkWorkspace(
             file.problems,
           )
         : { problems: file.problems, cost: undefined };
-      for (const problem of review.problems) problems.push(problem);
-      if (server?.definition && earlier.has(id) && !live) warn(server.definition.file, [NOT_COMPARED]);
+      const isChecked = goesLive && server?.definition && !server.settings.disabled;
+      problems.push(...(isChecked ? await withLiveProblems(server.definition, review.problems) : review.problems));
+      if (server?.definition && earlier.has(id) && !live) warnOfChanges(server.definition.file, [NOT_COMPARED]);
       const isNew = !earlier.has(id) && (earlier.size > 0 || earlierSettings !== undefined);
-      if (isNew && server?.definition) warn(server.definition.file, newlyPublic(server));
-      if (goesLive && server?.definition && !server.settings.disabled)
-        problems.push(...(await checkLive(server.definition)));
+      if (isNew && server?.definition) warnOfChanges(server.definition.file, newlyPublic(server));
       if (review.cost) servers.push({ id, ...review.cost });
     }
     for (const [id, { settings }] of before) {
       if (reloader.files.has(id) || settings.disabled) continue;
       const [message, remedy] = [`${BREAKS} the server "${id}" is gone.`, 'Keep its file until nobody calls it.'];
-      problems.push(new YamlFile(serverFileName(id), '').problemAt('warning', [], message, remedy));
+      warnOfChanges(new YamlFile(serverFileName(id), ''), [{ path: [], message, remedy }]);
     }
     return { problems: problems.map((one) => ({ ...one, message: secrets.mask(one.message) })), servers };
   };

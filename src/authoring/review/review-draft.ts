@@ -4,7 +4,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import { Publisher } from '../publish/publisher.ts';
 import { breakingChanges } from './breaking-changes.ts';
-import type { Finding, ServerInPlace } from './finding.ts';
+import { asChanges, type Finding, type ServerInPlace, warningIn } from './finding.ts';
 import { importedApiFaults } from './imported-api-tools.ts';
 import { importedDatabaseFaults } from './imported-database-tools.ts';
 import { modelTraps } from './model-traps.ts';
@@ -27,7 +27,7 @@ function findingsOf(next: ServerInPlace, live: ServerInPlace | undefined): Findi
       ...undeclaredArguments(next),
       ...importedApiFaults(next),
       ...importedDatabaseFaults(next),
-      ...(live ? [...breakingChanges(live, next), ...widenedAccess(live, next)] : []),
+      ...(live ? asChanges([...breakingChanges(live, next), ...widenedAccess(live, next)]) : []),
     ];
   } catch (error) {
     return [{ path: [], message: `The file could not be reviewed: ${messageOf(error)}.`, remedy: 'Check it by eye.' }];
@@ -38,9 +38,7 @@ function findingsOf(next: ServerInPlace, live: ServerInPlace | undefined): Findi
 export function reviewServer(next: ServerInPlace, live: ServerInPlace | undefined, known: Problem[]): Review {
   const findings = findingsOf(next, live);
   const file = next.server.definition?.file;
-  const warnings = findings.flatMap(
-    ({ path, message, remedy }) => file?.problemAt('warning', path, message, remedy) ?? [],
-  );
+  const warnings = file ? findings.map((finding) => warningIn(file, finding)) : [];
   return { problems: [...known, ...warnings].sort((a, b) => a.line - b.line), cost: costOf(next) };
 }
 

@@ -12,6 +12,8 @@ export interface Problem {
   remedy: string;
   /** Set when all that is wrong is that this variable has no value. */
   unsetVariable?: string;
+  /** Set when it is about what changed since the earlier version, which its author may mean. */
+  isChange?: true;
 }
 
 export const isError = (problem: Problem): boolean => problem.severity === 'error';
