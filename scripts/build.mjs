@@ -17,9 +17,9 @@ function run(packageName, command, args) {
 
 const [only] = process.argv.slice(2);
 // npm runs this after every install, which a package from git needs. But the set-up script builds only what it must,
-// and `npx patchbay` in a clone, which counts as an install, must not replace the build that is serving.
-const forNpx = process.env.npm_command === 'exec' && process.env.npm_lifecycle_event === 'prepare';
-if (process.env.PATCHBAY_SETTING_UP || (forNpx && existsSync(join(root, 'dist/cli/main.js')))) process.exit();
+// and `npx patchbay` or `npm link` in a clone, which count as installs, must not replace the build that is serving.
+const inClone = ['exec', 'link'].includes(process.env.npm_command) && process.env.npm_lifecycle_event === 'prepare';
+if (process.env.PATCHBAY_SETTING_UP || (inClone && existsSync(join(root, 'dist/cli/main.js')))) process.exit();
 if (only === undefined) rmSync(join(root, 'dist'), { recursive: true, force: true });
 if (only !== 'console') {
   run('typescript', 'tsc', ['--noCheck']);

@@ -63,5 +63,7 @@ if (
   !process.env.PATCHBAY_DATABASE_URL &&
   !['servers', 'patchbay.yaml'].some((name) => existsSync(join('workspace', name)))
 ) {
-  node('dist/cli/main.js', 'init', 'workspace');
+  // Its advice on how to serve would mislead, since that comes next.
+  execFileSync(process.execPath, ['dist/cli/main.js', 'init', 'workspace'], { stdio: ['ignore', 'ignore', 2] });
+  console.error('Wrote the starter in workspace/.');
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { type Command, type CommandOptions, InvalidArgumentError } from 'commander';
 import { PatchbayError } from '../base/errors.ts';
 import type { Storage } from '../runtime/open-storage.ts';
@@ -10,6 +10,7 @@ import { isWorkspace } from '../runtime/workspace/is-workspace.ts';
 
 export interface WorkspaceOptions {
   dir?: string;
+  env?: string;
   json?: boolean;
 }
 
@@ -52,6 +53,16 @@ export function findWorkspace({ dir }: WorkspaceOptions): string {
     `${first} is not a workspace: it has no servers folder and no patchbay.yaml. ${remedy}`,
   );
 }
+
+/** A file of the workspace, as the person would name it: one who gave no --dir may not know that ./workspace was chosen. */
+export const shownPath = (options: WorkspaceOptions, dir: string, file: string): string =>
+  options.dir === undefined ? relative('.', join(dir, file)) : file;
+
+/** What a suggested command needs to reach the same workspace and variables. */
+export const sameWorkspace = (options: WorkspaceOptions): string =>
+  (['dir', 'env'] as const)
+    .map((name) => (options[name] ? ` --${name} ${JSON.stringify(options[name])}` : ''))
+    .join('');
 
 export async function openRuntime(
   options: WorkspaceOptions,

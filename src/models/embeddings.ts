@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { limitedBody } from '../base/limited-body.ts';
+import { envFileName } from '../base/paths.ts';
 import type { Embedder } from '../base/text/meaning.ts';
 import { type ModelHost, replyTooLarge } from './model.ts';
 import type { EmbeddingsSettings } from './model-schema.ts';
@@ -42,7 +43,7 @@ async function request(
       retry,
     });
   const key = keyVariable && env[keyVariable]?.trim();
-  if (keyVariable && !key) throw failure('has no key', `Set ${keyVariable} in .env.`);
+  if (keyVariable && !key) throw failure('has no key', `Set ${keyVariable} in ${envFileName()}.`);
   if (key) secrets.add(key, `[secret ${keyVariable}]`);
   const deadline = AbortSignal.timeout(timeout);
   let reply: Response;

@@ -1,5 +1,6 @@
 import { APICallError } from '@ai-sdk/provider';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { envFileName } from '../base/paths.ts';
 import { isPlainObject } from '../base/plain-object.ts';
 import { retryAfterMs } from '../workflow/connections/http/failures.ts';
 import type { Model } from './model.ts';
@@ -41,7 +42,9 @@ export function modelFailure(thrown: unknown, model: Model): PatchbayError {
 
 function remedyFor(status: number, { keyVariable }: Model): string {
   if (status === 401 || status === 403) {
-    return keyVariable ? `Check ${keyVariable} in .env.` : 'Name the key with model.keyVariable in patchbay.yaml.';
+    return keyVariable
+      ? `Check ${keyVariable} in ${envFileName()}.`
+      : 'Name the key with model.keyVariable in patchbay.yaml.';
   }
   if (status < 400) return "Redirects are not followed: give the model's final address.";
   if (status === 404) return "Check the model's name and address.";

@@ -3,6 +3,7 @@ import type { Allowance } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { limitedBody } from '../base/limited-body.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
+import { envFileName } from '../base/paths.ts';
 import { formatBytes } from '../base/quantities.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { Env } from '../workflow/definition/surroundings.ts';
@@ -40,11 +41,11 @@ export function chooseModel({ settings: { model }, env }: ModelHost) {
   const url = model.url ?? ((provider.urlVariable && env[provider.urlVariable]) || provider.url) ?? '';
   let problem: string | undefined;
   if (keyVariable && !key) {
-    problem = `The model has no key. Set ${keyVariable} in .env, or choose another "model" in patchbay.yaml.`;
+    problem = `The model has no key. Set ${keyVariable} in ${envFileName()}, or choose another "model" in patchbay.yaml.`;
   } else if (key && /[^ -~]/.test(key)) {
     problem = `${keyVariable} holds a character that no key has. Copy the key into .env again.`;
   } else if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-    problem = `${provider.urlVariable} is not an address. Write it like ${provider.url}, or remove it from .env.`;
+    problem = `${provider.urlVariable} is not an address. Write it like ${provider.url}, or remove it from ${envFileName()}.`;
   }
   return { provider, name: model.name ?? provider.name ?? '', url, keyVariable, key, problem };
 }

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { post, runCli, startServe, toolCall } from '../support/serve.ts';
+import { CLI, post, runCli, startServe, toolCall } from '../support/serve.ts';
 import { startUpstream } from '../support/upstream.ts';
-import { makeWorkspace } from '../support/workspace.ts';
+import { makeWorkspace, writeFiles } from '../support/workspace.ts';
 
 const API = `access: public
 connections:
@@ -81,4 +81,48 @@ test('call and tests hold a named caller to the access rules', async () => {
   expect(results[5].failures).toEqual(['tests/f.yaml:3:1: The access rules let this caller use hr/pay.']);
   expect((await runCli(['call', 'hr/pay', '--group', 'hr', '--group', 'it'], { cwd })).stdout).toBe('hr,it\n');
   expect((await runCli(['call', 'hr/pay', '--group', 'sales'], { cwd })).stderr).toContain('Unknown tool');
+});
+
+test('under --env, messages name that file, and an import prints commands that work as they are', async () => {
+  const document = {
+    openapi: '3.0.3',
+    info: { title: 'Desk', version: '1' },
+    servers: [{ url: await apiSaying('open') }],
+    security: [{ token: [] }],
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    paths: { '/tickets': { get: { operationId: 'listTickets', responses: { 200: { description: 'Done' } } } } },
+  };
+  const cwd = makeWorkspace({ 'desk.json': JSON.stringify(document), 'staging.vars': '' });
+  const place = ['--dir', 'my tools', '--env', 'staging.vars'];
+  const { stdout } = await runCli(['import', 'openapi', 'desk.json', '--id', 'desk', ...place], { cwd });
+  expect(stdout).toContain('Set DESK_TOKEN in staging.vars');
+  expect(stdout).not.toContain('.env');
+  const commands = stdout.match(/^ {2}patchbay (tools|config).*/gm).join('\n');
+  const script = `set -e; patchbay() { '${process.execPath}' '${CLI}' "$@"; }\n${commands}`;
+  const printed = execFileSync('sh', ['-c', script], { cwd, encoding: 'utf8', stdio: 'pipe' });
+  expect(printed).toMatch(/listTickets.*Bearer pb_/s);
+});
+
+test('check --live reports an unset variable once, as an error', async () => {
+  const cwd = makeWorkspace({ 'servers/a.yaml': 'connections:\n  db:\n    postgres: ${{ env.DB_URL }}\n' });
+  const { code, stderr } = await runCli(['check', '--live'], { cwd });
+  expect([code, stderr.trim().split('\n')]).toEqual([1, [expect.stringMatching(/error: DB_URL is not set/)]]);
+});
+
+test('an accepted change passes --strict, but no further edit and no other warning does', async () => {
+  const allowing = (groups, description = 'Pays.') =>
+    `tools:\n  pay: { description: "${description}", allow: { groups: [${groups}] }, result: paid }\n`;
+  const cwd = makeWorkspace({ 'servers/a.yaml': allowing('hr'), 'servers/b.yaml': allowing('hr') });
+  execFileSync('sh', ['-c', 'git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a'], { cwd });
+  const check = (...more) => runCli(['check', '--strict', '--against', 'HEAD', ...more], { cwd });
+  rmSync(join(cwd, 'servers/b.yaml'));
+  writeFiles(cwd, { 'servers/a.yaml': allowing('hr, it') });
+  expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining('--accept') });
+  await check('--accept');
+  expect(await check()).toMatchObject({ code: 0, stdout: expect.stringMatching(/Accepted.*"b" is gone/) });
+
+  writeFiles(cwd, { 'servers/a.yaml': allowing('hr, it, sales', '') });
+  const { problems, accepted } = JSON.parse((await check('--json')).stdout);
+  expect([problems.filter(({ isChange }) => isChange).length, accepted.length]).toEqual([1, 1]);
+  expect(await check('--accept')).toMatchObject({ code: 1, stderr: expect.stringContaining('description') });
 });

@@ -2,7 +2,9 @@ import type { Identity } from '../../access/identity.ts';
 import { noteDeletions, prepareReplacement, takeId } from '../../access/reused-ids.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import { limitsSchema } from '../../base/limits.ts';
+import { envFileName } from '../../base/paths.ts';
 import { Secrets } from '../../base/secrets.ts';
+import { upstreamsOf } from '../../runtime/upstreams.ts';
 import { SCHEMA_LINE } from '../../runtime/workspace/editor-schema.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
 import { markOtherVersionsRemoved } from '../../store/server-history.ts';
@@ -13,7 +15,6 @@ import type { Publisher } from '../publish/publisher.ts';
 import type { Imported } from './imported.ts';
 import { withOwnVariables } from './own-variables.ts';
 import { importRecord, type MergedServer, mergeImport } from './update/update-import.ts';
-import { upstreamsOf } from '../../runtime/upstreams.ts';
 
 /** Where an import goes. With a publisher it is live at once; without one, no other server file is even loaded. */
 export interface Destination {
@@ -41,7 +42,7 @@ export async function replacedBy({ workspace }: Destination, imported: Imported)
   const [files, secrets] = await Promise.all([workspace.servers(), newSecrets(workspace, imported)]);
   return [
     ...imported.servers.filter(({ id }) => files.has(id)).map(({ id }) => serverFileName(id)),
-    ...secrets.filter(({ replaces }) => replaces).map(({ name }) => `${name} in .env`),
+    ...secrets.filter(({ replaces }) => replaces).map(({ name }) => `${name} in ${envFileName()}`),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { isAlias } from 'yaml';
+import { envFileName } from '../../base/paths.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import type { ServerFile } from '../../runtime/reloader.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
@@ -21,8 +22,8 @@ export function credentialProblems(file: YamlFile, saved: ReadonlyMap<string, Se
       ({ source }) => source.includes(secret) && secretsOf(source).includes(secret),
     );
     const remedy = step
-      ? 'Put it in .env, and have a connection send it as ${{ env.NAME }}.'
-      : 'Put it in .env, and write ${{ env.NAME }} here.';
+      ? `Put it in ${envFileName()}, and have a connection send it as \${{ env.NAME }}.`
+      : `Put it in ${envFileName()}, and write \${{ env.NAME }} here.`;
     const message = `"${path.at(-1)}" holds a credential, which every viewer could read.`;
     return file.problemAt(isSaved ? 'warning' : 'error', path, message, `${remedy} ${IF_NO_SECRET}`);
   });

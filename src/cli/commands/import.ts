@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
@@ -8,7 +9,7 @@ import { envFileName } from '../../base/paths.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
 import { isWorkspace } from '../../runtime/workspace/is-workspace.ts';
 import { printable, printJson } from '../output.ts';
-import { findWorkspace, reportCommand, type WorkspaceOptions } from '../workspace-command.ts';
+import { findWorkspace, reportCommand, sameWorkspace, shownPath, type WorkspaceOptions } from '../workspace-command.ts';
 
 type ImportOptions = WorkspaceOptions & { force?: boolean; update?: boolean };
 type OpenApiOptions = ImportOptions & {
@@ -81,6 +82,8 @@ export function importCommand(program: Command): void {
         importInto(options, async (workspaceDir, complete) => {
           const { importDatabase } = await import('../../authoring/importers/database/import-database.ts');
           const source = given.includes('://') ? given : resolve(given);
+          if (!given.includes('://') && !existsSync(source))
+            throw new PatchbayError('not_found', `${source} does not exist. Name a SQLite file, or a database's URL.`);
           return importDatabase(
             await complete({
               source,
@@ -169,18 +172,29 @@ async function importInto(
   const secrets = Object.keys(imported.secrets).map((name) => ({ name, hasValue: name in env }));
   const { notes, skipped } = imported;
   if (options.json) return printJson({ servers, secrets, notes, skipped });
+  const shown = (file: string): string => shownPath(options, dir, file);
+  const envFile = process.env.PATCHBAY_ENV_FILE ? envFileName() : shown('.env');
   const lines = [
     ...servers.map(({ file, tools, changes }) =>
       changes
-        ? describeChanges(file, changes)
-        : `Wrote ${file}${tools ? ` with ${tools} tool${tools > 1 ? 's' : ''}` : ''}.`,
+        ? describeChanges(shown(file), changes)
+        : `Wrote ${shown(file)}${tools ? ` with ${tools} tool${tools > 1 ? 's' : ''}` : ''}.`,
     ),
-    ...secrets.map(({ name, hasValue }) => `${name} is in ${envFileName()}${hasValue ? '' : ', with no value yet'}.`),
+    ...secrets.map(({ name, hasValue }) => `${name} is in ${envFile}${hasValue ? '' : ', with no value yet'}.`),
     ...notes.map((note) => `Note: ${note}`),
     ...skipped.map(({ what, reason }) => `Skipped ${what}: ${reason}`),
+    ...(servers[0] && !options.update ? nextSteps(servers[0].id, sameWorkspace(options)) : []),
   ];
   console.log(printable(lines.join('\n')));
 }
+
+const nextSteps = (id: string, place: string): string[] => [
+  '',
+  'Next, see what a model gets, print the settings for your client, and serve unless that is running:',
+  `  patchbay tools ${id}${place}`,
+  `  patchbay config ${id} --client claude-code --key "$(patchbay keys create ${id}-client --allow '${id}/*'${place})"${place}`,
+  `  patchbay serve${place}`,
+];
 
 function describeChanges(file: string, { added, changed, removed, conflicts }: FileChanges): string {
   const lists = { Added: added, Changed: changed, Removed: removed, 'In conflict, and kept as it was': conflicts };

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { PatchbayError } from '../../base/errors.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
-import { type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
+import { sameWorkspace, type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
 
 export function newCommand(program: Command): void {
   const parent = program.command('new').description('write the start of something');
@@ -34,7 +34,6 @@ async function newService(id: string, options: WorkspaceOptions): Promise<void> 
     await writeFile(path, script, { flag: 'wx' });
     await workspace.writeServer(id, serverFile, null);
   });
-  const dir = options.dir ? ` --dir ${JSON.stringify(options.dir)}` : '';
   console.log(`Wrote ${scriptPath} and servers/${id}.yaml. Try it:\n`);
-  console.log(`  patchbay call ${id}/greet '{"name": "Ada"}'${dir}`);
+  console.log(`  patchbay call ${id}/greet '{"name": "Ada"}'${sameWorkspace(options)}`);
 }

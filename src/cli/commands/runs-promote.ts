@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { Choice, Offer } from '../../authoring/importers/query/arguments.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { printable, printJson, printTable } from '../output.ts';
-import { reportCommand, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
+import { reportCommand, shownPath, type WorkspaceOptions, withRuntime } from '../workspace-command.ts';
 
 type PromoteOptions = WorkspaceOptions & {
   name?: string;
@@ -44,7 +44,9 @@ function promote(id: string, { name, description, arg, dryRun, ...options }: Pro
     const saved = await promoteQuery(runtime, id, { name, description, arguments: choice }, requester);
     if (options.json) return printJson(saved);
     printLiterals(saved.literals);
-    const lines = [`Added ${saved.tool} to servers/${saved.server}.yaml.`, `Wrote ${saved.test.file}.`, ...saved.notes];
+    const shown = (file: string): string => shownPath(options, runtime.workspace.dir, file);
+    const added = `Added ${saved.tool} to ${shown(`servers/${saved.server}.yaml`)}.`;
+    const lines = [added, `Wrote ${shown(saved.test.file)}.`, ...saved.notes];
     console.log(printable(lines.join('\n')));
   });
 }

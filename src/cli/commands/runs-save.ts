@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { printable, printJson } from '../output.ts';
-import { reportCommand, type WorkspaceOptions, withStorage } from '../workspace-command.ts';
+import { reportCommand, shownPath, type WorkspaceOptions, withStorage } from '../workspace-command.ts';
 
 export function saveRunCommand(runs: Command): void {
   reportCommand(runs, 'save <run>', 'write a run to tests/, for "patchbay test" to replay')
@@ -10,7 +10,7 @@ export function saveRunCommand(runs: Command): void {
         const { saveTest } = await import('../../authoring/replay/save-test.ts');
         const { file, notes } = await saveTest(storage, id, options.name);
         if (options.json) printJson({ file, notes });
-        else console.log(printable([`Wrote ${file}.`, ...notes].join('\n')));
+        else console.log(printable([`Wrote ${shownPath(options, storage.workspace.dir, file)}.`, ...notes].join('\n')));
       }),
     );
 }

@@ -1,12 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
 import { PatchbayError } from '../../base/errors.ts';
+import { envFileName } from '../../base/paths.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import { scanEnvFile } from './env-syntax.ts';
 
 export function parseEnvFile(text: string): Record<string, string> {
   if (text.includes('\0'))
-    throw new PatchbayError('invalid_definition', '.env is not UTF-8 text. Save it with the encoding UTF-8.');
+    throw new PatchbayError(
+      'invalid_definition',
+      `${envFileName()} is not UTF-8 text. Save it with the encoding UTF-8.`,
+    );
   return Object.fromEntries(scanEnvFile(text).assignments.map(({ name, value }) => [name, value]));
 }
 
@@ -53,7 +57,7 @@ export function withVariables(text: string, values: Record<string, string>): str
   if (lost === undefined) return updated;
   throw new PatchbayError(
     'invalid_definition',
-    `${lost} was not set, because a quote in .env is not closed. Close it.`,
+    `${lost} was not set, because a quote in ${envFileName()} is not closed. Close it.`,
   );
 }
 

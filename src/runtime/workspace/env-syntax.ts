@@ -1,3 +1,4 @@
+import { envFileName } from '../../base/paths.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 
 const START = /^[ \t\uFEFF]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:(?=[ \t]))([ \t]*)/;
@@ -34,7 +35,7 @@ export function scanEnvFile(text: string): { assignments: Assignment[]; problems
     const warnOfValue: Warn = (what, remedy) => warn(`The value of ${name} ${what}.`, remedy);
     const { value, length } =
       quotedValue(text.slice(from), warnOfValue) ?? bareValue(content.slice(head.length), !!gap, warnOfValue);
-    if (value.includes('\uFFFD')) warnOfValue('is not UTF-8 text', 'Save .env with the encoding UTF-8.');
+    if (value.includes('\uFFFD')) warnOfValue('is not UTF-8 text', `Save ${envFileName()} with the encoding UTF-8.`);
     if (values.get(name) && values.get(name) !== value)
       warn(`${name} is set a second time, and this value counts.`, 'Remove one of the two.');
     values.set(name, value);

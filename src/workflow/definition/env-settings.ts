@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { credentialsIn } from '../../base/credentials.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import { envFileName } from '../../base/paths.ts';
 import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import { compileValue, hasExpression, loadSandbox } from '../expression/template.ts';
@@ -74,7 +75,7 @@ export async function compileEnvSettings<Settings>(
         secrets.add(secret, undefined, file.name);
     }
     return checkShape(schema, values, path, (place, message, remedy) => {
-      const problem = file.problemAt('error', place, message, `${remedy} Its value may come from .env.`);
+      const problem = file.problemAt('error', place, message, `${remedy} Its value may come from ${envFileName()}.`);
       throw new PatchbayError('invalid_definition', secrets.mask(formatProblem(problem)));
     }) as Settings;
   };

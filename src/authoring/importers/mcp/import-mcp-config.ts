@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { PatchbayError } from '../../../base/errors.ts';
+import { envFileName } from '../../../base/paths.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import type { Imported } from '../imported.ts';
 import { type Entry, entrySchema, readClientFile, urlOf } from './client-file.ts';
@@ -76,7 +77,7 @@ class ServerVariables implements Variables {
     if (known) return known;
     const input = this.#inputs.find(({ id }) => id === inputId);
     const name = this.#add(inputId, String(input?.default ?? ''));
-    if (!this.secrets[name]) this.notes.add(`fill in ${name} in .env (${input?.description || inputId}).`);
+    if (!this.secrets[name]) this.notes.add(`fill in ${name} in ${envFileName()} (${input?.description || inputId}).`);
     this.#inputNames.set(inputId, name);
     return name;
   }
@@ -87,7 +88,7 @@ class ServerVariables implements Variables {
   }
 
   onRequired(name: string): void {
-    if (!(name in this.secrets)) this.notes.add(`set ${name} in .env, unless it is in the environment.`);
+    if (!(name in this.secrets)) this.notes.add(`set ${name} in ${envFileName()}, unless it is in the environment.`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { PatchbayError } from '../../../base/errors.ts';
 import { matchesGlobIgnoringCase } from '../../../base/glob.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
+import { envFileName } from '../../../base/paths.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
 import { ApiConnections } from './api-connections.ts';
@@ -110,7 +111,7 @@ export async function importOpenApi(options: OpenApiImportOptions): Promise<Impo
       `${tools.size} tools would fill a model's context, so the server has "discovery: search" and lists only search_tools, call_read_tool and call_tool.`,
     );
   }
-  for (const [name, purpose] of connections.purposes) notes.add(`Set ${name} in .env to ${purpose}.`);
+  for (const [name, purpose] of connections.purposes) notes.add(`Set ${name} in ${envFileName()} to ${purpose}.`);
   if (!connections.hasCredentials && !options.auth)
     notes.add(
       'The document asks for no credentials. If the API needs one, add --auth bearer, or "auth" to the connection.',

@@ -45,7 +45,7 @@ export async function mergeImport(
   given: Imported,
 ): Promise<{ imported: Imported; merged: MergedServer[] }> {
   const [files, env] = await Promise.all([workspace.servers(), workspace.env()]);
-  const notes = given.notes.filter((note) => !env[/^Set (\w+) in \.env/.exec(note)?.[1] ?? '']);
+  const notes = given.notes.filter((note) => !env[/^Set (\w+) in /.exec(note)?.[1] ?? '']);
   const merged: MergedServer[] = [];
   for (const { id, source: next } of given.servers) {
     const own = files.get(id);

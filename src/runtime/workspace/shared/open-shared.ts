@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { PatchbayError } from '../../../base/errors.ts';
 import { Keyring } from '../../../base/keyring.ts';
+import { envFileName } from '../../../base/paths.ts';
 import { Signer } from '../../../base/signer.ts';
 import type { Backend } from '../../../store/backend.ts';
 import { openPostgresBackend } from '../../../store/postgres/postgres-backend.ts';
@@ -30,7 +31,7 @@ export async function openSharedStorage(
   if (!url) {
     throw new PatchbayError(
       'missing_env',
-      'PATCHBAY_DATABASE_URL is not set. Set it to the address of the shared PostgreSQL database, in the environment or in .env.',
+      `PATCHBAY_DATABASE_URL is not set. Set it to the address of the shared PostgreSQL database, in the environment or in ${envFileName()}.`,
     );
   }
   if (!secret) {

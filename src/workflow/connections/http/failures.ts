@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
 import { raiseLimit } from '../../../base/limits.ts';
+import { envFileName } from '../../../base/paths.ts';
 import { formatBytes } from '../../../base/quantities.ts';
 import type { HttpReply, SendOptions } from './http-client.ts';
 import { headerOf, readBody } from './reply-body.ts';
@@ -48,7 +49,7 @@ export function unexpectedStatus(reply: HttpReply, label: string, lacksCredentia
   const body = reply.bytes.length > LARGEST_KEPT_BODY ? start : (readOrNothing(reply, undefined) ?? text ?? null);
   const hint =
     lacksCredential && (status === 401 || status === 403)
-      ? ' A credential of the connection is empty: set it in .env.'
+      ? ` A credential of the connection is empty: set it in ${envFileName()}.`
       : '';
   const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
   return new PatchbayError('upstream_error', `${label} answered ${answer}${start ? `: ${start}` : '.'}${hint}`, {
