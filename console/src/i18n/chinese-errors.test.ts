@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { errorInChinese, questionInChinese } from './chinese-errors.ts';
+import { refusalSentences } from '../../../test/support/refusal-sentences.ts';
+import { errorInChinese, inChinese, questionInChinese } from './chinese-errors.ts';
 import { SENTENCES } from './chinese-sentences.ts';
 
 test.each([
@@ -15,6 +16,8 @@ test.each([
     'The answer was no, so nothing after it was done. The question: Try again.',
     '答复为拒绝，后续步骤均未执行。问题：Try again.',
   ],
+  ['sql_error', 'No such column. Did you mean "id"?', 'SQL 出错：No such column. 你是指“id”吗？'],
+  ['conflict', 'The server "db" already has a tool "a". Choose another name.', '服务器“db”已有工具“a”。请换一个名称。'],
   ['failed', 'Try again.', 'Try again.'],
 ])('%s: "%s" keeps its cause in Chinese', (code, message, chinese) => {
   expect(errorInChinese({ code, message })).toBe(chinese);
@@ -24,6 +27,27 @@ test("only Patchbay's own question is translated, with its arguments whole", () 
   expect(questionInChinese('Run "退款"?')).toBe('要运行“退款”吗？');
   expect(questionInChinese('Run "refund" with {"note":"why?"}?')).toBe('要运行“refund”吗？参数：{"note":"why?"}');
   expect(questionInChinese('Refund order 7?')).toBe('Refund order 7?');
+});
+
+/** The code behind the console's buttons. A step's failure is not among it: that gets its code's headline. */
+const MET_IN_CONSOLE = [
+  'access/',
+  'authoring/importers/',
+  'authoring/publish/publish',
+  'authoring/replay/save-test',
+  'authoring/replay/test-from-record',
+  'calls/durable/',
+  'calls/insights/',
+  'runtime/triggers/',
+  'serve/api/',
+  'serve/chat/',
+  'services/personal/',
+];
+
+test('every sentence of a refusal that the console can meet has a line in i18n/sentences/', () => {
+  const sentences = [...refusalSentences(MET_IN_CONSOLE)];
+  expect(sentences.length).toBeGreaterThan(250);
+  expect(sentences.filter(([sentence]) => inChinese(sentence) === sentence)).toEqual([]);
 });
 
 test('no translation is left behind when the server rewords a sentence', () => {

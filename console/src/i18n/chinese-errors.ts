@@ -39,31 +39,41 @@ const HEADLINES: Record<ErrorCode, string> = {
 };
 
 const PLACEHOLDER = /\{(\d)\}/g;
+const SENTENCE_END = /(?<=[.?] |\n)|(?=\n)/;
 
+/** A key that ends in a colon takes whatever follows. */
 function patternOf(english: string): RegExp {
-  const literal = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&');
-  return new RegExp(`^${literal.replace(PLACEHOLDER, '(.+?)')}(?: +|(?=\\n)|$)`);
+  const literal = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(PLACEHOLDER, '(.+?)');
+  return new RegExp(`^${literal}${english.endsWith(':') ? '(?: +|$)' : ' *$'}`);
 }
 
 const KNOWN = Object.entries(SENTENCES).map(([english, chinese]) => ({ pattern: patternOf(english), chinese }));
 
-/** Translates sentences from the start for as long as they are known. What follows may be anyone's text, and stays. */
-export function inChinese(text: string): string {
-  if (text.startsWith('\n')) return `\n${inChinese(text.slice(1))}`;
+function translate(sentence: string): { text: string; quotes: boolean } | undefined {
   for (const { pattern, chinese } of KNOWN) {
-    const match = pattern.exec(text);
+    const match = pattern.exec(sentence);
     if (!match) continue;
-    const sentence = chinese.replace(PLACEHOLDER, (_, number) => match[Number(number)] ?? '');
-    const rest = text.slice(match[0].length);
-    return sentence + (chinese.endsWith('：') ? rest : inChinese(rest));
+    const text = chinese.replace(PLACEHOLDER, (_, number) => match[Number(number)] ?? '');
+    return { text: text + sentence.slice(match[0].length), quotes: chinese.endsWith('：') };
   }
-  return text;
+}
+
+/** Translates each sentence that is known. What follows one that ends in a colon may be anyone's text, and stays. */
+export function inChinese(text: string): string {
+  const sentences = text.split(SENTENCE_END);
+  let translated = '';
+  for (const [at, sentence] of sentences.entries()) {
+    const known = translate(sentence);
+    translated += known?.text ?? sentence;
+    if (known?.quotes) return translated + sentences.slice(at + 1).join('');
+  }
+  return translated;
 }
 
 export function errorInChinese({ code, message }: Pick<ErrorData, 'code' | 'message'>): string {
   if (!HEADLINES[code]) return message;
-  const translated = inChinese(message);
-  return translated === message ? `${HEADLINES[code]}：${message}` : translated;
+  const [cause = ''] = message.split(SENTENCE_END, 1);
+  return (translate(cause) ? '' : `${HEADLINES[code]}：`) + inChinese(message);
 }
 
 /** Only the question that `confirm` asks is Patchbay's own. Any other is in its author's words. */
