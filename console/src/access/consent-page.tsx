@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
+import { ApiError } from '../api/client.ts';
 import { useAction, useApi } from '../api/hooks.ts';
 import { FrontPage } from '../session/front-page.tsx';
 import { SignInPage } from '../session/sign-in-page.tsx';
 import { signedOut, type User, useWatchedSession } from '../session/use-session.ts';
 import { Button } from '../ui/button.tsx';
-import { Loaded, Loading, Notice } from '../ui/states.tsx';
+import { Loaded, Notice } from '../ui/states.tsx';
 import { useMessages } from './messages.ts';
 
 /** Nothing here is cut short: the end of a host is what tells whose it is. */
@@ -21,27 +22,25 @@ function Term({ label, children }: { label: string; children: ReactNode }) {
 function Consent({ user }: { user: User }) {
   const t = useMessages();
   const params = { uid: useParams().uid ?? '' };
-  const { data, error } = useApi(
-    'GET /api/consent/:uid/request',
-    { params },
-    { refetchOnWindowFocus: false, gcTime: 0 },
-  );
+  const request = useApi('GET /api/consent/:uid/request', { params }, { refetchOnWindowFocus: false, gcTime: 0 });
   const signOut = useAction('DELETE /api/session', { onSuccess: signedOut });
   const answer = useAction('POST /api/consent/:uid/answer', {
     inlineError: true,
     onSuccess: ({ next }) => location.assign(next),
   });
-  const fault = error ?? answer.error;
-  if (fault) {
+  const { data } = request;
+  const fault = request.error ?? answer.error;
+  // Only a refusal is final. The request is still there when Patchbay is back.
+  if (fault instanceof ApiError) {
     return (
       <FrontPage title={t.cannotAsk}>
         <Notice tone="danger">{fault.message}</Notice>
       </FrontPage>
     );
   }
-  if (!data) return <Loading />;
+  if (!data) return <Loaded query={request}>{() => null}</Loaded>;
   const choice = (allow: boolean) => ({
-    disabled: !answer.isIdle,
+    disabled: answer.isPending || answer.isSuccess,
     onClick: () => answer.mutate({ params, body: { allow } }),
   });
   const footer = (
@@ -64,6 +63,7 @@ function Consent({ user }: { user: User }) {
       {data.addresses.some(({ isForAdmins }) => isForAdmins) && <Notice tone="warn">{t.asAdmin}</Notice>}
       {data.addresses.some(({ reachable }) => !reachable) && <Notice tone="warn">{t.unreachable}</Notice>}
       <p className="border-t pt-3 text-muted text-xs">{t.caution}</p>
+      {answer.error && <Notice tone="danger">{answer.error.message}</Notice>}
       <div className="grid grid-cols-2 gap-2">
         <Button {...choice(false)}>{t.deny}</Button>
         <Button variant="primary" {...choice(true)}>

@@ -11,7 +11,7 @@ import {
 import { useRef } from 'react';
 import { toast } from 'sonner';
 import { noteAction } from '../ui/double-clicks.ts';
-import { ApiError, api } from './client.ts';
+import { ApiError, api, UnreachableError } from './client.ts';
 import type { ApiInput, ApiKey, ApiResult } from './types.ts';
 
 /** A check that is under way is left to finish, or failures that keep coming would put off its answer for ever. */
@@ -46,7 +46,11 @@ export function useApi<Key extends ApiKey>(
 ) {
   return useQuery<ApiResult<Key>>({
     queryKey: [key, input],
-    queryFn: ({ signal }) => api(key, input, signal),
+    queryFn: ({ signal }) =>
+      api(key, input, signal).catch((error) => {
+        // Some reads are sent as a POST, but none can have changed anything.
+        throw error instanceof UnreachableError ? new UnreachableError() : error;
+      }),
     ...options,
   });
 }

@@ -65,7 +65,7 @@ export function QuestionForm(props: QuestionFormProps) {
 
   return (
     <form onSubmit={approve} className="flex flex-col gap-3">
-      <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base">
+      <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base empty:hidden">
         <LongText text={said.question(message)} />
       </p>
       {children}

@@ -1,5 +1,6 @@
 import { type FormEvent, useState } from 'react';
 import { useParams, useSearchParams } from 'react-router';
+import { ApiError } from '../api/client.ts';
 import { useAction, useApi } from '../api/hooks.ts';
 import type { ApiResult } from '../api/types.ts';
 import { errorText } from '../i18n/server-messages.ts';
@@ -8,7 +9,7 @@ import { SignInPage } from '../session/sign-in-page.tsx';
 import { signedOut, type User, useWatchedSession } from '../session/use-session.ts';
 import { Button, buttonClass } from '../ui/button.tsx';
 import { Field, Input } from '../ui/field.tsx';
-import { Loaded, Loading, Notice } from '../ui/states.tsx';
+import { Loaded, Notice } from '../ui/states.tsx';
 import { useForm } from '../ui/use-form.ts';
 import { useMessages } from './messages.ts';
 
@@ -41,6 +42,7 @@ function Connect({ own, proof }: { own: Own; proof: Proof }) {
   );
   return (
     <FrontPage title={t.titleOf(own.serverName)} lead={t.connectingAs(own.caller)} footer={footer}>
+      {disconnect.isSuccess && <Notice tone="ok">{t.disconnected}</Notice>}
       {own.method === 'oauth' ? (
         <Button
           variant="primary"
@@ -101,14 +103,11 @@ function ShowKey({ link, label }: { link: string; label: string }) {
 function Opened({ link, user }: { link: string; user: User | null }) {
   const t = useMessages();
   const [withToken, setWithToken] = useState(false);
-  const { data, error } = useApi(
-    'POST /api/connect/open',
-    { body: { link } },
-    { refetchOnWindowFocus: false, gcTime: 0 },
-  );
+  const opened = useApi('POST /api/connect/open', { body: { link } }, { refetchOnWindowFocus: false, gcTime: 0 });
   const signOut = useAction('DELETE /api/session', { onSuccess: signedOut });
-  if (error) return <Failure message={error.message} />;
-  if (!data) return <Loading />;
+  const { data, error } = opened;
+  if (error instanceof ApiError) return <Failure message={error.message} />;
+  if (!data) return <Loaded query={opened}>{() => null}</Loaded>;
   if (data.own) return <Connect own={data.own} proof={{ link }} />;
   if (data.kind === 'key' || withToken) return <ShowKey link={link} label={withToken ? t.clientToken : t.key} />;
   if (!user && data.kind !== 'token') return <SignInPage lead={t.signInFirst} />;

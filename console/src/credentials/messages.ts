@@ -15,6 +15,7 @@ export const useMessages = defineMessages({
     connect: 'Connect',
     reconnect: 'Reconnect',
     disconnect: 'Disconnect',
+    disconnected: 'Your account is disconnected.',
     actionOn: (action: string, what: string) => `${action} ${what}`,
     disconnectTitle: (caller: string) => `Disconnect ${caller}?`,
     disconnectHint: (what: string) => `Their calls to ${what} stop until they connect again.`,
@@ -43,6 +44,7 @@ export const useMessages = defineMessages({
   },
   zh: {
     yours: '你在其他系统的账号',
+    disconnected: '你的账号已断开连接。',
     yoursHint: '这些工具以你的身份和权限执行操作。其他人无法使用或查看你的令牌。',
     everyones: '已连接的账号',
     connection: '连接',

@@ -86,7 +86,8 @@ function OwnConnection({ own }: { own: Own }) {
 export function OwnConnections() {
   const t = useMessages();
   const { data, error } = useApi('GET /api/me/credentials', {});
-  if (error) return <Notice tone="danger">{error.message}</Notice>;
+  // A list that was loaded stays, or a failed refresh would close the dialog that a token is being typed into.
+  if (error && !data) return <Notice tone="danger">{error.message}</Notice>;
   if (!data?.length) return null;
   return (
     <section aria-label={t.yours} className="shrink-0 border-b px-5 pt-4 pb-1.5">

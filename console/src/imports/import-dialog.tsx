@@ -44,6 +44,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
     folder: '',
     tables: '',
     hide: '',
+    allowColumns: '',
   });
   const { id, isValid, field } = useServerId(kind === 'database' ? 'db' : kind === 'documents' ? 'docs' : 'api', {
     mayExist: true,
@@ -68,6 +69,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
       kind: 'database',
       id,
       source: values.source.trim(),
+      allowColumns: listOf(values.allowColumns),
       ...(explore
         ? { explore, hide: listOf(values.hide), createReader: isUrl && createReader }
         : { tables: listOf(values.tables), write }),
@@ -76,8 +78,11 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
     mcp: { kind: 'mcp', text: config.text },
   };
   const from = sources[kind];
-  if (preview.data)
-    return <ImportPreview from={from} preview={preview.data} onBack={preview.reset} onClose={onClose} />;
+  if (preview.isSuccess) {
+    // The form may have changed while the preview was on its way, and only what was shown may be imported.
+    const shown = preview.variables.body.from;
+    return <ImportPreview from={shown} preview={preview.data} onBack={preview.reset} onClose={onClose} />;
+  }
   return (
     <FormDialog
       size="lg"
@@ -153,6 +158,9 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
               <Input {...text(explore ? 'hide' : 'tables')} />
             </Field>
           </div>
+          <Field optional label={t.allowColumns} hint={t.allowColumnsHint}>
+            <Input {...text('allowColumns')} />
+          </Field>
           {!explore && <Checkbox label={t.write} checked={write} onChange={setWrite} />}
           {explore && isUrl && <Checkbox label={t.createReader} checked={createReader} onChange={setCreateReader} />}
         </>

@@ -21,8 +21,12 @@ export function ToolTable({ insights: { tools, since, until } }: { insights: Ins
   const shown = showsAll ? tools : called.slice(0, FIRST_SHOWN);
   const time = (ms: number | null) => (ms === null ? '–' : format.duration(ms));
   const tokens = (count: number | null) => (count === null ? '–' : format.compact(count));
-  const figures = [t.calls, t.callers, t.errorRate, 'p50', 'p95', t.description, t.meanResult, t.resultTokens];
-  const columns = [{ label: t.tool, className: 'w-[24%]' }, ...figures.map((label) => ({ label, className: FIGURE }))];
+  // A phone shows the first two without scrolling.
+  const figures = [t.calls, t.errorRate, t.callers, 'p50', 'p95', t.description, t.meanResult, t.resultTokens];
+  const columns = [
+    { label: t.tool, className: 'w-40 sm:w-[20%]' },
+    ...figures.map((label) => ({ label, className: cn(FIGURE, 'whitespace-nowrap') })),
+  ];
   return (
     <>
       <Card className="overflow-x-auto">
@@ -39,10 +43,10 @@ export function ToolTable({ insights: { tools, since, until } }: { insights: Ins
                 </Link>
               </Cell>
               <Cell className={FIGURE}>{format.number(row.calls)}</Cell>
-              <Cell className={FIGURE}>{format.number(row.callers)}</Cell>
               <Cell className={cn(FIGURE, row.errorRate >= HIGH_ERROR_RATE && 'font-medium text-danger')}>
                 {row.calls > 0 ? format.percent(row.errorRate) : '–'}
               </Cell>
+              <Cell className={FIGURE}>{format.number(row.callers)}</Cell>
               <Cell className={FIGURE}>{time(row.p50Ms)}</Cell>
               <Cell className={FIGURE}>{time(row.p95Ms)}</Cell>
               <Cell className={FIGURE}>{tokens(row.descriptionTokens)}</Cell>

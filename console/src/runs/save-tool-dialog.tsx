@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { Offer } from '../../../src/authoring/importers/query/arguments.ts';
 import { useAction, useApi } from '../api/hooks.ts';
+import { useServerMessages } from '../i18n/server-messages.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Dialog, FormDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Input, Textarea } from '../ui/field.tsx';
@@ -18,7 +19,7 @@ function LiteralChoice({ literal, onChange }: { literal: Offer; onChange(literal
     </code>
   );
   return (
-    <li className="grid grid-cols-[minmax(0,1fr)_11rem] items-center gap-3">
+    <li className="grid grid-cols-[minmax(0,1fr)_7rem] sm:grid-cols-[minmax(0,1fr)_11rem] items-center gap-3">
       <Checkbox label={label} checked={literal.chosen} onChange={(chosen) => onChange({ ...literal, chosen })} />
       <Input
         aria-label={t.argumentFor(literal.number)}
@@ -33,6 +34,7 @@ function LiteralChoice({ literal, onChange }: { literal: Offer; onChange(literal
 export function SaveToolDialog({ params, onClose }: { params: { id: string }; onClose(): void }) {
   const t = useMessages();
   const common = useCommon();
+  const said = useServerMessages();
   const offer = useApi('GET /api/runs/:id/literals', { params });
   const save = useAction('POST /api/runs/:id/tool', { inlineError: true, refresh: ['GET /api/servers'] });
   const [name, setName] = useState('');
@@ -50,7 +52,7 @@ export function SaveToolDialog({ params, onClose }: { params: { id: string }; on
     );
     return (
       <Dialog size="lg" title={t.savedTool(tool)} onClose={onClose} footer={footer}>
-        {notes.length > 0 && <Notice tone="warn">{notes.join('\n')}</Notice>}
+        {notes.length > 0 && <Notice tone="warn">{said.text(notes.join('\n'))}</Notice>}
         <ValueViewer label={`servers/${server}.yaml`} value={source} className="max-h-64" />
         <ValueViewer label={test.file ?? t.itsTest} value={test.source} className="max-h-64" />
       </Dialog>
@@ -62,7 +64,8 @@ export function SaveToolDialog({ params, onClose }: { params: { id: string }; on
   const chosen = literals
     .filter((each) => each.chosen)
     .map((each) => ({ literal: each.number, name: each.name.trim() }));
-  const error = offer.error ?? save.error;
+  const refusal = offer.data?.refusal;
+  const error = refusal ? said.error({ code: 'forbidden', message: refusal }) : (offer.error ?? save.error)?.message;
   return (
     <FormDialog
       size="lg"
@@ -70,7 +73,8 @@ export function SaveToolDialog({ params, onClose }: { params: { id: string }; on
       description={t.saveAsToolHint}
       action={common.save}
       busy={save.isPending}
-      disabled={!offer.data || !name.trim()}
+      disabled={!offer.data || !!refusal || !name.trim()}
+      error={error && <Notice tone="danger">{error}</Notice>}
       onClose={onClose}
       onSubmit={() => save.mutate({ params, body: { name: name.trim(), description, arguments: chosen } })}
     >
@@ -91,7 +95,6 @@ export function SaveToolDialog({ params, onClose }: { params: { id: string }; on
           </ul>
         </fieldset>
       )}
-      {error && <Notice tone="danger">{error.message}</Notice>}
     </FormDialog>
   );
 }

@@ -30,7 +30,7 @@ export function AddServiceDialog({ onClose }: { onClose(): void }) {
   const add = useAction('POST /api/services', {
     refresh: ['GET /api/servers'],
     inlineError: true,
-    onSuccess: () => navigate(`/services/${id}`),
+    onSuccess: (_, { body }) => navigate(`/services/${body.id}`),
   });
   const pairs = way === 'command' ? pairsOf(values.env, '=') : pairsOf(values.headers, ':');
   const service =

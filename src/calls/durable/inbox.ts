@@ -31,8 +31,10 @@ export async function listApprovals(runs: DurableRuns, runId?: string, person?: 
     if (approvers && person && !approvalRefusal(approvers, person, asker))
       question = { ...toQuestion(asked, asked.request), approvers, call: secondPerson.call };
     // Someone else's to answer: it is on its run's page, and in nobody else's inbox.
-    else if (approvers && person && !(only && readsRecords)) continue;
+    else if (approvers && person && !only) continue;
     else if (!readsRecords && asker.caller.id !== person.caller.id) continue;
+    // The caller learns who must answer, but not what they are asked.
+    else if (approvers && !readsRecords) question = { ...question, message: '', schema: {} };
     byRun.set(asked.run, [...(byRun.get(asked.run) ?? []), question]);
   }
   const approvals: Approval[] = [];

@@ -80,7 +80,7 @@ export function CardNode({ id, card }: { id: string; card: Card }) {
               <Funnel role="img" aria-label={text.conditional} aria-hidden={false} className="size-3! text-muted" />
             )}
           </span>
-          <span className="block truncate text-muted text-xs">{detail}</span>
+          <span className="block truncate text-muted text-xs [word-spacing:0.1em]">{detail}</span>
         </span>
         {fault === 'error' && (
           <CircleAlert role="img" aria-label={text.hasError} aria-hidden={false} className="text-danger" />

@@ -37,10 +37,17 @@ const STEP = 'rows';
 /** What limits who reaches the rows through the old tool, and so must hold for the new one. */
 const GUARDS = ['allow', 'hidden', 'confirm', 'rateLimit', 'sensitive'];
 
-/** The statement of a run's query, and the literals that could become arguments. */
+/** The statement of a run's query, the literals that could become arguments, and why this person could not save it. */
 export async function offerLiterals(runtime: Runtime, runId: string, identity: Identity, choice?: Choice) {
-  const { sql, literals } = await readRecordedQuery(runtime, runId, identity);
-  return { sql, literals: offersOf(sql, literals, choice) };
+  const { sql, literals, server, source, connection } = await readRecordedQuery(runtime, runId, identity);
+  const publisher = new Publisher(runtime);
+  const value = { steps: [{ sql: { connection, query: 'select 1' } }] };
+  const draft = await publisher.check(
+    server.id,
+    applyEdits(source, [{ op: 'set', path: ['tools', 'new_tool'], value }]),
+  );
+  const refusal = draft.server && publisher.refusal(draft.server, identity, 'save');
+  return { sql, literals: offersOf(sql, literals, choice), refusal };
 }
 
 /** Adds a `sql` tool to the server that ran the query, once it has given the same rows, and writes a test of it. */

@@ -7,6 +7,7 @@ import { withLastOptions } from '../../../authoring/importers/update/update-impo
 import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { serverFileName } from '../../../workflow/definition/load-server.ts';
 import { route } from '../route.ts';
 import { serverId } from './routes.ts';
 
@@ -120,6 +121,8 @@ export const importRoutes = [
       ]),
     }),
     async handle({ runtime, body: { id, name, service }, identity }) {
+      if ((await runtime.workspace.servers()).has(id))
+        throw new PatchbayError('conflict', `${serverFileName(id)} already exists. Choose another id.`);
       const imported = await runImporter(runtime, {
         kind: 'mcp',
         text: JSON.stringify({ mcpServers: { [id]: service } }),
