@@ -3,20 +3,53 @@ import { z } from 'zod';
 import { isOrdinaryText } from '../../../../base/credentials.ts';
 import { PatchbayError } from '../../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
-import { schemeOf } from '../dialect.ts';
+import { type SqlKind, schemeOf } from '../dialect.ts';
+import { type HidingSettings, hidingInChinese, hidingSettings, loosenedHiding, withHiding } from '../explore/hiding-settings.ts';
 import { ServerDatabase, type ServerProduct } from './server-database.ts';
-
-// What the connection kinds of database servers share.
 
 const DEFAULT_POOL = 10;
 
-export const poolSetting = z
-  .int()
-  .positive()
-  .optional()
-  .describe(`The most connections open at once; ${DEFAULT_POOL} by default.`);
+/** The URL is under the dialect's name. */
+type ServerSettings = { pool?: number; [key: string]: unknown } & HidingSettings;
 
-export function openServer(
+/** The connection kind of a database that is reached by a URL. */
+export function serverKind(product: ServerProduct & { summary: string; port: number }): SqlKind<ServerSettings> {
+  const { dialect, summary, port } = product;
+  const key = dialect.name;
+  const example = `${dialect.schemes[0]}://user:password@host:${port}/shop`;
+  return {
+    key,
+    type: 'sql',
+    summary,
+    dialect,
+    display: {
+      label: dialect.product,
+      icon: 'database',
+      color: 'green',
+      labels: { [key]: 'Connection URL' },
+      placeholders: { [key]: `${dialect.schemes[0]}://user:password@host/database` },
+      zh: {
+        fields: {
+          [key]: ['连接 URL', `如 \`${example}\`。`],
+          pool: ['连接池大小', `同时打开的最大连接数，默认为 ${DEFAULT_POOL}。`],
+          ...hidingInChinese,
+        },
+      },
+    },
+    suggestedName: 'db',
+    freeToTest: true,
+    settings: z.strictObject({
+      [key]: z.string().describe(`Its URL, such as \`${example}\`.`),
+      pool: z.int().positive().optional().describe(`The most connections open at once; ${DEFAULT_POOL} by default.`),
+      ...hidingSettings,
+    }),
+    widenings: loosenedHiding,
+    open: (settings, surroundings) =>
+      withHiding(openServer(product, String(settings[key]), settings.pool, surroundings), settings),
+  };
+}
+
+function openServer(
   product: ServerProduct,
   url: string,
   poolSize: number | undefined,
