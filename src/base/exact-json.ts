@@ -41,6 +41,14 @@ export function exactNumber(digits: string): number | ExactNumber | string {
   return JSON_NUMBER.test(json) ? new ExactNumber(json) : digits;
 }
 
+/** The number in a text such as a result gives for a long one. */
+export function longNumberIn(text: string): ExactNumber | undefined {
+  if (!JSON_NUMBER.test(text)) return undefined;
+  const number = exactNumber(text);
+  const isLong = number instanceof ExactNumber || (/^-?\d+$/.test(text) && !Number.isSafeInteger(number));
+  return isLong ? new ExactNumber(text) : undefined;
+}
+
 export const mayHoldLongNumbers = (json: string): boolean => MAY_LOSE_DIGITS.test(json);
 
 /** JSON.parse, with each number read as `exactNumber` does. */

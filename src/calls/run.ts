@@ -217,6 +217,11 @@ export class Run implements OperationContext {
     return !!root.#credentials?.uses || (!!root.#verdicts && [...root.#verdicts.values()].includes(true));
   }
 
+  get isCalledByStep(): boolean {
+    const { parent } = this.call;
+    return !!parent && !parent.run.operation.callsAsCaller;
+  }
+
   get isReplayed(): boolean {
     return !!this.root.call.interceptors?.length;
   }

@@ -8,9 +8,11 @@ import { withPersonalCredentials } from './personal-tools.ts';
 import { withPick } from './pick/picked-tool.ts';
 import { withConfirmAndTask } from './waiting-tools.ts';
 
-export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool {
+export function workflowTool(definition: ToolDefinition, coerce: boolean, freeFormNames: ReadonlySet<string>): Tool {
   const { key, name, settings, workflow } = definition;
   const makeResult = resultMaker(settings.output);
+  const hasFreeForm = settings.freeForm || freeFormNames.size > 0;
+  const freeForm = hasFreeForm ? { declared: settings.freeForm ?? [], inferred: freeFormNames } : undefined;
   const explicitContent = settings.content !== undefined;
   const calls = workflow.calls.map((call) => call.reference);
   const tool: Tool = {
@@ -29,7 +31,8 @@ export function workflowTool(definition: ToolDefinition, coerce: boolean): Tool 
     async run(args, run) {
       const given = workflow.run(args, run);
       const value = given instanceof Promise ? await given : given;
-      return explicitContent ? { content: await contentBlocks(value) } : makeResult(value);
+      if (explicitContent) return { content: await contentBlocks(value) };
+      return makeResult(value, run.isCalledByStep ? undefined : freeForm);
     },
   };
   const picked = settings.pick ? withPick(tool, settings.pick) : tool;

@@ -22,7 +22,25 @@ test.each([
   ['args.id + 2', '9007199254740995'],
   ['args.id - args.post.id', '0'],
   ['args.id < args.other', 'true'],
-  ['args.pi + 1', '4.141592653589793'],
+  ['args.pi + 1', '4.14159265358979323846'],
+  ['args.pi * 100', '314.159265358979323846'],
+  ['args.pi > 3.141592653589793', 'true'],
+  ['-args.id', `-${ID}`],
+  ['args.id / 3', '3002399751580331'],
+  ['(args.id * 10) / 10', ID],
+  ['args.other / 1e18', '10.000000000000000001'],
+  ['args.other / 2', '5000000000000000000.5'],
+  ['args.other / 3e15', '3333.3333333333335'],
+  ['new Date(args.other / 1e7)', '"2001-09-09T01:46:40.000Z"'],
+  ['args.pi / 2', '1.57079632679489661923'],
+  ['Math.floor((args.other - 2) / 1e6)', '9999999999999'],
+  ['Math.ceil(args.other / 1e6)', '10000000000001'],
+  ['Math.round(args.id + 0.5)', '9007199254740994'],
+  ['Math.floor(-args.pi)', '-4'],
+  ['Math.max(1, args.id, args.id - 1)', ID],
+  ['(args.pi * 100).toFixed(2)', '"314.16"'],
+  ['args.id.toLocaleString()', '"9,007,199,254,740,993"'],
+  ['args.id < Infinity', 'true'],
   ["'#' + args.id", `"#${ID}"`],
   ["'' + args.id", `"${ID}"`],
   ['String(args.id)', `"${ID}"`],
@@ -32,6 +50,16 @@ test.each([
   expect(await outputOf({ set: `\${{ ${source} }}` })).toBe(json);
   expect(await outputOf({ code: `return ${source}` })).toBe(json);
 });
+
+test.each(['args.other / 3', 'args.id >> 22', 'args.id ** 2', 'args.id % 0'])(
+  '%s is refused, not rounded',
+  async (source) => {
+    for (const step of [{ set: `\${{ ${source} }}` }, { code: `return ${source}` }]) {
+      const { text } = await (await openTool(stringify({ input: { type: 'object' }, steps: [step] })))(parseJson(ARGS));
+      expect(text).toContain('cannot be worked out exactly');
+    }
+  },
+);
 
 test('in text a long number is its digits, and a sum in a loop is exact', async () => {
   expect(await outputOf({ set: 'No. ${{ args.id }}' })).toBe(`"No. ${ID}"`);

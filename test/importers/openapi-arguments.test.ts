@@ -147,6 +147,8 @@ test.each([
   expect((await send({ plan: parseJson(LONG), code: LONG })).text).toBe(`{"plan":${LONG},"code":"${LONG}"}`);
   expect((await send({ owner: LONG })).text).toBe(`{"owner":${LONG}}`);
   await refusal({ plan: parseJson('9007199254740995') });
+  expect((await send({ from: LONG })).text).toBe(`{"from":${LONG}}`);
+  await refusal({ from: '9007199254740992' });
 });
 
 test('a file that is referred to keeps its long numbers, and YAML text its spelling', async () => {

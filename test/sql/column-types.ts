@@ -28,16 +28,32 @@ const part = (from, to, tail = '') =>
 const [dates, times, timestamps] = [part(0, 10), part(11, 23, '456'), part(0, 23, '456')];
 const uuids = fc.uuid().map(quote);
 
-/** Without long numbers, which a caller reads as text, and so cannot tell from text inside a document. */
-const documents = fc.letrec((tie) => ({
-  value: fc.oneof(
-    { maxDepth: 2 },
-    fc.oneof(words, fc.integer(), fc.boolean(), oneOf(1.5, { base64: 'AP8=' })),
-    fc.array(fc.option(tie('value')), { maxLength: 3 }),
-    fc.dictionary(oneOf('a', 'b', '1', '名'), fc.option(tie('value'))),
-  ),
-})).value;
-const json = documents.map((value) => JSON.stringify(value));
+/** All that MySQL's JSON and SQLite's bare numbers can hold are 64-bit integers and doubles. */
+const LONG_INTEGERS = ['9007199254740993', '-9223372036854775807', '1234567890123456789'];
+const LONGER_NUMBERS = ['123456789012345678901234567890', '0.12345678901234567890123'];
+const LIKE_LABELS = [{ base64: 'AP8=' }, { $number: '9007199254740993' }, { $$number: '9007199254740993' }];
+
+function documents(longer: string[]) {
+  const leaves = fc.oneof(words, fc.integer(), fc.boolean(), oneOf(1.5, ...LIKE_LABELS));
+  const { value } = fc.letrec((tie) => {
+    const inner = fc.oneof(tie('value'), oneOf('null', ...LONG_INTEGERS, ...longer));
+    return {
+      value: fc.oneof(
+        { maxDepth: 2 },
+        fc.oneof(
+          leaves.map((leaf) => JSON.stringify(leaf)),
+          oneOf(...LONG_INTEGERS),
+        ),
+        fc.array(inner, { maxLength: 3 }).map((items) => `[${items}]`),
+        fc
+          .dictionary(oneOf('a', 'b', '1', '名'), inner)
+          .map((map) => `{${Object.entries(map).map(([key, one]) => `"${key}":${one}`)}}`),
+      ),
+    };
+  });
+  return value;
+}
+const json = documents(LONGER_NUMBERS);
 
 const texts = words.map(quote);
 const blobs = hex.map((bytes) => `x'${bytes}'`);
@@ -56,7 +72,7 @@ const sqlite = {
   date: dates,
   datetime: fc.oneof(timestamps, signed(32n), longs),
   json: json.map(quote),
-  '': fc.oneof(texts, signed(32n), oneOf('1.5')),
+  '': fc.oneof(texts, longs, oneOf('1.5')),
 };
 
 const arrays = (items, type) =>
@@ -191,7 +207,7 @@ const mysql = {
   "enum('2', '1', 'it''s', 'a\\\\b', '高兴')": quoted('2', '1', "it's", 'a\\\\b', '高兴'),
   "enum('😀', 'b')": quoted('😀', 'b'),
   "set('a', 'b', 'c')": quoted('', 'a', 'a,c'),
-  json: json.map(mysqlQuote),
+  json: documents([]).map(mysqlQuote),
   point: fc.oneof(shapes('POINT(1 2)', 'POINT(0.1 -1e30)'), oneOf("st_geomfromtext('POINT(10 20)', 4326)")),
   linestring: shapes('LINESTRING(0 0,1 1)'),
   polygon: shapes('POLYGON((0 0,1 0,1 1,0 0))'),
@@ -208,6 +224,7 @@ export const COLUMN_TYPES = {
   mysql: { ...mysql, 'point srid 4326': oneOf("st_geomfromtext('POINT(10 20)', 4326)") },
   mariadb: {
     ...mysql,
+    json: json.map(mysqlQuote),
     uuid: fc.uuid({ version: 4 }).map(quote),
     inet4: quoted('192.0.2.1'),
     inet6: quoted('2001:db8::1'),

@@ -27,7 +27,14 @@ export async function importAndOpen(
   const { call, problems } = await openWorkspace(workspaceDir, { env: imported.secrets });
   expect(problems()).toEqual([]);
   const { tools } = parse(yaml);
-  return { ...imported, db, yaml, tools, call: (tool: string, args = {}) => call(`shop/${tool}`, args) };
+  return {
+    ...imported,
+    db,
+    dir: workspaceDir,
+    yaml,
+    tools,
+    call: (tool: string, args = {}) => call(`shop/${tool}`, args),
+  };
 }
 
 export function importsLikeEveryDatabase(dialect: KindKey, newAddress: () => Promise<string>) {

@@ -167,6 +167,28 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     expect.soft(await db.read('select n from accounts where id = :id', { id })).toEqual([{ n: 2 }]);
     expect.soft(await db.read('select n from accounts where id in (:ids)', { ids: [id, '7'] })).toEqual([{ n: 2 }]);
     expect.soft(await db.read('select n from accounts where id in (:ids)', { ids: [id, 7] })).toEqual([{ n: 2 }]);
+    const rowsWhere = (condition) => db.read(`select n from accounts where ${condition}`, { id, other: '7' });
+    for (const condition of [
+      'id in (:id, :other)',
+      "id in (7, :id, concat('8', '9'))",
+      '(id, 1) in ((:id, 1), (:other, 1))',
+    ])
+      expect.soft(await rowsWhere(condition), condition).toEqual([{ n: 2 }]);
+    // These have no exact form in every database.
+    const others = [
+      'id between :id and :id',
+      'case id when :id then 1 end',
+      'id = coalesce(:id, id)',
+      ':id in (id, n)',
+      'id in (select :id)',
+    ];
+    for (const condition of type.includes('char') ? [] : others) {
+      const found = await rowsWhere(condition).catch((error) => {
+        expect(error.message).toContain(':name::numeric');
+        return rowsWhere(condition.replaceAll(':id', ':id::numeric'));
+      });
+      expect.soft(found, condition).toEqual([{ n: 2 }]);
+    }
     const ids = [id, ...Array.from({ length: 3000 }, (_, at) => String(at))];
     expect(await db.read('select n from accounts where id not in (:ids) order by n', { ids })).toEqual([
       { n: 1 },

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ExactNumber, exactNumber, parseJson, writeJson } from '../../src/base/exact-json.ts';
+import { connect, serveWorkspace } from '../support/serve.ts';
 import { COLUMN_TYPES, POSTGRES_TYPES } from './column-types.ts';
 import { importAndOpen } from './every-import.ts';
 
@@ -15,6 +16,37 @@ const SAME = {
     return /^numeric(\[\])?$/.test(type) ? 'a.v = b.v' : `a.v${cast}::text = b.v${cast}::text`;
   },
   mysql: (type) => (/^(float|double)/.test(type) ? 'a.v = b.v' : 'cast(a.v as binary) = cast(b.v as binary)'),
+};
+
+const PAST_A_DOUBLE = [exactNumber('9007199254740993'), '0.12345678901234567890123'];
+const ROUNDED_BY_SERVERS = [
+  ['double precision', 0.1234567890123456, ...PAST_A_DOUBLE],
+  ['date', '2024-03-10', '2024-03-10 12:30', '2024-03-10T00:00:01Z'],
+  ['time(2)', '01:02:03.45', '01:02:03.456', '2024-03-10 01:02:03'],
+];
+/** A column's type, a value that it holds, and values that it would change. */
+const ROUNDED = {
+  sqlite: [['real', 0.1234567890123456, ...PAST_A_DOUBLE]],
+  postgres: [
+    ...ROUNDED_BY_SERVERS,
+    ['real', 0.12345679, 0.123456789, 16777217, '1.00000001'],
+    ['real[]', [1.1, null], [1.1, 16777217]],
+    ['numeric(6, 2)[]', [[1.25], [2]], [1.255], [['1.255'], [2]]],
+    ['numeric(6, -2)', 1200, 1234],
+    ['price[]', [1.25], [1.255]],
+    ['money', '$1.25', '1.255'],
+    ['timestamp', '2024-03-10 01:02:03.123456', '2024-03-10 01:02:03.1234567', '2024-03-10T01:02:03+05:30'],
+    ['timestamp(0)[]', ['2024-03-10 01:02:03'], ['2024-03-10 01:02:03.5'], ['2024-03-10 01:02 Asia/Tokyo']],
+    ['timetz(1)', '01:02:03.4+05:30', '01:02:03.45+05:30'],
+    ['interval(0)', '1 day 00:00:01', '1.5 seconds'],
+  ],
+  mysql: [
+    ...ROUNDED_BY_SERVERS,
+    ['float', 0.12345679, 0.123456789, 16777217, 1e-50],
+    ['float(12, 2)', 1.25, 1.255, 16777217],
+    ['datetime', '2024-03-10 01:02:03', '2024-03-10 01:02:03.5'],
+    ['timestamp(3) null', '2024-03-10 01:02:03.123', '2024-03-10 01:02:03.1234'],
+  ],
 };
 
 const longNumbers = fc
@@ -102,16 +134,47 @@ export function keepsEveryType(product: keyof typeof COLUMN_TYPES, newAddress: (
       stored++;
       if (dialect !== 'sqlite' || typeof doc !== 'number')
         expect(canonical(parseJson(rows[0].text || 'null'))).toBe(canonical(doc));
-      const read = (await call('get_docs', { id })).data.doc;
-      // Callers get a long number's digits as text.
-      const asCallersSee = (value) =>
-        JSON.parse(JSON.stringify(value), (_, one) =>
-          typeof one === 'string' && /^-?[\d.]{16,}$/.test(one) ? exactNumber(one) : one,
-        );
-      expect(canonical(asCallersSee(read))).toBe(canonical(doc));
+      const read = JSON.parse((await call('get_docs', { id })).text).doc;
+      const unlabelled = JSON.parse(JSON.stringify(read), (_, one) => (one?.$number ? exactNumber(one.$number) : one));
+      expect(canonical(unlabelled)).toBe(canonical(doc));
     };
     await fc.assert(fc.asyncProperty(anyJson, roundTrip), { seed: 1, numRuns: SEEDED.numRuns * 25 });
     expect(stored / tried).toBeGreaterThan(0.5);
+  });
+
+  test('a document keeps its long numbers, and its texts of the same digits, through a client that rounds', async () => {
+    const type = dialect === 'postgres' ? 'jsonb' : 'json';
+    const doc = '{"id":9007199254740993,"id_str":"9007199254740993","all":[9007199254740993,"9007199254740993"]}';
+    const { db, dir, secrets } = await open([
+      `create table docs (id int primary key, 文档 ${type})`,
+      `insert into docs values (1, '${doc}'), (2, '${doc.replace('993,', '992,')}')`,
+    ]);
+    const { url, key } = await serveWorkspace(dir, { env: secrets });
+    const client = await connect(`${url}/s/shop/mcp`, { key, era: 'old' });
+    const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
+    const read = (await call('get_docs', { id: 1 })).文档;
+    expect(read).toMatchObject({ id: { $number: '9007199254740993' }, id_str: '9007199254740993' });
+    expect((await call('list_docs', { wen_dang: read })).rows).toEqual([{ id: 1, 文档: read }]);
+    await call('update_docs', { id: 2, wen_dang: { ...read, seen: true } });
+    const [{ text }] = await db.read("select concat(文档, '') as text from docs where id = 2");
+    expect(canonical(parseJson(text))).toBe(canonical({ ...parseJson(doc), seen: true }));
+  });
+
+  test('a value that its column would round or cut is refused, and the nearest that fits is stored', async () => {
+    const cases = ROUNDED[dialect];
+    const tables = cases.map(([type], at) => `create table t${at} (id int primary key, v ${type})`);
+    const { call } = await open([
+      ...(dialect === 'postgres' ? ['create domain price as numeric(6, 2)'] : []),
+      ...tables,
+    ]);
+    for (const [at, [type, fitting, ...others]] of cases.entries()) {
+      expect((await call(`insert_t${at}`, { id: 1, v: fitting })).record.error, type).toBeNull();
+      for (const v of others) {
+        const { record } = await call(`update_t${at}`, { id: 1, v });
+        expect.soft(record.error?.code, `${writeJson(v)} for ${type}`).toBe('invalid_arguments');
+      }
+      expect((await call(`get_t${at}`, { id: 1 })).data.v).toEqual(fitting);
+    }
   });
 
   const keys =

@@ -43,6 +43,10 @@ export const toolSchema = z.strictObject({
   steps,
   result: anyValue.optional().describe("What the caller gets. By default the last step's value."),
   pick: pickSchema.optional(),
+  freeForm: z
+    .array(z.string())
+    .optional()
+    .describe('Fields of the result that hold any JSON. A long number there is labelled, so that it can be sent back.'),
   content: anyValue.optional().describe('In place of `result`: a list of text, image, audio and resource blocks.'),
 });
 

@@ -1,9 +1,16 @@
-import type { AnyNode, ArrayExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
+import type {
+  AnyNode,
+  ArrayExpression,
+  CallExpression,
+  LogicalExpression,
+  MemberExpression,
+  ObjectExpression,
+} from 'acorn';
 import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
 import { JsonText, unparsed } from '../../base/json-text.ts';
 import { absentError, STRICT_NAMES } from './absent.ts';
-import { ARITHMETIC, calculate } from './long-numbers.ts';
+import { ARITHMETIC, calculate } from './exact-arithmetic.ts';
 import { quote } from './parse.ts';
 import { fixedKey, type Reference } from './references.ts';
 import type { Evaluate } from './types.ts';
@@ -37,11 +44,16 @@ const UNARY: Record<string, (value: number) => unknown> = {
 const asText = (value: unknown): unknown => (value instanceof ExactNumber ? value.digits : value);
 const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
 
+function exactly(operator: string, left: unknown, right: unknown): unknown {
+  const result = calculate(operator, asText(left) as string | number, asText(right) as string | number);
+  return typeof result === 'string' ? new ExactNumber(result) : result;
+}
+
 /** What the rest of a chain sees once a `?.` has met no value. */
 const SKIPPED = Symbol('skipped');
 const NEEDS_SANDBOX = Symbol('needs sandbox');
 
-/** Turns an expression without calls into closures. `undefined` means that it needs the sandbox. */
+/** Turns an expression with no call but `slice` into closures. `undefined` means that it needs the sandbox. */
 export function compileDirect(
   source: string,
   node: AnyNode,
@@ -108,7 +120,13 @@ class DirectCompiler {
         return branch(node.expression);
       case 'UnaryExpression': {
         const [apply, operand] = [UNARY[node.operator] ?? unsupported(), this.value(node.argument)];
-        return (scope) => apply(asText(operand(scope)) as number);
+        const isSign = ARITHMETIC.has(node.operator);
+        return (scope) => {
+          const value = operand(scope);
+          return isSign && value instanceof ExactNumber
+            ? exactly(node.operator, 0, value)
+            : apply(asText(value) as number);
+        };
       }
       case 'BinaryExpression': {
         const apply = BINARY[node.operator] ?? unsupported();
@@ -118,10 +136,11 @@ class DirectCompiler {
           const [a, b] = [left(scope), right(scope)];
           if (!(a instanceof ExactNumber || b instanceof ExactNumber)) return apply(a as number, b as number);
           if (!isArithmetic || !isNumber(a) || !isNumber(b)) return apply(asText(a) as number, asText(b) as number);
-          const result = calculate(node.operator, asText(a) as string | number, asText(b) as string | number);
-          return typeof result === 'bigint' ? new ExactNumber(String(result)) : result;
+          return exactly(node.operator, a, b);
         };
       }
+      case 'CallExpression':
+        return this.#slice(node);
       case 'LogicalExpression':
         return logical(node.operator, this.value(node.left), branch(node.right));
       case 'ConditionalExpression': {
@@ -176,6 +195,23 @@ class DirectCompiler {
         throw absentError(`${this.#textOf(node.object)}.${key}`, quote(this.#source));
       }
       return value;
+    };
+  }
+
+  /** A page of rows keeps its very values, where the sandbox would have to tell long numbers from text by their keys. */
+  #slice({ callee, optional, arguments: given }: CallExpression): Evaluate {
+    if (callee.type !== 'MemberExpression' || fixedKey(callee) !== 'slice' || optional || callee.optional)
+      unsupported();
+    if (STRICT_NAMES.includes(this.#referenceOf(callee).root.name)) unsupported();
+    const [object, bounds] = [this.value(callee.object), given.map((bound) => this.value(bound))];
+    return (scope) => {
+      const whole = asText(object(scope));
+      if (whole === SKIPPED) return SKIPPED;
+      if (Array.isArray(whole) || typeof whole === 'string')
+        return whole.slice(...bounds.map((bound) => asText(bound(scope)) as number));
+      throw new TypeError(
+        `${this.#textOf(callee.object)} ${whole === undefined ? 'has no value' : 'is neither a list nor text'}`,
+      );
     };
   }
 

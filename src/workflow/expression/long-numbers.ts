@@ -4,29 +4,6 @@ import { isPlainObject } from '../../base/plain-object.ts';
 
 // Inside an expression a long number is its digits as text, so that it equals the same id from anywhere else.
 
-export const ARITHMETIC = new Set(['+', '-', '*', '%', '<', '<=', '>', '>=']);
-
-/**
- * An operator of `ARITHMETIC` on two numbers, of which one is long. Whole numbers stay exact, and give a bigint if the
- * result is long too. The sandbox runs this function's source, so it must use nothing from outside itself.
- */
-export function calculate(operator: string, left: string | number, right: string | number): number | bigint | boolean {
-  const whole = [left, right].every((operand) => /^-?\d+$/.test(`${operand}`));
-  const [a, b] = [left, right].map((operand) => (whole ? BigInt(operand) : Number(operand))) as [number, number];
-  const results: Record<string, () => number | boolean> = {
-    '+': () => a + b,
-    '-': () => a - b,
-    '*': () => a * b,
-    '%': () => a % b,
-    '<': () => a < b,
-    '<=': () => a <= b,
-    '>': () => a > b,
-    '>=': () => a >= b,
-  };
-  const result: unknown = results[operator]?.();
-  return typeof result === 'bigint' && Number.isSafeInteger(Number(result)) ? Number(result) : (result as number);
-}
-
 /** The data of one job of the sandbox, and the way to tell which texts in its result were numbers. */
 export class SandboxData {
   readonly json: string;

@@ -1,7 +1,8 @@
 import type { ErrorObject } from 'ajv';
 import { PatchbayError } from '../../base/errors.ts';
-import { ExactNumber, exactNumber, parseJson } from '../../base/exact-json.ts';
+import { ExactNumber, exactNumber, longNumberIn, parseJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { argumentsWithoutLabels } from './free-form.ts';
 import type { Slot } from './schema-compiler.ts';
 import { describeFaults, fieldName, pathOf, typeName } from './schema-faults.ts';
 import { SchemaCheck, ValueSurvey, withStandIns } from './schema-validator.ts';
@@ -28,9 +29,13 @@ export function argumentChecker(
   let hasDefaults: boolean | undefined;
   return (given) => {
     hasDefaults ??= fillDefaults && JSON.stringify(schema).includes('"default":');
-    const args = hasDefaults ? copyOf(given) : given;
+    let args = hasDefaults ? copyOf(given) : given;
     const box: [unknown] = [args];
-    const survey = new ValueSurvey(box);
+    let survey = new ValueSurvey(box);
+    if (survey.mayHoldLabels) {
+      box[0] = args = argumentsWithoutLabels(args);
+      survey = new ValueSurvey(box);
+    }
     const rounded = survey.unsafeIntegers.length > 0 ? roundedIntegers(check, args, survey.unsafeIntegers) : [];
     if (rounded.length > 0) throw invalidArguments(tool, rounded);
     const errors = check.errorsIn(box, survey);
@@ -116,10 +121,8 @@ function slotAt(args: PlainObject, path: string[]): Slot | undefined {
 /** Results give a long number as text, so that text is always taken back. Any other is converted only if asked. */
 function converted(text: string, types: string[], coerce: boolean): unknown {
   if (NUMBER.test(text)) {
-    const number = exactNumber(text);
-    const isLong = number instanceof ExactNumber || (/^-?\d+$/.test(text) && !Number.isSafeInteger(number));
     if (!types.includes('number') && !types.includes('integer')) return text;
-    return isLong ? new ExactNumber(text) : coerce ? number : text;
+    return longNumberIn(text) ?? (coerce ? exactNumber(text) : text);
   }
   if (!coerce || types.length === 0) return text;
   try {

@@ -1,9 +1,11 @@
 import { createRequire } from 'node:module';
 import type { Ajv, FuncKeywordDefinition, ValidateFunction } from 'ajv';
+import type { DataValidateFunction } from 'ajv/dist/types/index.js';
 import { compareDecimals, type Decimal } from '../../base/decimals.ts';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { ExactNumber, writeJson } from '../../base/exact-json.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { HOLDS, lossTest } from './holds.ts';
 import { isMultipleOf } from './multiple-of.ts';
 import { linearPattern, nativePattern, type Pattern } from './patterns.ts';
 
@@ -90,6 +92,7 @@ export function compileSchema(
   // The usual pattern for this format backtracks.
   ajv.addFormat('url', (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text));
   for (const keyword of COMPARING) ajv.removeKeyword(keyword.keyword as string).addKeyword(keyword);
+  ajv.addKeyword(holds);
   try {
     const validate = ajv.removeKeyword('id').compile(schema);
     return { validate, backtracks };
@@ -129,6 +132,25 @@ const bound = (keyword: string, words: string, fits: (value: Decimal, limit: Dec
       };
     },
   }) satisfies FuncKeywordDefinition;
+
+/** It applies to the items of a list too, at any depth. */
+const holds: FuncKeywordDefinition = {
+  keyword: HOLDS,
+  compile(kind) {
+    const test = lossTest(kind);
+    const lossIn = (real: RealValues, value: unknown, holder?: object, key?: string | number): string | undefined => {
+      if (Array.isArray(value)) return value.map((item, at) => lossIn(real, item, value, at)).find(Boolean);
+      const isScalar = typeof value === 'number' || typeof value === 'string';
+      return isScalar ? test(String(real.at(value, holder, key))) : undefined;
+    };
+    const validate: DataValidateFunction = function (this: RealValues, value, place) {
+      const message = lossIn(this, value, place?.parentData, place?.parentDataProperty);
+      validate.errors = message ? [{ keyword: HOLDS, message, params: {} }] : undefined;
+      return !message;
+    };
+    return validate;
+  },
+};
 
 /** Ajv's own would round long numbers, and its `uniqueItems` compares every pair. */
 const COMPARING: FuncKeywordDefinition[] = [

@@ -4,6 +4,7 @@ import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import { formatDuration } from '../../base/quantities.ts';
+import { isLabelKey } from './free-form.ts';
 import { type CompiledSchema, compileSchema, RealValues, type Slot } from './schema-compiler.ts';
 import { describeFaults } from './schema-faults.ts';
 
@@ -96,6 +97,7 @@ export class ValueSurvey {
   values = 0;
   characters = 0;
   depth = 0;
+  mayHoldLabels = false;
   readonly longNumbers: Slot[] = [];
   /** Plain whole numbers past 2^53, which a client written in JavaScript may have rounded. */
   readonly unsafeIntegers: Slot[] = [];
@@ -112,6 +114,7 @@ export class ValueSurvey {
     }
     for (const key in holder) {
       this.characters += key.length;
+      this.mayHoldLabels ||= isLabelKey(key);
       this.#note(holder, key, (holder as Record<string, unknown>)[key], depth);
     }
   }

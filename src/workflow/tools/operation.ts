@@ -35,6 +35,8 @@ export interface OperationContext extends RunHost {
   readonly client: ClientFeatures | undefined;
   /** A test answers its steps, so they reach nothing outside. */
   readonly isReplayed: boolean;
+  /** Its result goes to a workflow, and not to a caller or a caller's script. */
+  readonly isCalledByStep: boolean;
   /** Whether the client itself can answer this. */
   canAsk(request: ClientRequest): boolean;
   /** From now on the call has no time limit, and a client that can follow a task is given one. */

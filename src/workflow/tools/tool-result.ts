@@ -4,6 +4,7 @@ import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
 import { toJsonText } from '../../base/json-pieces.ts';
 import { JsonText, LONG_TEXT, lazilyParsed, parsed } from '../../base/json-text.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { type FreeFormFields, mayHoldLabel, withLabels } from '../json-schema/free-form.ts';
 import { lazyValidator } from '../json-schema/schema-validator.ts';
 
 export const asText = (value: unknown): string =>
@@ -27,13 +28,20 @@ export function outputTest(outputSchema: PlainObject | undefined): ((value: unkn
 }
 
 /** Turns a tool's value into its result, checking it against the tool's `output` schema if there is one. */
-export function resultMaker(outputSchema: PlainObject | undefined): (value: unknown) => CallToolResult {
+export function resultMaker(
+  outputSchema: PlainObject | undefined,
+): (value: unknown, freeForm?: FreeFormFields) => CallToolResult {
   const validate = outputSchema && lazyValidator(outputSchema);
-  return (given) => {
+  return (given, freeForm) => {
     const isStructured = given instanceof JsonText || isPlainObject(given) || Array.isArray(given);
     const json = isStructured && !validate ? toJsonText(given) : undefined;
-    if (json && !json.mayHoldLongNumbers && !MAY_BE_FILE.test(json.text)) return structuredResult(json);
-    const value = parsed(json ?? given);
+    const isPlain = json && !json.mayHoldLongNumbers && !(freeForm && mayHoldLabel(json.text));
+    if (isPlain && !MAY_BE_FILE.test(json.text)) return structuredResult(json);
+    let value = parsed(json ?? given);
+    if (freeForm) {
+      const labelled = withLabels(value, freeForm);
+      if (!validate?.(labelled)) value = labelled;
+    }
     const file = !validate && fileResult(value);
     if (file) return file;
     // A long number fits both where a number is wanted and where text is.

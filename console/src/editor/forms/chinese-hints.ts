@@ -63,6 +63,7 @@ export const hints: Glossary = {
   types: '按名称定义的 TypeScript 类型，供 `returns` 使用。',
   hidden: '客户端无法找到或调用它，`call` 步骤仍可调用。',
   pick: '只保留结果（或其中每一项）的这些字段，例如 `user.login`。',
+  freeForm: '结果中可含任意 JSON 的字段。其中的长数字会带上标记，以便原样传回。',
   task: '没有时间限制，重启后继续。选 `required` 时拒绝不支持任务的客户端。',
   clientCache: '客户端可以复用多久。',
 };

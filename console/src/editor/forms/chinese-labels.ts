@@ -75,6 +75,7 @@ export const labels: Glossary = {
   types: '类型',
   hidden: '隐藏',
   pick: '保留字段',
+  freeForm: '任意 JSON 字段',
   task: '长任务',
   clientCache: '客户端缓存',
 };

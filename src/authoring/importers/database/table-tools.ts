@@ -93,6 +93,11 @@ function failIf(condition: string, { label, key }: Subject): PlainObject {
   return { if: `\${{ ${condition} }}`, fail: { message, status: 404 } };
 }
 
+function freeFormIn(fields: Field[]): string[] | undefined {
+  const names = fields.filter(({ values }) => values.isFreeForm).map(({ name }) => name);
+  return names.length > 0 ? names : undefined;
+}
+
 const NULL_ARGUMENTS = { clear: 'Columns to set to NULL.', is_null: 'Keeps rows in which these columns are NULL.' };
 
 /** Many clients send null for every argument that a model leaves out, so NULL is asked for by naming the column. */
@@ -139,6 +144,7 @@ function listTool({ phrase, about, fields, select, search }: Subject, sortedBy: 
       rows: '${{ steps.page.rows.slice(0, args.limit) }}',
       nextOffset: '${{ steps.page.rows.length > args.limit ? args.offset + args.limit : null }}',
     },
+    freeForm: freeFormIn(fields),
   };
 }
 
@@ -152,6 +158,7 @@ function getTool(subject: Subject): PlainObject {
       failIf('steps.found.rows.length === 0', subject),
     ],
     result: '${{ steps.found.rows[0] }}',
+    freeForm: freeFormIn(fields),
   };
 }
 
@@ -176,12 +183,12 @@ function insertTool(subject: Subject, settable: Field[]): PlainObject {
   const insert = sql(query, { params, write: true, gives: fields });
   const input = inputSchema(settable, settable.filter(mustBeGiven), more, true);
   const tool = { description: `Add a row to ${phrase}.${about}`, input };
-  const result = '${{ steps.added.rows[0] }}';
-  if (hasReturning) return { ...tool, steps: [{ id: 'added', ...insert }], result };
+  const giving = { result: '${{ steps.added.rows[0] }}', freeForm: freeFormIn(fields) };
+  if (hasReturning) return { ...tool, steps: [{ id: 'added', ...insert }], ...giving };
   const counter = key.find(({ generated }) => generated);
   if (!counter) return { ...tool, steps: [insert] };
   const readBack = { id: 'added', ...sql([select, `where ${counter.quoted} = ${dialect.lastInsertId}`], {}) };
-  return { ...tool, steps: [{ transaction: { connection: CONNECTION, steps: [insert, readBack] } }], result };
+  return { ...tool, steps: [{ transaction: { connection: CONNECTION, steps: [insert, readBack] } }], ...giving };
 }
 
 /** Assigning a column to itself would need its grant, fire its triggers and hold back `on update current_timestamp`. */

@@ -1,3 +1,4 @@
+import { compareDecimals, type Decimal } from '../../../base/decimals.ts';
 import { ExactNumber, exactNumber, writeJson } from '../../../base/exact-json.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
 import { listOf, objectOf, textOf } from './loose.ts';
@@ -10,7 +11,6 @@ const OBVIOUS_FORMAT = /^(u?int\d*|int-or-string|float|double|string|binary|file
 const LONGEST_SHOWN = 80;
 /** A bound at the edge of a 64-bit integer or of a double says nothing. */
 const EDGE_OF_A_TYPE = /^-?(922337203685477\d{4}|1844674407370955\d{4}|[\d.]+e\+?\d+)$/i;
-const BOUNDS = { minimum: 'At least', maximum: 'At most', exclusiveMinimum: 'Above', exclusiveMaximum: 'Below' };
 /** `/…/` delimiters, POSIX classes and escapes such as `\A` compile in JavaScript, but mean something else. */
 const FOREIGN_PATTERN = /^\/.*\/[a-z]*$|\[:[a-z]+:\]|&&|\\[AZzhHQEGRKX]/;
 
@@ -25,10 +25,10 @@ export function constraintsOf(written: PlainObject, types: string[]): PlainObjec
     ['minimum', 'exclusiveMinimum'],
     ['maximum', 'exclusiveMaximum'],
   ] as const) {
-    if (isModest(flat[inclusive])) kept[flat[exclusive] === true ? exclusive : inclusive] = flat[inclusive];
-    if (isModest(flat[exclusive])) kept[exclusive] = flat[exclusive];
+    if (isBound(flat[inclusive])) kept[flat[exclusive] === true ? exclusive : inclusive] = flat[inclusive];
+    if (isBound(flat[exclusive])) kept[exclusive] = flat[exclusive];
   }
-  if (isModest(flat.multipleOf) && flat.multipleOf > 0) kept.multipleOf = flat.multipleOf;
+  if (isBound(flat.multipleOf) && compareDecimals(flat.multipleOf, 0) > 0) kept.multipleOf = flat.multipleOf;
   for (const key of SIZES)
     if (isModest(flat[key]) && Number.isInteger(flat[key]) && flat[key] > 0) kept[key] = flat[key];
   if (flat.uniqueItems === true && types.includes('array')) kept.uniqueItems = true;
@@ -42,12 +42,6 @@ export function remarksOn(flat: PlainObject, withExample: boolean): string[] {
   if (!OBVIOUS_FORMAT.test(format) && !ENFORCED_FORMATS.has(format))
     remarks.push(`Format: ${format === 'byte' ? 'base64' : format}.`);
   if (textOf(flat.contentMediaType)) remarks.push(`Content: ${textOf(flat.contentMediaType)}.`);
-  // Clients read a schema's numbers as doubles, so a longer bound is told and left to the API.
-  for (const [key, words] of Object.entries(BOUNDS)) {
-    const bound = textOf(flat[key]);
-    if (/^-?\d/.test(bound) && !isModest(exactNumber(bound)) && !EDGE_OF_A_TYPE.test(bound))
-      remarks.push(`${words} ${bound}.`);
-  }
   const [listed] = Array.isArray(flat.examples) ? flat.examples : Object.values(objectOf(flat.examples));
   const example = flat.example ?? objectOf(listed).value ?? listed;
   const addsNothing = flat.enum || 'const' in flat || typeof example === 'boolean';
@@ -82,6 +76,12 @@ function converted(value: unknown, type: string): unknown {
 
 const isScalar = (value: unknown): boolean =>
   value === null || value instanceof ExactNumber || (value !== undefined && typeof value !== 'object');
+
+const isBound = (value: unknown): value is Decimal =>
+  isModest(value) ||
+  ((typeof value === 'number' || value instanceof ExactNumber) &&
+    /^-?\d/.test(String(value)) &&
+    !EDGE_OF_A_TYPE.test(String(value)));
 
 const isModest = (value: unknown): value is number =>
   typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;

@@ -1,12 +1,11 @@
 import type { Dialect } from '../sql/dialect.ts';
-import { positionalBinder, questionMarks } from '../sql/placeholders.ts';
+import { positionalBinder } from '../sql/placeholders.ts';
 import { READS, readCannot } from '../sql/refusals.ts';
 import { wordsOf } from '../sql/tokens.ts';
 import { mysqlLiterals } from './literals.ts';
 import { mysqlSyntax } from './syntax.ts';
 
 const TRANSACTIONAL = new Set([...READS, 'insert', 'update', 'delete', 'replace', 'set', 'call', 'do']);
-const LONG_NUMBER = /^-?[\d.]{16,}$/;
 
 /** For MariaDB too. */
 export const mysqlDialect: Dialect = {
@@ -19,7 +18,7 @@ export const mysqlDialect: Dialect = {
   hasCasts: false,
   hasArraySlices: false,
   lastInsertId: 'last_insert_id()',
-  binder: (values) => positionalBinder(values, listOf),
+  binder: (values) => positionalBinder(values, 'select null from dual where false'),
 
   refusalOfRead(tokens) {
     const words = wordsOf(tokens);
@@ -42,12 +41,3 @@ export const mysqlDialect: Dialect = {
   readSchema: async (database) => (await import('./mysql-schema.ts')).readSchema(database),
   explorer: async () => (await import('./explorer.ts')).explorer,
 };
-
-function listOf(items: unknown[]): string {
-  if (items.length === 0) return 'select null from dual where false';
-  const hasLongNumber = items.some((item) => typeof item === 'string' && LONG_NUMBER.test(item));
-  if (items.length === 1 || !hasLongNumber) return questionMarks(items);
-  // MariaDB compares a number with a list of texts as doubles, and so matches a long key's neighbours. MySQL does that
-  // with rows of text instead. Each runs only its own comments, so MariaDB reads rows here, and MySQL a list.
-  return `/*M! select */ ?${' /*!50700 , */ /*M! union all select */ ?'.repeat(items.length - 1)}`;
-}

@@ -9,6 +9,7 @@ import { sameJson } from '../sql/json-comparison.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
 import type { Query } from '../sql/sql-database.ts';
 import { Cast, unbindable } from '../sql/values.ts';
+import { isLongKey, WIDE_DECIMALS, withExactKeys } from './long-keys.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
 import { respelt, unsafeNumbers } from './mysql-json.ts';
 import { StatelessReads, usesSession } from './mysql-state.ts';
@@ -121,7 +122,8 @@ class MysqlConnection implements DriverConnection {
 
   async query(query: Query, sink: RowSink): Promise<number> {
     if (query.write) await this.#refuseRoundedJson(query.values);
-    const executing = this.#statements.execute(query.text, this.#bind(query), sink);
+    const text = query.values.some(isLongKey) ? await this.#withExactKeys(query) : query.text;
+    const executing = this.#statements.execute(text, this.#bind(query), sink);
     const { changes, warned } = await executing.catch(async (error: mysql.QueryError) => {
       if (error.errno !== CANNOT_BE_PREPARED || !query.write || query.values.length > 0) throw error;
       // Such as CREATE FUNCTION or USE. With no values and multiple statements off, its text is as safe.
@@ -133,6 +135,13 @@ class MysqlConnection implements DriverConnection {
     if (!(warnings as unknown[][]).some(([, code]) => code === VALUE_CUT)) return changes;
     const cause = "A value joined from many rows is larger than the database's max_allowed_packet, and was cut.";
     throw new PatchbayError('limit_exceeded', `${cause} Select the rows themselves, or raise that setting.`);
+  }
+
+  #withExactKeys({ text, values }: Query): Promise<string> {
+    return withExactKeys(text, values, this.#isMariadb, async () => {
+      const [rows] = await this.#connection.promise().query(WIDE_DECIMALS);
+      return (rows as string[][]).flat();
+    });
   }
 
   /** MySQL would round without a warning, so it is asked first what it makes of the numbers. */

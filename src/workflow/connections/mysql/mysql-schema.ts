@@ -5,11 +5,11 @@ import {
   type ColumnType,
   enumOf,
   groupBy,
+  holding,
   type Schema,
   select,
   type Table,
   typeByPattern,
-  withinScale,
 } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts, quoteName } from '../sql/sql-text.ts';
@@ -69,7 +69,7 @@ const KNOWN: [RegExp, ColumnType][] = [
 const ALWAYS_TEXT: ColumnType = { ...COMMON.text, read: (column) => `concat('', ${column})` };
 
 const jsonType = (isMariadb: boolean): ColumnType => ({
-  schema: {},
+  ...COMMON.json,
   write: (value) => `${value}::json`,
   equals: (column, value) =>
     // MariaDB's json_equals is true for NULL.
@@ -112,7 +112,18 @@ type ColumnRow = InTable<Column & { srid: number; collation: string | null }>;
 function columnType({ type, srid }: ColumnRow, isMariadb: boolean): ColumnType {
   if (type === 'json') return jsonType(isMariadb);
   if (type.startsWith('enum(')) return enumOf(labelsOf(type));
-  return GEOMETRY.test(type) ? geometryType(srid) : (typeByPattern(type, KNOWN) ?? COMMON.token);
+  if (GEOMETRY.test(type)) return geometryType(srid);
+  return holding(typeByPattern(type, KNOWN) ?? COMMON.token, capacityOf(type));
+}
+
+/** What a column holds without rounding, as in `decimal(6,2)`, `float(7,2)` and `time(3)`. */
+function capacityOf(type: string): string | undefined {
+  const [, name = '', size] = /^(\w+)(?:\((?:\d+,)?(\d+)\))?/.exec(type) ?? [];
+  const [decimal, seconds] = [size && `decimal(${size})`, `seconds(${size ?? 0})`];
+  const [float, double] = [`float32 ${decimal ?? ''}`.trim(), `float64 ${decimal ?? ''}`.trim()];
+  return { decimal, float, double, date: 'date', time: `time(${size ?? 0})`, datetime: seconds, timestamp: seconds }[
+    name
+  ];
 }
 
 export async function readSchema(database: SqlDatabase): Promise<Schema> {
@@ -148,13 +159,13 @@ export async function readSchema(database: SqlDatabase): Promise<Schema> {
       const mayBeJson = isMariadb && table.isView && row.type === 'longtext' && row.collation === 'utf8mb4_bin';
       const isJson = mayBeJson ? allChecks.has(jsonCheck(row.name)) : isMariadb && checks.delete(jsonCheck(row.name));
       const type = isJson ? 'json' : row.type;
-      return withinScale({
+      return {
         ...row,
         type,
         values: mayBeJson && !isJson ? ALWAYS_TEXT : columnType({ ...row, type }, isMariadb),
         keyPosition: key.find(({ name }) => name === row.name)?.position ?? 0,
         refersTo: references.get(table.name)?.find(({ name }) => name === row.name)?.target ?? null,
-      });
+      };
     });
     return columns ? { ...table, schema: null, columns, keySize: key.length, checks: [...checks] } : [];
   });

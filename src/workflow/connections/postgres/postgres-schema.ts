@@ -4,11 +4,11 @@ import {
   type ColumnType,
   enumOf,
   groupBy,
+  holding,
   type Schema,
   select,
   type Table,
   typeByPattern,
-  withinScale,
 } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts } from '../sql/sql-text.ts';
@@ -69,6 +69,8 @@ const NEEDS_ICU = `
   select case when getdatabaseencoding() = 'UTF8' then lower(chr(201)) = chr(201) end
     and exists (select from pg_collation where collname = 'und-x-icu') as needed`;
 
+const MICROSECONDS = 6;
+
 interface Type {
   id: number;
   /** The letter of its category, followed by its name. */
@@ -92,7 +94,7 @@ const AS_TEXT: ColumnType = {
 };
 
 const JSON_TYPE: ColumnType = {
-  schema: {},
+  ...COMMON.json,
   equals: (column, value) => `${column}::jsonb = ${value}`,
   contains: (column, value) => `${column}::jsonb @> ${value}`,
   order: AS_TEXT.order,
@@ -123,6 +125,19 @@ function columnType(id: number, types: Map<number, Type>): ColumnType {
   return typeByPattern(name, KNOWN) ?? (sorts ? COMMON.token : AS_TEXT);
 }
 
+/** What a column holds without rounding. `written` is its type as SQL has it, with any precision and scale. */
+function capacityOf(written: string, id: number, types: Map<number, Type>): string | undefined {
+  const { name, base, baseName, item } = types.get(id) as Type;
+  if (base) return capacityOf(baseName, base, types);
+  if (item) return capacityOf(written, item, types);
+  const size = /(-?\d+)\)/.exec(written)?.[1];
+  const seconds = `(${size ?? MICROSECONDS})`;
+  if (/^N(int8|numeric)$/.test(name)) return size ? `decimal(${size})` : 'decimal';
+  if (/^(Dtimestamptz|Dtimetz|Tinterval)$/.test(name)) return `seconds${seconds}`;
+  if (/^D(timestamp|time)$/.test(name)) return name.slice(1) + seconds;
+  return { Nfloat4: 'float32', Nfloat8: 'float64', Nmoney: 'decimal(2)', Ddate: 'date' }[name];
+}
+
 function arrayOf(item: ColumnType): ColumnType {
   const cast = item === JSON_TYPE ? '::jsonb[]' : item.equals ? '::text[]' : '';
   // Any array may hold NULL or have more dimensions, whatever its column says, so the items' type is only described.
@@ -130,6 +145,7 @@ function arrayOf(item: ColumnType): ColumnType {
   const items = labels ? { description: `One of ${JSON.stringify(labels)}.` } : {};
   return {
     schema: { type: 'array', items },
+    isFreeForm: item.isFreeForm,
     equals: (column, value) => `${column}${cast} = ${value}`,
     contains: (column, value) => `${column}${cast} @> ${value}`,
     order: AS_TEXT.order,
@@ -160,10 +176,10 @@ export async function readSchema(database: SqlDatabase): Promise<Schema> {
   const types = new Map(typeRows.map((type) => [type.id, type]));
   const byTable = groupBy(rows, ({ tableId }) => tableId);
   const tables = listed.flatMap((table) => {
-    const columns = byTable
-      .get(table.id)
-      ?.map((row) => withDomain({ ...row, values: columnType(row.typeId, types) }, row.typeId, types))
-      .map(withinScale);
+    const columns = byTable.get(table.id)?.map((row) => {
+      const values = holding(columnType(row.typeId, types), capacityOf(row.type, row.typeId, types));
+      return withDomain({ ...row, values }, row.typeId, types);
+    });
     return columns ? { ...table, columns } : [];
   });
   const [icu] = await select<{ needed: boolean | null }>(database, NEEDS_ICU);

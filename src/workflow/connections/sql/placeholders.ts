@@ -57,11 +57,8 @@ export function findForeignPlaceholder(tokens: Token[], dialect: Dialect): strin
   return mark && mark.text + (next?.type === 'word' && next.start === mark.end ? next.text : '');
 }
 
-export const questionMarks = (items: unknown[]): string =>
-  items.length === 0 ? '' : `?${', ?'.repeat(items.length - 1)}`;
-
-/** For a database whose placeholders are `?`. `listOf` gives what stands in the brackets of `IN`, with a `?` for each item. */
-export function positionalBinder(values: unknown[], listOf = questionMarks): Binder {
+/** For a database whose placeholders are `?`. `emptyList` is what stands in the brackets of `IN` for no items. */
+export function positionalBinder(values: unknown[], emptyList = ''): Binder {
   return ({ role }, value) => {
     if (role !== 'in' && role !== 'not in') {
       values.push(value);
@@ -69,6 +66,6 @@ export function positionalBinder(values: unknown[], listOf = questionMarks): Bin
     }
     const items = value as unknown[];
     for (const item of items) values.push(item ?? null);
-    return `${role} (${listOf(items)})`;
+    return `${role} (${items.length === 0 ? emptyList : `?${', ?'.repeat(items.length - 1)}`})`;
   };
 }

@@ -1,6 +1,7 @@
 import { Cancellation } from '../../../base/cancellation.ts';
 import { parsed } from '../../../base/json-text.ts';
 import type { PlainObject } from '../../../base/plain-object.ts';
+import { HOLDS } from '../../json-schema/holds.ts';
 import type { Queryable } from './sql-database.ts';
 
 export interface Schema {
@@ -61,6 +62,8 @@ export interface ColumnType {
   order?(column: string): string;
   /** The database gives its JSON as text. */
   isJsonText?: boolean;
+  /** It tells a number from a text of the same digits, wherever in the value they stand. */
+  isFreeForm?: boolean;
 }
 
 /** Results give a number as text when JSON would round it, so these take text too. */
@@ -80,16 +83,12 @@ export const COMMON = {
   /** Such as a UUID: compared, but not searched. */
   token: { schema: { type: 'string' } },
   bytes: { schema: { type: 'object', ...BYTES } },
+  json: { schema: {}, isFreeForm: true },
 } satisfies Record<string, ColumnType>;
 
-/** PostgreSQL and MySQL round a decimal to its column's scale without a word, so a tool refuses more places. */
-export function withinScale(column: Column): Column {
-  const scale = /(?:^|, )(?:numeric|decimal)\(\d+,(\d{1,2})\)(?!\[)/.exec(column.type)?.[1];
-  if (scale === undefined || column.values.holds !== 'number') return column;
-  const pattern = `^(-?[0-9]+(\\.[0-9]{0,${scale}}0*)?|NaN)$`;
-  const schema = { ...column.values.schema, multipleOf: Number(`1e-${scale}`), pattern };
-  return { ...column, values: { ...column.values, schema } };
-}
+/** The same type, whose arguments are refused if the column would round or cut them. See `HOLDS`. */
+export const holding = <Type extends ColumnType>(type: Type, holds: string | undefined): Type =>
+  holds ? { ...type, schema: { ...type.schema, [HOLDS]: holds } } : type;
 
 export const enumOf = (labels: string[]): ColumnType => ({
   schema: { type: 'string', enum: labels.length > 0 ? labels : undefined },

@@ -1,5 +1,14 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import { COMMON, type Column, type ColumnType, type Schema, select, type Table, typeByPattern } from '../sql/schema.ts';
+import {
+  COMMON,
+  type Column,
+  type ColumnType,
+  holding,
+  type Schema,
+  select,
+  type Table,
+  typeByPattern,
+} from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts, quoteName } from '../sql/sql-text.ts';
 import { tokenize } from '../sql/tokens.ts';
@@ -45,7 +54,7 @@ const DECLARED: [RegExp, Declared][] = [
   [
     /real|floa|doub/i,
     {
-      schema: NUMBER,
+      ...holding({ schema: NUMBER }, 'float64'),
       holds: 'number',
       write: asNumber,
       // Past 2^53 the digits that a double prints are not quite the integer that it equals.
@@ -58,7 +67,7 @@ const DECLARED: [RegExp, Declared][] = [
   [
     /^jsonb?$/i,
     {
-      schema: {},
+      ...COMMON.json,
       isJsonText: true,
       write: (value) => `${value}::json`,
       equals: (column, value) => `json_equals(${column}, ${value}::json)`,
@@ -117,7 +126,10 @@ async function readColumns(database: SqlDatabase, { name, isView }: Table): Prom
     const held = found[`c${at}`]?.split(',') ?? [];
     const fits = ({ stores }: Declared): boolean =>
       held.every((one) => stores.includes(one === 'json' && !stores.includes(one) ? 'text' : one));
-    const values = [declared[at] ?? UNTYPED, UNTYPED].find(fits) ?? ANYTHING;
+    const fitting = [declared[at] ?? UNTYPED, UNTYPED].find(fits) ?? ANYTHING;
+    // A column without affinity would store a long integer's digits as text.
+    const isLoose = /^(any|blob|)$/i.test(column.type) && fitting.holds === 'text' && !isView && !column.keyPosition;
+    const values = isLoose ? { ...fitting, isFreeForm: true } : fitting;
     return { ...column, type: column.type.toLowerCase(), values };
   });
 }

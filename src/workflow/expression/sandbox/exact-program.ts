@@ -1,5 +1,5 @@
 import type { AnyNode } from 'acorn';
-import { ARITHMETIC, calculate } from '../long-numbers.ts';
+import { ARITHMETIC, calculate } from '../exact-arithmetic.ts';
 import { acorn, PARSER_OPTIONS } from '../parse.ts';
 
 /** Runs in the sandbox before a program whose data holds long numbers. `__digits` is reported with the result. */
@@ -9,14 +9,35 @@ const long = new Set(numbers);
 const digits = (globalThis.__digits = { made: [], asText: [] });
 const isNumber = (value) => typeof value === 'number' || long.has(value);
 globalThis.__asText = (value) => (long.has(value) && digits.asText.push(value), value);
-globalThis.__operate = (operator, left, right, plainly) => {
-  if (!(long.has(left) || long.has(right)) || !isNumber(left) || !isNumber(right)) return __asText(plainly(left, right));
+const exactly = (operator, left, right) => {
   const result = calculate(operator, left, right);
-  if (typeof result !== 'bigint') return result;
-  long.add(result + '');
-  digits.made.push(result + '');
-  return result + '';
+  if (typeof result === 'string' && !long.has(result)) long.add(result), digits.made.push(result);
+  return result;
 };
+globalThis.__operate = (operator, left, right, plainly) =>
+  (long.has(left) || long.has(right)) && isNumber(left) && isNumber(right) ? exactly(operator, left, right) : __asText(plainly(left, right));
+globalThis.__date = (...given) => new Date(...given.map((value) => (long.has(value) ? Number(value) : value)));
+globalThis.__sign = (operator, value, plainly) => (long.has(value) ? exactly(operator, 0, value) : plainly(value));
+for (const name of ['floor', 'ceil', 'round', 'trunc', 'abs']) {
+  const plainly = Math[name];
+  Math[name] = (value) => (long.has(value) ? exactly(name, value, 0) : plainly(value));
+}
+for (const [name, operator] of [['max', '>'], ['min', '<']]) {
+  const plainly = Math[name];
+  Math[name] = (...values) => values.some((value) => long.has(value)) && values.every(isNumber)
+    ? values.reduce((best, value) => (calculate(operator, value, best) ? value : best))
+    : plainly(...values);
+}
+// A long number is text, and so lacks these.
+for (const name of ['toFixed', 'toLocaleString']) {
+  const ofText = ''[name];
+  String.prototype[name] = function (...given) {
+    if (!long.has('' + this)) return ofText.call(this);
+    const places = given[0] ?? 0;
+    const fixed = ['en', { useGrouping: false, minimumFractionDigits: places, maximumFractionDigits: places }];
+    return __asText(Intl.NumberFormat(...(name === 'toFixed' ? fixed : given)).format('' + this));
+  };
+}
 }`.replace(/\/\/.*|\n/g, ' ');
 
 /**
@@ -47,6 +68,10 @@ function rewrite(node: AnyNode, source: string): string {
     if (!/[(=\n]|\+\+|--/.test(target))
       return `${target} = ${operation(node.operator.slice(0, -1), node.left, node.right)}`;
   }
+  if (node.type === 'UnaryExpression' && ARITHMETIC.has(node.operator)) {
+    const breaks = source.slice(node.start, node.argument.start).replace(/[^\n]/g, '');
+    return ` __sign('${node.operator}', ${breaks}${rewrite(node.argument, source)}, (a) => ${node.operator}a)`;
+  }
   let text = '';
   let copied = node.start;
   for (const child of childrenOf(node)) {
@@ -55,6 +80,7 @@ function rewrite(node: AnyNode, source: string): string {
     copied = child.end;
   }
   text += source.slice(copied, node.end);
+  if (node.type === 'NewExpression' && /^new +Date\(/.test(text)) return text.replace(/new +Date/, '__date');
   const callee = node.type === 'CallExpression' ? source.slice(node.callee.start, node.callee.end) : '';
   return /^(String|[^?]*\.toString)$/.test(callee) ? ` __asText(${text})` : text;
 }

@@ -4,7 +4,13 @@ import { isOrdinaryText } from '../../../../base/credentials.ts';
 import { PatchbayError } from '../../../../base/errors.ts';
 import type { ConnectionSurroundings } from '../../connection.ts';
 import { type SqlKind, schemeOf } from '../dialect.ts';
-import { type HidingSettings, hidingInChinese, hidingSettings, loosenedHiding, withHiding } from '../explore/hiding-settings.ts';
+import {
+  type HidingSettings,
+  hidingInChinese,
+  hidingSettings,
+  loosenedHiding,
+  withHiding,
+} from '../explore/hiding-settings.ts';
 import { ServerDatabase, type ServerProduct } from './server-database.ts';
 
 const DEFAULT_POOL = 10;
