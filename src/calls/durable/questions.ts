@@ -10,7 +10,9 @@ import {
   lacking,
   type Signature,
 } from '../../workflow/engine/client-requests.ts';
-import { lazyValidator } from '../../workflow/json-schema/schema-validator.ts';
+import { settleValues } from '../../workflow/json-schema/arguments.ts';
+import { withPlainBounds } from '../../workflow/json-schema/schema-compiler.ts';
+import { SchemaCheck } from '../../workflow/json-schema/schema-validator.ts';
 import type { RunStates } from './run-states.ts';
 import type { Answer, Awaited, Question } from './types.ts';
 
@@ -75,6 +77,8 @@ export class Questions {
     return rows.flatMap(({ run, key, asked_at, expires_at, problem }, index) => {
       const asked = opened[index];
       if (!asked) return [];
+      // A client must get plain numbers. The answer is checked against the stored request, which has every digit.
+      asked.request = withPlainBounds(asked.request);
       const { params } = asked.request;
       if (problem && params?.message) asked.request.params = { ...params, message: `${params.message}\n\n${problem}` };
       return { run, key, askedAt: asked_at, expiresAt: expires_at, ...asked };
@@ -148,6 +152,6 @@ export async function checkResult(
   const fields = Object.entries((given as Answer).content ?? {}).filter(([name]) =>
     Object.hasOwn(form.properties ?? {}, name),
   );
-  const content = Object.fromEntries(fields);
-  return { result: { ...answer, content }, faults: lazyValidator(form, { fillDefaults: true })(content) };
+  const content = settleValues(new SchemaCheck(form, true), Object.fromEntries(fields), false);
+  return Array.isArray(content) ? { faults: content } : { result: { ...answer, content } };
 }

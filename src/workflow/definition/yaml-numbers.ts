@@ -46,9 +46,7 @@ export function settleNumber(scalar: Scalar, place: Place): Trap | undefined {
   const isDecimal = DECIMAL.test(source);
   const digits = isDecimal ? source.replace(/^(-?)\./, '$10.').replace(/\.(?!\d)/, '') : String(value);
   const exact = spelledPlainly ? Number(value) : exactNumber(digits);
-  // A question's schema goes to the client as it is, and must hold plain numbers there.
-  const isPlain = wanted === 'bound' && (typeof exact === 'string' || place.path[2] === 'steps');
-  scalar.value = isPlain ? Number(value) : exact;
+  scalar.value = wanted === 'bound' && typeof exact === 'string' ? Number(value) : exact;
   if (scalar.tag || wanted === 'bound' || wanted === 'number' || String(scalar.value) === source) return undefined;
   if (!isDecimal) scalar.value = source;
   const asNumber = Number.isFinite(Number(value)) ? `, or write ${Number(value)} for the number` : '';

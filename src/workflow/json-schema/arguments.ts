@@ -29,21 +29,27 @@ export function argumentChecker(
   let hasDefaults: boolean | undefined;
   return (given) => {
     hasDefaults ??= fillDefaults && JSON.stringify(schema).includes('"default":');
-    let args = hasDefaults ? copyOf(given) : given;
-    const box: [unknown] = [args];
-    let survey = new ValueSurvey(box);
-    if (survey.mayHoldLabels) {
-      box[0] = args = argumentsWithoutLabels(args);
-      survey = new ValueSurvey(box);
-    }
-    const rounded = survey.unsafeIntegers.length > 0 ? roundedIntegers(check, args, survey.unsafeIntegers) : [];
-    if (rounded.length > 0) throw invalidArguments(tool, rounded);
-    const errors = check.errorsIn(box, survey);
-    if (!errors) return args;
-    const mended = mend(check, args === given ? copyOf(given) : args, errors, coerce);
-    if (Array.isArray(mended)) throw invalidArguments(tool, describeFaults(mended));
-    return mended;
+    const settled = settleValues(check, hasDefaults ? copyOf(given) : given, coerce);
+    if (Array.isArray(settled)) throw invalidArguments(tool, settled);
+    return settled;
   };
+}
+
+/** What a client sent, as the values that it stands for; or else its faults. Only a check's defaults change `given`. */
+export function settleValues(check: SchemaCheck, given: PlainObject, coerce: boolean): PlainObject | string[] {
+  const box: [PlainObject] = [given];
+  let survey = new ValueSurvey(box);
+  if (survey.mayHoldLabels) {
+    box[0] = argumentsWithoutLabels(given);
+    survey = new ValueSurvey(box);
+  }
+  const [args] = box;
+  const rounded = survey.unsafeIntegers.length > 0 ? roundedIntegers(check, args, survey.unsafeIntegers) : [];
+  if (rounded.length > 0) return rounded;
+  const errors = check.errorsIn(box, survey);
+  if (!errors) return args;
+  const mended = mend(check, copyOf(args), errors, coerce);
+  return Array.isArray(mended) ? describeFaults(mended) : mended;
 }
 
 /** Unlike structuredClone, it keeps long numbers as they are. */
