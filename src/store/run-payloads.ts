@@ -2,6 +2,7 @@ import { parseJson, writeJson } from '../base/exact-json.ts';
 import type { Piece } from '../base/json-pieces.ts';
 import { JoinedText, JsonPieces } from '../base/json-pieces.ts';
 import { type JsonText, QuotedText } from '../base/json-text.ts';
+import { csvOfRows, RowsText } from '../base/rows-text.ts';
 import type { RunRecord } from './run-record.ts';
 
 // A large value often stands in a record several times: as a step's output, as the next one's input, and twice in the
@@ -10,7 +11,7 @@ import type { RunRecord } from './run-record.ts';
 //   {"result":{"content":[{"type":"text","text":"TAG:0"}],"structuredContent":"TAG:1"}, …,
 //    "payloads":{"TAG=0":"TAG:1:text","TAG=1":[…]},"payloadTag":"TAG"}
 //
-// The tag is random, so no data can pass for a name.
+// Inside a string, `TAG:1:csv` stands for those rows as CSV. The tag is random, so no data can pass for a name.
 
 const ENDING = /,"payloadTag":"([\w-]+)"}$/;
 const LONGEST_ENDING = 60;
@@ -38,6 +39,7 @@ export class BodyWriter {
   readonly #payloads: (string | QuotedText)[] = [];
   #texts: Names | undefined;
   #strings: Names | undefined;
+  #tables: { csv: string; name: string }[] | undefined;
 
   /** The JSON to stand in the body for these pieces. */
   write(pieces: readonly Piece[]): string {
@@ -68,7 +70,13 @@ export class BodyWriter {
 
   #jsonOf(string: QuotedText): string {
     const name = this.#texts?.get(string.value);
-    return name ? `"${name}:text"` : string.text;
+    if (name) return `"${name}:text"`;
+    const { value } = string;
+    for (const { csv, name } of this.#tables ?? []) {
+      const at = value.indexOf(csv);
+      if (at >= 0) return JSON.stringify(`${value.slice(0, at)}${name}:csv${value.slice(at + csv.length)}`);
+    }
+    return string.text;
   }
 
   #text(payload: JsonText): string {
@@ -77,7 +85,10 @@ export class BodyWriter {
     if (name) return name;
     // Its only piece may be the same text.
     const json = payload instanceof JoinedText ? this.write(payload.pieces) : payload.text;
-    return this.#texts.get(payload.text) ?? this.#texts.set(payload.text, this.#add(json));
+    const added = this.#texts.get(payload.text) ?? this.#texts.set(payload.text, this.#add(json));
+    if (payload instanceof RowsText && payload.hasCsv)
+      this.#tables = [{ csv: payload.csv, name: added }, ...(this.#tables?.slice(0, COMPARED) ?? [])];
+    return added;
   }
 
   #string(payload: QuotedText): string {
@@ -108,9 +119,10 @@ export function wholeBody(body: string): string {
   const [ending = '', tag] = ENDING.exec(body.slice(-LONGEST_ENDING)) ?? [];
   if (!tag) return body;
   const [start = '', ...payloads] = body.slice(0, -ending.length - 1).split(new RegExp(`[{,]"${tag}=\\d+":`));
-  const name = new RegExp(`"${tag}:(\\d+)(:text)?"`, 'g');
+  const name = new RegExp(`"${tag}:(\\d+)(:text)?"|${tag}:(\\d+):csv`, 'g');
   const filled = (json: string): string =>
-    json.replace(name, (_name, index: string, asText: string | undefined) => {
+    json.replace(name, (_name, index: string, asText?: string, rows?: string) => {
+      if (rows) return JSON.stringify(csvOfRows(payloads[Number(rows)] ?? '[]')).slice(1, -1);
       const payload = filled(payloads[Number(index)] ?? 'null');
       return asText ? JSON.stringify(payload) : payload;
     });

@@ -50,12 +50,12 @@ export async function readTable(
         .query({ sql: text, typeCast: false, rowsAsArray: true })
         .on('error', reject)
         .on('fields', (fields: mysql.FieldPacket[] = []) => {
-          collector.table.columns = fields.map(({ name }) => name);
+          collector.columns = fields.map(({ name }) => name);
           readers = fields.map(readerFor);
         })
         .on('result', (row: unknown) => {
           if (!Array.isArray(row)) return;
-          if (!collector.table.more)
+          if (!collector.more)
             collector.add(row.map((cell, at) => (cell === null ? null : (readers[at]?.(cell) ?? null))));
           else if (++skipped === MOST_SKIPPED && !inTransaction) abandon();
         })

@@ -1,31 +1,30 @@
 import pg from 'pg';
-import { type Cell, numberOrText, type TableRead } from '../sql/explore/table-collector.ts';
+import { numberOrText, type TableCollector, type TableRead } from '../sql/explore/table-collector.ts';
 import type { RowListener } from './postgres-rows.ts';
 
 const { BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8 } = pg.types.builtins;
-const READERS = new Map<number, (text: string) => Cell>([
-  [BOOL, (text) => text === 't'],
-  ...[INT2, INT4, INT8, FLOAT4, FLOAT8].map((type) => [type, numberOrText] as const),
-]);
+/** A double holds any 15 digits. */
+const LONGEST_PLAIN_INTEGER = 15;
+const TRUE = 't'.charCodeAt(0);
 
-const LONGEST_SHARED_ROW = 4096;
-
-/** Decoding is costly for each call and cheap for each byte, so the ASCII cells of a short row are cut from one string. */
-function cellsOf(bytes: Buffer, offset: number, readers: (((text: string) => Cell) | undefined)[]): Cell[] {
-  const size = bytes.readInt32BE(offset - 4) - 4;
-  const row = size <= LONGEST_SHARED_ROW ? bytes.toString('latin1', offset, offset + size) : undefined;
+function addRow(table: TableCollector, types: number[], bytes: Buffer, offset: number): void {
+  if (!table.startRow()) return;
   // After the number of cells, each has its length, which is -1 for NULL, and then its text.
-  let end = offset + 2;
-  return readers.map((read) => {
+  for (let index = 0, end = offset + 2; index < types.length; index++) {
     const length = bytes.readInt32BE(end);
     const start = end + 4;
     end = start + Math.max(length, 0);
-    if (length < 0) return null;
-    let at = start;
-    while (row && at < end && (bytes[at] as number) < 0x80) at++;
-    const text = row && at === end ? row.slice(start - offset, end - offset) : bytes.toString('utf8', start, end);
-    return read ? read(text) : text;
-  });
+    const type = types[index];
+    const isInteger = type === INT4 || type === INT8 || type === INT2;
+    table.startCell(index);
+    if (length < 0) table.writeCell(null);
+    else if (isInteger && length <= LONGEST_PLAIN_INTEGER) table.writeJsonBytes(bytes, start, end);
+    else if (isInteger || type === FLOAT4 || type === FLOAT8)
+      table.writeCell(numberOrText(bytes.toString('latin1', start, end)));
+    else if (type === BOOL) table.writeCell(bytes[start] === TRUE);
+    else table.writeTextBytes(bytes, start, end);
+  }
+  table.endRow();
 }
 
 /**
@@ -59,9 +58,9 @@ export function readTable(
         connection.stream.uncork();
       },
       handleRowDescription({ fields }: { fields: pg.FieldDef[] }) {
-        collector.table.columns = fields.map(({ name }) => name);
-        const readers = fields.map(({ dataTypeID }) => READERS.get(dataTypeID));
-        listen((bytes, offset) => collector.add(cellsOf(bytes, offset, readers)));
+        collector.columns = fields.map(({ name }) => name);
+        const types = fields.map(({ dataTypeID }) => dataTypeID);
+        listen((bytes, offset) => addRow(collector, types, bytes, offset));
       },
       handlePortalSuspended() {},
       handleCommandComplete() {},

@@ -3,7 +3,7 @@ import type { Cancellation } from '../../../base/cancellation.ts';
 import type { JsonText } from '../../../base/json-text.ts';
 import type { OpenConnection } from '../connection.ts';
 import type { Hiding } from './explore/hiding.ts';
-import type { RowTable, TableTerms } from './explore/table-collector.ts';
+import type { CollectedTable, TableTerms } from './explore/table-collector.ts';
 
 export type Row = Record<string, unknown>;
 /** `parsed` gives the list in either case. */
@@ -24,7 +24,7 @@ export interface Query {
 export interface QueryResult {
   rows: Rows;
   changes: number;
-  table?: RowTable;
+  table?: CollectedTable;
 }
 
 /** An open transaction, on a connection that nobody else uses meanwhile. One thing is asked of it at a time. */

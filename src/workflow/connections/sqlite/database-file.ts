@@ -67,8 +67,7 @@ export class DatabaseFile {
     const reader = () => (this.#reader?.database.inTransaction ? this.#reader : this.#startReads());
     const database = operation === 'read' ? reader().database : this.#session;
     if (!database) throw failure('SQLITE_MISUSE', 'the transaction has ended');
-    const { table } = readTable(database, text, terms, this.#maxBytes);
-    return { ...NOTHING, json: Buffer.from(JSON.stringify(table)) };
+    return { ...NOTHING, json: readTable(database, text, terms, this.#maxBytes).finish() };
   }
 
   /** The reads of one batch share a lock and a look at the file, which cost more than a small query. */

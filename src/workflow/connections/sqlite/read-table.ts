@@ -34,7 +34,7 @@ export function readTable(
   if (!statement.readonly || !statement.reader)
     throw Object.assign(new Error('it would change the database'), { code: 'SQLITE_READONLY' });
   const collector = new TableCollector(terms.maxRows, maxBytes);
-  collector.table.columns = statement.columns().map(({ name }) => name);
+  collector.columns = statement.columns().map(({ name }) => name);
   for (const cells of statement.raw().safeIntegers().iterate()) if (!collector.add(cells.map(toCell))) break;
   return collector;
 }

@@ -3,7 +3,7 @@ import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
 import { Semaphore } from '../../../base/semaphore.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
-import type { RowTable } from '../sql/explore/table-collector.ts';
+import { tableFrom } from '../sql/explore/table-collector.ts';
 import {
   busyTooLong,
   connectionClosed,
@@ -151,7 +151,7 @@ export class SqliteDatabase implements SqlDatabase {
           if (!stalled) this.#slow.delete(query.text);
           whileWanted(() => {
             if (!json) resolve({ rows: [], changes });
-            else if (query.table) resolve({ rows: [], changes, table: JSON.parse(json.toString()) as RowTable });
+            else if (query.table) resolve({ rows: [], changes, table: tableFrom(json) });
             else resolve({ rows: rowsFrom(json, exactCells.map(withExactNumber), query.allowance), changes });
           });
         },

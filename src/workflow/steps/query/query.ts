@@ -1,14 +1,11 @@
 import { z } from 'zod';
-import { JsonText, parsed } from '../../../base/json-text.ts';
-import type { Cell, RowTable } from '../../connections/sql/explore/table-collector.ts';
+import { LONG_TEXT } from '../../../base/json-text.ts';
 import { defineStep } from '../../engine/step-kind.ts';
 import { compileText } from '../../expression/template.ts';
 import { connectionName, template } from '../fields.ts';
-import { toCsv } from './csv.ts';
+import { type Output, toCsv } from './csv.ts';
 
 const DEFAULT_MAX_ROWS = 200;
-
-type Output = Omit<RowTable, 'rows'> & { rows: Cell[][] | JsonText<Cell[][]> };
 
 let runner: Promise<typeof import('./run-query.ts')> | undefined;
 
@@ -55,10 +52,9 @@ export const queryStep = defineStep({
       async run(input, context): Promise<Output> {
         runner ??= import('./run-query.ts');
         const { columns, rows, more } = await (await runner).runQuery(connection, input.sql, maxRows, context);
-        // As text, the rows are weighed and recorded without a walk through their cells.
-        return { columns, rows: new JsonText(JSON.stringify(rows), { value: rows, longNumbers: false }), more };
+        return { columns, rows: rows.text.length < LONG_TEXT ? rows.value : rows, more };
       },
-      value: ({ columns, rows, more }: Output) => toCsv({ columns, rows: parsed(rows), more }),
+      value: toCsv,
     };
   },
 });

@@ -2,7 +2,7 @@ import { PatchbayError } from '../../../base/errors.ts';
 import type { Connection } from '../../connections/connection.ts';
 import { explore, withinTimeLimit } from '../../connections/sql/explore/explored-database.ts';
 import { refusalOfStatement } from '../../connections/sql/explore/refusals.ts';
-import type { RowTable } from '../../connections/sql/explore/table-collector.ts';
+import type { CollectedTable } from '../../connections/sql/explore/table-collector.ts';
 import type { Transaction } from '../../connections/sql/transaction.ts';
 import type { StepContext } from '../../engine/step-context.ts';
 import { turnsOn } from './caller-turns.ts';
@@ -17,7 +17,7 @@ export function runQuery(
   sql: string,
   maxRows: number,
   context: StepContext,
-): Promise<RowTable> {
+): Promise<CollectedTable> {
   if (sql.length > LONGEST_STATEMENT)
     throw new PatchbayError(
       'limit_exceeded',
@@ -45,7 +45,7 @@ export function runQuery(
           const refusal = refusalOfStatement(sql, dialect) ?? snapshot.survey.refusalOf(sql);
           if (refusal) throw new PatchbayError('sql_error', refusal);
           try {
-            return (await send()).table as RowTable;
+            return (await send()).table as CollectedTable;
           } catch (error) {
             throw withHints(error, sql, snapshot, explored);
           }

@@ -32,7 +32,7 @@ export async function commonValues(
   const text = `select ${starts.join(', ')} from ${spelling.quoted(table.schema)}.${spelling.quoted(table.name)}`;
   const query = { text, values: [], write: false, table: { maxRows: SAMPLED_ROWS, timeoutMs: SAMPLING_MS, hiding } };
   const rows = await source.query(query, cancellation).then(
-    (result) => result.table?.rows ?? [],
+    (result) => result.table?.rows.value ?? [],
     // Such as a locked table, or a policy whose setting is missing. The rest of the description still stands.
     (error) => (error instanceof PatchbayError && error.code === 'sql_error' ? [] : Promise.reject(error)),
   );

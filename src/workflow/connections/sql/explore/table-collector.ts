@@ -1,13 +1,18 @@
+import { type Cell, RowsText } from '../../../../base/rows-text.ts';
+import { JsonBytes } from '../json-bytes.ts';
 import type { Hiding } from './hiding.ts';
 
-/** A number or a truth value only where that loses nothing. All else is the database's own text. */
-export type Cell = string | number | boolean | null;
+export type { Cell };
 
 export interface RowTable {
   columns: string[];
   rows: Cell[][];
   /** The statement has rows beyond these. */
   more: boolean;
+}
+
+export interface CollectedTable extends Omit<RowTable, 'rows'> {
+  rows: RowsText;
 }
 
 /** The terms on which a caller's statement runs. */
@@ -30,6 +35,7 @@ export interface TableRead {
 }
 
 const LONGEST_CELL = 20_000;
+const [NEWLINE, COMMA, OPEN_LIST, CLOSE_LIST] = [10, 44, 91, 93];
 
 export function numberOrText(text: string): number | string {
   const number = Number(text);
@@ -50,29 +56,72 @@ function cut(text: string): string {
   return Buffer.from(start).toString() + cutMark(text.length, 'characters');
 }
 
-/** Gathers the first rows of a caller's statement. */
-export class TableCollector {
-  readonly table: RowTable = { columns: [], rows: [], more: false };
-  bytes = 0;
+/** Gathers the first rows of a caller's statement as JSON, with no list or string made for any. */
+export class TableCollector extends JsonBytes {
+  columns: string[] = [];
+  more = false;
+  #count = 0;
   readonly #maxRows: number;
   readonly #maxBytes: number;
 
   constructor(maxRows: number, maxBytes: number) {
+    super();
     this.#maxRows = maxRows;
     this.#maxBytes = maxBytes;
+    this.#write(OPEN_LIST);
   }
 
-  /** Takes the row over. False once no more are wanted. */
+  /** False once no more are wanted. */
   add(cells: Cell[]): boolean {
-    const { table } = this;
-    table.more ||= table.rows.length >= this.#maxRows || this.bytes > this.#maxBytes;
-    if (table.more) return false;
+    if (!this.startRow()) return false;
     for (let at = 0; at < cells.length; at++) {
-      let cell = cells[at];
-      if (typeof cell === 'string' && cell.length > LONGEST_CELL) cells[at] = cell = cut(cell);
-      this.bytes += typeof cell === 'string' ? cell.length + 3 : 8;
+      this.startCell(at);
+      this.writeCell(cells[at] as Cell);
     }
-    table.rows.push(cells);
+    this.endRow();
     return true;
   }
+
+  /** False once no more are wanted. */
+  startRow(): boolean {
+    this.more ||= this.#count >= this.#maxRows || this.length > this.#maxBytes;
+    if (this.more) return false;
+    this.startCell(this.#count++);
+    this.#write(OPEN_LIST);
+    return true;
+  }
+
+  startCell(index: number): void {
+    if (index > 0) this.#write(COMMA);
+  }
+
+  writeCell(cell: Cell): void {
+    this.writeScalar(typeof cell === 'string' && cell.length > LONGEST_CELL ? cut(cell) : cell);
+  }
+
+  override writeTextBytes(bytes: Buffer, start: number, end: number): void {
+    if (end - start > LONGEST_CELL) this.writeCell(bytes.toString('utf8', start, end));
+    else super.writeTextBytes(bytes, start, end);
+  }
+
+  endRow(): void {
+    this.#write(CLOSE_LIST);
+  }
+
+  /** The JSON of the rows, and that of the other facts on a line after it. */
+  finish(): Buffer {
+    this.writeText(`]\n${JSON.stringify([this.columns, this.#count, this.more])}`);
+    return this.json.subarray(0, this.length);
+  }
+
+  #write(byte: number): void {
+    this.withRoom(1)[this.length++] = byte;
+  }
+}
+
+/** Reads what `TableCollector.finish` gave. */
+export function tableFrom(bytes: Buffer): CollectedTable {
+  const end = bytes.lastIndexOf(NEWLINE);
+  const [columns, count, more] = JSON.parse(bytes.toString('utf8', end));
+  return { columns, more, rows: new RowsText(bytes.toString('utf8', 0, end), count) };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cancellation } from '../../../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
-import { TableCollector } from '../explore/table-collector.ts';
+import { TableCollector, tableFrom } from '../explore/table-collector.ts';
 import { connectionLost, noRoomForRows, refusedBy, tooManyRows } from '../failures.ts';
 import { RowCollector, RowsTooLarge, rowsFrom } from '../row-collector.ts';
 import type { Query, QueryResult } from '../sql-database.ts';
@@ -105,8 +105,9 @@ export class Lease {
         };
         const reading = this.do((connection) => connection.readTable(read), cancellation);
         this.isClean = await reading.catch((error) => (error === ENOUGH_ROWS ? false : Promise.reject(error)));
-        query.allowance?.take(gathered.bytes);
-        return { rows: [], changes: 0, table: gathered.table };
+        const json = gathered.finish();
+        query.allowance?.take(json.length);
+        return { rows: [], changes: 0, table: tableFrom(json) };
       }
       const changes = await this.do(run, cancellation, { write: query.write, commits });
       try {
