@@ -19,7 +19,7 @@ import { SandboxData } from '../workflow/expression/long-numbers.ts';
 import { failureError } from '../workflow/expression/sandbox/job.ts';
 import { compileScript } from '../workflow/expression/script/compile-script.ts';
 import type { ScriptCall } from '../workflow/expression/script/messages.ts';
-import { runScriptInWorker } from '../workflow/expression/script/pool.ts';
+import { runScript } from '../workflow/expression/script/pool.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
 import { fileIn, textOf } from '../workflow/tools/tool-result.ts';
 import { maskedResult } from './ending.ts';
@@ -78,7 +78,7 @@ export class ScriptRun {
     this.#exactValues.push(numbers.map((digits) => new ExactNumber(digits)));
     const job = { program, data: '{}', timeMs: limits.code, memoryBytes: limits.sandboxMemory };
     try {
-      const { json, failure, log } = await runScriptInWorker(job, callerKey, this.#stop, (calls, reply) => {
+      const { json, failure, log } = await runScript(job, callerKey, this.#stop, (calls, reply) => {
         try {
           this.#begin(calls, reply);
         } catch (error) {

@@ -114,6 +114,32 @@ test('a script that never ends is stopped, and the next one runs', async () => {
   expect(await script('return 1 + 1')).toBe('2');
 });
 
+test('a script that turns busy goes on with the values that it had, and repeats no call or log line', async () => {
+  const { script, written, runtime } = await open();
+  const text = await script(`
+    const drawn = [Math.random(), crypto.randomUUID(), Date.now(), new Date(), globalThis.performance?.now()];
+    console.log('once');
+    const first = await tools.create_issue({ title: drawn });
+    const [slow, second] = [tools['get-state'](), await tools.create_issue({ title: Math.random() })];
+    for (const until = Date.now() + 60; Date.now() < until; );
+    return [drawn, first, second, await slow, await tools.create_issue({ title: 'last' })];`);
+  const [drawn, ...replies] = JSON.parse(text);
+  expect(replies).toEqual([{ number: 1 }, { number: 2 }, { state: 'open' }, { number: 3 }]);
+  expect(written.map((body) => JSON.parse(body).title)).toEqual([drawn, expect.any(Number), 'last']);
+  const [{ id }] = (await runtime.store.runs.list({ tool: 'run_script' })).runs;
+  expect((await runtime.store.runs.get(id)).steps[0].logs).toEqual(['once']);
+});
+
+test('scripts that wait at the same time share nothing, and a long reply reaches one whole', async () => {
+  const { script } = await open();
+  const waits = (n) => script(`globalThis.own ??= ${n}; await tools['get-state'](); return own`);
+  expect(await Promise.all([1, 2, 3].map(waits))).toEqual(['1', '2', '3']);
+  const long = `let sum = 0;
+    for (let n = 0; n < 12; n++) sum += (await tools.echo({ n, text: '中'.repeat(200_000) })).text.length;
+    return sum`;
+  expect(await script(long)).toBe('2400000');
+});
+
 test('bad scripts get clear errors, and the next one runs', async () => {
   const files = { 'patchbay.yaml': 'limits: { code: 20s, scriptCalls: 50, sandboxMemory: 32MiB }' };
   const { script, written } = await open({ toolRules: { token: { hidden: true } } }, { files });

@@ -28,6 +28,21 @@ const path = makeFile(`${SHOP.join(';')};
   analyze`);
 const shop = { connection: { sqlite: path, hide: HIDE }, run: (sql) => new Database(path).exec(sql).close() };
 
+test('a record stores the rows once, and reads back with them and their CSV', async () => {
+  const steps = [{ query: { connection: 'db', sql: '${{ args.sql }}', maxRows: 60 } }];
+  const server = { connections: { db: { sqlite: path } }, tools: { query: { input: { type: 'object' }, steps } } };
+  const { call, runtime } = await openWorkspace({ 'servers/shop.yaml': JSON.stringify(server) });
+  const { text, record } = await call('shop/query', {
+    sql: `select n, 'door' || n, 'a "b", $& 中', null, '' from digits`,
+  });
+  expect(text).toMatch(/\n59,door59,"a ""b"", \$& 中",,""\n\n\[Cut: .* these 60\./);
+  expect(record.result.content[0].text).toBe(text);
+  expect(record.steps[0].output.rows[59]).toEqual([59, 'door59', 'a "b", $& 中', null, '']);
+  const { body } = await runtime.store.backend.db.selectFrom('runs').select('body').executeTakeFirstOrThrow();
+  expect(body.match(/door59/g)).toHaveLength(1);
+  expect((await runtime.store.runs.list({ search: '59,door59' })).runs).toHaveLength(1);
+});
+
 exploresEveryDatabase(() => shop, {
   reaching: [
     'select phone from main.customer',

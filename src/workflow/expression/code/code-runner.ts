@@ -1,6 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Cancellation } from '../../../base/cancellation.ts';
 import { type CodeOutcome, type CodeTask, TASK_STATE } from './task.ts';
+import { currentTurn, spentTurn } from './turns.ts';
 import runTask from './worker.ts';
 
 /** Code that takes less than this costs more to hand to another thread than to run. */
@@ -9,10 +9,6 @@ const QUICK_MS = 2;
 const TRY_MS = 5;
 /** Reading more than this would use up the try. */
 const MOST_CHARACTERS = 100_000;
-/** Other callers are served once tries have held the thread for this long. */
-const TURN_MS = 10;
-
-let turn: { spentMs: number; ended: Promise<void> } | undefined;
 
 /**
  * Runs one step's code: on this thread while it has been quick, and otherwise in a worker. Code can change nothing outside
@@ -22,7 +18,7 @@ export function codeRunner() {
   let isQuick = true;
   return async (job: Omit<CodeTask, 'state'>, callerKey: string, cancellation: Cancellation): Promise<CodeOutcome> => {
     if (isQuick && job.data.length <= MOST_CHARACTERS) {
-      while (turn && turn.spentMs > TURN_MS) await turn.ended;
+      while (spentTurn()) await spentTurn();
       cancellation.throwIfCancelled();
       const outcome = await tryHere(job);
       const kind = outcome.failure?.kind;
@@ -36,13 +32,7 @@ export function codeRunner() {
 }
 
 async function tryHere(job: Omit<CodeTask, 'state'>): Promise<CodeOutcome> {
-  turn ??= {
-    spentMs: 0,
-    ended: setImmediate().then(() => {
-      turn = undefined;
-    }),
-  };
-  const current = turn;
+  const current = currentTurn();
   // Taken in advance, so that tries which start together cannot overrun the turn.
   current.spentMs += TRY_MS;
   const state = Int32Array.of(TASK_STATE.queued);

@@ -5,9 +5,10 @@ import {
   newVariant,
   type QuickJSContext,
 } from 'quickjs-emscripten-core';
+import { type DirectCalls, directCalls } from './direct-calls.ts';
 import { ENGINE_FILE, type Imports, LAYOUT_FILE, type Layout, STACK_POINTER, VARIANT } from './engine-files.ts';
 
-export interface Engine {
+export interface Engine extends DirectCalls {
   context: QuickJSContext;
   memory: { readonly buffer: ArrayBuffer };
   maximumBytes: number;
@@ -15,6 +16,8 @@ export interface Engine {
   stackPointer: { value: number };
   /** Called many times a millisecond while the engine works, whatever it is doing. Throwing stops it. */
   onTick(): void;
+  /** The time that programs see, in place of the real one. */
+  now?(): number | undefined;
 }
 
 // TypeScript declares WebAssembly only together with the DOM.
@@ -58,7 +61,7 @@ export async function startQuickJs(memoryBytes: number): Promise<Engine> {
     },
   });
   engine.context = quickJs.newContext();
-  return engine;
+  return Object.assign(engine, directCalls(engine.context, memory));
 }
 
 function instantiate(module: object, imports: Imports, engine: Engine): object {
@@ -82,7 +85,7 @@ function instantiate(module: object, imports: Imports, engine: Engine): object {
   };
   functions[names.clock] = () => {
     if (!inHostFunction) engine.onTick();
-    return now?.();
+    return engine.now?.() ?? now?.();
   };
   const instance = new WebAssembly.Instance(module, imports);
   engine.stackPointer = instance.exports[STACK_POINTER];

@@ -12,18 +12,12 @@ const UNCHECKED_TEXT = 16_384;
 const PROGRAM_FILE = 'program';
 const LINE_IN_STACK = /\bprogram:(\d+)/;
 
-/** Lets a program wait for things outside, such as a script for its calls. */
-export interface Partner {
-  /** Evaluates to a function. Called with nothing it gives what the program asks for, and it is called with each answer. */
-  source: string;
-  /** Blocks until there is an answer. The wait does not count as the program's time. */
-  exchange(asked: string): string | undefined;
-}
-
 export interface Watcher {
-  partner?: Partner;
   log?(line: string): void;
   shouldStop?(): boolean;
+  /** Sees all that may differ from one run to the next, except the time, and may give another value in its place. */
+  chance?<Value>(draw: () => Value): Value;
+  now?(): number | undefined;
 }
 
 /**
@@ -33,26 +27,32 @@ export interface Watcher {
 export class Sandbox {
   readonly #engine: Engine;
   readonly #start: QuickJSHandle;
+  readonly #partner: QuickJSHandle | undefined;
   readonly #restore: () => void;
   #onSwollen: (() => void) | undefined;
   #watcher: Watcher = {};
   #deadline = Number.POSITIVE_INFINITY;
   #outcome: Outcome | undefined;
 
-  static async open(memoryBytes: number, onSwollen: () => void): Promise<Sandbox> {
-    return new Sandbox(await startQuickJs(memoryBytes), onSwollen);
+  /**
+   * `partner` lets a program wait for things outside, as a script does for its calls. It evaluates to a function. Called
+   * with nothing that gives what the program asks for, or `null`, and it is called with each answer.
+   */
+  static async open(memoryBytes: number, onSwollen: () => void, partner?: string): Promise<Sandbox> {
+    return new Sandbox(await startQuickJs(memoryBytes), onSwollen, partner);
   }
 
-  private constructor(engine: Engine, onSwollen: () => void) {
+  private constructor(engine: Engine, onSwollen: () => void, partner: string | undefined) {
     const { context } = engine;
     this.#engine = engine;
     this.#onSwollen = onSwollen;
     engine.onTick = () => this.#tick();
+    engine.now = () => this.#watcher.now?.();
     context.runtime.setMaxStackSize(STACK_BYTES);
     const read = (handle: QuickJSHandle): string => context.getString(handle);
     const hooks = Object.entries<(value: QuickJSHandle, more: QuickJSHandle) => QuickJSHandle | undefined>({
-      host: (request) => context.newString(callHost(read(request))),
-      random: () => context.newNumber(Math.random()),
+      host: (request) => context.newString(this.#draw(() => callHost(read(request)))),
+      random: () => context.newNumber(this.#draw(Math.random)),
       log: (line) => void this.#watcher.log?.(JSON.parse(read(line))),
       succeed: (json, digits) =>
         this.#settle({
@@ -63,18 +63,38 @@ export class Sandbox {
     }).map(([name, hook]) => context.newFunction(name, hook));
     const prelude = context.unwrapResult(context.evalCode(PRELUDE, 'prelude', { strict: true }));
     this.#start = context.unwrapResult(context.callFunction(prelude, context.undefined, hooks));
+    if (partner) this.#partner = context.unwrapResult(context.evalCode(partner, 'partner', { strict: true }));
     this.#restore = takeSnapshot(engine);
   }
 
-  run(job: Job, watcher: Watcher = {}): Outcome {
+  /** Gives the outcome, or with a partner what the program asks for. Then `resume` or `reset` must follow. */
+  begin({ program, data, timeMs }: Job, watcher: Watcher): Outcome | string {
+    const { context, maximumBytes } = this.#engine;
     this.#watcher = watcher;
-    this.#deadline = performance.now() + job.timeMs;
-    try {
-      this.#execute(job);
-    } catch (error) {
-      this.#settle({ failure: classify({ message: messageOf(error) }) });
-    }
-    const outcome = this.#outcome ?? { failure: { kind: 'thrown', message: 'It awaits a promise that never settles' } };
+    return this.#advance(timeMs, () => {
+      // The library copies text in without checking that it got the memory for it.
+      if (3 * Buffer.byteLength(data) > maximumBytes) throw new Error('out of memory');
+      const compiled = context.unwrapResult(context.evalCode(program, PROGRAM_FILE, { strict: true }));
+      context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, context.newString(data)));
+    });
+  }
+
+  /** For a sandbox with no partner. */
+  run(job: Job, watcher: Watcher = {}): Outcome {
+    return this.begin(job, watcher) as Outcome;
+  }
+
+  resume(answer: string, timeMs: number): Outcome | string {
+    const { context } = this.#engine;
+    return this.#advance(timeMs, () => {
+      // This fails cleanly where copying the text in would not.
+      if (answer.length > UNCHECKED_TEXT)
+        context.unwrapResult(context.evalCode(`void new ArrayBuffer(${3 * Buffer.byteLength(answer)})`));
+      this.#engine.callWithText(this.#partner as QuickJSHandle, answer);
+    });
+  }
+
+  reset(): void {
     this.#outcome = undefined;
     this.#watcher = {};
     this.#restore();
@@ -82,41 +102,29 @@ export class Sandbox {
       this.#onSwollen?.();
       this.#onSwollen = undefined;
     }
+  }
+
+  #advance(timeMs: number, push: () => void): Outcome | string {
+    const engine = this.#engine;
+    this.#deadline = performance.now() + timeMs;
+    try {
+      push();
+      do {
+        while (!this.#outcome && engine.hasJob()) engine.runJob();
+        const asked = this.#partner && !this.#outcome ? engine.callWithText(this.#partner) : 'null';
+        if (asked === '') throw new Error('out of memory');
+        if (asked !== 'null' && !this.#outcome) return asked;
+      } while (!this.#outcome && engine.hasJob());
+    } catch (error) {
+      this.#settle({ failure: classify({ message: messageOf(error) }) });
+    }
+    const outcome = this.#outcome ?? { failure: { kind: 'thrown', message: 'It awaits a promise that never settles' } };
+    this.reset();
     return outcome;
   }
 
-  #execute({ program, data }: Job): void {
-    const { context, maximumBytes } = this.#engine;
-    // The library copies text in without checking that it got the memory for it.
-    if (3 * Buffer.byteLength(data) > maximumBytes) throw new Error('out of memory');
-    const { partner } = this.#watcher;
-    const inside = partner && context.unwrapResult(context.evalCode(partner.source, 'partner', { strict: true }));
-    const compiled = context.unwrapResult(context.evalCode(program, PROGRAM_FILE, { strict: true }));
-    context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, context.newString(data)));
-    do {
-      while (!this.#outcome && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1);
-    } while (!this.#outcome && inside && this.#converse(inside, partner));
-  }
-
-  /** One round between the program and its partner. False if nothing more can happen. */
-  #converse(inside: QuickJSHandle, { exchange }: Partner): boolean {
-    const { context } = this.#engine;
-    const asked = context
-      .unwrapResult(context.callFunction(inside, context.undefined))
-      .consume((text) => (context.typeof(text) === 'string' ? context.getString(text) : undefined));
-    if (asked === undefined) return context.runtime.hasPendingJob();
-    if (asked === '') throw new Error('out of memory');
-    const began = performance.now();
-    const answer = exchange(asked);
-    this.#deadline += performance.now() - began;
-    if (answer === undefined) return this.#settle({ failure: { kind: 'stopped' } }) ?? false;
-    // This fails cleanly where copying the text in would not.
-    if (answer.length > UNCHECKED_TEXT)
-      context.unwrapResult(context.evalCode(`void new ArrayBuffer(${3 * Buffer.byteLength(answer)})`));
-    context
-      .newString(answer)
-      .consume((text) => context.unwrapResult(context.callFunction(inside, context.undefined, text)));
-    return true;
+  #draw<Value>(draw: () => Value): Value {
+    return this.#watcher.chance ? this.#watcher.chance(draw) : draw();
   }
 
   #settle(outcome: Outcome): undefined {
