@@ -46,7 +46,8 @@ function promote(id: string, { name, description, arg, dryRun, ...options }: Pro
     printLiterals(saved.literals);
     const shown = (file: string): string => shownPath(options, runtime.workspace.dir, file);
     const added = `Added ${saved.tool} to ${shown(`servers/${saved.server}.yaml`)}.`;
-    const lines = [added, `Wrote ${shown(saved.test.file)}.`, ...saved.notes];
+    const wrote = saved.test.file ? [`Wrote ${shown(saved.test.file)}.`] : [];
+    const lines = [added, ...wrote, ...saved.notes];
     console.log(printable(lines.join('\n')));
   });
 }
