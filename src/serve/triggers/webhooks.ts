@@ -16,7 +16,7 @@ import type { HmacSettings } from '../../workflow/definition/trigger-schema.ts';
 import { readBytes } from '../http/json-body.ts';
 import { sendError, sendJson } from '../http/replies.ts';
 import { deliveryEvent } from './delivery.ts';
-import { isSigned } from './signature.ts';
+import { signatureCheck } from './signature.ts';
 
 /** One trigger's unfinished runs may take this part of `callsInFlight`, and what they were sent this part of the memory. */
 const SHARE = { calls: 1 / 4, bytes: 1 / 16 };
@@ -43,20 +43,18 @@ export class Webhooks {
         throw new PatchbayError('invalid_request', 'A webhook takes only POST.', { status: 405 });
       }
       const hmac = this.#hmacOf(trigger);
-      const header = hmac?.header.toLowerCase();
-      const signature = String(request.headers[header ?? ''] ?? '');
-      if (hmac && !signature) throw new PatchbayError('unauthorized', `The header ${hmac.header} is missing.`);
+      const assertSigned = hmac && signatureCheck(request.headers, hmac);
       // Until its signature is checked, a body takes from the memory that all strangers share.
       const sender = hmac ? ANONYMOUS : await this.#keyHolder(request, trigger);
       allowance = Allowance.open(runtime.limits, sender.caller.id);
       allowance.reserve(REQUEST_BYTES);
       const bytes = await readBytes(request, runtime.limits, allowance);
-      if (hmac && !isSigned(bytes, signature, hmac))
-        throw new PatchbayError(
-          'unauthorized',
-          `The signature in ${hmac.header} does not fit the body. Check the secret.`,
-        );
-      const event = await deliveryEvent(request, bytes, header, runtime.limits, allowance);
+      assertSigned?.(bytes);
+      const event = await deliveryEvent(request, bytes, hmac?.header.toLowerCase(), runtime.limits, allowance);
+      // Slack sends no event to an address until it has repeated this.
+      const { type, challenge } = Object(event.body);
+      if (hmac && type === 'url_verification' && typeof challenge === 'string')
+        return sendJson(response, 200, { challenge });
       if (!hmac) event.sender = sender.caller.name ?? sender.caller.id;
       const reply = await this.#accept(trigger, event, receiptsOf(trigger, request, event, bytes), sender);
       sendJson(response, reply.run ? 202 : 200, reply);

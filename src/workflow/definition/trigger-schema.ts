@@ -4,13 +4,28 @@ import { EVENT_NAMES } from './trigger-kinds.ts';
 
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
-export const hmacSchema = z.strictObject({
+const hmacFields = z.strictObject({
   secret: z.string().min(1).describe('The secret that the sender signs with.'),
   header: z
     .string()
     .regex(HEADER_NAME, 'Write the name of a header, such as X-Hub-Signature-256.')
     .describe('The header that holds the signature, in hex or base64.'),
   algorithm: z.enum(['sha256', 'sha1', 'sha512']).optional().describe('`sha256` by default.'),
+  timestamp: z
+    .string()
+    .regex(HEADER_NAME, 'Write a name, such as X-Slack-Request-Timestamp or t.')
+    .optional()
+    .describe("The header, or the field in the signature's header, that holds the time of signing."),
+  signs: z
+    .string()
+    .regex(/^[^{}]*\{timestamp\}[^{}]*\{body\}$/, 'Write text that has {timestamp} and ends in {body}.')
+    .optional()
+    .describe('The text that is signed when there is a `timestamp`. `{timestamp}.{body}` by default.'),
+});
+
+export const hmacSchema = hmacFields.refine(({ signs, timestamp }) => signs === undefined || timestamp !== undefined, {
+  path: ['signs'],
+  message: 'Add "timestamp", which says where the time is sent.',
 });
 
 const webhook = z.strictObject({

@@ -56,6 +56,7 @@ export const TRIGGER_DISPLAY: Display = {
     after: 'Failures in a row',
     id: 'Delivery id',
     repeats: 'Allow repeats',
+    signs: 'Signed text',
   },
   placeholders: { schedule: '0 7 * * 1-5', timezone: 'UTC', after: '3', id: 'X-GitHub-Delivery' },
   zh: {
@@ -71,6 +72,8 @@ export const TRIGGER_DISPLAY: Display = {
       secret: ['签名密钥', '发送方用于签名的密钥。'],
       header: ['请求头', '存放签名（十六进制或 Base64）的请求头。'],
       algorithm: ['算法', '默认为 `sha256`。'],
+      timestamp: ['时间戳', '存放签名时间的请求头，或签名请求头中的字段。'],
+      signs: ['签名内容', '有 `timestamp` 时被签名的文本，默认为 `{timestamp}.{body}`。'],
       id: ['投递 ID', '请求头名称，或读取 `event` 的表达式。见过的 ID 不会再次运行。'],
       repeats: ['允许重复', '相同的已签名内容再次到达时再次运行，这也允许了重放。'],
       if: ['条件', '条件成立时才运行，可以读取 `event`。'],
