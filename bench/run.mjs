@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { documents, moreDocuments } from './checks/documents.mjs';
 import { exploring } from './checks/exploring.mjs';
 import { idle, start } from './checks/footprint.mjs';
+import { insights, insightsCost } from './checks/insights.mjs';
 import { interfaces } from './checks/interfaces.mjs';
 import { million } from './checks/million.mjs';
 import { neighbours } from './checks/neighbours.mjs';
@@ -34,6 +35,8 @@ const CHECKS = {
   token,
   personal,
   triggers,
+  insights,
+  'insights-cost': insightsCost,
   postgres,
   exploring,
   documents,

@@ -26,8 +26,8 @@ function detailOf({ kind, subject, example, rise }: Finding): string {
   return `version ${after.version}: ${rates}${fixedIn ? `, and fell with version ${fixedIn}` : ''}`;
 }
 
-export function printInsights({ since, until, totals, tools, findings, omitted }: Insights): void {
-  console.log(`${since.slice(0, 19)}Z to ${until.slice(0, 19)}Z`);
+export function printInsights({ since, until, partial, totals, tools, findings, omitted }: Insights): void {
+  console.log(`${since.slice(0, 19)}Z to ${until.slice(0, 19)}Z${partial ? ' (partial)' : ''}`);
   if (totals.calls === 0) console.log('No tool was called.');
   else {
     console.log(

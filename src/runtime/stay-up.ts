@@ -54,7 +54,7 @@ export async function startBackgroundWork(runtime: Runtime): Promise<void> {
 function keepDigestsSoon(runtime: Runtime): void {
   const closing = new AbortController();
   const keeping = sleep(DIGESTS_AFTER_MS, undefined, { signal: closing.signal, ref: false }).then(
-    async () => (await import('../calls/insights/digests.ts')).keepDigests(runtime, closing.signal),
+    async () => (await import('../calls/insights/keep-digests.ts')).keepDigests(runtime, closing.signal),
     () => {},
   );
   runtime.onClose(() => {

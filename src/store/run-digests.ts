@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
+import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Db } from './backend.ts';
 import { wholeBody } from './run-payloads.ts';
 import type { RunRecord, RunStatus } from './run-record.ts';
@@ -28,6 +30,7 @@ export interface ScannedRun {
 }
 
 const AT_ONCE = { rows: 500, bytesOfEach: 8192 };
+const COUNTED_AT_ONCE = 100_000;
 
 const digests = (db: Db) => db.withTables<{ run_digests: Span & { digest: string } }>();
 const between = (db: Db, from: string, to: string) =>
@@ -97,6 +100,30 @@ export async function reaches(
   return found.runs >= runs || found.bytes >= bytes;
 }
 
+/** Where the last so many runs of a range begin, if it has more than that. */
+export async function startOfLast(db: Db, runs: number, from: string, to: string): Promise<string | undefined> {
+  const before = await between(db, from, to)
+    .select('id')
+    .orderBy('id', 'desc')
+    .limit(1)
+    .offset(runs)
+    .executeTakeFirst();
+  return before && idAfter(before.id);
+}
+
+/** In slices, with calls served between. */
+export async function countBetween(db: Db, from: string, to: string): Promise<number> {
+  for (let count = 0, end = to; ; count += COUNTED_AT_ONCE) {
+    const start = await startOfLast(db, COUNTED_AT_ONCE, from, end);
+    if (start === undefined) {
+      const rest = between(db, from, end).select(sql<number>`count(*)`.as('runs'));
+      return count + (await rest.executeTakeFirstOrThrow()).runs;
+    }
+    end = start;
+    await setImmediate();
+  }
+}
+
 export async function newestRunId(db: Db): Promise<string | undefined> {
   return (await db.selectFrom('runs').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst())?.id;
 }
@@ -117,6 +144,7 @@ export async function* scanRuns(db: Db, from: string, to: string): AsyncGenerato
       const { id, server, tool, status, duration_ms, caller_id, parent } = row;
       const text = row.body ?? (await bodyOf(db, id));
       if (text === undefined) continue;
+      if (text.length >= HEAVY_BYTES) await heavyTurn();
       const head = heads.get(row.head) ?? JSON.parse(row.head);
       heads.set(row.head, head);
       const body = JSON.parse(wholeBody(text));

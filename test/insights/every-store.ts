@@ -1,9 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { updateDigests } from '../../src/calls/insights/digests.ts';
+import { localIdentity } from '../../src/access/identity.ts';
+import { updateDigests } from '../../src/calls/insights/keep-digests.ts';
+import { reportInsights } from '../../src/calls/insights/report.ts';
 import { storeRuns } from '../console/stored-runs.ts';
 import { recordsOf } from '../durable/harness.ts';
 import { runCli, serveWorkspace } from '../support/serve.ts';
+import { openWorkspace } from '../support/workspace.ts';
 import { insightsOf, servedWithMistakes } from './traffic.ts';
 
 /** Works each tool's figures out afresh from whole records. */
@@ -87,7 +90,7 @@ export function insightTests(makeEnv) {
         ({ startedAt }) => Date.parse(startedAt) >= since && Date.parse(startedAt) <= until,
       );
       const [from, to] = [since, until].map((time) => new Date(time).toISOString());
-      expectAgreement(await insightsOf(served, `?since=${from}&until=${to}`), records);
+      expectAgreement(await insightsOf(served, `?since=${from}&until=${to}&whole=true`), records);
     }
     await Promise.all([updateDigests(runtime, setImmediate), updateDigests(runtime, setImmediate)]);
     expect(await sums()).toEqual([{ runs: 5000 }, { runs: 5000 }, { runs: 5000 }]);
@@ -102,5 +105,25 @@ export function insightTests(makeEnv) {
     await db.deleteFrom('runs').execute();
     await updateDigests(runtime, setImmediate);
     expect(await sums()).toEqual([]);
+  }, 60_000);
+
+  test('a report that runs out of time says how much it covers, newest first, and the next ones get further', async () => {
+    const files = { 'servers/shop.yaml': 'tools: { old: { result: a }, new: { result: b }, unused: { result: c } }' };
+    const { runtime } = await openWorkspace(files, { env: await makeEnv() });
+    const start = Date.now() - 3_600_000;
+    await storeRuns(runtime, 21_000, (at) => ({ at: start + at, server: 'shop', tool: at < 10 ? 'old' : 'new' }));
+    const late = () => reportInsights(runtime, {}, localIdentity(), Number.NEGATIVE_INFINITY);
+    const first = await late();
+    expect(first).toMatchObject({
+      partial: { read: 10_000, records: 21_000 },
+      totals: { calls: 10_000 },
+      findings: [],
+    });
+    expect(first.tools.map(({ tool }) => tool)).toEqual(['new']);
+    expect((await late()).partial).toEqual({ read: 20_000, records: 21_000 });
+    const last = await late();
+    expect(last.partial).toBeUndefined();
+    expect(last.findings).toMatchObject([{ kind: 'never_called', tool: 'unused' }]);
+    expectAgreement(last, await recordsOf(runtime));
   }, 60_000);
 }

@@ -8,18 +8,22 @@ import { useMessages as useRunMessages } from '../runs/messages.ts';
 import { CustomRange, nameOptions, toPeriod } from '../runs/run-filters.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Select } from '../ui/select.tsx';
-import { EmptyState, Loaded } from '../ui/states.tsx';
+import { EmptyState, Loaded, Notice } from '../ui/states.tsx';
 import { useQueryState } from '../ui/use-query-state.ts';
 import { FindingList } from './finding-list.tsx';
 import { useMessages } from './messages.ts';
 import { ToolTable } from './tool-table.tsx';
+
+const PARTIAL_REFRESH_MS = 500;
 
 function Report({ insights }: { insights: Insights }) {
   const t = useMessages();
   const format = useFormat();
   const { calls, callers, errors, resultTokens } = insights.totals;
   const isTried = insights.findings.some(({ count }) => count > 0);
-  if (calls === 0 && !isTried) return <EmptyState icon={Lightbulb} title={t.empty} description={t.emptyHint} />;
+  const { partial } = insights;
+  if (calls === 0 && !isTried && !partial)
+    return <EmptyState icon={Lightbulb} title={t.empty} description={t.emptyHint} />;
   const totals = [
     [t.calls, format.number(calls)],
     [t.callers, format.number(callers)],
@@ -28,6 +32,7 @@ function Report({ insights }: { insights: Insights }) {
   ];
   return (
     <div className="mx-auto flex w-full max-w-7xl flex-col gap-5 p-3 sm:p-5">
+      {partial && <Notice>{t.partial(format.number(partial.read), format.number(partial.records))}</Notice>}
       <dl className="grid grid-cols-2 gap-3 sm:grid-cols-4">
         {totals.map(([label, figure]) => (
           <Card key={label} className="px-4 py-3">
@@ -42,7 +47,7 @@ function Report({ insights }: { insights: Insights }) {
       </section>
       <section>
         <h2 className="mb-2 font-semibold text-base">{t.findings}</h2>
-        {insights.findings.length === 0 && <p className="text-muted">{t.noFindings}</p>}
+        {insights.findings.length === 0 && !partial && <p className="text-muted">{t.noFindings}</p>}
         <div className="gap-3 xl:columns-2">
           {FINDING_KINDS.map((kind) => (
             <FindingList key={kind} kind={kind} insights={insights} />
@@ -62,6 +67,8 @@ export default function InsightsPage() {
   const query = useQuery({
     queryKey: ['GET /api/insights', filters],
     queryFn: ({ signal }) => api('GET /api/insights', { query: { server, ...toPeriod(filters) } }, signal),
+    // Each report sums up more of the records.
+    refetchInterval: ({ state }) => (state.data?.partial ? PARTIAL_REFRESH_MS : false),
   });
   const toolbar = (
     <>

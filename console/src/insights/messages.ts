@@ -13,6 +13,8 @@ export const useMessages = defineMessages({
     },
     empty: 'No calls in this period',
     emptyHint: 'Once clients call your tools, this page shows how well they manage and what to improve.',
+    partial: (read: string, records: string) =>
+      `This covers ${read} of ${records} records so far. The page fills in as the rest are read.`,
     findings: 'To improve',
     noFindings: 'Nothing stands out in this period.',
     tools: 'Tools',
@@ -50,6 +52,7 @@ export const useMessages = defineMessages({
     periods: { '1h': '最近 1 小时', '24h': '最近 24 小时', '': '最近 7 天', '30d': '最近 30 天', custom: '自定义范围' },
     empty: '这段时间没有调用',
     emptyHint: '客户端调用工具之后，这里会显示使用情况以及可以改进之处。',
+    partial: (read, records) => `共 ${records} 条记录，目前只统计了 ${read} 条。其余记录读取后，本页会自动更新。`,
     findings: '待改进',
     noFindings: '这段时间没有发现问题。',
     tools: '工具',

@@ -72,7 +72,7 @@ interface Stored {
   tallies: Tally[];
 }
 
-/** What Insights needs of any number of runs. Digests add up, so long as they are added oldest first. */
+/** What Insights needs of any number of runs. Digests add up, in any order. */
 export class Digest {
   readonly servers = new Map<string, Map<string, ToolDigest>>();
   readonly tallies = new Map<string, Tally>();
@@ -107,7 +107,8 @@ export class Digest {
     const known = this.tallies.get(key);
     if (!known) return void this.tallies.set(key, tally);
     known.count += tally.count;
-    known.example = tally.example ?? known.example;
+    const isLater = (tally.runs.at(-1) ?? '') > (known.runs.at(-1) ?? '');
+    known.example = isLater ? (tally.example ?? known.example) : (known.example ?? tally.example);
     known.runs = [...known.runs, ...tally.runs].sort().slice(-RUNS_KEPT);
   }
 

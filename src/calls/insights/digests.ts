@@ -1,18 +1,18 @@
 import { performance } from 'node:perf_hooks';
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.ts';
 import type { Limits } from '../../base/limits.ts';
 import type { Log } from '../../base/log.ts';
 import { isUnfinished } from '../../store/durable/records.ts';
 import {
+  countBetween,
   deleteDigests,
   idAfter,
   insertDigest,
-  newestRunId,
-  reaches,
   type Span,
   type StoredSpan,
   scanRuns,
+  startOfLast,
   storedSpans,
 } from '../../store/run-digests.ts';
 import type { Store } from '../../store/store.ts';
@@ -22,13 +22,10 @@ import { Digest } from './digest.ts';
 // stored. A report adds up the stored digests in its period, and reads only the records at its two ends.
 
 /** Small enough that a report can read a few spans in full. */
-const FULL_SPAN = { runs: 5000, bytes: 8 * 2 ** 20 };
+export const FULL_SPAN = { runs: 5000, bytes: 8 * 2 ** 20 };
 const SPANS_AT_ONCE = 10;
-const LOOK_EVERY_MS = 5000;
-/** Runs also end and are removed while no new one comes. */
-const CHECK_EVERY_MS = 60_000;
-/** While calls keep coming, it rests this many times as long as it worked. */
-const REST_FACTOR = 100;
+/** So that a report gets further than the last one did, however slow the machine is. */
+const LEAST_SPANS_READ = 2;
 
 export interface DigestSources {
   store: Store;
@@ -36,26 +33,46 @@ export interface DigestSources {
   log: Log;
 }
 
-/** The digest of the runs between two ids. */
-export async function digestBetween(sources: DigestSources, from: string, to: string): Promise<Digest> {
-  const total = new Digest();
-  let cursor = from;
-  async function readUpTo(end: string, replacesSpan = false): Promise<void> {
-    while (cursor < end) {
-      const read = await readSpan(sources, cursor, end, setImmediate);
-      if (read.isFull || replacesSpan) await save(sources, read);
-      total.addStored(read.digest);
-      cursor = read.span.to_id;
-    }
-  }
+/**
+ * The digest of the runs between two ids. Those that have not been summed up are read newest first until the deadline,
+ * a time by `performance.now()`, and the rest are only counted. What was read is stored, so the next call gets further.
+ */
+export async function digestBetween(
+  sources: DigestSources,
+  from: string,
+  to: string,
+  deadline: number,
+): Promise<{ digest: Digest; read: number; unread: number }> {
+  const { db } = sources.store;
+  const total = { digest: new Digest(), read: 0, unread: 0 };
+  const gaps: { start: string; end: string; isStale?: boolean }[] = [];
+  let summedTo = from;
   for await (const span of spansBetween(sources.store, from, to)) {
-    if (span.from_id < cursor) continue;
-    await readUpTo(span.from_id);
-    if (span.isCurrent) total.addStored(span.digest);
-    else await readUpTo(span.to_id, true);
-    cursor = span.to_id;
+    if (span.from_id < summedTo) continue;
+    if (span.from_id > summedTo) gaps.push({ start: summedTo, end: span.from_id });
+    summedTo = span.to_id;
+    if (span.isCurrent) {
+      total.digest.addStored(span.digest);
+      total.read += span.runs;
+    } else gaps.push({ start: span.from_id, end: span.to_id, isStale: true });
   }
-  await readUpTo(to);
+  if (summedTo < to) gaps.push({ start: summedTo, end: to });
+
+  for (let spansRead = 0; spansRead < LEAST_SPANS_READ || performance.now() < deadline; ) {
+    const gap = gaps.pop();
+    if (!gap) break;
+    const start = (await startOfLast(db, FULL_SPAN.runs, gap.start, gap.end)) ?? gap.start;
+    const read = await readSpan(sources, start, gap.end, setImmediate);
+    const { to_id: end, runs } = read.span;
+    if (start > gap.start) gaps.push({ ...gap, end: start });
+    if (end < gap.end) gaps.push({ ...gap, start: end });
+    // A short span at either end of the period is of no use to the next report, whose ends will have moved.
+    if (read.isFull || gap.isStale || (start > from && end < to)) await saveSpan(sources, read);
+    total.digest.addStored(read.digest);
+    total.read += runs;
+    if (runs > 0) spansRead++;
+  }
+  for (const { start, end } of gaps) total.unread += await countBetween(db, start, end);
   return total;
 }
 
@@ -72,48 +89,14 @@ async function* spansBetween({ db }: Store, from: string, to: string): AsyncGene
   }
 }
 
-/** Keeps the stored digests up to date, in time that calls leave over, until the signal aborts. */
-export async function keepDigests(sources: DigestSources, signal: AbortSignal): Promise<void> {
-  let checked = { at: 0, newest: undefined as string | undefined };
-  while (!signal.aborted) {
-    try {
-      const newest = await newestRunId(sources.store.db);
-      if (newest !== checked.newest || Date.now() - checked.at > CHECK_EVERY_MS) {
-        await updateDigests(sources, restful(sources.store, signal));
-        checked = { at: Date.now(), newest };
-      }
-    } catch (error) {
-      if (!signal.aborted) sources.log.debug(`Records could not be summed up for Insights: ${messageOf(error)}`);
-    }
-    await sleep(LOOK_EVERY_MS, undefined, { signal, ref: false }).catch(() => {});
-  }
-}
-
-export async function updateDigests(sources: DigestSources, pause: () => Promise<unknown>): Promise<void> {
-  const { db } = sources.store;
-  for (let cursor = ''; cursor !== '~'; await pause()) {
-    const [span, next] = await storedSpans(db, { from: cursor, limit: 2 });
-    if (span?.from_id === cursor && span.isCurrent) {
-      // Two processes may have cut the same runs into different spans.
-      if (next && next.from_id < span.to_id) await deleteDigests(db, next.from_id, span.to_id);
-      cursor = span.to_id;
-      continue;
-    }
-    if (!span && !(await reaches(db, cursor, FULL_SPAN))) return;
-    const read = await readSpan(sources, cursor, span?.from_id === cursor ? span.to_id : (span?.from_id ?? '~'), pause);
-    if (span || read.isFull) await save(sources, read);
-    cursor = read.span.to_id;
-  }
-}
-
-interface ReadSpan {
+export interface ReadSpan {
   span: Span;
   digest: string;
   isFull: boolean;
 }
 
 /** Reads records up to `to`, or until there are enough for a span. */
-async function readSpan(
+export async function readSpan(
   { store, limits }: DigestSources,
   from: string,
   to: string,
@@ -138,24 +121,11 @@ async function readSpan(
 }
 
 /** In place of any that begin in its range. A report is right without it, so a full disk does not fail one. */
-async function save({ store: { db }, log }: DigestSources, { span, digest }: ReadSpan): Promise<void> {
+export async function saveSpan({ store: { db }, log }: DigestSources, { span, digest }: ReadSpan): Promise<void> {
   try {
     await deleteDigests(db, span.from_id, span.to_id);
     if (span.runs > 0) await insertDigest(db, span, digest);
   } catch (error) {
     log.debug(`A digest for Insights could not be stored: ${messageOf(error)}`);
   }
-}
-
-/** A pause that is long while calls keep coming, on any replica, and short while none do. */
-function restful({ db }: Store, signal: AbortSignal): () => Promise<void> {
-  let workingSince = performance.now();
-  let newest: string | undefined;
-  return async () => {
-    const before = newest;
-    newest = await newestRunId(db);
-    const restMs = newest === before ? 1 : (performance.now() - workingSince) * REST_FACTOR;
-    await sleep(restMs, undefined, { signal, ref: false });
-    workingSince = performance.now();
-  };
 }

@@ -10,6 +10,8 @@ import { findingsOf } from './findings.ts';
 import type { Insights, ToolFigures } from './types.ts';
 
 const DEFAULT_PERIOD_MS = 7 * 86_400_000;
+/** How long it reads records that have not been summed up, which leaves time to answer within a second. */
+const READING_MS = 500;
 
 export interface InsightsQuery {
   /** Milliseconds since 1970. Both ends count. */
@@ -17,16 +19,20 @@ export interface InsightsQuery {
   until?: number;
   server?: string;
   tool?: string;
+  /** Reads every record, however long that takes. */
+  whole?: boolean;
 }
 
 export async function reportInsights(
   sources: DigestSources & { catalog: Catalog },
-  { until = Date.now(), since = until - DEFAULT_PERIOD_MS, server, tool }: InsightsQuery,
+  { until = Date.now(), since = until - DEFAULT_PERIOD_MS, server, tool, whole }: InsightsQuery,
   viewer: Identity,
+  askedAt = performance.now(),
 ): Promise<Insights> {
   if (since > until)
     throw new PatchbayError('invalid_request', 'The period ends before it begins. Swap the two times.');
-  const digest = await digestBetween(sources, firstIdAt(since), firstIdAt(until + 1));
+  const deadline = whole ? Number.POSITIVE_INFINITY : askedAt + READING_MS;
+  const { digest, read, unread } = await digestBetween(sources, firstIdAt(since), firstIdAt(until + 1), deadline);
   const isWanted = (id: string, name: string): boolean => (!server || id === server) && (!tool || name === tool);
   for (const [key, tally] of digest.tallies) if (!isWanted(tally.server, tally.tool)) digest.tallies.delete(key);
   for (const [id, name] of digest.tools()) if (!isWanted(id, name)) digest.servers.get(id)?.delete(name);
@@ -35,7 +41,8 @@ export async function reportInsights(
   const tools = [...digest.tools()].map(([id, name, figures]) =>
     figuresOf(id, name, figures, entryOf(catalog, id, name)),
   );
-  for (const entry of offeredTools(catalog)) {
+  // Only the whole period shows that a tool was never called.
+  for (const entry of unread > 0 ? [] : offeredTools(catalog)) {
     const [id, name] = [entry.server.id, entry.tool.name];
     if (isWanted(id, name) && !digest.servers.get(id)?.has(name))
       tools.push(figuresOf(id, name, new ToolDigest(), entry));
@@ -51,6 +58,7 @@ export async function reportInsights(
   return {
     since: new Date(since).toISOString(),
     until: new Date(until).toISOString(),
+    ...(unread > 0 && { partial: { read, records: read + unread } }),
     totals: { ...totals, callers: callers.size, resultTokens: roughly(totals.resultTokens) },
     tools,
     ...findingsOf(digest, tools, catalog, hasRole(viewer, 'admin')),

@@ -60,6 +60,8 @@ export interface Finding {
 export interface Insights {
   since: string;
   until: string;
+  /** Only if some of the period's records have not been read yet. The figures and findings are then of those that have. */
+  partial?: { read: number; records: number };
   totals: Pick<ToolFigures, 'calls' | 'callers' | 'errors' | 'resultTokens'>;
   /** The most called first. */
   tools: ToolFigures[];

@@ -19,12 +19,18 @@ export function insightsCommand(program: Command): void {
     .option('--until <time>', 'the same, for the end (default: now)', parseMoment)
     .option('--server <id>', 'only this server')
     .option('--tool <name>', 'only this tool')
+    .option('--whole', 'read every record, even if that takes more than a second')
     .action((options: WorkspaceOptions & InsightsQuery) =>
       withRuntime(options, async (runtime) => {
         const { reportInsights } = await import('../../calls/insights/report.ts');
-        const insights = await reportInsights(runtime, options, localIdentity());
+        // Its user has been waiting since the process began.
+        const insights = await reportInsights(runtime, options, localIdentity(), 0);
         if (options.json) printJson(insights);
         else (await import('../print-insights.ts')).printInsights(insights);
+        if (!insights.partial) return;
+        const [read, records] = [insights.partial.read, insights.partial.records].map((n) => n.toLocaleString('en'));
+        const cause = `This covers only ${read} of the period's ${records} records: the rest are not summed up yet.`;
+        console.error(`\n${cause} Add --whole to wait for them, which is slow only once.`);
       }),
     );
 }

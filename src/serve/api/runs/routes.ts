@@ -84,7 +84,9 @@ export const runRoutes = [
 
   route('GET /api/insights', {
     role: 'viewer',
-    query: filter.pick({ server: true, tool: true, since: true, until: true }),
+    query: filter
+      .pick({ server: true, tool: true, since: true, until: true })
+      .extend({ whole: z.stringbool().optional() }),
     async handle({ runtime, query, identity }) {
       const { reportInsights } = await import('../../../calls/insights/report.ts');
       return reportInsights(runtime, query, identity);
