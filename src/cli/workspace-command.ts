@@ -69,11 +69,16 @@ export async function openRuntime(
   log: RuntimeOptions['log'] = { level: 'error' },
 ): Promise<Runtime> {
   const dir = findWorkspace(options);
-  const [{ Runtime }, { addAdminServer }] = await Promise.all([
+  const [{ Runtime }, { addAdminServer }, { servingAddress }] = await Promise.all([
     import('../runtime/runtime.ts'),
     import('../serve/admin-server/admin-server.ts'),
+    import('../store/serving-processes.ts'),
   ]);
-  return Runtime.open({ dir, log, prepare: addAdminServer });
+  const runtime = await Runtime.open({ dir, log, prepare: addAdminServer });
+  // The addresses and links that a command gives must lead to the process that serves.
+  if (!runtime.env.PATCHBAY_PUBLIC_URL)
+    runtime.baseUrl = (await servingAddress(runtime.store.backend).catch(() => undefined)) ?? runtime.baseUrl;
+  return runtime;
 }
 
 export async function withRuntime<Result>(

@@ -4,7 +4,7 @@ import express from 'express';
 import { expect, onTestFinished, test } from 'vitest';
 import { createPatchbay } from '../../src/index.ts';
 import { listenForTest } from '../support/loopback.ts';
-import { bearer, post, serveWorkspace, startServe } from '../support/serve.ts';
+import { bearer, post, runCli, serveWorkspace, startServe } from '../support/serve.ts';
 import { startUpstream } from '../support/upstream.ts';
 import { makeWorkspace, openWorkspace } from '../support/workspace.ts';
 import { endedRuns, eventOf, runsOf, SECRET, sign } from './support.ts';
@@ -35,6 +35,20 @@ triggers:
     webhook:
       hmac: { secret: "\${{ env.HOOK_SECRET }}", header: X-Mac }
       repeats: true
+    tool: note
+  stripe:
+    webhook:
+      hmac: { secret: "\${{ env.HOOK_SECRET }}", header: Stripe-Signature, timestamp: t }
+      id: \${{ event.body.id }}
+    tool: note
+  slack:
+    webhook:
+      hmac:
+        secret: \${{ env.HOOK_SECRET }}
+        header: X-Slack-Signature
+        timestamp: X-Slack-Request-Timestamp
+        signs: "v0:{timestamp}:{body}"
+      id: \${{ event.body.event_id }}
     tool: note
   unset:
     webhook: { hmac: { secret: "\${{ env.NOT_SET }}", header: X-Mac } }
@@ -84,6 +98,60 @@ test('an id or a signed body that was seen before does not run again, even when 
   const mac = { 'X-Mac': createHmac('sha256', SECRET).update('{}').digest('base64') };
   for (let count = 0; count < 2; count++) await send('again', '{}', mac);
   expect(await runsOf(runtime, 'git/again')).toHaveLength(2);
+});
+
+const macOf = (text, secret = SECRET) => createHmac('sha256', secret).update(text).digest('hex');
+const secondsAgo = (seconds) => Math.floor(Date.now() / 1000) - seconds;
+
+test("Stripe's signature counts for five minutes, among others, and a retry that is signed anew runs once", async () => {
+  const { runtime, send } = await serve();
+  const body = '{"id":"evt_1"}';
+  const deliver = (header) => send('stripe', body, { 'Stripe-Signature': header });
+  const signed = (time, secret) => `t=${time},v1=${macOf(`${time}.${body}`, secret)}`;
+  const [now, old] = [secondsAgo(0), secondsAgo(310)];
+  for (const [header, cause] of [
+    [signed(old), 'over 5 minutes off'],
+    [signed(secondsAgo(-310)), 'over 5 minutes off'],
+    [signed(old).replace(old, now), 'does not fit'],
+    [`t=${now},${signed(old)}`, 'does not fit'],
+    [signed(now, 'another'), 'does not fit'],
+    [`t=${now},v1=${macOf(body)}`, 'does not fit'],
+    [`v1=${macOf(`.${body}`)}`, 'has no time in t'],
+    [signed('NaN'), 'has no time in t'],
+  ])
+    expect(await deliver(header), header).toMatchObject({
+      status: 401,
+      body: { error: expect.stringContaining(cause) },
+    });
+  const first = await deliver(`${signed(now, 'the-old-secret')},v1=${macOf(`${now}.${body}`)},v0=00`);
+  expect(first.status).toBe(202);
+  expect((await deliver(signed(secondsAgo(280)))).body).toEqual({ run: first.body.run, duplicate: true });
+  expect(await endedRuns(runtime, 'git/stripe', 1)).toMatchObject([{ status: 'ok' }]);
+});
+
+test("Slack's challenge is answered only if it is signed and runs nothing, and its events run", async () => {
+  const { runtime, send } = await serve();
+  function deliver(value, secret = SECRET, time = secondsAgo(0)) {
+    const body = JSON.stringify(value);
+    const signature = `v0=${macOf(`v0:${time}:${body}`, secret)}`;
+    return send('slack', body, { 'X-Slack-Signature': signature, 'X-Slack-Request-Timestamp': String(time) });
+  }
+  const greeting = { type: 'url_verification', challenge: 'say-this' };
+  expect((await deliver(greeting, 'another')).status).toBe(401);
+  expect(await deliver(greeting)).toMatchObject({ status: 200, body: { challenge: 'say-this' } });
+  const event = { type: 'event_callback', event_id: 'Ev1', event: { text: '你好' } };
+  expect((await deliver(event, SECRET, secondsAgo(310))).status).toBe(401);
+  expect((await deliver(event)).status).toBe(202);
+  expect((await endedRuns(runtime, 'git/slack', 1)).map((run) => eventOf(run).body)).toEqual([event]);
+});
+
+test.each([
+  ['signs: "{timestamp}.{body}"', 'Add "timestamp"'],
+  ['timestamp: t, signs: "{body}"', 'has {timestamp} and ends in {body}'],
+])('a signature with %s, which would not check the time, is a load error', async (fields, remedy) => {
+  const file = `tools: { note: { result: a } }
+triggers: { paid: { tool: note, webhook: { hmac: { secret: "\${{ env.S }}", header: X-Mac, ${fields} } } } }`;
+  await expect(openWorkspace({ 'servers/pay.yaml': file })).rejects.toThrow(remedy);
 });
 
 test('a form is taken too', async () => {
@@ -200,6 +268,16 @@ triggers:
   const runs = await endedRuns((await openWorkspace(dir)).runtime, 'git/pushed', 1);
   expect(runs).toMatchObject([{ id: body.run, status: 'ok' }]);
   expect(upstream.requests).toHaveLength(1);
+});
+
+test('commands give the address at which the workspace is being served', async () => {
+  const dir = makeWorkspace({ 'servers/git.yaml': FILE });
+  const printed = async (...args) => (await runCli([...args, '--dir', dir])).stdout;
+  const { url, stop } = await startServe(dir);
+  expect(await printed('triggers')).toContain(`${url}/s/git/hooks/pushed`);
+  expect(await printed('config', 'git', '--client', 'cursor')).toContain(`${url}/s/git/mcp`);
+  await stop('SIGKILL');
+  expect(await printed('triggers')).toContain('http://localhost:3000/s/git/hooks/pushed');
 });
 
 test('mounted in an app, the library takes deliveries too', async () => {

@@ -18,7 +18,7 @@ export function configCommand(program: Command): void {
   reportCommand(program, 'config <id>', 'print the snippet that adds a server to a client')
     .addOption(new Option('--client <name>', 'the client').choices(CLIENT_NAMES).makeOptionMandatory())
     .option('--key <key>', 'the key to put in the snippet, for a private server')
-    .option('--port <number>', 'the port that serve uses (default: 3000, or PATCHBAY_PUBLIC_URL)', parsePort)
+    .option('--port <number>', 'the port that serve uses (default: as it runs now, or 3000)', parsePort)
     .option('--stdio', 'have the client start the server itself')
     .action((id: string, options: ConfigOptions) =>
       withRuntime(options, (runtime) => {
