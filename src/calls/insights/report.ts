@@ -11,7 +11,7 @@ import type { Insights, ToolFigures } from './types.ts';
 
 const DEFAULT_PERIOD_MS = 7 * 86_400_000;
 /** How long it reads records that have not been summed up, which leaves time to answer within a second. */
-const READING_MS = 500;
+const READING_MS = 400;
 
 export interface InsightsQuery {
   /** Milliseconds since 1970. Both ends count. */
