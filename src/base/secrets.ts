@@ -46,7 +46,10 @@ export class Secrets {
     if (!mask) {
       const applies = (secret: Secret): boolean =>
         !files || !secret.files || files.some((file) => secret.files?.has(file));
-      mask = new Mask([...this.#known].flatMap(([value, secret]) => (applies(secret) ? [[value, secret.label]] : [])));
+      const applying = [...this.#known].filter(([, secret]) => applies(secret));
+      // Each caller's own tokens are added to every mask that differs, so equal ones are one object.
+      const isAll = files && applying.length === this.#known.size;
+      mask = isAll ? this.maskFor() : new Mask(applying.map(([value, { label }]) => [value, label]));
       this.#masks.set(key, mask);
     }
     return mask;
@@ -86,6 +89,8 @@ export class Mask {
   readonly #anywhere: RegExp;
   readonly #pattern: RegExp;
   #sums: WeakMap<Mask, Mask> | undefined;
+  #lastAddedTo: Mask | undefined;
+  #lastSum: Mask = this;
 
   constructor(secrets: [value: string, label: string][]) {
     const longestFirst = secrets.toSorted(([a], [b]) => b.length - a.length);
@@ -106,12 +111,15 @@ export class Mask {
 
   /** The mask for the other's secrets and these. It is made once for each other. */
   addedTo(other: Mask): Mask {
+    if (other === this.#lastAddedTo) return this.#lastSum;
     this.#sums ??= new WeakMap();
     let sum = this.#sums.get(other);
     if (!sum) {
       sum = new Mask([...other.#secrets, ...this.#secrets]);
       this.#sums.set(other, sum);
     }
+    this.#lastAddedTo = other;
+    this.#lastSum = sum;
     return sum;
   }
 

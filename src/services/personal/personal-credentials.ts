@@ -35,6 +35,10 @@ interface Known {
   version: number;
   credentials: Map<string, OwnCredential>;
   loading: Map<string, Promise<OwnCredential | undefined>>;
+  /** The credential that was last found, and what for. Most calls want it again. */
+  last: OwnCredential | undefined;
+  lastServer: string;
+  lastTarget: PersonalTarget | undefined;
 }
 
 const keyOf = ({ server, target }: Slot): string => `${server} ${target.name}`;
@@ -66,7 +70,8 @@ export class PersonalCredentials {
 
   /** `undefined` if the caller has none. With `refused`, it is refreshed if it can be, and is otherwise that one still. */
   load(slot: Slot, refused?: OwnCredential): Promise<OwnCredential | undefined> {
-    const { credentials, loading } = this.#known(slot.caller.id);
+    const known = this.#known(slot.caller.id);
+    const { credentials, loading } = known;
     const key = `${keyOf(slot)} ${slot.target.audience} ${refused?.token}`;
     const load = async (): Promise<OwnCredential | undefined> => {
       const found = await (await this.stored(slot)).current(refused?.token);
@@ -80,6 +85,7 @@ export class PersonalCredentials {
         !held.accepted === !found.accepted
       )
         return held;
+      known.lastTarget = undefined;
       if (found) this.#audiences.set(found, slot.target.audience);
       if (found) credentials.set(keyOf(slot), found);
       else if (held) credentials.delete(keyOf(slot));
@@ -100,14 +106,28 @@ export class PersonalCredentials {
   }
 
   #inMemory(slot: Slot): OwnCredential | undefined {
-    const credential = this.#callers.get(slot.caller.id)?.credentials.get(keyOf(slot));
-    return credential && this.#audiences.get(credential) === slot.target.audience ? credential : undefined;
+    const known = this.#callers.get(slot.caller.id);
+    if (!known) return undefined;
+    if (known.lastTarget === slot.target && known.lastServer === slot.server) return known.last;
+    const credential = known.credentials.get(keyOf(slot));
+    if (!credential || this.#audiences.get(credential) !== slot.target.audience) return undefined;
+    known.last = credential;
+    known.lastServer = slot.server;
+    known.lastTarget = slot.target;
+    return credential;
   }
 
   #known(callerId: string): Known {
     let known = this.#callers.get(callerId);
     if (!known) {
-      known = { version: ++this.#versions, credentials: new Map(), loading: new Map() };
+      known = {
+        version: ++this.#versions,
+        credentials: new Map(),
+        loading: new Map(),
+        last: undefined,
+        lastServer: '',
+        lastTarget: undefined,
+      };
       this.#callers.set(callerId, known);
     }
     return known;

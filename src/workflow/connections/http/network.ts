@@ -1,11 +1,13 @@
 import { isIP } from 'node:net';
 import { rootCertificates } from 'node:tls';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { Agent, Client, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
 import { exchange } from './exchange.ts';
 import type { HttpReply, HttpRequest, SendOptions } from './http-client.ts';
 import { blockedAddress, hostOf, isPrivateAddress, isPrivateHost, lookupPublicOnly } from './private-address.ts';
 import type { Tls } from './tls-settings.ts';
+
+type SocketOptions = { lookup?: typeof lookupPublicOnly };
 
 /** As in curl, a proxy may be written without its scheme. */
 function proxyIn(variable: string): string {
@@ -18,6 +20,9 @@ export class Network {
   readonly #tls: Omit<Tls, 'ca'> & { ca: string[] | undefined };
   readonly #proxies = { httpProxy: proxyIn('HTTP_PROXY'), httpsProxy: proxyIn('HTTPS_PROXY') };
   readonly #proxied = !!(this.#proxies.httpProxy || this.#proxies.httpsProxy);
+  /** The first socket, which stands outside the pool. Most callers with sockets of their own never need another. */
+  #first: Client | undefined;
+  #firstOrigin = '';
   #anywhere: Dispatcher | undefined;
   /** Apart from the others, so that a guarded request never reuses a socket that was opened unchecked. */
   #publicOnly: Dispatcher | undefined;
@@ -26,9 +31,13 @@ export class Network {
     this.#tls = { ...certificate, ca: ca === undefined ? undefined : [...rootCertificates, ca] };
   }
 
+  /** Other sockets, which trust the same authorities and show no client certificate. */
+  withoutCertificate(): Network {
+    return new Network({ ca: this.#tls.ca?.at(-1) });
+  }
+
   exchange(request: HttpRequest, wire: HttpRequest, options: SendOptions): Promise<HttpReply> {
-    this.#anywhere ??= this.#dispatcher({});
-    return exchange(this.#anywhere, request, wire, options);
+    return exchange(this.#freeFor(wire.origin), request, wire, options);
   }
 
   async exchangeIfPublic(request: HttpRequest, wire: HttpRequest, options: SendOptions): Promise<HttpReply> {
@@ -43,10 +52,21 @@ export class Network {
 
   /** Requests in flight finish first. */
   async close(): Promise<void> {
-    const open = [this.#anywhere, this.#publicOnly];
+    const open = [this.#first, this.#anywhere, this.#publicOnly];
+    this.#first = undefined;
     this.#anywhere = undefined;
     this.#publicOnly = undefined;
     await Promise.all(open.map((dispatcher) => dispatcher?.close()));
+  }
+
+  #freeFor(origin: string): Dispatcher {
+    if (!this.#first && !this.#proxied) {
+      this.#first = new Client(origin, this.#optionsFor({}));
+      this.#firstOrigin = origin;
+    }
+    if (origin === this.#firstOrigin && this.#first?.stats.size === 0) return this.#first;
+    this.#anywhere ??= this.#dispatcher({});
+    return this.#anywhere;
   }
 
   #isPrivateName(host: string, { cancellation }: SendOptions): Promise<boolean> {
@@ -58,9 +78,13 @@ export class Network {
     return cancellation.race(checked);
   }
 
-  #dispatcher(socket: { lookup?: typeof lookupPublicOnly }): Dispatcher {
-    // The step's timeout and the call's limit bound the wait, so undici's own timers are off.
-    const options = { headersTimeout: 0, bodyTimeout: 0, connect: { ...socket, ...this.#tls } };
+  /** The step's timeout and the call's limit bound the wait, so undici's own timers are off. */
+  #optionsFor(socket: SocketOptions) {
+    return { headersTimeout: 0, bodyTimeout: 0, connect: { ...socket, ...this.#tls } };
+  }
+
+  #dispatcher(socket: SocketOptions): Dispatcher {
+    const options = this.#optionsFor(socket);
     if (!this.#proxied) return new Agent(options);
     try {
       return new EnvHttpProxyAgent({

@@ -11,10 +11,29 @@ import { type Credentials, Transport } from './transport.ts';
 
 const LONGEST_TOKEN_REPLY = 1_000_000;
 
-/** One caller's sockets, and what their requests carry. */
-interface Channel {
-  transport: Transport;
-  credentials: Credentials;
+/** One caller's sockets, and what their requests carry. It is one object, since with many callers each is a cache miss. */
+class Channel extends Transport implements Credentials {
+  readonly #fixed: Credentials;
+  readonly #header: string;
+  readonly #value: string;
+
+  constructor({ fixed, tls }: PersonalParts, header: string, value: string) {
+    super(tls);
+    const checked: HeaderMap = {};
+    setHeader(checked, header, value);
+    this.#fixed = fixed;
+    [this.#header, this.#value] = Object.entries(checked)[0] as [string, string];
+  }
+
+  addTo(request: HttpRequest): HttpRequest {
+    const wire = this.#fixed.addTo(request);
+    wire.headers[this.#header] = this.#value;
+    return wire;
+  }
+
+  removeFrom(target: string): string {
+    return this.#fixed.removeFrom(target);
+  }
 }
 
 export interface PersonalParts {
@@ -75,23 +94,12 @@ export class PersonalSender implements HttpSender {
   }
 
   #sendWith(credential: OwnCredential, request: HttpRequest, options: SendOptions): Promise<HttpReply> {
-    const { transport, credentials } = this.#channels.get(credential) ?? this.#open(credential);
-    return transport.send(request, options, credentials);
+    const channel = this.#channels.get(credential) ?? this.#open(credential);
+    return channel.send(request, options, channel);
   }
 
   #open(credential: OwnCredential): Channel {
-    const { fixed, tls } = this.#parts;
-    const own: HeaderMap = {};
-    setHeader(own, this.#header, this.#prefix + credential.token);
-    const credentials: Credentials = {
-      addTo(request) {
-        const wire = fixed.addTo(request);
-        Object.assign(wire.headers, own);
-        return wire;
-      },
-      removeFrom: (target) => fixed.removeFrom(target),
-    };
-    const channel = { transport: new Transport(tls), credentials };
+    const channel = new Channel(this.#parts, this.#header, this.#prefix + credential.token);
     this.#channels.set(credential, channel);
     return channel;
   }

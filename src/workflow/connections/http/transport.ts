@@ -28,32 +28,34 @@ interface Networks {
 /** Sends requests and follows their redirects. */
 export class Transport implements HttpSender {
   readonly #tls: Tls;
-  #networks: Networks | undefined;
+  #home: Network | undefined;
+  #away: Network | undefined;
 
   constructor(tls: Tls = {}) {
     this.#tls = tls;
   }
 
   async send(request: HttpRequest, options: SendOptions, credentials?: Credentials): Promise<HttpReply> {
-    const networks = this.#networks ?? (await this.#load());
+    const home = this.#home ?? (await this.#loadHome());
     const wire = credentials?.addTo(request) ?? withDefaults(request);
     const reply = await (options.privateAddresses === 'refuse'
-      ? networks.home.exchangeIfPublic(request, wire, options)
-      : networks.home.exchange(request, wire, options));
+      ? home.exchangeIfPublic(request, wire, options)
+      : home.exchange(request, wire, options));
     if (!isRedirect(reply, options)) return reply;
-    return follow(reply, networks, options, credentials).catch((error: unknown) => {
+    this.#away ??= home.withoutCertificate();
+    return follow(reply, { home, away: this.#away }, options, credentials).catch((error: unknown) => {
       throw afterEarlierRequest(error);
     });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#networks?.home.close(), this.#networks?.away.close()]);
+    await Promise.all([this.#home?.close(), this.#away?.close()]);
   }
 
-  async #load(): Promise<Networks> {
+  async #loadHome(): Promise<Network> {
     const { Network } = await import('./network.ts');
-    this.#networks ??= { home: new Network(this.#tls), away: new Network({ ca: this.#tls.ca }) };
-    return this.#networks;
+    this.#home ??= new Network(this.#tls);
+    return this.#home;
   }
 }
 
