@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Db } from '../backend.ts';
 import { type DurableRunRow, withDurableRuns } from './tables.ts';
 
-const DELETED_AT_ONCE = 250;
+/** A sweep must delete more than webhooks can add between two, and still end soon. */
+const DELETED = { atOnce: 250, batches: 40 };
 const STATE_COLUMNS = [
   'id',
   'status',
@@ -90,11 +92,14 @@ export async function deleteCheckpointsAndQuestions(db: Db, ids: string[]): Prom
     await withDurableRuns(db).deleteFrom(table).where('run', 'in', ids).execute();
 }
 
-/** Deletes one batch of the ended runs whose results are no longer kept. */
+/** Deletes the ended runs whose results are no longer kept. */
 export async function deleteExpiredRuns(db: Db): Promise<void> {
   const expired = select(db).where('due_at', '<=', Date.now()).where('status', '<>', 'running');
-  const ids = (await expired.select('id').limit(DELETED_AT_ONCE).execute()).map(({ id }) => id);
-  if (ids.length === 0) return;
-  await deleteCheckpointsAndQuestions(db, ids);
-  await withDurableRuns(db).deleteFrom('durable_runs').where('id', 'in', ids).execute();
+  for (let batch = 0; batch < DELETED.batches; batch++) {
+    const ids = (await expired.select('id').limit(DELETED.atOnce).execute()).map(({ id }) => id);
+    if (ids.length === 0) return;
+    await deleteCheckpointsAndQuestions(db, ids);
+    await withDurableRuns(db).deleteFrom('durable_runs').where('id', 'in', ids).execute();
+    await setImmediate();
+  }
 }
