@@ -7,7 +7,7 @@ import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../workflow/engine/run-host.ts';
 import { AbandonedCalls } from './abandoned-calls.ts';
-import { withEveryDigit, withMarkedNumbers } from './exact-content.ts';
+import { KeptResult, withEveryDigit, withMarkedNumbers } from './exact-content.ts';
 import { notSent, refusal, replyLost, type ServiceTransport } from './transport.ts';
 
 /** The SDK's client numbers its few requests from 0. Some servers take only 32-bit integers as ids. */
@@ -42,6 +42,7 @@ export interface ConnectionEvents {
 interface Pending {
   context: RequestContext;
   ownTransport: Transport | undefined;
+  kept: KeptResult | undefined;
   resolve(result: PlainObject): void;
   reject(error: PatchbayError): void;
   stopListening(): void;
@@ -105,12 +106,13 @@ export class ServiceConnection {
       let _meta = this.#envelope ? { ...context.meta, ...this.#envelope, ...context.envelope } : context.meta;
       if (onProgress) _meta = { ..._meta, progressToken: id };
       const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? { ...params, _meta } : params };
-      const ownTransport = this.transport.forRequest?.(context.allowance);
+      const kept = this.transport.forRequest && new KeptResult(id);
+      const ownTransport = kept && this.transport.forRequest?.(context.allowance, kept);
       const sent = ownTransport
         ? this.#sendAlone(ownTransport, message, context, this.modern ? headers : {})
         : this.#send(message);
       const stopListening = cancellation.onCancel((reason) => this.#cancel(id, reason));
-      this.#pending.set(id, { context, ownTransport, resolve, reject, stopListening });
+      this.#pending.set(id, { context, ownTransport, kept, resolve, reject, stopListening });
       sent.catch((error) => this.#take(id)?.reject(asFailure(error)));
     });
   }
@@ -183,7 +185,8 @@ export class ServiceConnection {
     if (!('method' in message)) {
       const pending = this.#take(message.id);
       if (!pending) this.abandoned.answered(message.id);
-      if ('result' in message && isPlainObject(message.result)) pending?.resolve(withEveryDigit(message.result));
+      if ('result' in message && isPlainObject(message.result))
+        pending?.resolve(withEveryDigit(pending.kept?.take() ?? message.result));
       else pending?.reject(refusal('error' in message ? message.error : { message: 'Its reply has no result.' }));
       return pending !== undefined;
     }

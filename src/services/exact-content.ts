@@ -55,6 +55,36 @@ export function withExactContent(text: string): string {
   }
 }
 
+/** The long result of one request, which goes round the SDK's transport so that it is parsed once, or not at all. */
+export class KeptResult {
+  readonly #id: number;
+  #result: PlainObject | undefined;
+
+  constructor(id: number) {
+    this.#id = id;
+  }
+
+  /** As `withExactContent`, but a long result is replaced by an empty one. */
+  readonly forSdk = (text: string): string => {
+    if (text.length < WORTH_KEEPING || this.#result) return withExactContent(text);
+    try {
+      const message = parseKeepingText(text) as PlainObject;
+      if (message.id !== this.#id || !isPlainObject(message.result)) return JSON.stringify(message);
+      this.#result = message.result;
+      return JSON.stringify({ ...message, result: {} });
+    } catch {
+      return text;
+    }
+  };
+
+  /** It is let go of here, since the transport outlives the call. */
+  take(): PlainObject | undefined {
+    const result = this.#result;
+    this.#result = undefined;
+    return result;
+  }
+}
+
 /** Puts back into a result what `parseMessage` set aside. */
 export function withEveryDigit(result: PlainObject): PlainObject {
   const holder = innermost(result);

@@ -3,6 +3,7 @@ import { Allowance } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import { formatBytes } from '../base/quantities.ts';
+import type { KeptResult } from './exact-content.ts';
 
 /** A transport to a service. Its `send` rejects with an error whose `retry` says whether the message can have left. */
 export interface ServiceTransport extends Transport {
@@ -11,7 +12,7 @@ export interface ServiceTransport extends Transport {
   /** Why it closed, if it did so by itself. */
   readonly ending?: string;
   /** A transport for one request, on which only the messages about that request arrive. */
-  forRequest?(allowance: Allowance | undefined): Transport;
+  forRequest?(allowance: Allowance | undefined, kept: KeptResult): Transport;
   /** The reply to this request came, but could not be read. */
   onunreadable?: (id: number, error: PatchbayError) => void;
 }

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseJson, writeJson } from '../../src/base/exact-json.ts';
-import { plain, serviceFile } from '../services/hosting.ts';
+import { host, plain, serviceFile } from '../services/hosting.ts';
+import { startRemote } from '../services/remote-servers.ts';
 import { post, serveWorkspace, toolCall } from '../support/serve.ts';
 import { startUpstream } from '../support/upstream.ts';
 
@@ -120,6 +121,29 @@ test('a reply that is only passed on is never parsed', async () => {
   expect(parses()).toBe(0);
   await ask('parsed', LARGE);
   expect(parses()).toBe(1);
+});
+
+test.each([
+  ['application/json', (json) => json],
+  ['text/event-stream', (json) => `event: message\ndata: ${json}\n\n`],
+])("nor is a remote service's, in %s", async (type, frame) => {
+  const result = { content: [{ type: 'text', text: LARGE }], structuredContent: JSON.parse(LARGE) };
+  const intercept = (_request, response, body) =>
+    body?.method === 'tools/call' &&
+    response
+      .writeHead(200, { 'content-type': type })
+      .end(frame(JSON.stringify({ jsonrpc: '2.0', id: body.id, result })));
+  const remote = await startRemote('legacy', { intercept });
+  const { url, runtime } = await host({ url: remote.url }, { top: { access: 'public' }, open: serveWorkspace });
+  const parse = vi.spyOn(JSON, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  const request = { method: 'POST', body: JSON.stringify(toolCall('echo', { text: 'a' })) };
+  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const reply = await (await fetch(`${url}/s/up/mcp`, { ...request, headers })).text();
+  expect(parse.mock.calls.filter(([text]) => String(text).includes(LARGE))).toHaveLength(0);
+  expect(JSON.parse(reply).result).toEqual(result);
+  const { body } = await runtime.store.db.selectFrom('runs').select('body').executeTakeFirst();
+  expect(body.length).toBeLessThan(LARGE.length * 1.2);
 });
 
 test('a long reply is still checked, and held to the limits', async () => {

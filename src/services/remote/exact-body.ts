@@ -1,16 +1,12 @@
 import { withExactContent } from '../exact-content.ts';
 
-/** Passes a JSON body or an event stream on, with `withExactContent` applied to each message. */
+/** Passes a JSON body or an event stream on, with `forSdk` applied to each message. */
 export function exactBody(
   isStream: boolean,
-  beforeParsing?: (text: string) => void,
+  forSdk: (text: string) => string = withExactContent,
 ): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder();
-  const exact = (text: string): string => {
-    beforeParsing?.(text);
-    return withExactContent(text);
-  };
-  const rewrite = isStream ? eventRewriter(exact) : undefined;
+  const rewrite = isStream ? eventRewriter(forSdk) : undefined;
   let body = '';
   return new TransformStream({
     transform(chunk, controller) {
@@ -19,7 +15,7 @@ export function exactBody(
       else body += text;
     },
     flush(controller) {
-      if (body) controller.enqueue(Buffer.from(exact(body)));
+      if (body) controller.enqueue(Buffer.from(forSdk(body)));
     },
   });
 }

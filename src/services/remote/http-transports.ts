@@ -8,6 +8,7 @@ import {
 import type { Allowance } from '../../base/byte-budget.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { unexpectedStatus } from '../../workflow/connections/http/failures.ts';
+import type { KeptResult } from '../exact-content.ts';
 import { refusal, type ServiceTransport } from '../transport.ts';
 import type { ServiceInit } from './service-fetch.ts';
 
@@ -33,9 +34,9 @@ export class HttpTransport extends StreamableHTTPClientTransport implements Serv
     this.#fetch = explainingStatus(fetch);
   }
 
-  forRequest(allowance: Allowance | undefined): Transport {
+  forRequest(allowance: Allowance | undefined, kept: KeptResult): Transport {
     const { sessionId, protocolVersion } = this;
-    const fetch: FetchLike = (url, init) => this.#fetch(url, { ...init, allowance } as ServiceInit);
+    const fetch: FetchLike = (url, init) => this.#fetch(url, { ...init, allowance, kept } as ServiceInit);
     return new StreamableHTTPClientTransport(this.#url, { fetch, sessionId, protocolVersion });
   }
 

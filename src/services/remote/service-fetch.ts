@@ -5,13 +5,14 @@ import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { withoutMarks } from '../../base/exact-json.ts';
 import { limitedBody } from '../../base/limited-body.ts';
 import type { Limits } from '../../base/limits.ts';
+import { type KeptResult, withExactContent } from '../exact-content.ts';
 import { assertRoomFor, notSent, replyLost, replyTooLarge } from '../transport.ts';
 import { exactBody } from './exact-body.ts';
 
 const NEVER_CONNECTED = /CONNECT_TIMEOUT|CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION|UND_ERR_PRX/;
 
 /** With `allowance`, the reply is one call's, and is taken from that as it arrives. */
-export type ServiceInit = RequestInit & { allowance?: Allowance };
+export type ServiceInit = RequestInit & { allowance?: Allowance; kept?: KeptResult };
 
 const shared: { dispatcher?: EnvHttpProxyAgent } = {};
 
@@ -29,22 +30,24 @@ export function serviceFetch(limits: Limits, { ownSockets = false } = {}): Fetch
     const { status, statusText } = reply;
     const headers = new Headers([...reply.headers]);
     const isStream = headers.get('content-type')?.startsWith('text/event-stream') ?? false;
-    const allowance = (init as ServiceInit | undefined)?.allowance;
+    const { allowance, kept }: ServiceInit = init ?? {};
     let arriving = allowance?.part();
-    const beforeParsing = (text: string): void => {
+    const forSdk = (text: string): string => {
       if (arriving) arriving.takeParsed(text);
       else assertRoomFor(text, limits);
-      if (!isStream) return;
-      // A stream may send progress for hours. Its result is counted again once it is parsed.
-      arriving?.end();
-      arriving = allowance?.part();
+      if (isStream) {
+        // A stream may send progress for hours. Its result is counted again once it is parsed.
+        arriving?.end();
+        arriving = allowance?.part();
+      }
+      return (kept?.forSdk ?? withExactContent)(text);
     };
     const arrived = (bytes: number): void => arriving?.take(bytes);
     const body = (reply.body as ReadableStream | null)?.pipeThrough(
       limitedBody(limits.reply, isStream, replyTooLarge, arrived),
     );
     const holdsMessages = reply.ok && (isStream || headers.get('content-type')?.startsWith('application/json'));
-    return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream, beforeParsing)) : body, {
+    return new Response(holdsMessages ? body?.pipeThrough(exactBody(isStream, forSdk)) : body, {
       status,
       statusText,
       headers,
