@@ -2,7 +2,8 @@ import { open } from 'node:fs/promises';
 import type Database from 'better-sqlite3';
 import { heavyTurn } from '../base/heavy-turn.ts';
 
-const DUE_AT_PAGES = 2500;
+/** A checkpoint holds the thread for as long as these take to reach the disk. */
+const DUE_AT_PAGES = 1000;
 /** SQLite's own checkpoint is left as a backstop, for a log that something other than records fills. */
 const OVERDUE_AT_PAGES = 8000;
 const LOOK_AFTER_MS = 20;
