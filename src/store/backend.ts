@@ -1,9 +1,11 @@
-import type { Kysely } from 'kysely';
+import { type Kysely, SqliteAdapter } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
 import type { RecordSizes } from './record-sizes.ts';
 import type { Tables } from './tables.ts';
 
 export type Db = Kysely<Tables>;
+
+export const isSqlite = (db: Db): boolean => db.getExecutor().adapter instanceof SqliteAdapter;
 
 /** Announced within a process when messages may have been lost, so that it drops or reads again what it has cached. */
 export const RESYNC = 'bus-resync';

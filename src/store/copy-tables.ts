@@ -5,8 +5,8 @@ import type { Db } from './backend.ts';
 type Row = Record<string, unknown>;
 type AnyDb = Kysely<Record<string, Row>>;
 
-/** Each store has its own migrations, and messages on the bus are for the processes of the moment. */
-const NOT_COPIED = ['migrations', 'events'];
+/** Each store has its own migrations and indexes, and messages on the bus are for the processes of the moment. */
+const NOT_COPIED = ['migrations', 'events', 'run_spans', 'run_spans_end'];
 const PAGE = { rows: 500, characters: 8_000_000 };
 
 export interface Table {

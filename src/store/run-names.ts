@@ -1,7 +1,9 @@
+import { sql } from 'kysely';
 import { PatchbayError } from '../base/errors.ts';
-import type { Db } from './backend.ts';
+import { type Db, isSqlite } from './backend.ts';
 import type { RunSummary } from './run-record.ts';
-import { runsBy } from './run-slices.ts';
+import { firstRunsBy, runsBy } from './run-slices.ts';
+import { hasCurrentSpans, isSpanColumn, type SpanColumn, spanEntries } from './run-spans.ts';
 
 // The names that records have, for the filters of a list. They outlast the servers and keys that they came from.
 
@@ -12,14 +14,25 @@ type NameColumn = 'caller_id' | 'server' | 'called_on' | 'tool';
 
 /** Steps through an index from one value to the next. */
 async function valuesOf(db: Db, column: NameColumn): Promise<string[]> {
+  const inSpans = isSqlite(db) && isSpanColumn(column);
+  // If they cannot be brought up to date, only the newest names are missing.
+  if (inSpans) await hasCurrentSpans(db);
+  const [table, name] = [sql.table(inSpans ? 'run_spans' : 'runs'), sql.ref(column)];
   const values: string[] = [];
   while (values.length < MOST_NAMES) {
-    const later = db.selectFrom('runs').where(column, '>', values.at(-1) ?? '');
-    const row = await later.select(`${column} as value`).orderBy(column).limit(1).executeTakeFirst();
-    if (!row?.value) break;
-    values.push(row.value);
+    const { rows } = await sql<{ value: string }>`
+      select ${name} as value from ${table} where ${name} > ${values.at(-1) ?? ''} order by ${name} limit 1`.execute(
+      db,
+    );
+    if (!rows[0]) break;
+    values.push(rows[0].value);
   }
   return values;
+}
+
+async function latestRun(db: Db, column: SpanColumn, value: string) {
+  const first = await firstRunsBy(db, [column, value]);
+  return first?.runs.select(['server', 'called_on', 'head']).limit(1).executeTakeFirst();
 }
 
 export async function listServers(db: Db): Promise<string[]> {
@@ -32,11 +45,14 @@ export async function listTools(db: Db, server?: string): Promise<string[]> {
   if (server === undefined) return all;
   const tools = new Set<string>();
   for (const tool of all) {
-    const last = await runsBy(db, ['tool', tool]).select(['server', 'called_on']).limit(1).executeTakeFirst();
+    const last = await latestRun(db, 'tool', tool);
     if (last?.server === server || last?.called_on === server) tools.add(tool);
   }
   for (const column of ['server', 'called_on'] as const) {
-    const latest = runsBy(db, [column, server]).select('tool').limit(LATEST_RUNS);
+    const latest =
+      column === 'server' && isSqlite(db)
+        ? spanEntries(db).where(column, '=', server).orderBy('span', 'desc').select('tool').limit(LATEST_RUNS)
+        : runsBy(db, [column, server]).select('tool').limit(LATEST_RUNS);
     const rows = await db.selectFrom(latest.as('latest')).select('tool').distinct().limit(MOST_NAMES).execute();
     for (const { tool } of rows) tools.add(tool);
   }
@@ -47,7 +63,7 @@ export async function listTools(db: Db, server?: string): Promise<string[]> {
 export async function listCallers(db: Db): Promise<{ id: string; name: string }[]> {
   const callers: { id: string; name: string }[] = [];
   for (const id of await valuesOf(db, 'caller_id')) {
-    const row = await runsBy(db, ['caller_id', id]).select('head').limit(1).executeTakeFirst();
+    const row = await latestRun(db, 'caller_id', id);
     const caller: RunSummary['caller'] | undefined = row && JSON.parse(row.head).caller;
     callers.push({ id, name: caller?.name ?? caller?.email ?? id });
   }

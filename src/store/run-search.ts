@@ -1,32 +1,12 @@
-import { type RawBuilder, SqliteAdapter, sql } from 'kysely';
-import type { Db } from './backend.ts';
+import { type RawBuilder, sql } from 'kysely';
+import { type Db, isSqlite } from './backend.ts';
 import { wholeBody } from './run-payloads.ts';
+import { folded, formsOf, sieveFor, unescaped } from './search-text.ts';
 
-// Neither database can ignore case beyond ASCII, and a record's JSON is spaced and escaped as its client wrote it.
-// So the database only rules out rows that cannot match, and the others are compared here.
+// The database only rules out rows that cannot match, and the others are compared here.
 
 /** All that a search looks through. */
 export const SEARCHED = sql<string>`concat(id, ' ', called_on || '/' || tool || ' ', server, '/', tool, ' ', head, body)`;
-
-/** JSON inside a JSON string has its escapes escaped again. */
-const ESCAPE = /\\(?:\\{0,3}u([\da-f]{4})|(.))/gi;
-const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
-
-const unescaped = (json: string): string =>
-  json.replace(ESCAPE, (_escape, code: string | undefined, letter: string) =>
-    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPED[letter] ?? letter),
-  );
-
-/** One form for all the ways to write a text's letters and spaces. Going through capitals joins ß with ss, and ı with i. */
-const folded = (text: string): string =>
-  text
-    .toLowerCase()
-    .toUpperCase()
-    .toLowerCase()
-    .replaceAll('ς', 'σ')
-    .replaceAll('i\u0307', 'i')
-    .normalize()
-    .replace(/\s+/g, ' ');
 
 /**
  * `"sku": "A-1"`, `"sku":"A-1"` and `sku: "A-1"` become the same. A value keeps its closing quote, unless it is a
@@ -35,8 +15,13 @@ const folded = (text: string): string =>
 const withoutLayout = (text: string): string =>
   text.replace(/"? ?(:) ?"?| ?([,{[]) ?"?| ([}\]])|(?<=[\d.]{16})"/g, '$1$2$3');
 
-/** What may stand in a row in another form: all but digits and ASCII letters, and the letters that folding can make. */
-const UNSURE = /(?:[^a-z\d]|[fis]|(?<=f)l|(?<=s)t)+/g;
+let latest: { text: string; sieve: (record: string) => boolean } | undefined;
+
+/** The SQL function `may_hold` of the embedded store. It is called for each row of a slice with the same text. */
+export function mayHold(text: string, record: string): number {
+  if (latest?.text !== text) latest = { text, sieve: sieveFor(text) };
+  return Number(latest.sieve(record));
+}
 
 export class RunSearch {
   /** True of every row that matches, and of few others. */
@@ -45,16 +30,12 @@ export class RunSearch {
   readonly #texts: string[];
 
   constructor(db: Db, typed: string, searcher?: string) {
-    // SQLite's `like` ignores the case of ASCII by itself.
-    const searched = db.getExecutor().adapter instanceof SqliteAdapter ? SEARCHED : sql`lower(${SEARCHED})`;
-    const holds = (pattern: string) => sql`${searched} like ${`%${pattern}%`}`;
     const trimmed = typed.trim();
     const value = folded(unescaped(trimmed));
     this.#texts = [...new Set([folded(trimmed), value])];
-    const letter = /[^\0-\x7f]/u.exec(value)?.[0];
-    const holdsLetter = letter ? sql.join(spellingsOf(letter).map(holds), sql` or `) : sql`true`;
+    const holds = isSqlite(db) ? sql`may_hold(${value}, ${SEARCHED})` : likePatterns(value);
     const isShown = searcher ? sql`(caller_id = ${searcher} or head not like '%"personal":true%')` : sql`true`;
-    this.mayMatch = sql<boolean>`${holds(value.replace(UNSURE, '%'))} and (${holdsLetter}) and ${isShown}`;
+    this.mayMatch = sql<boolean>`${holds} and ${isShown}`;
   }
 
   matches(searched: string): boolean {
@@ -69,20 +50,19 @@ export class RunSearch {
   }
 }
 
-let withCase: string[] | undefined;
+/** What may stand in a row in another form: all but digits and ASCII letters, and the letters that folding can make. */
+const UNSURE = /(?:[^a-z\d]|[fis]|(?<=f)l|(?<=s)t)+/g;
 
-/** Several may fold to one letter, as Σ and ς do to σ, and the sign µ to μ. */
-function lettersWithCase(): string[] {
-  withCase ??= Array.from({ length: 0x1f000 }, (_, code) => String.fromCodePoint(code)).filter((letter) =>
-    /\p{Changes_When_Casemapped}/u.test(letter),
-  );
-  return withCase;
+/** For PostgreSQL: what is sure to stand in the row as it is, and the first other letter in each of its spellings. */
+function likePatterns(value: string): RawBuilder<unknown> {
+  const holds = (pattern: string) => sql`lower(${SEARCHED}) like ${`%${pattern}%`}`;
+  const letter = /[^\0-\x7f]/u.exec(value)?.[0];
+  const holdsLetter = letter ? sql.join(spellingsOf(letter).map(holds), sql` or `) : sql`true`;
+  return sql`${holds(value.replace(UNSURE, '%'))} and (${holdsLetter})`;
 }
 
-/** A letter in each case, whole or with its accents apart, as it is or escaped. */
 function spellingsOf(letter: string): string[] {
-  const cases = [letter, ...lettersWithCase().filter((other) => folded(other).includes(letter))];
-  const forms = cases.flatMap((form) => [form.normalize('NFC'), form.normalize('NFD')]);
+  const forms = formsOf(letter);
   const escaped = (form: string) =>
     form.replace(/[^\0-\x7f]/g, (unit) => `%u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   const withSmallAscii = (form: string) => form.replace(/[A-Z]/g, (capital) => capital.toLowerCase());

@@ -1,8 +1,16 @@
 import { sql } from 'kysely';
-import type { Db } from './backend.ts';
+import { type Db, isSqlite } from './backend.ts';
 import { firstIdAt } from './run-id.ts';
 import type { RunStatus } from './run-record.ts';
 import { RunSearch, SEARCHED } from './run-search.ts';
+import {
+  hasCurrentSpans,
+  type IdRange,
+  isSpanColumn,
+  rangesWith,
+  type SpanColumn,
+  type SpanValues,
+} from './run-spans.ts';
 
 export interface RunFilter {
   /** The server that ran the tool, or the one that was called and includes it. */
@@ -29,6 +37,7 @@ type Condition = [column: Column, value: string];
 type Branch = Condition[];
 
 const SLICE_ROWS = 2000;
+const SLICE_SPANS = 3;
 const SEARCHED_AT_ONCE = { rows: 1000, bytes: 4 * 2 ** 20 };
 /** A whole slice of rows this small can be searched at once. */
 const SMALL_ROW_BYTES = 2048;
@@ -58,6 +67,20 @@ export function runsBy(
     .orderBy('id', direction);
 }
 
+/**
+ * As `runsBy`, for a column that the embedded store has spans for and no index. There it gives only the runs in the
+ * first span that has any, and `ids` says how far that reaches. The spans must be up to date.
+ */
+export async function firstRunsBy(
+  db: Db,
+  [column, value]: [SpanColumn, string],
+  { from = '', before = '~', oldestFirst = false } = {},
+): Promise<{ runs: RunQuery; ids: IdRange } | undefined> {
+  if (!isSqlite(db)) return { runs: runsBy(db, [column, value], { from, before, oldestFirst }), ids: { from, before } };
+  const [ids] = await rangesWith(db, { [column]: value }, { from, before, oldestFirst });
+  return ids && { runs: runsBy(db, undefined, { ...ids, oldestFirst }).where(column, '=', value), ids };
+}
+
 export interface Slice {
   /** The id that it reaches down to, unless it is the last. */
   floor: string | undefined;
@@ -65,9 +88,12 @@ export interface Slice {
   queries: RunQuery[];
 }
 
-/** The index that one branch is read by in a slice, and the id that it could reach down to, unless that is its end. */
+/** How one branch is read in a slice, and the id that it could reach down to, unless that is its end. */
 interface Scan {
-  by: Condition | undefined;
+  /** The value whose index is read. */
+  by?: Condition;
+  /** Or the only ids that need reading. */
+  ranges?: IdRange[];
   floor: string | undefined;
 }
 
@@ -78,6 +104,7 @@ export class RunSlices {
   readonly #search: RunSearch | undefined;
   readonly #oldest: string;
   #ceiling: string;
+  #hasSpans: boolean | undefined;
 
   constructor(db: Db, filter: RunFilter, before = '~') {
     this.#db = db;
@@ -89,45 +116,71 @@ export class RunSlices {
   }
 
   async next(): Promise<Slice> {
-    const scans: Scan[] = [];
-    for (const branch of this.#branches) scans.push(await this.#scanOf(branch));
-    const floor = newest(scans.map((scan) => scan.floor));
-    const queries = this.#branches.map((branch, at) => this.#matching(branch, scans[at]?.by, floor ?? this.#oldest));
+    const scans: [Branch, Scan][] = [];
+    for (const branch of this.#branches) scans.push([branch, await this.#scanOf(branch)]);
+    const floor = newest(scans.map(([, scan]) => scan.floor));
+    const queries = scans.flatMap(([branch, scan]) => this.#matching(branch, scan, floor ?? this.#oldest));
     const slice = this.#search ? await this.#searched({ floor, queries }, this.#search) : { floor, queries };
     this.#ceiling = slice.floor ?? '';
     return slice;
   }
 
-  /** Chooses the rarest of a branch's values: the one whose next runs reach furthest back. */
+  /** Chooses the way to read a branch that reaches furthest back, which is that of its rarest values. */
   async #scanOf(branch: Branch): Promise<Scan> {
-    const indexed = branch.filter(([column, value]) => column !== 'status' || value !== 'ok');
-    let best: Scan = { by: undefined, floor: undefined };
-    for (const by of indexed.length > 0 ? indexed : [undefined]) {
-      const runs = runsBy(this.#db, by, { from: this.#oldest, before: this.#ceiling });
-      const last = await runs.select('id').limit(1).offset(SLICE_ROWS).executeTakeFirst();
-      if (!last) return { by, floor: undefined };
-      if (best.floor === undefined || last.id < best.floor) best = { by, floor: last.id };
+    const inSpans = isSqlite(this.#db) ? branch.filter(([column]) => isSpanColumn(column)) : [];
+    const indexed = branch.filter((by) => !inSpans.includes(by) && (by[0] !== 'status' || by[1] !== 'ok'));
+    const left = { from: this.#oldest, before: this.#ceiling };
+    let best: Scan | undefined;
+    for (const by of indexed) {
+      const floor = await this.#floorOf(by, left);
+      if (floor === undefined) return { by, floor };
+      if (!best?.floor || floor < best.floor) best = { by, floor };
     }
-    return best;
+    if (inSpans.length > 0) {
+      this.#hasSpans ??= await hasCurrentSpans(this.#db);
+      const scan = this.#hasSpans ? await this.#spanScan(Object.fromEntries(inSpans), left) : undefined;
+      if (scan && (!best?.floor || (scan.floor ?? '') < best.floor)) best = scan;
+    }
+    return best ?? { floor: await this.#floorOf(undefined, left) };
   }
 
-  #matching(branch: Branch, by: Condition | undefined, floor: string): RunQuery {
-    let query = runsBy(this.#db, by, { from: floor, before: this.#ceiling });
-    // Written as expressions, the other columns have no index, so the database cannot choose a worse one.
-    for (const [column, value] of branch.filter((condition) => condition !== by))
-      query = query.where(sql`${sql.ref(column)} || ''`, '=', value);
-    return query;
+  async #floorOf(by: Condition | undefined, range: IdRange): Promise<string | undefined> {
+    const runs = runsBy(this.#db, by, range);
+    return (await runs.select('id').limit(1).offset(SLICE_ROWS).executeTakeFirst())?.id;
+  }
+
+  async #spanScan(values: SpanValues, left: IdRange): Promise<Scan> {
+    const ranges = await rangesWith(this.#db, values, { ...left, limit: SLICE_SPANS });
+    for (const range of ranges) {
+      // Late runs may have made a span too long for one slice.
+      const floor = await this.#floorOf(undefined, range);
+      if (floor !== undefined) return { ranges, floor };
+    }
+    const floor = ranges[SLICE_SPANS - 1]?.from;
+    return { ranges, floor: floor === left.from ? undefined : floor };
+  }
+
+  #matching(branch: Branch, { by, ranges = [{ from: '', before: this.#ceiling }] }: Scan, floor: string): RunQuery[] {
+    const reached = ranges.filter(({ before }) => before > floor);
+    return reached.map(({ from, before }) => {
+      let query = runsBy(this.#db, by, { from: from > floor ? from : floor, before });
+      // Written as expressions, the other columns have no index, so the database cannot choose a worse one.
+      for (const [column, value] of branch.filter((condition) => condition !== by))
+        query = query.where(sql`${sql.ref(column)} || ''`, '=', value);
+      return query;
+    });
   }
 
   /** Narrows a slice to as much text as can be searched at once, and then to the runs that hold what is sought. */
   async #searched({ floor, queries }: Slice, search: RunSearch): Promise<Slice> {
     const size = sql<number>`octet_length(head) + octet_length(body)`;
     const isLeft = sql<boolean>`case when ${size} > ${sql.lit(SMALL_ROW_BYTES)} then true else ${search.mayMatch} end`;
+    // Rows are read faster in the order in which they were stored.
     const sized = queries.map((query) =>
       query
+        .clearOrderBy()
         .where(isLeft)
-        .select(['id', size.as('size')])
-        .limit(SEARCHED_AT_ONCE.rows + 1),
+        .select(['id', size.as('size')]),
     );
     const rows = await newestFirst(sized);
     const ids: string[] = [];

@@ -6,6 +6,8 @@ import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from
 import { LRUCache } from 'lru-cache';
 import type { Backend } from './backend.ts';
 import { newProcessTag } from './run-id.ts';
+import { mayHold } from './run-search.ts';
+import { spanKeeper } from './run-spans.ts';
 import { SqliteBus } from './sqlite-bus.ts';
 import { Checkpoints } from './sqlite-checkpoints.ts';
 import { ProcessLocks } from './sqlite-process-locks.ts';
@@ -29,10 +31,13 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   // Room for one commit's records and each of its callers' index pages, which are otherwise read back at every commit.
   // More would gain nothing: the system caches the file anyway.
   database.pragma('cache_size = -1024');
+  database.function('may_hold', mayHold);
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(database) }) });
   const processTag = newProcessTag();
   const locks = new ProcessLocks(join(stateDir, 'processes'), processTag);
   const bus = new SqliteBus(db, processTag);
+  const checkpoints = new Checkpoints(database);
+  const keepSpans = spanKeeper(db);
   return {
     kind: 'sqlite',
     db,
@@ -41,10 +46,17 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
     processTag,
     outage: () => undefined,
     exclusively: (work) => db.transaction().execute(work),
-    afterCommit: new Checkpoints(database).afterCommit,
+    afterCommit() {
+      checkpoints.afterCommit();
+      keepSpans();
+    },
     start: () => bus.start(),
     isAlive: async (tag) => locks.isHeld(tag),
-    tidy: (work) => work(),
+    tidy(work) {
+      // For runs that were there before an upgrade, or that another program stored.
+      keepSpans();
+      return work();
+    },
     async close() {
       bus.stop();
       await db.destroy();

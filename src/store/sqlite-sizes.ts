@@ -7,7 +7,7 @@ import type { CallerBytes, RecordSizes } from './record-sizes.ts';
 
 export const PAGE_BYTES = 8192;
 /** A row's other columns, and its entries in the indexes. */
-const OVERHEAD = { row: 80, indexes: 120 };
+const OVERHEAD = { row: 80, indexes: 40 };
 const SAMPLE = { rows: 4000, stepsAtOnce: 2000 };
 const USUAL_ROW_BYTES = 700;
 

@@ -6,7 +6,8 @@ import { describeWrites, type Write } from '../base/writes.ts';
 import type { Backend } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
-import { NOT_OK, runsBy } from './run-slices.ts';
+import { firstRunsBy, NOT_OK, runsBy } from './run-slices.ts';
+import { updateSpans } from './run-spans.ts';
 import { scriptWrites } from './script-writes.ts';
 
 export interface Retention {
@@ -61,6 +62,7 @@ export async function applyRetention(backend: Backend, retention: Retention, sto
   const removed: Removed = new Map();
   const atMost = await backend.sizes.atMost();
   if (atMost <= retention.bytes) return removed;
+  if (backend.kind === 'sqlite') await updateSpans(backend.db);
   const used = await bytesByCaller(backend, atMost);
   for (const [caller, share] of sharesOf(used, retention.bytes)) {
     const bytes = (used.get(caller) ?? 0) - share;
@@ -99,14 +101,22 @@ async function removeOldest(
   stopped: () => boolean,
 ): Promise<number> {
   let [left, from, count] = [bytes, '', 0];
-  for (; left > 0 && !stopped(); await setImmediate()) {
+  for (; left > 0 && from < before && !stopped(); await setImmediate()) {
     const range = { from, before, oldestFirst: true };
-    const oldest = await runsBy(db, caller === undefined ? undefined : ['caller_id', caller], range)
+    const next =
+      caller === undefined
+        ? { runs: runsBy(db, undefined, range), ids: range }
+        : await firstRunsBy(db, ['caller_id', caller], range);
+    if (!next) break;
+    const oldest = await next.runs
       .select(['id', sizes.ofRow.as('size')])
       .where(FINISHED)
       .limit(DELETED_AT_ONCE.rows)
       .execute();
-    if (oldest.length === 0) break;
+    if (oldest.length === 0) {
+      from = next.ids.before;
+      continue;
+    }
     const ids: string[] = [];
     let freed = 0;
     for (const { id, size } of oldest) {

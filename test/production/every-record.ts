@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseJson, writeJson } from '../../src/base/exact-json.ts';
-import { listServers, listTools } from '../../src/store/run-names.ts';
+import { listCallers, listServers, listTools } from '../../src/store/run-names.ts';
 import { Store } from '../../src/store/store.ts';
 import { applyRetention } from '../../src/store/upkeep.ts';
 import { DAY, idsOf, never, runRow, save } from './every-store.ts';
@@ -101,6 +101,57 @@ export function everyRecord(newPlace) {
     }
     expect(await listServers(store.db)).toEqual(['a', 'b', 'c']);
     expect(await listTools(store.db, 'c')).toEqual(['find']);
+  }, 90_000);
+
+  test('filters and names follow late runs, a stepping clock, and whatever SQL deletes, adds or renames', async () => {
+    const store = await openStore();
+    const run = (text) => sql.raw(text).execute(store.db);
+    const start = Date.now() - DAY;
+    const add = (count, at, fields) =>
+      save(store, ...Array.from({ length: count }, (_, n) => ({ at: at(n), ...fields(n) })));
+    const common = (n) => (n % 2 ? { server: 'a', caller_id: 'ann' } : { server: 'b', caller_id: 'bob', tool: 'add' });
+    const rare = () => ({ server: 'b', caller_id: 'ann' });
+    const changes = [
+      () =>
+        add(
+          4200,
+          (n) => start + n * 10,
+          (n) => (n % 900 === 7 ? rare() : common(n)),
+        ),
+      () => add(5, (n) => start + 9000 * n - 500, rare),
+      () =>
+        add(
+          1,
+          () => start + 400 * DAY,
+          () => ({ server: 'c', caller_id: 'cat' }),
+        ),
+      () => add(2100, (n) => start + 15_000 + (n % 7), common),
+      () => add(3, () => start + 50_000, common),
+      // SQLite gives the numbers of these rows to the next ones.
+      () => run(`delete from runs where started_at = ${start + 50_000}`).then(() => add(2, () => start + 60_000, rare)),
+      () => run("delete from runs where caller_id = 'cat' or started_at % 30 = 0"),
+      () => run('vacuum').then(() => add(2, () => start + 3, rare)),
+      () => run("update runs set caller_id = 'gone' where caller_id = 'ann' and server = 'b'"),
+      () => run('delete from runs').then(() => add(2, () => start, rare)),
+    ];
+    const filters = [
+      { caller: 'ann', server: 'b' },
+      { caller: 'ann', tool: 'add' },
+      { server: 'b', tool: 'find' },
+    ];
+    filters.push({ caller: 'gone' }, { server: 'c' }, { caller: 'ann', server: 'b', since: start + 9000 });
+    for (const change of changes) {
+      await change();
+      const { rows } = await run('select id, server, tool, caller_id as caller, started_at from runs order by id desc');
+      for (const { since = 0, ...values } of filters) {
+        const fits = (row) => row.started_at >= since && Object.keys(values).every((key) => row[key] === values[key]);
+        expect(await idsOf(store, { since, ...values }, 4)).toEqual(rows.filter(fits).map(({ id }) => id));
+      }
+      const bobs = rows.filter(({ caller }) => caller === 'bob');
+      expect(await store.runs.count({ caller: 'bob' })).toEqual({ count: bobs.length, more: false });
+      const callers = (await listCallers(store.db)).map(({ id }) => id);
+      expect(callers.sort()).toEqual([...new Set(rows.map(({ caller }) => caller))].sort());
+    }
   }, 90_000);
 
   test('a record keeps every digit', async () => {

@@ -10,6 +10,7 @@ import { recordShares } from './record-shares.ts';
 import { replicas } from './replicas.ts';
 import { runDigests } from './run-digests.ts';
 import { runSeries } from './run-series.ts';
+import { runSpans } from './run-spans.ts';
 import { services } from './services.ts';
 import { servingAddress } from './serving-address.ts';
 import { shortHeads } from './short-heads.ts';
@@ -36,4 +37,5 @@ export const migrations: readonly Migration[] = [
   runDigests,
   accountIssuers,
   servingAddress,
+  runSpans,
 ];
