@@ -139,6 +139,26 @@ test('a chat on a phone says who must approve, and goes on when they have', asyn
   expect(model.requests).toHaveLength(2);
 });
 
+test('Add service asks for another id when someone else has just taken it', async () => {
+  const served = await serveWorkspace({});
+  const page = await openConsole(served, '/services');
+  await button(page, 'Add service').click();
+  await page.getByLabel('Name', { exact: true }).fill('Files');
+  await page.getByPlaceholder('npx').fill(process.execPath);
+  writeFiles(served.dir, { 'servers/files.yaml': 'name: Theirs' });
+  await page.keyboard.press('Enter');
+  await page.getByText('servers/files.yaml already exists. Choose another id.').waitFor();
+});
+
+test('a relative link in a reply is text, since it would lead into the console', async () => {
+  const model = await startModel([{ text: 'See [the rules](./rules.md) and [the site](https://example.com/).' }]);
+  const page = await openConsole(await serveWorkspace({}, { env: model.env }), '/chat');
+  await page.getByRole('textbox', { name: 'Message' }).fill('Where?');
+  await button(page, 'Send').click();
+  await page.getByRole('link', { name: 'the site' }).waitFor();
+  expect(await page.getByRole('log').getByRole('link').count()).toBe(1);
+});
+
 test('Save as tool tells an editor at once that it needs an admin, and refuses in Chinese', async () => {
   const steps = '[query: { connection: db, sql: select id from staff }]';
   const served = await serveDatabase({

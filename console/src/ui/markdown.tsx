@@ -1,5 +1,5 @@
 import { Image } from 'lucide-react';
-import { memo } from 'react';
+import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { LongText } from './long-text.tsx';
@@ -8,23 +8,25 @@ import './markdown.css';
 /** Parsing more than this would stall the page, so longer text is shown as it is. */
 const LONGEST_PARSED = 100_000;
 const PLUGINS = [remarkGfm];
-const OUTSIDE = { target: '_blank', rel: 'noreferrer noopener' };
+
+/** A relative address, such as a document's link to its neighbour, would lead to some page of the console. */
+function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }) {
+  if (!URL.canParse(href)) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer noopener">
+      {children}
+    </a>
+  );
+}
 
 const COMPONENTS: Components = {
-  a: ({ href, children }) =>
-    href ? (
-      <a href={href} title={href} {...OUTSIDE}>
-        {children}
-      </a>
-    ) : (
-      children
-    ),
+  a: OutsideLink,
   // Fetching an address that a model wrote could carry the conversation away, so an image is only a link.
   img: ({ src, alt }) => (
-    <a href={src || undefined} title={src} {...OUTSIDE}>
+    <OutsideLink href={src}>
       <Image className="mr-1 inline" />
       {alt || src}
-    </a>
+    </OutsideLink>
   ),
   pre: ({ children }) => <pre tabIndex={0}>{children}</pre>,
   table: ({ children }) => (

@@ -83,9 +83,9 @@ export function SaveDialog({ file, onClose, onConflict, onShow }: SaveDialogProp
       description={text.saveHint(id)}
       onClose={onClose}
       onSubmit={() => ready && saving.mutate()}
+      error={error && <Notice tone="danger">{error.message}</Notice>}
       footer={footer}
     >
-      {error && <Notice tone="danger">{error.message}</Notice>}
       <UnfinishedNotices onShow={onShow} />
       {renameNotice}
       {refusal && <RefusalNotice refusal={refusal} />}
