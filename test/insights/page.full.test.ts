@@ -26,3 +26,18 @@ test('a finding leads to its runs and to its place in the editor, and a tool to 
     .click();
   await page.getByText('41 runs').waitFor();
 }, 90_000);
+
+test('a partial report says so, and the page asks again until it is whole', async () => {
+  const page = await openConsole(await servedWithMistakes(), '/');
+  let partial = { read: 5000, records: 1_000_000 };
+  await page.route('**/api/insights*', async (route) =>
+    route.fulfill({ json: { ...(await (await route.fetch()).json()), partial } }),
+  );
+  await page.getByRole('link', { name: 'Insights' }).click();
+  const notice = page.getByText('This covers 5,000 of 1,000,000 records so far.');
+  await notice.waitFor();
+  await expectAccessible(page);
+  partial = undefined;
+  await notice.waitFor({ state: 'hidden' });
+  await page.getByRole('group', { name: 'never called' }).waitFor();
+}, 90_000);
