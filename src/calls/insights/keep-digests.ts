@@ -7,7 +7,7 @@ import { type DigestSources, FULL_SPAN, readSpan, saveSpan } from './digests.ts'
 const LOOK_EVERY_MS = 2000;
 /** How often the older spans are checked too, since their runs also end and are removed. */
 const CHECK_EVERY_MS = 60_000;
-/** A process is busy when other work has taken this share of its time, averaged over about this long. */
+/** A process is busy when other work has taken this share of its time, just now or averaged over about this long. */
 const BUSY = { share: 0.6, overMs: 200 };
 /** A busy process rests this many times as long as it worked. */
 const REST_FACTOR = 100;
@@ -55,13 +55,14 @@ function restful(signal: AbortSignal): () => Promise<void> {
   let busyShare = 1;
   return async () => {
     const restsUntil = performance.now() + (performance.now() - workingSince) * REST_FACTOR;
-    do {
+    for (;;) {
       const before = performance.eventLoopUtilization();
       const napMs = busyShare < BUSY.share ? 1 : Math.min(BUSY.overMs / 4, restsUntil - performance.now());
       await sleep(Math.max(1, napMs), undefined, { signal, ref: false });
       const { active, idle, utilization } = performance.eventLoopUtilization(before);
       busyShare += (utilization - busyShare) * Math.min(1, (active + idle) / BUSY.overMs);
-    } while (busyShare >= BUSY.share && performance.now() < restsUntil);
+      if (Math.max(busyShare, utilization) < BUSY.share || performance.now() >= restsUntil) break;
+    }
     workingSince = performance.now();
   };
 }

@@ -16,6 +16,7 @@ import { servingAddress } from './serving-address.ts';
 import { shortHeads } from './short-heads.ts';
 import { signIn } from './sign-in.ts';
 import { triggers } from './triggers.ts';
+import { unfinishedRuns } from './unfinished-runs.ts';
 import { wholeRuns } from './whole-runs.ts';
 
 /** In the order that they run. One that has been released is never changed or removed. */
@@ -38,4 +39,5 @@ export const migrations: readonly Migration[] = [
   accountIssuers,
   servingAddress,
   runSpans,
+  unfinishedRuns,
 ];
