@@ -3,8 +3,9 @@ import type { Counters } from '../store/rate-counters.ts';
 import type { Store } from '../store/store.ts';
 import { Accounts } from './accounts.ts';
 import { Audit } from './audit.ts';
+import { CredentialCache } from './credential-cache.ts';
 import { ANONYMOUS, type Identity, localIdentity } from './identity.ts';
-import { KEY_PREFIX, Keys } from './keys.ts';
+import { KEY_PREFIX, KEY_RECHECK_MS, Keys } from './keys.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { assertHasScopes } from './rights.ts';
 import { type TokenRules, Tokens } from './tokens.ts';
@@ -20,12 +21,14 @@ export class Access {
   readonly #store: Store;
   readonly #rules: TokenRules;
   readonly #tokens: Tokens;
+  readonly #knownKeys: CredentialCache<{ identity: Identity; checkedAt: number }>;
   #counters: Promise<Counters> | undefined;
 
   constructor(store: Store, rules: TokenRules) {
     this.#store = store;
     this.#rules = rules;
     this.keys = new Keys(store);
+    this.#knownKeys = new CredentialCache(store.bus);
     this.accounts = new Accounts(store);
     this.audit = new Audit(store);
     this.#tokens = new Tokens(store, rules, (callerId) => this.identityOf(callerId));
@@ -35,7 +38,7 @@ export class Access {
   authenticate(authorization: string | undefined): Identity | Promise<Identity> {
     if (!authorization) return ANONYMOUS;
     const credential = bearerIn(authorization);
-    return credential ? this.keys.verify(credential) : notBearer();
+    return credential ? this.#verifyKey(credential) : notBearer();
   }
 
   /**
@@ -46,7 +49,7 @@ export class Access {
     if (!authorization) return ANONYMOUS;
     const credential = bearerIn(authorization);
     if (!credential) return notBearer();
-    if (credential.length <= KEY_LENGTH && credential.startsWith(KEY_PREFIX)) return this.keys.verify(credential);
+    if (credential.length <= KEY_LENGTH && credential.startsWith(KEY_PREFIX)) return this.#verifyKey(credential);
     const verified = this.#tokens.verify(credential, id);
     return verified instanceof Promise ? verified.then(this.#withScopes) : this.#withScopes(verified);
   }
@@ -76,6 +79,14 @@ export class Access {
   counters(): Promise<Counters> {
     this.#counters ??= import('../store/rate-counters.ts').then(({ Counters }) => new Counters(this.#store));
     return this.#counters;
+  }
+
+  #verifyKey(key: string): Identity | Promise<Identity> {
+    const now = Date.now();
+    const known = this.#knownKeys.get(key, now);
+    if (known && now - known.checkedAt < KEY_RECHECK_MS) return known.identity;
+    const lookUp = async () => ({ identity: await this.keys.verify(key), checkedAt: Date.now() });
+    return this.#knownKeys.fill(key, lookUp).then(({ identity }) => identity);
   }
 
   readonly #withScopes = (identity: Identity): Identity => {

@@ -23,7 +23,7 @@ export class CredentialCache<Known extends { identity: Identity }> {
 
   /** Gives nothing while a revocation could have gone unheard. */
   get(credential: string, now: number): Known | undefined {
-    if (!this.#bus.isCurrent()) return undefined;
+    if (performance.now() >= this.#bus.currentUntil) return undefined;
     const known = this.#known.get(credential);
     return known && now < (known.identity.expiresAt ?? Number.POSITIVE_INFINITY) ? known : undefined;
   }

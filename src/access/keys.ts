@@ -7,7 +7,7 @@ import { findKey, insertKey, listKeys, revokeKey, setKeyLastUsed } from '../stor
 import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
 import { Audit } from './audit.ts';
-import { CredentialCache, credentialsChanged } from './credential-cache.ts';
+import { credentialsChanged } from './credential-cache.ts';
 import { emailAddress } from './email-address.ts';
 import { type Identity, issuedBy, localIdentity, type Person } from './identity.ts';
 import { removeCredentials } from './personal-credentials.ts';
@@ -36,15 +36,10 @@ export interface KeySummary extends StoredGrants {
   lastUsedAt: string | null;
 }
 
-interface KnownKey {
-  id: string;
-  identity: Identity;
-  usedAt: number;
-}
-
 export const KEY_PREFIX = 'pb_';
 const LONGEST_LIFE_MS = 3650 * 86_400_000;
-const NOTE_USE_EVERY_MS = 60_000;
+/** How often a key that is in use is looked up again, and its use noted. */
+export const KEY_RECHECK_MS = 60_000;
 
 export const serverOf = (pattern: string): string => splitReference(pattern)[0];
 
@@ -53,11 +48,9 @@ const isoOf = (time: number | null): string | null => (time === null ? null : ne
 /** API keys. Only their hashes are stored: a key has 192 random bits, so a plain SHA-256 cannot be reversed. */
 export class Keys {
   readonly #store: Store;
-  readonly #known: CredentialCache<KnownKey>;
 
   constructor(store: Store) {
     this.#store = store;
-    this.#known = new CredentialCache(store.bus);
   }
 
   /** Gives the key itself, which cannot be had again. */
@@ -115,34 +108,22 @@ export class Keys {
     throw new PatchbayError('not_found', `There is no key named "${name}". ${suggestName(name, names)}`.trimEnd());
   }
 
-  /** Answers at once for a key that it has seen since the last revocation. */
-  verify(key: string): Identity | Promise<Identity> {
+  async verify(key: string): Promise<Identity> {
+    const row = await findKey(this.#store.db, 'hash', hash('sha256', key));
+    if (!row || hasExpired(row)) {
+      const cause = row ? `The key expired at ${isoOf(row.expires_at)}.` : 'The key is unknown or revoked.';
+      throw new PatchbayError('unauthorized', `${cause} Make one with "patchbay keys create <name>".`);
+    }
     const now = Date.now();
-    const known = this.#known.get(key, now);
-    if (known) return this.#used(known, now);
-    return this.#known.fill(key, () => this.#lookUp(hash('sha256', key))).then((found) => this.#used(found, now));
+    // A store that fails is reported by the call's own record.
+    if (now - (row.last_used_at ?? 0) >= KEY_RECHECK_MS) setKeyLastUsed(this.#store.db, row.id, now).catch(() => {});
+    return identityOf(row);
   }
 
   /** `undefined` once the key has expired or been revoked. */
   async identityOf(id: string): Promise<Identity | undefined> {
     const row = await findKey(this.#store.db, 'id', id);
     return row && !hasExpired(row) ? identityOf(row) : undefined;
-  }
-
-  async #lookUp(digest: string): Promise<KnownKey> {
-    const row = await findKey(this.#store.db, 'hash', digest);
-    if (row && !hasExpired(row)) return { id: row.id, identity: identityOf(row), usedAt: row.last_used_at ?? 0 };
-    const cause = row ? `The key expired at ${isoOf(row.expires_at)}.` : 'The key is unknown or revoked.';
-    throw new PatchbayError('unauthorized', `${cause} Make one with "patchbay keys create <name>".`);
-  }
-
-  #used(known: KnownKey, now: number): Identity {
-    if (now - known.usedAt >= NOTE_USE_EVERY_MS) {
-      known.usedAt = now;
-      // A store that fails is reported by the call's own record.
-      setKeyLastUsed(this.#store.db, known.id, now).catch(() => {});
-    }
-    return known.identity;
   }
 }
 

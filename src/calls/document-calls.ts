@@ -5,8 +5,7 @@ import { cacheHint } from '../catalog/cache-hint.ts';
 import type { Endpoint } from '../catalog/endpoint.ts';
 import type { Operation } from '../workflow/tools/operation.ts';
 import type { Call, Outcome } from './call.ts';
-import type { CallRunner } from './call-runner.ts';
-import type { Presenter } from './ending.ts';
+import type { CallRunner, Presenter } from './call-runner.ts';
 import { type LongResults, RESULT_LINK_PREFIX } from './long-results.ts';
 
 export type CompletionReference = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };

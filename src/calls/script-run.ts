@@ -22,7 +22,7 @@ import type { ScriptCall } from '../workflow/expression/script/messages.ts';
 import { runScript } from '../workflow/expression/script/pool.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
 import { fileIn, textOf } from '../workflow/tools/tool-result.ts';
-import { maskedResult } from './ending.ts';
+import { maskedResult } from './call-runner.ts';
 import type { Run } from './run.ts';
 import type { ToolCalls } from './tool-calls.ts';
 

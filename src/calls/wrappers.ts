@@ -1,17 +1,27 @@
+import type { Identity } from '../access/identity.ts';
+import { bytesInFlight, REQUEST_BYTES } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
-import type { Limits } from '../base/limits.ts';
+import { type Limits, raiseLimit } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
+import { Shares } from '../base/shares.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Store } from '../store/store.ts';
 import type { AccessRules } from '../workflow/definition/rule-schema.ts';
 import type { RunHost, StepInterceptor } from '../workflow/engine/run-host.ts';
-import { admission } from './admission.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
 import type { Call, Outcome, RunInterceptor, RunObserver } from './call.ts';
 import { CallLimits } from './call-limits.ts';
 import { logCalls } from './call-log.ts';
 import { CallTally } from './call-tally.ts';
 import type { Run } from './run.ts';
 import type { Tracing } from './tracing.ts';
+
+const RETRY_AFTER_MS = 1000;
+
+/** Fewer records than this may be those of one busy turn, and are no sign of a slow store. */
+const LEAST_BACKLOG = 256;
+/** A caller with no more than this in flight is not the one that is filling the store's queue. */
+const FEW_REQUESTS = 16 * REQUEST_BYTES;
 
 /** The wrappers that differ from one kind of process to another. */
 export interface WrapperOptions {
@@ -31,8 +41,8 @@ export interface WrapperParts {
   limits: Limits;
   log: Log;
   catalog: Catalog;
-  /** The current `rateLimit` of patchbay.yaml. */
-  overallRateLimit(): AccessRules['rateLimit'];
+  /** Of patchbay.yaml. It is read at each call, since it can change. */
+  settings: Pick<AccessRules, 'rateLimit'>;
 }
 
 interface Wrapper {
@@ -64,7 +74,7 @@ export class CallWrappers {
   constructor(parts: WrapperParts) {
     this.#parts = parts;
     this.#admission = admission(parts);
-    this.#rateLimits = new CallLimits(parts.store, parts.overallRateLimit);
+    this.#rateLimits = new CallLimits(parts.store, () => parts.settings.rateLimit);
     this.configure({ rateLimits: true });
   }
 
@@ -72,7 +82,7 @@ export class CallWrappers {
   configure(changes: WrapperOptions): void {
     this.#options = { ...this.#options, ...changes };
     const { tracing, admission, rateLimits, callLog, metrics, events } = this.#options;
-    const { catalog, log, overallRateLimit } = this.#parts;
+    const { catalog, log } = this.#parts;
     this.#aroundRun = enabled<Wrapper>([
       tracing && { around: tracing.aroundRun },
       // What has been admitted once is allowed to finish.
@@ -80,7 +90,7 @@ export class CallWrappers {
       { around: (run, next) => maskIfRefused(run, next, catalog), when: () => catalog.sensitiveNames.length > 0 },
       rateLimits && {
         around: this.#rateLimits.intercept,
-        when: (run) => run.resumed === 0 && (run.rules.length > 0 || !!overallRateLimit()),
+        when: (run) => run.resumed === 0 && (run.rules.length > 0 || !!this.#parts.settings.rateLimit),
       },
     ]);
     this.#observers = enabled([tracing?.observe, callLog && logCalls(log), metrics && this.tally.observe, events]);
@@ -121,4 +131,45 @@ function maskIfRefused(run: Run, next: () => Promise<unknown>, { sensitiveNames 
     if (error instanceof PatchbayError && !error.step) run.record.hideFields(sensitiveNames);
     throw error;
   });
+}
+
+function overloaded(calls: number): PatchbayError {
+  const cause = `Patchbay is busy with ${calls} calls and this caller has had its share, so this one was not run.`;
+  return new PatchbayError('overloaded', `${cause} Try again soon. ${raiseLimit('callsInFlight')}`, {
+    retry: 'unsent',
+    retryAfterMs: RETRY_AFTER_MS,
+  });
+}
+
+/** Even a refused call waits for its record, so when records pile up a request is turned away before it is a call. */
+export function assertKeepingUp({ store, limits }: WrapperParts, { caller }: Identity): void {
+  const { backlog } = store.writer;
+  if (backlog >= Math.max(limits.callsInFlight, LEAST_BACKLOG) && bytesInFlight(caller.id) > FEW_REQUESTS)
+    throw overloaded(backlog);
+}
+
+/** Refuses a new call before any step runs, when it could not be recorded or its caller has its share in flight. */
+function admission({ store, limits }: WrapperParts): RunInterceptor {
+  const calls = new Shares();
+  return async (run, next) => {
+    const { failure } = store.writer;
+    if (failure) {
+      throw new PatchbayError(
+        'store_unavailable',
+        `The call was not run, since it could not be recorded. ${failure.message}`,
+        {
+          retry: 'unsent',
+          retryAfterMs: RETRY_AFTER_MS,
+        },
+      );
+    }
+    // If it waits, or is sent on to a service, its arguments and its request are written out and parsed again.
+    if ((run.operation as Partial<Tool>).usesClient) run.allowance.takeCopy([run.call.args, run.call.args]);
+    if (!calls.take(run.caller.id, 1, limits.callsInFlight)) throw overloaded(calls.used);
+    try {
+      return await next();
+    } finally {
+      calls.giveBack(run.caller.id, 1);
+    }
+  };
 }

@@ -11,36 +11,17 @@ interface Sources {
   workspace: Workspace;
   secrets: Secrets;
   plugins: Plugins;
-}
-
-/** A workspace's `.env` and patchbay.yaml as they were last read. Reading them also loads the plug-ins that they list. */
-export class Configuration {
   env: Env;
-  /** Its `limits` stay one object, changed in place, so that the parts that hold it see each change. */
-  settings: Settings;
-  readonly #sources: Sources;
-
-  static async load(sources: Sources): Promise<Configuration> {
-    const env = await sources.workspace.env();
-    for (const name of OWN_SECRETS) sources.secrets.addVariable(name, env[name] ?? '');
-    return new Configuration(sources, env, await readSettings(sources, env));
-  }
-
-  private constructor(sources: Sources, env: Env, settings: Settings) {
-    this.#sources = sources;
-    this.env = env;
-    this.settings = settings;
-  }
-
-  /** Broken settings are thrown, and the old ones stay. */
-  async reload(): Promise<void> {
-    this.env = await this.#sources.workspace.env();
-    const settings = await readSettings(this.#sources, this.env);
-    this.settings = { ...settings, limits: Object.assign(this.settings.limits, settings.limits) };
-  }
 }
 
-async function readSettings({ workspace, secrets, plugins }: Sources, env: Env): Promise<Settings> {
+export async function readEnv({ workspace, secrets }: Pick<Sources, 'workspace' | 'secrets'>): Promise<Env> {
+  const env = await workspace.env();
+  for (const name of OWN_SECRETS) secrets.addVariable(name, env[name] ?? '');
+  return env;
+}
+
+/** Reads patchbay.yaml, and loads the plug-ins that it lists. */
+export async function readSettings({ workspace, secrets, plugins, env }: Sources): Promise<Settings> {
   const source = await workspace.settings();
   const settings = await loadSettings(source, workspace.dir, env, secrets);
   await plugins.load(source);

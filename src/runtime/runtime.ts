@@ -22,7 +22,7 @@ import type { Env } from '../workflow/definition/surroundings.ts';
 import { StepCache } from '../workflow/engine/step-cache.ts';
 import type { Plugin } from '../workflow/plugins/define.ts';
 import { buildServer } from './build-server.ts';
-import { Configuration } from './configuration.ts';
+import { readEnv, readSettings } from './configuration.ts';
 import { openStorage, type Storage } from './open-storage.ts';
 import { Plugins } from './plugins.ts';
 import { Reloader } from './reloader.ts';
@@ -50,6 +50,9 @@ export class Runtime {
   readonly signer: Signer;
   readonly secrets: Secrets;
   readonly log: Log;
+  /** `.env` and patchbay.yaml as they were last read. */
+  env: Env;
+  settings: Settings;
   /** One object for the runtime's life, changed in place when patchbay.yaml changes. */
   readonly limits: Limits;
   readonly access: Access;
@@ -65,7 +68,6 @@ export class Runtime {
   /** The address that clients use, without a closing slash; the HTTP server sets it. */
   baseUrl: string;
   watching = false;
-  readonly #configuration: Configuration;
   #turn: Promise<unknown> = Promise.resolve();
   #closed = false;
   readonly #closers: (() => unknown)[] = [];
@@ -77,8 +79,9 @@ export class Runtime {
     try {
       const { workspace } = storage;
       const plugins = new Plugins(workspace.dir, options.plugins);
-      const configuration = await Configuration.load({ workspace, secrets, plugins });
-      const runtime = new Runtime(storage, configuration, secrets, log, plugins);
+      const env = await readEnv({ workspace, secrets });
+      const settings = await readSettings({ workspace, secrets, plugins, env });
+      const runtime = new Runtime(storage, { env, settings }, secrets, log, plugins);
       await options.prepare?.(runtime);
       await runtime.reloader.reload();
       return runtime;
@@ -90,7 +93,7 @@ export class Runtime {
 
   private constructor(
     { workspace, store, keyring }: Storage,
-    configuration: Configuration,
+    { env, settings }: Pick<Runtime, 'env' | 'settings'>,
     secrets: Secrets,
     log: Log,
     plugins: Plugins,
@@ -102,11 +105,12 @@ export class Runtime {
     this.secrets = secrets;
     this.log = log;
     this.plugins = plugins;
-    this.#configuration = configuration;
-    this.limits = this.settings.limits;
-    this.baseUrl = publicUrl(this.env) ?? 'http://localhost:3000';
+    this.env = env;
+    this.settings = settings;
+    this.limits = settings.limits;
+    this.baseUrl = publicUrl(env) ?? 'http://localhost:3000';
     const { limits, catalog } = this;
-    this.wrappers = new CallWrappers({ store, limits, log, catalog, overallRateLimit: () => this.settings.rateLimit });
+    this.wrappers = new CallWrappers(this);
     this.onClose(() => this.wrappers.close());
     this.personal = new PersonalCredentials(this);
     const services: RunServices = {
@@ -149,14 +153,6 @@ export class Runtime {
     });
   }
 
-  get settings(): Settings {
-    return this.#configuration.settings;
-  }
-
-  get env(): Env {
-    return this.#configuration.env;
-  }
-
   /** For a process that stays up: follows the files from now on, recovers runs and applies retention. */
   async watch(): Promise<void> {
     this.watching = true;
@@ -173,7 +169,9 @@ export class Runtime {
     return this.inTurn(async () => {
       if (this.#closed) return;
       try {
-        await this.#configuration.reload();
+        this.env = await readEnv(this);
+        const settings = await readSettings(this);
+        this.settings = { ...settings, limits: Object.assign(this.limits, settings.limits) };
       } finally {
         await this.reloader.reload();
       }

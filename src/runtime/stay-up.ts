@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../base/errors.ts';
-import { logOutages } from '../calls/admission.ts';
+import type { Log } from '../base/log.ts';
+import type { Store } from '../store/store.ts';
 import { voidMovedCredentials } from './personal-targets.ts';
 import type { Runtime } from './runtime.ts';
 import { followTriggers } from './triggers/follow-triggers.ts';
 
+const STORE_CHECK_MS = 250;
 const DIGESTS_AFTER_MS = 2000;
 
 /** Turns an open runtime into a serving one. */
@@ -61,4 +63,16 @@ function keepDigestsSoon(runtime: Runtime): void {
     closing.abort();
     return keeping;
   });
+}
+
+/** Logs once when the store fails and once when it is back. Returns the function that stops. */
+function logOutages(store: Store, log: Log): () => void {
+  let failing = false;
+  const timer = setInterval(() => {
+    const { failure } = store.writer;
+    if (failure && !failing) log.error(`Calls are refused until they can be recorded. ${failure.message}`);
+    if (failing && !failure) log.info('Calls can be recorded again.');
+    failing = !!failure;
+  }, STORE_CHECK_MS).unref();
+  return () => clearInterval(timer);
 }

@@ -18,8 +18,11 @@ export interface Bus {
   publish(topic: string, payload?: unknown): Promise<void>;
   /** Returns the function that stops listening. */
   subscribe<Payload>(topic: string, listener: (payload: Payload) => void): () => void;
-  /** Whether every message older than `CURRENT_MS` is known to have arrived. While not, a cache may be wrong. */
-  isCurrent(): boolean;
+  /**
+   * By `performance.now()`: until then, every message older than `CURRENT_MS` is known to have arrived. Past it, a
+   * cache may be wrong.
+   */
+  readonly currentUntil: number;
 }
 
 /** What differs between the databases. Queries are written once, on `db`. */

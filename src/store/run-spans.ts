@@ -19,7 +19,6 @@ export const isSpanColumn = (column: string): column is SpanColumn => SPAN_COLUM
 const SPAN_ROWS = 1000;
 /** Ids that share this start lie within half an hour. One from a clock that was far ahead gets a span of its own. */
 const SAME_PERIOD = 5;
-const LOOK_AFTER_MS = 200;
 
 /** Its runs lie between `first_id` and `last_id`. A span is named by its first id, and reaches to that of the next. */
 type Entry = Record<SpanColumn | 'span' | 'first_id' | 'last_id', string> & { runs: number };
@@ -45,6 +44,9 @@ export async function updateSpans(db: Db, least = 1): Promise<void> {
     if ((await db.transaction().execute(addRuns)) < SPAN_ROWS) return;
 }
 
+/** Keeps short what a reader must add first. */
+export const addFullSpans = (db: Db): Promise<void> => updateSpans(db, SPAN_ROWS);
+
 /** Whether the spans hold every run so far. They cannot be made to on a full disk, where records must still be read. */
 export async function hasCurrentSpans(db: Db): Promise<boolean> {
   if (!isSqlite(db)) return false;
@@ -52,19 +54,6 @@ export async function hasCurrentSpans(db: Db): Promise<boolean> {
     () => true,
     () => false,
   );
-}
-
-/** Gives the function to call when runs have been stored. It keeps short what a reader must add first. */
-export function spanKeeper(db: Db): () => void {
-  let pending = false;
-  const done = (): void => {
-    pending = false;
-  };
-  return () => {
-    if (pending) return;
-    pending = true;
-    setTimeout(() => updateSpans(db, SPAN_ROWS).then(done, done), LOOK_AFTER_MS).unref();
-  };
 }
 
 /** The end counts only while its row has the same number, which a vacuum may change. */

@@ -1,7 +1,7 @@
 import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
-import type { Backend, Bus, Db } from './backend.ts';
+import type { Backend } from './backend.ts';
 import { withShortHead } from './run-head.ts';
 import { storeError } from './store-error.ts';
 import type { NewRunRow, RunRow } from './tables.ts';
@@ -42,25 +42,26 @@ class Batch {
 
 /** Gathers the records of one event-loop turn and commits them together, which costs a fraction of one commit each. */
 export class RunWriter {
-  /** Why the last commit failed, until a probe succeeds. */
-  failure: PatchbayError | undefined;
-  readonly #db: Db;
-  readonly #bus: Bus;
-  readonly #afterCommit: Backend['afterCommit'];
+  readonly #backend: Backend;
   readonly #pace;
   /** By their number of rows. */
   readonly #inserts: CompiledQuery[] = [];
   readonly #committing = new Set<Batch>();
   #gathering: Batch | undefined;
+  /** Why the last commit failed, until a probe succeeds. */
+  #commitFailure: PatchbayError | undefined;
   #probeTimer: NodeJS.Timeout | undefined;
   #lastHeavy: Promise<unknown> = Promise.resolve();
   #closed = false;
 
-  constructor({ db, bus, kind, afterCommit }: Backend) {
-    this.#afterCommit = afterCommit;
-    this.#db = db;
-    this.#bus = bus;
-    this.#pace = PACE[kind];
+  constructor(backend: Backend) {
+    this.#backend = backend;
+    this.#pace = PACE[backend.kind];
+  }
+
+  /** Why calls cannot be recorded now, if that is so. It clears by itself. */
+  get failure(): PatchbayError | undefined {
+    return this.#backend.outage() ?? this.#commitFailure;
   }
 
   /** How many records wait for a commit to begin. */
@@ -124,12 +125,12 @@ export class RunWriter {
     const { rows } = batch;
     try {
       for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT)
-        await this.#db.executeQuery(this.#insertOf(rows.slice(start, start + ROWS_PER_STATEMENT)));
-      this.#afterCommit?.();
+        await this.#backend.db.executeQuery(this.#insertOf(rows.slice(start, start + ROWS_PER_STATEMENT)));
+      this.#backend.afterCommit?.();
     } catch (error) {
-      this.failure = storeError(error, 'record the call');
+      this.#commitFailure = storeError(error, 'record the call');
       this.#probeSoon();
-      throw this.failure;
+      throw this.#commitFailure;
     } finally {
       this.#committing.delete(batch);
       this.#commitIfFree();
@@ -138,7 +139,7 @@ export class RunWriter {
 
   /** The values are spelt out, since looking up each column by its name shows in the profile of a call. */
   #insertOf(rows: readonly RunRow[]): CompiledQuery {
-    this.#inserts[rows.length] ??= this.#db
+    this.#inserts[rows.length] ??= this.#backend.db
       .insertInto('runs')
       .values(rows.map(() => BLANK_ROW))
       .onConflict((conflict) =>
@@ -157,11 +158,11 @@ export class RunWriter {
 
   /** No later commit can tell: a process that is not ready gets no calls, and a small record may fit on a full disk. */
   #probeSoon(): void {
-    if (this.#probeTimer || this.#closed || !this.failure) return;
+    if (this.#probeTimer || this.#closed || !this.#commitFailure) return;
     this.#probeTimer = setTimeout(async () => {
-      await this.#bus.publish('write-probe', PROBE).then(
+      await this.#backend.bus.publish('write-probe', PROBE).then(
         () => {
-          this.failure = undefined;
+          this.#commitFailure = undefined;
         },
         () => {},
       );

@@ -7,7 +7,7 @@ import { LRUCache } from 'lru-cache';
 import type { Backend } from './backend.ts';
 import { newProcessTag } from './run-id.ts';
 import { mayHold } from './run-search.ts';
-import { spanKeeper } from './run-spans.ts';
+import { addFullSpans } from './run-spans.ts';
 import { SqliteBus } from './sqlite-bus.ts';
 import { Checkpoints } from './sqlite-checkpoints.ts';
 import { ProcessLocks } from './sqlite-process-locks.ts';
@@ -15,6 +15,8 @@ import { PAGE_BYTES, sqliteSizes } from './sqlite-sizes.ts';
 import type { Tables } from './tables.ts';
 
 const BUSY_MS = 5000;
+const CHECKPOINT_AFTER_MS = 20;
+const SPANS_AFTER_MS = 200;
 
 export const sqliteFile = (stateDir: string): string => join(stateDir, 'patchbay.db');
 
@@ -37,7 +39,8 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
   const locks = new ProcessLocks(join(stateDir, 'processes'), processTag);
   const bus = new SqliteBus(db, processTag);
   const checkpoints = new Checkpoints(database);
-  const keepSpans = spanKeeper(db);
+  const keepLogShort = onceSoon(() => checkpoints.runIfDue(), CHECKPOINT_AFTER_MS);
+  const keepSpans = onceSoon(() => addFullSpans(db), SPANS_AFTER_MS);
   return {
     kind: 'sqlite',
     db,
@@ -47,7 +50,7 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
     outage: () => undefined,
     exclusively: (work) => db.transaction().execute(work),
     afterCommit() {
-      checkpoints.afterCommit();
+      keepLogShort();
       keepSpans();
     },
     start: () => bus.start(),
@@ -62,6 +65,20 @@ export async function openSqliteBackend(stateDir: string): Promise<Backend> {
       await db.destroy();
       locks.release();
     },
+  };
+}
+
+/** Gives a function that asks for the work, which is done once for all who ask before it ends. */
+function onceSoon(work: () => Promise<void>, delayMs: number): () => void {
+  let pending = false;
+  const done = (): void => {
+    pending = false;
+  };
+  return () => {
+    if (pending) return;
+    pending = true;
+    // Work that fails loses nothing, and the next commit brings another try.
+    setTimeout(() => work().then(done, done), delayMs).unref();
   };
 }
 

@@ -6,11 +6,11 @@ const POLL_MS = 200;
 
 /** Processes that share the embedded store pass messages through a table that each of them polls. */
 export class SqliteBus implements Bus {
+  currentUntil = performance.now() + CURRENT_MS;
   readonly #db;
   readonly #origin: string;
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   #lastSeen = 0;
-  #polledAt = performance.now();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(db: Db, origin: string) {
@@ -45,10 +45,6 @@ export class SqliteBus implements Bus {
     return () => this.#listeners.off(topic, listener);
   }
 
-  isCurrent(): boolean {
-    return performance.now() - this.#polledAt < CURRENT_MS;
-  }
-
   async #poll(): Promise<void> {
     const began = performance.now();
     const events = await this.#db
@@ -63,6 +59,6 @@ export class SqliteBus implements Bus {
       this.#lastSeen = id;
       if (origin !== this.#origin) this.#listeners.emit(topic, JSON.parse(payload));
     }
-    this.#polledAt = began;
+    this.currentUntil = began + CURRENT_MS;
   }
 }

@@ -6,7 +6,6 @@ import { heavyTurn } from '../base/heavy-turn.ts';
 const DUE_AT_PAGES = 1000;
 /** SQLite's own checkpoint is left as a backstop, for a log that something other than records fills. */
 const OVERDUE_AT_PAGES = 8000;
-const LOOK_AFTER_MS = 20;
 
 /**
  * Moves the write-ahead log into the database between commits. Left to itself, SQLite does so inside whichever commit
@@ -14,24 +13,13 @@ const LOOK_AFTER_MS = 20;
  */
 export class Checkpoints {
   readonly #database: Database.Database;
-  #pending = false;
 
   constructor(database: Database.Database) {
     this.#database = database;
     database.pragma(`wal_autocheckpoint = ${OVERDUE_AT_PAGES}`);
   }
 
-  readonly afterCommit = (): void => {
-    if (this.#pending) return;
-    this.#pending = true;
-    const done = (): void => {
-      this.#pending = false;
-    };
-    // One that fails loses nothing: the log keeps the records, and the next commit brings another try.
-    setTimeout(() => this.#runIfDue().then(done, done), LOOK_AFTER_MS).unref();
-  };
-
-  async #runIfDue(): Promise<void> {
+  async runIfDue(): Promise<void> {
     const [{ log, checkpointed }] = this.#database.pragma('wal_checkpoint(noop)') as [
       { log: number; checkpointed: number },
     ];

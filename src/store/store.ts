@@ -1,4 +1,3 @@
-import type { PatchbayError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Backend, Bus, Db } from './backend.ts';
 import { migrate } from './migrate.ts';
@@ -50,11 +49,6 @@ export class Store {
     this.writer = new RunWriter(backend);
     this.runs = new Runs(backend.db);
     this.versions = new Versions(backend);
-  }
-
-  /** Why calls cannot be recorded now, if that is so. It clears by itself. */
-  get failure(): PatchbayError | undefined {
-    return this.backend.outage() ?? this.writer.failure;
   }
 
   /** Recovers runs and applies retention from now on, for a process that stays up. */

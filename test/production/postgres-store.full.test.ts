@@ -112,7 +112,7 @@ test('a network that goes silent fails the commits that wait on it, and is used 
   await expect(store.writer.save(runRow(store))).rejects.toMatchObject({ code: 'store_unavailable' });
   silent = false;
   for (const socket of sockets) socket.destroy();
-  await expect.poll(() => store.failure, PATIENT).toBeUndefined();
+  await expect.poll(() => store.writer.failure, PATIENT).toBeUndefined();
   await store.writer.save(runRow(store));
 }, 60_000);
 
@@ -125,10 +125,10 @@ test('a silent process is dead, but not when the database itself was away', asyn
   expect(await store.backend.isAlive('silent')).toBe(false);
 
   await postgres.stop();
-  await expect.poll(() => store.failure?.message, PATIENT).toContain('could not reach its database');
+  await expect.poll(() => store.writer.failure?.message, PATIENT).toContain('could not reach its database');
   await expect(store.writer.save(runRow(store))).rejects.toMatchObject({ code: 'store_unavailable' });
   await postgres.start();
-  await expect.poll(() => store.failure, PATIENT).toBeUndefined();
+  await expect.poll(() => store.writer.failure, PATIENT).toBeUndefined();
   expect(await store.backend.isAlive('silent')).toBe(true);
   await store.writer.save(runRow(store));
 });

@@ -57,7 +57,7 @@ function createRegistry(runtime: Runtime, tally: CallTally): Registry {
   gauge('patchbay_calls_in_flight', 'Calls running now.', () => runner.active.size);
   gauge('patchbay_calls_in_flight_limit', 'limits.callsInFlight.', () => limits.callsInFlight);
   gauge('patchbay_records_waiting', 'Records waiting for a commit.', () => store.writer.backlog);
-  gauge('patchbay_store_up', '1 while calls can be recorded.', () => Number(!store.failure));
+  gauge('patchbay_store_up', '1 while calls can be recorded.', () => Number(!store.writer.failure));
   add('patchbay_server_health', 'gauge', "1 for each server's present status.", () =>
     serverStatuses(runtime, '').map(({ id, health }) => ({ value: 1, labels: { server: id, status: health.status } })),
   );

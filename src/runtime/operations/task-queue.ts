@@ -107,6 +107,6 @@ export class PostgresTaskQueue implements TaskQueue {
   /** An outage is logged once, elsewhere. */
   #report(what: string, error: unknown): void {
     const { store, log } = this.#runtime;
-    log[store.failure ? 'debug' : 'warn'](`${what}: ${messageOf(error)}`);
+    log[store.writer.failure ? 'debug' : 'warn'](`${what}: ${messageOf(error)}`);
   }
 }

@@ -94,6 +94,6 @@ export class Triggers {
   /** An outage is logged once, elsewhere. */
   readonly #report = (error: unknown): void => {
     const { store, log } = this.#runtime;
-    log[store.failure ? 'debug' : 'warn'](`Triggers could not be checked: ${messageOf(error)}`);
+    log[store.writer.failure ? 'debug' : 'warn'](`Triggers could not be checked: ${messageOf(error)}`);
   };
 }

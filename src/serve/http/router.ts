@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { toPatchbayError } from '../../base/errors.ts';
+import { isIP } from 'node:net';
+import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { McpHttp } from '../mcp/mcp-http.ts';
 import type { Webhooks } from '../triggers/webhooks.ts';
-import { HostGuard } from './host-guard.ts';
 import { closeWithConnection, sendError, sendJson } from './replies.ts';
 
 export interface RouterOptions {
@@ -23,8 +23,8 @@ export const MCP_PATH = /^(?:\/s\/([^/]+))?\/mcp\/?$/;
 export const HOOK_PATH = /^\/s\/([^/]+)\/hooks\/([^/]+)\/?$/;
 
 /**
- * Sends each HTTP request to its way in. MCP is served straight from node:http, since it carries the load; the API and
- * the console are a Fastify app that loads on first use.
+ * Sends each HTTP request to its way in, if its host and origin are known. MCP is served straight from node:http, since
+ * it carries the load; the API and the console are a Fastify app that loads on first use.
  */
 export class Router {
   /** Set at shutdown, so that a load balancer stops sending requests. */
@@ -79,7 +79,7 @@ export class Router {
   #answerReadiness(response: ServerResponse): void {
     const reason = this.draining
       ? 'Shutting down.'
-      : this.#runtime.store.failure && 'Calls cannot be recorded. See the log.';
+      : this.#runtime.store.writer.failure && 'Calls cannot be recorded. See the log.';
     sendJson(response, reason ? 503 : 200, reason ? { status: 'unavailable', reason } : { status: 'ready' });
   }
 
@@ -117,5 +117,60 @@ export class Router {
     this.#webApp
       .then((app) => app.handle(request, response))
       .catch((error) => sendError(response, toPatchbayError(error)));
+  }
+}
+
+/** The addresses at which Patchbay is meant to be reached. They are read at each request, since they can change. */
+interface Site {
+  readonly baseUrl: string;
+  readonly settings: { allowedHosts: readonly string[]; allowedOrigins: readonly string[] };
+}
+
+const LOOPBACK_NAMES = new Set(['localhost', '127.0.0.1', '[::1]']);
+
+const hostnameOf = (host: string): string => host.replace(/:\d*$/, '').toLowerCase();
+
+const isLoopback = (address: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(address);
+
+/** Keeps web pages from reaching Patchbay through a visitor's browser, directly or by rebinding a DNS name. */
+class HostGuard {
+  readonly #site: Site;
+  readonly #listeningOn: string | undefined;
+
+  constructor(site: Site, listeningOn: string | undefined) {
+    this.#site = site;
+    this.#listeningOn = listeningOn;
+  }
+
+  /** Why the request is refused, if it is. */
+  refusal({ headers: { host = '', origin } }: IncomingMessage): PatchbayError | undefined {
+    if (!this.#knowsHost(hostnameOf(host))) {
+      const remedy = 'Set PATCHBAY_PUBLIC_URL, or add the name to "allowedHosts" in patchbay.yaml.';
+      return new PatchbayError('forbidden', `Requests for the host "${host}" are refused. ${remedy}`);
+    }
+    if (origin === undefined || this.#knowsOrigin(origin, host)) return undefined;
+    return new PatchbayError(
+      'forbidden',
+      `Requests from pages on ${origin} are refused. Add it to "allowedOrigins" in patchbay.yaml.`,
+    );
+  }
+
+  #knowsHost(name: string): boolean {
+    const { settings, baseUrl } = this.#site;
+    if (LOOPBACK_NAMES.has(name) || name === this.#listeningOn || name === new URL(baseUrl).hostname) return true;
+    // An address cannot be rebound, so once Patchbay listens beyond loopback any is as good as its own.
+    const beyondLoopback = this.#listeningOn !== undefined && !isLoopback(this.#listeningOn);
+    if (beyondLoopback && isIP(name.replace(/^\[|\]$/g, ''))) return true;
+    return settings.allowedHosts.some((allowed) => hostnameOf(allowed) === name);
+  }
+
+  #knowsOrigin(origin: string, host: string): boolean {
+    const { settings, baseUrl } = this.#site;
+    if (settings.allowedOrigins.includes(origin) || origin === new URL(baseUrl).origin) return true;
+    const page = URL.parse(origin);
+    return (
+      !!page &&
+      (page.host === host.toLowerCase() || (LOOPBACK_NAMES.has(page.hostname) && LOOPBACK_NAMES.has(hostnameOf(host))))
+    );
   }
 }

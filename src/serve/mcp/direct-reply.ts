@@ -4,7 +4,7 @@ import type { Peer } from '../../calls/call.ts';
 import type { ClientRequest, LogLevel } from '../../workflow/engine/client-requests.ts';
 import { EventStream } from '../http/event-stream.ts';
 import { sendJsonParts } from '../http/replies.ts';
-import type { DirectRequest } from './direct-request.ts';
+import type { DirectRequest } from './exchange.ts';
 import { acceptsStream, type Exchange } from './exchange.ts';
 import { peerOf } from './peer.ts';
 

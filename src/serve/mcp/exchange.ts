@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Identity } from '../../access/identity.ts';
 import type { Allowance } from '../../base/byte-budget.ts';
+import type { PlainObject } from '../../base/plain-object.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { ClientInfo } from '../../store/run-record.ts';
 import type { OpenStreams } from './open-streams.ts';
 import type { SessionPreferences } from './preferences.ts';
 import type { Session, Sessions } from './sessions.ts';
@@ -38,3 +40,15 @@ export function sessionOf(exchange: Exchange): Session | undefined {
 
 export const acceptsStream = ({ request }: Exchange): boolean =>
   /text\/event-stream/i.test(request.headers.accept ?? '');
+
+/** A `tools/call` or `tools/list` that is valid beyond doubt. */
+export interface DirectRequest {
+  id: string | number;
+  /** `undefined` for `tools/list`. */
+  name: string | undefined;
+  args: PlainObject;
+  modern: boolean;
+  client: ClientInfo;
+  session: Session | undefined;
+  meta: PlainObject;
+}

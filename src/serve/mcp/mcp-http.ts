@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Identity } from '../../access/identity.ts';
 import { Allowance, REQUEST_BYTES } from '../../base/byte-budget.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
-import { assertKeepingUp } from '../../calls/admission.ts';
+import { assertKeepingUp } from '../../calls/wrappers.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { type JsonBody, readJsonBody } from '../http/json-body.ts';
@@ -14,7 +14,7 @@ import { OpenStreams } from './open-streams.ts';
 import { answerPlainQuery, isPlainQuery, type QueryAnswerer } from './plain-query.ts';
 import { SessionPreferences } from './preferences.ts';
 import { LEGACY_VERSIONS, rpcError } from './protocol.ts';
-import { assertReaches, setChallenge } from './refusals.ts';
+import { assertScopesSuffice, refuse, setChallenge } from './refusals.ts';
 import { Sessions } from './sessions.ts';
 
 export interface McpHttpOptions {
@@ -90,14 +90,17 @@ export class McpHttp {
   }
 
   #endpointFor(id: string | undefined, identity: Identity, message?: unknown): Endpoint {
-    const { catalog, reloader } = this.#shared.runtime;
-    const endpoint = catalog.endpoint(id);
+    const { runtime } = this.#shared;
+    const endpoint = runtime.catalog.endpoint(id);
     if (!endpoint) {
-      if (reloader.files.has(id ?? ''))
+      if (runtime.reloader.files.has(id ?? ''))
         throw new PatchbayError('service_unavailable', `The file of "${id}" does not load. See "patchbay check".`);
       throw new PatchbayError('not_found', `There is no server "${id}". "patchbay status" lists the addresses.`);
     }
-    assertReaches(this.#shared.runtime, endpoint, identity, message);
+    // A client offers to sign in only when it is refused, so /mcp must not get by on its public servers.
+    const mustSignIn = !identity.role && !endpoint.server && runtime.settings.signIn;
+    if (mustSignIn || !endpoint.reachableBy(identity)) refuse(runtime, endpoint, identity);
+    if (identity.fromProvider) assertScopesSuffice(runtime, endpoint, identity, message);
     if (endpoint.server?.settings.disabled)
       throw new PatchbayError('service_unavailable', `The server "${id}" is disabled.`);
     return endpoint;

@@ -17,17 +17,16 @@ export const needsCredential = (): PatchbayError =>
     'This needs a key or a sign-in. Make a key with "patchbay keys create <name>", and send it as "Authorization: Bearer <key>".',
   );
 
-/** Refuses a request to an MCP address. `message` is its body, once that has been read. */
-export function assertReaches(runtime: Runtime, endpoint: Endpoint, identity: Identity, message: unknown): void {
-  const { signIn } = runtime.settings;
-  // A client offers to sign in only when it is refused, so /mcp must not get by on its public servers.
-  if (!identity.role && !endpoint.server && signIn) throw needsCredential();
-  if (!endpoint.reachableBy(identity)) {
-    if (!identity.role) throw needsCredential();
-    offerScopes(runtime, identity, [endpoint.server?.settings ?? {}], (wider) => endpoint.reachableBy(wider));
-    throw new PatchbayError('forbidden', `This credential may not use the server "${endpoint.server?.id}".`);
-  }
-  if (!identity.fromProvider || !isPlainObject(message) || message.method !== 'tools/call') return;
+/** For a caller who may not reach this address. */
+export function refuse(runtime: Runtime, endpoint: Endpoint, identity: Identity): never {
+  if (!identity.role) throw needsCredential();
+  offerScopes(runtime, identity, [endpoint.server?.settings ?? {}], (wider) => endpoint.reachableBy(wider));
+  throw new PatchbayError('forbidden', `This credential may not use the server "${endpoint.server?.id}".`);
+}
+
+/** Refuses a call of a tool that more scopes would open to a provider's token. `message` is the request's body. */
+export function assertScopesSuffice(runtime: Runtime, endpoint: Endpoint, identity: Identity, message: unknown): void {
+  if (!isPlainObject(message) || message.method !== 'tools/call') return;
   const name = isPlainObject(message.params) && message.params.name;
   const entry = typeof name === 'string' && !endpoint.entries.find(name, identity) && endpoint.entries.find(name);
   if (!entry) return;

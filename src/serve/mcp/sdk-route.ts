@@ -4,7 +4,7 @@ import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import { EventStream } from '../http/event-stream.ts';
 import { onClosed, sendJson, sendJsonText } from '../http/replies.ts';
 import { type Binding, bindServer, SERVER_BYTES } from './bind-server.ts';
-import { noteValidEnvelope } from './direct-request.ts';
+import { noteValidEnvelope } from './direct-route.ts';
 import { type Exchange, headerOf } from './exchange.ts';
 import { answerLegacyPost } from './legacy-post.ts';
 import { watchLists } from './list-changes.ts';

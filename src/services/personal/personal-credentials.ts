@@ -59,13 +59,13 @@ export class PersonalCredentials {
 
   /** Never the same twice while a change could have gone unheard. */
   versionOf(callerId: string): number {
-    return this.#host.store.bus.isCurrent() ? this.#known(callerId).version : ++this.#versions;
+    return this.#hearsOfChanges() ? this.#known(callerId).version : ++this.#versions;
   }
 
   /** A credential that is in memory and fresh. */
   peek(slot: Slot): OwnCredential | undefined {
     const credential = this.#inMemory(slot);
-    return credential && Date.now() < credential.renewAt && this.#host.store.bus.isCurrent() ? credential : undefined;
+    return credential && Date.now() < credential.renewAt && this.#hearsOfChanges() ? credential : undefined;
   }
 
   /** `undefined` if the caller has none. With `refused`, it is refreshed if it can be, and is otherwise that one still. */
@@ -115,6 +115,10 @@ export class PersonalCredentials {
     known.lastServer = slot.server;
     known.lastTarget = slot.target;
     return credential;
+  }
+
+  #hearsOfChanges(): boolean {
+    return performance.now() < this.#host.store.bus.currentUntil;
   }
 
   #known(callerId: string): Known {

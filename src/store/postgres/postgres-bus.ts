@@ -62,8 +62,8 @@ export class PostgresBus implements Bus {
     clearInterval(this.#watch);
   }
 
-  isCurrent(): boolean {
-    return performance.now() - this.#delivered.until < CURRENT_MS;
+  get currentUntil(): number {
+    return this.#delivered.until + CURRENT_MS;
   }
 
   async publish(topic: string, payload: unknown = null): Promise<void> {

@@ -48,14 +48,12 @@ function isFreeForm(schema: unknown): boolean {
   );
 }
 
-export const isLabelKey = (key: string): boolean => key[0] === '$' && LABEL.test(key);
-
 export const mayHoldLabel = (json: string): boolean => json.includes(MAY_HOLD_LABEL);
 
 function labelIn(value: PlainObject): { key: string; number: ExactNumber } | undefined {
   const [key = '', ...others] = Object.keys(value);
   const digits = value[key];
-  if (others.length > 0 || !isLabelKey(key) || typeof digits !== 'string') return undefined;
+  if (others.length > 0 || !LABEL.test(key) || typeof digits !== 'string') return undefined;
   const number = longNumberIn(digits);
   return number && { key, number };
 }

@@ -4,7 +4,6 @@ import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import { formatDuration } from '../../base/quantities.ts';
-import { isLabelKey } from './free-form.ts';
 import { type CompiledSchema, compileSchema, RealValues, type Slot } from './schema-compiler.ts';
 import { describeFaults } from './schema-faults.ts';
 
@@ -114,7 +113,7 @@ export class ValueSurvey {
     }
     for (const key in holder) {
       this.characters += key.length;
-      this.mayHoldLabels ||= isLabelKey(key);
+      this.mayHoldLabels ||= key[0] === '$';
       this.#note(holder, key, (holder as Record<string, unknown>)[key], depth);
     }
   }
