@@ -55,7 +55,7 @@ export const mayHoldLongNumbers = (json: string): boolean => MAY_LOSE_DIGITS.tes
 // biome-ignore lint/suspicious/noExplicitAny: it stands in for JSON.parse
 export function parseJson(text: string): any {
   if (!MAY_LOSE_DIGITS.test(text)) return JSON.parse(text);
-  const marked = markLongNumbers(text);
+  const marked = quoteLongNumbers(text, MARK);
   if (marked.length === text.length) return JSON.parse(text);
   // This keeps JSON.parse's own verdict and positions for malformed text.
   JSON.parse(text);
@@ -115,7 +115,8 @@ function significantDigits(decimal: string): string {
   return digits.slice(0, end);
 }
 
-function markLongNumbers(json: string): string {
+/** Turns each long number into a string. Stored records are read with it, so what it gives must never change. */
+export function quoteLongNumbers(json: string, mark = ''): string {
   const quoteOrNumber = /"|-?\d[\d.eE+-]*/g;
   let quoted = '';
   let copiedTo = 0;
@@ -124,7 +125,7 @@ function markLongNumbers(json: string): string {
     if (token === '"') {
       quoteOrNumber.lastIndex = closingQuote(json, match.index) + 1;
     } else if (exactNumber(token) instanceof ExactNumber) {
-      quoted += `${json.slice(copiedTo, match.index)}"${MARK}${token}"`;
+      quoted += `${json.slice(copiedTo, match.index)}"${mark}${token}"`;
       copiedTo = quoteOrNumber.lastIndex;
     }
   }

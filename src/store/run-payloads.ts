@@ -1,7 +1,7 @@
-import { parseJson, writeJson } from '../base/exact-json.ts';
+import { parseJson, quoteLongNumbers, writeJson } from '../base/exact-json.ts';
 import type { Piece } from '../base/json-pieces.ts';
 import { JoinedText, JsonPieces } from '../base/json-pieces.ts';
-import { type JsonText, QuotedText } from '../base/json-text.ts';
+import { JsonText, type Payload, QuotedText } from '../base/json-text.ts';
 import { csvOfRows, RowsText } from '../base/rows-text.ts';
 import type { RunRecord } from './run-record.ts';
 
@@ -11,35 +11,41 @@ import type { RunRecord } from './run-record.ts';
 //   {"result":{"content":[{"type":"text","text":"TAG:0"}],"structuredContent":"TAG:1"}, …,
 //    "payloads":{"TAG=0":"TAG:1:text","TAG=1":[…]},"payloadTag":"TAG"}
 //
-// Inside a string, `TAG:1:csv` stands for those rows as CSV. The tag is random, so no data can pass for a name.
+// `TAG:1:digits` is that value with its long numbers as text, which is how a result has them. Inside a string,
+// `TAG:1:csv` stands for those rows as CSV. The tag is random, so no data can pass for a name.
 
 const ENDING = /,"payloadTag":"([\w-]+)"}$/;
 const LONGEST_ENDING = 60;
 
 const COMPARED = 8;
 
-/** The names of texts. A `Map` would read each one through for its hash; this compares the latest few of its length. */
-class Names {
-  readonly #byLength = new Map<number, { text: string; name: string }[]>();
+interface Named<Held> {
+  readonly name: string;
+  payload: Held;
+}
 
-  get(text: string): string | undefined {
-    return this.#byLength.get(text.length)?.find((entry) => entry.text === text)?.name;
+/** Payloads by their text. A `Map` would read each one through for its hash; this compares the latest few of its length. */
+class ByText<Held> {
+  readonly #byLength = new Map<number, { text: string; named: Named<Held> }[]>();
+
+  get(text: string): Named<Held> | undefined {
+    return this.#byLength.get(text.length)?.find((entry) => entry.text === text)?.named;
   }
 
-  set(text: string, name: string): string {
-    this.#byLength.set(text.length, [{ text, name }, ...(this.#byLength.get(text.length)?.slice(0, COMPARED) ?? [])]);
-    return name;
+  set(text: string, named: Named<Held>): Named<Held> {
+    this.#byLength.set(text.length, [{ text, named }, ...(this.#byLength.get(text.length)?.slice(0, COMPARED) ?? [])]);
+    return named;
   }
 }
 
-/** Writes the body of one record. */
+/** Writes the body of one record. A payload is written only at the end, when all that it may be made of is known. */
 export class BodyWriter {
   #tag: string | undefined;
-  /** The JSON of each payload, or a long string that is yet to be written. */
-  readonly #payloads: (string | QuotedText)[] = [];
-  #texts: Names | undefined;
-  #strings: Names | undefined;
+  readonly #payloads: Named<Payload>[] = [];
+  #texts: ByText<JsonText> | undefined;
+  #strings: ByText<QuotedText> | undefined;
   #tables: { csv: string; name: string }[] | undefined;
+  #quoted: Map<JsonText, string> | undefined;
 
   /** The JSON to stand in the body for these pieces. */
   write(pieces: readonly Piece[]): string {
@@ -62,15 +68,19 @@ export class BodyWriter {
     const ending = draft === undefined ? '' : `,"draft":${JSON.stringify(draft)}`;
     const fields = `"request":${request},"result":${result},"steps":${steps}${ending}`;
     if (!this.#tag) return `{${fields}}`;
+    // Writing a joined text adds its pieces to the list, and a string may be the text of one of those.
+    const written: (string | QuotedText)[] = [];
+    for (const { payload } of this.#payloads)
+      written.push(payload instanceof QuotedText ? payload : this.#jsonOfText(payload));
     let payloads = '';
-    for (const [index, payload] of this.#payloads.entries())
-      payloads += `${index > 0 ? ',' : ''}"${this.#tag}=${index}":${typeof payload === 'string' ? payload : this.#jsonOf(payload)}`;
+    for (const [index, json] of written.entries())
+      payloads += `${index > 0 ? ',' : ''}"${this.#tag}=${index}":${typeof json === 'string' ? json : this.#jsonOfString(json)}`;
     return `{${fields},"payloads":{${payloads}},"payloadTag":"${this.#tag}"}`;
   }
 
-  #jsonOf(string: QuotedText): string {
-    const name = this.#texts?.get(string.value);
-    if (name) return `"${name}:text"`;
+  #jsonOfString(string: QuotedText): string {
+    const same = this.#texts?.get(string.value);
+    if (same) return `"${same.name}:text"`;
     const { value } = string;
     for (const { csv, name } of this.#tables ?? []) {
       const at = value.indexOf(csv);
@@ -79,26 +89,47 @@ export class BodyWriter {
     return string.text;
   }
 
+  #jsonOfText(payload: JsonText): string {
+    return this.#fromExact(payload.text) ?? (payload instanceof JoinedText ? this.write(payload.pieces) : payload.text);
+  }
+
+  /** The text with a name in place of another payload that it holds with long numbers as text, if there is one. */
+  #fromExact(text: string): string | undefined {
+    for (const { payload, name } of this.#payloads.slice(-COMPARED)) {
+      if (payload instanceof QuotedText || payload.text.length >= text.length || !payload.mayHoldLongNumbers) continue;
+      this.#quoted ??= new Map();
+      const quoted = this.#quoted.get(payload) ?? quoteLongNumbers(payload.text);
+      this.#quoted.set(payload, quoted);
+      const at = quoted.length > payload.text.length ? text.indexOf(quoted) : -1;
+      if (at >= 0) return `${text.slice(0, at)}"${name}:digits"${text.slice(at + quoted.length)}`;
+    }
+    return undefined;
+  }
+
   #text(payload: JsonText): string {
-    this.#texts ??= new Names();
-    const name = this.#texts.get(payload.text);
-    if (name) return name;
-    // Its only piece may be the same text.
-    const json = payload instanceof JoinedText ? this.write(payload.pieces) : payload.text;
-    const added = this.#texts.get(payload.text) ?? this.#texts.set(payload.text, this.#add(json));
-    if (payload instanceof RowsText && payload.hasCsv)
-      this.#tables = [{ csv: payload.csv, name: added }, ...(this.#tables?.slice(0, COMPARED) ?? [])];
-    return added;
+    const isJoined = payload instanceof JoinedText;
+    const only = isJoined && payload.pieces.length === 1 && payload.pieces[0];
+    if (only instanceof JsonText) return this.#text(only);
+    this.#texts ??= new ByText();
+    const named = this.#texts.get(payload.text) ?? this.#texts.set(payload.text, this.#add(payload));
+    // Its pieces may stand elsewhere by themselves.
+    if (isJoined && !only) named.payload = payload;
+    const { name } = named;
+    if (payload instanceof RowsText && payload.hasCsv && this.#tables?.[0]?.name !== name)
+      this.#tables = [{ csv: payload.csv, name }, ...(this.#tables?.slice(0, COMPARED) ?? [])];
+    return name;
   }
 
   #string(payload: QuotedText): string {
-    this.#strings ??= new Names();
-    return this.#strings.get(payload.value) ?? this.#strings.set(payload.value, this.#add(payload));
+    this.#strings ??= new ByText();
+    return (this.#strings.get(payload.value) ?? this.#strings.set(payload.value, this.#add(payload))).name;
   }
 
-  #add(payload: string | QuotedText): string {
+  #add<Held extends Payload>(payload: Held): Named<Held> {
     this.#tag ??= crypto.randomUUID().slice(-12);
-    return `${this.#tag}:${this.#payloads.push(payload) - 1}`;
+    const named = { name: `${this.#tag}:${this.#payloads.length}`, payload };
+    this.#payloads.push(named);
+    return named;
   }
 }
 
@@ -119,12 +150,13 @@ export function wholeBody(body: string): string {
   const [ending = '', tag] = ENDING.exec(body.slice(-LONGEST_ENDING)) ?? [];
   if (!tag) return body;
   const [start = '', ...payloads] = body.slice(0, -ending.length - 1).split(new RegExp(`[{,]"${tag}=\\d+":`));
-  const name = new RegExp(`"${tag}:(\\d+)(:text)?"|${tag}:(\\d+):csv`, 'g');
+  const name = new RegExp(`"${tag}:(\\d+)(:text|:digits)?"|${tag}:(\\d+):csv`, 'g');
   const filled = (json: string): string =>
-    json.replace(name, (_name, index: string, asText?: string, rows?: string) => {
-      if (rows) return JSON.stringify(csvOfRows(payloads[Number(rows)] ?? '[]')).slice(1, -1);
-      const payload = filled(payloads[Number(index)] ?? 'null');
-      return asText ? JSON.stringify(payload) : payload;
+    json.replace(name, (_name, index: string, form?: string, rows?: string) => {
+      const payload = filled(payloads[Number(rows ?? index)] ?? 'null');
+      if (rows) return JSON.stringify(csvOfRows(payload)).slice(1, -1);
+      if (form === ':digits') return quoteLongNumbers(payload);
+      return form ? JSON.stringify(payload) : payload;
     });
   return `${filled(start.slice(0, -',"payloads":'.length))}}`;
 }

@@ -109,6 +109,21 @@ test('a record holds a payload once, and is read and searched whole', async () =
     expect((await runtime.store.runs.list({ tool: 'named', search })).runs).toHaveLength(1);
 });
 
+test('a payload with long numbers is held once too, bare in the step and as text in the result', async () => {
+  const { ask } = await shop();
+  const [exact, asText] = ['', '"'].map((quote) =>
+    LARGE.replaceAll('"id":7,', `"id":${quote}9007199254740993${quote},`),
+  );
+  const isOnce = ({ row }) => expect(Buffer.byteLength(row.body)).toBeLessThan(Buffer.byteLength(exact) * 1.2);
+  for (const tool of ['text', 'parsed', 'called', 'coded', 'guarded', 'beside']) {
+    const asked = await ask(tool, exact);
+    isOnce(asked);
+    expect(asked.result.content[0].text).toContain(asText);
+    expect(asked.record.result).toEqual(asked.result);
+    expect(writeJson(asked.record.steps[0].output)).toContain(exact);
+  }
+});
+
 test('a reply that is only passed on is never parsed', async () => {
   const { ask, runtime } = await shop();
   const value = JSON.parse(LARGE);
@@ -144,6 +159,22 @@ test.each([
   expect(JSON.parse(reply).result).toEqual(result);
   const { body } = await runtime.store.db.selectFrom('runs').select('body').executeTakeFirst();
   expect(body.length).toBeLessThan(LARGE.length * 1.2);
+});
+
+test("a service's result with long numbers is held once", async () => {
+  const exact = LARGE.replace('"id":7,', '"id":9007199254740993,');
+  const result = `{"content":[{"type":"text","text":${JSON.stringify(exact)}}],"structuredContent":${exact}}`;
+  const intercept = (_request, response, body) =>
+    body?.method === 'tools/call' &&
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(`{"jsonrpc":"2.0","id":${body.id},"result":${result}}`);
+  const { use, runtime } = await host({ url: (await startRemote('legacy', { intercept })).url });
+  const { record } = await use('echo', { text: 'a' });
+  expect(writeJson(record.steps[0].output)).toBe(result);
+  expect(record.result.structuredContent.items[7].id).toBe('9007199254740993');
+  const { body } = await runtime.store.db.selectFrom('runs').select('body').executeTakeFirst();
+  expect(body.length).toBeLessThan(exact.length * 1.2);
 });
 
 test('a long reply is still checked, and held to the limits', async () => {
