@@ -43,7 +43,7 @@ export function chooseModel({ settings: { model }, env }: ModelHost) {
   if (keyVariable && !key) {
     problem = `The model has no key. Set ${keyVariable} in ${envFileName()}, or choose another "model" in patchbay.yaml.`;
   } else if (key && /[^ -~]/.test(key)) {
-    problem = `${keyVariable} holds a character that no key has. Copy the key into .env again.`;
+    problem = `${keyVariable} holds a character that no key has. Copy the key into ${envFileName()} again.`;
   } else if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     problem = `${provider.urlVariable} is not an address. Write it like ${provider.url}, or remove it from ${envFileName()}.`;
   }

@@ -70,10 +70,10 @@ export const RUNS = {
   'These tools had run by then:': '此前已运行的工具：',
   "The reply did not go on, because its caller's access ended.": '回复未能继续：调用者的访问权限已失效。',
   'The model has no key.': '模型没有密钥。',
-  'Set {1} in .env, or choose another "model" in patchbay.yaml.':
-    '请在 .env 中设置 {1}，或在 patchbay.yaml 中另选“model”。',
+  'Set {1} in {2}, or choose another "model" in patchbay.yaml.':
+    '请在 {2} 中设置 {1}，或在 patchbay.yaml 中另选“model”。',
   '{1} holds a character that no key has.': '{1} 含有密钥中不会出现的字符。',
-  'Copy the key into .env again.': '请重新把密钥复制到 .env。',
+  'Copy the key into {1} again.': '请重新把密钥复制到 {1}。',
   'You have no conversation "{1}"; it may have expired.': '你没有对话“{1}”，它可能已过期。',
   'Start a new one.': '请开始新对话。',
   'The model used all {1} rounds of tool calls.': '模型已用完 {1} 轮工具调用。',
