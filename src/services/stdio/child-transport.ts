@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
@@ -52,6 +52,7 @@ export class ChildTransport implements ServiceTransport {
   readonly #options: ChildOptions;
   #running: { child: ChildProcessWithoutNullStreams; tree: ProcessTree } | undefined;
   #closing: Promise<void> | undefined;
+  #firstLine = 0;
   #batch = '';
   #flushed: Promise<void> | undefined;
 
@@ -63,7 +64,7 @@ export class ChildTransport implements ServiceTransport {
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.#command;
     const { log } = this.#options;
-    const firstLine = log.count;
+    this.#firstLine = log.count;
     const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, windowsHide: true };
     const child = spawn(command, args, { ...options, detached: process.platform !== 'win32' });
     // On Windows a missing command is reported late, in place of the exit.
@@ -79,13 +80,10 @@ export class ChildTransport implements ServiceTransport {
     stdin.on('error', () => {});
     this.#read(stdout, 'stdout');
     this.#read(stderr, 'stderr');
-    child.on('exit', async (code, signal) => {
+    child.on('exit', async () => {
       if (this.#closing) return;
       await waitFor(child, 'close', LAST_OUTPUT_MS);
-      const output = log.after(firstLine).filter(({ source }) => source === 'stderr' || source === 'stdout');
-      const telling = output.findLast(({ text }) => /error|fatal/i.test(text)) ?? output.at(-1);
-      const said = telling && !signal ? ` It said: ${telling.text.trim().slice(0, 300)}` : '';
-      this.#stopped(`The process ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.${said}`);
+      this.#stopped(this.#whyExited(child));
     });
   }
 
@@ -165,6 +163,11 @@ export class ChildTransport implements ServiceTransport {
 
   async #end(): Promise<void> {
     const { child, tree } = this.#running ?? {};
+    // A write can fail before the exit that caused it is reported, and the exit says more.
+    if (!this.ending && child && !child.stdin.writable) {
+      await waitFor(child, 'close', LAST_OUTPUT_MS);
+      if (child.exitCode !== null || child.signalCode) this.ending = this.#whyExited(child);
+    }
     if (!this.ending) await tree?.survey();
     // Windows finds the descendants only through a parent that still runs.
     if (!this.ending && child?.exitCode === null && !child.signalCode && process.platform !== 'win32') {
@@ -175,6 +178,15 @@ export class ChildTransport implements ServiceTransport {
     for (const stream of child?.stdio ?? []) stream?.destroy();
     await this.#flushed?.catch(() => {});
     this.onclose?.();
+  }
+
+  #whyExited({ exitCode, signalCode }: ChildProcess): string {
+    if (signalCode) return `The process was ended by ${signalCode}.`;
+    const output = this.#options.log
+      .after(this.#firstLine)
+      .filter(({ source }) => source === 'stderr' || source === 'stdout');
+    const telling = output.findLast(({ text }) => /error|fatal/i.test(text)) ?? output.at(-1);
+    return `The process exited with code ${exitCode}.${telling ? ` It said: ${telling.text.trim().slice(0, 300)}` : ''}`;
   }
 
   #whyNotStarted(error: NodeJS.ErrnoException): string {
