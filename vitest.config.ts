@@ -5,16 +5,17 @@ const needsServices = '**/*.full.test.ts';
 /** For a file that mocks a module or weighs the heap, and so cannot share its process. */
 const needsOwnProcess = '**/*.isolated.test.ts';
 const shared = { testTimeout: 30_000, hookTimeout: 60_000 };
+const quick = { ...shared, setupFiles: 'test/support/quick-set-up.ts' };
 
 export default defineConfig({
   test: {
-    globalSetup: 'test/support/build.ts',
+    globalSetup: ['test/support/build.ts', 'test/support/memory-folder.ts'],
     // Many tests wait for a timer or a child process, so a worker for each core would leave the cores idle.
     maxWorkers: availableParallelism() + 2,
     projects: [
       {
         test: {
-          ...shared,
+          ...quick,
           name: 'quick',
           include: ['{src,test,console}/**/*.test.ts'],
           exclude: [needsServices, needsOwnProcess],
@@ -24,7 +25,7 @@ export default defineConfig({
           unstubEnvs: true,
         },
       },
-      { test: { ...shared, name: 'quick-isolated', include: [`{src,test}/${needsOwnProcess}`] } },
+      { test: { ...quick, name: 'quick-isolated', include: [`{src,test}/${needsOwnProcess}`] } },
       {
         test: {
           ...shared,

@@ -5,9 +5,11 @@ import { startCompanyProvider } from './company-provider.ts';
 import { addAccount, HandClient, PASSWORD, signedIn, Visitor, WHOAMI } from './visitor.ts';
 
 test('the users command adds, changes, lists and removes accounts while the server runs', async () => {
-  const { url, dir } = await serveWorkspace({});
+  const { url, dir, runtime } = await serveWorkspace({});
   const users = (args, input) => runCli(['users', ...args.split(' '), '--dir', dir], { input });
   const password = (await users('add Ana@Example.com --role editor --group sales')).stdout.trim();
+  const stored = await runtime.store.db.selectFrom('accounts').select('password').executeTakeFirstOrThrow();
+  expect(JSON.parse(stored.password).cost).toEqual({ N: 32_768, r: 8, p: 3 });
   const visitor = new Visitor(url);
   await visitor.signIn('ana@example.com ', password);
   expect(await visitor.user()).toMatchObject({ role: 'editor', caller: { groups: ['sales'] } });

@@ -6,6 +6,7 @@ import { localIdentity } from '../../src/access/identity.ts';
 import { Runtime } from '../../src/runtime/runtime.ts';
 import { formatProblem } from '../../src/workflow/definition/problems.ts';
 import { textOf } from '../../src/workflow/tools/tool-result.ts';
+import { addEmptyStore } from './empty-store.ts';
 
 export function writeFiles(dir, files) {
   for (const [name, text] of Object.entries(files)) {
@@ -26,6 +27,7 @@ export function makeWorkspace(files = {}) {
 /** Opens a workspace in this process, from its files or its folder. It fails on a load error unless `allowProblems`. */
 export async function openWorkspace(filesOrDir, { env = {}, allowProblems = false } = {}) {
   const dir = typeof filesOrDir === 'string' ? filesOrDir : makeWorkspace(filesOrDir);
+  if (!env.PATCHBAY_DATABASE_URL) await addEmptyStore(dir);
   const runtime = await Runtime.open({ dir, env: { PATH: process.env.PATH, ...env }, log: { level: 'silent' } });
   onTestFinished(() => runtime.close());
   const problems = () => [...runtime.reloader.files.values()].flatMap((file) => file.problems);
