@@ -11,9 +11,8 @@ import {
 } from '../store/accounts.ts';
 import type { Store } from '../store/store.ts';
 import { Audit } from './audit.ts';
-import { credentialsChanged } from './credential-cache.ts';
 import { emailAddress, plainEmail } from './email-address.ts';
-import { type Identity, issuedBy, type Role } from './identity.ts';
+import { credentialsChanged, type Identity, issuedBy, type Role } from './identity.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { hashPassword, passwordMatches } from './passwords.ts';
 import { removeCredentials } from './personal-credentials.ts';

@@ -1,4 +1,5 @@
 import type { Caller } from '../base/caller.ts';
+import type { Bus } from '../store/backend.ts';
 import { plainEmail } from './email-address.ts';
 
 export const ROLES = ['caller', 'viewer', 'editor', 'admin'] as const;
@@ -50,3 +51,8 @@ export const identityStamp = ({ caller, role }: Identity): string => `${role} ${
 
 export const hasRole = ({ role }: Identity, least: Role): boolean =>
   !!role && ROLES.indexOf(role) >= ROLES.indexOf(least);
+
+export const CREDENTIALS_CHANGED = 'credentials-changed';
+
+/** Makes every process check each key and token afresh. */
+export const credentialsChanged = (bus: Bus): Promise<void> => bus.publish(CREDENTIALS_CHANGED);

@@ -7,9 +7,8 @@ import { findKey, insertKey, listKeys, revokeKey, setKeyLastUsed } from '../stor
 import type { Store } from '../store/store.ts';
 import type { KeyRow } from '../store/tables.ts';
 import { Audit } from './audit.ts';
-import { credentialsChanged } from './credential-cache.ts';
 import { emailAddress } from './email-address.ts';
-import { type Identity, issuedBy, localIdentity, type Person } from './identity.ts';
+import { credentialsChanged, type Identity, issuedBy, localIdentity, type Person } from './identity.ts';
 import { removeCredentials } from './personal-credentials.ts';
 
 export interface KeyGrants {

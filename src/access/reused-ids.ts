@@ -5,8 +5,7 @@ import { deleteServiceGrants, findLatestVersion, listKnownServers } from '../sto
 import type { Store } from '../store/store.ts';
 import { mcpPath } from './addresses.ts';
 import { Audit } from './audit.ts';
-import { credentialsChanged } from './credential-cache.ts';
-import { localIdentity } from './identity.ts';
+import { credentialsChanged, localIdentity } from './identity.ts';
 import { Keys, type StoredGrants, serverOf } from './keys.ts';
 import { OAuthItems } from './oauth/items.ts';
 import { removeCredentials } from './personal-credentials.ts';

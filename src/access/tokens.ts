@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Store } from '../store/store.ts';
 import { mcpPath, type Site } from './addresses.ts';
-import { CredentialCache } from './credential-cache.ts';
 import type { Identity } from './identity.ts';
 import { badToken, type KnownToken, pathsOf } from './known-token.ts';
 import { OAuthItems } from './oauth/items.ts';
@@ -23,8 +22,7 @@ export class Tokens {
   readonly #items: OAuthItems;
   readonly #rules: TokenRules;
   readonly #identityOf: FindIdentity;
-  readonly #known: CredentialCache<KnownToken>;
-  /** The settings under which the known tokens were accepted. */
+  /** The settings under which tokens are accepted. */
   #signIn: SignInSettings;
   #provider: Promise<ProviderTokens> | undefined;
 
@@ -32,23 +30,18 @@ export class Tokens {
     this.#items = new OAuthItems(store);
     this.#rules = rules;
     this.#identityOf = identityOf;
-    this.#known = new CredentialCache(store.bus);
   }
 
-  /** Answers at once for a token that it has seen. */
-  verify(token: string, id: string | undefined): Identity | Promise<Identity> {
+  /** Takes up today's settings. True if they differ, so that no token accepted before can be trusted. */
+  followSettings(): boolean {
     const signIn = this.#rules.signIn();
-    if (this.#signIn !== signIn && !isDeepStrictEqual(this.#signIn, signIn)) {
-      this.#provider = undefined;
-      this.#known.clear();
-    }
+    const changed = this.#signIn !== signIn && !isDeepStrictEqual(this.#signIn, signIn);
+    if (changed) this.#provider = undefined;
     this.#signIn = signIn;
-    const known = this.#known.get(token, Date.now());
-    if (known) return goodAt(known, id);
-    return this.#known.fill(token, () => this.#lookUp(token)).then((found) => goodAt(found, id));
+    return changed;
   }
 
-  async #lookUp(token: string): Promise<KnownToken> {
+  async verify(token: string): Promise<KnownToken> {
     const settings = this.#signIn?.tokens;
     if (!settings || !token.includes('.')) return this.#ownToken(token);
     this.#provider ??= import('./provider-tokens.ts').then(
@@ -74,9 +67,4 @@ export class Tokens {
     };
     return { identity, paths };
   }
-}
-
-function goodAt({ identity, paths }: KnownToken, id: string | undefined): Identity | Promise<never> {
-  if (!paths || paths.includes(mcpPath(id))) return identity;
-  return Promise.reject(badToken(`The token was not issued for ${mcpPath(id)} on this server.`));
 }

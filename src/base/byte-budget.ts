@@ -1,9 +1,9 @@
 import { PatchbayError } from './errors.ts';
 import { closingQuote, ExactNumber, exactNumber } from './exact-json.ts';
+import { Shares } from './in-flight.ts';
 import { isPayload, type Payload, QuotedText, unparsed } from './json-text.ts';
 import { type Limits, raiseLimit } from './limits.ts';
 import { formatBytes } from './quantities.ts';
-import { Shares } from './shares.ts';
 
 // Estimates of memory, in bytes. The figures are those of 64-bit V8, rounded up.
 

@@ -1,6 +1,6 @@
 import type { Log } from '../base/log.ts';
+import { millisecondsSince } from '../store/run-row.ts';
 import type { RunObserver } from './call.ts';
-import { millisecondsSince } from './step-recorder.ts';
 
 /** Logs a line for each call. It holds no arguments and no result: the record has those. */
 export function logCalls(log: Log): RunObserver {

@@ -15,7 +15,6 @@ import { CANCEL_TOPIC } from '../catalog/topics.ts';
 import type { Operation } from '../workflow/tools/operation.ts';
 import type { Call, Detachable, Outcome } from './call.ts';
 import { Run, type RunServices } from './run.ts';
-import { noteUnknownArguments } from './unknown-arguments.ts';
 
 /** A run still going after this long is stored as `running`. A quicker one is written just once, when it ends. */
 const LISTED_AFTER_MS = 100;
@@ -94,7 +93,6 @@ export class CallRunner {
     this.#track(run);
     let ending: Ending<Result>;
     try {
-      noteUnknownArguments(run);
       const checked = operation.check ? operation.check(call.args) : call.args;
       const args = checked instanceof Promise ? await checked : checked;
       run.checkedArgs = args;

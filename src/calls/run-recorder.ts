@@ -3,14 +3,25 @@ import { writeJson } from '../base/exact-json.ts';
 import { JsonPieces } from '../base/json-pieces.ts';
 import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { Mask } from '../base/secrets.ts';
-import { argumentsIn, PREVIEW_CHARACTERS, previewOf, SHORT_BODY, shortHead } from '../store/run-head.ts';
-import { BodyWriter, compactBody, wholeBody } from '../store/run-payloads.ts';
 import type { RunStatus, ShortenedValue } from '../store/run-record.ts';
+import {
+  argumentsIn,
+  BodyWriter,
+  compactBody,
+  millisecondsSince,
+  PREVIEW_CHARACTERS,
+  previewOf,
+  SHORT_BODY,
+  shortHead,
+  wholeBody,
+} from '../store/run-row.ts';
 import type { NewRunRow } from '../store/tables.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
+import { ADMITS_MORE } from '../workflow/json-schema/open-ended.ts';
+import type { Tool } from '../workflow/tools/operation.ts';
 import type { Run, RunServices } from './run.ts';
 import { SensitiveFields } from './sensitive.ts';
-import { millisecondsSince, StepRecorder } from './step-recorder.ts';
+import { StepRecorder } from './step-recorder.ts';
 
 /** Storing a long record again before each of its many writes would take quadratic time. */
 const STORED_BEFORE_EVERY_WRITE = { upToSteps: 50, thenEveryMs: 1000 };
@@ -32,9 +43,9 @@ const REFUSALS: readonly ErrorCode[] = [
 
 /** The part of a run that is recorded. It gathers the record, masks it and stores it. */
 export class RunRecorder {
-  readonly steps: StepRecorder;
   readonly #run: Run;
   readonly #services: Pick<RunServices, 'store'>;
+  #steps: StepRecorder | undefined;
   #facts: PlainObject | undefined;
   #sensitive: SensitiveFields | undefined;
   #storedAt = 0;
@@ -49,14 +60,21 @@ export class RunRecorder {
     const { draft, parent, resumed } = run.call;
     this.#run = run;
     this.#services = services;
-    this.steps = new StepRecorder(run.limits, run);
     if (draft !== undefined || parent?.run.record.facts?.debug) this.note({ debug: true });
     if (resumed?.count) this.note({ resumed: resumed.count });
+    const unknown = unknownArguments(run);
+    if (unknown) this.note({ unknownArguments: unknown });
     this.#sensitive = parent?.run.sensitive;
     if (!run.call.sensitive?.length && !run.rules.some(({ sensitive }) => sensitive)) return;
     const fields = this.hideFields([run.call, ...run.rules].flatMap(({ sensitive }) => sensitive ?? []));
     // Values pass both ways between a run and those that called it, so they all mask the same fields.
     for (const { record } of parent?.run.lineage ?? []) record.#sensitive = fields;
+  }
+
+  /** Made on first use, since a hosted tool or a handler has none. */
+  get steps(): StepRecorder {
+    this.#steps ??= new StepRecorder(this.#run.limits, this.#run);
+    return this.#steps;
   }
 
   /** Extra fields of the record, such as `resultShortened`. */
@@ -175,8 +193,8 @@ export class RunRecorder {
     const { call, recordMask: mask } = run;
     if (run.personal && !this.#facts?.personal) this.note({ personal: true });
     this.#sensitive?.learn(call.args);
-    if (this.steps.omitted > 0) this.note({ stepsOmitted: this.steps.omitted });
-    const refused = !!error && this.steps.count === 0 && REFUSALS.includes(error.code);
+    if (this.#steps?.omitted) this.note({ stepsOmitted: this.#steps.omitted });
+    const refused = !!error && !this.#steps?.count && REFUSALS.includes(error.code);
     const requestJson = call.requestJson ?? new JsonPieces(run.request);
     const isLong = typeof requestJson !== 'string' && requestJson.leastLength > LONG_REQUEST;
     const writer = new BodyWriter();
@@ -190,7 +208,7 @@ export class RunRecorder {
       this.note({ requestShortened: true });
       request = shortRequest(run, requestJson.text.length, maskedPreview(run, mask, isLong));
     } else request = writer.write(requestJson.pieces);
-    const written = writer.finish({ request, result, steps: this.steps.toJson(writer), draft: call.draft });
+    const written = writer.finish({ request, result, steps: this.#steps?.toJson(writer) ?? '[]', draft: call.draft });
     // Masks work on values, each in its own place.
     const isMasked = !!this.#sensitive || mask.mayFind(written);
     const body = isMasked ? mask.json(wholeBody(written)) : written;
@@ -259,4 +277,34 @@ function startOf(args: unknown): unknown {
     return Object.fromEntries(keys.map((key) => [key, start(value[key])]));
   };
   return start(args);
+}
+
+const MOST_UNKNOWN = { names: 10, characters: 64 };
+
+const knownNames = new WeakMap<object, Set<string> | null>();
+
+function namesIn(schema: PlainObject): Set<string> | null {
+  const names = new Set(Object.keys(isPlainObject(schema.properties) ? schema.properties : {}));
+  const takesAnything = names.size === 0 && schema.additionalProperties !== false;
+  return takesAnything || ADMITS_MORE.some((keyword) => schema[keyword]) ? null : names;
+}
+
+/** The arguments that the tool's schema does not name. Most tools ignore them, so nothing else would tell. */
+function unknownArguments({ operation, call }: Run): string[] | undefined {
+  const schema = (operation as Partial<Tool>).listing?.inputSchema;
+  if (!schema) return undefined;
+  let known = knownNames.get(schema);
+  if (known === undefined) {
+    known = namesIn(schema);
+    knownNames.set(schema, known);
+  }
+  if (!known) return undefined;
+  let unknown: string[] | undefined;
+  for (const name in call.args) {
+    if (known.has(name)) continue;
+    unknown ??= [];
+    // A name that was cut could end in the start of a secret, which masking would miss.
+    if (unknown.push(name.length > MOST_UNKNOWN.characters ? '…' : name) === MOST_UNKNOWN.names) break;
+  }
+  return unknown;
 }

@@ -4,8 +4,9 @@ import { parseJson, writeJson } from '../base/exact-json.ts';
 import { JsonPieces } from '../base/json-pieces.ts';
 import { unparsed } from '../base/json-text.ts';
 import type { Limits } from '../base/limits.ts';
-import type { BodyWriter } from '../store/run-payloads.ts';
 import type { ShortenedValue, StepRecord } from '../store/run-record.ts';
+import type { BodyWriter } from '../store/run-row.ts';
+import { millisecondsSince } from '../store/run-row.ts';
 import type { StepStatus, StepTrace } from '../workflow/engine/run-host.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
 import type { Run } from './run.ts';
@@ -18,8 +19,6 @@ const STEP_CHARACTERS = 160;
 const LONGEST_ESCAPE = 6;
 const PACKED_AT_ONCE = 256;
 const NO_ROOM = '[shortened: the record is past limits.recordSteps]';
-
-export const millisecondsSince = (began: number): number => Math.round((performance.now() - began) * 1000) / 1000;
 
 /** A step's part of a record, to be put back when its run is resumed. */
 export interface KeptStep {

@@ -1,9 +1,9 @@
 import type { Identity } from '../access/identity.ts';
 import { bytesInFlight, REQUEST_BYTES } from '../base/byte-budget.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { Shares } from '../base/in-flight.ts';
 import { type Limits, raiseLimit } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
-import { Shares } from '../base/shares.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Store } from '../store/store.ts';
 import type { AccessRules } from '../workflow/definition/rule-schema.ts';

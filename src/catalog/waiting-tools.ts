@@ -5,7 +5,7 @@ import { type AllowRule, approversIn } from '../workflow/definition/rule-schema.
 import type { ToolSettings } from '../workflow/definition/server-schema.ts';
 import { askPerson } from '../workflow/engine/ask-client.ts';
 import { missingCapability } from '../workflow/engine/client-requests.ts';
-import { argumentChecker } from '../workflow/json-schema/arguments.ts';
+import { argumentChecker } from '../workflow/json-schema/schema-validator.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
 import type { Composition } from './composition.ts';

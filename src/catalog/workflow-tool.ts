@@ -1,7 +1,7 @@
 import type { ToolAnnotations, Tool as ToolListing } from '@modelcontextprotocol/server';
 import type { ToolDefinition } from '../workflow/definition/load-tool.ts';
-import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
+import { argumentChecker } from '../workflow/json-schema/schema-validator.ts';
 import type { Route, Tool } from '../workflow/tools/operation.ts';
 import { contentBlocks, outputTest, resultMaker } from '../workflow/tools/tool-result.ts';
 import { withPersonalCredentials } from './personal-tools.ts';

@@ -8,8 +8,8 @@ import {
   hasValidHeaderArguments,
   headerArguments,
 } from '../workflow/definition/header-arguments.ts';
-import { argumentChecker } from '../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../workflow/json-schema/schema-compiler.ts';
+import { argumentChecker } from '../workflow/json-schema/schema-validator.ts';
 import type { Tool } from '../workflow/tools/operation.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';
 import { outputTest } from '../workflow/tools/tool-result.ts';

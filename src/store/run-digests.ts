@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Db } from './backend.ts';
-import { wholeBody } from './run-payloads.ts';
 import type { RunRecord, RunStatus } from './run-record.ts';
+import { wholeBody } from './run-row.ts';
 import { NOT_OK } from './run-slices.ts';
 
 /** A range of ids, and how many runs were in it when it was read. Its digest holds while those counts do. */

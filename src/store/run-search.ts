@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import { type Db, isSqlite } from './backend.ts';
-import { wholeBody } from './run-payloads.ts';
+import { wholeBody } from './run-row.ts';
 import { folded, formsOf, sieveFor, unescaped } from './search-text.ts';
 
 // The database only rules out rows that cannot match, and the others are compared here.

@@ -2,7 +2,7 @@ import type { CompiledQuery } from 'kysely';
 import type { PatchbayError } from '../base/errors.ts';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Backend } from './backend.ts';
-import { withShortHead } from './run-head.ts';
+import { withShortHead } from './run-row.ts';
 import { storeError } from './store-error.ts';
 import type { NewRunRow, RunRow } from './tables.ts';
 

@@ -2,9 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { parseJson } from '../base/exact-json.ts';
 import type { Db } from './backend.ts';
-import { previewIn, SHORT_BODY, shortHead } from './run-head.ts';
-import { wholeBody } from './run-payloads.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
+import { previewIn, SHORT_BODY, shortHead, wholeBody } from './run-row.ts';
 import { newestFirst, type RunFilter, RunSlices } from './run-slices.ts';
 import type { RunRow } from './tables.ts';
 

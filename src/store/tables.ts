@@ -15,7 +15,7 @@ export interface RunRow {
   conversation: string | null;
   /** The process that is running it; null once it has ended. */
   owner: string | null;
-  /** JSON of the small fields; see run-head.ts. */
+  /** JSON of the small fields; see run-row.ts. */
   head: string;
   /** JSON of `request`, `result` and `steps`. */
   body: string;

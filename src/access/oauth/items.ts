@@ -12,7 +12,7 @@ import {
   upsertOAuthRow,
 } from '../../store/oauth-items.ts';
 import type { Store } from '../../store/store.ts';
-import { credentialsChanged } from '../credential-cache.ts';
+import { credentialsChanged } from '../identity.ts';
 
 /** The fields of the authorization server's records that Patchbay reads itself. */
 interface Item {

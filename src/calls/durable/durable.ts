@@ -1,5 +1,5 @@
-import { CREDENTIALS_CHANGED } from '../../access/credential-cache.ts';
 import type { Identity } from '../../access/identity.ts';
+import { CREDENTIALS_CHANGED } from '../../access/identity.ts';
 import { messageOf } from '../../base/errors.ts';
 import { hasDueRuns, hasUnfinishedRuns } from '../../store/durable/run-states.ts';
 import type { RunStatus } from '../../store/run-record.ts';

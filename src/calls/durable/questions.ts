@@ -10,9 +10,8 @@ import {
   lacking,
   type Signature,
 } from '../../workflow/engine/client-requests.ts';
-import { settleValues } from '../../workflow/json-schema/arguments.ts';
 import { withPlainBounds } from '../../workflow/json-schema/schema-compiler.ts';
-import { SchemaCheck } from '../../workflow/json-schema/schema-validator.ts';
+import { SchemaCheck, settleValues } from '../../workflow/json-schema/schema-validator.ts';
 import type { RunStates } from './run-states.ts';
 import type { Answer, Awaited, Question } from './types.ts';
 

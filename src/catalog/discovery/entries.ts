@@ -1,7 +1,7 @@
 import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
-import { argumentChecker } from '../../workflow/json-schema/arguments.ts';
+import { argumentChecker } from '../../workflow/json-schema/schema-validator.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { resultMaker } from '../../workflow/tools/tool-result.ts';
 import { type PublishedTool, type PublishedTools, publish } from '../endpoint.ts';

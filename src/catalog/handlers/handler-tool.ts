@@ -4,7 +4,7 @@ import { withNumbersAsText } from '../../base/exact-json.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import { checkHeaderArguments } from '../../workflow/definition/header-arguments.ts';
 import type { Effect } from '../../workflow/engine/step-kind.ts';
-import { argumentChecker, invalidArguments } from '../../workflow/json-schema/arguments.ts';
+import { argumentChecker, invalidArguments } from '../../workflow/json-schema/schema-validator.ts';
 import type { OperationContext, Tool } from '../../workflow/tools/operation.ts';
 import { singleStep } from '../../workflow/tools/single-step.ts';
 import { contentBlocks, outputTest, resultMaker } from '../../workflow/tools/tool-result.ts';

@@ -10,7 +10,7 @@ import type { ToolOutcome } from '../../calls/tool-calls.ts';
 import type { Endpoint, PublishedTool } from '../../catalog/endpoint.ts';
 import { adaptSchema } from '../../models/tool-schema.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { invalidArguments } from '../../workflow/json-schema/arguments.ts';
+import { invalidArguments } from '../../workflow/json-schema/schema-validator.ts';
 import { errorResult } from '../../workflow/tools/tool-result.ts';
 import { inventedFields, parseArguments } from './call-arguments.ts';
 import { askingFirst, fitForModel, needsApproval, withoutAdminTools, withoutApprovals } from './offered-tools.ts';

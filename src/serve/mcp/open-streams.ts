@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PatchbayError } from '../../base/errors.ts';
-import { Shares } from '../../base/shares.ts';
+import { Shares } from '../../base/in-flight.ts';
 import { mostConnections } from '../http/connection-limit.ts';
 import type { Exchange } from './exchange.ts';
 

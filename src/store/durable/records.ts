@@ -1,7 +1,7 @@
 import { parseJson, writeJson } from '../../base/exact-json.ts';
 import type { Db } from '../backend.ts';
-import { wholeBody } from '../run-payloads.ts';
 import type { RunStatus, StepRecord } from '../run-record.ts';
+import { wholeBody } from '../run-row.ts';
 import type { RunRow } from '../tables.ts';
 
 export type RecordStatus = Pick<RunRow, 'id' | 'status' | 'parent' | 'caller_id'>;

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Migration } from '../migrate.ts';
-import { LONG_HEAD, withShortHead } from '../run-head.ts';
+import { LONG_HEAD, withShortHead } from '../run-row.ts';
 
 const BATCH = { rows: 200, characters: 16_000_000 };
 

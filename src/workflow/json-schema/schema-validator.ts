@@ -2,10 +2,12 @@ import { createContext, Script } from 'node:vm';
 import type { ErrorObject } from 'ajv';
 import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { formatDuration } from '../../base/quantities.ts';
+import { argumentsWithoutLabels } from './free-form.ts';
+import { mend, wantedTypes } from './mend-arguments.ts';
 import { type CompiledSchema, compileSchema, RealValues, type Slot } from './schema-compiler.ts';
-import { describeFaults } from './schema-faults.ts';
+import { describeFaults, fieldName, pathOf } from './schema-faults.ts';
 
 /** Every fault of a larger value could be millions of objects, so it is told of its first alone. */
 const MOST_VALUES_EXPLAINED = 100_000;
@@ -92,7 +94,7 @@ function within<Result>(timeout: number, work: () => Result): Result {
 }
 
 /** What decides how a value is checked against a schema, found in one walk. */
-export class ValueSurvey {
+class ValueSurvey {
   values = 0;
   characters = 0;
   depth = 0;
@@ -129,11 +131,72 @@ export class ValueSurvey {
 }
 
 /** Does the work, which must not wait for anything, with stand-ins in these slots. */
-export function withStandIns<Result>(slots: Slot[], standIn: (value: unknown) => unknown, work: () => Result): Result {
+function withStandIns<Result>(slots: Slot[], standIn: (value: unknown) => unknown, work: () => Result): Result {
   for (const { holder, key, value } of slots) Reflect.set(holder, key, standIn(value));
   try {
     return work();
   } finally {
     for (const { holder, key, value } of slots) Reflect.set(holder, key, value);
   }
+}
+
+export function invalidArguments(tool: string, faults: string[]): PatchbayError {
+  return new PatchbayError('invalid_arguments', `Invalid arguments for ${tool}: ${faults.join('; ')}.`, {
+    details: { faults },
+  });
+}
+
+/** Checks a call's arguments and fills in defaults, on a copy: the record shows the request as it came. */
+export function argumentChecker(
+  tool: string,
+  schema: PlainObject,
+  coerce = false,
+  { fillDefaults = true } = {},
+): (args: PlainObject) => PlainObject {
+  const check = new SchemaCheck(schema, fillDefaults);
+  let hasDefaults: boolean | undefined;
+  return (given) => {
+    hasDefaults ??= fillDefaults && JSON.stringify(schema).includes('"default":');
+    const settled = settleValues(check, hasDefaults ? copyOf(given) : given, coerce);
+    if (Array.isArray(settled)) throw invalidArguments(tool, settled);
+    return settled;
+  };
+}
+
+/** What a client sent, as the values that it stands for; or else its faults. Only a check's defaults change `given`. */
+export function settleValues(check: SchemaCheck, given: PlainObject, coerce: boolean): PlainObject | string[] {
+  const box: [PlainObject] = [given];
+  let survey = new ValueSurvey(box);
+  if (survey.mayHoldLabels) {
+    box[0] = argumentsWithoutLabels(given);
+    survey = new ValueSurvey(box);
+  }
+  const [args] = box;
+  const rounded = survey.unsafeIntegers.length > 0 ? roundedIntegers(check, args, survey.unsafeIntegers) : [];
+  if (rounded.length > 0) return rounded;
+  const errors = check.errorsIn(box, survey);
+  if (!errors) return args;
+  const mended = mend((values) => check.errorsIn([values]), copyOf(args), errors, coerce);
+  return Array.isArray(mended) ? describeFaults(mended) : mended;
+}
+
+/** Unlike structuredClone, it keeps long numbers as they are. */
+function copyOf<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyOf) as Value;
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyOf(inner)])) as Value;
+}
+
+/** An id that its client has rounded names another thing. A fraction in its place shows where an integer is wanted. */
+function roundedIntegers(check: SchemaCheck, args: PlainObject, slots: Slot[]): string[] {
+  const fraction = 2 ** 51 + 0.5;
+  const errors = withStandIns(
+    slots,
+    () => fraction,
+    () => check.errorsIn([copyOf(args)]),
+  );
+  return (errors ?? [])
+    .filter((error) => error.data === fraction && wantedTypes(error).includes('integer'))
+    .slice(0, 20)
+    .map((error) => `${fieldName(pathOf(error))} is too large for a JSON number to hold exactly (send it as text)`);
 }

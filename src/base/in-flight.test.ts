@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Shares } from './shares.ts';
+import { Shares } from './in-flight.ts';
 
 test('each greedy caller leaves room for the next', () => {
   const shares = new Shares();
