@@ -3,7 +3,7 @@ import { PatchbayError } from '../base/errors.ts';
 import { type Db, isSqlite } from './backend.ts';
 import type { RunSummary } from './run-record.ts';
 import { firstRunsBy, runsBy } from './run-slices.ts';
-import { hasCurrentSpans, isSpanColumn, type SpanColumn, spanEntries } from './run-spans.ts';
+import { hasCurrentSpans, type SpanColumn, spanEntries } from './run-spans.ts';
 
 // The names that records have, for the filters of a list. They outlast the servers and keys that they came from.
 
@@ -14,7 +14,7 @@ type NameColumn = 'caller_id' | 'server' | 'called_on' | 'tool';
 
 /** Steps through an index from one value to the next. */
 async function valuesOf(db: Db, column: NameColumn): Promise<string[]> {
-  const inSpans = isSqlite(db) && isSpanColumn(column);
+  const inSpans = isSqlite(db);
   // If they cannot be brought up to date, only the newest names are missing.
   if (inSpans) await hasCurrentSpans(db);
   const [table, name] = [sql.table(inSpans ? 'run_spans' : 'runs'), sql.ref(column)];

@@ -38,12 +38,19 @@ type Branch = Condition[];
 
 const SLICE_ROWS = 2000;
 const SLICE_SPANS = 3;
+/** Reading runs is far quicker than adding them to the spans, so after an upgrade a list leaves that to the server. */
+const MOST_ADDED_TO_SPANS = 20_000;
 const SEARCHED_AT_ONCE = { rows: 1000, bytes: 4 * 2 ** 20 };
 /** A whole slice of rows this small can be searched at once. */
 const SMALL_ROW_BYTES = 2048;
 
 /** Spelt out, so that the database can tell that the partial index on `status` applies. */
 export const NOT_OK = sql<boolean>`status <> 'ok'`;
+
+const ONLY_IN_SPANS: Column[] = ['server', 'tool', 'caller_id'];
+
+const hasIndex = (db: Db, [column, value]: Condition): boolean =>
+  column === 'status' ? value !== 'ok' : !(isSqlite(db) && ONLY_IN_SPANS.includes(column));
 
 const allRuns = (db: Db) => db.selectFrom('runs').orderBy('id', 'desc');
 type RunQuery = ReturnType<typeof allRuns>;
@@ -128,7 +135,7 @@ export class RunSlices {
   /** Chooses the way to read a branch that reaches furthest back, which is that of its rarest values. */
   async #scanOf(branch: Branch): Promise<Scan> {
     const inSpans = isSqlite(this.#db) ? branch.filter(([column]) => isSpanColumn(column)) : [];
-    const indexed = branch.filter((by) => !inSpans.includes(by) && (by[0] !== 'status' || by[1] !== 'ok'));
+    const indexed = branch.filter((by) => hasIndex(this.#db, by));
     const left = { from: this.#oldest, before: this.#ceiling };
     let best: Scan | undefined;
     for (const by of indexed) {
@@ -136,8 +143,9 @@ export class RunSlices {
       if (floor === undefined) return { by, floor };
       if (!best?.floor || floor < best.floor) best = { by, floor };
     }
-    if (inSpans.length > 0) {
-      this.#hasSpans ??= await hasCurrentSpans(this.#db);
+    const isIndexExact = branch.length === 1 && indexed.length === 1;
+    if (inSpans.length > 0 && !isIndexExact) {
+      this.#hasSpans ??= await hasCurrentSpans(this.#db, MOST_ADDED_TO_SPANS);
       const scan = this.#hasSpans ? await this.#spanScan(Object.fromEntries(inSpans), left) : undefined;
       if (scan && (!best?.floor || (scan.floor ?? '') < best.floor)) best = scan;
     }

@@ -3,14 +3,13 @@ import { sql } from 'kysely';
 import { type Db, isSqlite } from './backend.ts';
 
 // An index costs SQLite a page of its log for each value in each commit. So the embedded store has none on `server`,
-// `tool` or `caller_id`. Its ids are divided into spans, and `run_spans` has an entry for each combination of the three
-// that occurs in a span.
+// `tool` or `caller_id`. Its ids are divided into spans, and `run_spans` has an entry for each combination of those three,
+// `called_on` and `status` that occurs in a span. That also finds two common values that seldom coincide.
 //
 // Rows are added in the order in which they were stored, so one that arrives late with an old id is not missed.
-// `run_spans_end` names the last that was added. Triggers follow what any program deletes or renames.
+// `run_spans_end` names the last that was added. Triggers follow what any program deletes or changes.
 
-/** Those that have more values come first, since their index leads to fewer entries. */
-const SPAN_COLUMNS = ['caller_id', 'tool', 'server'] as const;
+const SPAN_COLUMNS = ['server', 'called_on', 'tool', 'caller_id', 'status'] as const;
 export type SpanColumn = (typeof SPAN_COLUMNS)[number];
 export type SpanValues = Partial<Record<SpanColumn, string>>;
 
@@ -19,6 +18,7 @@ export const isSpanColumn = (column: string): column is SpanColumn => SPAN_COLUM
 const SPAN_ROWS = 1000;
 /** Ids that share this start lie within half an hour. One from a clock that was far ahead gets a span of its own. */
 const SAME_PERIOD = 5;
+const SAMPLED_ENTRIES = 500;
 
 /** Its runs lie between `first_id` and `last_id`. A span is named by its first id, and reaches to that of the next. */
 type Entry = Record<SpanColumn | 'span' | 'first_id' | 'last_id', string> & { runs: number };
@@ -39,7 +39,7 @@ interface Span {
 export const spanEntries = (db: Db) => db.withTables<{ run_spans: Entry }>().selectFrom('run_spans');
 
 /** Adds the runs that the spans lack, as long as there are `least` of them. */
-export async function updateSpans(db: Db, least = 1): Promise<void> {
+async function updateSpans(db: Db, least = 1): Promise<void> {
   for (; (await endOf(db)).behind >= least; await setImmediate())
     if ((await db.transaction().execute(addRuns)) < SPAN_ROWS) return;
 }
@@ -47,9 +47,12 @@ export async function updateSpans(db: Db, least = 1): Promise<void> {
 /** Keeps short what a reader must add first. */
 export const addFullSpans = (db: Db): Promise<void> => updateSpans(db, SPAN_ROWS);
 
-/** Whether the spans hold every run so far. They cannot be made to on a full disk, where records must still be read. */
-export async function hasCurrentSpans(db: Db): Promise<boolean> {
-  if (!isSqlite(db)) return false;
+/**
+ * Whether the spans hold every run so far, after adding up to `mostAdded`. They cannot be made to on a full disk, where
+ * records must still be read.
+ */
+export async function hasCurrentSpans(db: Db, mostAdded = Infinity): Promise<boolean> {
+  if (!isSqlite(db) || (await endOf(db)).behind > mostAdded) return false;
   return updateSpans(db).then(
     () => true,
     () => false,
@@ -75,10 +78,10 @@ async function addRuns(db: Db): Promise<number> {
   if (!last) return 0;
   for (const [span, rowids] of await rowsBySpan(db, rows))
     await sql`
-      insert into run_spans (span, server, tool, caller_id, first_id, last_id, runs)
-      select ${span}, server, tool, caller_id, min(id), max(id), count(*)
+      insert into run_spans (span, server, called_on, tool, caller_id, status, first_id, last_id, runs)
+      select ${span}, server, coalesce(called_on, ''), tool, caller_id, status, min(id), max(id), count(*)
       from (select value from json_each(${JSON.stringify(rowids)})) cross join runs on runs.rowid = value
-      group by caller_id, tool, server
+      group by server, called_on, tool, caller_id, status
       on conflict do update set first_id = min(first_id, excluded.first_id), last_id = max(last_id, excluded.last_id),
         runs = runs + excluded.runs`.execute(db);
   await sql`replace into run_spans_end (rowid, last_row, last_id) values (1, ${last.rowid}, ${last.id})`.execute(db);
@@ -126,9 +129,23 @@ export async function rangesWith(
   const conditions = columns.map((column) => sql`${sql.ref(column)} = ${values[column]}`);
   const { rows } = await sql<IdRange>`
     select max(min(first_id), ${from}) as "from", min(max(last_id) || '!', ${before}) as before
-    from run_spans indexed by ${sql.id(`run_spans_of_${columns[0]}`)}
+    from run_spans indexed by ${sql.id(`run_spans_of_${await rarestOf(db, columns, values, before)}`)}
     where ${sql.join(conditions, sql` and `)} and first_id < ${before} and last_id >= ${from}
       and span < ${before} and span >= coalesce((select max(span) from run_spans where span <= ${from}), '')
     group by span order by span ${sql.raw(oldestFirst ? 'asc' : 'desc')} limit ${limit}`.execute(db);
   return rows;
+}
+
+/** The column whose value has the fewest entries, to judge by how far back a sample of them reaches. */
+async function rarestOf(db: Db, columns: SpanColumn[], values: SpanValues, before: string) {
+  if (columns.length === 1) return columns[0];
+  let rarest: { column: SpanColumn; span: string } | undefined;
+  for (const column of columns) {
+    const { rows } = await sql<{ span: string }>`
+      select span from run_spans where ${sql.ref(column)} = ${values[column]} and span < ${before}
+      order by span desc limit 1 offset ${sql.lit(SAMPLED_ENTRIES)}`.execute(db);
+    const span = rows[0]?.span ?? '';
+    if (!rarest || span < rarest.span) rarest = { column, span };
+  }
+  return rarest?.column;
 }

@@ -7,7 +7,7 @@ import type { Backend } from './backend.ts';
 import { removeOldConversations } from './conversation-tables.ts';
 import { firstIdAt } from './run-id.ts';
 import { firstRunsBy, NOT_OK, runsBy } from './run-slices.ts';
-import { updateSpans } from './run-spans.ts';
+import { hasCurrentSpans } from './run-spans.ts';
 import { scriptWrites } from './script-writes.ts';
 
 export interface Retention {
@@ -62,7 +62,8 @@ export async function applyRetention(backend: Backend, retention: Retention, sto
   const removed: Removed = new Map();
   const atMost = await backend.sizes.atMost();
   if (atMost <= retention.bytes) return removed;
-  if (backend.kind === 'sqlite') await updateSpans(backend.db);
+  // On a full disk, the runs that the spans hold already are removed, which makes room for the rest.
+  await hasCurrentSpans(backend.db);
   const used = await bytesByCaller(backend, atMost);
   for (const [caller, share] of sharesOf(used, retention.bytes)) {
     const bytes = (used.get(caller) ?? 0) - share;

@@ -154,6 +154,52 @@ export function everyRecord(newPlace) {
     }
   }, 90_000);
 
+  test('filters follow runs that end long after they began, when two stores share the records', async () => {
+    const place = await newPlace();
+    const stores = [await Store.open(place), await Store.open(place)];
+    onTestFinished(() => Promise.all(stores.map((store) => store.close())));
+    const start = Date.now() - DAY;
+    const common = [
+      { status: 'error', tool: 'add' },
+      { status: 'ok', called_on: 'desk', caller_id: 'bob' },
+    ];
+    const rows = Array.from({ length: 4400 }, (_, n) =>
+      runRow(stores[n % 2], { at: start + n * 10, ...(n % 500 === 3 ? { status: 'running' } : common[n % 2]) }),
+    );
+    // It has a span to itself.
+    rows.push(runRow(stores[0], { at: start + DAY / 2, status: 'running', called_on: 'desk' }));
+    const unfinished = rows.filter(({ status }) => status === 'running');
+    const saveAll = (store, some) => Promise.all(some.map((row) => store.writer.save({ ...row })));
+    const become = (status, some) => some.map((row) => Object.assign(row, { status }));
+    const changes = [
+      () => saveAll(stores[0], rows.slice(0, 2000)).then(() => saveAll(stores[1], rows.slice(2000))),
+      () => saveAll(stores[0], become('waiting', unfinished)),
+      () => saveAll(stores[1], become('error', unfinished.slice(3))),
+      () => saveAll(stores[0], become('ok', unfinished.slice(0, 3))),
+      async () => {
+        const ids = become('deleted', unfinished.slice(2, 5)).map(({ id }) => id);
+        await stores[1].db.deleteFrom('runs').where('id', 'in', ids).execute();
+      },
+    ];
+    const filters = [
+      { status: 'error', tool: 'find' },
+      { status: 'error', server: 'desk' },
+      { status: 'ok', caller: 'key:1' },
+      { status: 'waiting', server: 'shop' },
+      { server: 'desk', caller: 'key:1' },
+    ];
+    for (const [at, change] of changes.entries()) {
+      await change();
+      for (const filter of filters) {
+        const fits = ({ status, tool, server, called_on, caller_id }) =>
+          status !== 'deleted' &&
+          Object.values(filter).every((value) => [status, tool, server, called_on, caller_id].includes(value));
+        const expected = rows.filter(fits).map(({ id }) => id);
+        expect(await idsOf(stores[at % 2], filter, 4)).toEqual(expected.reverse());
+      }
+    }
+  }, 90_000);
+
   test('a record keeps every digit', async () => {
     const store = await openStore();
     const args = '{"id":9007199254740993,"price":0.1234567890123456789,"far":1e400,"text":"9007199254740993"}';

@@ -15,6 +15,7 @@ import { services } from './services.ts';
 import { servingAddress } from './serving-address.ts';
 import { shortHeads } from './short-heads.ts';
 import { signIn } from './sign-in.ts';
+import { spanOutcomes } from './span-outcomes.ts';
 import { triggers } from './triggers.ts';
 import { unfinishedRuns } from './unfinished-runs.ts';
 import { wholeRuns } from './whole-runs.ts';
@@ -40,4 +41,5 @@ export const migrations: readonly Migration[] = [
   servingAddress,
   runSpans,
   unfinishedRuns,
+  spanOutcomes,
 ];
