@@ -4,6 +4,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { documents, moreDocuments } from './checks/documents.mjs';
 import { exploring } from './checks/exploring.mjs';
+import { filters } from './checks/filters.mjs';
 import { idle, start } from './checks/footprint.mjs';
 import { insights, insightsCost } from './checks/insights.mjs';
 import { interfaces } from './checks/interfaces.mjs';
@@ -29,6 +30,7 @@ const CHECKS = {
   idle,
   tools,
   million,
+  filters,
   neighbours,
   scaling,
   interfaces,

@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { Client, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { createPatchbay } from '../../dist/index.js';
-import { finding, median } from '../harness/measure.mjs';
+import { finding, medianMs } from '../harness/measure.mjs';
 import { createWorkspace, MAIN, patchbay, startPatchbay } from '../harness/patchbay.mjs';
 
 const SIZES = [100, 1000];
@@ -72,7 +72,10 @@ export async function interfaces(bench) {
   const findings = [];
   for (const [name, call] of Object.entries(ways)) {
     const ms = [];
-    for (const size of SIZES) ms.push(await medianMs(call, size, name === 'patchbay call' ? 5 : 41));
+    const rounds = name === 'patchbay call' ? 3 : 41;
+    // Measured cold, the smaller size would flatter the ratio.
+    await callMs(call, SIZES[1], rounds);
+    for (const size of SIZES) ms.push(await callMs(call, size, rounds));
     const times = ms.map((each) => each.toFixed(1)).join(', ');
     findings.push(finding(`${name}, 1,000 / 100 (${times} ms)`, ms[1] / ms[0], 'x', { atMost: 12 }));
   }
@@ -82,14 +85,10 @@ export async function interfaces(bench) {
   return findings;
 }
 
-async function medianMs(call, size, rounds) {
+function callMs(call, size, rounds) {
   const args = { rows: Array.from({ length: size }, (_, id) => ({ id, name: `Row ${id}` })) };
-  const times = [];
-  for (let round = 0; round < rounds; round++) {
-    const begun = performance.now();
+  return medianMs(async () => {
     const answer = await call(args);
-    times.push(performance.now() - begun);
     if (answer !== String(size)) throw new Error(`${size} rows gave ${answer}.`);
-  }
-  return median(times);
+  }, rounds);
 }

@@ -1,12 +1,12 @@
 import { runLoad } from '../harness/load.mjs';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
-import { alternate, finding, median } from '../harness/measure.mjs';
+import { alternate, finding, median, medianMs } from '../harness/measure.mjs';
 import { checkRecords, createTeamWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
 import { residentMb } from '../harness/processes.mjs';
+import { fullPage, PAGE } from '../harness/run-pages.mjs';
 import { serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
 const { echo } = WORKLOADS;
-const PAGE = 50;
 const RARE_WORD = 'Marmalade';
 const newWorkspace = () => createTeamWorkspace({ bench: serverFile('workloads'), other: serverFile('workloads') });
 
@@ -38,7 +38,7 @@ export async function million(bench) {
   const findings = [
     finding(`memory under load, after ${count} calls`, late, 'MB'),
     finding('memory late / early in those calls', late / early, 'x', { atMost: 1.1 }),
-    ...(await listFindings(full.origin, adminKey)),
+    ...(await listFindings({ ...full, adminKey })),
   ];
 
   const empty = await startPatchbay(newWorkspace(), bench);
@@ -49,22 +49,8 @@ export async function million(bench) {
   return [...findings, finding(`calls with ${count} records / a new store`, ratio, 'x', { atLeast: 0.85 })];
 }
 
-async function listFindings(origin, key) {
-  /** The list answers early with a short page, so this follows `next` until it has a full one. */
-  async function fullPage(filter) {
-    const runs = [];
-    for (let before; runs.length < PAGE; ) {
-      const query = new URLSearchParams({ ...filter, limit: PAGE - runs.length, ...(before && { before }) });
-      const response = await fetch(`${origin}/api/runs?${query}`, { headers: { authorization: `Bearer ${key}` } });
-      if (!response.ok) throw new Error(`${query} answered ${response.status}: ${await response.text()}`);
-      const page = await response.json();
-      runs.push(...page.runs);
-      before = page.next;
-      if (!before && runs.length < PAGE) throw new Error(`${query} ended after ${runs.length} runs of ${PAGE}.`);
-    }
-    return runs;
-  }
-  const [{ caller }] = await fullPage({ tool: 'sql' });
+async function listFindings(server) {
+  const [{ caller }] = await fullPage(server, { tool: 'sql' });
   const cases = [
     ['a common server and tool', { server: 'bench', tool: 'echo' }, 50],
     ['errors, all of them old', { status: 'error' }, 50],
@@ -73,14 +59,9 @@ async function listFindings(origin, key) {
     ['a search for a rare word', { search: RARE_WORD.toLowerCase() }, 1000],
   ];
   const findings = [];
-  for (const [name, filter, atMost] of cases) {
-    const times = [];
-    for (let round = 0; round < 3; round++) {
-      const begun = performance.now();
-      await fullPage(filter);
-      times.push(performance.now() - begun);
-    }
-    findings.push(finding(`first full page: ${name}`, median(times), 'ms', { atMost }));
-  }
+  for (const [name, filter, atMost] of cases)
+    findings.push(
+      finding(`first full page: ${name}`, await medianMs(() => fullPage(server, filter)), 'ms', { atMost }),
+    );
   return findings;
 }

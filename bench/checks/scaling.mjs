@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
-import { finding, median } from '../harness/measure.mjs';
+import { finding, medianMs } from '../harness/measure.mjs';
 import { createWorkspace, startPatchbay } from '../harness/patchbay.mjs';
+import { peakMb, residentMb } from '../harness/processes.mjs';
+import { serverFile } from '../harness/workloads.mjs';
 
-const SIZES = [1, 1000, 10_000];
 const items = '${{ args.items }}';
 const forEach = (step) => ({ each: { in: items, concurrency: 8, steps: [step] } });
 const lookUp = {
@@ -37,28 +38,57 @@ function scalingFile() {
   return stringify({ connections, tools: { ...Object.fromEntries(tools), echo } }, { aliasDuplicateObjects: false });
 }
 
-async function callMs(tool, size, rounds) {
-  const args = JSON.stringify({ items: Array.from({ length: size }, (_, at) => at + 1) });
-  const times = [];
-  for (let round = 0; round <= rounds; round++) {
-    const begun = performance.now();
-    const answer = await callOnce(tool, args);
-    times.push(performance.now() - begun);
-    if (answer !== String(size)) throw new Error(`${size} items gave ${answer.slice(0, 200)}.`);
+const ofItems = (tool) => ({
+  name: `${tool}, 10,000 items / 1,000`,
+  server: 'bench',
+  tool,
+  sizes: [1000, 10_000],
+  args: (size) => ({ items: Array.from({ length: size }, (_, at) => at + 1) }),
+  isRight: (answer, size) => answer === String(size),
+});
+const ofBytes = (name, tool, args, least) => ({
+  name: `${name}, 5 MB / 500 KB`,
+  server: 'workloads',
+  tool,
+  sizes: [500, 5000],
+  args,
+  isRight: (answer, kb) => answer.length >= kb * least,
+});
+const CASES = [
+  ...Object.keys(STEPS).map(ofItems),
+  ofBytes('an argument', 'echo', (kb) => ({ text: 'x'.repeat(kb * 1000) }), 1000),
+  ofBytes('a reply passed on', 'report', (kb) => ({ topic: 'all', kb }), 900),
+  ofBytes('a reply read by code', 'in_stock', (kb) => ({ topic: 'all', kb }), 5),
+];
+
+/** Each case has a new process, since the peak of its memory only ever rises. */
+async function measure({ name, server: id, tool: toolName, sizes, args, isRight }, workspace, bench) {
+  const server = await startPatchbay(workspace, bench, id);
+  const tool = await openTool(server, 'modern', toolName);
+  const callMs = (size, rounds) => {
+    const json = JSON.stringify(args(size));
+    return medianMs(async () => {
+      const answer = await callOnce(tool, json);
+      if (!isRight(answer, size)) throw new Error(`${name}: ${size} gave ${answer.slice(0, 200)}.`);
+    }, rounds);
+  };
+  const idleMb = residentMb(server.pid);
+  const [mb, ms] = [[], []];
+  // These calls also warm it: measured cold, the smaller size would flatter the ratio.
+  for (const size of sizes) {
+    await callMs(size, 2);
+    mb.push(peakMb(server.pid) - idleMb);
   }
-  return median(times.slice(1));
+  for (const size of sizes) ms.push(await callMs(size, bench.rounds + 2));
+  await server.stop();
+  const ratio = (what, [small, large], unit) =>
+    finding(`${what}: ${name} (${large.toFixed(0)}, ${small.toFixed(1)} ${unit})`, large / small, 'x', { atMost: 12 });
+  return [ratio('time', ms, 'ms'), ratio('memory', mb, 'MB')];
 }
 
 export async function scaling(bench) {
-  const server = await startPatchbay(createWorkspace({ bench: scalingFile() }), bench);
+  const workspace = createWorkspace({ bench: scalingFile(), workloads: serverFile('workloads') });
   const findings = [];
-  for (const name of Object.keys(STEPS)) {
-    const tool = await openTool(server, 'modern', name);
-    const ms = [];
-    for (const size of SIZES) ms.push(await callMs(tool, size, bench.rounds));
-    const times = ms.map((each) => each.toFixed(1)).join(', ');
-    findings.push(finding(`${name}, 10,000 items / 1,000 (${times} ms)`, ms[2] / ms[1], 'x', { atMost: 12 }));
-  }
-  await server.stop();
+  for (const each of CASES) findings.push(...(await measure(each, workspace, bench)));
   return findings;
 }

@@ -31,3 +31,13 @@ export async function alternate(tools, workload, { seconds, warmSeconds, rounds,
     runs,
   }));
 }
+
+export async function medianMs(work, rounds = 3) {
+  const times = [];
+  for (let round = 0; round < rounds; round++) {
+    const begun = performance.now();
+    await work();
+    times.push(performance.now() - begun);
+  }
+  return median(times);
+}

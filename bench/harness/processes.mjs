@@ -26,6 +26,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 
 const procStatus = (pid, field) => new RegExp(`${field}:\\s*(\\S+)`).exec(readFileSync(`/proc/${pid}/status`))[1];
 export const residentMb = (pid) => Number(procStatus(pid, 'VmRSS')) / 1024;
+export const peakMb = (pid) => Number(procStatus(pid, 'VmHWM')) / 1024;
 
 const TICK_MICROSECONDS = 10_000;
 
