@@ -5,7 +5,8 @@ import { openTool } from '../support/workspace.ts';
 
 const ID = '9007199254740993';
 const OTHER = '10000000000000000001';
-const ARGS = `{"id":${ID},"other":${OTHER},"pi":3.14159265358979323846,"post":{"id":${ID},"id_str":"${ID}"}}`;
+const POST = `{"id":${ID},"id_str":"${ID}"}`;
+const ARGS = `{"id":${ID},"other":${OTHER},"pi":3.14159265358979323846,"post":${POST},"json":${JSON.stringify(POST)}}`;
 
 async function outputOf(step) {
   const { record } = await (await openTool(stringify({ input: { type: 'object' }, steps: [step] })))(parseJson(ARGS));
@@ -41,6 +42,10 @@ test.each([
   ['(args.pi * 100).toFixed(2)', '"314.16"'],
   ['args.id.toLocaleString()', '"9,007,199,254,740,993"'],
   ['args.id < Infinity', 'true'],
+  ['JSON.parse(args.json)', POST],
+  ['JSON.parse(args.json).id + 2', '9007199254740995'],
+  ['JSON.stringify(JSON.parse(args.json))', JSON.stringify(POST)],
+  ['JSON.stringify([args.post, args.other])', JSON.stringify(`[${POST},${OTHER}]`)],
   ["'#' + args.id", `"#${ID}"`],
   ["'' + args.id", `"${ID}"`],
   ['String(args.id)', `"${ID}"`],

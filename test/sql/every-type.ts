@@ -21,6 +21,7 @@ const SAME = {
 const PAST_A_DOUBLE = [exactNumber('9007199254740993'), '0.12345678901234567890123'];
 const ROUNDED_BY_SERVERS = [
   ['double precision', 0.1234567890123456, ...PAST_A_DOUBLE],
+  ['varchar(3)', 'a😀 ', 'ab   '],
   ['date', '2024-03-10', '2024-03-10 12:30', '2024-03-10T00:00:01Z'],
   ['time(2)', '01:02:03.45', '01:02:03.456', '2024-03-10 01:02:03'],
 ];

@@ -102,6 +102,16 @@ describe('what a model would trip on', () => {
     expect((await check({ 'servers/shop.yaml': source })).lines).toEqual([expect.stringMatching(message)]);
   });
 
+  test('only a server whose tools are searched for is said to be', async () => {
+    const cwd = makeWorkspace({
+      'servers/asking.yaml': 'tools: { sure: { steps: [{ ask: Sure? }] } }',
+      'servers/slow.yaml': 'tools: { long: { task: true, result: Done. } }',
+      'servers/sought.yaml': shop({}, { tools: many, discovery: 'search' }),
+    });
+    const { stdout } = await runCli(['check'], { cwd });
+    expect(stdout.match(/^\w+(?=.*by search)/gm)).toEqual(['sought']);
+  });
+
   test('with search, a server costs three tools', async () => {
     const { servers, lines } = await check({
       'servers/listed.yaml': stringify({ tools: many }),

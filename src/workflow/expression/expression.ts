@@ -65,7 +65,7 @@ export function compileSandboxed(
   const program = exactProgram(`(${names}) => ${asCondition ? '!!' : ''}(${guardedSource(source, references, true)})`);
   return (scope) => {
     const data = new SandboxData(pick(scope));
-    const job = { program: program(data.numbers), data: data.json, timeMs: limits.expression };
+    const job = { program: program(data), data: data.json, timeMs: limits.expression };
     const { json, digits, failure } = sandboxFor(limits.sandboxMemory).run(job);
     if (failure) throw failureError(failure, 'expression', quote(source), limits);
     return json === undefined ? undefined : data.read({ json, digits });

@@ -7,8 +7,8 @@ import { isPlainObject } from '../../base/plain-object.ts';
 /** The data of one job of the sandbox, and the way to tell which texts in its result were numbers. */
 export class SandboxData {
   readonly json: string;
-  /** The digits of each long number in it. */
-  readonly numbers: string[] = [];
+  /** The digits of each long number in it and, if they are text elsewhere, the keys under which they are a number. */
+  readonly numbers: [digits: string, keys?: string[]][] = [];
   /** For each of those, the keys under which it was a number, and whether it was also there as real text. */
   readonly #seen = new Map<string, { keys: Set<string>; alsoText: boolean }>();
 
@@ -18,16 +18,19 @@ export class SandboxData {
     this.json = plain.json;
     if (plain.value === data) return;
     mapLeaves(data, '', (leaf, key) => {
-      if (!(leaf instanceof ExactNumber)) return;
-      const seen = this.#seen.get(leaf.digits) ?? { keys: new Set<string>(), alsoText: false };
-      this.#seen.set(leaf.digits, seen);
-      seen.keys.add(key);
+      if (leaf instanceof ExactNumber) this.#note(leaf.digits, key);
     });
     mapLeaves(data, '', (leaf) => {
       const seen = typeof leaf === 'string' && this.#seen.get(leaf);
       if (seen) seen.alsoText = true;
     });
-    this.numbers = [...this.#seen.keys()];
+    this.numbers = [...this.#seen].map(([digits, { keys, alsoText }]) => (alsoText ? [digits, [...keys]] : [digits]));
+  }
+
+  #note(digits: string, key: string): void {
+    const seen = this.#seen.get(digits) ?? { keys: new Set<string>(), alsoText: false };
+    this.#seen.set(digits, seen);
+    seen.keys.add(key);
   }
 
   /**
@@ -36,7 +39,8 @@ export class SandboxData {
    */
   read({ json, digits }: { json: string; digits?: Digits }): unknown {
     const value: unknown = JSON.parse(json);
-    if (this.numbers.length === 0) return value;
+    for (const [text, key] of digits?.parsed ?? []) this.#note(text, key);
+    if (this.#seen.size === 0) return value;
     const [made, asText] = [new Set(digits?.made), new Set(digits?.asText)];
     return mapLeaves(value, '', (leaf, key) => {
       if (typeof leaf !== 'string') return leaf;
@@ -48,10 +52,11 @@ export class SandboxData {
   }
 }
 
-/** What a program did with long numbers: those that it worked out, and those that it turned into text. */
+/** What a program did with long numbers: those that it worked out, turned into text, or parsed under some key. */
 export interface Digits {
   made: string[];
   asText: string[];
+  parsed: [digits: string, key: string][];
 }
 
 /** An item of a list has the list's key. */

@@ -10,6 +10,7 @@ import {
   select,
   type Table,
   typeByPattern,
+  withinLength,
 } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts, quoteName } from '../sql/sql-text.ts';
@@ -113,7 +114,7 @@ function columnType({ type, srid }: ColumnRow, isMariadb: boolean): ColumnType {
   if (type === 'json') return jsonType(isMariadb);
   if (type.startsWith('enum(')) return enumOf(labelsOf(type));
   if (GEOMETRY.test(type)) return geometryType(srid);
-  return holding(typeByPattern(type, KNOWN) ?? COMMON.token, capacityOf(type));
+  return withinLength(holding(typeByPattern(type, KNOWN) ?? COMMON.token, capacityOf(type)), type);
 }
 
 /** What a column holds without rounding, as in `decimal(6,2)`, `float(7,2)` and `time(3)`. */

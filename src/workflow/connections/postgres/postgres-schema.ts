@@ -9,6 +9,7 @@ import {
   select,
   type Table,
   typeByPattern,
+  withinLength,
 } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
 import { joinedTexts } from '../sql/sql-text.ts';
@@ -178,7 +179,7 @@ export async function readSchema(database: SqlDatabase): Promise<Schema> {
   const tables = listed.flatMap((table) => {
     const columns = byTable.get(table.id)?.map((row) => {
       const values = holding(columnType(row.typeId, types), capacityOf(row.type, row.typeId, types));
-      return withDomain({ ...row, values }, row.typeId, types);
+      return withDomain({ ...row, values: withinLength(values, row.type) }, row.typeId, types);
     });
     return columns ? { ...table, columns } : [];
   });

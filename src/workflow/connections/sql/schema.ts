@@ -90,6 +90,12 @@ export const COMMON = {
 export const holding = <Type extends ColumnType>(type: Type, holds: string | undefined): Type =>
   holds ? { ...type, schema: { ...type.schema, [HOLDS]: holds } } : type;
 
+/** Databases refuse a text that is too long, unless the excess is spaces, which they cut. */
+export function withinLength(values: ColumnType, written: string): ColumnType {
+  const length = /^(?:varchar|character varying)\((\d+)\)$/.exec(written)?.[1];
+  return length ? { ...values, schema: { ...values.schema, maxLength: Number(length) } } : values;
+}
+
 export const enumOf = (labels: string[]): ColumnType => ({
   schema: { type: 'string', enum: labels.length > 0 ? labels : undefined },
   holds: 'label',

@@ -1,53 +1,19 @@
 import type { AnyNode } from 'acorn';
-import { ARITHMETIC, calculate } from '../exact-arithmetic.ts';
+import { mayHoldLongNumbers } from '../../../base/exact-json.ts';
+import { ARITHMETIC } from '../exact-arithmetic.ts';
+import type { SandboxData } from '../long-numbers.ts';
 import { acorn, PARSER_OPTIONS } from '../parse.ts';
-
-/** Runs in the sandbox before a program whose data holds long numbers. `__digits` is reported with the result. */
-const SET_UP = `(numbers) => {
-const calculate = ${calculate};
-const long = new Set(numbers);
-const digits = (globalThis.__digits = { made: [], asText: [] });
-const isNumber = (value) => typeof value === 'number' || long.has(value);
-globalThis.__asText = (value) => (long.has(value) && digits.asText.push(value), value);
-const exactly = (operator, left, right) => {
-  const result = calculate(operator, left, right);
-  if (typeof result === 'string' && !long.has(result)) long.add(result), digits.made.push(result);
-  return result;
-};
-globalThis.__operate = (operator, left, right, plainly) =>
-  (long.has(left) || long.has(right)) && isNumber(left) && isNumber(right) ? exactly(operator, left, right) : __asText(plainly(left, right));
-globalThis.__date = (...given) => new Date(...given.map((value) => (long.has(value) ? Number(value) : value)));
-globalThis.__sign = (operator, value, plainly) => (long.has(value) ? exactly(operator, 0, value) : plainly(value));
-for (const name of ['floor', 'ceil', 'round', 'trunc', 'abs']) {
-  const plainly = Math[name];
-  Math[name] = (value) => (long.has(value) ? exactly(name, value, 0) : plainly(value));
-}
-for (const [name, operator] of [['max', '>'], ['min', '<']]) {
-  const plainly = Math[name];
-  Math[name] = (...values) => values.some((value) => long.has(value)) && values.every(isNumber)
-    ? values.reduce((best, value) => (calculate(operator, value, best) ? value : best))
-    : plainly(...values);
-}
-// A long number is text, and so lacks these.
-for (const name of ['toFixed', 'toLocaleString']) {
-  const ofText = ''[name];
-  String.prototype[name] = function (...given) {
-    if (!long.has('' + this)) return ofText.call(this);
-    const places = given[0] ?? 0;
-    const fixed = ['en', { useGrouping: false, minimumFractionDigits: places, maximumFractionDigits: places }];
-    return __asText(Intl.NumberFormat(...(name === 'toFixed' ? fixed : given)).format('' + this));
-  };
-}
-}`.replace(/\/\/.*|\n/g, ' ');
+import { SET_UP } from './exact-set-up.ts';
 
 /**
- * The program for data with these long numbers. As text they would be joined by `+` and ordered by their characters,
+ * The program for data that may hold long numbers. As text they would be joined by `+` and ordered by their characters,
  * so each such operator becomes a call. It is slower, and so is used only when it is needed.
  */
-export function exactProgram(program: string): (numbers: string[]) => string {
+export function exactProgram(program: string): (data: SandboxData) => string {
+  const parsesJson = program.includes('JSON.parse');
   let rewritten: string | undefined;
-  return (numbers) => {
-    if (numbers.length === 0) return program;
+  return ({ numbers, json }) => {
+    if (numbers.length === 0 && !(parsesJson && mayHoldLongNumbers(json))) return program;
     rewritten ??= rewrite(acorn().parseExpressionAt(program, 0, PARSER_OPTIONS), program);
     return `((${SET_UP})(${JSON.stringify(numbers)}), ${rewritten})`;
   };

@@ -40,7 +40,7 @@ code: |
       async run(input, { host, cancellation, trace, allowance }) {
         const data = new SandboxData(input);
         const job = {
-          program: programFor(data.numbers),
+          program: programFor(data),
           data: data.json,
           timeMs: limits.code,
           memoryBytes: limits.sandboxMemory,
