@@ -41,6 +41,21 @@ test.each([
   ['Math.max(1, args.id, args.id - 1)', ID],
   ['(args.pi * 100).toFixed(2)', '"314.16"'],
   ['args.id.toLocaleString()', '"9,007,199,254,740,993"'],
+  [`args.id === ${ID}`, 'true'],
+  [`[${ID}].includes(args.id)`, 'true'],
+  ['args.id == 9007199254740992', 'false'],
+  ['args.id != 9007199254740992', 'true'],
+  ['({ id: 1234567890123456789 })', '{"id":1234567890123456789}'],
+  ['[1_234_567_890_123_456_789].map((id) => id + 2)', '[1234567890123456791]'],
+  [`({ ${ID}: Math.abs(1) })[args.id]`, '1'],
+  ['Math.abs(3.14159265358979323846 * 2)', '6.283185307179586'],
+  [
+    '((id) => [id++, id++, id, --id])(args.other)',
+    `[${OTHER},10000000000000000002,10000000000000000003,10000000000000000002]`,
+  ],
+  ["((n) => [n++, ++n, args.id])('1')", `[1,3,${ID}]`],
+  [`JSON.parse(fromBase64('${btoa(`{"sub":${OTHER}}`)}'))`, `{"sub":${OTHER}}`],
+  ['args.id.toString(16)', '"20000000000001"'],
   ['args.id < Infinity', 'true'],
   ['JSON.parse(args.json)', POST],
   ['JSON.parse(args.json).id + 2', '9007199254740995'],
@@ -56,7 +71,7 @@ test.each([
   expect(await outputOf({ code: `return ${source}` })).toBe(json);
 });
 
-test.each(['args.other / 3', 'args.id >> 22', 'args.id ** 2', 'args.id % 0'])(
+test.each(['args.other / 3', 'args.id >> 22', '~args.id', 'Math.pow(args.id, 1)', 'args.id ** 2', 'args.id % 0'])(
   '%s is refused, not rounded',
   async (source) => {
     for (const step of [{ set: `\${{ ${source} }}` }, { code: `return ${source}` }]) {

@@ -10,7 +10,7 @@ import { PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
 import { JsonText, unparsed } from '../../base/json-text.ts';
 import { absentError, STRICT_NAMES } from './absent.ts';
-import { ARITHMETIC, calculate } from './exact-arithmetic.ts';
+import { ARITHMETIC, calculate, longLiteral } from './exact-arithmetic.ts';
 import { quote } from './parse.ts';
 import { fixedKey, type Reference } from './references.ts';
 import type { Evaluate } from './types.ts';
@@ -101,8 +101,10 @@ class DirectCompiler {
   value(node: AnyNode, isResult = false): Evaluate {
     const branch = (inner: AnyNode): Evaluate => (isResult ? this.result(inner) : this.value(inner));
     switch (node.type) {
-      case 'Literal':
-        return node.regex || node.bigint ? unsupported() : () => node.value;
+      case 'Literal': {
+        const value = longLiteral(node) ?? node.value;
+        return node.regex || node.bigint ? unsupported() : () => value;
+      }
       case 'Identifier':
         if (node.name === 'undefined') return () => undefined;
         // The run goes on adding to `steps`, and an output must not come to hold itself.

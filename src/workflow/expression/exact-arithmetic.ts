@@ -1,4 +1,13 @@
-export const ARITHMETIC = new Set('+ - * / % < <= > >= ** & | ^ << >> >>>'.split(' '));
+import type { Literal } from 'acorn';
+import { ExactNumber, exactNumber } from '../../base/exact-json.ts';
+
+export const ARITHMETIC = new Set('+ - * / % < <= > >= == != ** & | ^ ~ << >> >>>'.split(' '));
+
+/** A whole number in a program that JavaScript would round, such as an id. A long fraction there is meant as a double. */
+export function longLiteral({ raw = '' }: Literal): ExactNumber | undefined {
+  const number = /^[1-9][\d_]*$/.test(raw) && exactNumber(raw.replaceAll('_', ''));
+  return number instanceof ExactNumber ? number : undefined;
+}
 
 /**
  * An operator of `ARITHMETIC`, or a rounding function of `Math`, on two numbers of which one is long. A result that is
@@ -50,6 +59,8 @@ export function calculate(operator: string, left: string | number, right: string
     '<=': () => a <= b,
     '>': () => a > b,
     '>=': () => a >= b,
+    '==': () => a === b,
+    '!=': () => a !== b,
     floor: () => decimal(floor(a)),
     ceil: () => decimal(-floor(-a)),
     round: () => decimal(floor(a + one / 2n)),

@@ -40,7 +40,7 @@ export class SandboxData {
   read({ json, digits }: { json: string; digits?: Digits }): unknown {
     const value: unknown = JSON.parse(json);
     for (const [text, key] of digits?.parsed ?? []) this.#note(text, key);
-    if (this.#seen.size === 0) return value;
+    if (this.#seen.size === 0 && !digits?.made.length) return value;
     const [made, asText] = [new Set(digits?.made), new Set(digits?.asText)];
     return mapLeaves(value, '', (leaf, key) => {
       if (typeof leaf !== 'string') return leaf;

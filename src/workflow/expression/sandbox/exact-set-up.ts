@@ -8,11 +8,13 @@ const onlyUnder = new Map(numbers.filter(([, keys]) => keys));
 const digits = (globalThis.__digits = { made: [], asText: [], parsed: [] });
 const isNumber = (value) => typeof value === 'number' || long.has(value);
 globalThis.__asText = (value) => (long.has(value) && digits.asText.push(value), value);
-const exactly = (operator, left, right) => {
-  const result = calculate(operator, left, right);
+globalThis.__made = (result) => {
   if (typeof result === 'string' && !long.has(result)) long.add(result), digits.made.push(result);
   return result;
 };
+const exactly = (operator, left, right) => __made(calculate(operator, left, right));
+// As ++ and -- give it: made a number, unless it is a long one.
+globalThis.__first = (value) => (long.has(value) ? value : value++);
 globalThis.__operate = (operator, left, right, plainly) =>
   (long.has(left) || long.has(right)) && isNumber(left) && isNumber(right) ? exactly(operator, left, right) : __asText(plainly(left, right));
 globalThis.__date = (...given) => new Date(...given.map((value) => (long.has(value) ? Number(value) : value)));
@@ -27,7 +29,14 @@ for (const [name, operator] of [['max', '>'], ['min', '<']]) {
     ? values.reduce((best, value) => (calculate(operator, value, best) ? value : best))
     : plainly(...values);
 }
+const { pow } = Math;
+Math.pow = (left, right) => __operate('**', left, right, pow);
 // A long number is text, and so lacks these.
+const { toString } = String.prototype;
+String.prototype.toString = function (radix) {
+  const text = toString.call(this);
+  return radix && radix !== 10 && long.has(text) ? BigInt(text).toString(radix) : text;
+};
 for (const name of ['toFixed', 'toLocaleString']) {
   const ofText = ''[name];
   String.prototype[name] = function (...given) {
