@@ -29,6 +29,12 @@ test.each([
   ['a range', list(query('offset')), pages(({ from, to }) => ({ 'content-range': `items ${from}-${to - 1}/65` }))],
   ['a count of pages', list(query('page')), pages(() => ({ 'x-wp-totalpages': 3 }))],
   ["the next page's number", list(...PAGED), pages(({ next }) => ({ 'x-next-page': next || '' }))],
+  [
+    'a header of JSON',
+    list(query('page')),
+    pages(({ next }) => ({ 'x-pagination': JSON.stringify({ TotalCount: 65, HasNext: !!next }) })),
+  ],
+  ['a prefixed header', list(query('page')), pages(({ next }) => (next ? { 'opc-next-page': next } : {}))],
   ['a cursor', list(query('cursor', STRING)), pages(({ next, to }) => (next ? { 'x-next-cursor': `c${to}` } : {}))],
   [
     'a link under a renamed argument',

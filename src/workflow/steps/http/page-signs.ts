@@ -22,13 +22,13 @@ export interface PageSigns {
   reached?: number;
 }
 
-const HEADER_PREFIX = /^(x-)?((wp|ms|pagination|paging)-)?/;
+const HEADER_PREFIX = /^(x-)?((wp|ms|opc|pagination|paging)-)?/;
 const HAS_MORE = /^(has(more|next)(pages?|results|items)?|more(available|results|records)?|istruncated)$/;
 const IS_LAST = /^(islast(page)?|last|lastpage|done|endofstream)$/;
-const NEXT = /^((odata)?next(page|records)?(link|url|uri|cursor|token|offset|marker)?|continuation(token)?|continue)$/;
+const NEXT = /^((odata)?next(page|records)?(link|url|uri|cursor|token|offset|marker|range)?|continuation(token)?|continue|lastevaluatedkey)$/;
 const COUNTS = Object.entries({
   total: /^(total(count|items|size|elements|results|records|entries|rows|hits)?|(result|record|odata)count)$/,
-  totalPages: /^(totalpages|pagecount)$/,
+  totalPages: /^((total|num)?pages|pagecount|lastpage)$/,
   page: /^(current)?page$/,
   pageSize: /^(perpage|pagesize|limit)$/,
 }) as ['total' | 'totalPages' | 'page' | 'pageSize', RegExp][];
@@ -41,8 +41,8 @@ export function signsOf(reply: Pick<HttpReply, 'headers'>, body?: unknown): Page
   const signs: PageSigns = {};
   const read = (name: string, place: string, value: unknown): void => {
     const [bare, text] = [bareName(name), String(value)];
-    if (/^(true|false)$/i.test(text) && (HAS_MORE.test(bare) || IS_LAST.test(bare))) {
-      if (HAS_MORE.test(bare) === (text.toLowerCase() === 'true')) signs.more ??= `${place} is ${text}`;
+    if (HAS_MORE.test(bare) ? /^(true|false|1|0)$/i.test(text) : IS_LAST.test(bare) && /^(true|false)$/i.test(text)) {
+      if (HAS_MORE.test(bare) === /^(true|1)$/i.test(text)) signs.more ??= `${place} is ${text}`;
       else signs.ended = true;
     } else if (NEXT.test(bare)) {
       if (!value || text === '0' || text === '-1' || text === 'null' || signs.next) return;
@@ -59,9 +59,18 @@ export function signsOf(reply: Pick<HttpReply, 'headers'>, body?: unknown): Page
     read(name.replace(HEADER_PREFIX, ''), `headers['${name}']`, value);
   const [, last, total] = ITEM_RANGE.exec(String(reply.headers['content-range'])) ?? [];
   if (total) Object.assign(signs, { reached: Number(last) + 1, total: Number(total) });
-  for (const [name, place, value] of envelopeOf(body, 'body', 1)) read(name, place, value);
+  for (const field of envelopeOf(jsonIn(reply.headers['x-pagination']), "headers['x-pagination']", 1)) read(...field);
+  for (const field of envelopeOf(body, 'body', 1)) read(...field);
   if (signs.more) signs.ended = false;
   return signs;
+}
+
+function jsonIn(header: unknown): unknown {
+  try {
+    return header && JSON.parse(String(header));
+  } catch {
+    return undefined;
+  }
 }
 
 /** The single values around a page's list. */
@@ -75,6 +84,7 @@ function* envelopeOf(value: unknown, place: string, depth: number): Generator<[s
       if (link) yield ['next', `a next link in ${here}`, true];
     } else if (!isPlainObject(inner)) yield [name, here, inner];
     else if (NEXT.test(bareName(name))) yield [name, here, Object.values(inner).some(Boolean)];
+    else if (name === 'total' && 'relation' in inner) yield [name, here, inner.value];
     else yield* envelopeOf(inner, here, depth + 1);
   }
 }
@@ -82,14 +92,18 @@ function* envelopeOf(value: unknown, place: string, depth: number): Generator<[s
 /** Some APIs report a failure under status 200. Gives the field that does, with its value if that is short. */
 export function failureIn(body: unknown): string | undefined {
   if (!isPlainObject(body)) return undefined;
-  const name = ['error', 'errors', 'ok', 'success', 'status'].find((key) => {
-    const value = body[key];
-    if (key === 'status') return /^(error|fail(ed|ure)?)$/i.test(typeof value === 'string' ? value : '');
-    if (key === 'ok' || key === 'success') return value === false;
-    return isPlainObject(value) || Array.isArray(value) ? Object.keys(value).length > 0 : !!value;
-  });
+  const name = Object.keys(body).find((key) => reportsFailure(bareName(key), body[key]));
   const json = name && writeJson(body[name]);
   return json && `"${name}"${json.length <= 300 ? `: ${json}` : ''}`;
+}
+
+function reportsFailure(name: string, value: unknown): boolean {
+  if (/^(ok|success)$/.test(name)) return value === false;
+  if (/^errors?$/.test(name)) return isPlainObject(value) || Array.isArray(value) ? Object.keys(value).length > 0 : !!value;
+  if (typeof value !== 'string' && typeof value !== 'number') return false;
+  if (/^(err(or)?code|errno)$/.test(name)) return !/^(0*|200|ok|success)$/i.test(String(value));
+  // Other numbers mean success to some APIs and failure to others.
+  return /^(stat|status(code)?|code)$/.test(name) && /^(error|fail(ed|ure)?|[45]\d\d)$/i.test(String(value));
 }
 
 /** The `Link` header's addresses by relation. */

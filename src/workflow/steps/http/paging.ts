@@ -106,12 +106,13 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
     // A computed `more`, such as "this page has items", may be true of the last page too.
     const stated = more === true && isPlainPath(settings.more ?? '');
     if (!stated && signs.ended) return;
-    const isShort = !partial && items.length < total && total < Infinity && !hasField(pointerText, scope);
+    const canCount = !partial && !hasField(pointerText, scope);
     const sign =
       (stated && '"paginate.more" is true') ||
       signs.more ||
       (found.length > 0 && signs.next && `it has ${signs.next}`) ||
-      (isShort && `${items.length} of a total of ${total} items have come`);
+      (canCount && items.length < total && total < Infinity && `${items.length} of a total of ${total} items have come`) ||
+      (canCount && pages < (signs.totalPages ?? 0) && `${pages} of ${signs.totalPages} pages have come`);
     if (!sign) return;
     const fault = page ? 'is empty' : `has nothing where ${setting} points`;
     const remedy = `Correct ${setting}, or say where the list ends with "paginate.more".`;
