@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Cancellation } from '../../src/base/cancellation.ts';
 import { ExactNumber } from '../../src/base/exact-json.ts';
 import type { DatabaseServer } from '../support/database-server.ts';
@@ -140,6 +140,17 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     });
   });
 
+  test('a server that is not strict still refuses what a column cannot hold', async () => {
+    const [{ mode }] = await server.query('select @@global.sql_mode as mode');
+    await server.query("set global sql_mode = ''");
+    onTestFinished(() => server.query(`set global sql_mode = '${mode}'`));
+    const create = 'create table lax (id integer primary key, n tinyint, code char(2), day date)';
+    const { call } = await importAndOpen('mysql', await server.createDatabase(), [create], { write: true });
+    for (const value of [{ n: 300 }, { code: 'abc' }, { day: '2024-02-30' }])
+      expect((await call('insert_lax', { id: 1, ...value })).record.error?.code).toBe('sql_error');
+    expect((await call('list_lax')).data.rows).toEqual([]);
+  });
+
   test('a long group_concat is whole or an error, never cut', async () => {
     const db = await open();
     const join = (rows) =>
@@ -202,6 +213,20 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     const doc = Array.from({ length: 300 }, (_, at) => Math.sin(at + 1) * 10 ** ((at % 7) - 3));
     await db.write('insert into docs values (:doc::json)', { doc });
     expect(await db.read('select doc from docs where json_contains(doc, :doc::json)', { doc })).toEqual([{ doc }]);
+  });
+
+  test.each([
+    "v text default ('hello')",
+    "v blob default (x'00ff')",
+    "v varchar(40) default (concat('a', '\\'b'))",
+    'v varchar(9) collate utf8mb4_general_ci, w varchar(9) collate utf8mb4_unicode_ci',
+    'v varchar(9) character set latin1, w varchar(9) character set gbk',
+    'v varchar(9) collate utf8mb4_bin, w varchar(9) character set utf16',
+  ])('a table with %s takes a row, and lists it', async (columns) => {
+    const create = `create table notes (id integer primary key, title text, ${columns})`;
+    const { call } = await importAndOpen('mysql', await server.createDatabase(), [create], { write: true });
+    expect((await call('insert_notes', { id: 1, title: 'Found' })).record.error).toBeNull();
+    for (const args of [{}, { search: 'found' }]) expect((await call('list_notes', args)).data.rows).toHaveLength(1);
   });
 
   test('an import copes with expression defaults, two collations, timestamps that follow updates, and routines', async () => {

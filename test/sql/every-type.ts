@@ -18,6 +18,13 @@ const SAME = {
   mysql: (type) => (/^(float|double)/.test(type) ? 'a.v = b.v' : 'cast(a.v as binary) = cast(b.v as binary)'),
 };
 
+/** Built-in types that no table here has, but for arrays and those that only the server can write. */
+const UNTRIED_POSTGRES_TYPES = `
+  select typname from pg_type where typnamespace = 'pg_catalog'::regnamespace and typtype in ('b', 'r', 'm')
+    and typarray <> 0 and typname <> 'gtsvector' and oid not in (
+      select atttypid from pg_attribute join pg_class c on c.oid = attrelid
+      where relnamespace = 'public'::regnamespace and attnum > 0)`;
+
 const PAST_A_DOUBLE = [exactNumber('9007199254740993'), '0.12345678901234567890123'];
 const ROUNDED_BY_SERVERS = [
   ['double precision', 0.1234567890123456, ...PAST_A_DOUBLE],
@@ -27,7 +34,11 @@ const ROUNDED_BY_SERVERS = [
 ];
 /** A column's type, a value that it holds, and values that it would change. */
 const ROUNDED = {
-  sqlite: [['real', 0.1234567890123456, ...PAST_A_DOUBLE]],
+  sqlite: [
+    ['real', 0.1234567890123456, ...PAST_A_DOUBLE],
+    ['string', '007a', '007', '1e3', '1.10', '12345678901234567890123'],
+    ['date', '2024-03-10', '01032024', '03.10'],
+  ],
   postgres: [
     ...ROUNDED_BY_SERVERS,
     ['real', 0.12345679, 0.123456789, 16777217, '1.00000001'],
@@ -92,6 +103,7 @@ export function keepsEveryType(product: keyof typeof COLUMN_TYPES, newAddress: (
     const types = Object.entries(COLUMN_TYPES[product]);
     const tables = types.map(([type], at) => `create table t${at} (id int primary key, v ${type})`);
     const { call, db } = await open([...(dialect === 'postgres' ? POSTGRES_TYPES : []), ...tables]);
+    if (dialect === 'postgres') expect.soft(await db.read(UNTRIED_POSTGRES_TYPES)).toEqual([]);
     const ok = async (tool, args) => {
       const { text, result } = await call(tool, args);
       expect(result.isError, `${tool} ${JSON.stringify(args)}: ${text}`).toBeUndefined();
@@ -130,12 +142,15 @@ export function keepsEveryType(product: keyof typeof COLUMN_TYPES, newAddress: (
     const roundTrip = async (given) => {
       const [id, doc] = [++tried, parseJson(writeJson(given))];
       const { record } = await call('insert_docs', { id, doc });
+      expect(writeJson(record.request.params.arguments)).toBe(writeJson({ id, doc }));
       const rows = await db.read(`select concat(doc, '') as text from docs where id = ${id}`);
       if (record.status !== 'ok') return void expect([record.error.code, rows]).toEqual(['sql_error', []]);
       stored++;
       if (dialect !== 'sqlite' || typeof doc !== 'number')
         expect(canonical(parseJson(rows[0].text || 'null'))).toBe(canonical(doc));
-      const read = JSON.parse((await call('get_docs', { id })).text).doc;
+      const got = await call('get_docs', { id });
+      expect(canonical(got.record.steps[0].output.rows[0].doc)).toBe(canonical(doc));
+      const read = JSON.parse(got.text).doc;
       const unlabelled = JSON.parse(JSON.stringify(read), (_, one) => (one?.$number ? exactNumber(one.$number) : one));
       expect(canonical(unlabelled)).toBe(canonical(doc));
     };

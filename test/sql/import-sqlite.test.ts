@@ -89,3 +89,16 @@ test('a number that SQLite would round is refused', async () => {
   const { call } = await open(['create table amounts (n numeric(30, 0))'], { write: true });
   expect((await call('insert_amounts', { n: '12345678901234567891' })).text).toContain('SQLite would round');
 });
+
+test('an update fires no trigger of a column that was not given', async () => {
+  const statements = [
+    'create table staff (id integer primary key, name text, salary integer)',
+    'create table raises (person integer)',
+    'create trigger raised after update of salary on staff begin insert into raises values (new.id); end',
+    "insert into staff values (1, 'Ann', 1), (2, 'Bo', 1)",
+  ];
+  const { call, db } = await open(statements, { write: true });
+  await call('update_staff', { id: 1, name: 'Anna' });
+  await call('update_staff', { id: 2, salary: 2 });
+  expect(await db.read('select person from raises')).toEqual([{ person: 2 }]);
+});

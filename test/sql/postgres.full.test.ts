@@ -198,6 +198,22 @@ test('an import shows enum labels, filters arrays, searches across collations an
   expect(notes).toEqual([expect.stringContaining('top_leads(since date)')]);
 });
 
+test('an array whose subscripts do not start at 1 keeps them, and can be filtered by and written back', async () => {
+  const shifted = ['[0:1]={1,2}', '[1:1][-1:0]={{1,2}}'];
+  const statements = [
+    'create table grids (id integer primary key, cells integer[], plain integer[])',
+    `insert into grids values (1, '${shifted[0]}'), (2, '${shifted[1]}'), (3, '{1,2}')`,
+  ];
+  const { tools, call } = await importAndOpen('postgres', await server.createDatabase(), statements, { write: true });
+  const { rows } = (await call('list_grids')).data;
+  expect(rows.map(({ cells }) => cells)).toEqual([...shifted, [1, 2]]);
+  for (const row of rows) {
+    expect((await call('update_grids', row)).data).toEqual({ changes: 1 });
+    expect((await call('list_grids', { cells: row.cells })).data.rows).toEqual([row]);
+  }
+  expect(tools.list_grids.input.properties.plain.type).toBe('array');
+});
+
 test('a user with column grants can update and insert, and gets no tool that uses half of a key', async () => {
   const url = new URL(await server.createDatabase());
   await server.query(

@@ -40,6 +40,13 @@ function lossAsFloat64(text: string): string | undefined {
   return `would be rounded to ${double}, since a 64-bit float holds it (send that, if it will do)`;
 }
 
+/** SQLite stores a text that spells a number as that number, unless its column's type says text. */
+function lossAsNumber(text: string): string | undefined {
+  const isInt64 = /^(0|-?[1-9]\d{0,18})$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+  if (isInt64 || String(Number(text)) === text) return undefined;
+  return ofNumbers(() => `would be stored as the number ${Number(text)}, since its column's type is not text`)(text);
+}
+
 function lossOfPlaces(text: string, places: number): string | undefined {
   const step = Number(`1e${-places}`);
   return isMultipleOf(String(exactNumber(text)), step) ? undefined : `must be a multiple of ${step}`;
@@ -56,6 +63,7 @@ const lossOfZone = (text: string): string | undefined =>
 const TESTS: Record<string, (places: number) => LossTest> = {
   float32: () => ofNumbers(lossAsFloat32),
   float64: () => ofNumbers(lossAsFloat64),
+  numeric: () => lossAsNumber,
   decimal: (places) => ofNumbers((text) => (Number.isNaN(places) ? undefined : lossOfPlaces(text, places))),
   date: () => (text) => (/[1-9]/.test(TIME_OF_DAY.exec(text)?.[1] ?? '') ? 'must have no time of day' : undefined),
   time: (places) => (text) =>

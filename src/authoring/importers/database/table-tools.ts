@@ -114,7 +114,7 @@ function listTool({ phrase, about, fields, select, search }: Subject, sortedBy: 
   for (const { partArgument, quoted, name, values } of fields) {
     if (!partArgument || !values.contains) continue;
     conditions.set(partArgument, values.contains(quoted, `:${partArgument}`));
-    const parts = values.schema.type === 'array' ? 'these items' : 'these fields or items';
+    const parts = values.schema.items ? 'these items' : 'these fields or items';
     more[partArgument] = { ...values.schema, description: `Keeps rows whose ${name} has all of ${parts}.` };
   }
   const texts = fields.filter(({ values }) => values.holds === 'text').map(({ quoted }) => quoted);

@@ -21,8 +21,12 @@ import { readTable } from './read-table.ts';
 const SESSION_ENDED = new Set([1053, 1927, 4031]);
 /** Access denied in its three forms, and an unknown database. */
 const PERMANENT = new Set([1044, 1045, 1698, 1049]);
-/** By default `group_concat` is cut with only a warning: at 1 KiB on MySQL, and at 1 MiB on MariaDB. */
-const SET_UP = `set names utf8mb4, autocommit = 1, group_concat_max_len = ${2 ** 30}`;
+/**
+ * By default `group_concat` is cut with only a warning: at 1 KiB on MySQL, and at 1 MiB on MariaDB. So is a value that
+ * its column cannot hold, on a server that is not strict.
+ */
+const SET_UP = `set names utf8mb4, autocommit = 1, group_concat_max_len = ${2 ** 30},
+  sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_TRANS_TABLES')`;
 /** A session waits in this mode. DROP and its like would end a read-only transaction, and then run. */
 const READ_ONLY = 'set session transaction read only';
 const READ_WRITE = 'set session transaction read write';

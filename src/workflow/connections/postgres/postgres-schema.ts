@@ -1,3 +1,4 @@
+import { PatchbayError } from '../../../base/errors.ts';
 import {
   COMMON,
   type Column,
@@ -12,7 +13,8 @@ import {
   withinLength,
 } from '../sql/schema.ts';
 import type { SqlDatabase } from '../sql/sql-database.ts';
-import { joinedTexts } from '../sql/sql-text.ts';
+import { joinedTexts, quoteName, quoteTable } from '../sql/sql-text.ts';
+import { postgresSyntax } from './syntax.ts';
 
 const isUsers = (catalogue: string, row: string): string => `
   n.nspname <> 'information_schema' and n.nspname !~ '^pg_' and has_schema_privilege(n.oid, 'usage')
@@ -71,6 +73,7 @@ const NEEDS_ICU = `
     and exists (select from pg_collation where collname = 'und-x-icu') as needed`;
 
 const MICROSECONDS = 6;
+const SAMPLED_ROWS = 10_000;
 
 interface Type {
   id: number;
@@ -166,6 +169,28 @@ function withDomain(column: Column, id: number, types: Map<number, Type>): Colum
   return withDomain(merged, base, types);
 }
 
+/** An array whose subscripts do not start at 1 is read as text, so a column that has one takes such text too. */
+async function allowShiftedArrays(database: SqlDatabase, table: Table): Promise<void> {
+  const arrays = table.columns.filter(({ values }) => values.schema.type === 'array');
+  // A view's first row may take any time to work out.
+  if (arrays.length === 0 || table.isView) return;
+  const names = arrays.map(({ name }) => quoteName(name, postgresSyntax));
+  const checks = names.map((name, at) => `bool_or(array_dims(${name}) !~ '^(\\[1:\\d+\\])+$') as c${at}`);
+  const sample = `select ${names} from ${quoteTable(table, postgresSyntax)} limit ${SAMPLED_ROWS}`;
+  const [found] = await select<Record<string, boolean>>(database, `select ${checks} from (${sample}) sample`).catch(
+    (error) => {
+      // Such as a foreign table that is out of reach, or a row policy that needs a setting.
+      if (error instanceof PatchbayError && error.code === 'sql_error') return [];
+      throw error;
+    },
+  );
+  for (const [at, column] of arrays.entries()) {
+    if (!found?.[`c${at}`]) continue;
+    const schema = { ...column.values.schema, type: ['array', 'string'], pattern: '^\\[-?[0-9]+:' };
+    column.values = { ...column.values, schema };
+  }
+}
+
 export async function readSchema(database: SqlDatabase): Promise<Schema> {
   const listed = await select<Table & { id: number }>(database, TABLES);
   const rows = await select<Column & { tableId: number; typeId: number }>(
@@ -183,6 +208,7 @@ export async function readSchema(database: SqlDatabase): Promise<Schema> {
     });
     return columns ? { ...table, columns } : [];
   });
+  for (const table of tables) await allowShiftedArrays(database, table);
   const [icu] = await select<{ needed: boolean | null }>(database, NEEDS_ICU);
   // Naming one collation also lets columns of different ones be joined.
   const lower = (text: string): string => `lower(${text} collate "${icu?.needed ? 'und-x-icu' : 'default'}")`;

@@ -61,7 +61,8 @@ export function readerFor(declared: number, catalogue: TypeCatalogue): Read {
     if (Array.isArray(item)) return item.map(readItem);
     return item === null ? null : read(item as string);
   };
-  return (text) => readTexts(text).map(readItem);
+  // A list could not say that its subscripts start elsewhere than at 1, as in [0:1]={a,b}.
+  return (text) => (text.startsWith('[') ? text : readTexts(text).map(readItem));
 }
 
 /** Numbers, booleans and NULL are spelt the same in JSON as outside it. */

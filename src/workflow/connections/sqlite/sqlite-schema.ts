@@ -24,6 +24,8 @@ const COLUMNS = `
   from pragma_table_xinfo(?) c where hidden <> 1 order by cid`;
 
 const SAMPLED_ROWS = 100_000;
+/** Under any other type, such as `date` or `uuid`, a text that spells a number becomes that number. */
+const KEEPS_TEXT = /^(?!.*int)(.*(char|clob|text|blob).*|any|)$/i;
 
 /** A declared type, with the storage classes whose values it takes. */
 interface Declared extends ColumnType {
@@ -43,7 +45,7 @@ const UNTYPED: Declared = {
   equals: equalsAnything,
   stores: ['integer', 'real', 'text'],
 };
-const ANYTHING: ColumnType = { ...UNTYPED, schema: { ...COMMON.bytes.schema, type: ['string', 'number', 'object'] } };
+const ANYTHING: Declared = { ...UNTYPED, schema: { ...COMMON.bytes.schema, type: ['string', 'number', 'object'] } };
 
 const DECLARED: [RegExp, Declared][] = [
   // Any integer here may have 64 bits.
@@ -129,7 +131,8 @@ async function readColumns(database: SqlDatabase, { name, isView }: Table): Prom
     const fitting = [declared[at] ?? UNTYPED, UNTYPED].find(fits) ?? ANYTHING;
     // A column without affinity would store a long integer's digits as text.
     const isLoose = /^(any|blob|)$/i.test(column.type) && fitting.holds === 'text' && !isView && !column.keyPosition;
-    const values = isLoose ? { ...fitting, isFreeForm: true } : fitting;
+    const takesAnyText = fitting.stores.includes('text') && !KEEPS_TEXT.test(column.type) && !isView;
+    const values = isLoose ? { ...fitting, isFreeForm: true } : holding(fitting, takesAnyText ? 'numeric' : undefined);
     return { ...column, type: column.type.toLowerCase(), values };
   });
 }
