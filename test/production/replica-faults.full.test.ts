@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { localIdentity } from '../../src/access/identity.ts';
+import { signedIn } from '../access/visitor.ts';
 import { modern, TASKS } from '../durable/harness.ts';
 import { startPgBouncer } from '../support/pgbouncer.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -58,13 +60,17 @@ test('a replica whose listening connection goes silent still follows changes of 
   const statusWithKey = async () => (await fetch(`${deaf.url}/api/keys`, { headers: bearer(key) })).status;
   const statusOfStranger = async () => (await post(`${deaf.url}/s/shop/mcp`, toolCall('hello'))).status;
   expect([await statusWithKey(), await statusOfStranger()]).toEqual([200, 200]);
+  const admin = await signedIn(deaf, 'ana@example.com', { role: 'admin' });
+  const statusOfAccount = async () => (await admin.send('GET', '/api/keys')).status;
+  expect(await statusOfAccount()).toBe(200);
   const heard = [];
   deaf.runtime.store.bus.subscribe('news', (news) => heard.push(news));
 
   listening.far.unpipe();
   await healthy.runtime.access.keys.revoke('leaver');
+  await healthy.runtime.access.accounts.update('ana@example.com', { role: 'viewer' }, localIdentity());
   await sleep(1000);
-  expect(await statusWithKey()).toBe(401);
+  expect([await statusWithKey(), await statusOfAccount()]).toEqual([401, 403]);
 
   await fetch(`${healthy.url}/api/servers/shop`, {
     method: 'PUT',

@@ -106,6 +106,7 @@ describe('what a model would trip on', () => {
     const cwd = makeWorkspace({
       'servers/asking.yaml': 'tools: { sure: { steps: [{ ask: Sure? }] } }',
       'servers/slow.yaml': 'tools: { long: { task: true, result: Done. } }',
+      'servers/sure.yaml': 'tools: { drop: { confirm: true, result: Done. } }',
       'servers/sought.yaml': shop({}, { tools: many, discovery: 'search' }),
     });
     const { stdout } = await runCli(['check'], { cwd });
