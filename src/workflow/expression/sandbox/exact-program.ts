@@ -49,7 +49,13 @@ function rewrite(node: AnyNode, source: string): string {
   let copied = node.start;
   for (const child of childrenOf(node)) {
     if (child.start < copied) continue;
-    const key = 'computed' in node && 'key' in node && node.key === child && !node.computed && child.type === 'Literal' && longLiteral(child);
+    const key =
+      'computed' in node &&
+      'key' in node &&
+      node.key === child &&
+      !node.computed &&
+      child.type === 'Literal' &&
+      longLiteral(child);
     text += source.slice(copied, child.start) + (key ? `'${key}'` : rewrite(child, source));
     copied = child.end;
   }

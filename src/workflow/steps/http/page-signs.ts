@@ -25,7 +25,8 @@ export interface PageSigns {
 const HEADER_PREFIX = /^(x-)?((wp|ms|opc|pagination|paging)-)?/;
 const HAS_MORE = /^(has(more|next)(pages?|results|items)?|more(available|results|records)?|istruncated)$/;
 const IS_LAST = /^(islast(page)?|last|lastpage|done|endofstream)$/;
-const NEXT = /^((odata)?next(page|records)?(link|url|uri|cursor|token|offset|marker|range)?|continuation(token)?|continue|lastevaluatedkey)$/;
+const NEXT =
+  /^((odata)?next(page|records)?(link|url|uri|cursor|token|offset|marker|range)?|continuation(token)?|continue|lastevaluatedkey)$/;
 const COUNTS = Object.entries({
   total: /^(total(count|items|size|elements|results|records|entries|rows|hits)?|(result|record|odata)count)$/,
   totalPages: /^((total|num)?pages|pagecount|lastpage)$/,
@@ -99,7 +100,8 @@ export function failureIn(body: unknown): string | undefined {
 
 function reportsFailure(name: string, value: unknown): boolean {
   if (/^(ok|success)$/.test(name)) return value === false;
-  if (/^errors?$/.test(name)) return isPlainObject(value) || Array.isArray(value) ? Object.keys(value).length > 0 : !!value;
+  if (/^errors?$/.test(name))
+    return isPlainObject(value) || Array.isArray(value) ? Object.keys(value).length > 0 : !!value;
   if (typeof value !== 'string' && typeof value !== 'number') return false;
   if (/^(err(or)?code|errno)$/.test(name)) return !/^(0*|200|ok|success)$/i.test(String(value));
   // Other numbers mean success to some APIs and failure to others.

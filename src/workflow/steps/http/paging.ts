@@ -111,7 +111,10 @@ export function compilePaging(settings: PageSettings, build: StepBuilder, fetchP
       (stated && '"paginate.more" is true') ||
       signs.more ||
       (found.length > 0 && signs.next && `it has ${signs.next}`) ||
-      (canCount && items.length < total && total < Infinity && `${items.length} of a total of ${total} items have come`) ||
+      (canCount &&
+        items.length < total &&
+        total < Infinity &&
+        `${items.length} of a total of ${total} items have come`) ||
       (canCount && pages < (signs.totalPages ?? 0) && `${pages} of ${signs.totalPages} pages have come`);
     if (!sign) return;
     const fault = page ? 'is empty' : `has nothing where ${setting} points`;
