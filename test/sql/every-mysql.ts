@@ -207,6 +207,24 @@ export function behavesLikeMysql(product: 'mysql' | 'mariadb', start: () => Prom
     ]);
   });
 
+  test.each([
+    [':id + 2', '9007199254740995'],
+    ['1 * :id', '9007199254740993'],
+    ['-:id', '-9007199254740993'],
+    [':id mod 10', '3'],
+    [':id + :id', '18014398509481986'],
+    ['abs(:id)', '9007199254740993'],
+    ['floor(:id)', '9007199254740993'],
+    ['round(:id, 0)', '9007199254740993'],
+  ])('%s with a long number as text asks for the cast, and is exact with it or a number', async (sum, digits) => {
+    const db = await open();
+    const select = (text) => db.read(`select ${text} as n`, { id: '9007199254740993' });
+    await expect(select(sum)).rejects.toThrow(':name::numeric');
+    expect(String((await select(sum.replaceAll(':id', ':id::numeric')))[0].n)).toBe(digits);
+    const [{ n }] = await db.read(`select ${sum} as n`, { id: new ExactNumber('9007199254740993') });
+    expect(String(n)).toBe(digits);
+  });
+
   test('fractions in JSON are stored, and found, to their last digit', async () => {
     const db = await open();
     await db.write('create table docs (doc json)');

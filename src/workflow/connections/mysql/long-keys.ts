@@ -1,5 +1,6 @@
+import { ExactNumber } from '../../../base/exact-json.ts';
 import { type Token, tokenize } from '../sql/tokens.ts';
-import { unbindable } from '../sql/values.ts';
+import { asNumber, Cast, isNumber, plainDigits, unbindable } from '../sql/values.ts';
 import { mysqlSyntax } from './syntax.ts';
 
 // Callers get a long key as text, and send it back so. Both databases compare such a text exactly with `=` and `<`, but in
@@ -9,12 +10,25 @@ const LONG_NUMBER = /^-?[\d.]{16,}$/;
 const CONDITIONS = new Set(['where', 'on', 'having', 'case']);
 /** Their result is text if one argument is. */
 const CHOOSING = new Set(['coalesce', 'ifnull', 'if', 'least', 'greatest']);
+/** These make a double of any text. On MySQL they may do so of a placeholder, whatever is bound to it. */
+const OPERATORS = new Set(['+', '-', '*', '/', '%', 'mod']);
+const CALCULATING = new Set(['abs', 'ceil', 'ceiling', 'floor', 'mod', 'round', 'truncate']);
 
 export const WIDE_DECIMALS = `
   select distinct lower(column_name) from information_schema.columns
   where table_schema = database() and data_type = 'decimal' and numeric_precision > 15`;
 
-export const isLongKey = (value: unknown): boolean => typeof value === 'string' && LONG_NUMBER.test(value);
+const isLongKey = (value: unknown): boolean => typeof value === 'string' && LONG_NUMBER.test(value);
+
+/** The decimal places of a number that a double may not hold. */
+function placesOfLong(value: unknown): number | undefined {
+  const number = value instanceof Cast && value.type === 'numeric' ? asNumber(value.value) : value;
+  if (!isNumber(number)) return undefined;
+  const isLong = number instanceof ExactNumber || (Math.abs(number) >= 2 ** 53 && Math.abs(number) < 1e21);
+  return isLong ? plainDigits(number)?.fraction.length : undefined;
+}
+
+export const mayBeRounded = (value: unknown): boolean => isLongKey(value) || placesOfLong(value) !== undefined;
 
 interface Bracket {
   opening: Token;
@@ -26,7 +40,7 @@ interface Bracket {
   holdsKey: boolean;
 }
 
-/** The statement in a form that compares its long keys exactly. It is refused if it has none. */
+/** The statement in a form that keeps its long keys and numbers exact. It is refused if it has none. */
 export async function withExactKeys(
   sql: string,
   values: unknown[],
@@ -59,9 +73,14 @@ export async function withExactKeys(
       } else if (isMariadb && closed?.isList && closed.holdsKey && closed.commas.length > 0) {
         edits.push(...asRows(closed));
       }
-    } else if (text === '?' && isLongKey(values[bound++])) {
-      const value = values[bound - 1];
+    } else if (text === '?') {
+      const value = values[bound++];
       const inner = open.at(-1);
+      const isOperand = OPERATORS.has(before) || OPERATORS.has(at(index + 1)) || CALCULATING.has(inner?.before ?? '');
+      const places = isOperand && !isMariadb ? placesOfLong(value) : undefined;
+      if (places !== undefined) edits.push([token, ` cast(? as decimal(65, ${places}))`]);
+      if (!isLongKey(value)) continue;
+      if (isOperand) throw inexact(value);
       if (inner) inner.holdsKey = true;
       if (!isMariadb && before === 'select' && inner?.before === 'in') throw inexact(value);
       const isSubject = ['in', 'between'].includes(at(at(index + 1) === 'not' ? index + 2 : index + 1));
@@ -89,6 +108,6 @@ const asRows = ({ opening, commas, rowMarks }: Bracket): [Token, string][] => [
 
 const inexact = (value: unknown): Error =>
   unbindable(
-    `The database would compare the text "${String(value).slice(0, 100)}" as a double, and match its neighbours`,
+    `The database would take the text "${String(value).slice(0, 100)}" as a double, and confuse it with its neighbours`,
     'Write its placeholder as :name::numeric, or as cast(:name as char) if it is meant as text.',
   );

@@ -9,7 +9,7 @@ import { sameJson } from '../sql/json-comparison.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type DriverConnection, type RowSink } from '../sql/server/driver.ts';
 import type { Query } from '../sql/sql-database.ts';
 import { Cast, unbindable } from '../sql/values.ts';
-import { isLongKey, WIDE_DECIMALS, withExactKeys } from './long-keys.ts';
+import { mayBeRounded, WIDE_DECIMALS, withExactKeys } from './long-keys.ts';
 import { connectMysql, socketOf } from './mysql-connect.ts';
 import { respelt, unsafeNumbers } from './mysql-json.ts';
 import { StatelessReads, usesSession } from './mysql-state.ts';
@@ -126,7 +126,7 @@ class MysqlConnection implements DriverConnection {
 
   async query(query: Query, sink: RowSink): Promise<number> {
     if (query.write) await this.#refuseRoundedJson(query.values);
-    const text = query.values.some(isLongKey) ? await this.#withExactKeys(query) : query.text;
+    const text = query.values.some(mayBeRounded) ? await this.#withExactKeys(query) : query.text;
     const executing = this.#statements.execute(text, this.#bind(query), sink);
     const { changes, warned } = await executing.catch(async (error: mysql.QueryError) => {
       if (error.errno !== CANNOT_BE_PREPARED || !query.write || query.values.length > 0) throw error;
