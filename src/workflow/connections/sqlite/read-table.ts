@@ -30,11 +30,13 @@ export function readTable(
     standIns.set(database, known);
   }
   known.standIn.check(text);
-  const statement = database.prepare<[], unknown[]>(text);
-  if (!statement.readonly || !statement.reader)
+  const written = database.prepare<[], unknown[]>(text);
+  if (!written.readonly || !written.reader)
     throw Object.assign(new Error('it would change the database'), { code: 'SQLITE_READONLY' });
   const collector = new TableCollector(terms.maxRows, maxBytes);
-  collector.columns = statement.columns().map(({ name }) => name);
+  collector.columns = written.columns().map(({ name }) => name);
+  const unordered = known.standIn.unordered(text);
+  const statement = unordered === text ? written : database.prepare<[], unknown[]>(unordered);
   for (const cells of statement.raw().safeIntegers().iterate()) if (!collector.add(cells.map(toCell))) break;
   return collector;
 }

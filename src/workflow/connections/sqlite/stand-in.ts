@@ -5,6 +5,7 @@ import { quoteName } from '../sql/sql-text.ts';
 import { tokenize } from '../sql/tokens.ts';
 import { definitionsIn } from './definitions.ts';
 import { addFunctions } from './functions.ts';
+import { HiddenOrder } from './hidden-order.ts';
 import { sqliteSyntax } from './syntax.ts';
 
 const MARK = 'patchbay hides ';
@@ -43,6 +44,7 @@ const denied = (what: string): Error =>
 export class StandIn {
   readonly #real: Sqlite.Database;
   readonly #hiding: Hiding;
+  readonly #order: HiddenOrder;
   readonly #copy = addFunctions(new Sqlite(':memory:'));
   /** Virtual tables that may be opened, as a program names them. */
   readonly #open = new Set<string | null>();
@@ -50,7 +52,13 @@ export class StandIn {
   constructor(real: Sqlite.Database, hiding: Hiding) {
     this.#real = real;
     this.#hiding = hiding;
+    this.#order = new HiddenOrder(real);
     for (const source of [...OPEN_FUNCTIONS, ...(hiding.hide.length > 0 ? [] : SCHEMA_FUNCTIONS)]) this.#allow(source);
+  }
+
+  /** What to run in place of a statement that has passed `check`. */
+  unordered(sql: string): string {
+    return withoutExplain(sql) === sql ? this.#order.withoutIt(sql) : sql;
   }
 
   /** Throws unless the statement keeps to what is not hidden. */
@@ -120,12 +128,18 @@ export class StandIn {
         ? `with patchbay_view(${names}) as (${body}\n) select ${shown} from patchbay_view`
         : body;
       this.#copy.prepare(`create view ${quote(name)}(${names}) as ${select}`).run();
+      this.#order.noteView(name, `with patchbay_view(${names}) as (${body}\n) select * from patchbay_view`);
     } else {
       const list = columns.map((column) => quote(column.name) + (column.hidden ? ` as (${markOf(column.name)})` : ''));
       // A hidden key may be the rowid under another name.
       const open = columns.some(({ hidden, pk }) => hidden && pk) && columns.findIndex(({ hidden }) => !hidden);
       if (open !== false) list[open] += ' primary key';
       this.#copy.prepare(`create table ${quote(name)}(${list})${open === false ? '' : ' without rowid'}`).run();
+      if (hidesSome)
+        this.#order.noteTable(
+          name,
+          columns.flatMap((column) => (column.hidden ? column.name : [])),
+        );
     }
     return true;
   }
