@@ -17,8 +17,9 @@ export function cacheHint(
   return cache && { ttlMs: cache.for, cacheScope: isShared ? 'public' : 'private' };
 }
 
-/** A personal service lists each caller's own tools, also through a server that includes them. */
-export function listCacheHint({ server, sources }: Endpoint): CacheHint | undefined {
+/** A personal service lists each caller's own tools, also through a server that includes them. So does a guarded folder. */
+export function listCacheHint({ server, sources, guards }: Endpoint): CacheHint | undefined {
   const hint = cacheHint(server?.settings);
-  return hint && sources.some(({ settings }) => settings.service?.personal) ? { ...hint, cacheScope: 'private' } : hint;
+  const varies = guards.length > 0 || sources.some(({ settings }) => settings.service?.personal);
+  return hint && varies ? { ...hint, cacheScope: 'private' } : hint;
 }

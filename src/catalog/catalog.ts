@@ -3,6 +3,7 @@ import { maskVariables } from '../workflow/definition/load-server.ts';
 import type { ProviderEvents } from '../workflow/tools/provider.ts';
 import { Composition } from './composition.ts';
 import { Endpoint } from './endpoint.ts';
+import { guardsIn, isFolder } from './folder-guards.ts';
 import type { LiveServer } from './live-server.ts';
 
 interface CatalogEvents {
@@ -105,5 +106,7 @@ export class Catalog {
 }
 
 export function endpointOf(server: LiveServer, composition: Composition): Endpoint {
-  return new Endpoint(server, composition.of(server).sources, composition.published(server));
+  const hasFolder = server.providers.some(({ resources }) => resources.some(isFolder));
+  const guards = hasFolder ? guardsIn(composition.servers.values()) : [];
+  return new Endpoint(server, composition.of(server).sources, composition.published(server), guards);
 }

@@ -28,14 +28,14 @@ interface Composed {
 
 /** Works out which tools each server has, from one unchanging set of servers. */
 export class Composition {
-  readonly #servers: ReadonlyMap<string, LiveServer>;
+  readonly servers: ReadonlyMap<string, LiveServer>;
   readonly #composed = new Map<LiveServer, Composed>();
   readonly #published = new Map<LiveServer, readonly PublishedTool[]>();
   readonly #offered = new Map<LiveServer, PublishedTools>();
   readonly #composing = new Set<LiveServer>();
 
   constructor(servers: ReadonlyMap<string, LiveServer>) {
-    this.#servers = servers;
+    this.servers = servers;
   }
 
   /** A server's own tools and those that it includes. */
@@ -53,7 +53,7 @@ export class Composition {
   /** The tool that `<server>/<tool>` names, whatever the rules say. Of callers' variants, it prefers this identity's. */
   find(reference: string, identity?: Identity): PublishedTool | undefined {
     const [id, name] = splitReference(reference);
-    const server = this.#servers.get(id);
+    const server = this.servers.get(id);
     const index = server && this.of(server).forCallers;
     const found = index?.find(name);
     if (!identity || !found?.tool.shownTo) return found;
@@ -85,7 +85,7 @@ export class Composition {
 
   /** What `/mcp` offers: every server's tools, as `<id>__<tool>`. */
   publishedTogether(): PublishedTool[] {
-    const all = [...this.#servers.values()]
+    const all = [...this.servers.values()]
       .sort((a, b) => (a.id < b.id ? -1 : 1))
       .flatMap((server) => this.published(server).map((entry) => ({ entry, prefix: `${server.id}__` })));
     // Callers' variants of one tool keep one name.
@@ -116,7 +116,7 @@ export class Composition {
     const collisions: Collision[] = [];
     for (const [includeIndex, pattern] of (server.settings.disabled ? [] : (server.settings.include ?? [])).entries()) {
       const [id, glob] = splitReference(pattern);
-      const other = this.#servers.get(id);
+      const other = this.servers.get(id);
       if (!other || this.#composing.has(other)) continue;
       const composed = this.of(other);
       for (const source of composed.sources) sources.add(source);

@@ -1,10 +1,11 @@
 import type { Tool as ToolListing } from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
-import { mayReach, mayUse } from '../access/rights.ts';
+import { admits, mayReach, mayUse } from '../access/rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { suggestName } from '../base/nearest-name.ts';
 import type { PlainObject } from '../base/plain-object.ts';
 import type { Prompt, ResourceSource, Tool } from '../workflow/tools/operation.ts';
+import { type FolderView, type Guard, isFolder } from './folder-guards.ts';
 import type { LiveServer } from './live-server.ts';
 
 /** On `/mcp`, a service that is slow to start holds back the other servers' tools for no longer than this. */
@@ -79,10 +80,18 @@ export class Endpoint {
   /** The servers whose changes would change it. */
   readonly sources: readonly LiveServer[];
   readonly entries: PublishedTools;
+  /** What keeps some files of its folders from some callers. */
+  readonly guards: readonly Guard[];
   readonly #everyListing: ToolListing[];
   readonly #listings = new WeakMap<Identity, ToolListing[]>();
 
-  constructor(server: LiveServer | undefined, sources: Iterable<LiveServer>, entries: readonly PublishedTool[]) {
+  constructor(
+    server: LiveServer | undefined,
+    sources: Iterable<LiveServer>,
+    entries: readonly PublishedTool[],
+    guards: readonly Guard[] = [],
+  ) {
+    this.guards = guards;
     this.server = server;
     this.sources = [...sources];
     this.entries = new PublishedTools(entries);
@@ -133,10 +142,13 @@ export class Endpoint {
   }
 
   resources(identity: Identity): ResourceSource[] {
-    return this.#usable(
+    const sources = this.#usable(
       identity,
       this.server?.providers.flatMap((provider) => provider.resources),
     );
+    if (this.guards.length === 0) return sources;
+    const view: FolderView = { guards: this.guards, admits: (rule) => admits(rule, identity) };
+    return sources.map((source) => (isFolder(source) ? source.through(view) : source));
   }
 
   /** Starts the hosted services behind it. Gives a promise, which settles soon, while any has yet to list its tools. */

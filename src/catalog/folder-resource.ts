@@ -11,8 +11,10 @@ import { formatBytes } from '../base/quantities.ts';
 import { formatOf } from '../workflow/connections/documents/formats/formats.ts';
 import { joinPassages } from '../workflow/connections/documents/reading/passages.ts';
 import { Reader } from '../workflow/connections/documents/reading/reader.ts';
-import type { OperationContext, ResourceSource } from '../workflow/tools/operation.ts';
+import type { ServerSettings } from '../workflow/definition/server-schema.ts';
+import type { OperationContext } from '../workflow/tools/operation.ts';
 import { type Computed, completionOf, type ResourceShape } from './documents.ts';
+import { type FolderSource, type FolderView, shownTo } from './folder-guards.ts';
 
 const WATCH_MS = 1000;
 
@@ -27,22 +29,37 @@ const reader = new Reader();
 
 /** Serves the files in a folder, each at `<uri><relative path>`. */
 export function folderResource(
-  { key, name, settings }: Pick<Computed<ResourceShape>, 'key' | 'name' | 'settings'>,
+  {
+    key,
+    name,
+    settings,
+  }: Pick<Computed<ResourceShape & Pick<ServerSettings, 'clientCache'>>, 'key' | 'name' | 'settings'>,
   folder: string,
-): ResourceSource {
+  view?: FolderView,
+): FolderSource {
   const prefix = (settings.uri ?? `docs://${name}`).replace(/\/?(\{[^}]*\})?$/, '/');
   const uriTemplate = `${prefix}{+path}`;
   const pathOf = (uri: string): string => percentDecode(uri.slice(prefix.length));
   const typeOf = (path: string): string | undefined =>
     settings.mimeType ?? (isConverted(path) ? 'text/markdown' : (mime.getType(path) ?? undefined));
-  const files = (): Promise<string[]> =>
-    filesUnder(folder).catch(() => {
+  const files = async (run?: OperationContext): Promise<string[]> => {
+    const [root, paths] = await Promise.all([realpath(folder), filesUnder(folder)]).catch(() => {
       throw new PatchbayError('not_found', `The folder of the resource "${key}" cannot be read. Check its "folder".`);
     });
+    const isShown = await shownTo(view, run);
+    return paths.filter((path) => isShown(join(root, path)));
+  };
+  const fileAt = async (path: string, run?: OperationContext): Promise<string | undefined> => {
+    const [file, isShown] = await Promise.all([fileInside(folder, path).catch(() => undefined), shownTo(view, run)]);
+    return file !== undefined && isShown(file) ? file : undefined;
+  };
+  const { clientCache } = settings;
   return {
     key,
     name,
-    settings,
+    // What only some may see must not be shared by a cache on the way to the client.
+    settings: view && typeof clientCache === 'object' ? { ...settings, clientCache: clientCache.for } : settings,
+    through: (callers) => folderResource({ key, name, settings }, folder, callers),
     list: async () =>
       (await files()).map((path) => ({
         name: path,
@@ -52,8 +69,8 @@ export function folderResource(
     templates: async () => [{ name, title: settings.title, description: settings.description, uriTemplate }],
     completion(template, argument) {
       if (template !== uriTemplate) return undefined;
-      return completionOf(`resources/${name}`, argument, async (args) =>
-        (await files()).filter((path) => path.startsWith(String(args.path))),
+      return completionOf(`resources/${name}`, argument, async (args, run) =>
+        (await files(run)).filter((path) => path.startsWith(String(args.path))),
       );
     },
     async match(uri) {
@@ -61,16 +78,16 @@ export function folderResource(
       const path = pathOf(uri);
       return {
         args: { path },
-        read: { name, run: (_args, run) => read(folder, path, uri, typeOf(path), run) },
+        read: { name, run: async (_args, run) => read(await fileAt(path, run), path, uri, typeOf(path), run) },
       };
     },
-    watch: (uri, changed) => watch(folder, pathOf(uri), changed),
+    watch: (uri, changed) => watch(fileAt(pathOf(uri)), changed),
   };
 }
 
 /** Polls, which also sees a file that an editor replaces, and one on a network share. */
-function watch(folder: string, path: string, changed: () => void): () => void {
-  const watching = fileInside(folder, path).then(
+function watch(found: Promise<string | undefined>, changed: () => void): () => void {
+  const watching = found.then(
     (file) => {
       if (file) watchFile(file, { interval: WATCH_MS, persistent: false }, changed).setMaxListeners(0);
       return file;
@@ -94,14 +111,13 @@ async function filesUnder(folder: string): Promise<string[]> {
 }
 
 async function read(
-  folder: string,
+  file: string | undefined,
   path: string,
   uri: string,
   mimeType: string | undefined,
   { limits, allowance, cancellation }: OperationContext,
 ): Promise<ReadResourceResult> {
   const limit = limits.reply;
-  const file = await fileInside(folder, path).catch(() => undefined);
   const stats = file === undefined ? undefined : await stat(file);
   if (file === undefined || !stats?.isFile()) throw new PatchbayError('not_found', `There is no resource ${uri}.`);
   if (stats.size > limit) {

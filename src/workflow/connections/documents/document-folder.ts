@@ -1,14 +1,16 @@
-import { resolve } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Cancellation } from '../../../base/cancellation.ts';
 import { messageOf } from '../../../base/errors.ts';
+import { leadsOutside } from '../../../base/leads-outside.ts';
 import type { AllowRule } from '../../definition/rule-schema.ts';
 import type { ConnectionSurroundings, OpenConnection } from '../connection.ts';
 import type { Listing, Part } from './indexing/browse.ts';
 import { Embedding } from './indexing/embedding.ts';
 import type { IndexStatus, SearchResult } from './indexing/folder-index.ts';
 import { IndexThread } from './indexing/index-thread.ts';
-import type { Scope } from './scope.ts';
+import { matchesAny, type Scope } from './scope.ts';
 
 declare module '../connection.ts' {
   interface ConnectionTypes {
@@ -42,6 +44,7 @@ interface Shared {
 const open = new Map<string, Shared>();
 
 export class DocumentFolder implements OpenConnection {
+  readonly #folder: string;
   readonly #rules: Record<string, AllowRule>;
   readonly #surroundings: ConnectionSurroundings;
   readonly #shared: Shared;
@@ -50,7 +53,8 @@ export class DocumentFolder implements OpenConnection {
     this.#rules = allow;
     this.#surroundings = surroundings;
     const { workspaceDir, limits, embedder = () => undefined } = surroundings;
-    const thread = new IndexThread(resolve(workspaceDir, documents), workspaceDir, limits);
+    this.#folder = resolve(workspaceDir, documents);
+    const thread = new IndexThread(this.#folder, workspaceDir, limits);
     this.#shared = open.get(thread.indexFile) ?? { thread, embedding: new Embedding(thread, embedder), users: 0 };
     this.#shared.users++;
     open.set(thread.indexFile, this.#shared);
@@ -83,6 +87,14 @@ export class DocumentFolder implements OpenConnection {
 
   list(viewer: Viewer, folder?: string, offset?: number): Promise<Listing> {
     return this.#shared.thread.ask('list', this.#scope(viewer, folder), offset);
+  }
+
+  /** Gives the rules that cover a file, by its real path, for whatever else serves the same files. */
+  async rulesByFile(): Promise<(file: string) => AllowRule[]> {
+    const root = await realpath(this.#folder).catch(() => this.#folder);
+    const rules = Object.entries(this.#rules).map(([pattern, rule]) => ({ covers: matchesAny([pattern]), rule }));
+    return (file) =>
+      leadsOutside(root, file) ? [] : rules.flatMap(({ covers, rule }) => (covers(relative(root, file)) ? rule : []));
   }
 
   /** Starts the index if need be, and says how far it is. What concerns hidden files is only for one who sees them all. */
