@@ -3,7 +3,9 @@
 
 const STATEMENT = /^\s*(?:--|\/\*|#|\(|(?:select|with|insert|replace|update|delete|merge|values|explain|call)\s)/i;
 const TOKEN =
-  /--.*|\/\*[^]*?(?:\*\/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\$\$[^]*?\$\$|\d+\.\d+|[\p{L}\p{M}\p{N}_]+|\S/gu;
+  /--[^\n]*|\/\*.*?(?:\*\/|$)|(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|\$\$.*?\$\$|\d+\.\d+|[\p{L}\p{M}\p{N}_]+|\S/gsu;
+/** A longer text is not taken apart, and so is masked whole. */
+const LONGEST = 200_000;
 const WORD = /[\p{L}\p{M}\p{N}_]+/gu;
 const OPENS_LIST = ['select', 'returning'];
 const BEFORE_ITEM = [...OPENS_LIST, 'distinct', ','];
@@ -20,6 +22,7 @@ export function useInStatement(text: string, names: ReadonlySet<string>): Statem
   if (!STATEMENT.test(text)) return undefined;
   const lowered = text.toLowerCase();
   if (![...names].some((name) => lowered.includes(name))) return undefined;
+  if (text.length > LONGEST) return { literals: [text], renames: true };
   const tokens = text.match(TOKEN) ?? [];
   const words = tokens.map((token) => token.toLowerCase());
   const isSingle = words.filter((word) => OPENS_LIST.includes(word)).length <= 1 && !words.includes('with');
@@ -31,8 +34,7 @@ export function useInStatement(text: string, names: ReadonlySet<string>): Statem
     // A function among the tables gives columns of its own.
     if (depth === 0 && (endsList || word === 'where')) inSources = endsList;
     if (!names.has(word.slice(1, -1)) && !word.match(WORD)?.some((part) => names.has(part))) continue;
-    let before = at - 1;
-    while (words[before] === '.') before -= 2;
+    const before = words[at - 1] === '.' ? at - 3 : at - 1;
     const isListed = depth === 0 && BEFORE_ITEM.includes(words[before] ?? '') && AFTER_ITEM.includes(words[at + 1]);
     worksOn ||= !isListed;
     renames ||= !isSingle || (inList && !isListed) || (depth > 0 && inSources);
