@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { valueAt } from '../../base/value-paths.ts';
+import { upstreamsOf } from '../../runtime/upstreams.ts';
 import { layered } from '../../runtime/workspace/env-file.ts';
 import { stateDirOf } from '../../runtime/workspace/state-dir.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
@@ -9,7 +10,6 @@ import { Store } from '../../store/store.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
 import type { Imported } from './imported.ts';
-import { upstreamsOf } from '../../runtime/upstreams.ts';
 
 /** The folder's own store, if it has one yet. */
 export async function openOwnStore(dir: string): Promise<Store | undefined> {
