@@ -31,12 +31,16 @@ export function upstreamsOf(source: string, env: Env): string[] {
 /** The same, but a program stays itself under new options, another version or another launcher. */
 function placesOf(data: unknown, env: Env, kinds: Kinds): string[] {
   const words = commandOf(data).filter((word) => !LAUNCHING.test(word));
-  const program = (words.length > 1 ? words.slice(1) : words).map((word) => word.replace(/(?<=.)(@|==|:)[\w.^~-]+$/, ''));
+  const program = (words.length > 1 ? words.slice(1) : words).map((word) =>
+    word.replace(/(?<=.)(@|==|:)[\w.^~-]+$/, ''),
+  );
   return [...addressesOf(data, env, kinds), ...program];
 }
 
 function namesOf(data: unknown): string[] {
-  const items = ['tools', 'resources', 'prompts', 'toolRules'].flatMap((key) => Object.keys(valueAt(data, [key]) ?? {}));
+  const items = ['tools', 'resources', 'prompts', 'toolRules'].flatMap((key) =>
+    Object.keys(valueAt(data, [key]) ?? {}),
+  );
   // A hosted service's tools are not in its file.
   return items.length > 0 ? items : ['name', 'description'].flatMap((key) => valueAt(data, [key]) ?? []).map(String);
 }

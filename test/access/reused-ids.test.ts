@@ -187,23 +187,28 @@ test("the console's import uses a variable that was set for it, but not one that
   expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain('first-secret');
 });
 
-const leadingTo = (host, tool) => `connections: { api: { http: "https://${host}.invalid" } }\ntools: { ${tool}: { result: 1 } }`;
+const leadingTo = (host, tool) =>
+  `connections: { api: { http: "https://${host}.invalid" } }\ntools: { ${tool}: { result: 1 } }`;
 
 test.each([
   ['another API ends them', leadingTo('payroll', 'salaries'), 'salaries', 401],
   ['a new address keeps them', leadingTo('moved', 'orders'), 'orders', 200],
   ['new tools keep them', leadingTo('shop', 'invoices'), 'invoices', 200],
-])("a file that is overwritten, while nothing runs or while it serves: %s", async (_what, source, tool, status) => {
-  for (const isStopped of [true, false]) {
-    let served = await serveWorkspace({ 'servers/shop.yaml': leadingTo('shop', 'orders') });
-    const { dir } = served;
-    const old = await served.runtime.access.keys.create('old', { allow: ['shop/*'] });
-    if (isStopped) await served.runtime.close();
-    writeFiles(dir, { 'servers/shop.yaml': source });
-    const fresh = (await runCli(['keys', 'create', 'new', '--allow', 'shop/*'], { cwd: dir })).stdout.trim();
-    if (isStopped) served = await serveWorkspace(dir);
-    await served.runtime.refresh();
-    const statusWith = async (key) => (await callWith(served.url + SHOP, key, tool)).status;
-    expect([await statusWith(old), await statusWith(fresh)]).toEqual([status, 200]);
-  }
-}, 30_000);
+])(
+  'a file that is overwritten, while nothing runs or while it serves: %s',
+  async (_what, source, tool, status) => {
+    for (const isStopped of [true, false]) {
+      let served = await serveWorkspace({ 'servers/shop.yaml': leadingTo('shop', 'orders') });
+      const { dir } = served;
+      const old = await served.runtime.access.keys.create('old', { allow: ['shop/*'] });
+      if (isStopped) await served.runtime.close();
+      writeFiles(dir, { 'servers/shop.yaml': source });
+      const fresh = (await runCli(['keys', 'create', 'new', '--allow', 'shop/*'], { cwd: dir })).stdout.trim();
+      if (isStopped) served = await serveWorkspace(dir);
+      await served.runtime.refresh();
+      const statusWith = async (key) => (await callWith(served.url + SHOP, key, tool)).status;
+      expect([await statusWith(old), await statusWith(fresh)]).toEqual([status, 200]);
+    }
+  },
+  30_000,
+);

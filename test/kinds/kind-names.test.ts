@@ -23,13 +23,6 @@ const NAMING = [
 /** The kinds' own folders, and importers, which write steps and review what they wrote. */
 const MAY_NAME = /^src\/(workflow\/(steps|connections)\/|authoring\/(importers\/|review\/imported-))|\.test\.ts$/;
 
-/** These know what an HTTP request looks like, in text that may not load. A new kind needs nothing of them. */
-const ABOUT_REQUESTS = [
-  'console/src/editor/draft/move-credential.ts',
-  'src/authoring/edit/credentials.ts',
-  'src/workflow/definition/yaml-numbers.ts',
-];
-
 const namesKind = (code) => NAMING.some((pattern) => pattern.test(code));
 
 test.each([
@@ -49,5 +42,5 @@ test("no file outside a kind's folder tells kinds apart by name", () => {
   const naming = files
     .filter((file) => /\.tsx?$/.test(file) && !MAY_NAME.test(file))
     .filter((file) => namesKind(readFileSync(packageFile(file), 'utf8')));
-  expect(naming.sort()).toEqual(ABOUT_REQUESTS);
+  expect(naming).toEqual([]);
 });

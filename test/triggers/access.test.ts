@@ -5,6 +5,7 @@ import { withoutCredentials } from '../../src/authoring/publish/clear-credential
 import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { reviewDraft } from '../../src/authoring/review/review-draft.ts';
 import { runNow } from '../../src/runtime/triggers/run-now.ts';
+import { builtInKinds } from '../../src/workflow/definition/kinds.ts';
 import { bearer, post, runCli, serveWorkspace } from '../support/serve.ts';
 import { makeWorkspace, openWorkspace, problemsOf } from '../support/workspace.ts';
 import { endedRuns, runsOf, SECRET } from './support.ts';
@@ -60,7 +61,9 @@ test.each([
 });
 
 test('a secret that the file spells out is hidden from viewers', () => {
-  expect(withoutCredentials(shop({ webhook: { hmac: { ...hmac, secret: SECRET } } }))).not.toContain(SECRET);
+  expect(withoutCredentials(shop({ webhook: { hmac: { ...hmac, secret: SECRET } } }), builtInKinds)).not.toContain(
+    SECRET,
+  );
 });
 
 test('a trigger that could never hear anything is warned of', async () => {

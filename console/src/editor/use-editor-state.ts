@@ -1,6 +1,7 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { useMemo, useState, useSyncExternalStore } from 'react';
 import { toast } from 'sonner';
+import { YamlText } from '../../../src/authoring/edit/yaml-text.ts';
 import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
 import type { RunRecord } from '../../../src/store/run-record.ts';
 import type { Problem } from '../../../src/workflow/definition/problems.ts';
@@ -14,7 +15,10 @@ import type { SavedFile } from './saving/use-file.ts';
 const NO_PROBLEMS: Problem[] = [];
 
 export function useEditorState(id: string, opened: SavedFile, forms: Forms, run: RunRecord | undefined): Editor {
-  const [draft] = useState(() => new Draft(opened.source ?? '', [], toast.error));
+  const [draft] = useState(() => {
+    YamlText.readBy(forms.written);
+    return new Draft(opened.source ?? '', [], toast.error);
+  });
   const state = useSyncExternalStore(draft.subscribe, draft.snapshot);
   const flows = useMemo(() => outlineOf(state.data, forms), [state.data, forms]);
   const body = { source: useDebounced(state.source, 250) };

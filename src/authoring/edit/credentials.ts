@@ -1,6 +1,7 @@
 // Shared with the browser, so it uses nothing of Node.js.
 import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
+import type { Holds, Written, WrittenRules } from '../../workflow/written.ts';
 
 /** A secret that a server file spells out. */
 export interface Credential {
@@ -83,47 +84,49 @@ const childPath = (parent: unknown, path: Path, key: string): Path => [
   Array.isArray(parent) ? Number(key) : key,
 ];
 
-function* inMap(map: unknown, path: Path, place: Place): Generator<Credential> {
-  for (const [name, value] of isPlainObject(map) ? Object.entries(map) : []) {
-    const secret = secretIn(name, value, place);
-    if (secret) yield { path: [...path, name], secret };
-  }
-}
-
-/** Every setting of a connection or a service, at any depth. */
-function* inSettings(settings: unknown, path: Path): Generator<Credential> {
+/** Every setting, at any depth. `name` is its place among the settings of its kind. */
+function* inSettings(
+  settings: unknown,
+  path: Path,
+  rules?: WrittenRules,
+  name = '',
+  around?: Holds,
+): Generator<Credential> {
   for (const [key, value] of entriesOf(settings)) {
     const place = childPath(settings, path, key);
-    if (key === 'headers') yield* inMap(value, place, 'header');
-    else if (isPlainObject(value) || Array.isArray(value)) yield* inSettings(value, place);
+    const inner = Array.isArray(settings) ? name : name ? `${name}.${key}` : key;
+    const described =
+      rules?.credentials && Object.hasOwn(rules.credentials, inner) ? rules.credentials[inner] : undefined;
+    const holds = described ?? around;
+    if (holds === 'none') continue;
+    if (isPlainObject(value) || Array.isArray(value))
+      yield* inSettings(value, place, rules, inner, holds ?? (key === 'headers' ? key : undefined));
     else {
-      const isKey =
-        (key === 'value' && path.includes('apiKey')) || (key === 'key' && /^-----BEGIN/.test(String(value)));
-      const secret = secretIn(isKey ? 'secret' : key, value, 'parameter');
+      const isSecret = holds === 'secret' || (key === 'key' && /^-----BEGIN/.test(String(value)));
+      const secret = secretIn(isSecret ? 'secret' : key, value, holds === 'headers' ? 'header' : 'parameter');
       if (secret) yield { path: place, secret };
     }
   }
 }
 
-function* inRequest(http: PlainObject, path: Path): Generator<Credential> {
-  yield* inMap(http.headers, [...path, 'headers'], 'header');
-  yield* inMap(http.cookies, [...path, 'cookies'], 'header');
-  yield* inMap(http.query, [...path, 'query'], 'parameter');
-  for (const key of ['url', 'path']) {
-    const secret = secretInUrl(http[key]);
-    if (secret) yield { path: [...path, key], secret };
-  }
+const kindOf = (entry: unknown, kinds: Written[keyof Written]): string | undefined =>
+  isPlainObject(entry) ? Object.keys(entry).find((key) => Object.hasOwn(kinds, key)) : undefined;
+
+function* inSteps(value: unknown, path: Path, written: Written): Generator<Credential> {
+  const kind = typeof path.at(-1) === 'number' ? kindOf(value, written.steps) : undefined;
+  if (kind) {
+    for (const found of inSettings((value as PlainObject)[kind], [...path, kind], written.steps[kind]))
+      yield { ...found, step: path };
+  } else for (const [key, inner] of entriesOf(value)) yield* inSteps(inner, childPath(value, path, key), written);
 }
 
-function* inSteps(value: unknown, path: Path): Generator<Credential> {
-  if (isPlainObject(value) && isPlainObject(value.http) && typeof path.at(-1) === 'number') {
-    for (const credential of inRequest(value.http, [...path, 'http'])) yield { ...credential, step: path };
-  } else for (const [key, inner] of entriesOf(value)) yield* inSteps(inner, childPath(value, path, key));
-}
-
-/** The credentials that a file's connections, service, triggers and requests spell out, known by their names or their shapes. */
-export function findCredentials(data: unknown): Credential[] {
-  return entriesOf(data).flatMap(([key, value]) => [
-    ...(['connections', 'service', 'triggers'].includes(key) ? inSettings(value, [key]) : inSteps(value, [key])),
-  ]);
+/** The credentials that a file's connections, service, triggers and steps spell out. */
+export function findCredentials(data: unknown, written: Written): Credential[] {
+  return entriesOf(data).flatMap(([key, value]) => {
+    if (key === 'service' || key === 'triggers') return [...inSettings(value, [key])];
+    if (key !== 'connections') return [...inSteps(value, [key], written)];
+    return entriesOf(value).flatMap(([name, entry]) => [
+      ...inSettings(entry, [key, name], written.connections[kindOf(entry, written.connections) ?? '']),
+    ]);
+  });
 }

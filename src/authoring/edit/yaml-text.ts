@@ -16,6 +16,7 @@ import {
 import { ExactNumber, exactNumber } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 import { settleNumber } from '../../workflow/definition/yaml-numbers.ts';
+import type { Written } from '../../workflow/written.ts';
 
 export type Collection = YAMLMap | YAMLSeq;
 
@@ -36,6 +37,7 @@ export interface Entry {
 /** A parsed file that knows where each entry stands. */
 export class YamlText {
   static #latest: YamlText | undefined;
+  static #written: Written | undefined;
   readonly source: string;
   readonly document: Document.Parsed;
   #value: { data: unknown } | undefined;
@@ -46,6 +48,12 @@ export class YamlText {
     return YamlText.#latest;
   }
 
+  /** For the editor, whose forms must show each value as the workspace's kinds will read it. */
+  static readBy(written: Written): void {
+    YamlText.#written = written;
+    YamlText.#latest = undefined;
+  }
+
   private constructor(source: string) {
     this.source = source;
     this.document = parseDocument(source, {
@@ -54,7 +62,7 @@ export class YamlText {
       prettyErrors: false,
       logLevel: 'error',
     });
-    readNumbersAsWritten(this.document);
+    readNumbersAsWritten(this.document, YamlText.#written);
   }
 
   /** Throws when an alias has no anchor. */
@@ -145,7 +153,7 @@ export class YamlText {
 }
 
 /** As when a file loads: a long number keeps its digits, and one such as `01234` its spelling. */
-function readNumbersAsWritten(document: Document): void {
+function readNumbersAsWritten(document: Document, written: Written | undefined): void {
   visit(document, {
     Scalar(role, scalar, ancestors) {
       const { value, source = '' } = scalar;
@@ -154,7 +162,7 @@ function readNumbersAsWritten(document: Document): void {
       if (role !== 'key' && exact instanceof ExactNumber && exact.digits === source) scalar.value = exact;
       else {
         const path = ancestors.filter(isPair).map(({ key }) => String(key));
-        settleNumber(scalar, { path, isKey: role === 'key', type: undefined });
+        settleNumber(scalar, { path, isKey: role === 'key', type: undefined }, written);
       }
     },
   });

@@ -2,13 +2,15 @@ import { isAlias } from 'yaml';
 import { envFileName } from '../../base/paths.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import type { ServerFile } from '../../runtime/reloader.ts';
+import { type Kinds, writtenRulesOf } from '../../workflow/definition/kinds.ts';
 import type { Problem } from '../../workflow/definition/problems.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
+import type { Written } from '../../workflow/written.ts';
 import { type Credential, findCredentials, HIDDEN } from '../edit/credentials.ts';
 import { YamlText } from '../edit/yaml-text.ts';
 
-const secretsOf = (source: string): string[] =>
-  findCredentials(new YamlFile('', source).data).map(({ secret }) => secret);
+const secretsOf = (source: string, written: Written): string[] =>
+  findCredentials(new YamlFile('', source, written).data, written).map(({ secret }) => secret);
 
 const IF_NO_SECRET = "If it is no secret, write it as ${{ 'text' }}.";
 
@@ -16,10 +18,11 @@ const IF_NO_SECRET = "If it is no secret, write it as ${{ 'text' }}.";
  * Viewers can read a file, its versions and the drafts that were debugged, so a credential that a text would bring in is
  * an error. One that a saved file already has is a warning: refusing it would hide nothing, and block every other edit.
  */
-export function credentialProblems(file: YamlFile, saved: ReadonlyMap<string, ServerFile>): Problem[] {
-  return findCredentials(file.data).map(({ path, secret, step }) => {
+export function credentialProblems(file: YamlFile, saved: ReadonlyMap<string, ServerFile>, kinds: Kinds): Problem[] {
+  const written = writtenRulesOf(kinds);
+  return findCredentials(file.data, written).map(({ path, secret, step }) => {
     const isSaved = [...saved.values()].some(
-      ({ source }) => source.includes(secret) && secretsOf(source).includes(secret),
+      ({ source }) => source.includes(secret) && secretsOf(source, written).includes(secret),
     );
     const remedy = step
       ? `Put it in ${envFileName()}, and have a connection send it as \${{ env.NAME }}.`
@@ -30,11 +33,11 @@ export function credentialProblems(file: YamlFile, saved: ReadonlyMap<string, Se
 }
 
 /** A file's text with its credentials hidden, as far as its YAML can be read. */
-export function withoutCredentials(source: string): string {
+export function withoutCredentials(source: string, kinds: Kinds): string {
   const text = YamlText.of(source);
   let found: Credential[];
   try {
-    found = findCredentials(text.value);
+    found = findCredentials(text.value, writtenRulesOf(kinds));
   } catch {
     return source;
   }

@@ -116,7 +116,8 @@ export class Publisher {
   }
 
   #leaksOf({ server }: Built): Problem[] {
-    return server?.definition ? credentialProblems(server.definition.file, this.#runtime.reloader.files) : [];
+    const { reloader, plugins } = this.#runtime;
+    return server?.definition ? credentialProblems(server.definition.file, reloader.files, plugins.kinds) : [];
   }
 
   #refuseLeaks(built: Built): void {

@@ -2,7 +2,13 @@ import type { Command } from 'commander';
 import type { KeyGrants, Keys } from '../../access/keys.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { printJson, printTable } from '../output.ts';
-import { reportCommand, type WorkspaceOptions, withRuntime, withStorage, workspaceCommand } from '../workspace-command.ts';
+import {
+  reportCommand,
+  type WorkspaceOptions,
+  withRuntime,
+  withStorage,
+  workspaceCommand,
+} from '../workspace-command.ts';
 
 const withKeys = (options: WorkspaceOptions, work: (keys: Keys) => Promise<void>): Promise<void> =>
   withStorage(options, async ({ store }) => work(new (await import('../../access/keys.ts')).Keys(store)));

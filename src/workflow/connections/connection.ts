@@ -4,6 +4,7 @@ import type { PlainObject } from '../../base/plain-object.ts';
 import type { Embedder } from '../../base/text/meaning.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
 import type { Display } from '../display.ts';
+import type { WrittenRules } from '../written.ts';
 import type { ConnectionHealth } from './connection-health.ts';
 import type { PersonalTarget } from './personal.ts';
 
@@ -45,7 +46,8 @@ export interface EditorLimits {
 export type RuleComparison = (wide: AllowRule, narrow: AllowRule) => boolean;
 
 /** One kind of entry under `connections`, told apart by its key. */
-export interface ConnectionKind<Type extends string = string, Settings = unknown> {
+export interface ConnectionKind<Type extends string = string, Settings = unknown>
+  extends Pick<WrittenRules, 'credentials'> {
   key: string;
   /** What steps ask for. Kinds that serve the same steps share one. */
   type: Type;

@@ -6,7 +6,7 @@ import { SERVER_ID } from '../../base/server-id.ts';
 import type { Path } from '../../base/source-place.ts';
 import { compileEnvSettings, type EnvSettings, type EnvUse } from './env-settings.ts';
 import { type FileConnection, loadConnections } from './file-connections.ts';
-import { builtInKinds } from './kinds.ts';
+import { builtInKinds, writtenRulesOf } from './kinds.ts';
 import { loadPrompt, loadResource, type PromptDefinition, type ResourceDefinition } from './load-documents.ts';
 import { loadTool, type ToolDefinition } from './load-tool.ts';
 import { loadTriggers, type TriggerDefinition } from './load-triggers.ts';
@@ -50,7 +50,7 @@ export interface Entry<Settings> {
 export const serverFileName = (id: string): string => (id.endsWith('.yml') ? `servers/${id}` : `servers/${id}.yaml`);
 
 export async function loadServer(id: string, source: string, surroundings: Surroundings): Promise<Loaded> {
-  const file = new YamlFile(serverFileName(id), source);
+  const file = new YamlFile(serverFileName(id), source, writtenRulesOf(surroundings.kinds ?? builtInKinds));
   if (!SERVER_ID.test(id)) {
     file.report(
       [],

@@ -14,6 +14,7 @@ import {
 import type { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import type { Path, Report } from '../../base/source-place.ts';
+import type { Written } from '../written.ts';
 import { isError, type Problem } from './problems.ts';
 import { checkShape } from './shape-problems.ts';
 import { tooLargeToParse } from './yaml-bounds.ts';
@@ -32,7 +33,8 @@ export class YamlFile {
   /** The syntax tree is many times the size of the data, so it is parsed again if a place is needed much later. */
   #parsed: WeakRef<{ document: Document; lines: LineCounter }> | undefined;
 
-  constructor(name: string, source: string) {
+  /** `written` is for a server file that is to run. */
+  constructor(name: string, source: string, written?: Written) {
     this.name = name;
     // YAML counts a lone carriage return as a line break, but the parser does not.
     const text = source.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
@@ -40,7 +42,9 @@ export class YamlFile {
     this.#text = refusal ? '' : text;
     this.guard([], () => {
       const { document } = this.#parse();
-      for (const { severity = 'error', offset, message, remedy } of refusal ? [refusal] : findTraps(document, text))
+      for (const { severity = 'error', offset, message, remedy } of refusal
+        ? [refusal]
+        : findTraps(document, text, written))
         this.problems.push(this.#problem(severity, offset, [], message, remedy));
     });
     // The traps have bounded the aliases.

@@ -1,10 +1,11 @@
 import type { Scalar } from 'yaml';
 import { exactNumber } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
+import type { Written } from '../written.ts';
 import type { Trap } from './yaml-traps.ts';
 
 const DECIMAL = /^-?(\.\d+|(0|[1-9]\d*)(\.\d*)?)([eE][+-]?\d+)?$/;
-const TEXT_MAPS = ['headers', 'query', 'cookies', 'form', 'multipart', 'pathParams'];
+const CONNECTION_TEXTS = ['headers', 'query'];
 const SERVICE_TEXTS = ['args', 'env', 'headers', 'oauth', 'includeTools', 'excludeTools'];
 const SCHEMA_VALUES = ['default', 'const', 'enum', 'examples'];
 const BOUND = /^(m|exclusiveM)(in|ax)imum$|^multipleOf$/;
@@ -18,11 +19,11 @@ export interface Place {
 }
 
 /** What the place can hold, where that is known. */
-function wantedAt({ path, isKey, type }: Place): 'text' | 'number' | 'bound' | undefined {
+function wantedAt({ path, isKey, type }: Place, written: Written | undefined): 'text' | 'number' | 'bound' | undefined {
   const keys = path.filter((part) => typeof part === 'string');
-  const [step, map, key = ''] = [keys.at(-3), keys.at(-2) ?? '', keys.at(-1)];
+  const [step, map, key = ''] = [keys.at(-3) ?? '', keys.at(-2) ?? '', keys.at(-1)];
   if (isKey || (keys[0] === 'service' && SERVICE_TEXTS.includes(keys[1] ?? ''))) return 'text';
-  if (TEXT_MAPS.includes(map) && (step === 'http' || keys[0] === 'connections')) return 'text';
+  if ((keys[0] === 'connections' ? CONNECTION_TEXTS : written?.steps[step]?.textMaps)?.includes(map)) return 'text';
   const inSchema = keys[0] === 'tools' && (keys[2] === 'input' || keys[2] === 'output' || keys.includes('schema'));
   if (inSchema && BOUND.test(key)) return 'bound';
   if (inSchema && SCHEMA_VALUES.includes(key) && type === 'string') return 'text';
@@ -33,11 +34,11 @@ function wantedAt({ path, isKey, type }: Place): 'text' | 'number' | 'bound' | u
  * YAML takes 01234, 0x10, +15550100 and 1.10 for numbers, and drops their spelling. This gives the scalar the value
  * that loses nothing, and a warning where the author may have meant the other.
  */
-export function settleNumber(scalar: Scalar, place: Place): Trap | undefined {
+export function settleNumber(scalar: Scalar, place: Place, written?: Written): Trap | undefined {
   const { value, source = '' } = scalar;
   const isNumber = typeof value === 'number' || typeof value === 'bigint';
   if (!isNumber && typeof value !== 'boolean') return undefined;
-  const wanted = wantedAt(place);
+  const wanted = wantedAt(place, written);
   const spelledPlainly = source === String(isNumber ? Number(value) : value);
   // A plain 8080 or true becomes the same text when it is sent, but would not fit a schema that says "string".
   if (wanted === 'text' && !scalar.tag && (!spelledPlainly || place.type === 'string')) scalar.value = source;

@@ -1,4 +1,5 @@
 import { type Document, isMap, isNode, isScalar, isSeq, type Scalar, type YAMLError, type YAMLMap } from 'yaml';
+import type { Written } from '../written.ts';
 import { outOfBounds, TOO_DEEP } from './yaml-bounds.ts';
 import { type Place, settleNumber } from './yaml-numbers.ts';
 
@@ -19,7 +20,7 @@ const QUOTE_IT = 'Put the whole value in quotes, or write it on the next line af
  * Syntax errors, and the places where YAML would quietly read something other than what the author meant.
  * Numbers get their final values on the way.
  */
-export function findTraps(document: Document, text: string): Trap[] {
+export function findTraps(document: Document, text: string, written?: Written): Trap[] {
   const undecoded = Math.max(text.indexOf('\0'), text.indexOf('\uFFFD'));
   if (undecoded >= 0) {
     return [{ offset: undecoded, message: 'The file is not UTF-8 text.', remedy: 'Save it with the encoding UTF-8.' }];
@@ -41,7 +42,7 @@ export function findTraps(document: Document, text: string): Trap[] {
       const offset = text.lastIndexOf('!', node.range?.[0]);
       traps.push({ offset, message, remedy: 'Remove it, or quote a value that starts with "!".' });
     } else if (isScalar(node)) {
-      const number = settleNumber(node, place);
+      const number = settleNumber(node, place, written);
       if (number) traps.push(number);
       checkScalar(node, text, traps);
     } else if (isSeq(node)) {

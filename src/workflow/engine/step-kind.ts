@@ -8,6 +8,7 @@ import type { Connection, EditorLimits } from '../connections/connection.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
 import type { Display } from '../display.ts';
 import type { Evaluate, Scope, TemplateSite } from '../expression/types.ts';
+import type { WrittenRules } from '../written.ts';
 import type { StepContext } from './step-context.ts';
 
 /**
@@ -145,7 +146,7 @@ export interface ReplayRules<Settings = unknown> {
  * All that Patchbay knows of a kind of step. Its schema is the one source for validation, the editor's form and the
  * reference page. Whatever it leaves unsaid is taken at its most dangerous.
  */
-export interface StepKind<Settings = unknown> {
+export interface StepKind<Settings = unknown> extends WrittenRules {
   name: string;
   summary: string;
   /** Describes the output, for the reference page. */

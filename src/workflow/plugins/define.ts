@@ -4,6 +4,7 @@ import type { Path } from '../../base/source-place.ts';
 import type { ConnectionSurroundings } from '../connections/connection.ts';
 import type { Display } from '../display.ts';
 import type { Effect } from '../engine/step-kind.ts';
+import type { WrittenRules } from '../written.ts';
 
 // These are plain data, so it does not matter which copy of Patchbay a plug-in was written against.
 
@@ -39,6 +40,8 @@ export interface PluginStep<Settings extends z.ZodObject = z.ZodObject, Client =
   /** `closed` if it reaches one known system, such as a database. Clients see that as `openWorldHint: false`. */
   reach?: 'closed' | 'open';
   display?: Display;
+  /** The settings that hold a credential which its name or its shape would not give away, or that never hold one. */
+  credentials?: WrittenRules['credentials'];
   /** Reports faults that the schema cannot see, when the file loads. */
   check?(written: WrittenSettings, problem: (path: Path, message: string, remedy: string) => void): void;
   /** One attempt. It gives JSON, in which a `bigint` or an `ExactNumber` keeps every digit. */
@@ -51,6 +54,7 @@ export interface PluginConnection<Settings extends z.ZodObject = z.ZodObject, Cl
   summary: string;
   settings: Settings;
   display?: Display;
+  credentials?: WrittenRules['credentials'];
   /** Called on first use, and on the next use if it fails. */
   open(settings: z.output<Settings>, surroundings: ConnectionSurroundings): Client | Promise<Client>;
   /** Reaches the other side without changing anything. Gives a sentence on what it found, or throws. */

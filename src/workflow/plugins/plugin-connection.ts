@@ -1,6 +1,7 @@
 import { messageOf, PatchbayError } from '../../base/errors.ts';
 import type { PlainObject } from '../../base/plain-object.ts';
 import type { ConnectionKind, ConnectionSurroundings, OpenConnection } from '../connections/connection.ts';
+import { credentialsOf } from './credential-settings.ts';
 import type { PluginConnection } from './define.ts';
 import { pluginFailure } from './failure.ts';
 import { refusingUnknownKeys } from './strict-settings.ts';
@@ -13,6 +14,7 @@ export function connectionKindOf(definition: PluginConnection): ConnectionKind {
     type: name,
     summary,
     display,
+    credentials: credentialsOf(definition),
     settings: refusingUnknownKeys(settings.strict()),
     open: (values, surroundings) => new OpenPluginConnection(definition, values as PlainObject, surroundings),
   };

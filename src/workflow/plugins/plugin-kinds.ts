@@ -12,6 +12,7 @@ const described = {
   summary: z.string().min(1),
   settings: z.custom<z.ZodObject>((value) => value instanceof z.ZodObject, 'Write it as z.object({ … }), with Zod 4.'),
   display: z.looseObject({}).optional(),
+  credentials: z.record(z.string(), z.enum(['headers', 'secret', 'none'])).optional(),
 };
 
 const connectionSchema = z

@@ -6,6 +6,7 @@ import type { StepContext } from '../engine/step-context.ts';
 import type { Action, StepBuilder, StepKind } from '../engine/step-kind.ts';
 import { compileValue } from '../expression/template.ts';
 import { connectionName } from '../steps/fields.ts';
+import { credentialsOf } from './credential-settings.ts';
 import type { PluginStep } from './define.ts';
 import { pluginFailure } from './failure.ts';
 import { toJsonValue } from './json-value.ts';
@@ -30,6 +31,7 @@ export function stepKindOf(defined: PluginStep): StepKind {
     output,
     example,
     display,
+    credentials: credentialsOf(step),
     settings: z.strictObject({ ...own, ...writtenShape(step.settings) }),
     reach: isLocal ? 'local' : step.reach,
     // With a connection, it is the connection that an admin shares with editors.

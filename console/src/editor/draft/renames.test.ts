@@ -112,10 +112,10 @@ describe('moving a credential to .env', () => {
     const source = applyEdits('', [
       { op: 'set', path: [], value: { connections, tools: { a: { steps: requests.map((http) => ({ http })) } } } },
     ]);
-    const { data, flows } = read(source);
-    const [credential] = findCredentials(data);
-    if (!isMovable(data, credential)) return undefined;
-    const after = readData(applyEdits(source, moveCredential(data, flows, credential, 'KEY')));
+    const data = readData(source);
+    const [credential] = findCredentials(data, forms.written);
+    if (!isMovable(data, credential, forms.written)) return undefined;
+    const after = readData(applyEdits(source, moveCredential(data, forms, credential, 'KEY')));
     return [after.connections, ...after.tools.a.steps.map(({ http }) => http)];
   }
   const api = { http: 'http://a.test' };

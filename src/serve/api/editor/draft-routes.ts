@@ -67,7 +67,7 @@ export const draftRoutes = [
       // A viewer has the file with its credentials hidden, which must not look like a fault in it.
       const saved =
         !hasRole(identity, 'editor') && body.source.includes(HIDDEN) && runtime.reloader.files.get(params.id)?.source;
-      const source = saved && withoutCredentials(saved) === body.source ? saved : body.source;
+      const source = saved && withoutCredentials(saved, runtime.plugins.kinds) === body.source ? saved : body.source;
       const { server, problems } = await publisher.check(params.id, source);
       const isEditor = hasRole(identity, 'editor') && !hasRole(identity, 'admin');
       const tried =

@@ -17,7 +17,8 @@ export const fileRoutes = [
       // From the workspace itself, which a save is compared with, and not from the last reload.
       const source = (await runtime.workspace.servers()).get(id) ?? null;
       return {
-        source: source === null || hasRole(identity, 'editor') ? source : withoutCredentials(source),
+        source:
+          source === null || hasRole(identity, 'editor') ? source : withoutCredentials(source, runtime.plugins.kinds),
         version: runtime.catalog.servers.get(id)?.version ?? null,
         broken: runtime.reloader.files.get(id)?.problems.some(isError) ?? false,
         url: serverUrl(runtime.baseUrl, id),
@@ -54,7 +55,7 @@ export const fileRoutes = [
 
   route('GET /api/editor/files/:id/versions/:version', {
     role: 'viewer',
-    async handle({ runtime: { store }, identity, params: { id, version } }) {
+    async handle({ runtime: { store, plugins }, identity, params: { id, version } }) {
       const found = /^-?\d{1,9}$/.test(version) && (await store.versions.get(id, Number(version)));
       if (!found) throw new PatchbayError('not_found', `The server "${id}" has no version ${version}.`);
       // A copy is compared with the version that was live when it was overwritten.
@@ -64,7 +65,8 @@ export const fileRoutes = [
           : (await store.versions.list(id)).find((each) => each.created_at < found.created_at)?.version;
       const previous = await store.versions.get(id, before ?? 0);
       // A credential that has since moved to .env is still in the versions that had it.
-      const shown = (source: string) => (hasRole(identity, 'admin') ? source : withoutCredentials(source));
+      const shown = (source: string) =>
+        hasRole(identity, 'admin') ? source : withoutCredentials(source, plugins.kinds);
       return { source: shown(found.source), previous: shown(previous?.source ?? '') };
     },
   }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { asWritten } from '../../../workflow/definition/json-schema.ts';
-import { builtInKinds } from '../../../workflow/definition/kinds.ts';
+import { builtInKinds, writtenRulesOf } from '../../../workflow/definition/kinds.ts';
 import { promptSchema, resourceSchema, serverSchema, toolSchema } from '../../../workflow/definition/server-schema.ts';
 import { serviceSchema } from '../../../workflow/definition/service-schema.ts';
 import { commonStepSettings } from '../../../workflow/definition/step-schema.ts';
@@ -20,6 +20,7 @@ export const allForms = (kinds = builtInKinds): Forms => ({
   prompts: form(promptSchema),
   trigger: form(triggerSchema),
   commonStep: form(commonStepSettings),
+  written: writtenRulesOf(kinds),
   steps: kinds.steps.map(({ name, summary, output, display = {}, blocks, settings }) => ({
     name,
     summary,

@@ -1,5 +1,6 @@
 // Shared with the browser, so it imports only types.
 import type { Display } from '../../../workflow/display.ts';
+import type { Written } from '../../../workflow/written.ts';
 
 /** The part of JSON Schema that forms are generated from, with the `field` marks of src/workflow/steps/fields.ts. */
 export interface FormSchema {
@@ -54,4 +55,5 @@ export interface Forms {
   commonStep: FormSchema;
   steps: StepForm[];
   connections: ConnectionForm[];
+  written: Written;
 }

@@ -9,6 +9,7 @@ export const httpKind: ConnectionKind<'http', HttpSettings> = {
   summary: 'An HTTP API, with its address and credentials.',
   settings: httpSettings,
   display,
+  credentials: { 'auth.apiKey.value': 'secret' },
   suggestedName: 'api',
   editors: { settings: ['http', 'headers', 'query'], allows: (entry, editors) => editors.isListedHost(entry.http) },
   isPersonal: ({ auth }) => !!Object(auth).personal,

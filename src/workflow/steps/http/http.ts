@@ -34,6 +34,9 @@ export const httpStep = defineStep<Settings, RequestInput, HttpOutput>({
   settings,
   display,
   needsAdmin,
+  credentials: { cookies: 'headers', styles: 'none', bodyFields: 'none' },
+  textMaps: ['headers', 'query', 'cookies', 'form', 'multipart', 'pathParams'],
+  movable: { maps: ['headers', 'query'], address: 'url', connectionKey: 'http' },
   replay: {
     defaults: { status: 200, headers: {}, body: null, items: undefined },
     check({ status }, { expect }) {
