@@ -4,7 +4,7 @@ import { type Command, type CommandOptions, InvalidArgumentError } from 'command
 import { PatchbayError } from '../base/errors.ts';
 import type { Storage } from '../runtime/open-storage.ts';
 import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
-import { isWorkspace } from '../runtime/workspace/is-workspace.ts';
+import { isWorkspace, usesSharedDatabase } from '../runtime/workspace/is-workspace.ts';
 
 // Commands import what they need when they run, so that each pays only for its own start-up.
 
@@ -45,8 +45,7 @@ export function findWorkspace({ dir }: WorkspaceOptions): string {
   const found = candidates.find((candidate) => isWorkspace(candidate));
   if (found) return found;
   const [first = ''] = candidates;
-  // A replica's files are in the shared database.
-  if (process.env.PATCHBAY_DATABASE_URL) return first;
+  if (usesSharedDatabase(first)) return first;
   const remedy = `Run "patchbay init${dir ? ` ${dir}` : ''}" to make one, or name one with --dir.`;
   throw new PatchbayError(
     'not_found',

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { CLI, post, runCli, startServe, toolCall } from '../support/serve.ts';
@@ -38,6 +38,17 @@ test('--env takes the place of .env, and a server follows that file wherever it 
   await new Promise((resolve) => setTimeout(resolve, 1000));
   writeFileSync(staging, `API_URL=${await apiSaying('moved')}`);
   await vi.waitFor(async () => expect(await answer()).toBe('moved'), 10_000);
+});
+
+test('a folder with only a file of variables that names a shared database needs no workspace', async () => {
+  const variables = 'PATCHBAY_DATABASE_URL=postgres://localhost/patchbay';
+  const dir = makeWorkspace({ 'named/.env.staging': variables, 'default/.env': variables, 'none/.env': 'A=1' });
+  const serve = async (folder, ...args) => (await runCli(['serve', ...args], { cwd: join(dir, folder) })).stderr;
+  // The secret is the next thing that a replica needs.
+  expect(await serve('named', '--env', '.env.staging')).toContain('PATCHBAY_SECRET is not set');
+  expect(await serve('default', '--create')).toContain('PATCHBAY_SECRET is not set');
+  expect(readdirSync(join(dir, 'default'))).toEqual(['.env']);
+  expect(await serve('none')).toContain('is not a workspace');
 });
 
 test('an import names its variables in .env.example, and git takes no file of secrets', async () => {

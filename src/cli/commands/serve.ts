@@ -8,6 +8,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { LogOptions } from '../../base/log.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { serverStatuses } from '../../runtime/server-status.ts';
+import { usesSharedDatabase } from '../../runtime/workspace/is-workspace.ts';
 import type { Listening } from '../../serve/http/listen.ts';
 import { printTable } from '../output.ts';
 import { openRuntime, stopRequested, type WorkspaceOptions, workspaceCommand } from '../workspace-command.ts';
@@ -68,7 +69,7 @@ export function serveCommand(program: Command): void {
 async function serve(options: ServeOptions): Promise<void> {
   const stop = stopRequested();
   // A replica has no files of its own, and its disk may be read-only.
-  if (options.create && !process.env.PATCHBAY_DATABASE_URL)
+  if (options.create && !usesSharedDatabase(options.dir ?? '.'))
     mkdirSync(join(options.dir ?? '.', 'servers'), { recursive: true });
   const [runtime, { listen }, { prepareForCalls }] = await Promise.all([
     openRuntime(options, { format: options.logFormat, level: options.logLevel }),
