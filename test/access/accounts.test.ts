@@ -21,7 +21,9 @@ test('the users command adds, changes, lists and removes accounts while the serv
   expect((await visitor.signIn('ana@example.com')).status).toBe(204);
   expect((await users('list')).stdout).toMatch(/ana@example.com\s+viewer/);
   expect((await users('add bo@example.com --password-stdin', 'short')).stderr).toContain('10 to 1000 characters');
-  await users('remove ana@example.com');
+  await runtime.access.keys.create('laptop', { email: 'Ana@example.com' });
+  await runtime.access.keys.create('other', { email: 'bo@example.com' });
+  expect((await users('remove ANA@example.com')).stderr).toContain('left as they are: laptop. ');
   expect(await visitor.user()).toBeNull();
 });
 

@@ -10,7 +10,7 @@ import {
   workspaceCommand,
 } from '../workspace-command.ts';
 
-const withKeys = (options: WorkspaceOptions, work: (keys: Keys) => Promise<void>): Promise<void> =>
+export const withKeys = (options: WorkspaceOptions, work: (keys: Keys) => Promise<void>): Promise<void> =>
   withStorage(options, async ({ store }) => work(new (await import('../../access/keys.ts')).Keys(store)));
 
 type CreateOptions = WorkspaceOptions & KeyGrants & { group?: string[]; scope?: string[]; expires?: string };

@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import type { AccountChanges, Accounts } from '../../access/accounts.ts';
+import { plainEmail } from '../../access/email-address.ts';
 import { localIdentity, ROLES, type Role } from '../../access/identity.ts';
 import { printJson, printTable } from '../output.ts';
 import { reportCommand, type WorkspaceOptions, withStorage, workspaceCommand } from '../workspace-command.ts';
-import { collect, minuteOf } from './keys.ts';
+import { collect, minuteOf, withKeys } from './keys.ts';
 
 interface AccountOptions extends WorkspaceOptions {
   name?: string;
@@ -44,6 +45,17 @@ async function change(options: AccountOptions, apply: (accounts: Accounts, chang
   if (made) console.log(made);
 }
 
+/** Whoever shuts a person out would take their keys to have ended too. */
+function warnOfKeys(options: WorkspaceOptions, email: string): Promise<void> {
+  return withKeys(options, async (keys) => {
+    const names = (await keys.list()).filter((key) => key.email === plainEmail(email)).map(({ name }) => name);
+    if (names.length > 0)
+      console.error(
+        `Keys with this address are left as they are: ${names.join(', ')}. End each with: patchbay keys revoke <name>`,
+      );
+  });
+}
+
 export function usersCommand(program: Command): void {
   const command = program.command('users').description('add, list, change and remove the accounts that can sign in');
   withFields(workspaceCommand(command, 'add <email>', 'make an account, and print a password for it'))
@@ -56,9 +68,12 @@ export function usersCommand(program: Command): void {
     .option('--password', 'make a new password and print it; this signs the account out everywhere')
     .addOption(new Option('--disable', 'sign it out everywhere, and keep it out').conflicts('enable'))
     .option('--enable', 'let it sign in again')
-    .action((email: string, options: AccountOptions) =>
-      change(options, (accounts, changes) => accounts.update(email, changes, localIdentity())),
-    );
+    .action(async (email: string, options: AccountOptions) => {
+      await change(options, (accounts, changes) => accounts.update(email, changes, localIdentity()));
+      // Standard output is kept for the password.
+      console.error(`${options.disable ? 'Disabled' : 'Changed'} the account of ${email}.`);
+      if (options.disable) await warnOfKeys(options, email);
+    });
   reportCommand(command, 'list', 'list the accounts').action((options: WorkspaceOptions) =>
     withAccounts(options, async (accounts) => {
       const list = await accounts.list();
@@ -75,10 +90,10 @@ export function usersCommand(program: Command): void {
     }),
   );
   workspaceCommand(command, 'remove <email>', 'remove an account, with its sessions and tokens').action(
-    (email: string, options: WorkspaceOptions) =>
-      withAccounts(options, async (accounts) => {
-        await accounts.remove(email, localIdentity());
-        console.log(`Removed the account of ${email}.`);
-      }),
+    async (email: string, options: WorkspaceOptions) => {
+      await withAccounts(options, (accounts) => accounts.remove(email, localIdentity()));
+      console.log(`Removed the account of ${email}.`);
+      await warnOfKeys(options, email);
+    },
   );
 }
