@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { limitsSchema } from '../../src/base/limits.ts';
 import { packageFile } from '../../src/base/paths.ts';
+import { commands } from '../../src/cli/commands/all.ts';
 import { settingsSchema } from '../../src/runtime/settings.ts';
 import { formatProblem, isError } from '../../src/workflow/definition/problems.ts';
 import { stepReference } from '../../src/workflow/definition/step-reference.ts';
-import { runCli } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
 
 const read = (name) => readFileSync(packageFile(name), 'utf8');
@@ -54,14 +55,26 @@ test('the step reference is current (npm run reference writes it)', () => {
   expect(read('docs/steps.md')).toBe(stepReference());
 });
 
-test('every setting, limit and command is in the manual', async () => {
+test('every setting and limit is in the manual', () => {
   const names = [...Object.keys(settingsSchema.shape), ...Object.keys(limitsSchema.shape)];
   expect(names.filter((name) => !read('docs/settings.md').includes(`\`${name}`))).toEqual([]);
-  const commands = (await runCli(['--help'])).stdout
-    .split('Commands:')[1]
-    .split('\n\n')[0]
-    .match(/(?<=^ {2})(?!help)[a-z-]+/gm);
-  expect(commands.filter((name) => !read('docs/commands.md').includes(`\`${name}`))).toEqual([]);
+});
+
+test('every command and option is in the manual', () => {
+  const program = new Command();
+  for (const register of commands) register(program);
+  const rows = read('docs/commands.md').split('\n');
+  const importPages = ['importing', 'import-openapi', 'exploring', 'documents'].map((name) => read(`docs/${name}.md`));
+  const missingFrom = (command, usage) => {
+    if (command.commands.length > 0)
+      return command.commands.flatMap((inner) => missingFrom(inner, `${usage} ${inner.name()}`.trim()));
+    const row = rows.find((line) => new RegExp(`^\\|[^|]*\`${usage}[ \`]`).test(line));
+    if (!row) return [usage];
+    const text = [row, '--dir --env --json ', ...(usage.startsWith('import') ? importPages : [])].join(' ');
+    const isNamed = ({ long }) => new RegExp(`${long}[ \`]`).test(text);
+    return command.options.filter((option) => !isNamed(option)).map(({ long }) => `${usage} ${long}`);
+  };
+  expect(missingFrom(program, '')).toEqual([]);
 });
 
 test("the README's table has every page", () => {
