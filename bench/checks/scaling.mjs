@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
 import { finding, medianMs } from '../harness/measure.mjs';
@@ -88,6 +90,7 @@ async function measure({ name, server: id, tool: toolName, sizes, args, isRight 
 
 export async function scaling(bench) {
   const workspace = createWorkspace({ bench: scalingFile(), workloads: serverFile('workloads') });
+  writeFileSync(join(workspace.dir, 'patchbay.yaml'), 'limits: { result: 20MB }');
   const findings = [];
   for (const each of CASES) findings.push(...(await measure(each, workspace, bench)));
   return findings;
