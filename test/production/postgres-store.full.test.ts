@@ -83,7 +83,7 @@ test('messages sent while a process was not listening reach it once it is again'
   const name = new URL(url).pathname.slice(1);
   await postgres.query(`alter database ${name} allow_connections false`);
   await postgres.query("select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'listener'");
-  await expect.poll(() => listener.failure?.code, PATIENT).toBe('store_unavailable');
+  await expect.poll(() => listener.writer.failure?.code, PATIENT).toBe('store_unavailable');
   await sender.bus.publish('news', 'during');
   await postgres.query(`alter database ${name} allow_connections true`);
   await expect.poll(() => heard, PATIENT).toEqual(['before', 'resync', 'during']);
