@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { withoutAccents } from './words.ts';
+import { isAscii, withoutAccents } from './words.ts';
 
 /** The languages that have a stemmer, by script, under their names in the stemmers' package. The first is the default. */
 const SCRIPTS = [
@@ -82,33 +82,35 @@ export function stem(word: string, language: Language = 'english'): string {
   return withoutAccents(stemmer(bare) || word);
 }
 
-/** For each script that has been met, the languages in which a word is a stop word. */
-const speakers = new Map<RegExp, Map<string, Language[]>>();
+/** For each script that has been met, the places in its list of the languages in which a word is a stop word. */
+const speakers = new Map<RegExp, Map<string, number[]>>();
 
-function speakersOf(script: RegExp, languages: readonly Language[]): Map<string, Language[]> {
+function speakersOf(script: RegExp, languages: readonly Language[]): Map<string, number[]> {
   let byWord = speakers.get(script);
   if (!byWord) {
     byWord = new Map();
-    for (const language of languages)
+    for (const [at, language] of languages.entries())
       for (const word of stopWordsOf(language))
-        if (word.length > 1) byWord.set(word, [...(byWord.get(word) ?? []), language]);
+        if (word.length > 1) byWord.set(word, [...(byWord.get(word) ?? []), at]);
     speakers.set(script, byWord);
   }
   return byWord;
 }
+
+const NONE: number[] = [];
 
 /** The language whose commonest words these are most often. A few dozen words are enough; with too few it is English. */
 export function languageOf(words: readonly string[]): Language {
   let best: Language = 'english';
   let mostHits = 1;
   const sample = words.join(' ');
-  for (const [script, languages] of SCRIPTS) {
+  for (const [script, languages] of isAscii(sample) ? [SCRIPTS[0]] : SCRIPTS) {
     if (!script.test(sample)) continue;
     const byWord = speakersOf(script, languages);
-    const hits = new Map<Language, number>(languages.map((language) => [language, 0]));
-    for (const word of words)
-      for (const language of byWord.get(word) ?? []) hits.set(language, (hits.get(language) ?? 0) + 1);
-    for (const [language, count] of hits) if (count > mostHits) [best, mostHits] = [language, count];
+    const hits = languages.map(() => 0);
+    for (const word of words) for (const at of byWord.get(word) ?? NONE) hits[at] = (hits[at] ?? 0) + 1;
+    const most = Math.max(...hits);
+    if (most > mostHits) [best, mostHits] = [languages[hits.indexOf(most)] as Language, most];
   }
   return best;
 }

@@ -3,6 +3,7 @@ const UNSPACED = `${CJK}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}`;
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}]`;
 /** A run of a script that puts no spaces between words, or words of any other that are joined as in `ERR-4012`. */
 const RUN = new RegExp(`((?:(?![\\p{P}\\p{S}])[${UNSPACED}])+)|(?:${LETTER})+(?:[-_./](?:${LETTER})+)*`, 'gu');
+const PLAIN_WORD = /^([A-Za-z][a-z]*)[.,;:]?$/;
 const WORD_BREAK = /[-_./]|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const IDEOGRAPHS = new RegExp(`[${CJK}\\p{sc=Hangul}]`, 'u');
 /** Accents, the vowel signs of Arabic and Hebrew, and the nukta: marks that people often leave out when they type. */
@@ -22,8 +23,11 @@ export interface Run {
   unspaced: boolean;
 }
 
+export const isAscii = (text: string): boolean => !/[^\0-\x7f]/.test(text);
+
 /** One form for text that looks the same: full-width letters, ligatures, soft hyphens and the digits of other scripts. */
 export function normalize(text: string): string {
+  if (isAscii(text)) return text;
   return (
     text
       .normalize('NFKC')
@@ -39,6 +43,7 @@ export function normalize(text: string): string {
 
 /** Lower-case text without its accents. */
 export function withoutAccents(text: string): string {
+  if (isAscii(text)) return text;
   return text
     .normalize('NFD')
     .replace(OPTIONAL_MARKS, '')
@@ -56,6 +61,8 @@ function segment(run: string): string[] {
 }
 
 export function runsOf(text: string): Run[] {
+  const plain = PLAIN_WORD.exec(text)?.[1]?.toLowerCase();
+  if (plain) return [{ words: [plain], whole: plain, unspaced: false }];
   return Array.from(normalize(text).matchAll(RUN), ([run, unspaced]) => {
     const words = unspaced ? segment(run) : run.split(WORD_BREAK).map((word) => word.toLowerCase());
     return { words, whole: words.join(''), unspaced: !!unspaced };

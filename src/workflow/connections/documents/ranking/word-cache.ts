@@ -1,22 +1,26 @@
-const SLOTS = 2 ** 19;
-const POOL_BYTES = 2 ** 23;
+const SLOT_BITS = 19;
+const SLOTS = 2 ** SLOT_BITS;
+const POOL_QUADS = 2 ** 21;
 const LONGEST_KEPT = 255;
-const SPACE = 32;
 const OUTPUT_BYTES = 2 ** 16;
 
 /**
- * Rewrites a text piece by piece between its spaces, remembering what became of each piece. It works on bytes, since
- * making a string of every word and finding it in a Map took more time than all the rest of reading a document.
+ * Rewrites a text piece by piece between its spaces, remembering what became of each piece. It works on bytes, four at
+ * a time, since making a string of every word and finding it in a Map took more time than all the rest of reading a document.
  */
 export class WordCache {
   readonly #rewrite: (piece: string) => string;
   /** Open addressing: a slot has the place of an entry in the pool, or 0. */
   readonly #slots = new Int32Array(SLOTS);
-  /** Entries, each of them the piece's length, its result's length, the piece and the result. */
-  readonly #pool = Buffer.alloc(POOL_BYTES);
+  /** Entries, each of them a piece that ends in one to four zero bytes, its result's length and the result. */
+  readonly #pool = new Int32Array(POOL_QUADS);
+  readonly #poolBytes = Buffer.from(this.#pool.buffer);
   #poolEnd = 1;
   #entries = 0;
+  /** The piece that is being looked up, as the pool would have it. */
+  readonly #piece = new Int32Array(LONGEST_KEPT);
   readonly #output = Buffer.alloc(OUTPUT_BYTES);
+  readonly #outputView = viewOf(this.#output);
 
   constructor(rewrite: (piece: string) => string) {
     this.#rewrite = rewrite;
@@ -24,61 +28,74 @@ export class WordCache {
 
   /** The results of the text's pieces, one after another. */
   apply(text: string): string {
-    const input = Buffer.from(`${text} `);
-    const pool = this.#pool;
-    const output = this.#output;
+    const bytes = Buffer.from(`${text}    `);
+    const input = viewOf(bytes);
+    const [pool, piece, output] = [this.#pool, this.#piece, this.#outputView];
     let result = '';
     let written = 0;
-    let start = 0;
-    let hash = 0;
-    for (let at = 0; at < input.length; at++) {
-      const byte = input[at] as number;
-      if (byte > SPACE) {
-        hash = Math.imul(hash ^ byte, 0x9e3779b1);
-        continue;
+    for (let start = 0, end = 0; start < bytes.length - 4; start = ++end) {
+      let hash = 0;
+      let quads = 0;
+      for (let length = 4; length === 4; end += length) {
+        let quad = input.getInt32(end, true);
+        // The lowest bit that is set is in the first byte that is a space or a control character.
+        const breaks = (quad - 0x21212121) & ~quad & 0x80808080;
+        if (breaks !== 0) {
+          length = (31 - Math.clz32(breaks & -breaks)) >> 3;
+          quad &= (1 << (length * 8)) - 1;
+        }
+        if (quads < LONGEST_KEPT) piece[quads++] = quad;
+        hash = Math.imul(hash ^ (hash >>> 15) ^ quad, 0x9e3779b1);
       }
-      const found = at > start ? this.#find(input, start, at, hash >>> 13) : '';
-      if (typeof found === 'number') {
-        const from = found + 2 + at - start;
-        const to = from + (pool[found + 1] as number);
-        for (let copied = from; copied < to; copied++) output[written++] = pool[copied] as number;
+      if (end === start) continue;
+      const slot = end - start > LONGEST_KEPT ? undefined : this.#slotOf(quads, hash);
+      const entry = slot === undefined ? 0 : (this.#slots[slot] as number);
+      let added = '';
+      if (entry === 0) {
+        added = this.#rewrite(bytes.toString('utf8', start, end));
+        if (slot !== undefined) this.#keep(slot, quads, added);
+      } else {
+        const length = pool[entry + quads] as number;
+        for (let copied = 0, from = entry + quads + 1; copied < length; copied += 4)
+          output.setInt32(written + copied, pool[from++] as number, true);
+        written += length;
       }
-      if ((typeof found === 'string' && found) || written > OUTPUT_BYTES - LONGEST_KEPT) {
-        result += output.toString('utf8', 0, written) + (typeof found === 'string' ? found : '');
+      if (added || written > OUTPUT_BYTES - 2 * LONGEST_KEPT) {
+        result += this.#output.toString('utf8', 0, written) + added;
         written = 0;
       }
-      start = at + 1;
-      hash = 0;
     }
-    return result + output.toString('utf8', 0, written);
+    return result + this.#output.toString('utf8', 0, written);
   }
 
-  /** The place of the piece's entry, or its result if it is new. */
-  #find(input: Buffer, start: number, end: number, firstSlot: number): number | string {
-    const pool = this.#pool;
-    const slots = this.#slots;
-    const length = end - start;
-    let slot = firstSlot;
-    for (let entry = slots[slot]; entry; entry = slots[slot]) {
-      let same = pool[entry] === length;
-      for (let at = 0; same && at < length; at++) same = pool[entry + 2 + at] === input[start + at];
-      if (same) return entry;
-      slot = (slot + 1) % SLOTS;
+  /** The slot that has the piece, or the empty one where it belongs. */
+  #slotOf(quads: number, hash: number): number {
+    for (let slot = hash >>> (32 - SLOT_BITS); ; slot = (slot + 1) % SLOTS) {
+      const entry = this.#slots[slot] as number;
+      let same = 0;
+      while (same < quads && this.#pool[entry + same] === this.#piece[same]) same++;
+      if (entry === 0 || same === quads) return slot;
     }
-    const result = this.#rewrite(input.toString('utf8', start, end));
-    const resultLength = Buffer.byteLength(result);
-    if (length > LONGEST_KEPT || resultLength > LONGEST_KEPT) return result;
+  }
+
+  #keep(slot: number, quads: number, result: string): void {
+    const length = Buffer.byteLength(result);
+    if (length > LONGEST_KEPT) return;
     const entry = this.#poolEnd;
-    this.#poolEnd += 2 + length + resultLength;
-    if (this.#poolEnd > POOL_BYTES || ++this.#entries > SLOTS / 2) {
-      slots.fill(0);
+    this.#poolEnd += quads + 1 + Math.ceil(length / 4);
+    if (this.#poolEnd > POOL_QUADS || ++this.#entries > SLOTS / 2) {
+      this.#slots.fill(0);
       [this.#poolEnd, this.#entries] = [1, 0];
-      return result;
+      return;
     }
-    slots[slot] = entry;
-    pool.set([length, resultLength], entry);
-    input.copy(pool, entry + 2, start, end);
-    pool.write(result, entry + 2 + length);
-    return result;
+    this.#slots[slot] = entry;
+    for (let at = 0; at < quads; at++) this.#pool[entry + at] = this.#piece[at] as number;
+    this.#pool[entry + quads] = length;
+    const from = entry + quads + 1;
+    this.#poolBytes.write(result, from * 4);
+    // This changes something only on a big-endian machine.
+    for (let at = from; at < this.#poolEnd; at++) this.#pool[at] = this.#poolBytes.readInt32LE(at * 4);
   }
 }
+
+const viewOf = ({ buffer, byteOffset, length }: Buffer): DataView => new DataView(buffer, byteOffset, length);
