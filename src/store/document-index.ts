@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
 
 /** Raise it when the tables, the passages or their terms change. An index of another format is built again. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const TABLES = `
   create table files (

@@ -47,15 +47,17 @@ export const paragraph = (text, style) =>
   `<w:p>${style ? `<w:pPr><w:pStyle w:val="${style}"/></w:pPr>` : ''}<w:r><w:t>${text}</w:t></w:r></w:p>`;
 
 /** Its heading styles have the ids that a German Word gives them. */
-export const word = (body, declared) =>
+export const word = (body, declared, numbering = '') =>
   office(
     `<w:document><w:body>${body}</w:body></w:document>`,
     [
       ['styles', 'styles.xml'],
       ['footnotes', 'notes.xml'],
+      ['numbering', 'lists.xml'],
     ],
     {
       'a/styles.xml': `<w:styles>${[1, 2].map((level) => `<w:style w:styleId="berschrift${level}"><w:name w:val="heading ${level}"/></w:style>`).join('')}</w:styles>`,
+      'a/lists.xml': `<w:numbering>${numbering}</w:numbering>`,
       'a/notes.xml': `<w:footnotes><w:footnote w:id="2">${paragraph('Since 2024.')}</w:footnote></w:footnotes>`,
     },
     declared,

@@ -69,6 +69,52 @@ test('Word gives headings in any language, footnotes and tables, and not what wa
   ]);
 });
 
+test('Word gives the numbers that it shows before headings, items and rows', async () => {
+  const level = ([format, pattern, start = 1], depth) =>
+    `<w:lvl w:ilvl="${depth}"><w:start w:val="${start}"/><w:numFmt w:val="${format}"/><w:lvlText w:val="${pattern}"/></w:lvl>`;
+  const list = (id, definition, more = '') =>
+    `<w:num w:numId="${id}"><w:abstractNumId w:val="${definition}"/>${more}</w:num>`;
+  const define = (id, ...levels) =>
+    `<w:abstractNum w:abstractNumId="${id}">${levels.map(level).join('')}</w:abstractNum>${list(id, id)}`;
+  const numbering = [
+    define(1, ['upperRoman', '%1.', 4], ['decimal', '%1.%2'], ['lowerLetter', '(%3)'], ['bullet', '•']),
+    define(2, ['chineseCountingThousand', '第%1条', 19]),
+    list(3, 2),
+    list(4, 2, '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="101"/></w:lvlOverride>'),
+  ].join('');
+  const item = (text, id, depth = 0, more = '') =>
+    paragraph(text).replace(
+      '<w:r>',
+      `<w:pPr>${more}<w:numPr><w:ilvl w:val="${depth}"/><w:numId w:val="${id}"/></w:numPr></w:pPr><w:r>`,
+    );
+  const row = (cell, text) => `<w:tr><w:tc>${cell}</w:tc><w:tc>${paragraph(text)}</w:tc></w:tr>`;
+  const body = [
+    item('Pay', 1, 0, '<w:pStyle w:val="berschrift2"/>'),
+    item('Terms', 1, 1),
+    item('net', 1, 2),
+    item('', 1, 2, '<w:rPr><w:del/></w:rPr>'),
+    item('gross', 1, 2),
+    item('taxed', 1, 3),
+    item('No item', 0),
+    item('Dates', 1, 1),
+    item('monthly', 1, 2),
+    `<w:tbl>${row(paragraph('No.'), 'Rule')}${[2, 3, 4, 4].map((id) => row(item('', id), 'x')).join('')}</w:tbl>`,
+  ].join('');
+  const [, [, heading, text]] = await read('a.docx', word(body, {}, numbering));
+  expect(heading).toBe('IV. Pay');
+  expect(text.split(/\n+/)).toEqual([
+    ...['IV.1 Terms', '(a) net', '(b) gross', '- taxed', 'No item', 'IV.2 Dates', '(a) monthly'],
+    ...[
+      '| No. | Rule |',
+      '|-|-|',
+      '| 第十九条 | x |',
+      '| 第二十条 | x |',
+      '| 第一百〇一条 | x |',
+      '| 第一百〇二条 | x |',
+    ],
+  ]);
+});
+
 test('slides are numbered as they are shown, and cells read as Excel shows them', async () => {
   expect(await read('a.pptx', slides(['Goals', 'Ship'], ['', 'Thanks']))).toEqual([
     'Goals',
@@ -107,6 +153,30 @@ test('a PDF is read by column, without running lines, and a table keeps its head
     [2, 'Travel', '| Code | Meaning |\n|-|-|\n| E-7 | Too late |\n| E-9 | Too dear |'],
     [2, 'Meals', 'A café'],
   ]);
+});
+
+test("a PDF's small header is dropped just above columns, and lettered items keep their lines", async () => {
+  const page = (name) =>
+    at(50, 46, `a. ${name} class`) +
+    at(50, 58, 'b. any other') +
+    at(300, 46, `Ask ${name}.`) +
+    at(20, 30, '1/4/27', 7) +
+    at(320, 30, 'Handbook', 7);
+  const [, ...passages] = await read('a.pdf', pdf([page('first'), page('second')]));
+  expect(passages.map(([, , text]) => text)).toEqual([
+    'a. first class\nb. any other\n\nAsk first.',
+    'a. second class\nb. any other\n\nAsk second.',
+  ]);
+});
+
+test("a PDF's cells find their columns under centred headers, even when they nearly touch", async () => {
+  const row = (y, ...cells) => cells.map(([x, text]) => at(x, y, text)).join('');
+  const file = pdf([
+    row(200, [50, 'City'], [110, 'Rate'], [300, 'Note']) +
+      row(216, [50, 'Rome'], [104, '90 EUR'], [160, 'breakfast and parking are part of the rate']) +
+      row(232, [50, 'New York'], [104, '120 USD'], [160, 'none']),
+  ]);
+  expect((await read('a.pdf', file))[1][2]).toMatch(/\n\| New York \| 120 USD \| none \|$/);
 });
 
 test('passages hold all of any text, in order, and none is long or splits a character', () => {

@@ -23,6 +23,10 @@ export const childrenOf = (parent: Element | undefined, name?: string): Element[
 export const childAt = (parent: Element | undefined, ...path: string[]): Element | undefined =>
   path.reduce((element, name) => childrenOf(element, name)[0], parent);
 
+/** Word keeps each setting in the `val` of an element. */
+export const valueAt = (element: Element | undefined, ...path: string[]): string | undefined =>
+  attribute(childAt(element, ...path), 'val');
+
 /** The outermost elements with one of these names, at any depth. */
 export const elementsIn = (parent: Element | undefined, ...names: string[]): Element[] =>
   childrenOf(parent).flatMap((child) => (names.includes(nameOf(child)) ? child : elementsIn(child, ...names)));

@@ -1,5 +1,5 @@
 import type { Block } from './blocks.ts';
-import type { Line } from './pdf-lines.ts';
+import { type Line, wordsIn } from './pdf-lines.ts';
 
 /** Lines that stand right under each other: a paragraph, a heading or a table's cell. */
 interface Box {
@@ -13,7 +13,6 @@ interface Box {
 
 interface Table {
   header: string[];
-  /** The cells of its fullest row. */
   columns: Box[];
 }
 
@@ -22,7 +21,7 @@ const WIDEST_ROW_GAP = 4;
 const LONGEST_HEADING = 200;
 const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\uff00-\uffef]/u;
 const SENTENCE_END = /[.!?:。！？：।؟]["'”’)）]?$/;
-const LIST_MARK = /^([•◦▪‣–-]|\d{1,2}[.)]) /;
+const LIST_MARK = /^([•◦▪‣–-]|\(?(\d{1,2}|[a-z]|[ivx]{2,4})[.)]) /;
 
 function commonest(values: Iterable<[value: number, weight: number]>): number | undefined {
   const weights = new Map<number, number>();
@@ -53,7 +52,7 @@ export function layOut(pages: Line[][]): Block[] {
     const page = at + 1;
     const unfinished = lastTable;
     for (const [place, group] of tablesAndRest(rowsOf(boxesOf(lines, leading))).entries()) {
-      const columns = group.reduce((widest, row) => (row.length > widest.length ? row : widest));
+      const columns = columnsOf(group);
       // The end of a cell from the page before may come first.
       const mayGoOn =
         place === 0 || (place === 1 && blocks.at(-1)?.type === 'text' && /^\p{Ll}/u.test(lines[0]?.text ?? ''));
@@ -142,7 +141,7 @@ function alignsWith(one: Box[], other: Box[]): boolean {
   return fewer.length > 1 && new Set(fewer.map((cell) => nearest(cell, more))).size === fewer.length;
 }
 
-const nearest = (cell: Box, columns: Box[]): number =>
+const nearest = (cell: Box | Line, columns: Box[]): number =>
   columns.reduce((best, column, at) => (overlap(cell, column) > overlap(cell, columns[best] ?? column) ? at : best), 0);
 
 /** Groups the rows of each table. Any other row is a group by itself. */
@@ -160,17 +159,28 @@ function tablesAndRest(rows: Box[][]): Box[][][] {
   return groups;
 }
 
+/** The cells of the fullest row, each as wide as its column is in all such rows: a header alone may be short and centred. */
+function columnsOf(rows: Box[][]): Box[] {
+  const fullest = rows.reduce((widest, row) => (row.length > widest.length ? row : widest));
+  const full = rows.filter((row) => row.length === fullest.length);
+  return fullest.map((cell, at) => {
+    const cells = full.map((row) => row[at] ?? cell);
+    return {
+      ...cell,
+      left: Math.min(...cells.map(({ left }) => left)),
+      right: Math.max(...cells.map(({ right }) => right)),
+    };
+  });
+}
+
 function cellsOf(row: Box[], columns: Box[], textOf: (box: Box) => string): string[] {
   if (row.length >= columns.length) return row.map(textOf);
   const cells = columns.map(() => '');
   for (const box of row) {
-    const text = textOf(box);
     const spans = box.lines.length === 1 && columns.filter((column) => overlap(box, column) > 0).length > 1;
     // Cells that nearly touch were read as one line, so each word goes to the column that it stands over.
-    for (const { 0: word, index } of text.matchAll(spans ? /\S+/g : /.+/gs)) {
-      const xAt = (letter: number): number => box.left + ((box.right - box.left) * letter) / text.length;
-      cells[nearest({ ...box, left: xAt(index), right: xAt(index + word.length) }, columns)] += ` ${word}`;
-    }
+    for (const part of spans ? box.lines.flatMap(wordsIn) : [{ ...box, text: textOf(box) }])
+      cells[nearest(part, columns)] += ` ${part.text}`;
   }
   return cells;
 }

@@ -7,6 +7,8 @@ export interface Line {
   right: number;
   y: number;
   size: number;
+  /** What it was put together from, as they were drawn. */
+  pieces?: Line[];
 }
 
 export interface TextItem {
@@ -91,7 +93,27 @@ function lineOf(pieces: Line[]): Line {
   const { y, size } = pieces.reduce((longest, piece) => (piece.text.length > longest.text.length ? piece : longest));
   const left = pieces.reduce((least, piece) => Math.min(least, piece.left), Infinity);
   const right = pieces.reduce((most, piece) => Math.max(most, piece.right), -Infinity);
-  return { text: oneLine(asTyped(textOf(pieces))), left, right, y, size };
+  return { text: oneLine(asTyped(textOf(pieces))), left, right, y, size, pieces };
+}
+
+/** A line's words with their places, which are exact where a piece begins or ends and estimated within it. */
+export function wordsIn(line: Line): Line[] {
+  const phrases: Line[][] = [];
+  for (const piece of (!RIGHT_TO_LEFT.test(line.text) && line.pieces) || [line]) {
+    const last = phrases.at(-1)?.at(-1);
+    if (last && gapBetween(last, piece) <= piece.size * WORD_GAP) phrases.at(-1)?.push(piece);
+    else phrases.push([piece]);
+  }
+  return phrases.map(lineOf).flatMap(({ text, left, right, y, size }) => {
+    const xAt = (letter: number): number => left + ((right - left) * letter) / text.length;
+    return Array.from(text.matchAll(/\S+/g), ({ 0: word, index }) => ({
+      text: word,
+      left: xAt(index),
+      right: xAt(index + word.length),
+      y,
+      size,
+    }));
+  });
 }
 
 function textOf(drawn: Line[]): string {

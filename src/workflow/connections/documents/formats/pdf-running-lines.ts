@@ -45,10 +45,13 @@ function marginLines({ lines, height }: Page): Line[] {
   }
   const edgeOf = (inwards: Line[][]): Line[] => {
     const gapAfter = (row: Line[], at: number): number =>
-      Math.abs(yOf(inwards[at + 1] ?? row) - yOf(row)) / (row[0]?.size ?? 1);
+      Math.abs(yOf(inwards[at + 1] ?? row) - yOf(row)) / sizeOf(row);
     const last = inwards.slice(0, EDGE_ROWS).findIndex((row, at) => gapAfter(row, at) > 1.7);
-    const isTableRow = (row: Line[], at: number): boolean =>
-      row.length > 1 && (inwards[at + 1]?.length ?? 0) > 1 && gapAfter(row, at) < 2.5;
+    // A header in parts may stand just as near to columns of prose, but in smaller type.
+    const isTableRow = (row: Line[], at: number): boolean => {
+      const next = inwards[at + 1] ?? [];
+      return row.length > 1 && next.length > 1 && gapAfter(row, at) < 2.5 && sizeOf(row) > sizeOf(next) * 0.85;
+    };
     return inwards.length > 1
       ? inwards.slice(0, Math.max(0, last) + 1).flatMap((row, at) => (isTableRow(row, at) ? [] : row))
       : [];
@@ -62,3 +65,4 @@ function marginLines({ lines, height }: Page): Line[] {
 }
 
 const yOf = (row: Line[]): number => row[0]?.y ?? 0;
+const sizeOf = (row: Line[]): number => row[0]?.size ?? 1;
