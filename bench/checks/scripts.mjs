@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { encode } from 'gpt-tokenizer';
 import { setDiscovery, startGitea } from '../harness/gitea.mjs';
+import { runLoad } from '../harness/load.mjs';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
 import { finding, median } from '../harness/measure.mjs';
-import { createWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
+import { createTeamWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
 
 const AUTHORS = ['ana', 'bo', 'cy'];
 const ISSUES = 65;
@@ -33,7 +34,7 @@ export async function scripts(bench) {
         closed: n < CLOSED,
       });
     }
-    const workspace = createWorkspace({ bench: INNER_CALLS });
+    const workspace = createTeamWorkspace({ bench: INNER_CALLS });
     for (const [id, discovery] of [
       ['coded', 'code'],
       ['plain', 'search'],
@@ -51,6 +52,7 @@ export async function scripts(bench) {
       finding('the same: calls with pick', await tokensOf(server, 'plain', byCalls(['user.login'])), 'tokens'),
       finding('the same: plain calls', await tokensOf(server, 'plain', byCalls()), 'tokens'),
       ...(await innerCalls(server, bench)),
+      ...(await besideScripts(server, workspace.keys, bench)),
     ];
     await server.stop();
     return findings;
@@ -130,6 +132,36 @@ async function innerCalls(server, { quick }) {
       finding(`${how}: a call step`, step, 'µs'),
       finding(`${how}: a script's call / a call step`, script / step, 'x', { atMost: 1 }),
     );
+  }
+  return findings;
+}
+
+const BUSY = {
+  'that only compute': 'for (const until = Date.now() + 300; Date.now() < until; );',
+  'that compute between calls': `for (let n = 0; n < 25; n++) { await tools.echo({ n }); for (let i = 0; i < 1e5; i++); }`,
+  'that only call': SAME_AS.side_by_side,
+};
+const SCRIPT_CALLERS = 8;
+
+/** What other callers feel while several callers repeat a script. */
+async function besideScripts(server, keys, { seconds }) {
+  const echo = await openTool(server, 'modern', 'echo');
+  const workload = { args: (n) => JSON.stringify({ n }), expected: String };
+  const callers = await Promise.all(
+    keys.slice(-SCRIPT_CALLERS).map((key) => openTool({ ...server, key }, 'modern', 'run_script')),
+  );
+  await runLoad(echo, workload, { seconds: 1 });
+  const findings = [];
+  for (const [kind, code] of Object.entries(BUSY)) {
+    let measuring = true;
+    const disturb = async (tool) => {
+      while (measuring) await callOnce(tool, JSON.stringify({ code }));
+    };
+    const measure = runLoad(echo, workload, { seconds: 2 * seconds }).finally(() => {
+      measuring = false;
+    });
+    const [{ p99Ms }] = await Promise.all([measure, ...callers.map(disturb)]);
+    findings.push(finding(`p99 of echo beside ${SCRIPT_CALLERS} scripts ${kind}`, p99Ms, 'ms', { atMost: 100 }));
   }
   return findings;
 }

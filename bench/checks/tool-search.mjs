@@ -15,6 +15,7 @@ const DOCUMENTS = {
   openai: 'openapi/openai.yaml',
   twilio: 'openapi/twilio-verify.json',
   kubernetes: 'openapi/kubernetes.json',
+  docker: 'openapi/docker-engine.json',
 };
 /** Queries are sent this many at a time. */
 const AT_ONCE = 50;
