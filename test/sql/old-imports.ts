@@ -6,7 +6,7 @@ import { importAndOpen } from './every-import.ts';
 import type { KindKey } from './open-database.ts';
 
 /** The files in imported-by-0.2.0 are what that release wrote for this table, with --write. */
-export const ACCOUNTS = `create table accounts (id numeric(20, 0) primary key, name varchar(9) default 'new', 城市 varchar(9),
+const ACCOUNTS = `create table accounts (id numeric(20, 0) primary key, name varchar(9) default 'new', 城市 varchar(9),
   doc json, password_hash varchar(9), token_count integer)`;
 
 async function open(source, env) {

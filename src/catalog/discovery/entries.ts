@@ -48,7 +48,7 @@ const SCRIPT_INPUT = {
 export const discoveryOf = ({ settings }: LiveServer): Discovery | undefined =>
   settings.discovery === 'list' || settings.disabled ? undefined : settings.discovery;
 
-export const isReadOnly = ({ listing }: PublishedTool): boolean => listing.annotations?.readOnlyHint === true;
+const isReadOnly = ({ listing }: PublishedTool): boolean => listing.annotations?.readOnlyHint === true;
 
 /** Lists a search and a way to run what it finds, in place of these entries, which stay callable. */
 export function discoveryEntries(server: LiveServer, offered: PublishedTools, discovery: Discovery): PublishedTool[] {

@@ -15,7 +15,7 @@ type Markable = Named & {
 };
 
 export const namesOfTable = ({ schema, name }: Named): string[] => [name, `${schema}.${name}`];
-export const namesOfColumn = (table: Named, column: string): string[] =>
+const namesOfColumn = (table: Named, column: string): string[] =>
   namesOfTable(table).map((name) => `${name}.${column}`);
 
 const anyMatches = (patterns: readonly string[], names: string[]): boolean =>

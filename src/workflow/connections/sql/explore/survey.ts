@@ -80,7 +80,7 @@ export interface Explorer {
   dropReader?(survey: Survey, user: string): string[];
 }
 
-export const labelOfTable = ({ inPath, schema, name }: SurveyedTable): string => (inPath ? name : `${schema}.${name}`);
+const labelOfTable = ({ inPath, schema, name }: SurveyedTable): string => (inPath ? name : `${schema}.${name}`);
 
 /** The tables and columns that a caller may know of. */
 export function visibleTables({ tables }: Survey): SurveyedTable[] {
