@@ -6,14 +6,16 @@ import type {
   MemberExpression,
   ObjectExpression,
 } from 'acorn';
-import { PatchbayError } from '../../base/errors.ts';
+import { messageOf, PatchbayError } from '../../base/errors.ts';
 import { ExactNumber } from '../../base/exact-json.ts';
 import { JsonText, unparsed } from '../../base/json-text.ts';
 import { absentError, STRICT_NAMES } from './absent.ts';
 import { ARITHMETIC, calculate, longLiteral } from './exact-arithmetic.ts';
+import type { ParsedExpression } from './parse.ts';
 import { quote } from './parse.ts';
 import { fixedKey, type Reference } from './references.ts';
-import type { Evaluate } from './types.ts';
+import { failureError } from './sandbox/job.ts';
+import type { Evaluate, TemplateSite } from './types.ts';
 
 // Operands are data, which holds no functions, so JavaScript's own operators run nobody's code whatever their types.
 const BINARY: Record<string, (left: number, right: number) => unknown> = {
@@ -55,19 +57,27 @@ const NEEDS_SANDBOX = Symbol('needs sandbox');
 
 /** Turns an expression with no call but `slice` into closures. `undefined` means that it needs the sandbox. */
 export function compileDirect(
-  source: string,
-  node: AnyNode,
+  { source, node }: ParsedExpression,
   references: Reference[],
+  { keepsText = false, limits }: TemplateSite,
   asCondition: boolean,
-  keepsText = false,
 ): Evaluate | undefined {
   const compiler = new DirectCompiler(source, references, keepsText);
+  let evaluate: Evaluate;
   try {
-    return asCondition ? compiler.value(node) : compiler.result(node);
+    evaluate = asCondition ? compiler.value(node) : compiler.result(node);
   } catch (thrown) {
     if (thrown === NEEDS_SANDBOX) return undefined;
     throw thrown;
   }
+  return (scope) => {
+    try {
+      return evaluate(scope);
+    } catch (error) {
+      if (error instanceof PatchbayError) throw error;
+      throw failureError({ kind: 'thrown', message: messageOf(error) }, 'expression', quote(source), limits);
+    }
+  };
 }
 
 function unsupported(): never {

@@ -1,4 +1,3 @@
-import { messageOf, PatchbayError } from '../../base/errors.ts';
 import type { Limits } from '../../base/limits.ts';
 import { compileDirect } from './direct.ts';
 import { SandboxData } from './long-numbers.ts';
@@ -15,7 +14,9 @@ import { type Evaluate, RUN, type TemplateSite } from './types.ts';
 export function compileExpression(parsed: ParsedExpression, site: TemplateSite, asCondition = false): Evaluate {
   const { source, node } = parsed;
   const references = checkReferences(node, site, () => quote(source));
-  const evaluate = compileUnfollowed(parsed, references, site, asCondition);
+  const direct = compileDirect(parsed, references, site, asCondition);
+  if (!direct) site.onSandboxNeeded();
+  const evaluate = direct ?? compileSandboxed(source, references, site.limits, asCondition);
   // A path gives a copy of what is there, which is masked like the original.
   const isPath = /^[\w$]+(\??\.[\w$]+|\[[^[\]()]+\](?=\??\.))*$/.test(source.trim());
   return asCondition || isPath ? evaluate : followingSensitive(evaluate, references);
@@ -31,27 +32,6 @@ function followingSensitive(evaluate: Evaluate, references: Reference[]): Evalua
       sensitive.learnDerived(pick(scope), value);
     }
     return value;
-  };
-}
-
-function compileUnfollowed(
-  { source, node }: ParsedExpression,
-  references: Reference[],
-  site: TemplateSite,
-  asCondition: boolean,
-): Evaluate {
-  const direct = compileDirect(source, node, references, asCondition, site.keepsText);
-  if (!direct) {
-    site.onSandboxNeeded();
-    return compileSandboxed(source, references, site.limits, asCondition);
-  }
-  return (scope) => {
-    try {
-      return direct(scope);
-    } catch (error) {
-      if (error instanceof PatchbayError) throw error;
-      throw failureError({ kind: 'thrown', message: messageOf(error) }, 'expression', quote(source), site.limits);
-    }
   };
 }
 
