@@ -1,6 +1,6 @@
 import { runLoad } from '../harness/load.mjs';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
-import { alternate, finding, median, medianMs } from '../harness/measure.mjs';
+import { finding, median, medianMs } from '../harness/measure.mjs';
 import { checkRecords, createTeamWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
 import { residentMb } from '../harness/processes.mjs';
 import { fullPage, PAGE } from '../harness/run-pages.mjs';
@@ -41,12 +41,32 @@ export async function million(bench) {
     ...(await listFindings({ ...full, adminKey })),
   ];
 
-  const empty = await startPatchbay(newWorkspace(), bench);
-  const [stored, fresh] = await alternate([common[0], await openTool(empty, 'modern', 'echo')], echo, bench);
-  await Promise.all([full.stop(), empty.stop()]);
-  checkRecords(workspace, total + stored.calls);
-  const ratio = stored.perSecond / fresh.perSecond;
+  await full.stop();
+  checkRecords(workspace, total);
+  const [stored, fresh] = await ratesOf([workspace, newWorkspace()], bench);
+  const ratio = stored / fresh;
   return [...findings, finding(`calls with ${count} records / a new store`, ratio, 'x', { atLeast: 0.85 })];
+}
+
+/** Each has a new process, which is paused between its turns: idle, it would sum up its records on the other's core. */
+async function ratesOf(workspaces, bench) {
+  const sides = [];
+  for (const workspace of workspaces) {
+    const server = await startPatchbay(workspace, bench);
+    const tool = await openTool(server, 'modern', 'echo');
+    await runLoad(tool, echo, { seconds: bench.warmSeconds });
+    process.kill(server.pid, 'SIGSTOP');
+    sides.push({ server, tool, rates: [] });
+  }
+  for (let round = 0; round < bench.rounds; round++) {
+    for (const { server, tool, rates } of sides) {
+      process.kill(server.pid, 'SIGCONT');
+      rates.push((await runLoad(tool, echo, { seconds: bench.seconds })).perSecond);
+      process.kill(server.pid, 'SIGSTOP');
+    }
+  }
+  for (const { server } of sides) process.kill(server.pid, 'SIGCONT');
+  return sides.map(({ rates }) => median(rates));
 }
 
 async function listFindings(server) {
