@@ -5,6 +5,7 @@ import { bearer, post, serveWorkspace, toolCall } from '../support/serve.ts';
 import { openWorkspace } from '../support/workspace.ts';
 
 // Each folder here holds dumps of the stores that its release wrote, and what that release's `runs export` printed.
+// keep-stores.mjs writes one.
 export const RELEASES = ['0.1.0', '0.2.0', '0.3.0'];
 
 export const fileOf = (release, name) => readFileSync(new URL(`${release}/${name}`, import.meta.url), 'utf8');
