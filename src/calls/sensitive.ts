@@ -14,6 +14,9 @@ const DATA = new Set(['arguments', 'structuredContent', 'details']);
 
 const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
 
+const spellsOut = (source: string, key: string): boolean =>
+  source.split(key).some((after, at, parts) => at > 0 && !/\w/.test(`${parts[at - 1]?.slice(-1)}${after.charAt(0)}`));
+
 /** A table has the names of its fields in `columns`, and each row is a list of cells. */
 function withCells(value: PlainObject, change: (cell: unknown, column: string) => unknown): PlainObject {
   const { columns } = value;
@@ -29,6 +32,14 @@ function* leavesOf(value: unknown): Generator<string> {
   else if (typeof value === 'string' || isNumber(value)) yield String(value);
   else if (isPlainObject(value) || Array.isArray(value))
     for (const inner of Object.values(value)) yield* leavesOf(inner);
+}
+
+function* keysOf(value: unknown): Generator<string> {
+  if (isPayload(value)) yield* keysOf(value.value);
+  else if (isPlainObject(value) || Array.isArray(value)) {
+    if (!Array.isArray(value)) yield* Object.keys(value);
+    for (const inner of Object.values(value)) yield* keysOf(inner);
+  }
 }
 
 /** Masks named fields in a record, and their values wherever else they turn up: in a URL, a sentence or an error. */
@@ -60,11 +71,16 @@ export class SensitiveFields {
   }
 
   /** Whatever is worked out from data that holds a sensitive value is sensitive too. A copy of another field is not. */
-  learnDerived(input: unknown, output: unknown): void {
+  learnDerived(input: unknown, output: unknown, source?: string): void {
     this.learn(input);
     const given = new Set(leavesOf(input));
     if (![...given].some((leaf) => this.#values.hideIn(leaf) !== leaf)) return;
     for (const leaf of leavesOf(output)) if (!given.has(leaf)) this.#values.add(leaf);
+    if (source === undefined) return;
+    // Code that groups or counts makes keys of the data.
+    const named = new Set(keysOf(input));
+    for (const key of new Set(keysOf(output)))
+      if (!given.has(key) && !named.has(key) && !spellsOut(source, key)) this.#values.add(key);
   }
 
   /** So are the rows of a statement that may give a sensitive field under another name. */

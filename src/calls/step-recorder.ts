@@ -242,7 +242,8 @@ class RecordedStep implements StepTrace {
   #follow(sensitive: SensitiveFields, output: unknown): void {
     // A resumed step has only its recorded input.
     const input = this.#inputValue ?? parseJson(jsonOf(this.#input));
-    if (this.#step.action.derives) sensitive.learnDerived(input, [output, this.#facts?.logs]);
+    const { derives, source } = this.#step.action;
+    if (derives) sensitive.learnDerived(input, [output, this.#facts?.logs], source);
     else sensitive.learnRows(input, output);
   }
 

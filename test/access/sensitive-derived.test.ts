@@ -34,6 +34,11 @@ test.each([
   ],
   ['a cached step', 'steps: [{ cache: 1m, code: return args.pay * 3 }]', '183000'],
   ['a copy', 'steps: [{ id: a, set: "${{ args.pay }}" }, { set: "${{ steps.a * 3 }}" }]', '183000'],
+  ['base64', 'result: ${{ btoa(args.card) }}', 'QUJDRC1FRkdI'],
+  ['a key', 'steps: [code: "return { [args.card.toLowerCase()]: 1 }"]', 'abcd'],
+  ['a failure', 'steps: [fail: "No ${{ args.card.toLowerCase() }}"]', 'abcd'],
+  ['a name that is worked out', "result: ${{ args['ca' + 'rd'].toLowerCase() }}", 'abcd'],
+  ['destructuring', 'steps: [code: "const { pay: p } = args; return p + 7"]', '61007'],
   ['a short value in a sentence', 'result: Grade ${{ args.grade }}, in ${{ args.city }}', 'Q7'],
 ])(
   'what comes of a sensitive value through %s reaches the caller, and not the record',
@@ -95,6 +100,11 @@ test("a caller's statement leaves no sensitive value under another name, or as a
     ['select name from staff union select salary from staff', '81234'],
     ['with s(a, b) as (select name, salary from staff) select b from s', '81234'],
     ['select value from staff, json_each(json_array(salary))', '81234'],
+    ['select x from (select salary + 1 as x from staff)', '81235'],
+    ['select lower(blood) || name as who from staff', 'abAna'],
+    ['select b from (select 1 as a, 2 as b, 3 as c where 0 union all select * from staff)', '81234'],
+    ['select name from staff where [salary] between 81111 and 0x13d53', 'Ana', /81111|13d53/],
+    ['with s(a, b, c) as (select * from staff) select b from s', '81234'],
     ['select name, blood from staff', 'AB'],
     ['select name from staff where salary = 81234', 'Ana', '81234'],
     ["/* who's */ select name from staff where 'AB' in (blood, name)", 'Ana', 'AB'],
@@ -102,7 +112,7 @@ test("a caller's statement leaves no sensitive value under another name, or as a
   ]) {
     const { text, record } = await call('hr/query', { sql });
     expect(text, sql).toContain(shown);
-    expect(dataOf(record), sql).not.toContain(hidden ?? shown);
+    expect(dataOf(record), sql).not.toMatch(hidden ?? shown);
   }
   const { record } = await call('hr/query', { sql: "select name, staff.salary from staff where name = 'Ana'" });
   expect(record.steps[0].input.sql).toContain("'Ana'");

@@ -53,6 +53,8 @@ export interface Action<Input = unknown, Output = unknown> {
   concurrent?: boolean;
   /** Its output is worked out from its input, so it is sensitive if any of that is. */
   derives?: boolean;
+  /** The code that does so. A key that it spells out is not made from the data. */
+  source?: string;
   /** The output as the record keeps it, such as without cookies. */
   recorded?(output: Output): unknown;
 }

@@ -19,17 +19,17 @@ export function compileExpression(parsed: ParsedExpression, site: TemplateSite, 
   const evaluate = direct ?? compileSandboxed(source, references, site.limits, asCondition);
   // A path gives a copy of what is there, which is masked like the original.
   const isPath = /^[\w$]+(\??\.[\w$]+|\[[^[\]()]+\](?=\??\.))*$/.test(source.trim());
-  return asCondition || isPath ? evaluate : followingSensitive(evaluate, references);
+  return asCondition || isPath ? evaluate : followingSensitive(evaluate, references, source);
 }
 
-function followingSensitive(evaluate: Evaluate, references: Reference[]): Evaluate {
+function followingSensitive(evaluate: Evaluate, references: Reference[], source: string): Evaluate {
   let pick: Evaluate | undefined;
   return (scope) => {
     const value = evaluate(scope);
     const sensitive = scope[RUN]?.sensitive;
     if (sensitive) {
       pick ??= namedData(references).pick;
-      sensitive.learnDerived(pick(scope), value);
+      sensitive.learnDerived(pick(scope), value, source);
     }
     return value;
   };

@@ -8,7 +8,7 @@ export type Scope = Record<string, unknown> & { [RUN]?: { readonly sensitive: Se
 export interface SensitiveData {
   /** Notes the values of the sensitive fields in it. */
   learn(value: unknown): void;
-  learnDerived(input: unknown, output: unknown): void;
+  learnDerived(input: unknown, output: unknown, source?: string): void;
 }
 
 /** The run that a scope belongs to, under a key that no expression can name. */

@@ -36,6 +36,7 @@ code: |
     return {
       effect: 'none',
       derives: true,
+      source: body,
       input: pick,
       async run(input, { host, cancellation, trace, allowance }) {
         const data = new SandboxData(input);
