@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect, serveWorkspace } from '../support/serve.ts';
+import { writeFiles } from '../support/workspace.ts';
 
 const GUARDED = `connections:
   docs: { documents: ./company/handbook, allow: { "hr/**": { groups: [hr] } } }
@@ -54,5 +55,13 @@ test("and in another server's, through a link", async () => {
   const staff = await clientOf('other');
   expect(await namesIn(staff)).toEqual([]);
   await expect(staff.readResource({ uri: 'docs://hr/pay.md' })).rejects.toThrow('There is no resource');
+  expect(await namesIn(await clientOf('other', 'hr'))).toEqual(['pay.md']);
+});
+
+test('and while the server that has the rules is disabled', async () => {
+  const { clientOf, dir, runtime } = await setUp();
+  writeFiles(dir, { 'servers/docs.yaml': `disabled: true\n${GUARDED}` });
+  await runtime.refresh();
+  expect(await namesIn(await clientOf('other'))).toEqual([]);
   expect(await namesIn(await clientOf('other', 'hr'))).toEqual(['pay.md']);
 });

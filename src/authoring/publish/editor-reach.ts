@@ -67,6 +67,20 @@ export class EditorReach {
       .find(Boolean);
   }
 
+  /** The same, by what its connections lead to. An editor cannot change those, so the live server's are asked. */
+  async secretsReached(section: (typeof SECTIONS)[number], key: string): Promise<string | undefined> {
+    const entry = this.#server.definition?.[section].find((other) => other.key === key);
+    const live = this.#runtime.catalog.servers.get(this.#server.id)?.definition?.connections;
+    for (const { connections, settings } of entry ? sourcesOf(entry) : []) {
+      for (const own of connections) {
+        const connection: Connection = live?.find(({ name }) => name === own.name) ?? own;
+        const reason = await connection.kind.stepReachesSecrets?.(Object(settings), connection);
+        if (reason) return reason;
+      }
+    }
+    return undefined;
+  }
+
   /** The same for a trigger. It runs its tool with nobody's rights asked, so the tool must be one that an editor could write. */
   triggerBeyondEditors(name: string): string | undefined {
     const { id, definition, settings: top } = this.#server;

@@ -44,6 +44,17 @@ export function assertMayPublish(
   );
 }
 
+/** Asked after `assertMayPublish`, and apart from it because this looks into the server's databases. */
+export async function assertReachesNoSecrets(runtime: Runtime, identity: Identity, server: LiveServer): Promise<void> {
+  if (hasRole(identity, 'admin')) return;
+  const reach = new EditorReach(runtime, server);
+  for (const [section, key] of changedEntries(dataOf(server), dataOf(runtime.catalog.servers.get(server.id)))) {
+    const reached = await reach.secretsReached(section, key);
+    if (reached)
+      throw new PatchbayError('forbidden', `Only an admin can add or change "${key}", because it ${reached}`);
+  }
+}
+
 /** Each ends the sentence "Only an admin can". */
 function* changesForAdmins(
   next: PlainObject,
@@ -75,19 +86,24 @@ function* changesForAdmins(
     if (!listOf(before.include).includes(pattern) && !reach.mayInclude(pattern))
       yield `include ${pattern}, since that server is not open to every caller of this one.`;
   }
-  for (const section of SECTIONS) {
-    const [names, namesBefore] = [publishedNames(next[section]), publishedNames(before[section])];
-    for (const [key, entry] of entriesOf(next[section])) {
-      const keepsName = names.get(key) === namesBefore.get(key);
-      if (keepsName && isSameButForWording(entry, mapOf(before[section])[key])) continue;
-      const reached = reach.beyondEditors(section, key);
-      if (reached) yield `add or change "${key}", because it ${reached}`;
-    }
+  for (const [section, key] of changedEntries(next, before)) {
+    const reached = reach.beyondEditors(section, key);
+    if (reached) yield `add or change "${key}", because it ${reached}`;
   }
   for (const [name, trigger] of entriesOf(next.triggers)) {
     if (isSameButForWording(trigger, mapOf(before.triggers)[name])) continue;
     const reached = reach.triggerBeyondEditors(name);
     if (reached) yield `add or change the trigger "${name}", because it ${reached}`;
+  }
+}
+
+function* changedEntries(next: PlainObject, before: PlainObject) {
+  for (const section of SECTIONS) {
+    const [names, namesBefore] = [publishedNames(next[section]), publishedNames(before[section])];
+    for (const [key, entry] of entriesOf(next[section])) {
+      const keepsName = names.get(key) === namesBefore.get(key);
+      if (!keepsName || !isSameButForWording(entry, mapOf(before[section])[key])) yield [section, key] as const;
+    }
   }
 }
 

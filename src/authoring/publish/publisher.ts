@@ -10,7 +10,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import { invalidDefinition, isError, type Problem } from '../../workflow/definition/problems.ts';
 import { withDisabled } from '../edit/disabled-line.ts';
 import { credentialProblems } from './clear-credentials.ts';
-import { assertMayPublish, type Intent } from './publish-rights.ts';
+import { assertMayPublish, assertReachesNoSecrets, type Intent } from './publish-rights.ts';
 
 export interface Change {
   identity: Identity;
@@ -52,7 +52,7 @@ export class Publisher {
   async save(id: string, source: string, { identity, expected }: Change): Promise<Saved> {
     const built = await buildServer(this.#runtime, id, source);
     return this.#runtime.inTurn(async () => {
-      this.#admit(built, identity, 'save');
+      await this.#admit(built, identity, 'save');
       this.#refuseLeaks(built);
       await this.#replace(id, source, expected);
       return this.#publish(id, source, built, identity);
@@ -95,7 +95,7 @@ export class Publisher {
    */
   async debug(id: string, source: string, tool: string, call: Call, author = call.identity): Promise<ToolOutcome> {
     const built = await buildServer(this.#runtime, id, source);
-    const draft = this.#admit(built, author, 'try');
+    const draft = await this.#admit(built, author, 'try');
     this.#refuseLeaks(built);
     return this.#runtime.tools.callDraft(draft, tool, { ...call, draft: source });
   }
@@ -108,10 +108,11 @@ export class Publisher {
     await this.#runtime.access.audit.record(identity, 'secret.set', Object.keys(values).join(', '));
   }
 
-  #admit(built: Built, identity: Identity, intent: Intent): LiveServer {
+  async #admit(built: Built, identity: Identity, intent: Intent): Promise<LiveServer> {
     const problems = this.#runtime.reloader.problemsOf(built);
     if (!built.server || problems.some(isError)) throw invalidDefinition(problems);
     assertMayPublish(this.#runtime, identity, intent, built.server);
+    await assertReachesNoSecrets(this.#runtime, identity, built.server);
     return built.server;
   }
 

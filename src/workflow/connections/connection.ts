@@ -63,6 +63,8 @@ export interface ConnectionKind<Type extends string = string, Settings = unknown
   editors?: { settings: readonly string[]; allows(entry: PlainObject, editors: EditorLimits): boolean };
   /** Why a step with these settings needs an admin even on a shared connection: the end of a sentence after "it". */
   stepNeedsAdmin?(step: PlainObject, entry: PlainObject): string | undefined;
+  /** The same, where that depends on what is behind the connection. */
+  stepReachesSecrets?(step: PlainObject, connection: Connection<Type>): Promise<string | undefined>;
   /** What a change to the entry, as written, lets callers reach: each a setting, and a sentence's end after the name. */
   widenings?(
     before: PlainObject,

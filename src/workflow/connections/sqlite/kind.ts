@@ -42,6 +42,15 @@ export const sqliteKind: SqlKind<{ sqlite: string } & HidingSettings> = {
       ? 'has a "sql" step on a SQLite file with "hide", which binds only "schema" and "query".'
       : undefined;
   },
+  async stepReachesSecrets({ query }, connection) {
+    if (query === undefined) return undefined;
+    const { secretReachedBy } = await import('./secret-reach.ts');
+    const name = await secretReachedBy(String(query), connection);
+    return (
+      name &&
+      `could read "${name}", which looks secret. Name each column that you need, or have an admin add that one to "reveal".`
+    );
+  },
   widenings: loosenedHiding,
   open: (settings, surroundings) => withHiding(new SqliteDatabase(settings.sqlite, surroundings), settings),
 };

@@ -184,7 +184,8 @@ export class SqliteDatabase implements SqlDatabase {
     if (code === 'STOPPED') return connectionLost(this.#name, message, write && operation !== 'change');
     const file = `The SQLite file ${this.#writtenPath} of the connection "${this.#name}"`;
     const remedy = 'Check the path, which starts at the workspace.';
-    if (code === 'MISSING_FILE') return new PatchbayError('connection_failed', `${file} does not exist. ${remedy}`);
+    if (code === 'MISSING_FILE')
+      return new PatchbayError('connection_failed', `${file} does not exist. ${remedy}`, { details: { code } });
     if (code === 'SQLITE_NOTADB' || code === 'SQLITE_CANTOPEN') {
       return new PatchbayError('connection_failed', `${file} cannot be used: ${message}. ${remedy}`);
     }
