@@ -141,7 +141,8 @@ const BUSY = {
   'that compute between calls': `for (let n = 0; n < 25; n++) { await tools.echo({ n }); for (let i = 0; i < 1e5; i++); }`,
   'that only call': SAME_AS.side_by_side,
 };
-const SCRIPT_CALLERS = 8;
+/** As many as may run at once. */
+const SCRIPT_CALLERS = 16;
 
 /** What other callers feel while several callers repeat a script. */
 async function besideScripts(server, keys, { seconds }) {

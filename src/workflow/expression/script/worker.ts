@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import { receiveMessageOnPort } from 'node:worker_threads';
 import { LogLines } from '../code/log-lines.ts';
 import { type CodeOutcome, TASK_STATE } from '../code/task.ts';
@@ -7,6 +8,13 @@ import type { ScriptTask } from './messages.ts';
 import { withSandbox } from './script-sandboxes.ts';
 
 const DIVERGED = 'It had to move to another thread, and made other calls there from the same values';
+
+// Busy scripts must leave the main thread its share of a core. Only Linux gives each thread a priority of its own.
+if (process.platform === 'linux') {
+  try {
+    setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {}
+}
 
 const isCancelled = ({ state }: ScriptTask): boolean => Atomics.load(state, 0) === TASK_STATE.cancelled;
 
