@@ -1,7 +1,6 @@
 import { openTool } from '../harness/mcp-request.mjs';
-import { alternate, finding } from '../harness/measure.mjs';
+import { compareClosely, finding } from '../harness/measure.mjs';
 import { checkRecords, createWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
-import { cpuMicroseconds } from '../harness/processes.mjs';
 import { serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
 const CONNECTIONS = 40;
@@ -42,14 +41,11 @@ export async function personal(bench) {
   const turns = Array.from({ length: CALLERS_EACH }, (_, tool) => ({ ...WORKLOADS.http, tool }));
   const sides = [await sideOf('own'), await sideOf('shared')];
   const timing = { ...bench, connections: CONNECTIONS, warmSeconds: Math.max(3, bench.warmSeconds) };
-  const [own, shared] = await alternate(sides, { turns }, timing, () => [cpuMicroseconds(server.pid)]);
+  const { ratio, perSecond, calls } = await compareClosely(sides, { turns }, timing);
   await server.stop();
-  checkRecords(workspace, own.calls + shared.calls);
+  checkRecords(workspace, calls);
   return [
-    finding('1,000 callers with their own tokens / with a shared one', own.perSecond / shared.perSecond, 'x', {
-      atLeast: 0.9,
-    }),
-    finding('CPU time of a call with its own token', own.cpu[0], 'µs'),
-    finding('CPU time of a call with the shared one', shared.cpu[0], 'µs'),
+    finding('1,000 callers with their own tokens / with a shared one', ratio, 'x', { atLeast: 0.9 }),
+    finding('calls with the shared one', perSecond, '/s'),
   ];
 }

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
 import { openTool } from '../harness/mcp-request.mjs';
-import { alternate, finding } from '../harness/measure.mjs';
+import { compareClosely, finding } from '../harness/measure.mjs';
 import { checkRecords, createWorkspace, startPatchbay } from '../harness/patchbay.mjs';
 import { serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
@@ -23,10 +23,10 @@ export async function triggers(bench) {
   const servers = [];
   for (const each of files) servers.push(await startPatchbay(createWorkspace(each), bench));
   const tools = await Promise.all(servers.map((server) => openTool(server, 'modern', 'echo')));
-  const [watched, plain] = await alternate(tools, WORKLOADS.echo, bench);
+  const { ratio } = await compareClosely(tools, WORKLOADS.echo, bench);
   for (const server of servers) await server.stop();
   return [
-    finding('calls with an alert on / without', watched.perSecond / plain.perSecond, 'x', { atLeast: 0.95 }),
+    finding('calls with an alert on / without', ratio, 'x', { atLeast: 0.95 }),
     finding('signed deliveries of 1 KB', await deliveriesPerSecond(bench, 1000), '/s'),
     finding('signed deliveries of 1 MB', await deliveriesPerSecond(bench, 1_000_000), '/s'),
   ];

@@ -32,6 +32,30 @@ export async function alternate(tools, workload, { seconds, warmSeconds, rounds,
   }));
 }
 
+const CLOSE = { turnsForEachRound: 4, shareOfSeconds: 0.5 };
+
+/**
+ * The first side's rate as a share of the second's, for sides that differ by less than the machine drifts. They take many
+ * short turns, in changing order. Every turn counts, so a pause that comes seldom, such as a full collection, does too.
+ */
+export async function compareClosely(tools, workload, { seconds, warmSeconds, rounds, connections }) {
+  const sides = [];
+  for (const tool of tools) {
+    const { calls } = await runLoad(tool, workload, { seconds: warmSeconds, connections });
+    sides.push({ tool, calls, rates: 0 });
+  }
+  for (let turn = 0; turn < rounds * CLOSE.turnsForEachRound; turn++) {
+    for (const side of turn % 2 ? sides.toReversed() : sides) {
+      const run = await runLoad(side.tool, workload, { seconds: seconds * CLOSE.shareOfSeconds, connections });
+      side.calls += run.calls;
+      side.rates += run.perSecond;
+    }
+  }
+  const [first, second] = sides;
+  const perSecond = second.rates / (rounds * CLOSE.turnsForEachRound);
+  return { ratio: first.rates / second.rates, perSecond, calls: first.calls + second.calls };
+}
+
 export async function medianMs(work, rounds = 3) {
   const times = [];
   for (let round = 0; round < rounds; round++) {

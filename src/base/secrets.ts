@@ -86,8 +86,8 @@ export class Mask {
   readonly #words: Set<string>;
   /** The longest part of each secret that no escaping changes. Looking for these is much quicker than the pattern. */
   readonly #anchors: string[];
-  readonly #anywhere: RegExp;
-  readonly #pattern: RegExp;
+  #madeAnywhere: RegExp | undefined;
+  #madePattern: RegExp | undefined;
   #sums: WeakMap<Mask, Mask> | undefined;
   #lastAddedTo: Mask | undefined;
   #lastSum: Mask = this;
@@ -99,14 +99,24 @@ export class Mask {
     this.#labels = longestFirst.map(([, label]) => label);
     this.#words = new Set(values.filter(isOrdinaryText));
     this.#anchors = values.map((value) => value.split(/[^A-Za-z\d]/).reduce((a, b) => (b.length > a.length ? b : a)));
-    this.#anywhere = new RegExp(values.map(escapedForms).join('|'));
-    const groups = values.map((value) =>
+  }
+
+  /** Made on first need: each caller with a token of their own has masks, and most never meet an anchor. */
+  get #anywhere(): RegExp {
+    this.#madeAnywhere ??= new RegExp(this.#secrets.map(([value]) => escapedForms(value)).join('|'));
+    return this.#madeAnywhere;
+  }
+
+  get #pattern(): RegExp {
+    if (this.#madePattern) return this.#madePattern;
+    const groups = this.#secrets.map(([value]) =>
       value.length < (this.#words.has(value) ? NEVER_BY_CHANCE.word : NEVER_BY_CHANCE.other)
         ? `(?:(?<![A-Za-z\\d])|(?<=%[\\dA-F]{2}|\\\\[nrt]))(${escapedForms(value)})(?![A-Za-z\\d])`
         : `(${escapedForms(value)})`,
     );
     // A label is matched so as to be left as it is, which makes masking twice the same as once.
-    this.#pattern = new RegExp([...groups, ...new Set(this.#labels.map(literally))].join('|'), 'g');
+    this.#madePattern = new RegExp([...groups, ...new Set(this.#labels.map(literally))].join('|'), 'g');
+    return this.#madePattern;
   }
 
   /** The mask for the other's secrets and these. It is made once for each other. */

@@ -56,9 +56,12 @@ class ReplyReader implements Dispatcher.DispatchHandler {
     if (this.#failure) controller.abort(this.#failure);
   }
 
-  onResponseStart(_: unknown, status: number, headers: HttpReply['headers']): void {
+  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: HttpReply['headers']): void {
     this.#status = status;
     this.#headers = headers;
+    // This list is as old as the socket's last reply. On a socket that has rested, V8 counts it as long-lived, and would
+    // keep this reply's buffers with it until a full collection.
+    if (Array.isArray(rawHeaders)) rawHeaders.length = 0;
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { rootCertificates } from 'node:tls';
+import { LRUCache } from 'lru-cache';
 import { Agent, Client, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
 import { exchange } from './exchange.ts';
@@ -8,6 +9,9 @@ import { blockedAddress, hostOf, isPrivateAddress, isPrivateHost, lookupPublicOn
 import type { Tls } from './tls-settings.ts';
 
 type SocketOptions = { lookup?: typeof lookupPublicOnly };
+
+/** undici reads a socket's address for every request, which is quicker if a thousand callers' sockets name the same one. */
+const addresses = new LRUCache<string, URL>({ max: 100, memoMethod: (origin) => new URL(origin) });
 
 /** As in curl, a proxy may be written without its scheme. */
 function proxyIn(variable: string): string {
@@ -61,7 +65,7 @@ export class Network {
 
   #freeFor(origin: string): Dispatcher {
     if (!this.#first && !this.#proxied) {
-      this.#first = new Client(origin, this.#optionsFor({}));
+      this.#first = new Client(addresses.memo(origin), this.#optionsFor({}));
       this.#firstOrigin = origin;
     }
     if (origin === this.#firstOrigin && this.#first?.stats.size === 0) return this.#first;
