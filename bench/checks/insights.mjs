@@ -3,13 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { runLoad } from '../harness/load.mjs';
 import { openTool } from '../harness/mcp-request.mjs';
-import { finding, median } from '../harness/measure.mjs';
+import { finding } from '../harness/measure.mjs';
 import { createWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
-import { serverFile, WORKLOADS } from '../harness/workloads.mjs';
+import { HEADLINE, serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
 const { echo } = WORKLOADS;
 const BURST_SECONDS = 0.05;
-const COST = { warmSeconds: 4, turns: 30, seconds: 0.4 };
+const COST = { warmSeconds: 4, turns: 120, seconds: 0.125 };
 const newWorkspace = () => createWorkspace({ bench: serverFile('workloads') });
 
 function inStore({ dir }, statement) {
@@ -67,32 +67,39 @@ export async function insights(bench) {
   return findings;
 }
 
-/** Calls at full load on a server that sums up its records, against one that cannot, since it lacks the table. */
-export async function insightsCost(bench) {
+/** Calls on a server that sums up its records, against one that cannot, since it lacks the table. */
+export const insightsCost = async (bench) => [
+  ...(await costOf('echo at full load', echo, bench)),
+  ...(await costOf('one call at a time', HEADLINE.single, bench)),
+];
+
+async function costOf(name, workload, bench) {
+  const { connections } = workload;
   const workspaces = [newWorkspace(), newWorkspace()];
   inStore(workspaces[1], 'drop table run_digests');
   const sides = [];
   for (const workspace of workspaces) {
     const server = await startPatchbay(workspace, bench);
-    const tool = await openTool(server, 'modern', 'echo');
-    await runLoad(tool, echo, { seconds: COST.warmSeconds });
+    const tool = await openTool(server, 'modern', workload.tool);
+    await runLoad(tool, workload, { seconds: COST.warmSeconds, connections });
     // Each is frozen outside its turns. It would otherwise do its sums then, on the core of the other.
     process.kill(server.pid, 'SIGSTOP');
-    sides.push({ server, tool, rates: [] });
+    sides.push({ server, tool, rates: 0 });
   }
   for (let turn = 0; turn < (bench.quick ? 3 : COST.turns); turn++) {
-    for (const { server, tool, rates } of turn % 2 ? sides.toReversed() : sides) {
-      process.kill(server.pid, 'SIGCONT');
-      rates.push((await runLoad(tool, echo, { seconds: COST.seconds })).perSecond);
-      process.kill(server.pid, 'SIGSTOP');
+    for (const side of turn % 2 ? sides.toReversed() : sides) {
+      process.kill(side.server.pid, 'SIGCONT');
+      // Every turn counts. Sums are made now and then, so a median would miss them.
+      side.rates += (await runLoad(side.tool, workload, { seconds: COST.seconds, connections })).perSecond;
+      process.kill(side.server.pid, 'SIGSTOP');
     }
   }
   for (const { server } of sides) process.kill(server.pid, 'SIGCONT');
+  for (const { server } of sides) await server.stop();
   const [summing, plain] = sides;
-  const ratio = median(summing.rates.map((rate, turn) => rate / plain.rates[turn]));
   const summed = inStore(workspaces[0], 'select coalesce(sum(runs), 0) from run_digests');
   return [
-    finding('calls with Insights / without', ratio, 'x', { atLeast: 0.97 }),
-    finding('records summed up meanwhile', summed, '', bench.quick ? {} : { atLeast: 1 }),
+    finding(`calls with Insights / without: ${name}`, summing.rates / plain.rates, 'x', { atLeast: 0.97 }),
+    finding('records summed up meanwhile', summed, '', bench.quick || connections ? {} : { atLeast: 1 }),
   ];
 }

@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { HEAVY_BYTES, heavyTurn } from '../base/heavy-turn.ts';
 import type { Db } from './backend.ts';
 import type { RunRecord, RunStatus } from './run-record.ts';
-import { wholeBody } from './run-row.ts';
+import { skimBody } from './run-row.ts';
 import { NOT_OK } from './run-slices.ts';
 
 /** A range of ids, and how many runs were in it when it was read. Its digest holds while those counts do. */
@@ -15,7 +15,7 @@ export interface Span {
   unfinished: number;
 }
 
-/** A record as it is stored, parsed without care for long numbers, which no digest reads. */
+/** A record as it is stored, with as much of its body as `skimBody` gives. */
 export interface ScannedRun {
   id: string;
   server: string;
@@ -147,7 +147,7 @@ export async function* scanRuns(db: Db, from: string, to: string): AsyncGenerato
       if (text.length >= HEAVY_BYTES) await heavyTurn();
       const head = heads.get(row.head) ?? JSON.parse(row.head);
       heads.set(row.head, head);
-      const body = JSON.parse(wholeBody(text));
+      const body = skimBody(text);
       batch.push({ id, server, tool, status, duration_ms, caller_id, parent, bytes: text.length, head, body });
       if (row.body !== null) continue;
       yield batch;

@@ -2,6 +2,7 @@ import { parseJson, quoteLongNumbers, writeJson } from '../base/exact-json.ts';
 import type { Piece } from '../base/json-pieces.ts';
 import { JoinedText, JsonPieces } from '../base/json-pieces.ts';
 import { JsonText, type Payload, QuotedText } from '../base/json-text.ts';
+import { isPlainObject } from '../base/plain-object.ts';
 import { csvOfRows, RowsText } from '../base/rows-text.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
 import type { RunRow } from './tables.ts';
@@ -204,8 +205,30 @@ export function compactBody(body: string): string {
 
 /** A stored body, or any text that ends in one, with each payload in all of its places. */
 export function wholeBody(body: string): string {
+  const parts = partsOf(body);
+  return parts ? parts.filled(parts.outline) : body;
+}
+
+/**
+ * A body parsed for a reader who needs only its request and its result's content. Elsewhere a payload is left as its name,
+ * and long numbers lose digits.
+ */
+export function skimBody(body: string): Partial<RunRecord> {
+  const parts = partsOf(body);
+  if (!parts) return JSON.parse(body);
+  const whole = (value: unknown) => JSON.parse(parts.filled(JSON.stringify(value ?? null)));
+  const { request, result, ...rest } = JSON.parse(parts.outline);
+  return {
+    ...rest,
+    request: whole(request),
+    result: whole(isPlainObject(result) ? { content: result.content } : result),
+  };
+}
+
+/** The body without its payloads, and what puts them in place of their names. `undefined` if it has none. */
+function partsOf(body: string): { outline: string; filled(json: string): string } | undefined {
   const [ending = '', tag] = ENDING.exec(body.slice(-LONGEST_ENDING)) ?? [];
-  if (!tag) return body;
+  if (!tag) return undefined;
   const [start = '', ...payloads] = body.slice(0, -ending.length - 1).split(new RegExp(`[{,]"${tag}=\\d+":`));
   const name = new RegExp(`"${tag}:(\\d+)(:text|:digits)?"|${tag}:(\\d+):csv`, 'g');
   const filled = (json: string): string =>
@@ -215,7 +238,7 @@ export function wholeBody(body: string): string {
       if (form === ':digits') return quoteLongNumbers(payload);
       return form ? JSON.stringify(payload) : payload;
     });
-  return `${filled(start.slice(0, -',"payloads":'.length))}}`;
+  return { outline: `${start.slice(0, -',"payloads":'.length)}}`, filled };
 }
 
 /** A duration as a record holds it: to the microsecond. */

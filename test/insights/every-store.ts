@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { localIdentity } from '../../src/access/identity.ts';
+import { Publisher } from '../../src/authoring/publish/publisher.ts';
 import { updateDigests } from '../../src/calls/insights/keep-digests.ts';
 import { reportInsights } from '../../src/calls/insights/report.ts';
 import { storeRuns } from '../console/stored-runs.ts';
@@ -108,8 +109,9 @@ export function insightTests(makeEnv) {
   }, 60_000);
 
   test('a report that runs out of time says how much it covers, newest first, and the next ones get further', async () => {
-    const files = { 'servers/shop.yaml': 'tools: { old: { result: a }, new: { result: b }, unused: { result: c } }' };
-    const { runtime } = await openWorkspace(files, { env: await makeEnv() });
+    const { runtime } = await openWorkspace({}, { env: await makeEnv() });
+    const source = 'tools: { old: { result: a }, new: { result: b }, unused: { result: c } }';
+    await new Publisher(runtime).save('shop', source, { identity: localIdentity() });
     const start = Date.now() - 3_600_000;
     await storeRuns(runtime, 21_000, (at) => ({ at: start + at, server: 'shop', tool: at < 10 ? 'old' : 'new' }));
     const late = () => reportInsights(runtime, {}, localIdentity(), Number.NEGATIVE_INFINITY);

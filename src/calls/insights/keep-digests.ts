@@ -7,8 +7,11 @@ import { type DigestSources, FULL_SPAN, readSpan, saveSpan } from './digests.ts'
 const LOOK_EVERY_MS = 2000;
 /** How often the older spans are checked too, since their runs also end and are removed. */
 const CHECK_EVERY_MS = 60_000;
-/** A process is busy when other work has taken this share of its time, just now or averaged over about this long. */
-const BUSY = { share: 0.6, overMs: 200 };
+/**
+ * A process is busy while other work takes this share of its time. The share is low because one caller, whose calls follow
+ * each other, leaves a process waiting half of the time, and is held up by all that it does meanwhile.
+ */
+const BUSY = { share: 0.2, watchedMs: 20 };
 /** A busy process rests this many times as long as it worked. */
 const REST_FACTOR = 100;
 
@@ -52,17 +55,14 @@ export async function updateDigests(sources: DigestSources, pause: () => Promise
 /** A pause that is short while the process has time to spare, and long while it is busy. */
 function restful(signal: AbortSignal): () => Promise<void> {
   let workingSince = performance.now();
-  let busyShare = 1;
+  let isBusy = true;
   return async () => {
     const restsUntil = performance.now() + (performance.now() - workingSince) * REST_FACTOR;
-    for (;;) {
+    do {
       const before = performance.eventLoopUtilization();
-      const napMs = busyShare < BUSY.share ? 1 : Math.min(BUSY.overMs / 4, restsUntil - performance.now());
-      await sleep(Math.max(1, napMs), undefined, { signal, ref: false });
-      const { active, idle, utilization } = performance.eventLoopUtilization(before);
-      busyShare += (utilization - busyShare) * Math.min(1, (active + idle) / BUSY.overMs);
-      if (Math.max(busyShare, utilization) < BUSY.share || performance.now() >= restsUntil) break;
-    }
+      await sleep(isBusy ? BUSY.watchedMs : 1, undefined, { signal, ref: false });
+      isBusy = performance.eventLoopUtilization(before).utilization >= BUSY.share;
+    } while (isBusy && performance.now() < restsUntil);
     workingSince = performance.now();
   };
 }
