@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Caller } from '../base/caller.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import type { Mask } from '../base/secrets.ts';
 import type { PersonalCredentials, Slot } from '../services/personal/personal-credentials.ts';
@@ -65,10 +66,7 @@ export class RunCredentials implements CallerCredentials {
     this.uses++;
     if (!assumed && PEOPLE.test(caller.id)) return { caller, server, target };
     const cause = `${server}/${target.name} uses each caller's own account`;
-    const remedy = assumed
-      ? 'so it cannot be debugged as someone else. Run it as yourself'
-      : 'so it needs a caller who has a key or has signed in';
-    throw new PatchbayError('not_connected', `${cause}, ${remedy}.`);
+    throw new PatchbayError('not_connected', `${cause}, ${whyNot(caller, assumed)}.`);
   }
 
   #using(credential: OwnCredential): OwnCredential {
@@ -148,6 +146,13 @@ export class RunCredentials implements CallerCredentials {
       details: { url, server, connection: target.name },
     });
   }
+}
+
+function whyNot({ id }: Caller, assumed: boolean): string {
+  if (id.startsWith('trigger:')) return 'and a trigger has none. Give its tool a connection with a shared credential';
+  return assumed
+    ? 'so it cannot be debugged as someone else. Run it as yourself'
+    : 'so it needs a caller who has a key or has signed in';
 }
 
 const runOf = (from: StepContext | RunHost): Run => ('step' in from ? from.host : from) as Run;

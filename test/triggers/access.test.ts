@@ -71,6 +71,17 @@ test('a trigger that could never hear anything is warned of', async () => {
   expect(await problemsOf(source)).toEqual([expect.stringMatching(/warning: .*hears only this server.*servers/)]);
 });
 
+test("a trigger whose tool needs a caller's own account is warned of, and its run says why it fails", async () => {
+  const source = `connections: { api: { http: 'https://api.invalid', auth: { personal: true } } }
+tools: { mine: { steps: [{ http: { connection: api, path: / } }] } }
+triggers: { daily: { schedule: '0 0 29 2 *', tool: mine } }`;
+  expect(await problemsOf(source)).toEqual([expect.stringMatching(/warning: .*own account at "api".*"daily" has none/)]);
+  const { runtime } = await openWorkspace({ 'servers/shop.yaml': source });
+  await runNow(runtime, 'shop/daily', localIdentity());
+  const [{ error }] = await endedRuns(runtime, 'shop/daily', 1);
+  expect(error).toMatchObject({ code: 'not_connected', message: expect.stringContaining('a trigger has none') });
+});
+
 test('the command and the API list triggers and fire them', async () => {
   const dir = makeWorkspace({ 'servers/shop.yaml': shop({ webhook: true, args: { text: '${{ event.body.text }}' } }) });
   const ran = await runCli(['triggers', 'run', 'shop/added', '{"body":{"text":"hi"}}', '--json', '--dir', dir]);

@@ -51,6 +51,7 @@ export async function loadTriggers(
     if (trigger) triggers.push(trigger);
   }
   warnOfUnheard(triggers, parts);
+  warnOfPersonal(triggers, parts);
   return triggers;
 }
 
@@ -61,6 +62,17 @@ function warnOfUnheard(triggers: TriggerDefinition[], { file, tools, hosts }: Fi
     if (!settings.on || settings.servers || hosts || (hasOwnWork && settings.on !== 'service.down')) continue;
     const cause = `The trigger "${name}" hears only this server, which has nothing else that gives ${settings.on}.`;
     file.problems.push(file.problemAt('warning', [...path, 'on'], cause, 'To hear every server, add servers: ["*"].'));
+  }
+}
+
+function warnOfPersonal(triggers: TriggerDefinition[], { file, tools }: FileParts): void {
+  for (const { name, path, tool } of triggers) {
+    const steps = tools.find((own) => own.name === tool)?.workflow.steps ?? [];
+    const personal = steps.flatMap((step) => step.source?.connections ?? []).find(({ isPersonal }) => isPersonal);
+    if (!personal) continue;
+    const cause = `The tool "${tool}" uses each caller's own account at "${personal.name}", and the trigger "${name}" has none.`;
+    const remedy = 'Give the trigger a tool whose connection has a shared credential.';
+    file.problems.push(file.problemAt('warning', [...path, 'tool'], cause, remedy));
   }
 }
 
