@@ -5,11 +5,12 @@ import { runLoad } from '../harness/load.mjs';
 import { openTool } from '../harness/mcp-request.mjs';
 import { finding } from '../harness/measure.mjs';
 import { createWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
+import { cpuMicroseconds } from '../harness/processes.mjs';
 import { HEADLINE, serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
 const { echo } = WORKLOADS;
 const BURST_SECONDS = 0.05;
-const COST = { warmSeconds: 4, turns: 120, seconds: 0.125 };
+const LOAD_SECONDS = 14;
 const newWorkspace = () => createWorkspace({ bench: serverFile('workloads') });
 
 function inStore({ dir }, statement) {
@@ -19,6 +20,8 @@ function inStore({ dir }, statement) {
   store.close();
   return result;
 }
+
+const forgetSums = (workspace) => inStore(workspace, 'delete from run_digests');
 
 /** How soon a report on a million records comes, and how much of them it covers, in each state that a store can be in. */
 export async function insights(bench) {
@@ -44,10 +47,9 @@ export async function insights(bench) {
   await server.stop();
 
   // An earlier release leaves no sums.
-  const forget = () => inStore(workspace, 'delete from run_digests');
-  forget();
+  forgetSums(workspace);
   await measure('the command, with nothing summed up', command);
-  forget();
+  forgetSums(workspace);
   server = await startPatchbay(workspace, bench);
   await measure('a server, with nothing summed up', ask);
   while ((await ask()).partial);
@@ -67,39 +69,42 @@ export async function insights(bench) {
   return findings;
 }
 
-/** Calls on a server that sums up its records, against one that cannot, since it lacks the table. */
+/**
+ * The share of a server's time that sums take from calls. The rates of two servers differ by as much as the target even if
+ * neither sums, so this counts the records that are summed up under load, and times the same work on an idle server.
+ */
 export const insightsCost = async (bench) => [
   ...(await costOf('echo at full load', echo, bench)),
   ...(await costOf('one call at a time', HEADLINE.single, bench)),
 ];
 
 async function costOf(name, workload, bench) {
-  const { connections } = workload;
-  const workspaces = [newWorkspace(), newWorkspace()];
-  inStore(workspaces[1], 'drop table run_digests');
-  const sides = [];
-  for (const workspace of workspaces) {
-    const server = await startPatchbay(workspace, bench);
-    const tool = await openTool(server, 'modern', workload.tool);
-    await runLoad(tool, workload, { seconds: COST.warmSeconds, connections });
-    // Each is frozen outside its turns. It would otherwise do its sums then, on the core of the other.
-    process.kill(server.pid, 'SIGSTOP');
-    sides.push({ server, tool, rates: 0 });
+  const workspace = newWorkspace();
+  const summed = () => inStore(workspace, 'select coalesce(sum(runs), 0) from run_digests');
+  const seconds = bench.quick ? LOAD_SECONDS / 2 : LOAD_SECONDS;
+  let server = await startPatchbay(workspace, bench);
+  const tool = await openTool(server, 'modern', workload.tool);
+  const { calls } = await runLoad(tool, workload, { seconds, connections: workload.connections });
+  const underLoad = summed();
+  await server.stop();
+
+  forgetSums(workspace);
+  server = await startPatchbay(workspace, bench);
+  async function onceSummed(least) {
+    for (const deadline = Date.now() + 60_000; summed() < least; await sleep(10))
+      if (Date.now() > deadline) throw new Error(`An idle server summed up only ${summed()} of ${calls} records.`);
+    return { records: summed(), cpu: cpuMicroseconds(server.pid) };
   }
-  for (let turn = 0; turn < (bench.quick ? 3 : COST.turns); turn++) {
-    for (const side of turn % 2 ? sides.toReversed() : sides) {
-      process.kill(side.server.pid, 'SIGCONT');
-      // Every turn counts. Sums are made now and then, so a median would miss them.
-      side.rates += (await runLoad(side.tool, workload, { seconds: COST.seconds, connections })).perSecond;
-      process.kill(side.server.pid, 'SIGSTOP');
-    }
-  }
-  for (const { server } of sides) process.kill(server.pid, 'SIGCONT');
-  for (const { server } of sides) await server.stop();
-  const [summing, plain] = sides;
-  const summed = inStore(workspaces[0], 'select coalesce(sum(runs), 0) from run_digests');
+  const first = await onceSummed(1);
+  const span = inStore(workspace, 'select max(runs) from run_digests');
+  const last = await onceSummed(calls - span);
+  await server.stop();
+  const each = (last.cpu - first.cpu) / (last.records - first.records);
+  // A span that was being read when the load ended counts in full.
+  const share = ((underLoad + span) * each) / (seconds * 1e6);
   return [
-    finding(`calls with Insights / without: ${name}`, summing.rates / plain.rates, 'x', { atLeast: 0.97 }),
-    finding('records summed up meanwhile', summed, '', bench.quick || connections ? {} : { atLeast: 1 }),
+    finding(`time that sums take from calls: ${name}`, share * 100, '%', { atMost: 3 }),
+    finding('records summed up meanwhile', (100 * underLoad) / calls, '%'),
+    finding('CPU time to sum up a record', each, 'µs'),
   ];
 }
