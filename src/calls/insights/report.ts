@@ -27,11 +27,11 @@ export async function reportInsights(
   sources: DigestSources & { catalog: Catalog },
   { until = Date.now(), since = until - DEFAULT_PERIOD_MS, server, tool, whole }: InsightsQuery,
   viewer: Identity,
-  askedAt = performance.now(),
+  readsUntil = performance.now() + READING_MS,
 ): Promise<Insights> {
   if (since > until)
     throw new PatchbayError('invalid_request', 'The period ends before it begins. Swap the two times.');
-  const deadline = whole ? Number.POSITIVE_INFINITY : askedAt + READING_MS;
+  const deadline = whole ? Number.POSITIVE_INFINITY : readsUntil;
   const { digest, read, unread } = await digestBetween(sources, firstIdAt(since), firstIdAt(until + 1), deadline);
   const isWanted = (id: string, name: string): boolean => (!server || id === server) && (!tool || name === tool);
   for (const [key, tally] of digest.tallies) if (!isWanted(tally.server, tally.tool)) digest.tallies.delete(key);

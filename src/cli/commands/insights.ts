@@ -13,6 +13,9 @@ function parseMoment(text: string): number {
   return moment;
 }
 
+/** Counted from the start of the process, since its user has been waiting from then. */
+const READS_UNTIL_MS = 650;
+
 export function insightsCommand(program: Command): void {
   reportCommand(program, 'insights', 'show how each tool is used, and what to improve')
     .option('--since <time>', 'a time ago, such as 24h, or a date (default: 7d before the end)', parseMoment)
@@ -23,8 +26,7 @@ export function insightsCommand(program: Command): void {
     .action((options: WorkspaceOptions & InsightsQuery) =>
       withRuntime(options, async (runtime) => {
         const { reportInsights } = await import('../../calls/insights/report.ts');
-        // Its user has been waiting since the process began.
-        const insights = await reportInsights(runtime, options, localIdentity(), 0);
+        const insights = await reportInsights(runtime, options, localIdentity(), READS_UNTIL_MS);
         if (options.json) printJson(insights);
         else (await import('../print-insights.ts')).printInsights(insights);
         if (!insights.partial) return;
