@@ -75,7 +75,9 @@ test("a trigger whose tool needs a caller's own account is warned of, and its ru
   const source = `connections: { api: { http: 'https://api.invalid', auth: { personal: true } } }
 tools: { mine: { steps: [{ http: { connection: api, path: / } }] } }
 triggers: { daily: { schedule: '0 0 29 2 *', tool: mine } }`;
-  expect(await problemsOf(source)).toEqual([expect.stringMatching(/warning: .*own account at "api".*"daily" has none/)]);
+  expect(await problemsOf(source)).toEqual([
+    expect.stringMatching(/warning: .*own account at "api".*"daily" has none/),
+  ]);
   const { runtime } = await openWorkspace({ 'servers/shop.yaml': source });
   await runNow(runtime, 'shop/daily', localIdentity());
   const [{ error }] = await endedRuns(runtime, 'shop/daily', 1);
