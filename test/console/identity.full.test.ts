@@ -111,7 +111,7 @@ test('on a phone, a caller finds its addresses, and opens and answers its own wa
   const { runId } = await served.call('pay/pay', { invoice: 'A' }, { identity, fullResult: false });
   const other = await served.call('greeter/greet', { who: 'Ada' });
   await page.goto(`/runs/${other.runId}`);
-  await page.getByText('There is no run').waitFor();
+  await page.getByText('Your role shows only the calls that you made.').waitFor();
   await page.goto(`/runs/${runId}`);
   await button(page, 'Approve').tap();
   await page.getByText('Paid A.').first().waitFor();

@@ -23,10 +23,11 @@ interface AnswerFieldProps {
   schema: PlainObject;
   required: boolean;
   value: unknown;
+  error?: string;
   onChange(value: unknown): void;
 }
 
-export function AnswerField({ name, schema, required, value, onChange }: AnswerFieldProps) {
+export function AnswerField({ name, schema, required, value, error, onChange }: AnswerFieldProps) {
   const t = useMessages();
   const label = String(schema.title ?? name);
   const hint = schema.description === undefined ? undefined : String(schema.description);
@@ -49,6 +50,11 @@ export function AnswerField({ name, schema, required, value, onChange }: AnswerF
           />
         ))}
         {hint && <p className="w-full text-muted text-xs">{hint}</p>}
+        {error && (
+          <p role="alert" className="w-full text-danger text-xs">
+            {error}
+          </p>
+        )}
       </fieldset>
     );
   }
@@ -56,7 +62,7 @@ export function AnswerField({ name, schema, required, value, onChange }: AnswerF
   const choices = choicesOf(schema);
   const isNumber = schema.type === 'number' || schema.type === 'integer';
   return (
-    <Field label={label} hint={hint} optional={!required}>
+    <Field label={label} hint={hint} error={error} optional={!required}>
       {choices.length > 0 ? (
         <Select
           placeholder={t.choose}
@@ -71,6 +77,8 @@ export function AnswerField({ name, schema, required, value, onChange }: AnswerF
           step={schema.type === 'number' ? 'any' : undefined}
           min={numberAt(schema.minimum)}
           max={numberAt(schema.maximum)}
+          minLength={numberAt(schema.minLength)}
+          maxLength={numberAt(schema.maxLength)}
           defaultValue={String(value ?? '')}
           onChange={({ target }) =>
             onChange(target.value === '' ? undefined : isNumber ? target.valueAsNumber : target.value)

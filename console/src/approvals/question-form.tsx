@@ -1,6 +1,7 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
 import { isPlainObject, type PlainObject } from '../../../src/base/plain-object.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
+import { keep, useKeptState } from '../session/tab-storage.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Textarea } from '../ui/field.tsx';
 import { LongText } from '../ui/long-text.tsx';
@@ -19,6 +20,8 @@ export interface Verdict {
 }
 
 interface QuestionFormProps {
+  /** Names this one question. What is typed is kept under it, through a look at the run or a reload. */
+  id: string;
   message: string;
   schema?: PlainObject;
   /** What is being approved, under the message. */
@@ -38,8 +41,7 @@ interface QuestionFormProps {
 
 /** A question with its fields, if it has any, and the buttons that answer it. The inbox and the chat share it. */
 export function QuestionForm(props: QuestionFormProps) {
-  const { message, schema = {}, children, takesReason, note, error, expiresAt, readOnly, onAnswer } = props;
-  const [reason, setReason] = useState<string>();
+  const { id, message, schema = {}, children, takesReason, note, error, expiresAt, readOnly, onAnswer } = props;
   const t = useMessages();
   const said = useServerMessages();
   const hasExpired = useHasPassed(expiresAt);
@@ -49,18 +51,27 @@ export function QuestionForm(props: QuestionFormProps) {
       ? { name, schema: field, required: Array.isArray(schema.required) && schema.required.includes(name) }
       : [],
   );
-  const [content, setContent] = useState<PlainObject>(() =>
-    Object.fromEntries(
-      fields.map((field) => [
-        field.name,
-        field.schema.default ?? (field.schema.type === 'boolean' ? false : undefined),
-      ]),
-    ),
-  );
+  const keptAs = `patchbay.answer.${id}`;
+  const [typed, setTyped] = useKeptState<Pick<Verdict, 'content' | 'reason'>>(keptAs, {});
+  const { reason } = typed;
+  const defaults = fields.map(({ name, schema }) => [
+    name,
+    schema.default ?? (schema.type === 'boolean' ? false : undefined),
+  ]);
+  const content: PlainObject = typed.content ?? Object.fromEntries(defaults);
+  // The browser checks the text fields, but not the choices.
+  const missing = fields.filter(({ name, required }) => required && content[name] === undefined);
+  const [wasTried, setWasTried] = useState(false);
+
+  function answer(verdict: Verdict) {
+    keep(keptAs, undefined);
+    onAnswer?.({ ...verdict, reason });
+  }
 
   function approve(event: FormEvent) {
     event.preventDefault();
-    onAnswer?.({ approved: true, content: fields.length > 0 ? content : undefined, reason });
+    setWasTried(true);
+    if (missing.length === 0) answer({ approved: true, content: fields.length > 0 ? content : undefined });
   }
 
   return (
@@ -76,14 +87,20 @@ export function QuestionForm(props: QuestionFormProps) {
               key={field.name}
               {...field}
               value={content[field.name]}
-              onChange={(value) => setContent({ ...content, [field.name]: value })}
+              error={wasTried && missing.includes(field) ? t.chooseOne : undefined}
+              onChange={(value) => setTyped({ reason, content: { ...content, [field.name]: value } })}
             />
           ))}
         </fieldset>
       )}
       {takesReason && isOffered && (
         <Field label={t.reason} hint={t.reasonHint} optional>
-          <Textarea rows={2} maxLength={1000} value={reason ?? ''} onChange={({ target }) => setReason(target.value)} />
+          <Textarea
+            rows={2}
+            maxLength={1000}
+            value={reason ?? ''}
+            onChange={({ target }) => setTyped({ ...typed, reason: target.value })}
+          />
         </Field>
       )}
       {error && <Notice tone="danger">{error}</Notice>}
@@ -91,7 +108,7 @@ export function QuestionForm(props: QuestionFormProps) {
         <p className="text-muted text-xs max-sm:w-full sm:flex-1">{hasExpired ? t.expired : note}</p>
         {isOffered && (
           <>
-            <Button className={FOR_THUMBS} disabled={!onAnswer} onClick={() => onAnswer?.({ approved: false, reason })}>
+            <Button className={FOR_THUMBS} disabled={!onAnswer} onClick={() => answer({ approved: false })}>
               {t.deny}
             </Button>
             <Button type="submit" variant="primary" className={FOR_THUMBS} disabled={!onAnswer}>

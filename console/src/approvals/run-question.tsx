@@ -58,6 +58,7 @@ export function RunQuestion({ run, question, paused }: RunQuestionProps) {
   const isOpen = mayAnswer && !paused && !answer.isPending && !answer.isSuccess;
   return (
     <QuestionForm
+      id={`${run.id} ${question.key}`}
       // The arguments have their own table.
       message={call ? question.message.replace(` with ${call.arguments}?`, '?') : question.message}
       schema={question.schema}

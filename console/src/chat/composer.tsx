@@ -1,5 +1,6 @@
 import { ArrowUp, Square } from 'lucide-react';
-import { type KeyboardEvent, useState } from 'react';
+import type { KeyboardEvent } from 'react';
+import { readKept, useKeptState } from '../session/tab-storage.ts';
 import { IconButton } from '../ui/button.tsx';
 import { useMessages } from './messages.ts';
 
@@ -17,22 +18,12 @@ interface ComposerProps {
 export function Composer({ conversation, model, isBusy, onSend, onStop }: ComposerProps) {
   const t = useMessages();
   const draftKey = `patchbay.chat.draft.${conversation}`;
-  const [text, showText] = useState(() => sessionStorage.getItem(draftKey) ?? '');
-
-  function setText(next: string) {
-    showText(next);
-    try {
-      sessionStorage.setItem(draftKey, next);
-    } catch {
-      // It is too long for the browser to keep, and an older draft must not come back in its place.
-      sessionStorage.removeItem(draftKey);
-    }
-  }
+  const [text, setText] = useKeptState(draftKey, '');
 
   async function send() {
     if (isBusy || !text.trim()) return;
     setText('');
-    if (!(await onSend(text.trim()))) setText([text, sessionStorage.getItem(draftKey)].filter(Boolean).join('\n'));
+    if (!(await onSend(text.trim()))) setText([text, readKept<string>(draftKey)].filter(Boolean).join('\n'));
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -88,6 +88,7 @@ export function ToolCall({ call, progress, onAnswer }: ToolCallProps) {
           <div className="border-t p-3">
             <QuestionForm
               key={askedAs}
+              id={`${call.run} ${askedAs}`}
               message={call.question?.message ?? t.needsYes}
               schema={call.question?.schema}
               expiresAt={call.question?.expiresAt}

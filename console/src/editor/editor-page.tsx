@@ -34,7 +34,13 @@ function Opening({ id, runId }: { id: string; runId: string | null }) {
   return (
     <Page title={id} parent={{ label: text.workflows, to: '/' }}>
       {failed?.error ? (
-        <ErrorState error={failed.error} onRetry={failed.refetch} />
+        <ErrorState error={failed.error} onRetry={failed.refetch}>
+          {opened && runId !== null && (
+            <LinkButton replace to={`/servers/${id}`}>
+              {text.openWithoutRun}
+            </LinkButton>
+          )}
+        </ErrorState>
       ) : file.data?.source === null ? (
         <EmptyState icon={FileQuestion} title={text.noFile} description={text.noFileHint(id)}>
           <LinkButton to="/">{text.workflows}</LinkButton>

@@ -8,6 +8,7 @@ export const useEditorText = defineMessages({
   en: {
     workflows: 'Workflows',
     noFile: 'This server has no file',
+    openWithoutRun: 'Open the editor without it',
     noFileHint: (id: string) => `There is no servers/${id}.yaml. It may have been deleted, or be defined in code.`,
     unsaved: 'Unsaved',
     live: (version: number) => `Version ${version} is live`,
@@ -80,6 +81,7 @@ export const useEditorText = defineMessages({
   zh: {
     workflows: '工作流',
     noFile: '此服务器没有文件',
+    openWithoutRun: '直接打开编辑器',
     noFileHint: (id) => `找不到 servers/${id}.yaml。它可能已被删除，或是在代码中定义的。`,
     unsaved: '未保存',
     live: (version) => `版本 ${version} 已上线`,

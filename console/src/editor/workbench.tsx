@@ -2,6 +2,7 @@ import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { Path } from '../../../src/base/source-place.ts';
 import type { Forms } from '../../../src/serve/api/editor/form-schema.ts';
+import { cn } from '../ui/cn.ts';
 import { Page } from '../ui/page.tsx';
 import { EditorCanvas } from './canvas/editor-canvas.tsx';
 import { DebugPanel } from './debug/debug-panel.tsx';
@@ -141,7 +142,13 @@ export function Workbench({ id, opened, forms, recorded }: WorkbenchProps) {
       >
         <Banners file={file} onReview={conflict} />
         <div className="flex min-h-0 flex-1 max-md:flex-col max-md:overflow-y-auto">
-          <div className="flex min-w-0 flex-col max-md:h-128 max-md:shrink-0 md:flex-1">
+          {/* A finger on the canvas pans it, so on a phone the form must begin on the screen. */}
+          <div
+            className={cn(
+              'flex min-w-0 flex-col max-md:shrink-0 md:flex-1',
+              debugging ? 'max-md:h-128' : 'max-md:h-3/5',
+            )}
+          >
             <EditorCanvas trace={trace} onOpen={openForm} />
             {debugging && <DebugPanel debug={debug} trace={trace} onShow={show} onClose={() => setDebugging(false)} />}
           </div>

@@ -1,5 +1,4 @@
 import { ChevronDown, SquarePen } from 'lucide-react';
-import { useState } from 'react';
 import { Link } from 'react-router';
 import type { Finding, FindingKind, Insights } from '../../../src/calls/insights/types.ts';
 import { useFormat } from '../i18n/format.ts';
@@ -8,6 +7,7 @@ import { Button, LinkButton } from '../ui/button.tsx';
 import { cn } from '../ui/cn.ts';
 import { LongText } from '../ui/long-text.tsx';
 import { Card, linkClass } from '../ui/page.tsx';
+import { useVisitFlag } from '../ui/visit-memory.ts';
 import { useMessages } from './messages.ts';
 
 const FIRST_SHOWN = 4;
@@ -21,6 +21,8 @@ const TONES: Partial<Record<FindingKind, Tone>> = {
 
 /** A run's id begins with the time at which it started. */
 const startOf = (id: string): number => Number.parseInt(id.slice(0, 9), 36);
+
+const keyOf = ({ kind, server, tool, subject }: Finding): string => `${kind} ${server}/${tool} ${subject}`;
 
 function Subject({ finding, insights }: { finding: Finding; insights: Insights }) {
   const t = useMessages();
@@ -48,7 +50,7 @@ function Subject({ finding, insights }: { finding: Finding; insights: Insights }
 function FindingRow({ finding, insights }: { finding: Finding; insights: Insights }) {
   const t = useMessages();
   const format = useFormat();
-  const [showsRuns, setShowsRuns] = useState(false);
+  const [showsRuns, setShowsRuns] = useVisitFlag(keyOf(finding));
   const { kind, server, tool, count, example, runs, path } = finding;
   return (
     <li className="px-4 py-2.5">
@@ -96,7 +98,7 @@ function FindingRow({ finding, insights }: { finding: Finding; insights: Insight
 export function FindingList({ kind, insights }: { kind: FindingKind; insights: Insights }) {
   const t = useMessages();
   const format = useFormat();
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, setShowsAll] = useVisitFlag(kind);
   const findings = insights.findings.filter((finding) => finding.kind === kind);
   if (findings.length === 0) return null;
   const [title, advice] = t.kinds[kind];
@@ -113,7 +115,7 @@ export function FindingList({ kind, insights }: { kind: FindingKind; insights: I
       </div>
       <ul className="divide-y">
         {(isShort ? findings.slice(0, FIRST_SHOWN) : findings).map((finding) => (
-          <FindingRow key={`${finding.server}/${finding.tool} ${finding.subject}`} {...{ finding, insights }} />
+          <FindingRow key={keyOf(finding)} {...{ finding, insights }} />
         ))}
       </ul>
       {isShort && (

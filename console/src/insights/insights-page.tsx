@@ -5,7 +5,7 @@ import { api } from '../api/client.ts';
 import { useApi } from '../api/hooks.ts';
 import { useFormat } from '../i18n/format.ts';
 import { useMessages as useRunMessages } from '../runs/messages.ts';
-import { CustomRange, nameOptions, toPeriod } from '../runs/run-filters.tsx';
+import { CustomRange, nameOptions, periodOf, toPeriod } from '../runs/run-filters.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Select } from '../ui/select.tsx';
 import { EmptyState, Loaded, Notice } from '../ui/states.tsx';
@@ -62,7 +62,8 @@ export default function InsightsPage() {
   const t = useMessages();
   const runText = useRunMessages();
   const [filters, update] = useQueryState('server', 'period', 'from', 'to');
-  const { server, period } = filters;
+  const { server } = filters;
+  const period = periodOf(filters);
   const servers = Object.keys(useApi('GET /api/tools', {}).data ?? {});
   const query = useQuery({
     queryKey: ['GET /api/insights', filters],

@@ -1,4 +1,3 @@
-import { useState } from 'react';
 import { Link } from 'react-router';
 import type { Insights } from '../../../src/calls/insights/types.ts';
 import { useFormat } from '../i18n/format.ts';
@@ -6,6 +5,7 @@ import { Button } from '../ui/button.tsx';
 import { cn } from '../ui/cn.ts';
 import { Card } from '../ui/page.tsx';
 import { Cell, Row, rowLinkClass, Table } from '../ui/table.tsx';
+import { useVisitFlag } from '../ui/visit-memory.ts';
 import { useMessages } from './messages.ts';
 
 const FIRST_SHOWN = 10;
@@ -16,7 +16,7 @@ const FIGURE = 'text-right tabular-nums';
 export function ToolTable({ insights: { tools, since, until } }: { insights: Insights }) {
   const t = useMessages();
   const format = useFormat();
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, setShowsAll] = useVisitFlag('tools');
   const called = tools.filter(({ calls }) => calls > 0);
   const shown = showsAll ? tools : called.slice(0, FIRST_SHOWN);
   const time = (ms: number | null) => (ms === null ? '–' : format.duration(ms));
@@ -33,12 +33,13 @@ export function ToolTable({ insights: { tools, since, until } }: { insights: Ins
         <Table label={t.tools} columns={columns} className="-mb-px min-w-4xl">
           {shown.map(({ server, tool, ...row }) => (
             <Row key={`${server}/${tool}`}>
-              <Cell title={`${server}/${tool}`}>
+              <Cell className="wrap-anywhere whitespace-normal py-1">
                 <Link
                   className={rowLinkClass}
                   to={`/runs?${new URLSearchParams({ server, tool, from: since, to: until })}`}
                 >
                   <span className="font-normal text-muted">{server}/</span>
+                  <wbr />
                   {tool}
                 </Link>
               </Cell>

@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { useLocation, useNavigationType } from 'react-router';
 import type { RunRecord } from '../../../src/store/run-record.ts';
+import { keep, readKept } from '../session/tab-storage.ts';
 import type { RunList } from './run-list.ts';
 
 const STORED_AS = 'patchbay-runs-place';
@@ -18,22 +19,8 @@ interface Place {
 
 let isRecordOpen = false;
 
-function readPlace(): Place | undefined {
-  try {
-    return JSON.parse(sessionStorage.getItem(STORED_AS) ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
-function writePlace(place: Place | undefined): void {
-  try {
-    sessionStorage.removeItem(STORED_AS);
-    if (place) sessionStorage.setItem(STORED_AS, JSON.stringify(place));
-  } catch {
-    // Without room for it, the list opens at its top.
-  }
-}
+const readPlace = () => readKept<Place>(STORED_AS);
+const writePlace = (place: Place | undefined) => keep(STORED_AS, place);
 
 /** The way back from a record keeps the filters. */
 export const listAddress = (): string => `/runs${readPlace()?.search ?? ''}`;
@@ -79,7 +66,7 @@ export function useKeptPlace(): Place | undefined {
 export function usePlaceKeeper(opening: Place | undefined, { list, wantsLive }: Pick<Place, 'list' | 'wantsLive'>) {
   const scroller = useRef<HTMLDivElement>(null);
   const { key, search } = useLocation();
-  const keep = useEffectEvent((scrollTop: number) => {
+  const keepPlace = useEffectEvent((scrollTop: number) => {
     const held = list && { ...list, held: list.held || scrollTop > 0 };
     writePlace({ key, loadedAt: performance.timeOrigin, search, scrollTop, wantsLive, list: held });
   });
@@ -87,7 +74,7 @@ export function usePlaceKeeper(opening: Place | undefined, { list, wantsLive }: 
     const element = scroller.current;
     element?.scrollTo({ top: opening?.scrollTop ?? 0 });
     writePlace(undefined);
-    return () => keep(element?.scrollTop ?? 0);
+    return () => keepPlace(element?.scrollTop ?? 0);
   }, [opening]);
   const shownSearch = useRef(search);
   useEffect(() => {

@@ -93,6 +93,7 @@ export function RunActions({ run }: { run: RunRecord }) {
   const canCancel = useMayControl(run) && isUnfinished(run.status);
   const hasFile = useHasFile(run);
   const canEditFile = useCan('editor') && hasFile && !run.requestShortened && !run.withheld;
+  const hasOutcome = run.status === 'ok' || (run.status === 'error' && run.error?.code !== 'unknown_tool');
   const ranQuery = run.steps.some(({ status, insight }) => status === 'ok' && insight?.query !== undefined);
   const dialogProps = { params: { id: run.id }, onClose: () => setDialog(undefined) };
   return (
@@ -102,7 +103,7 @@ export function RunActions({ run }: { run: RunRecord }) {
           {t.cancelRun}
         </Button>
       )}
-      {canEditFile && (run.status === 'ok' || run.status === 'error') && (
+      {canEditFile && hasOutcome && (
         <Button icon={FlaskConical} onClick={() => setDialog('test')}>
           {t.saveAsTest}
         </Button>

@@ -47,6 +47,12 @@ export function toRunQuery({ period, from, to, status, ...rest }: Filters): ApiI
   };
 }
 
+/** The choice of period that an address amounts to. A link may give only the two times. */
+export function periodOf({ period, from, to }: Range): string {
+  if (PERIOD_MINUTES[period]) return period;
+  return period === 'custom' || from || to ? 'custom' : '';
+}
+
 /** A period such as the last hour ends now, so this is worked out afresh for each request. */
 export function toPeriod({ period, from, to }: Range) {
   const minutes = PERIOD_MINUTES[period];
@@ -132,8 +138,6 @@ export function RunFilters() {
   const tools = Object.entries(servers).flatMap(([id, names]) =>
     !filters.server || id === filters.server ? names : [],
   );
-  const isCustom =
-    !PERIOD_MINUTES[filters.period] && Boolean(filters.period === 'custom' || filters.from || filters.to);
   const control = (name: keyof Filters) => ({
     value: filters[name],
     onChange: (value: string) => update({ [name]: value }),
@@ -184,12 +188,11 @@ export function RunFilters() {
       <Select
         label={t.time}
         {...control('period')}
-        placeholder={t.periods['']}
-        value={isCustom ? 'custom' : filters.period}
+        value={periodOf(filters)}
         onChange={(period) => update({ period, from: '', to: '' })}
         options={Object.entries(t.periods).map(([value, label]) => ({ value, label }))}
       />
-      {isCustom && <CustomRange range={filters} onChange={update} />}
+      {periodOf(filters) === 'custom' && <CustomRange range={filters} onChange={update} />}
       {filters.conversation && <Badge tone="accent">{t.oneConversation}</Badge>}
       {filters.parent && <Badge tone="accent">{t.oneParent}</Badge>}
       {isFiltered && <IconButton icon={X} label={t.clear} onClick={clear} />}

@@ -35,8 +35,8 @@ export function ServiceLog({ id }: { id: string }) {
       >
         <Loaded query={query}>
           {(all) =>
-            all.length === 0 ? (
-              <p className="m-auto text-muted">{t.noLog}</p>
+            lines.length === 0 ? (
+              <p className="m-auto text-muted">{all.length === 0 ? t.noLog : t.noMatch}</p>
             ) : (
               <ol className="mb-auto px-3 py-2 font-mono text-xs leading-5">
                 {lines.map(({ number, at, source, text }) => (

@@ -2,6 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Link } from 'react-router';
 import { cn } from './cn.ts';
+import { useVisitScroll } from './visit-memory.ts';
 
 interface PageProps {
   title: string;
@@ -17,6 +18,7 @@ interface PageProps {
 }
 
 export function Page({ title, parent, badges, actions, toolbar, className, children }: PageProps) {
+  const body = useVisitScroll();
   return (
     <>
       <title>{`${title} · Patchbay`}</title>
@@ -34,7 +36,9 @@ export function Page({ title, parent, badges, actions, toolbar, className, child
         <div className="ml-auto flex flex-wrap items-center justify-end gap-2">{actions}</div>
       </header>
       {toolbar && <div className="flex shrink-0 flex-wrap items-center gap-2 border-b px-5 py-2">{toolbar}</div>}
-      <div className={cn('relative flex min-h-0 flex-1 flex-col overflow-auto', className)}>{children}</div>
+      <div ref={body} className={cn('relative flex min-h-0 flex-1 flex-col overflow-auto', className)}>
+        {children}
+      </div>
     </>
   );
 }

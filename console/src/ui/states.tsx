@@ -36,12 +36,13 @@ export function Loading() {
   );
 }
 
-export function ErrorState({ error, onRetry }: { error: Error; onRetry?(): void }) {
+export function ErrorState({ error, onRetry, children }: { error: Error; onRetry?(): void; children?: ReactNode }) {
   const common = useCommon();
   return (
     <div role="alert" className="m-auto">
       <EmptyState icon={CircleAlert} title={common.failed} description={error.message}>
         {onRetry && <Button onClick={onRetry}>{common.retry}</Button>}
+        {children}
       </EmptyState>
     </div>
   );
@@ -58,15 +59,20 @@ const NOTICE_ICONS = { info: Info, ok: CircleCheck, warn: TriangleAlert, danger:
 interface NoticeProps {
   tone?: keyof typeof NOTICE_ICONS;
   action?: ReactNode;
+  /** For the outcome of a click, which may appear below the fold. */
+  scrollsIntoView?: boolean;
   className?: string;
   children: ReactNode;
 }
 
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
 /** A message in the flow of a page or form. */
-export function Notice({ tone = 'info', action, className, children }: NoticeProps) {
+export function Notice({ tone = 'info', action, scrollsIntoView, className, children }: NoticeProps) {
   const Icon = NOTICE_ICONS[tone];
   return (
     <div
+      ref={scrollsIntoView ? reveal : undefined}
       role={tone === 'danger' ? 'alert' : 'status'}
       className={cn('flex flex-wrap items-start gap-2 rounded-lg px-3 py-2', TONES[tone], className)}
     >

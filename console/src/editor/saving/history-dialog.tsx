@@ -64,8 +64,8 @@ function Versions({
   }
 
   return (
-    <div className="flex h-[60vh] gap-4">
-      <ul aria-label={text.history} className="w-56 shrink-0 overflow-y-auto">
+    <div className="flex gap-4 max-md:flex-col md:h-[60vh]">
+      <ul aria-label={text.history} className="shrink-0 overflow-y-auto max-md:max-h-32 md:w-56">
         {versions.map(({ version, createdAt, author }) => (
           <li key={version}>
             <button

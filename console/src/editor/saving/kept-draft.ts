@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
 import { toast } from 'sonner';
+import { keep, readKept } from '../../session/tab-storage.ts';
 import { useSession } from '../../session/use-session.ts';
 import type { Editor } from '../editor-context.ts';
 import { useSavingText } from './messages.ts';
@@ -13,14 +14,14 @@ interface Kept {
 
 const keyOf = (id: string): string => `patchbay.draft.${id}`;
 
-export const forgetDraft = (id: string): void => sessionStorage.removeItem(keyOf(id));
+export const forgetDraft = (id: string): void => keep(keyOf(id), undefined);
 
 /** Keeps an unsaved draft in this tab, through a reload or a sign-in that expires. */
 export function useKeptDraft({ id, draft, readOnly }: Editor): void {
   const text = useSavingText();
   const owner = useSession().data?.user?.caller.id;
   const start = useEffectEvent(() => {
-    const kept: Kept | null = JSON.parse(sessionStorage.getItem(keyOf(id)) ?? 'null');
+    const kept = readKept<Kept>(keyOf(id));
     if (!kept || kept.owner !== owner || readOnly || kept.source === draft.snapshot().source) forgetDraft(id);
     else {
       draft.load(kept.source, kept.base);
@@ -31,12 +32,7 @@ export function useKeptDraft({ id, draft, readOnly }: Editor): void {
       const { source, base } = draft.snapshot();
       if (source === last.source && base === last.base) return;
       last = draft.snapshot();
-      forgetDraft(id);
-      try {
-        if (source !== base) sessionStorage.setItem(keyOf(id), JSON.stringify({ owner, source, base } satisfies Kept));
-      } catch {
-        // It is too large to keep. Leaving the page still asks first.
-      }
+      keep(keyOf(id), source === base ? undefined : ({ owner, source, base } satisfies Kept));
     });
   });
   useEffect(() => start(), []);

@@ -74,10 +74,14 @@ export function TryTrigger({ name, tried }: { name: string; tried: TriggerEvent 
         </LinkButton>
       </div>
       {unsaved && <p className="-mt-2 text-muted text-xs">{text.saveFirst}</p>}
-      {error && <Notice tone="danger">{error.message}</Notice>}
-      {debugging.data && !debugging.data.request && <Notice>{text.skipped}</Notice>}
+      {error && (
+        <Notice scrollsIntoView tone="danger">
+          {error.message}
+        </Notice>
+      )}
+      {debugging.data && !debugging.data.request && <Notice scrollsIntoView>{text.skipped}</Notice>}
       {running.data && (
-        <Notice tone="ok">
+        <Notice scrollsIntoView tone="ok">
           {text.started}{' '}
           <Link to={`/runs/${running.data.run}`} className={linkClass}>
             {text.openRun}

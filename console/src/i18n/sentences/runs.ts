@@ -1,6 +1,8 @@
 export const RUNS = {
   // Runs and their questions
   'There is no run "{1}".': '没有执行记录“{1}”。',
+  'There is no run "{1}" of yours.': '你的执行记录中没有“{1}”。',
+  'Your role shows only the calls that you made.': '你的角色只能查看自己发起的调用。',
   'It may have been removed under "retention" in patchbay.yaml.': '它可能已按 patchbay.yaml 中的“retention”清理。',
   'The run "{1}" has ended already, as "{2}".': '执行“{1}”已经结束，状态为“{2}”。',
   'The run was cancelled by {1}.': '执行已被 {1} 取消。',

@@ -36,6 +36,11 @@ async function findRun({ store }: Runtime, id: string, identity: Identity): Prom
     const error = run.error && { code: run.error.code, message: run.error.message };
     return { ...run, error, steps: [] };
   }
+  if (!hasRole(identity, 'viewer'))
+    throw new PatchbayError(
+      'not_found',
+      `There is no run "${id}" of yours. Your role shows only the calls that you made.`,
+    );
   throw new PatchbayError(
     'not_found',
     `There is no run "${id}". It may have been removed under "retention" in patchbay.yaml.`,
