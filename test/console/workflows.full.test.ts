@@ -172,7 +172,10 @@ test('importing again merges into an edited file', async () => {
     const paths = Object.fromEntries(names.map((name) => [`/${name}`, { get: { operationId: name } }]));
     await button(page, 'Import').click();
     await page.getByRole('textbox', { name: 'Document' }).fill(JSON.stringify({ openapi: '3.0.3', paths }));
+    const isUpdate = names.length > 1;
+    expect(await page.getByText('To update an earlier import, type its id').count()).toBe(Number(isUpdate));
     await page.getByRole('textbox', { name: 'Id', exact: true }).fill('api');
+    expect(await page.getByText('This server exists.').count()).toBe(Number(isUpdate));
     await button(page, 'Preview').click();
   };
   await preview('first');

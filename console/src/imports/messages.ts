@@ -54,7 +54,7 @@ export const useMessages = defineMessages({
     overwrite: 'Replace what already exists',
     startsServices: 'Importing starts these services, so read their commands first.',
     secretHint: 'Saved to .env. You can also fill it in later.',
-    secretsKept: (names: string) => `Saved to .env: ${names}`,
+    secretsKept: (names: string) => `Importing saves to .env: ${names}`,
     skipped: (count: number) => `${count} left out`,
   },
   zh: {

@@ -23,8 +23,10 @@ export function useServerId(name: string, { mayExist = false } = {}) {
   const error =
     ((id || (name.trim() && !isLoading)) && !isWellFormed && t.idRule) ||
     (!mayExist && taken.includes(id) && t.idTaken);
+  const earlier = mayExist && taken.includes(name) && id !== name ? t.idToUpdate(name) : '';
+  const hint = mayExist && taken.includes(id) ? t.idUpdates : t.idHint(id) + earlier;
   const field = (
-    <Field label={t.id} hint={t.idHint(id)} error={error}>
+    <Field label={t.id} hint={hint} error={error}>
       <Input
         required
         spellCheck={false}
