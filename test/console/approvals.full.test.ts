@@ -28,10 +28,7 @@ test('a question that a client cannot show is answered in the inbox', async () =
   await page.getByRole('link', { name: 'Approvals 1' }).click();
   await page.getByLabel('Amount').fill('12.5');
   await button(page, 'Approve').click();
-  await page
-    .getByRole('alert')
-    .getByText(/reason/)
-    .waitFor();
+  await page.getByRole('alert').getByText('This needs an answer.').waitFor();
   await approveRefund(page);
   await page.getByText('Nothing is waiting').waitFor();
   await expect.poll(async () => (await record()).result?.content[0].text).toBe('Refunded 12.5 (Late).');

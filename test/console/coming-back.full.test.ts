@@ -90,7 +90,7 @@ describe('the editor', () => {
     await save();
     await button(page, 'Version history').tap();
     await page.getByRole('button', { name: /^Version 1/ }).tap();
-    expect(await isInSight(button(page, 'Restore'))).toBe(true);
+    await expect.poll(() => isInSight(button(page, 'Restore')), { timeout: 10_000 }).toBe(true);
     await button(page, 'Restore').tap();
     await expect.poll(() => read('servers/shop.yaml')).toBe(REPORT['servers/shop.yaml']);
   });

@@ -43,7 +43,11 @@ export function Field({ label, hint, error, optional, className, children }: Fie
         {children}
       </FieldContext>
       {note && (
-        <p id={`${id}-note`} className={cn('text-xs', error ? 'text-danger' : 'text-muted')}>
+        <p
+          id={`${id}-note`}
+          role={error ? 'alert' : undefined}
+          className={cn('text-xs', error ? 'text-danger' : 'text-muted')}
+        >
           {note}
         </p>
       )}
