@@ -189,3 +189,21 @@ test('a new grant on what is hidden is noticed while another statement runs', as
   expect(await query('select * from payroll')).toContain('can read what is hidden');
   await slow;
 });
+
+test('rows do not come in the order of an index on a hidden column', async () => {
+  const url = await state.server.createDatabase();
+  const run = (sql) => state.server.query(sql, url);
+  await run(`create table staff (name text, team int, salary int, notes text);
+    insert into staff values ('Ana', 0, 30), ('Bo', 0, 10), ('Cy', 0, 20);
+    insert into staff select 'n', n, n, repeat('x', 200) from generate_series(1, 20000) n;
+    create index on staff (team, salary, name); create view names as select name, team from staff`);
+  await run('vacuum analyze staff');
+  const hide = ['staff.salary'];
+  const { query } = await openExplored({ postgres: await readerOf(url, hide), hide });
+  for (const source of ['staff', 'names', '"staff" s']) {
+    const sql = `select name from ${source} where team = 0`;
+    expect((await run(sql)).map(({ name }) => name)).toEqual(['Bo', 'Cy', 'Ana']);
+    expect(await query(sql)).toBe('name\nAna\nBo\nCy\n');
+  }
+  expect(await query(String.raw`select name from U&"st\0061ff" where team = 0`)).not.toContain('Bo\nCy\nAna');
+});

@@ -4,16 +4,12 @@ import { type Explorer, hasHidden, type Survey, type SurveyedTable } from '../sq
 import { select } from '../sql/schema.ts';
 import type { Queryable } from '../sql/sql-database.ts';
 import { quoteName } from '../sql/sql-text.ts';
+import { hiddenOrderIn, type IndexedTable } from './hidden-order.ts';
 import { RiskyRoutines, ROUTINES, type Routine, UNNAMED_CALLS, type UnnamedCall } from './risky-routines.ts';
 import { FINGERPRINT, SESSION, TABLES } from './survey-queries.ts';
 import { postgresSyntax } from './syntax.ts';
 
-interface Relation extends SurveyedTable {
-  id: number;
-  /** The tables that it inherits from, or is a partition of. */
-  parents: number[];
-  /** What a view reads: a table, and the name of a column or `null`. */
-  reads: [table: number, column: string | null][];
+interface Relation extends IndexedTable {
   readsWholeRows: boolean;
   isForeign: boolean;
   calls: number[];
@@ -43,7 +39,7 @@ async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
     .filter(({ id, isDefiner }) => isDefiner || risky.has(id))
     .map(({ signature, via }) => `may call ${signature} through ${via} (revoke execute on it, from PUBLIC too)`);
   const powers = facts.powers.length > 0 ? facts.powers : bypasses;
-  return { ...facts, powers, tables, reservedWords: new Set(reserved), refusalOf: risky.refusals(tables) };
+  return { ...facts, powers, tables, reservedWords: new Set(reserved), refusalOf: risky.refusals(tables), risksHiddenOrder: hiddenOrderIn(tables) };
 }
 
 /** A parent gives its children's rows, so what is hidden in either is hidden in both. True if that changed something. */

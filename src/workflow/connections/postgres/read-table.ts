@@ -33,12 +33,14 @@ function addRow(table: TableCollector, types: number[], bytes: Buffer, offset: n
  */
 export function readTable(
   client: pg.Client,
-  { text, terms: { maxRows, timeoutMs }, collector, inTransaction }: TableRead,
+  { text, terms: { maxRows, timeoutMs, inTableOrder }, collector, inTransaction }: TableRead,
   listen: (onRow: RowListener) => void,
 ): Promise<void> {
   const before = [
     ...(inTransaction ? ['savepoint patchbay_table', 'set transaction read only'] : ['begin read only']),
     `set local statement_timeout = ${Math.ceil(timeoutMs)}`,
+    // That leaves bitmap scans, which use an index but give rows as the table has them.
+    ...(inTableOrder ? ['set local enable_indexscan = off', 'set local enable_indexonlyscan = off'] : []),
   ];
   const after = inTransaction ? ['rollback to patchbay_table', 'release patchbay_table'] : ['rollback'];
   return new Promise((resolve, reject) => {

@@ -60,6 +60,7 @@ export const TABLES = `
         'granted', (select bool_or(has_column_privilege(role, t.oid, attnum, 'select')
           and (has_schema_privilege(role, n.oid, 'usage'))) from unnest(mine.roles) role))
       from pg_attribute join pg_type y on y.oid = atttypid where attrelid = t.oid and attnum > 0 and not attisdropped order by attnum),
+    'indexes', array(select substring(pg_get_indexdef(indexrelid) from '[(].*') from pg_index where indrelid = t.oid and (indnatts > 1 or indexprs is not null or indpred is not null)),
     'parents', array(select inhparent::bigint from pg_inherits where inhrelid = t.oid),
     'reads', array(
       select json_build_array(refobjid::bigint, (select attname from pg_attribute where attrelid = refobjid and attnum = refobjsubid))

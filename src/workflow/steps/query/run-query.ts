@@ -2,7 +2,7 @@ import { PatchbayError } from '../../../base/errors.ts';
 import type { Connection } from '../../connections/connection.ts';
 import { explore, withinTimeLimit } from '../../connections/sql/explore/explored-database.ts';
 import { refusalOfStatement } from '../../connections/sql/explore/refusals.ts';
-import type { CollectedTable } from '../../connections/sql/explore/table-collector.ts';
+import type { CollectedTable, TableTerms } from '../../connections/sql/explore/table-collector.ts';
 import type { Transaction } from '../../connections/sql/transaction.ts';
 import type { StepContext } from '../../engine/step-context.ts';
 import { turnsOn } from './caller-turns.ts';
@@ -28,7 +28,7 @@ export function runQuery(
     connection.health.observe(async () => {
       const explored = await explore(connection);
       const { database, dialect, hiding } = explored;
-      const table = { maxRows, timeoutMs: limitMs + GRACE_MS, hiding };
+      const table: TableTerms = { maxRows, timeoutMs: limitMs + GRACE_MS, hiding };
       const query = { text: sql, values: [], write: false, allowance: context.allowance, table };
       const transaction = context.held?.get(connection) as Transaction | undefined;
       const send = () =>
@@ -44,6 +44,7 @@ export function runQuery(
           }
           const refusal = refusalOfStatement(sql, dialect) ?? snapshot.survey.refusalOf(sql);
           if (refusal) throw new PatchbayError('sql_error', refusal);
+          table.inTableOrder = snapshot.survey.risksHiddenOrder?.(sql);
           try {
             return (await send()).table as CollectedTable;
           } catch (error) {

@@ -18,6 +18,8 @@ export interface Survey {
   reservedWords: ReadonlySet<string>;
   /** Why a caller may not run this, for what no grant can take away from one user. */
   refusalOf(sql: string): string | undefined;
+  /** Whether an index could give this statement its rows in the order of a hidden column. */
+  risksHiddenOrder?(sql: string): boolean;
 }
 
 export interface SurveyedTable {

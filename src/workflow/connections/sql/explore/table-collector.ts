@@ -22,6 +22,8 @@ export interface TableTerms {
   timeoutMs: number;
   /** For a database that has no grants to enforce it. */
   hiding: Hiding;
+  /** No rows may be read in the order of an index. */
+  inTableOrder?: boolean;
 }
 
 /** One such statement, as a server's driver gets it. */
