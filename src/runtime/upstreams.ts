@@ -34,7 +34,10 @@ function placesOf(data: unknown, env: Env, kinds: Kinds): string[] {
   const program = (words.length > 1 ? words.slice(1) : words).map((word) =>
     word.replace(/(?<=.)(@|==|:)[\w.^~-]+$/, ''),
   );
-  return [...addressesOf(data, env, kinds), ...program];
+  const folders = Object.values(valueAt(data, ['resources']) ?? {}).flatMap(
+    (entry) => valueAt(entry, ['folder']) ?? [],
+  );
+  return [...addressesOf(data, env, kinds), ...program, ...folders.map(String)];
 }
 
 function namesOf(data: unknown): string[] {

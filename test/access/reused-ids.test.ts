@@ -192,6 +192,7 @@ const leadingTo = (host, tool) =>
 
 test.each([
   ['another API ends them', leadingTo('payroll', 'salaries'), 'salaries', 401],
+  ['a folder ends them', 'resources: { all: { folder: ./servers } }\ntools: { t: { result: 1 } }', 't', 401],
   ['a new address keeps them', leadingTo('moved', 'orders'), 'orders', 200],
   ['new tools keep them', leadingTo('shop', 'invoices'), 'invoices', 200],
 ])(

@@ -39,7 +39,14 @@ async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
     .filter(({ id, isDefiner }) => isDefiner || risky.has(id))
     .map(({ signature, via }) => `may call ${signature} through ${via} (revoke execute on it, from PUBLIC too)`);
   const powers = facts.powers.length > 0 ? facts.powers : bypasses;
-  return { ...facts, powers, tables, reservedWords: new Set(reserved), refusalOf: risky.refusals(tables), risksHiddenOrder: hiddenOrderIn(tables) };
+  return {
+    ...facts,
+    powers,
+    tables,
+    reservedWords: new Set(reserved),
+    refusalOf: risky.refusals(tables),
+    risksHiddenOrder: hiddenOrderIn(tables),
+  };
 }
 
 /** A parent gives its children's rows, so what is hidden in either is hidden in both. True if that changed something. */
