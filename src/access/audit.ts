@@ -1,4 +1,4 @@
-import type { PlainObject } from '../base/plain-object.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import { insertAuditRow, listAuditRows } from '../store/audit.ts';
 import type { Store } from '../store/store.ts';
 import type { Identity } from './identity.ts';

@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { plainEmail } from './email-address.ts';
 
 /** A claim by its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */

@@ -156,3 +156,9 @@ export function nestsDeeperThan(json: string, limit: number): boolean {
   }
   return false;
 }
+
+export type PlainObject = Record<string, unknown>;
+
+export function isPlainObject(value: unknown): value is PlainObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isPlainObject } from './plain-object.ts';
+import { isPlainObject } from './exact-json.ts';
 
 const STAND_IN = '__proto__\0';
 

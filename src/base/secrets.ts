@@ -1,6 +1,5 @@
 import { credentialsIn, isOrdinaryText } from './credentials.ts';
-import { ExactNumber, parseJson, writeJson } from './exact-json.ts';
-import { isPlainObject } from './plain-object.ts';
+import { ExactNumber, isPlainObject, parseJson, writeJson } from './exact-json.ts';
 
 const SHORTEST = 3;
 const PASSING_KEPT = 6;

@@ -1,12 +1,10 @@
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
-import { withNumbersAsText } from '../base/exact-json.ts';
+import { isPlainObject, type PlainObject, withNumbersAsText } from '../base/exact-json.ts';
 import { InFlight } from '../base/in-flight.ts';
-import { JsonPieces } from '../base/json-pieces.ts';
-import { lazilyParsed } from '../base/json-text.ts';
+import { JsonPieces, lazilyParsed } from '../base/json-text.ts';
 import { raiseLimit } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Mask } from '../base/secrets.ts';
 import { describeWrites, withWrites } from '../base/writes.ts';

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../base/plain-object.ts';
+import { isPlainObject } from '../base/exact-json.ts';
 
 /** The list in a value that a cut falls in: the one that holds most of its size. */
 export interface MainList {

@@ -1,10 +1,9 @@
 import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/server';
 import type { Identity } from '../access/identity.ts';
 import { PatchbayError } from '../base/errors.ts';
-import { parseJson } from '../base/exact-json.ts';
+import { isPlainObject, parseJson } from '../base/exact-json.ts';
 import { JsonText, unparsed } from '../base/json-text.ts';
 import type { Limits } from '../base/limits.ts';
-import { isPlainObject } from '../base/plain-object.ts';
 import { formatBytes } from '../base/quantities.ts';
 import type { Signer } from '../base/signer.ts';
 import type { Runs } from '../store/runs.ts';

@@ -1,7 +1,6 @@
 import type { ErrorCode, PatchbayError } from '../base/errors.ts';
-import { writeJson } from '../base/exact-json.ts';
-import { JsonPieces } from '../base/json-pieces.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../base/exact-json.ts';
+import { JsonPieces } from '../base/json-text.ts';
 import type { Mask } from '../base/secrets.ts';
 import type { RunStatus, ShortenedValue } from '../store/run-record.ts';
 import {

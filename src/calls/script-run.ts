@@ -1,12 +1,16 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
-import { ExactNumber, nestsDeeperThan, withNumbersAsText } from '../base/exact-json.ts';
-import { JsonPieces } from '../base/json-pieces.ts';
-import { JsonText, unparsed } from '../base/json-text.ts';
+import {
+  ExactNumber,
+  isPlainObject,
+  nestsDeeperThan,
+  type PlainObject,
+  withNumbersAsText,
+} from '../base/exact-json.ts';
+import { JsonPieces, JsonText, unparsed } from '../base/json-text.ts';
 import { raiseLimit } from '../base/limits.ts';
 import { suggestName } from '../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatBytes } from '../base/quantities.ts';
 import { Semaphore } from '../base/semaphore.ts';
 import type { Catalog } from '../catalog/catalog.ts';

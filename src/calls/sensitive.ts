@@ -1,6 +1,12 @@
-import { ExactNumber, nestsDeeperThan, parseJson, writeJson } from '../base/exact-json.ts';
+import {
+  ExactNumber,
+  isPlainObject,
+  nestsDeeperThan,
+  type PlainObject,
+  parseJson,
+  writeJson,
+} from '../base/exact-json.ts';
 import { isPayload, parsed } from '../base/json-text.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import type { RunRow } from '../store/tables.ts';
 import { useInStatement } from './sensitive-statements.ts';
 import { SENSITIVE_MARK, SensitiveValues } from './sensitive-values.ts';

@@ -1,8 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import type { ErrorData, PatchbayError } from '../base/errors.ts';
 import { parseJson, writeJson } from '../base/exact-json.ts';
-import { JsonPieces } from '../base/json-pieces.ts';
-import { unparsed } from '../base/json-text.ts';
+import { JsonPieces, unparsed } from '../base/json-text.ts';
 import type { Limits } from '../base/limits.ts';
 import type { ShortenedValue, StepRecord } from '../store/run-record.ts';
 import type { BodyWriter } from '../store/run-row.ts';

@@ -1,11 +1,11 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { mayUse } from '../access/rights.ts';
 import { PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/exact-json.ts';
 import { splitReference } from '../base/glob.ts';
-import type { JsonPieces } from '../base/json-pieces.ts';
+import type { JsonPieces } from '../base/json-text.ts';
 import { lazilyParsed, unparsed } from '../base/json-text.ts';
 import { raiseLimit } from '../base/limits.ts';
-import { isPlainObject } from '../base/plain-object.ts';
 import { type Catalog, endpointOf } from '../catalog/catalog.ts';
 import { Composition } from '../catalog/composition.ts';
 import type { Endpoint, PublishedTool, Target } from '../catalog/endpoint.ts';

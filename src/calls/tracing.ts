@@ -12,7 +12,7 @@ import {
 import { W3CTraceContextPropagator } from '@opentelemetry/core';
 import type { BasicTracerProvider } from '@opentelemetry/sdk-trace-base';
 import { type PatchbayError, toPatchbayError } from '../base/errors.ts';
-import { isPlainObject } from '../base/plain-object.ts';
+import { isPlainObject } from '../base/exact-json.ts';
 import type { Secrets } from '../base/secrets.ts';
 import { VERSION } from '../base/version.ts';
 import type { StepInterceptor } from '../workflow/engine/run-host.ts';

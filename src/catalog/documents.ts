@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { type PromptMessage, type ReadResourceResult, UriTemplate } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { invalidArguments } from '../workflow/json-schema/schema-validator.ts';
 import type { Operation, OperationContext, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { asText, contentBlocks } from '../workflow/tools/tool-result.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../base/plain-object.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import type { Workflow } from '../workflow/definition/workflow.ts';
 import type { Step } from '../workflow/engine/step-kind.ts';
 import type { OperationContext, Tool } from '../workflow/tools/operation.ts';

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { PlainObject } from '../base/exact-json.ts';
 import { writeJson } from '../base/exact-json.ts';
-import type { PlainObject } from '../base/plain-object.ts';
 import { type AllowRule, approversIn } from '../workflow/definition/rule-schema.ts';
 import type { ToolSettings } from '../workflow/definition/server-schema.ts';
 import { askPerson } from '../workflow/engine/ask-client.ts';

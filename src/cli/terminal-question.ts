@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import type { PlainObject } from '../base/plain-object.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import type { Peer } from '../calls/call.ts';
 import type { Answer, Question } from '../calls/durable/types.ts';
 import { lazyValidator } from '../workflow/json-schema/schema-validator.ts';

@@ -1,7 +1,7 @@
 import type { LanguageModelV3Prompt } from '@ai-sdk/provider';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import { parseJson, writeJson } from '../base/exact-json.ts';
-import type { PlainObject } from '../base/plain-object.ts';
 import type { ModelPrompt } from '../workflow/engine/run-host.ts';
 import type { StepContext } from '../workflow/engine/step-context.ts';
 import { lazyValidator, type Validator } from '../workflow/json-schema/schema-validator.ts';

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { resolvePointer } from '../workflow/definition/json-schema-check.ts';
 
 /** Anthropic's rule, which is the strictest. */

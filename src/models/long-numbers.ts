@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ExactNumber, parseJson } from '../base/exact-json.ts';
-import { isPlainObject } from '../base/plain-object.ts';
+import { ExactNumber, isPlainObject, parseJson } from '../base/exact-json.ts';
 
 // The providers' packages read and write JSON themselves, which would round a long number or turn it into text. So it
 // passes through them as a marked string, and is a bare number again on the other side.

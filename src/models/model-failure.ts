@@ -1,7 +1,7 @@
 import { APICallError } from '@ai-sdk/provider';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { isPlainObject } from '../base/exact-json.ts';
 import { envFileName } from '../base/paths.ts';
-import { isPlainObject } from '../base/plain-object.ts';
 import { retryAfterMs } from '../workflow/connections/http/failures.ts';
 import type { Model } from './model.ts';
 

@@ -1,5 +1,5 @@
 import type { JSONObject, SharedV3ProviderMetadata } from '@ai-sdk/provider';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 
 /** The fields that the package sends back by itself, and those that servers write but refuse to read. */
 const NOT_OWN = {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from '@ai-sdk/provider';
-import { isPlainObject } from '../base/plain-object.ts';
+import { isPlainObject } from '../base/exact-json.ts';
 import type { Mask, Secrets } from '../base/secrets.ts';
 import { mapValues } from './field-names.ts';
 import { markNumbers, unmarkNumbers } from './long-numbers.ts';

@@ -1,6 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { ExactNumber, writeJson } from '../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { ExactNumber, isPlainObject, type PlainObject, writeJson } from '../base/exact-json.ts';
 import { resolvePointer } from '../workflow/definition/json-schema-check.ts';
 import { mapValues, renameFields } from './field-names.ts';
 

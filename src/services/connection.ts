@@ -2,8 +2,8 @@ import type { Client, JSONRPCMessage, ServerCapabilities, Transport } from '@mod
 import type { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { InFlight } from '../base/in-flight.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../workflow/engine/run-host.ts';
 import { AbandonedCalls } from './abandoned-calls.ts';

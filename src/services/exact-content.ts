@@ -1,7 +1,14 @@
-import { mayHoldLongNumbers, parseJson, parseMarked, withNumbersAsText, writeMarked } from '../base/exact-json.ts';
+import {
+  isPlainObject,
+  mayHoldLongNumbers,
+  type PlainObject,
+  parseJson,
+  parseMarked,
+  withNumbersAsText,
+  writeMarked,
+} from '../base/exact-json.ts';
 import { canonicalLength } from '../base/json-scan.ts';
 import { JsonText, LONG_TEXT, lazilyParsed } from '../base/json-text.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
 
 /** Carries the data of a result past the SDK's transports, which would round its long numbers. */
 const EXACT_PARTS = `patchbay/${crypto.randomUUID()}`;

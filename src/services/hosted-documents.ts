@@ -5,7 +5,7 @@ import type {
   Resource,
   ResourceTemplateType,
 } from '@modelcontextprotocol/server';
-import type { PlainObject } from '../base/plain-object.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import { safeNames } from '../base/safe-names.ts';
 import type { Operation, Prompt, ResourceSource } from '../workflow/tools/operation.ts';
 import { singleStep } from '../workflow/tools/single-step.ts';

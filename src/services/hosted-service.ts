@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import { matchesGlob } from '../base/glob.ts';
-import type { PlainObject } from '../base/plain-object.ts';
 import type { ServerDefinition } from '../workflow/definition/load-server.ts';
 import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import type { Health, Provider, ProviderEvents } from '../workflow/tools/provider.ts';

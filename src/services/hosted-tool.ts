@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { safeNames } from '../base/safe-names.ts';
 import {
   argumentHeaders,

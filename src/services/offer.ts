@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import type { PlainObject } from '../base/plain-object.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import type { Prompt, ResourceSource, Tool } from '../workflow/tools/operation.ts';
 import type { ServiceConnection } from './connection.ts';
 import type { Forwarder } from './forwarder.ts';

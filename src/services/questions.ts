@@ -1,5 +1,5 @@
 import { PatchbayError } from '../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { type AskOptions, LOG_LEVELS } from '../workflow/engine/client-requests.ts';
 import type { OperationContext } from '../workflow/tools/operation.ts';
 import type { ForwardedCall } from './forwarder.ts';

@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import type { ServiceConnection } from './connection.ts';
 import { rpcCodeOf } from './transport.ts';
 

@@ -1,6 +1,6 @@
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
-import type { PlainObject } from '../base/plain-object.ts';
+import type { PlainObject } from '../base/exact-json.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { ServiceSettings } from '../workflow/definition/service-schema.ts';
 import type { RequestContext, ServiceConnection } from './connection.ts';

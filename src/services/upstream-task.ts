@@ -1,5 +1,5 @@
 import { PatchbayError } from '../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
 import { DEFAULT_RETRY, withRetries } from '../workflow/engine/retry.ts';
 import type { ForwardedCall } from './forwarder.ts';
 import { answerAll } from './questions.ts';

@@ -1,8 +1,6 @@
-import { parseJson, quoteLongNumbers, writeJson } from '../base/exact-json.ts';
-import type { Piece } from '../base/json-pieces.ts';
-import { JoinedText, JsonPieces } from '../base/json-pieces.ts';
-import { JsonText, type Payload, QuotedText } from '../base/json-text.ts';
-import { isPlainObject } from '../base/plain-object.ts';
+import { isPlainObject, parseJson, quoteLongNumbers, writeJson } from '../base/exact-json.ts';
+import type { Piece } from '../base/json-text.ts';
+import { JoinedText, JsonPieces, JsonText, type Payload, QuotedText } from '../base/json-text.ts';
 import { csvOfRows, RowsText } from '../base/rows-text.ts';
 import type { RunRecord, RunSummary } from './run-record.ts';
 import type { RunRow } from './tables.ts';

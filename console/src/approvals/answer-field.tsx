@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../src/base/exact-json.ts';
 import { Checkbox, Field, Input } from '../ui/field.tsx';
 import { Select } from '../ui/select.tsx';
 import { useMessages } from './messages.ts';

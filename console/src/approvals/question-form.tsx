@@ -1,5 +1,5 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
-import { isPlainObject, type PlainObject } from '../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../src/base/exact-json.ts';
 import { useServerMessages } from '../i18n/server-messages.ts';
 import { keep, useKeptState } from '../session/tab-storage.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../../src/base/plain-object.ts';
+import { isPlainObject } from '../../../src/base/exact-json.ts';
 import { useMessages } from './messages.ts';
 
 export const blocksOf = (result: unknown) =>

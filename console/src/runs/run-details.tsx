@@ -1,5 +1,5 @@
 import { CornerDownRight } from 'lucide-react';
-import { isPlainObject } from '../../../src/base/plain-object.ts';
+import { isPlainObject } from '../../../src/base/exact-json.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../../../src/store/run-record.ts';
 import { useMessages as useCredentialMessages } from '../credentials/messages.ts';
 import { useFormat } from '../i18n/format.ts';

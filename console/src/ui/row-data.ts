@@ -1,5 +1,4 @@
-import { ExactNumber, parseJson } from '../../../src/base/exact-json.ts';
-import { isPlainObject } from '../../../src/base/plain-object.ts';
+import { ExactNumber, isPlainObject, parseJson } from '../../../src/base/exact-json.ts';
 
 /** `undefined` is a field that this row does not have. */
 export type CellValue = string | number | boolean | ExactNumber | null | undefined;

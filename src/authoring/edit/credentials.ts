@@ -1,5 +1,5 @@
 // Shared with the browser, so it uses nothing of Node.js.
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Holds, Written, WrittenRules } from '../../workflow/written.ts';
 

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { applyEdits, faultIn } from './apply-edits.ts';
 import { YamlText } from './yaml-text.ts';
 

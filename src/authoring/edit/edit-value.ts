@@ -1,5 +1,4 @@
-import { ExactNumber } from '../../base/exact-json.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 import { afterRemoval, parentOf, valueAt } from '../../base/value-paths.ts';
 import type { Edit } from './edit.ts';

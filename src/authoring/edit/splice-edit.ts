@@ -1,6 +1,6 @@
 import { isCollection, isMap, isSeq } from 'yaml';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 import { afterRemoval, parentOf, samePath, startsWith, valueAt } from '../../base/value-paths.ts';
 import { insertInBlock, linesOf, removeFromBlock, replaceInBlock, rewrite } from './block-edits.ts';

@@ -1,6 +1,5 @@
 import { isCollection, isMap, isScalar, isSeq, type Node, Scalar, stringify, visit } from 'yaml';
-import { ExactNumber } from '../../base/exact-json.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject } from '../../base/exact-json.ts';
 import { isNested } from './edit-value.ts';
 import type { YamlText } from './yaml-text.ts';
 

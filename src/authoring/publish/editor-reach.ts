@@ -1,7 +1,7 @@
 import { ANONYMOUS, type Identity } from '../../access/identity.ts';
 import { mayReach, rulesOf } from '../../access/rights.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { matchesGlob, splitReference } from '../../base/glob.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import { Composition } from '../../catalog/composition.ts';
 import type { PublishedTool } from '../../catalog/endpoint.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasRole, type Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { safeNames } from '../../base/safe-names.ts';
 import type { LiveServer } from '../../catalog/live-server.ts';
 import type { Runtime } from '../../runtime/runtime.ts';

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { structuredPatch } from 'diff';
-import { parseJson, writeJson } from '../../base/exact-json.ts';
+import { isPlainObject, parseJson, writeJson } from '../../base/exact-json.ts';
 import { matchesGlob } from '../../base/glob.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
 import { type Ending, toYaml } from './test-file.ts';
 

@@ -1,6 +1,6 @@
 import { type ErrorCode, PatchbayError } from '../../base/errors.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import type { StepInterceptor } from '../../workflow/engine/run-host.ts';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { Plugins } from '../../runtime/plugins.ts';
 import type { Workspace } from '../../runtime/workspace/workspace.ts';
 import type { Store } from '../../store/store.ts';

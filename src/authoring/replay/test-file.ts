@@ -1,7 +1,7 @@
 import { Document, isScalar, visit } from 'yaml';
 import { z } from 'zod';
 import { ROLES } from '../../access/identity.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { TOOL_REFERENCE } from '../../base/server-id.ts';
 import { YamlFile } from '../../workflow/definition/yaml-file.ts';
 import { EXACT_NUMBER_TAG } from '../exact-number-tag.ts';

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { Secrets } from '../../base/secrets.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import type { RunRecord, ShortenedValue, StepRecord } from '../../store/run-record.ts';

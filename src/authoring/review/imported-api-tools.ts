@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';
 import { argumentIn, argumentsOf } from '../../workflow/steps/http/argument-names.ts';
 import { choosesPage, pageRole } from '../../workflow/steps/http/page-parameters.ts';

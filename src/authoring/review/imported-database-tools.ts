@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { type Dialect, isSqlKind } from '../../workflow/connections/sql/dialect.ts';
 import { looksSecret, type NamedColumn } from '../../workflow/connections/sql/explore/secret-columns.ts';
 import { namesIn } from '../../workflow/connections/sql/sql-text.ts';

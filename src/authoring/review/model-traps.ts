@@ -1,5 +1,5 @@
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { matchesItem } from '../../base/glob.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import { discoveryOf } from '../../catalog/discovery/entries.ts';
 import type { ToolDefinition } from '../../workflow/definition/load-tool.ts';

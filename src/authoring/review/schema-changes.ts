@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 import { resolvePointer } from '../../workflow/definition/json-schema-check.ts';
 

@@ -1,5 +1,5 @@
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import { resolvePointer } from '../../workflow/definition/json-schema-check.ts';
 import type { Entry } from '../../workflow/definition/load-server.ts';

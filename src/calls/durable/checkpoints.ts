@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Write } from '../../base/writes.ts';
 import { listCheckpoints, saveCheckpoints } from '../../store/durable/checkpoints.ts';
 import { storeError } from '../../store/store-error.ts';

@@ -1,6 +1,6 @@
 import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { getQuestion, listOpenQuestions, updateOpenQuestion } from '../../store/durable/questions.ts';
 import type { AllowRule } from '../../workflow/definition/rule-schema.ts';
 import {

@@ -1,5 +1,5 @@
 // The console imports this file too, so it uses nothing of Node.js.
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { RunSummary } from '../../store/run-record.ts';
 import type { AllowRule } from '../../workflow/definition/rule-schema.ts';
 

@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { brief, type Detail, requiredPart, resolverIn, WHOLE, withinTokens } from './details.ts';
 import type { Found } from './tool-finder.ts';
 

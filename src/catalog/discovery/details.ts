@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { estimateTokens } from '../../base/token-estimate.ts';
 import { resolvePointer } from '../../workflow/definition/json-schema-check.ts';
 

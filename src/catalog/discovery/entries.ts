@@ -1,6 +1,6 @@
 import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { argumentChecker } from '../../workflow/json-schema/schema-validator.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { resultMaker } from '../../workflow/tools/tool-result.ts';

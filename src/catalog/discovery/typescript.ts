@@ -1,5 +1,4 @@
-import { writeJson } from '../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../base/exact-json.ts';
 
 export interface TypeOptions {
   /** How many levels of objects are spelt out. Deeper ones are `object`. */

@@ -1,7 +1,7 @@
 import type { ListRootsResult, Root } from '@modelcontextprotocol/server';
 import type { Caller } from '../../base/caller.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { withNumbersAsText } from '../../base/exact-json.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import { type Sampling, sample } from '../../workflow/engine/ask-client.ts';
 import {
   type Answer,

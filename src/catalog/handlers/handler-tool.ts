@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, PatchbayError } from '../../base/errors.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { withNumbersAsText } from '../../base/exact-json.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import { checkHeaderArguments } from '../../workflow/definition/header-arguments.ts';
 import type { Effect } from '../../workflow/engine/step-kind.ts';
 import { argumentChecker, invalidArguments } from '../../workflow/json-schema/schema-validator.ts';

@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 
 /** Field paths as a tree. `true` keeps the whole of a field. */
 export type FieldTree = Map<string, FieldTree | true>;

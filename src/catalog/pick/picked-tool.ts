@@ -1,7 +1,6 @@
 import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import { parseJson } from '../../base/exact-json.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, parseJson } from '../../base/exact-json.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { resultMaker, textOf } from '../../workflow/tools/tool-result.ts';
 import { describeFields, type FieldTree, fieldTree, pickFields } from './fields.ts';

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { isStopWord, stem } from '../../base/text/languages.ts';
 import { wordsOf } from '../../base/text/words.ts';
 import type { SearchableTool } from './tool-index.ts';

@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { type Identity, localIdentity, ROLES, type Role } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { Outcome } from '../../calls/call.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { printable, printJson } from '../output.ts';

@@ -1,5 +1,5 @@
 import { describeApprovers } from '../../access/approvers.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { approvalLink } from '../../calls/durable/pending.ts';
 import type { AllowRule } from '../../workflow/definition/rule-schema.ts';
 

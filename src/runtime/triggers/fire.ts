@@ -1,6 +1,6 @@
 import type { Caller } from '../../base/caller.ts';
 import { messageOf, type PatchbayError, toPatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { queuedRows } from '../../calls/durable/queued-run.ts';
 import type { StoredCall } from '../../calls/durable/run-states.ts';
 import { storeError } from '../../store/store-error.ts';

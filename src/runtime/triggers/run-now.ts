@@ -1,8 +1,8 @@
 import type { Identity } from '../../access/identity.ts';
 import { mayUse } from '../../access/rights.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import type { Runtime } from '../runtime.ts';
 import { fire, prepareFiring } from './fire.ts';
 import { type LiveTrigger, triggersOf } from './live-trigger.ts';

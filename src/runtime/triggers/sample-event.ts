@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { EventName } from '../../workflow/definition/trigger-kinds.ts';
 import { questionAsked, serviceDown, toolFailing, toolRecovered } from './events.ts';
 import { scheduleEvent } from './scheduler.ts';

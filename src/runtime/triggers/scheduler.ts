@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { backlogOf, type Claim, changeState, readStates } from '../../store/triggers.ts';
 import type { Schedule } from '../../workflow/definition/schedule.ts';
 import type { Runtime } from '../runtime.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
 import type { ToolOptions } from '../../catalog/handlers/define-server.ts';
 import { handlerTool } from '../../catalog/handlers/handler-tool.ts';

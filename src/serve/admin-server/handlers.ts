@@ -5,7 +5,7 @@ import { assertKeepsTests, saveTest } from '../../authoring/replay/save-test.ts'
 import { reviewDraft } from '../../authoring/review/review-draft.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { HandlerContext } from '../../catalog/handlers/handler-context.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { serverStatuses, serverUrl } from '../../runtime/server-status.ts';

@@ -1,7 +1,6 @@
 import { messageOf } from '../../base/errors.ts';
-import { parseJson } from '../../base/exact-json.ts';
+import { isPlainObject, type PlainObject, parseJson } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { ADMITS_MORE } from '../../workflow/json-schema/open-ended.ts';
 
 /** Reads the arguments as a model wrote them. Some write nothing for a tool that takes none. */

@@ -1,7 +1,6 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
 import type { ErrorData } from '../../base/errors.ts';
-import { writeJson } from '../../base/exact-json.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, writeJson } from '../../base/exact-json.ts';
 import { cutText } from '../../calls/cut-result.ts';
 import type { ChatCall } from './types.ts';
 

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { parseJson, writeJson } from '../../base/exact-json.ts';
 import type { Keyring } from '../../base/keyring.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Env } from '../../workflow/definition/surroundings.ts';
 import type { Turn } from './turn.ts';

@@ -3,7 +3,7 @@ import type { CallToolResult, Tool as ToolListing } from '@modelcontextprotocol/
 import type { Identity } from '../../access/identity.ts';
 import { mayReach } from '../../access/rights.ts';
 import { PatchbayError, toPatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Call } from '../../calls/call.ts';
 import { RESULT_LINK_PREFIX } from '../../calls/long-results.ts';
 import type { ToolOutcome } from '../../calls/tool-calls.ts';

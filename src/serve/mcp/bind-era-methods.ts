@@ -1,7 +1,7 @@
 import type { Server, ServerContext } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { TASKS_EXTENSION } from '../../catalog/waiting-tools.ts';
 import { capabilitiesIn, missingCapability } from '../../workflow/engine/client-requests.ts';
 import type { Binding } from './bind-server.ts';

@@ -9,7 +9,7 @@ import { z } from 'zod';
 import type { Identity } from '../../access/identity.ts';
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Call } from '../../calls/call.ts';
 import { resultOf } from '../../calls/document-calls.ts';
 import type { Round } from '../../calls/durable/types.ts';

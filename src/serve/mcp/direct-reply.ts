@@ -1,5 +1,4 @@
-import { writeJson } from '../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../base/exact-json.ts';
 import type { Peer } from '../../calls/call.ts';
 import type { ClientRequest, LogLevel } from '../../workflow/engine/client-requests.ts';
 import { EventStream } from '../http/event-stream.ts';

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Identity } from '../../access/identity.ts';
 import type { Allowance } from '../../base/byte-budget.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { ClientInfo } from '../../store/run-record.ts';

@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, JSONRPCRequest, Transport } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { capabilitiesIn } from '../../workflow/engine/client-requests.ts';
 import { onClosed } from '../http/replies.ts';
 import { bindServer } from './bind-server.ts';

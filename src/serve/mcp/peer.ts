@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { Peer } from '../../calls/call.ts';
 import { type Capabilities, capabilitiesIn, LOG_LEVELS, type LogLevel } from '../../workflow/engine/client-requests.ts';
 import { followsTasks, META, PATIENCE_MS } from './protocol.ts';

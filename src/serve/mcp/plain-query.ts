@@ -1,7 +1,7 @@
 import { Cancellation } from '../../base/cancellation.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { splitReference } from '../../base/glob.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { textOf } from '../../workflow/tools/tool-result.ts';
 import { onClosed, sendError, sendJson } from '../http/replies.ts';
 import type { Exchange } from './exchange.ts';

@@ -5,9 +5,8 @@ import type {
   Tool as ToolListing,
 } from '@modelcontextprotocol/server';
 import type { PatchbayError } from '../../base/errors.ts';
-import { ExactNumber } from '../../base/exact-json.ts';
+import { ExactNumber, isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { JsonText, unparsed } from '../../base/json-text.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { VERSION } from '../../base/version.ts';
 import type { Round } from '../../calls/durable/types.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';

@@ -4,7 +4,7 @@ import { ANONYMOUS, type Identity } from '../../access/identity.ts';
 import { assertHasScopes, hasScope, rulesOf } from '../../access/rights.ts';
 import { issuesOwnTokens } from '../../access/sign-in-schema.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import type { Endpoint } from '../../catalog/endpoint.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { AccessRules } from '../../workflow/definition/rule-schema.ts';

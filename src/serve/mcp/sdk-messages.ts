@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import { ExactNumber, writeJson } from '../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject, type PlainObject, writeJson } from '../../base/exact-json.ts';
 import { RPC } from './protocol.ts';
 
 // Every transport passes messages to the SDK and back through here.

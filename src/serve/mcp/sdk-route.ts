@@ -1,5 +1,5 @@
 import { classifyInboundRequest, createMcpHandler, type Server } from '@modelcontextprotocol/server';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { headerMismatch } from '../../workflow/definition/header-arguments.ts';
 import { EventStream } from '../http/event-stream.ts';
 import { onClosed, sendJson, sendJsonText } from '../http/replies.ts';

@@ -1,8 +1,8 @@
 import type { Identity } from '../../access/identity.ts';
 import { Allowance } from '../../base/byte-budget.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { Shares } from '../../base/in-flight.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
 import { RESOURCE_TOPIC } from '../../catalog/topics.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 

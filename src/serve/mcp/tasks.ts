@@ -1,5 +1,5 @@
 import type { Identity } from '../../access/identity.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { waitingNotice } from '../../calls/durable/pending.ts';
 import { isForClient } from '../../calls/durable/questions.ts';
 import { RESULT_KEPT_MS } from '../../calls/durable/run-states.ts';

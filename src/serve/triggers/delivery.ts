@@ -3,8 +3,8 @@ import { parse as parseForm } from 'node:querystring';
 import type { Allowance } from '../../base/byte-budget.ts';
 import { namesCredential } from '../../base/credentials.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import { decodeBody, parseJsonBody } from '../http/json-body.ts';
 
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;|$)/i;

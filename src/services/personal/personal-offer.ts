@@ -1,7 +1,7 @@
 import type { Prompt as PromptListing, Tool as ToolListing } from '@modelcontextprotocol/server';
 import type { Caller } from '../../base/caller.ts';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Operation, OperationContext, Prompt, ResourceSource, Tool } from '../../workflow/tools/operation.ts';
 import type { Provider } from '../../workflow/tools/provider.ts';
 import { outputTest } from '../../workflow/tools/tool-result.ts';

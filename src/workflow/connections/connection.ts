@@ -1,6 +1,6 @@
 import type { z } from 'zod';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import type { Embedder } from '../../base/text/meaning.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
 import type { Display } from '../display.ts';

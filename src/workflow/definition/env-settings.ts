@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { credentialsIn } from '../../base/credentials.ts';
 import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { envFileName } from '../../base/paths.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import { compileValue, hasExpression, loadSandbox } from '../expression/template.ts';
 import { formatProblem } from './problems.ts';

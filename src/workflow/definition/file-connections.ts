@@ -1,5 +1,5 @@
+import type { PlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import type { Connection, ConnectionKind, OpenConnection } from '../connections/connection.ts';
 import { ConnectionHealth } from '../connections/connection-health.ts';
 import { compileEnvSettings, type EnvSettings } from './env-settings.ts';

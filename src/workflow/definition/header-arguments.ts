@@ -1,5 +1,4 @@
-import { ExactNumber, exactNumber } from '../../base/exact-json.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, exactNumber, isPlainObject } from '../../base/exact-json.ts';
 import type { Path } from '../../base/source-place.ts';
 
 // The rules of `x-mcp-header`, for our own tools' schemas, the calls that we receive and the calls that we send.

@@ -1,8 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { messageOf } from '../../base/errors.ts';
-import { ExactNumber } from '../../base/exact-json.ts';
+import { ExactNumber, isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path, Report } from '../../base/source-place.ts';
 
 // Compiling a validator takes a millisecond or more, so it waits for a tool's first call. This quick pass finds, at

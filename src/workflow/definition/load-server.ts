@@ -1,6 +1,6 @@
 import type { z } from 'zod';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { envFileName } from '../../base/paths.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { safeNames } from '../../base/safe-names.ts';
 import { SERVER_ID } from '../../base/server-id.ts';
 import type { Path } from '../../base/source-place.ts';

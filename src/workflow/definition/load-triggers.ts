@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import { compileCondition, compileText, compileValue, hasExpression, loadSandbox } from '../expression/template.ts';
 import type { TemplateSite } from '../expression/types.ts';

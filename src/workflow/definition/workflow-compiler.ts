@@ -1,6 +1,6 @@
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Connection } from '../connections/connection.ts';
 import { DEFAULT_RETRY } from '../engine/retry.ts';

@@ -1,6 +1,6 @@
 import type { CreateMessageResult } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { type Answer, type AskOptions, formRequest, type Signature } from './client-requests.ts';
 import type { StepContext } from './step-context.ts';
 

@@ -1,5 +1,5 @@
 import { PatchbayError } from '../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import type { AllowRule } from '../definition/rule-schema.ts';
 
 /** What a run may ask of its client: `elicitation/create`, `sampling/createMessage` or `roots/list`. */

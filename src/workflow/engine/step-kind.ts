@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Cancellation } from '../../base/cancellation.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Limits } from '../../base/limits.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import type { Path } from '../../base/source-place.ts';
 import type { Write } from '../../base/writes.ts';
 import type { Connection, EditorLimits } from '../connections/connection.ts';

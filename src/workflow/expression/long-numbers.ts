@@ -1,6 +1,5 @@
-import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
-import { JsonPieces } from '../../base/json-pieces.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject, withNumbersAsText } from '../../base/exact-json.ts';
+import { JsonPieces } from '../../base/json-text.ts';
 
 // Inside an expression a long number is its digits as text, so that it equals the same id from anywhere else.
 

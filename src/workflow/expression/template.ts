@@ -1,8 +1,7 @@
 import { PatchbayError } from '../../base/errors.ts';
-import { writeJson } from '../../base/exact-json.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../base/exact-json.ts';
 import { JsonText } from '../../base/json-text.ts';
 import type { Limits } from '../../base/limits.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
 import { compileExpression } from './expression.ts';
 import { OPENING, type ParsedExpression, parseTemplate, quote } from './parse.ts';
 import { openSandbox } from './sandbox/sandboxes.ts';

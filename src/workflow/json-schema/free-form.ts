@@ -1,5 +1,4 @@
-import { ExactNumber, longNumberIn } from '../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject, longNumberIn, type PlainObject } from '../../base/exact-json.ts';
 import { HOLDS } from './holds.ts';
 
 // A result gives a long number as text, and an argument's schema turns that text into a number again. In free-form JSON

@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { ExactNumber, exactNumber, longNumberIn, parseJson } from '../../base/exact-json.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
 import type { Slot } from './schema-compiler.ts';
 import { pathOf, typeName } from './schema-faults.ts';
 

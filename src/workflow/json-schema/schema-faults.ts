@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
+import { isPlainObject } from '../../base/exact-json.ts';
 import { suggestName } from '../../base/nearest-name.ts';
-import { isPlainObject } from '../../base/plain-object.ts';
 
 const MOST_FAULTS_NAMED = 20;
 

@@ -1,8 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import type { ErrorObject } from 'ajv';
 import { PatchbayError } from '../../base/errors.ts';
-import { ExactNumber } from '../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject, type PlainObject } from '../../base/exact-json.ts';
 import { formatDuration } from '../../base/quantities.ts';
 import { argumentsWithoutLabels } from './free-form.ts';
 import { mend, wantedTypes } from './mend-arguments.ts';

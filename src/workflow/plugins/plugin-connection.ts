@@ -1,5 +1,5 @@
 import { messageOf, PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { ConnectionKind, ConnectionSurroundings, OpenConnection } from '../connections/connection.ts';
 import { credentialsOf } from './credential-settings.ts';
 import type { PluginConnection } from './define.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PatchbayError } from '../../base/errors.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import { checkShape } from '../definition/shape-problems.ts';
 import type { StepContext } from '../engine/step-context.ts';
 import type { Action, StepBuilder, StepKind } from '../engine/step-kind.ts';

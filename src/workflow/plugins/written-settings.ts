@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Path, Report } from '../../base/source-place.ts';
 import { valueAt } from '../../base/value-paths.ts';
 import { asWritten, type JsonSchema } from '../definition/json-schema.ts';

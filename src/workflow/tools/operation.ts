@@ -9,7 +9,7 @@ import type {
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../../base/caller.ts';
 import type { Cancellation } from '../../base/cancellation.ts';
-import type { PlainObject } from '../../base/plain-object.ts';
+import type { PlainObject } from '../../base/exact-json.ts';
 import type { Embedder } from '../../base/text/meaning.ts';
 import type { Adjustment, AllowRule, GuardedItem } from '../definition/rule-schema.ts';
 import type { Capabilities, ClientRequest, LogEntry } from '../engine/client-requests.ts';

@@ -1,9 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
 import { PatchbayError } from '../../base/errors.ts';
-import { ExactNumber, withNumbersAsText } from '../../base/exact-json.ts';
-import { toJsonText } from '../../base/json-pieces.ts';
-import { JsonText, LONG_TEXT, lazilyParsed, parsed } from '../../base/json-text.ts';
-import { isPlainObject, type PlainObject } from '../../base/plain-object.ts';
+import { ExactNumber, isPlainObject, type PlainObject, withNumbersAsText } from '../../base/exact-json.ts';
+import { JsonText, LONG_TEXT, lazilyParsed, parsed, toJsonText } from '../../base/json-text.ts';
 import { type FreeFormFields, mayHoldLabel, withLabels } from '../json-schema/free-form.ts';
 import { lazyValidator } from '../json-schema/schema-validator.ts';
 

@@ -1,5 +1,5 @@
 import { isNested } from '../../../../src/authoring/edit/edit-value.ts';
-import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject } from '../../../../src/base/exact-json.ts';
 import { withoutBraces } from '../draft/outline.ts';
 import { asList, asMap, asText } from '../forms/schema-shapes.ts';
 import { kindLabel } from '../kind-text.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { type Branch, type Flow, pathId, resultPath, type StepOutline } from '../draft/outline.ts';
 import { type TriggerOutline, triggersIn } from '../triggers/outline.ts';

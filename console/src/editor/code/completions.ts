@@ -1,5 +1,5 @@
 import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete';
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../../src/base/exact-json.ts';
 import { valueAt } from '../../../../src/base/value-paths.ts';
 
 const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;

@@ -1,6 +1,6 @@
 import { useState } from 'react';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { ExactNumber } from '../../../../src/base/exact-json.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import { Input } from '../../ui/field.tsx';
 import { DataEditor } from '../code/data-editor.tsx';
 import type { ControlProps } from '../forms/form-scope.ts';

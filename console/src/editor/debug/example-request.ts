@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../../src/base/exact-json.ts';
 import { asList, asMap } from '../forms/schema-shapes.ts';
 
 const BLANKS: PlainObject = { string: '', number: 0, integer: 0, boolean: false, array: [], null: null };

@@ -1,6 +1,6 @@
 import { Bug } from 'lucide-react';
 import { useState } from 'react';
-import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject } from '../../../../src/base/exact-json.ts';
 import { samePath } from '../../../../src/base/value-paths.ts';
 import type { RunRecord, StepRecord } from '../../../../src/store/run-record.ts';
 import { useServerMessages } from '../../i18n/server-messages.ts';

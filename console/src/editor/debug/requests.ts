@@ -1,5 +1,4 @@
-import { parseJson, writeJson } from '../../../../src/base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject, parseJson, writeJson } from '../../../../src/base/exact-json.ts';
 import { renameBetween } from '../draft/renames.ts';
 import { asMap } from '../forms/schema-shapes.ts';
 import { exampleRequest } from './example-request.ts';

@@ -1,5 +1,5 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { afterRemoval, parentOf, valueAt } from '../../../../src/base/value-paths.ts';
 import type { ConnectionForm, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';

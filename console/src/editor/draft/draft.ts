@@ -3,7 +3,7 @@ import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { renamedTools } from '../../../../src/authoring/edit/renamed-tools.ts';
 import { YamlText } from '../../../../src/authoring/edit/yaml-text.ts';
 import { messageOf } from '../../../../src/base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { type FieldPlace, followEdits, type HeldEntry, isSameField } from './unfinished.ts';
 

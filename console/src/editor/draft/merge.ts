@@ -1,6 +1,6 @@
 import { merge } from 'node-diff3';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject } from '../../../../src/base/exact-json.ts';
 import { valueAt } from '../../../../src/base/value-paths.ts';
 
 const BOM = /^\uFEFF/;

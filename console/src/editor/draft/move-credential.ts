@@ -1,6 +1,6 @@
 import type { Credential } from '../../../../src/authoring/edit/credentials.ts';
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { parentOf, valueAt } from '../../../../src/base/value-paths.ts';
 import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { samePath, startsWith } from '../../../../src/base/value-paths.ts';
 import type { FormSchema, Forms, StepForm } from '../../../../src/serve/api/editor/form-schema.ts';

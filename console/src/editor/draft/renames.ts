@@ -1,8 +1,8 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
 import { includeReferences, type ToolReference } from '../../../../src/authoring/edit/tool-references.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { matchesGlob } from '../../../../src/base/glob.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { parentOf, startsWith, valueAt } from '../../../../src/base/value-paths.ts';
 import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';

@@ -1,6 +1,6 @@
 import { typescriptLanguage } from '@codemirror/lang-javascript';
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
-import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';
 

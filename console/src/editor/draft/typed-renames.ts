@@ -1,7 +1,7 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
 import { renamedTools } from '../../../../src/authoring/edit/renamed-tools.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Forms } from '../../../../src/serve/api/editor/form-schema.ts';
 import { asMap } from '../forms/schema-shapes.ts';
 import { allSteps, type Flow, outlineOf } from './outline.ts';

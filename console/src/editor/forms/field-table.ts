@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../../src/base/exact-json.ts';
 import { asList, asMap } from './schema-shapes.ts';
 
 // The field table's edits to a JSON Schema. Keywords that the table does not show are kept.

@@ -1,5 +1,5 @@
 import { createContext, useContext } from 'react';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 import type { Display } from '../../../../src/workflow/display.ts';
 

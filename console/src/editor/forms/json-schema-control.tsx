@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Checkbox, Input } from '../../ui/field.tsx';
 import { Select } from '../../ui/select.tsx';

@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { cn } from '../../ui/cn.ts';
 import { useUnfinished } from '../editor-context.ts';

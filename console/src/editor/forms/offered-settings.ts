@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Display } from '../../../../src/workflow/display.ts';
 import { asText } from './schema-shapes.ts';
 

@@ -1,7 +1,7 @@
 import { ListPlus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { isNested, sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Input, Textarea } from '../../ui/field.tsx';

@@ -1,5 +1,4 @@
-import { ExactNumber } from '../../../../src/base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../../src/base/plain-object.ts';
+import { ExactNumber, isPlainObject, type PlainObject } from '../../../../src/base/exact-json.ts';
 import type { FormSchema } from '../../../../src/serve/api/editor/form-schema.ts';
 
 export const asMap = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});

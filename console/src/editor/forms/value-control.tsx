@@ -1,7 +1,6 @@
 import { useState } from 'react';
 import { isNested, sameValue } from '../../../../src/authoring/edit/edit-value.ts';
-import { writeJson } from '../../../../src/base/exact-json.ts';
-import { isPlainObject } from '../../../../src/base/plain-object.ts';
+import { isPlainObject, writeJson } from '../../../../src/base/exact-json.ts';
 import { DataEditor } from '../code/data-editor.tsx';
 import { useUnfinished } from '../editor-context.ts';
 import type { ControlProps } from './form-scope.ts';

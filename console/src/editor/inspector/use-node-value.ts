@@ -1,6 +1,6 @@
 import type { Edit } from '../../../../src/authoring/edit/edit.ts';
 import { editValue } from '../../../../src/authoring/edit/edit-value.ts';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { valueAt } from '../../../../src/base/value-paths.ts';
 import { noteAction } from '../../ui/double-clicks.ts';

@@ -1,6 +1,6 @@
 import { Link } from 'lucide-react';
 import { useMemo } from 'react';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { Button } from '../../ui/button.tsx';
 import { Field } from '../../ui/field.tsx';
 import { allSteps, type Flow, RESULT_KEYS, type StepOutline, variableOf } from '../draft/outline.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { runScope } from '../../../../src/serve/api/editor/run-scope.ts';
 import { useApi } from '../../api/hooks.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import type { Path } from '../../../../src/base/source-place.ts';
 import { type TriggerKind, triggerKindsIn } from '../../../../src/workflow/definition/trigger-kinds.ts';
 import { asMap } from '../forms/schema-shapes.ts';

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { TRIGGER_KINDS } from '../../../../src/workflow/definition/trigger-kinds.ts';
 import { useApi } from '../../api/hooks.ts';
 import { Field } from '../../ui/field.tsx';

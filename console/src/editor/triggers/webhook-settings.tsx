@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../../src/base/plain-object.ts';
+import type { PlainObject } from '../../../../src/base/exact-json.ts';
 import { CodeBlock } from '../../ui/copy-button.tsx';
 import { Field } from '../../ui/field.tsx';
 import { Select } from '../../ui/select.tsx';

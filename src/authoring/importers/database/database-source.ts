@@ -1,8 +1,8 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { Document, isCollection, type YAMLMap } from 'yaml';
 import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { type Limits, limitsSchema } from '../../../base/limits.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { connectionKinds } from '../../../workflow/connections/kinds.ts';
 import { isSqlKind, type SqlKind, schemeOf } from '../../../workflow/connections/sql/dialect.ts';
 import type { SqlDatabase } from '../../../workflow/connections/sql/sql-database.ts';

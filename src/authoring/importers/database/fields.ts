@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import type { Dialect } from '../../../workflow/connections/sql/dialect.ts';
 import type { Column, Table } from '../../../workflow/connections/sql/schema.ts';
 import { namesIn, quoteName } from '../../../workflow/connections/sql/sql-text.ts';

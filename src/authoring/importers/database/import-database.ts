@@ -1,7 +1,7 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { matchesGlobIgnoringCase } from '../../../base/glob.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { safeNames } from '../../../base/safe-names.ts';
 import { looksSecret } from '../../../workflow/connections/sql/explore/secret-columns.ts';
 import { distinctNames } from '../../../workflow/connections/sql/rows.ts';

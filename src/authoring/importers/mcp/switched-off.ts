@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { valueAt } from '../../../base/value-paths.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import type { Entry } from './client-file.ts';

@@ -1,5 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { listOf, objectOf, textOf, textsOf, unusedName } from './loose.ts';
 import type { Operation } from './operations.ts';

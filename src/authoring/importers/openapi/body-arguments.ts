@@ -1,5 +1,4 @@
-import { writeJson } from '../../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../../base/exact-json.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import type { BodyFields, BodyVariant } from '../../../workflow/steps/http/body-fields.ts';
 import { distinct } from './constraints.ts';

@@ -1,5 +1,5 @@
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { writeJson } from '../../../base/exact-json.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { type Styles, styleOf } from '../../../workflow/connections/http/parameter-styles.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import type { BodyFields } from '../../../workflow/steps/http/body-fields.ts';

@@ -1,6 +1,6 @@
 import { compareDecimals, type Decimal } from '../../../base/decimals.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { ExactNumber, exactNumber, writeJson } from '../../../base/exact-json.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { listOf, objectOf, textOf } from './loose.ts';
 
 const SIZES = ['minLength', 'maxLength', 'minItems', 'maxItems'];

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import type { Style, Styles } from '../../../workflow/connections/http/parameter-styles.ts';
 import { holdsFiles, partType } from './files.ts';
 import { type FlatSchemas, typesOf } from './flat-schemas.ts';

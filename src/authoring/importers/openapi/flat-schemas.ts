@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { isTrue, listOf, objectOf, textOf, textsOf } from './loose.ts';
 import { lookUp, UNREAD } from './references.ts';
 

@@ -1,8 +1,8 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { matchesGlobIgnoringCase } from '../../../base/glob.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
 import { envFileName } from '../../../base/paths.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { type Imported, MOST_TOOLS_LISTED } from '../imported.ts';
 import { ApiConnections } from './api-connections.ts';
 import { FlatSchemas } from './flat-schemas.ts';

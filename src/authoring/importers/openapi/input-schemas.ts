@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { allowedValues, constraintsOf, remarksOn } from './constraints.ts';
 import { fileForms, isFile } from './files.ts';
 import { type FlatSchemas, fieldsOf, takesOtherFields, typesOf } from './flat-schemas.ts';

@@ -1,5 +1,4 @@
-import { ExactNumber } from '../../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { ExactNumber, isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 
 // Real documents break the specification in every way, so each value is read for what it can give.
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { safeNames } from '../../../base/safe-names.ts';
 import type { Imported } from '../imported.ts';
 import { listOf, objectOf, textOf, textsOf } from './loose.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { choosesPage, pageRole } from '../../../workflow/steps/http/page-parameters.ts';
 import { type FlatSchemas, typesOf } from './flat-schemas.ts';
 import { mapOf, objectOf, textOf } from './loose.ts';

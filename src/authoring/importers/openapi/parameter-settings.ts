@@ -1,5 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { isHeaderName, isReservedHeader } from '../../../workflow/connections/http/headers.ts';
 import { type Style, type Styles, styleName } from '../../../workflow/connections/http/parameter-styles.ts';
 import { encodeWritten } from '../../../workflow/connections/http/percent-encoding.ts';

@@ -1,5 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { resolvePointer } from '../../../workflow/definition/json-schema-check.ts';
 import { objectOf } from './loose.ts';
 

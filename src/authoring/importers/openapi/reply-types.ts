@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { typeOf } from '../../../catalog/discovery/typescript.ts';
 import { FlatSchemas } from './flat-schemas.ts';
 import { objectOf, textOf } from './loose.ts';

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { isHeaderName } from '../../../workflow/connections/http/headers.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import { objectOf, textOf } from './loose.ts';

@@ -1,5 +1,5 @@
 import { Document, isScalar, isSeq, type Node, visit, type YAMLMap } from 'yaml';
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { EXACT_NUMBER_TAG } from '../../exact-number-tag.ts';
 
 const LONGEST_INLINE = 120;

@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { isFile } from './files.ts';
 import { isTrue, objectOf, textOf, textsOf } from './loose.ts';
 

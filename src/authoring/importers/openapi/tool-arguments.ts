@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { unusedName } from './loose.ts';
 
 /** The arguments of one tool, under names that every model API accepts. */

@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { type FlatSchemas, merge, typesOf } from './flat-schemas.ts';
 import { listOf, mapOf, objectOf, textOf } from './loose.ts';
 import { lookUp } from './references.ts';

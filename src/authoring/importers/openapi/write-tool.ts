@@ -1,4 +1,4 @@
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { escapeTemplate } from '../../../workflow/expression/template.ts';
 import type { ApiConnection } from './api-connections.ts';
 import { bodySettings } from './body-settings.ts';

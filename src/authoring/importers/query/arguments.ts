@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { writeJson } from '../../../base/exact-json.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import type { Dialect } from '../../../workflow/connections/sql/dialect.ts';
 import { findPlaceholders } from '../../../workflow/connections/sql/placeholders.ts';
 import { tokenize } from '../../../workflow/connections/sql/tokens.ts';

@@ -1,8 +1,8 @@
 import type { Identity } from '../../../access/identity.ts';
 import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { writeJson } from '../../../base/exact-json.ts';
 import { matchesGlob } from '../../../base/glob.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { valueAt } from '../../../base/value-paths.ts';
 import { SensitiveFields } from '../../../calls/sensitive.ts';
 import { Composition } from '../../../catalog/composition.ts';

@@ -1,7 +1,7 @@
 import type { Identity } from '../../../access/identity.ts';
 import { assertShown } from '../../../access/personal-records.ts';
 import { PatchbayError } from '../../../base/errors.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { isSqlKind } from '../../../workflow/connections/sql/dialect.ts';
 import type { RowTable } from '../../../workflow/connections/sql/explore/table-collector.ts';

@@ -1,6 +1,6 @@
 import { isMap } from 'yaml';
 import { PatchbayError } from '../../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import type { Path } from '../../../base/source-place.ts';
 import { valueAt } from '../../../base/value-paths.ts';
 import { applyEdits, faultIn, hasAliases } from '../../edit/apply-edits.ts';

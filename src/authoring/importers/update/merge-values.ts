@@ -1,4 +1,4 @@
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import type { Path } from '../../../base/source-place.ts';
 import { valueAt } from '../../../base/value-paths.ts';
 import { isNested, sameValue } from '../../edit/edit-value.ts';

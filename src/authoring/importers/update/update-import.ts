@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { importFileName } from '../../../runtime/workspace/shared/file-names.ts';
 import type { Workspace } from '../../../runtime/workspace/workspace.ts';
 import { serverFileName } from '../../../workflow/definition/load-server.ts';

@@ -7,7 +7,7 @@ import { renamedTools } from '../../../authoring/edit/renamed-tools.ts';
 import { includeReferences, type ToolReference } from '../../../authoring/edit/tool-references.ts';
 import { Publisher } from '../../../authoring/publish/publisher.ts';
 import { messageOf } from '../../../base/errors.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import type { Path } from '../../../base/source-place.ts';
 import { parentOf, samePath, valueAt } from '../../../base/value-paths.ts';
 import { Composition } from '../../../catalog/composition.ts';

@@ -1,5 +1,5 @@
 // Shared with the browser, so it uses nothing of Node.js.
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import type { Path } from '../../../base/source-place.ts';
 
 const MASK = /\[(sensitive|secret( [^\]\s]+)?)\]/;

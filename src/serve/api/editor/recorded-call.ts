@@ -1,6 +1,5 @@
 import { renamedTools } from '../../../authoring/edit/renamed-tools.ts';
-import { writeJson } from '../../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../../base/exact-json.ts';
 import { valueAt } from '../../../base/value-paths.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { RunRecord } from '../../../store/run-record.ts';

@@ -1,7 +1,7 @@
 import { applyEdits } from '../../../authoring/edit/apply-edits.ts';
 import type { Publisher } from '../../../authoring/publish/publisher.ts';
 import { PatchbayError } from '../../../base/errors.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import { safeNames } from '../../../base/safe-names.ts';
 import { valueAt } from '../../../base/value-paths.ts';
 import { isError } from '../../../workflow/definition/problems.ts';

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { leadsOutside } from '../../../base/leads-outside.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import { accessRuleFields } from '../../definition/rule-schema.ts';
 import type { RuleComparison } from '../connection.ts';
 import { comparable, matchesAny } from './scope.ts';

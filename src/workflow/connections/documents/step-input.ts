@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PatchbayError } from '../../../base/errors.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';
 import { compileValue } from '../../expression/template.ts';
 import type { Scope } from '../../expression/types.ts';

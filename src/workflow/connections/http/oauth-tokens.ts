@@ -1,6 +1,6 @@
 import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../../../base/errors.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
 import { unexpectedStatus } from './failures.ts';
 import { basicCredentials } from './headers.ts';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { writeJson } from '../../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../../base/exact-json.ts';
 import { encodeKeepingReserved, encodeValue } from './percent-encoding.ts';
 
 export const styleName = z.enum([

@@ -1,12 +1,10 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import type { Allowance } from '../../../base/byte-budget.ts';
 import { messageOf, PatchbayError } from '../../../base/errors.ts';
-import { nestsDeeperThan, parseJson } from '../../../base/exact-json.ts';
-import { toJsonText } from '../../../base/json-pieces.ts';
+import { isPlainObject, nestsDeeperThan, parseJson } from '../../../base/exact-json.ts';
 import { isCanonicalJson } from '../../../base/json-scan.ts';
-import { JsonText, LONG_TEXT } from '../../../base/json-text.ts';
+import { JsonText, LONG_TEXT, toJsonText } from '../../../base/json-text.ts';
 import { raiseLimit } from '../../../base/limits.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
 import type { HttpReply } from './http-client.ts';
 
 export type BodyKind = 'json' | 'text' | 'binary';

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { PatchbayError } from '../../../base/errors.ts';
-import { writeJson } from '../../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../../base/exact-json.ts';
 import type { HeaderMap } from './http-client.ts';
 import { asText, formPairs, hasParts, type Style, type Styles, styledFields, styleOf } from './parameter-styles.ts';
 import { utf8Of } from './utf8.ts';

@@ -1,5 +1,4 @@
-import { ExactNumber } from '../../../base/exact-json.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { ExactNumber, isPlainObject } from '../../../base/exact-json.ts';
 import { isNumber } from '../sql/values.ts';
 
 // MySQL keeps a number in JSON as a 64-bit integer or a double. It reads a fraction by scaling its digits by a power of

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import { isNumber, plainDigits } from './values.ts';
 
 /** Whether two JSON values are equal, whatever the order of their keys or the spelling of their numbers. */

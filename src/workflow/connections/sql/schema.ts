@@ -1,6 +1,6 @@
 import { Cancellation } from '../../../base/cancellation.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { parsed } from '../../../base/json-text.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
 import { HOLDS } from '../../json-schema/holds.ts';
 import type { Queryable } from './sql-database.ts';
 

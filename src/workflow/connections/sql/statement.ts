@@ -1,5 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import type { Dialect } from './dialect.ts';
 import { findOptionalParts, isKept, type OptionalPart, settleParts } from './optional-parts.ts';
 import { findForeignPlaceholder, findPlaceholders, type Placeholder } from './placeholders.ts';

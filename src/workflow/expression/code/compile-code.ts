@@ -1,5 +1,5 @@
 import type { AnyNode, BlockStatement, Program } from 'acorn';
-import type { PlainObject } from '../../../base/plain-object.ts';
+import type { PlainObject } from '../../../base/exact-json.ts';
 import { acorn, OPENING, PARSER_OPTIONS, requireOnUse, withoutPosition } from '../parse.ts';
 import { checkReferences } from '../references.ts';
 import { namedData } from '../sandbox/named-data.ts';

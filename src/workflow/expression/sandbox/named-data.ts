@@ -1,5 +1,5 @@
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { isPayload, JsonText, lazilyParsed, unparsed } from '../../../base/json-text.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import type { Reference } from '../references.ts';
 import type { Evaluate } from '../types.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { approversSchema } from '../../definition/rule-schema.ts';
 import { type Asking, askPerson } from '../../engine/ask-client.ts';
 import { defineStep, type StepBuilder } from '../../engine/step-kind.ts';

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import { type Message, notSent, toMailbox } from '../../connections/smtp/message.ts';
 
 /** The step's settings once evaluated, as they are recorded. */

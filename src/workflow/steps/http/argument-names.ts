@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 
 const ARGUMENT = /^\$\{\{\s*args(?:\.(\w+)|\['([^']+)'\])\s*(?:\?\?[^{}]*)?\}\}$/;
 

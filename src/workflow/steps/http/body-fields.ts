@@ -1,6 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import { writeJson } from '../../../base/exact-json.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, type PlainObject, writeJson } from '../../../base/exact-json.ts';
 import { styleOf } from '../../connections/http/parameter-styles.ts';
 import { isFile } from '../../connections/http/request-body.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';

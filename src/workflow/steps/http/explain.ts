@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { writeJson } from '../../../base/exact-json.ts';
+import { isPlainObject, writeJson } from '../../../base/exact-json.ts';
 import { parsed } from '../../../base/json-text.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
 import { addressIn } from '../../connections/http/reply-body.ts';
 import { isFile } from '../../connections/http/request-body.ts';
 import type { HttpOutput } from './paging.ts';

@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { parsed } from '../../../base/json-text.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import type { StepBuilder } from '../../engine/step-kind.ts';
 import type { Settings } from './settings.ts';
 

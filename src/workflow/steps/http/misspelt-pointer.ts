@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import type { Scope } from '../../expression/types.ts';
 
 const PLAIN_PATH =

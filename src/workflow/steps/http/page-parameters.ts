@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import type { HttpReply } from '../../connections/http/http-client.ts';
 import type { RequestInput } from './request-input.ts';
 

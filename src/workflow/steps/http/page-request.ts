@@ -1,5 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import type { HttpReply } from '../../connections/http/http-client.ts';
 import type { RequestInput } from './request-input.ts';
 

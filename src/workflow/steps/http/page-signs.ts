@@ -1,5 +1,4 @@
-import { writeJson } from '../../../base/exact-json.ts';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject, writeJson } from '../../../base/exact-json.ts';
 import type { HttpReply } from '../../connections/http/http-client.ts';
 import { bareName } from './page-parameters.ts';
 

@@ -1,6 +1,6 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import { styledText, styleOf } from '../../connections/http/parameter-styles.ts';
 import { encodeValue } from '../../connections/http/percent-encoding.ts';
 import { type BodyValues, FILE_KEYS } from '../../connections/http/request-body.ts';

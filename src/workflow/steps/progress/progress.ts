@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import { defineStep } from '../../engine/step-kind.ts';
 import { compileText, compileValue } from '../../expression/template.ts';
 import { template } from '../fields.ts';

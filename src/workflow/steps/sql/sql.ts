@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PatchbayError } from '../../../base/errors.ts';
+import { isPlainObject, type PlainObject } from '../../../base/exact-json.ts';
 import { suggestName } from '../../../base/nearest-name.ts';
-import { isPlainObject, type PlainObject } from '../../../base/plain-object.ts';
 import { isSqlKind } from '../../connections/sql/dialect.ts';
 import { parseJsonColumns } from '../../connections/sql/rows.ts';
 import type { QueryResult } from '../../connections/sql/sql-database.ts';

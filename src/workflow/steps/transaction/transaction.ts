@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isPlainObject } from '../../../base/plain-object.ts';
+import { isPlainObject } from '../../../base/exact-json.ts';
 import { type Transaction, transact } from '../../connections/sql/transaction.ts';
 import { defineStep } from '../../engine/step-kind.ts';
 import { connectionName, stepList } from '../fields.ts';

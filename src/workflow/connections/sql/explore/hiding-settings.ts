@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { PlainObject } from '../../../../base/exact-json.ts';
 import { matchesGlobIgnoringCase } from '../../../../base/glob.ts';
-import type { PlainObject } from '../../../../base/plain-object.ts';
 import type { SqlDatabase } from '../sql-database.ts';
 import type { Hiding } from './hiding.ts';
 
