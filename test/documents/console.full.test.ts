@@ -49,7 +49,10 @@ test("Chromium's PDF, with justified columns and running lines, gives its text w
     <table cellpadding=8><tr><th>Code<th>Meaning<tr><td>ERR-4012<td>Card refused</table>`);
   const margin = { top: '2cm', bottom: '2cm' };
   const { search } = await openFolder({ 'report.pdf': await page.pdf({ displayHeaderFooter: true, margin }) });
-  expect((await search({ query: 'negotiations' })).data.passages).toMatchObject([{ title: 'Report', page: 1, text }]);
+  const { passages } = (await search({ query: 'negotiations' })).data;
+  expect(passages).toMatchObject([{ title: 'Report', page: 1 }]);
+  // With some fonts a column ends where a sentence does, and nothing in a PDF says that the paragraph goes on.
+  expect(passages[0].text.replaceAll('.\n\n', '. ')).toBe(text);
   expect((await search({ query: 'ERR-4012' })).data.passages).toMatchObject([
     { heading: 'Codes', page: 2, text: '| Code | Meaning |\n|-|-|\n| ERR-4012 | Card refused |' },
   ]);
