@@ -52,6 +52,8 @@ export function deleteIndex(file: string): void {
 function open(file: string): Database.Database | undefined {
   const db = new Database(file, { timeout: 30_000 });
   try {
+    // Fewer, larger writes. It has no effect on an index that exists.
+    db.pragma('page_size = 16384');
     db.pragma('journal_mode = wal');
     db.pragma('synchronous = normal');
     const format = (): unknown => db.pragma('user_version', { simple: true });
@@ -99,13 +101,15 @@ export class DocumentIndex {
     const addFile = this.#sql(
       'insert into files values (:path, :stamp, :modified, :problem, :title, :language, :pages, :first, :count)',
     );
-    const add = ({ passages, ...file }: NewFile): IndexedFile => {
+    const add = ({ path, stamp, modified, problem, title, language, pages, passages }: NewFile): IndexedFile => {
       let last = 0;
       for (const { heading, page, text, headTerms, textTerms } of passages) {
         last = Number(addPassage.run(heading, page, text).lastInsertRowid);
         addTerms.run(last, headTerms, textTerms);
       }
-      const row = { ...file, first: last - passages.length + 1, count: passages.length };
+      const count = passages.length;
+      // A spread would give each row a hidden class of its own, which makes a pass over all files many times slower.
+      const row = { path, stamp, modified, problem, title, language, pages, first: last - count + 1, count };
       addFile.run(row);
       return row;
     };

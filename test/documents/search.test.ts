@@ -118,6 +118,18 @@ test('a caller gets the same answers whether or not there are files that they ma
   expect(await withHidden.paths('merger', member('hr'))).toEqual(['a.md']);
 });
 
+test('files that are added after a search are found with the others, by those who may see them', async () => {
+  const { dir, paths } = await openFolder(
+    { 'hr/pay.md': 'Bonus list.' },
+    { allow: { 'hr/**': { groups: ['hr'] }, 'board/**': { groups: ['board'] } } },
+  );
+  const found = async (...groups) => (await paths('bonus', member(...groups))).sort();
+  expect([await found(), await found('hr')]).toEqual([[], ['hr/pay.md']]);
+  writeFiles(join(dir, 'handbook'), { 'board/plan.md': 'Bonus plan.', 'news.md': 'Bonus news.', 'empty.md': '' });
+  await expect.poll(() => found('board'), SOON).toEqual(['board/plan.md', 'news.md']);
+  expect([await found(), await found('hr')]).toEqual([['news.md'], ['hr/pay.md', 'news.md']]);
+});
+
 test('the index follows the folder, a restart reads only what changed, and a damaged index is built again', async () => {
   const first = await openFolder({
     'keep.md': 'Kettle',

@@ -103,7 +103,7 @@ export class FolderIndex {
       complete,
       documents: files.length - skipped.length,
       passages: files.reduce((sum, { count }) => sum + count, 0),
-      waiting: [...pending.keys()].filter(inScope).length,
+      waiting: this.#countWaiting(scope),
       skipped: skipped.sort((one, other) => (one.path < other.path ? -1 : 1)),
       unmatched: complete ? patterns.filter(namesNone) : [],
     };
@@ -153,17 +153,21 @@ export class FolderIndex {
   /** Waits briefly for the files in the scope. Gives a notice if some are still to be read. */
   async waitFor(scope: Scope): Promise<string | undefined> {
     const indexer = this.#indexer;
-    const inScope = isInScope(scope);
-    const waiting = (): number => [...indexer.pending.keys()].filter(inScope).length;
     const leftMs = (indexer.behindSince ?? 0) + PATIENCE_MS - Date.now();
     const signal = leftMs > 0 ? AbortSignal.timeout(leftMs) : undefined;
-    while (signal && !signal.aborted && (indexer.unscanned || waiting() > 0))
+    while (signal && !signal.aborted && (indexer.unscanned || this.#countWaiting(scope) > 0))
       await once(this.#events, 'change', { signal }).catch(() => {});
     this.#assertReadable();
-    const count = waiting();
+    const count = this.#countWaiting(scope);
     if (indexer.scanned && count === 0) return undefined;
     const unread = count > 0 ? `${count} file${count > 1 ? 's are' : ' is'} still to be read` : 'it is being built';
     return `The index is incomplete: ${unread}. Ask again later for everything.`;
+  }
+
+  #countWaiting(scope: Scope): number {
+    const { pending } = this.#indexer;
+    if (scope.hidden.length === 0 && !scope.folder) return pending.size;
+    return [...pending.keys()].filter(isInScope(scope)).length;
   }
 
   #assertReadable(): void {

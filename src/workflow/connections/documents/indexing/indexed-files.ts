@@ -21,7 +21,7 @@ export const fileOf = (view: View, passage: number): IndexedFile | undefined =>
 /** The index's list of files, kept in memory. */
 export class IndexedFiles {
   #byPath = new Map<string, IndexedFile>();
-  readonly #views = new Map<string, View>();
+  readonly #views = new Map<string, { view: View; inScope: (path: string) => boolean }>();
   readonly #index: DocumentIndex;
 
   constructor(index: DocumentIndex) {
@@ -40,37 +40,43 @@ export class IndexedFiles {
 
   write(added: NewFile[], removed: string[]): void {
     if (added.length + removed.length === 0) return;
-    for (const file of this.#index.write(added, removed)) this.#byPath.set(file.path, file);
+    const written = this.#index.write(added, removed);
+    if (removed.length > 0 || written.some(({ path }) => this.#byPath.has(path))) this.#views.clear();
+    // Otherwise each search of an index that is being built would go through all of its files again.
+    for (const { view, inScope } of this.#views.values()) extend(view, written, inScope);
+    for (const file of written) this.#byPath.set(file.path, file);
     for (const path of removed) this.#byPath.delete(path);
-    this.#views.clear();
   }
 
+  /** The next write may change it. */
   view(scope: Scope): View {
     const all = this.current();
     const key = JSON.stringify([scope.hidden, scope.folder]);
+    const kept = this.#views.get(key);
+    if (kept) return kept.view;
     if (this.#views.size > MOST_VIEWS) this.#views.clear();
-    const view =
-      this.#views.get(key) ??
-      viewOf(
-        [...all.values()].filter(({ count }) => count > 0),
-        scope,
-      );
-    this.#views.set(key, view);
+    const view: View = { files: [], owners: new Int32Array(), base: 0, passageCount: 0, languages: [] };
+    const inScope = isInScope(scope);
+    extend(view, [...all.values()], inScope);
+    this.#views.set(key, { view, inScope });
     return view;
   }
 }
 
-function viewOf(all: IndexedFile[], scope: Scope): View {
-  const inScope = isInScope(scope);
-  const files = all.filter(({ path }) => inScope(path));
-  const base = files.reduce((least, { first }) => Math.min(least, first), files[0]?.first ?? 0);
+/** The passages of `newer` have higher ids than any that the view has. */
+function extend(view: View, newer: IndexedFile[], inScope: (path: string) => boolean): void {
+  const files = newer.filter(({ path, count }) => count > 0 && inScope(path));
+  if (files.length === 0) return;
+  if (view.files.length === 0) view.base = files.reduce((least, { first }) => Math.min(least, first), Infinity);
+  const { base } = view;
   const owners = new Int32Array(files.reduce((end, { first, count }) => Math.max(end, first + count), base) - base);
-  const languages = new Set<Language>();
-  let passageCount = 0;
-  for (const [at, { first, count, language }] of files.entries()) {
-    owners.fill(at + 1, first - base, first - base + count);
-    languages.add(language as Language);
-    passageCount += count;
+  owners.set(view.owners);
+  const languages = new Set(view.languages);
+  for (const file of files) {
+    owners.fill(view.files.push(file), file.first - base, file.first - base + file.count);
+    languages.add(file.language as Language);
+    view.passageCount += file.count;
   }
-  return { files, owners, base, passageCount, languages: [...languages].sort() };
+  view.owners = owners;
+  view.languages = [...languages].sort();
 }

@@ -18,8 +18,15 @@ const BATCH_PASSAGES = 3000;
 /** Files that wait for the same readers. */
 interface Lane {
   waiting: Set<string>;
+  /** Kept, since a new iterator would step over every entry that has been deleted. */
+  queue: Iterator<string>;
   /** One for each more file that may be sent now. */
   free: Reader[];
+}
+
+function laneOf(free: Reader[]): Lane {
+  const waiting = new Set<string>();
+  return { waiting, queue: waiting.values(), free };
 }
 
 /** Keeps the index the same as the folder. */
@@ -38,8 +45,8 @@ export class Indexer {
   readonly #watch = new FolderWatch(() => this.#scanSoon());
   readonly #readers = [new Reader(), new Reader(), new Reader()];
   /** Text is quick, so it goes in bulk and never waits behind a slow PDF. */
-  readonly #text: Lane = { waiting: new Set(), free: Array(128).fill(this.#readers[0]) };
-  readonly #binary: Lane = { waiting: new Set(), free: this.#readers.slice(1) };
+  readonly #text = laneOf(Array(128).fill(this.#readers[0]));
+  readonly #binary = laneOf(this.#readers.slice(1));
   #root = '';
   #batch: NewFile[] = [];
   #batchPassages = 0;
@@ -133,17 +140,16 @@ export class Indexer {
   }
 
   #feed(lane: Lane): void {
-    for (const path of lane.waiting) {
-      const file = this.pending.get(path);
-      if (file && !file.problem) {
-        const reader = lane.free.pop();
-        if (!reader) return;
-        void this.#read(file, reader).then(() => {
-          lane.free.push(reader);
-          this.#feed(lane);
-        });
-      }
+    while (lane.waiting.size > 0 && lane.free.length > 0) {
+      const path: string = lane.queue.next().value;
       lane.waiting.delete(path);
+      const file = this.pending.get(path);
+      if (!file || file.problem) continue;
+      const reader = lane.free.pop() as Reader;
+      void this.#read(file, reader).then(() => {
+        lane.free.push(reader);
+        this.#feed(lane);
+      });
     }
   }
 
