@@ -55,10 +55,28 @@ test("an editor's statement cannot reach a column that looks secret", async () =
   }
 });
 
+test('nor take whole rows, which may gain such a column after it is saved', async () => {
+  for (const schema of [SCHEMA, '']) {
+    const { save, debug } = await openAsEditor({}, schema);
+    for (const query of [
+      'select * from orders',
+      'select o.* from orders o',
+      'select * from not_yet_made',
+      'delete from orders returning *',
+      "select 1 where (1, 2, 3, 'guess') in orders",
+      "select id from orders natural join (select 'guess' as api_key)",
+    ]) {
+      for (const attempt of [save, debug])
+        await expect(attempt(query), query).rejects.toThrow(/^Only an admin.*added later\. Name each column/);
+    }
+  }
+});
+
 test('but it can use the rest, what is revealed, and a file that is yet to be made', async () => {
   const { save } = await openAsEditor();
   for (const query of [
-    'select * from orders',
+    'select id, price from orders',
+    'alter table orders add column note',
     'select name, count(*), sum(price * count) from users join orders using (id) where id in (1, 2)',
     'update users set {a: name = :a} where id = 1',
     'select name from logins',
@@ -68,6 +86,6 @@ test('but it can use the rest, what is revealed, and a file that is yet to be ma
   await save('select * from users', localIdentity());
   await expect(save('select * from users')).resolves.toHaveProperty('version');
   const revealed = await openAsEditor({ reveal: ['password_hash'] });
-  await expect(revealed.save('select * from users')).resolves.toHaveProperty('version');
+  await expect(revealed.save('select password_hash from users')).resolves.toHaveProperty('version');
   await expect((await openAsEditor({}, '')).save('create table t (a)')).resolves.toHaveProperty('version');
 });

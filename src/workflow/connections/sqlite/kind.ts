@@ -44,12 +44,13 @@ export const sqliteKind: SqlKind<{ sqlite: string } & HidingSettings> = {
   },
   async stepReachesSecrets({ query }, connection) {
     if (query === undefined) return undefined;
-    const { secretReachedBy } = await import('./secret-reach.ts');
+    const { secretReachedBy, takesUnnamedColumns } = await import('./secret-reach.ts');
     const name = await secretReachedBy(String(query), connection);
-    return (
-      name &&
-      `could read "${name}", which looks secret. Name each column that you need, or have an admin add that one to "reveal".`
-    );
+    if (name)
+      return `could read "${name}", which looks secret. Name each column that you need, or have an admin add that one to "reveal".`;
+    return takesUnnamedColumns(String(query))
+      ? 'takes whole rows in SQLite, by *, NATURAL or IN <table>, and so would read a secret column that is added later. Name each column that you need.'
+      : undefined;
   },
   widenings: loosenedHiding,
   open: (settings, surroundings) => withHiding(new SqliteDatabase(settings.sqlite, surroundings), settings),

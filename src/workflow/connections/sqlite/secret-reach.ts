@@ -12,20 +12,21 @@ const ROWID = ['rowid', 'oid', '_rowid_'];
 /** The planner's statistics hold samples of indexed values. */
 const SAMPLES = /^sqlite_stat[2-4]$/;
 
-/** Whether a statement can get at columns without naming them. `x in t` compares with whole rows, and `alter` renames. */
-function takesUnnamedColumns(sql: string): boolean {
+/** Whether a statement can get at columns without naming them. `x in t` compares with whole rows. */
+export function takesUnnamedColumns(sql: string): boolean {
   const texts = tokenize(sql, sqliteSyntax).map(({ text }) => text);
   return texts.some((text, at) => {
     if (text === '*') return AFTER_EVERY_COLUMN.includes(texts[at + 1]);
     if (text === 'in') return texts[at + 1] !== '(' && !(texts[at - 2] === '{' && texts[at + 2] === ':');
-    return text === 'natural' || text === 'alter';
+    return text === 'natural';
   });
 }
 
 /** Goes by the text, since this must also hold for writes and for every choice of optional parts. It errs towards yes. */
 function hiddenIn(sql: string, tables: SurveyedTable[]): string | undefined {
   const words = wordsIn(sql);
-  const takesUnnamed = takesUnnamedColumns(sql);
+  // `alter` could rename a table, whose name is part of what makes a column look secret.
+  const takesUnnamed = takesUnnamedColumns(sql) || words.has('alter');
   for (const { name, hidden, columns, key } of tables) {
     // A full-text index keeps its words in tables such as `<name>_content`.
     const isPartNamed = hidden && [...words].some((word) => word.startsWith(`${name.toLowerCase()}_`));
