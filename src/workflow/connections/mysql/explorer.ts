@@ -12,9 +12,11 @@ import {
 import { groupBy, select } from '../sql/schema.ts';
 import type { Queryable } from '../sql/sql-database.ts';
 import { namesIn, quoteName } from '../sql/sql-text.ts';
+import { readHiddenOrder } from './hidden-order.ts';
 import { refusalOf } from './refusals.ts';
 import { RESERVED_WORDS } from './reserved-words.ts';
 import { mysqlSyntax } from './syntax.ts';
+import { callsStoredFunction } from './view-definitions.ts';
 
 const OF_USERS = "table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')";
 const PLACE = 'table_schema as `schema`, table_name as `table`';
@@ -33,7 +35,7 @@ const REFERENCES = `
     referenced_table_name as targetTable, referenced_column_name as target
   from information_schema.key_column_usage where ${OF_USERS} and referenced_table_name is not null order by ordinal_position`;
 const VIEWS = `select ${PLACE}, view_definition as definition from information_schema.views where ${OF_USERS}`;
-const SESSION = 'select database() as `database`, current_user() as user, version() as version';
+const SESSION = 'select database() as `database`, current_user() as user, version() as version, @@sql_mode as sqlMode';
 
 /** The server counts the statements that change definitions and rights. */
 const FINGERPRINT =
@@ -56,7 +58,7 @@ const quote = (name: string): string => quoteName(name, mysqlSyntax);
 async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
   const byTable = async <Row>(text: string) => groupBy(await select<Row & Place>(database, text), keyOf);
   const [[session], grantRows, listed, columnRows, references, views] = await Promise.all([
-    select<{ database: string | null; user: string; version: string }>(database, SESSION),
+    select<{ database: string | null; user: string; version: string; sqlMode: string }>(database, SESSION),
     select<object>(database, 'show grants'),
     select<Place & Pick<SurveyedTable, 'isView' | 'rows' | 'comment'>>(database, TABLES),
     byTable<SurveyedColumn & { inKey: number }>(COLUMNS),
@@ -91,9 +93,12 @@ async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
     grants.filter(({ namesColumns }) => namesColumns).map(({ target }) => target.replace(/[`"]/g, '')),
   );
   const partlyGranted = tables.filter(({ schema, name }) => byColumn.has(`${schema}.${name}`.replace(/[`"]/g, '')));
+  const isMariadb = session.version.includes('MariaDB');
+  const { sqlMode } = session;
+  const order = await readHiddenOrder(database, { tables, partlyGranted, definitions, isMariadb, sqlMode });
   const [number] = /^\d+\.\d+/.exec(session.version) ?? [];
   return {
-    product: `${session.version.includes('MariaDB') ? 'MariaDB' : 'MySQL'} ${number}`,
+    product: `${isMariadb ? 'MariaDB' : 'MySQL'} ${number}`,
     database: session.database,
     user: session.user.replace(/@[^@]*$/, ''),
     tables,
@@ -103,6 +108,7 @@ async function survey(database: Queryable, hiding: Hiding): Promise<Survey> {
     powers: powersIn(grants, hiding),
     reservedWords: RESERVED_WORDS,
     refusalOf: (sql) => refusalOf(sql, tables, partlyGranted, hiding),
+    withoutHiddenOrder: order && ((sql) => order.withoutIt(sql)),
   };
 }
 
@@ -123,7 +129,7 @@ function hideViews(definitions: Map<SurveyedTable, string>, tables: SurveyedTabl
   const known = new Map(tables.map((table) => [keyOf({ schema: table.schema, table: table.name }), table]));
   const readsHidden = (view: SurveyedTable, definition: string): boolean => {
     // Neither a missing definition nor a stored function shows what it reads.
-    if (!definition || /`\(/.test(definition.replace(/`\((`[^`]*`,?)+\) as \(/gi, ''))) return hiding.hide.length > 0;
+    if (!definition || callsStoredFunction(definition)) return hiding.hide.length > 0;
     const paths = (definition.match(/(`([^`]|``)+`\.?)+/g) ?? []).map((path) => namesIn(path, mysqlSyntax));
     const names = [...new Set(paths.map((path) => path.at(-1) ?? ''))];
     const sources = [...definition.matchAll(SOURCE)].map(([, path = '']) => namesIn(path, mysqlSyntax));

@@ -10,7 +10,8 @@ import { mysqlSyntax } from './syntax.ts';
 const BEYOND_READING = /\b(get_lock|processlist|performance_schema|set_var|max_execution_time)\b|:=/i;
 /** A comment may stand wherever a space may, and a keyword may follow a number without either. */
 const NATURAL_JOIN = /natural\s*(join|inner|left|right|straight_join|[/#-])/i;
-const INDEX_HINT = /(force|use|ignore)\s*((index|key)\b|[/#]|--)|\/\*\+/i;
+export const INDEX_HINT = /(force|use|ignore)\s*((index|key)\b|[/#]|--)|\/\*\+/i;
+export const TAKES_NO_HINTS = 'A table that has hidden columns takes no index or optimizer hints. Leave them out.';
 const USING = /using\s*(?:\(([^()/#-]*)\)|[(/#-])/gi;
 
 /** `partlyGranted` are the tables of which the user may read only some columns. */
@@ -31,8 +32,7 @@ export function refusalOf(
   const guarded = partlyGranted.filter(({ name }) => mentions(words, name));
   if (guarded.length === 0) return undefined;
   // An index would give the rows in the order of its columns.
-  if (INDEX_HINT.test(code))
-    return 'A table that has hidden columns takes no index or optimizer hints. Leave them out.';
+  if (INDEX_HINT.test(code)) return TAKES_NO_HINTS;
   // Neither MySQL nor MariaDB checks the grants on the columns that these joins compare.
   const has = ({ columns }: SurveyedTable, name: string) =>
     columns.some((column) => column.name.toLowerCase() === name);

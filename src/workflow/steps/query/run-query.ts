@@ -45,8 +45,11 @@ export function runQuery(
           const refusal = refusalOfStatement(sql, dialect) ?? snapshot.survey.refusalOf(sql);
           if (refusal) throw new PatchbayError('sql_error', refusal);
           table.inTableOrder = snapshot.survey.risksHiddenOrder?.(sql);
+          const rewritten = snapshot.survey.withoutHiddenOrder?.(sql);
+          if (rewritten) query.text = rewritten.text;
           try {
-            return (await send()).table as CollectedTable;
+            const result = (await send()).table as CollectedTable;
+            return rewritten ? { ...result, columns: result.columns.map(rewritten.nameAsWritten) } : result;
           } catch (error) {
             throw withHints(error, sql, snapshot, explored);
           }

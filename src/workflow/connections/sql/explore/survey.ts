@@ -20,6 +20,14 @@ export interface Survey {
   refusalOf(sql: string): string | undefined;
   /** Whether an index could give this statement its rows in the order of a hidden column. */
   risksHiddenOrder?(sql: string): boolean;
+  /** Where no setting keeps it off such an index: a statement that is kept off, if it needs one. Throws if there is none. */
+  withoutHiddenOrder?(sql: string): Rewritten | undefined;
+}
+
+export interface Rewritten {
+  text: string;
+  /** A column without an alias is named by its text, which may have been rewritten. */
+  nameAsWritten(column: string): string;
 }
 
 export interface SurveyedTable {
