@@ -76,7 +76,7 @@ test('it imports only public names, and needs no copy of Patchbay or Zod', () =>
   const sources = readdirSync(join(EXAMPLE, 'src')).map((name) => readFileSync(join(EXAMPLE, 'src', name), 'utf8'));
   const imported = [...sources.join().matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => name);
   expect(new Set(imported.filter((name) => !name.startsWith('./')))).toEqual(
-    new Set(['patchbay-mcp', 'zod', 'mongodb']),
+    new Set(['patchbay-mcp', 'zod', 'mongodb', 'node:timers/promises']),
   );
   expect(readdirSync(join(installed, 'node_modules')).filter((name) => /^(patchbay-mcp|zod)$/.test(name))).toEqual([]);
 });
@@ -189,7 +189,10 @@ test('a server that is killed shows in health, and is used again when it is back
   const status = () => serverStatuses(runtime, '').find(({ id }) => id === 'm').health.status;
   const both = () => Promise.all(['m/t', 'm/w'].map(async (tool) => (await call(tool)).error?.code));
   expect(await both()).toEqual([undefined, undefined]);
-  await server.stop();
+  const stopping = server.stop();
+  // With the thread held, the sockets close in the same turn in which the next calls begin.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
+  await stopping;
   expect(await both()).toEqual(['connection_failed', 'connection_failed']);
   expect(status()).toBe('down');
   await server.start();

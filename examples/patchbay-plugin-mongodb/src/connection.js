@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { defineConnection, PatchbayError } from 'patchbay-mcp';
 import { z } from 'zod';
 
@@ -35,13 +36,20 @@ export function assertWritable({ name, write }) {
   throw new PatchbayError('forbidden', `The connection "${name}" only reads. To allow this, add "write: true" to it.`);
 }
 
+/**
+ * The driver waits for ever if it writes to a socket that closed earlier in the same turn of the event loop. Timers run
+ * after it has been told of those.
+ */
+export const afterClosedSockets = () => setTimeout(0);
+
 /** Tells Patchbay whether the server may have acted, which decides on retries and on what the caller is told. */
 export function translated(error, { writes }) {
-  if (!error.name.startsWith('Mongo')) return error;
+  const lostSocket = /Network|PoolCleared/.test(error.name) || ['EPIPE', 'ECONNRESET'].includes(error.code);
+  if (!lostSocket && !error.name.startsWith('Mongo')) return error;
   const fail = (code, retry) => new PatchbayError(code, `MongoDB: ${error.message}`, { retry, cause: error });
   if (error.code === AUTHENTICATION_FAILED) return fail('connection_failed');
   if (error.name === 'MongoServerSelectionError') return fail('connection_failed', 'unsent');
-  if (/Network|PoolCleared/.test(error.name)) return fail('connection_failed', 'transient');
+  if (lostSocket) return fail('connection_failed', 'transient');
   if (!writes) return fail('upstream_error');
   // A write of many documents is not atomic.
   const warning = 'Some documents may have been written, so check before calling again.';

@@ -1,6 +1,6 @@
 import { defineStep, PatchbayError } from 'patchbay-mcp';
 import { z } from 'zod';
-import { assertWritable, mongodb, translated } from './connection.js';
+import { afterClosedSockets, assertWritable, mongodb, translated } from './connection.js';
 import { assertOnlyValues, checkOperators } from './operators.js';
 import { fromBson, isMap, toBson } from './values.js';
 
@@ -83,6 +83,7 @@ export const insert = defineStep({
   async run({ collection, documents }, { connection }) {
     assertWritable(connection);
     const { db, BSON } = connection;
+    await afterClosedSockets();
     try {
       const { insertedIds } = await db.collection(collection).insertMany(toBson(documents, BSON));
       return { ids: fromBson(Object.values(insertedIds), BSON) };
@@ -102,6 +103,7 @@ export const insert = defineStep({
 async function readUpTo(limit, cursor, { connection: { BSON }, limits }, { writes }) {
   const documents = [];
   let bytes = 0;
+  await afterClosedSockets();
   try {
     // Leaving the loop closes the cursor.
     for await (const found of cursor) {
