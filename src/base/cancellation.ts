@@ -20,10 +20,8 @@ export class Cancellation {
   /** Calls the listener once, at once if already cancelled. Returns the function that stops listening. */
   onCancel(listener: Listener): () => void {
     if (this.reason) listener(this.reason);
-    else {
-      this.#listeners ??= [];
-      this.#listeners.push(listener);
-    }
+    else if (this.#listeners) this.#listeners.push(listener);
+    else this.#listeners = [listener];
     return () => {
       const at = this.#listeners?.indexOf(listener) ?? -1;
       if (at >= 0) this.#listeners?.splice(at, 1);
@@ -45,7 +43,16 @@ export class Cancellation {
   race<T>(work: Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const stopListening = this.onCancel(reject);
-      work.then(resolve, reject).finally(stopListening);
+      work.then(
+        (value) => {
+          stopListening();
+          resolve(value);
+        },
+        (error) => {
+          stopListening();
+          reject(error);
+        },
+      );
     });
   }
 

@@ -8,7 +8,7 @@ import { select } from '../schema.ts';
 import type { Query, QueryResult, Session, SqlDatabase } from '../sql-database.ts';
 import { ConnectionPool } from './connection-pool.ts';
 import type { Driver, DriverConnection } from './driver.ts';
-import { Lease } from './lease.ts';
+import { PooledConnection } from './pooled-connection.ts';
 
 /** What one kind of database server brings. */
 export interface ServerProduct {
@@ -16,11 +16,6 @@ export interface ServerProduct {
   loadDriver(url: string): Promise<Driver>;
   /** The product and its version, from what `version()` gives. */
   describeVersion(version: string): string;
-}
-
-interface Held {
-  lease: Lease;
-  release(): Promise<void>;
 }
 
 const isLoss = (error: unknown): error is PatchbayError =>
@@ -43,29 +38,22 @@ export class ServerDatabase implements SqlDatabase {
     this.#pool = new ConnectionPool(surroundings.name, poolSize, () => this.#connect());
   }
 
-  async query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
-    if (!query.write) return this.#read(query, cancellation);
-    // A write is not put in a transaction, since some, such as VACUUM, cannot run in one.
-    const { lease, release } = await this.#hold((connection) => connection.ready(), cancellation);
-    try {
-      return await lease.query(query, cancellation, 'alone');
-    } finally {
-      void release();
-    }
+  query(query: Query, cancellation: Cancellation): Promise<QueryResult> {
+    return query.write ? this.#write(query, cancellation) : this.#read(query, cancellation);
   }
 
   async prepare({ text }: Query, cancellation: Cancellation): Promise<void> {
-    const { lease, release } = await this.#hold((connection) => connection.ready(), cancellation);
-    await lease.do((connection) => connection.prepare(text), cancellation).finally(release);
+    const connection = await this.#hold((driven) => driven.ready(), cancellation);
+    await connection.do((driven) => driven.prepare(text), cancellation).finally(() => this.#release(connection));
   }
 
   async begin(write: boolean, cancellation: Cancellation): Promise<Session> {
-    const { lease, release } = await this.#hold((connection) => connection.begin(write), cancellation);
+    const connection = await this.#hold((driven) => driven.begin(write), cancellation);
     return {
-      query: (query, during) => lease.query(query, during, write && !query.write ? 'guarded' : 'inside'),
-      command: (text) => lease.do((connection) => connection.command(text), cancellation),
-      commit: (during) => lease.do((connection) => connection.command('commit'), during, { write, commits: write }),
-      end: release,
+      query: (query, during) => connection.query(query, during, write && !query.write ? 'guarded' : 'inside'),
+      command: (text) => connection.do((driven) => driven.command(text), cancellation),
+      commit: (during) => connection.do((driven) => driven.command('commit'), during, { write, commits: write }),
+      end: () => this.#release(connection),
     };
   }
 
@@ -82,44 +70,51 @@ export class ServerDatabase implements SqlDatabase {
 
   async #read(query: Query, cancellation: Cancellation): Promise<QueryResult> {
     for (;;) {
-      const { lease, connection, reused } = await this.#take(cancellation);
+      const connection = await this.#take(cancellation);
       try {
-        return await lease.query(query, cancellation, 'alone');
+        return await connection.query(query, cancellation, 'alone');
       } catch (error) {
-        if (!reused || !isLoss(error) || !connection.diedIdle()) throw error;
+        if (!connection.idleSince || !isLoss(error) || !connection.driven.diedIdle()) throw error;
       } finally {
-        if (lease.isClean) this.#pool.giveBack(connection);
-        else void this.#release(lease, connection);
+        if (connection.isClean) this.#pool.giveBack(connection);
+        else void this.#release(connection);
       }
+    }
+  }
+
+  /** It is not put in a transaction, since some writes, such as VACUUM, cannot run in one. */
+  async #write(query: Query, cancellation: Cancellation): Promise<QueryResult> {
+    const connection = await this.#hold((driven) => driven.ready(), cancellation);
+    try {
+      return await connection.query(query, cancellation, 'alone');
+    } finally {
+      void this.#release(connection);
     }
   }
 
   /** The first exchange shows whether a kept connection has died meanwhile, before anything is at stake. */
-  async #hold(prepare: (connection: DriverConnection) => Promise<void>, cancellation: Cancellation): Promise<Held> {
+  async #hold(prepare: (driven: DriverConnection) => Promise<void>, cancellation: Cancellation) {
     for (;;) {
-      const { lease, connection, reused } = await this.#take(cancellation);
-      const release = () => this.#release(lease, connection);
+      const connection = await this.#take(cancellation);
       try {
-        await lease.do(prepare, cancellation);
-        return { lease, release };
+        await connection.do(prepare, cancellation);
+        return connection;
       } catch (error) {
-        void release();
+        const isNew = !connection.idleSince;
+        void this.#release(connection);
         if (!isLoss(error)) throw error;
-        if (!reused) throw new PatchbayError(error.code, error.message, { retry: 'unsent' });
+        if (isNew) throw new PatchbayError(error.code, error.message, { retry: 'unsent' });
       }
     }
   }
 
-  async #take(cancellation: Cancellation): Promise<{ lease: Lease; connection: DriverConnection; reused: boolean }> {
-    const { name, limits } = this.#surroundings;
-    if (this.#closed) throw connectionClosed(name);
-    const terms = { name, maxBytes: limits.reply, driver: await this.#loadDriver() };
-    const { connection, reused } = await this.#pool.take(cancellation);
-    return { lease: new Lease(connection, terms), connection, reused };
+  #take(cancellation: Cancellation): Promise<PooledConnection> {
+    if (this.#closed) throw connectionClosed(this.#surroundings.name);
+    return this.#pool.take(cancellation);
   }
 
-  #release(lease: Lease, connection: DriverConnection): Promise<void> {
-    const released: Promise<void> = lease.clean().then(() => {
+  #release(connection: PooledConnection): Promise<void> {
+    const released: Promise<void> = connection.clean().then(() => {
       this.#pool.giveBack(connection);
       this.#releasing.delete(released);
     });
@@ -127,19 +122,16 @@ export class ServerDatabase implements SqlDatabase {
     return released;
   }
 
-  #loadDriver(): Promise<Driver> {
+  async #connect(): Promise<PooledConnection> {
+    const { name, limits } = this.#surroundings;
     this.#driver ??= this.#product.loadDriver(this.#url);
-    return this.#driver;
-  }
-
-  async #connect(): Promise<DriverConnection> {
-    const driver = await this.#loadDriver();
+    const driver = await this.#driver;
     try {
-      return await driver.connect();
+      return new PooledConnection(await driver.connect(), { name, maxBytes: limits.reply, driver });
     } catch (error) {
       // A name with several addresses fails with an AggregateError, which has no message of its own.
       const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.$/, '');
-      const message = `Could not connect to the database "${this.#surroundings.name}": ${reason}.`;
+      const message = `Could not connect to the database "${name}": ${reason}.`;
       if (error instanceof TlsSettingError) throw new PatchbayError('connection_failed', message);
       throw new PatchbayError('connection_failed', `${message} Check its URL, and that the server is running.`, {
         retry: driver.isPermanent(error) ? undefined : 'unsent',

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cancellation } from '../../../../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../../../../base/errors.ts';
-import { TableCollector, tableFrom } from '../explore/table-collector.ts';
+import { TableCollector, type TableTerms, tableFrom } from '../explore/table-collector.ts';
 import { connectionLost, noRoomForRows, refusedBy, tooManyRows } from '../failures.ts';
 import { RowCollector, RowsTooLarge, rowsFrom } from '../row-collector.ts';
 import type { Query, QueryResult } from '../sql-database.ts';
@@ -13,11 +13,13 @@ const INTERRUPT_PAUSE_MS = 200;
 const WIRE_BYTES_PER_BYTE = 2;
 const WIRE_ALLOWANCE = 2 ** 20;
 
-export interface LeaseTerms {
+interface Terms {
   name: string;
   maxBytes: number;
   driver: Driver;
 }
+
+type Place = 'alone' | 'inside' | 'guarded';
 
 interface Stakes {
   write: boolean;
@@ -28,17 +30,21 @@ interface Stakes {
 const ENOUGH_ROWS = new PatchbayError('cancelled', 'No more rows are wanted.');
 const HARMLESS: Stakes = { write: false, commits: false };
 
-/** A connection while one caller has it. Work that is given up is stopped on the server, and the connection with it. */
-export class Lease {
-  readonly #connection: DriverConnection;
-  readonly #terms: LeaseTerms;
-  #dropped: Promise<void> | undefined;
-  /** A lone read has left the connection as it found it. */
+/** A connection that callers take in turn. Work that is given up is stopped on the server, and the connection with it. */
+export class PooledConnection {
+  readonly driven: DriverConnection;
+  /** When it was last given back; 0 while it is new. */
+  idleSince = 0;
+  /** The latest lone read has left it as it found it. */
   isClean = false;
+  readonly #terms: Terms;
+  #dropped: Promise<void> | undefined;
+  #onData: (() => void) | undefined;
 
-  constructor(connection: DriverConnection, terms: LeaseTerms) {
-    this.#connection = connection;
+  constructor(driven: DriverConnection, terms: Terms) {
+    this.driven = driven;
     this.#terms = terms;
+    driven.socket.on('data', () => this.#onData?.());
   }
 
   async do<T>(
@@ -47,10 +53,10 @@ export class Lease {
     stakes = HARMLESS,
   ): Promise<T> {
     const { name, driver } = this.#terms;
-    const { socket } = this.#connection;
+    const { socket } = this.driven;
     cancellation.throwIfCancelled();
     if (this.#dropped || socket.destroyed) throw connectionLost(name, 'it had already closed', false);
-    const running = work(this.#connection);
+    const running = work(this.driven);
     try {
       return await cancellation.race(running);
     } catch (error) {
@@ -64,69 +70,67 @@ export class Lease {
   }
 
   /** `place` is where the query stands: by itself, in a transaction, or as a read in one that may write. */
-  async query(query: Query, outer: Cancellation, place: 'alone' | 'inside' | 'guarded'): Promise<QueryResult> {
+  async query(query: Query, outer: Cancellation, place: Place): Promise<QueryResult> {
     const { maxBytes } = this.#terms;
-    const { socket } = this.#connection;
+    const { socket } = this.driven;
     const commits = query.write && place === 'alone';
     const cancellation = new Cancellation();
     const unlink = outer.onCancel((reason) => cancellation.cancel(reason));
     const collector = new RowCollector(maxBytes, query.allowance);
-    const explain = (error: unknown): PatchbayError =>
-      error instanceof RowsTooLarge ? tooManyRows(maxBytes, commits) : noRoomForRows(error, commits);
     const sink: RowSink = (write) => {
       if (cancellation.reason) return;
       try {
         write(collector);
       } catch (error) {
-        cancellation.cancel(explain(error));
+        cancellation.cancel(this.#explainSize(error, commits));
         socket.destroy();
       }
     };
     // Drivers gather a whole row before they show it, and one row can be a gigabyte.
     const firstByte = socket.bytesRead + WIRE_ALLOWANCE;
-    const watch = (): void => sink((rows) => rows.charge((socket.bytesRead - firstByte) / WIRE_BYTES_PER_BYTE));
-    const run = async (connection: DriverConnection): Promise<number> => {
-      if (place === 'guarded') return connection.guardedQuery(query, sink);
-      if (place === 'inside' || query.write) return connection.query(query, sink);
-      this.isClean = (await connection.read(query, sink)) && !cancellation.reason;
-      return 0;
-    };
-    socket.on('data', watch);
+    this.#onData = () => sink((rows) => rows.charge((socket.bytesRead - firstByte) / WIRE_BYTES_PER_BYTE));
+    this.isClean = false;
     try {
-      if (query.table) {
-        const { text, table: terms } = query;
-        const gathered = new TableCollector(terms.maxRows, maxBytes);
-        const read = {
-          text,
-          terms,
-          collector: gathered,
-          inTransaction: place !== 'alone',
-          abandon: () => cancellation.cancel(ENOUGH_ROWS),
-        };
-        const reading = this.do((connection) => connection.readTable(read), cancellation);
-        this.isClean = await reading.catch((error) => (error === ENOUGH_ROWS ? false : Promise.reject(error)));
-        const json = gathered.finish();
-        query.allowance?.take(json.length);
-        return { rows: [], changes: 0, table: tableFrom(json) };
-      }
-      const changes = await this.do(run, cancellation, { write: query.write, commits });
+      if (query.table) return await this.#readTable(query, query.table, cancellation, place);
+      const run = (driven: DriverConnection): Promise<number | boolean> => {
+        if (place === 'guarded') return driven.guardedQuery(query, sink);
+        return place === 'inside' || query.write ? driven.query(query, sink) : driven.read(query, sink);
+      };
+      const outcome = await this.do(run, cancellation, { write: query.write, commits });
+      this.isClean = outcome === true && !cancellation.reason;
+      const changes = typeof outcome === 'number' ? outcome : 0;
       try {
         return { rows: rowsFrom(collector.finish(), collector.exactCells, query.allowance), changes };
       } catch (error) {
-        throw explain(error);
+        throw this.#explainSize(error, commits);
       }
     } finally {
-      socket.off('data', watch);
+      this.#onData = undefined;
       unlink();
     }
   }
 
+  async #readTable(query: Query, terms: TableTerms, cancellation: Cancellation, place: Place): Promise<QueryResult> {
+    const collector = new TableCollector(terms.maxRows, this.#terms.maxBytes);
+    const abandon = (): void => cancellation.cancel(ENOUGH_ROWS);
+    const read = { text: query.text, terms, collector, inTransaction: place !== 'alone', abandon };
+    const reading = this.do((driven) => driven.readTable(read), cancellation);
+    this.isClean = await reading.catch((error) => (error === ENOUGH_ROWS ? false : Promise.reject(error)));
+    const json = collector.finish();
+    query.allowance?.take(json.length);
+    return { rows: [], changes: 0, table: tableFrom(json) };
+  }
+
+  #explainSize(error: unknown, commits: boolean): PatchbayError {
+    return error instanceof RowsTooLarge ? tooManyRows(this.#terms.maxBytes, commits) : noRoomForRows(error, commits);
+  }
+
   /** Leaves the connection as good as new, or else closed. */
   async clean(): Promise<void> {
-    const { socket } = this.#connection;
+    const { socket } = this.driven;
     if (this.#dropped || socket.destroyed) return this.#dropped;
     const timer = setTimeout(() => socket.destroy(), CONNECT_TIMEOUT_MS);
-    await this.#connection.reset().catch(() => socket.destroy());
+    await this.driven.reset().catch(() => socket.destroy());
     clearTimeout(timer);
   }
 
@@ -138,12 +142,12 @@ export class Lease {
     );
     try {
       for (let tries = 0; tries < INTERRUPT_TRIES; tries++) {
-        await this.#connection.interrupt();
+        await this.driven.interrupt();
         if (await Promise.race([ended, sleep(INTERRUPT_PAUSE_MS, false)])) break;
       }
     } catch {
       // The server is out of reach, so closing the connection is all that is left to do.
     }
-    this.#connection.socket.destroy();
+    this.driven.socket.destroy();
   }
 }
