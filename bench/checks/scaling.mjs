@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
-import { finding, medianMs } from '../harness/measure.mjs';
+import { finding, median } from '../harness/measure.mjs';
 import { createWorkspace, startPatchbay } from '../harness/patchbay.mjs';
 import { peakMb, residentMb } from '../harness/processes.mjs';
 import { serverFile } from '../harness/workloads.mjs';
@@ -67,21 +67,28 @@ const CASES = [
 async function measure({ name, server: id, tool: toolName, sizes, args, isRight }, workspace, bench) {
   const server = await startPatchbay(workspace, bench, id);
   const tool = await openTool(server, 'modern', toolName);
-  const callMs = (size, rounds) => {
+  const meanMs = async (size, calls) => {
     const json = JSON.stringify(args(size));
-    return medianMs(async () => {
+    const began = performance.now();
+    for (let call = 0; call < calls; call++) {
       const answer = await callOnce(tool, json);
       if (!isRight(answer, size)) throw new Error(`${name}: ${size} gave ${answer.slice(0, 200)}.`);
-    }, rounds);
+    }
+    return (performance.now() - began) / calls;
   };
   const idleMb = residentMb(server.pid);
-  const [mb, ms] = [[], []];
+  const mb = [];
   // These calls also warm it: measured cold, the smaller size would flatter the ratio.
   for (const size of sizes) {
-    await callMs(size, 2);
+    await meanMs(size, 2);
     mb.push(peakMb(server.pid) - idleMb);
   }
-  for (const size of sizes) ms.push(await callMs(size, bench.rounds + 2));
+  // Each turn has the same input in all. The median of single small calls would leave out their collections and
+  // checkpoints, which every large call has.
+  const turns = [[], []];
+  for (let round = 0; round < bench.rounds + 2; round++)
+    for (const [at, size] of sizes.entries()) turns[at].push(await meanMs(size, sizes.at(-1) / size));
+  const ms = turns.map(median);
   await server.stop();
   const ratio = (what, [small, large], unit) =>
     finding(`${what}: ${name} (${large.toFixed(0)}, ${small.toFixed(1)} ${unit})`, large / small, 'x', { atMost: 12 });

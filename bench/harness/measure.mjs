@@ -15,8 +15,9 @@ export function finding(name, value, unit, { atLeast, atMost } = {}) {
  */
 export async function alternate(tools, workload, { seconds, warmSeconds, rounds, connections }, readCpu = () => []) {
   const sides = [];
+  // Always on every connection, since one alone makes too few calls for V8 to have compiled the server.
   for (const tool of tools)
-    sides.push({ tool, warm: await runLoad(tool, workload, { seconds: warmSeconds, connections }), runs: [] });
+    sides.push({ tool, warm: await runLoad(tool, workload, { seconds: warmSeconds }), runs: [] });
   for (let round = 0; round < rounds; round++) {
     for (const { tool, runs } of sides) {
       const before = readCpu();
