@@ -1,6 +1,7 @@
 import { Cancellation } from '../base/cancellation.ts';
 import { PatchbayError, toPatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject, withNumbersAsText } from '../base/exact-json.ts';
+import { extended } from '../base/extended.ts';
 import { InFlight } from '../base/in-flight.ts';
 import { JsonPieces, lazilyParsed } from '../base/json-text.ts';
 import { raiseLimit } from '../base/limits.ts';
@@ -69,9 +70,8 @@ export class CallRunner {
         unlink?.();
         resolve(follow(call) as Promise<Outcome<Result>>);
       };
-      end(
-        this.perform(server, operation, { ...call, cancellation, detachable: { outcome, detach } }, presenter, prepare),
-      );
+      const own = extended(call, { cancellation, detachable: { outcome, detach } });
+      end(this.perform(server, operation, own, presenter, prepare));
       outcome.then(resolve, reject).then(unlink);
     });
   }

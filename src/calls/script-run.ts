@@ -155,7 +155,7 @@ export class ScriptRun {
     const work = async (_: unknown, context: StepContext): Promise<void> => {
       json = await this.#runChild(screened, args, context);
     };
-    const step = singleStep('call', 'none', work, { ...NO_RETRY, id: entry.tool.name });
+    const step = singleStep('call', 'none', work, { id: entry.tool.name, ...NO_RETRY });
     await (limited ? this.#onePlace : this.#places).use(this.#stop, () => {
       this.#stop.throwIfCancelled();
       return step({ tool: `${entry.server.id}/${entry.tool.name}`, args }, this.#run);

@@ -2,6 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { mayUse } from '../access/rights.ts';
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject } from '../base/exact-json.ts';
+import { extended } from '../base/extended.ts';
 import { splitReference } from '../base/glob.ts';
 import type { JsonPieces } from '../base/json-text.ts';
 import { lazilyParsed, unparsed } from '../base/json-text.ts';
@@ -61,7 +62,7 @@ export class ToolCalls {
   /** For a target that `Endpoint.resolve` gave for this caller. */
   callTarget({ entry, args }: Target, given: Call): Promise<ToolOutcome> {
     const { server, tool, calledOn, sensitive } = entry;
-    const call = args === given.args && !calledOn ? given : { ...given, args, calledOn, sensitive };
+    const call = args === given.args && !calledOn ? given : extended(given, { args, calledOn, sensitive });
     if (!talksTo(tool, call.peer?.capabilities) || call.parent)
       return this.#runner.perform(server, tool, call, this.#presenter);
     if (mayWait(tool, call.composition ?? this.#catalog.composition)) return this.#callWaiting(entry, call);

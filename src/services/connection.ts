@@ -3,6 +3,7 @@ import type { Allowance } from '../base/byte-budget.ts';
 import { Cancellation } from '../base/cancellation.ts';
 import { messageOf, PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
+import { extended } from '../base/extended.ts';
 import { InFlight } from '../base/in-flight.ts';
 import { formatDuration } from '../base/quantities.ts';
 import type { Progress } from '../workflow/engine/run-host.ts';
@@ -103,9 +104,9 @@ export class ServiceConnection {
       context.sentOn = this;
       const id = this.#nextId;
       this.#nextId = id < IDS.last ? id + 1 : IDS.first;
-      let _meta = this.#envelope ? { ...context.meta, ...this.#envelope, ...context.envelope } : context.meta;
-      if (onProgress) _meta = { ..._meta, progressToken: id };
-      const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? { ...params, _meta } : params };
+      let _meta = this.#envelope ? extended(extended(context.meta, this.#envelope), context.envelope) : context.meta;
+      if (onProgress) _meta = extended(_meta, { progressToken: id });
+      const message = { jsonrpc: '2.0' as const, id, method, params: _meta ? extended(params, { _meta }) : params };
       const kept = this.transport.forRequest && new KeptResult(id);
       const ownTransport = kept && this.transport.forRequest?.(context.allowance, kept);
       const sent = ownTransport

@@ -1,5 +1,6 @@
 import { PatchbayError } from '../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../base/exact-json.ts';
+import { extended } from '../base/extended.ts';
 import { type AskOptions, LOG_LEVELS } from '../workflow/engine/client-requests.ts';
 import type { OperationContext } from '../workflow/tools/operation.ts';
 import type { ForwardedCall } from './forwarder.ts';
@@ -14,7 +15,7 @@ export const OWN_CAPABILITIES = { elicitation: { form: {} }, extensions: { 'io.m
 /** Tells a modern service what it may ask during this call. The caller's own log level is applied on the way back. */
 export function envelopeFor({ client }: OperationContext): PlainObject {
   return {
-    [CAPABILITIES_KEY]: { ...OWN_CAPABILITIES, ...client?.capabilities },
+    [CAPABILITIES_KEY]: extended(OWN_CAPABILITIES, client?.capabilities),
     [LOG_LEVEL_KEY]: client?.log && 'debug',
   };
 }

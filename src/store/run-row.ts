@@ -72,6 +72,7 @@ export function withShortHead<Row extends Pick<RunRow, 'head' | 'body'>>(row: Ro
 
 const ENDING = /,"payloadTag":"([\w-]+)"}$/;
 const LONGEST_ENDING = 60;
+const AFTER_TAG = /^(\d+)(?::(text|digits|csv))?/;
 
 const COMPARED = 8;
 
@@ -227,16 +228,27 @@ export function skimBody(body: string): Partial<RunRecord> {
 function partsOf(body: string): { outline: string; filled(json: string): string } | undefined {
   const [ending = '', tag] = ENDING.exec(body.slice(-LONGEST_ENDING)) ?? [];
   if (!tag) return undefined;
-  const [start = '', ...payloads] = body.slice(0, -ending.length - 1).split(new RegExp(`[{,]"${tag}=\\d+":`));
-  const name = new RegExp(`"${tag}:(\\d+)(:text|:digits)?"|${tag}:(\\d+):csv`, 'g');
-  const filled = (json: string): string =>
-    json.replace(name, (_name, index: string, form?: string, rows?: string) => {
-      const payload = filled(payloads[Number(rows ?? index)] ?? 'null');
-      if (rows) return JSON.stringify(csvOfRows(payload)).slice(1, -1);
-      if (form === ':digits') return quoteLongNumbers(payload);
-      return form ? JSON.stringify(payload) : payload;
-    });
-  return { outline: `${start.slice(0, -',"payloads":'.length)}}`, filled };
+  // Split at the tag, since a pattern that held it would be compiled anew for each record.
+  const [start = '', ...members] = body.slice(0, -ending.length).split(`"${tag}=`);
+  const payloads = members.map((member) => member.slice(member.indexOf(':') + 1, -1));
+  const filled = (json: string): string => {
+    const parts = json.split(`${tag}:`);
+    for (let at = 1; at < parts.length; at++) {
+      const [name = '', index, form] = AFTER_TAG.exec(parts[at] as string) ?? [];
+      const payload = filled(payloads[Number(index)] ?? 'null');
+      // Any other name is a whole string, whose quotes go with it.
+      if (form !== 'csv') parts[at - 1] = (parts[at - 1] as string).slice(0, -1);
+      parts[at] = inForm(payload, form) + (parts[at] as string).slice(name.length + (form === 'csv' ? 0 : 1));
+    }
+    return parts.join('');
+  };
+  return { outline: `${start.slice(0, -',"payloads":{'.length)}}`, filled };
+}
+
+function inForm(payload: string, form: string | undefined): string {
+  if (form === 'csv') return JSON.stringify(csvOfRows(payload)).slice(1, -1);
+  if (form === 'digits') return quoteLongNumbers(payload);
+  return form ? JSON.stringify(payload) : payload;
 }
 
 /** A duration as a record holds it: to the microsecond. */

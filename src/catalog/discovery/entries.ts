@@ -1,6 +1,7 @@
 import type { Identity } from '../../access/identity.ts';
 import { PatchbayError } from '../../base/errors.ts';
 import { isPlainObject, type PlainObject } from '../../base/exact-json.ts';
+import { extended } from '../../base/extended.ts';
 import { argumentChecker } from '../../workflow/json-schema/schema-validator.ts';
 import type { Tool } from '../../workflow/tools/operation.ts';
 import { resultMaker } from '../../workflow/tools/tool-result.ts';
@@ -78,7 +79,7 @@ export function discoveryEntries(server: LiveServer, offered: PublishedTools, di
             return { entry: entryOf(tool(new PatchbayError('forbidden', message))), args: given };
           }
           const picked =
-            pick.length > 0 ? adjust(entry.tool, { pick, byCaller: true }) : { ...entry.tool, takesPick: true };
+            pick.length > 0 ? adjust(entry.tool, { pick, byCaller: true }) : extended(entry.tool, { takesPick: true });
           return { entry: { ...entry, tool: picked }, args };
         },
       };

@@ -21,8 +21,8 @@ export function singleStep<Input, Output>(
     kind,
     path: kind,
     action: {
-      ...traits,
       effect,
+      ...traits,
       input: (scope) => scope.input,
       run: (input, context) => work(input as Input, context, context.host as OperationContext),
     },

@@ -1,5 +1,6 @@
 import { Cancellation } from '../../../base/cancellation.ts';
 import { PatchbayError } from '../../../base/errors.ts';
+import { extended } from '../../../base/extended.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
 import type { PersonalTarget } from '../personal.ts';
 import { unexpectedStatus } from './failures.ts';
@@ -79,7 +80,7 @@ export class ApiClient implements HttpClient {
   /** A 401 means that the API did nothing, so even a write may be sent again with a new token. */
   async #sendWithToken(request: HttpRequest, options: SendOptions, tokens: OAuthTokens): Promise<HttpReply> {
     const sendWith = (token: string): Promise<HttpReply> => {
-      const headers = { ...request.headers, authorization: `Bearer ${token}` };
+      const headers = extended(request.headers, { authorization: `Bearer ${token}` });
       return this.#transport.send({ ...request, headers }, options, this.#credentials);
     };
     const token = await tokens.get(options.cancellation);

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { credentialsIn } from '../../../base/credentials.ts';
+import { extended } from '../../../base/extended.ts';
 import type { ConnectionSurroundings } from '../connection.ts';
 import { addCookie, basicCredentials, DEFAULT_HEADERS, setHeader } from './headers.ts';
 import type { HeaderMap, HttpRequest } from './http-client.ts';
@@ -11,7 +12,7 @@ import type { Credentials } from './transport.ts';
 /** A connection's headers, query parameters and `auth`, apart from OAuth. A credential left empty is not sent. */
 export class FixedCredentials implements Credentials {
   /** A step may replace these. */
-  readonly #headers: HeaderMap = {};
+  readonly #headers: HeaderMap = { ...DEFAULT_HEADERS };
   /** A step may not replace these. */
   readonly #authHeaders: HeaderMap = {};
   readonly #parameters: Map<string, string>;
@@ -62,7 +63,7 @@ export class FixedCredentials implements Credentials {
   }
 
   addTo(request: HttpRequest): HttpRequest {
-    const headers = { ...DEFAULT_HEADERS, ...this.#headers, ...request.headers, ...this.#authHeaders };
+    const headers = Object.assign(extended(this.#headers, request.headers), this.#authHeaders);
     if (this.#cookie && request.headers.cookie) headers.cookie = `${this.#cookie}; ${request.headers.cookie}`;
     let { target } = request;
     if (this.#query)

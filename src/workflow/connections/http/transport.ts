@@ -1,4 +1,5 @@
 import { PatchbayError } from '../../../base/errors.ts';
+import { extended } from '../../../base/extended.ts';
 import { afterEarlierRequest } from './failures.ts';
 import { DEFAULT_HEADERS } from './headers.ts';
 import type { HeaderMap, HttpReply, HttpRequest, HttpSender, SendOptions } from './http-client.ts';
@@ -60,7 +61,7 @@ export class Transport implements HttpSender {
 }
 
 function withDefaults(request: HttpRequest): HttpRequest {
-  return { ...request, headers: { ...DEFAULT_HEADERS, ...request.headers } };
+  return { ...request, headers: extended(DEFAULT_HEADERS, request.headers) };
 }
 
 function isRedirect(reply: HttpReply, options: SendOptions): boolean {

@@ -1,4 +1,5 @@
 import type { Cancellation } from '../../../base/cancellation.ts';
+import { extended } from '../../../base/extended.ts';
 import { type CodeOutcome, type CodeTask, TASK_STATE } from './task.ts';
 import { currentTurn, spentTurn } from './turns.ts';
 import runTask from './worker.ts';
@@ -36,7 +37,7 @@ async function tryHere(job: Omit<CodeTask, 'state'>): Promise<CodeOutcome> {
   // Taken in advance, so that tries which start together cannot overrun the turn.
   current.spentMs += TRY_MS;
   const state = Int32Array.of(TASK_STATE.queued);
-  const outcome = await runTask({ ...job, timeMs: Math.min(job.timeMs, TRY_MS), state });
+  const outcome = await runTask(extended(job, { timeMs: Math.min(job.timeMs, TRY_MS), state }));
   current.spentMs += (outcome.tookMs ?? 0) - TRY_MS;
   return outcome;
 }

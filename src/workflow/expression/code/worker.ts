@@ -13,5 +13,5 @@ export default async function runTask(task: CodeTask): Promise<CodeOutcome> {
     shouldStop: () => Atomics.load(task.state, 0) === TASK_STATE.cancelled,
     log: (line) => lines.add(line),
   });
-  return { ...outcome, log: lines.all, tookMs: performance.now() - began };
+  return { log: lines.all, tookMs: performance.now() - began, ...outcome };
 }

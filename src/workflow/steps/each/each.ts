@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PatchbayError } from '../../../base/errors.ts';
+import { extended } from '../../../base/extended.ts';
 import { fanOut } from '../../engine/fan-out.ts';
 import { defineStep } from '../../engine/step-kind.ts';
 import { compileValue } from '../../expression/template.ts';
@@ -60,7 +61,7 @@ export const eachStep = defineStep({
       },
       run: (items, context) =>
         fanOut(items.length, settings.concurrency, context.cancellation, (index, cancellation) => {
-          const scope = { ...context.scope, steps: { ...context.scope.steps }, [settings.as]: items[index] };
+          const scope = extended(context.scope, { steps: { ...context.scope.steps }, [settings.as]: items[index] });
           return context.runBlock(block, { scope, cancellation, items: [...context.items, index] });
         }),
     };
