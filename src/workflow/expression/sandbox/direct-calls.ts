@@ -1,11 +1,14 @@
 import { type EitherFFI, Lifetime, type QuickJSContext, type QuickJSHandle } from 'quickjs-emscripten-core';
+import { binaryJson } from './binary-json.ts';
 
-/** What a script needs of the engine for each of its calls. The library's handles would cost more than that work. */
+/** What each job, and each call of a script, needs of the engine. The library's handles would cost more than that work. */
 export interface DirectCalls {
   hasJob(): boolean;
   runJob(): void;
   /** Calls a function with a text or with nothing, and gives its result as text. That is empty if memory ran out. */
   callWithText(called: QuickJSHandle, text?: string): string;
+  /** The value of valid JSON. */
+  newValue(json: string): QuickJSHandle;
 }
 
 interface Inside {
@@ -26,9 +29,13 @@ export function directCalls(context: QuickJSContext, memory: { readonly buffer: 
     if (view.length === 0) view = Buffer.from(memory.buffer);
     return view;
   };
-  const newString = (text: string) => {
-    const at = module._malloc(Buffer.byteLength(text) + 1);
+  const allocate = (size: number): number => {
+    const at = module._malloc(size);
     if (!at) throw new Error('out of memory');
+    return at;
+  };
+  const newString = (text: string) => {
+    const at = allocate(Buffer.byteLength(text) + 1);
     bytes()[at + bytes().write(text, at)] = 0;
     const value = ffi.QTS_NewString(self, at as never);
     module._free(at);
@@ -49,6 +56,20 @@ export function directCalls(context: QuickJSContext, memory: { readonly buffer: 
       ffi.QTS_FreeValuePointer(self, result);
       if (argument) ffi.QTS_FreeValuePointer(self, argument);
       return given;
+    },
+    newValue(json) {
+      const [keys, values] = binaryJson(json);
+      const at = allocate(keys.length + values.length);
+      bytes().set(keys, at);
+      bytes().set(values, at + keys.length);
+      const buffer = ffi.QTS_NewArrayBuffer(self, at as never, keys.length + values.length);
+      const value = ffi.QTS_bjson_decode(self, buffer);
+      ffi.QTS_FreeValuePointer(self, buffer);
+      const error = value && ffi.QTS_ResolveException(self, value);
+      if (value && !error) return new Lifetime(value) as QuickJSHandle;
+      // With no memory left, the engine may be unable to say why.
+      const said = error ? context.getString(new Lifetime(error) as QuickJSHandle) : '';
+      throw new Error(said.includes('stack overflow') ? 'stack overflow' : 'out of memory');
     },
   };
 }

@@ -134,9 +134,9 @@ const call = (...request) => {
   return value;
 };
 ${LOCALES}${HELPERS}${ABSENCE}${RESULTS}
-return (program, json) => {
+return (program, data) => {
   try {
-    const data = (globalThis.__lenient = parse(json));
+    globalThis.__lenient = data;
     const guard = (name) => (${JSON.stringify(STRICT_NAMES)}.includes(name) ? strict(data[name], name) : data[name]);
     const value = program(...Object.keys(data).map(guard));
     if (value instanceof Promise) value.then(finish, report);

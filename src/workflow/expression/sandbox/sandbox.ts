@@ -69,13 +69,13 @@ export class Sandbox {
 
   /** Gives the outcome, or with a partner what the program asks for. Then `resume` or `reset` must follow. */
   begin({ program, data, timeMs }: Job, watcher: Watcher): Outcome | string {
-    const { context, maximumBytes } = this.#engine;
+    const { context, maximumBytes, newValue } = this.#engine;
     this.#watcher = watcher;
     return this.#advance(timeMs, () => {
-      // The library copies text in without checking that it got the memory for it.
+      // Converting the data cannot be stopped, so what would not fit is refused first.
       if (3 * Buffer.byteLength(data) > maximumBytes) throw new Error('out of memory');
       const compiled = context.unwrapResult(context.evalCode(program, PROGRAM_FILE, { strict: true }));
-      context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, context.newString(data)));
+      context.unwrapResult(context.callFunction(this.#start, context.undefined, compiled, newValue(data)));
     });
   }
 

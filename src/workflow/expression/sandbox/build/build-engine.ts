@@ -58,5 +58,8 @@ async function tryOut(): Promise<void> {
   assume(run('const deeper = () => deeper() + 1; deeper()').failure?.kind === 'stack', 'recursion ends in an error');
   run('Object.prototype.left = globalThis.left = Array(1e5).fill("x")');
   assume(run('return typeof ({}.left ?? globalThis.left)').json === '"undefined"', 'its snapshot holds all its state');
+  const data = JSON.stringify({ all: [-1, 0.5, 'é', '中', null, true, false, { 7: [] }] });
+  const echoed = sandbox.run({ program: '(all) => ({ all })', data, timeMs: 10_000 });
+  assume(echoed.json === data, 'it reads the binary form that binary-json.ts writes');
   assume(run('return new Date(0).getHours()').json === '0', 'its time zone can be set to UTC');
 }
