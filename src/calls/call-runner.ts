@@ -255,6 +255,7 @@ export function maskedResult<Result>(result: Result, json: JsonPieces, mask: Mas
 
 function holdsBlob(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.some(holdsBlob);
   for (const key in value)
     if (key === 'blob' || (!FREE_FORM.has(key) && holdsBlob((value as PlainObject)[key]))) return true;
   return false;
