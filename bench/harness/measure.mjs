@@ -1,4 +1,5 @@
 import { runLoad } from './load.mjs';
+import { runOnly } from './processes.mjs';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -9,6 +10,11 @@ export function finding(name, value, unit, { atLeast, atMost } = {}) {
   return { name, value, unit, atLeast, atMost, met };
 }
 
+function takeTurn(tool, workload, timing) {
+  runOnly([tool].flat()[0].url);
+  return runLoad(tool, workload, timing);
+}
+
 /**
  * Warms each side, then runs them in turn, so that a drift in the machine's speed reaches all alike. `readCpu` gives
  * some processes' CPU time, and each side's `cpu` is then their time for one call.
@@ -17,14 +23,15 @@ export async function alternate(tools, workload, { seconds, warmSeconds, rounds,
   const sides = [];
   // Always on every connection, since one alone makes too few calls for V8 to have compiled the server.
   for (const tool of tools)
-    sides.push({ tool, warm: await runLoad(tool, workload, { seconds: warmSeconds }), runs: [] });
+    sides.push({ tool, warm: await takeTurn(tool, workload, { seconds: warmSeconds }), runs: [] });
   for (let round = 0; round < rounds; round++) {
     for (const { tool, runs } of sides) {
       const before = readCpu();
-      const run = await runLoad(tool, workload, { seconds, connections });
+      const run = await takeTurn(tool, workload, { seconds, connections });
       runs.push({ ...run, cpu: readCpu().map((after, at) => (after - before[at]) / run.calls) });
     }
   }
+  runOnly();
   return sides.map(({ warm, runs }) => ({
     perSecond: median(runs.map((run) => run.perSecond)),
     calls: runs.reduce((sum, run) => sum + run.calls, warm.calls),
@@ -42,16 +49,17 @@ const CLOSE = { turnsForEachRound: 4, shareOfSeconds: 0.5 };
 export async function compareClosely(tools, workload, { seconds, warmSeconds, rounds, connections }) {
   const sides = [];
   for (const tool of tools) {
-    const { calls } = await runLoad(tool, workload, { seconds: warmSeconds, connections });
+    const { calls } = await takeTurn(tool, workload, { seconds: warmSeconds, connections });
     sides.push({ tool, calls, rates: 0 });
   }
   for (let turn = 0; turn < rounds * CLOSE.turnsForEachRound; turn++) {
     for (const side of turn % 2 ? sides.toReversed() : sides) {
-      const run = await runLoad(side.tool, workload, { seconds: seconds * CLOSE.shareOfSeconds, connections });
+      const run = await takeTurn(side.tool, workload, { seconds: seconds * CLOSE.shareOfSeconds, connections });
       side.calls += run.calls;
       side.rates += run.perSecond;
     }
   }
+  runOnly();
   const [first, second] = sides;
   const perSecond = second.rates / (rounds * CLOSE.turnsForEachRound);
   return { ratio: first.rates / second.rates, perSecond, calls: first.calls + second.calls };

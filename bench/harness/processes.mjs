@@ -11,6 +11,8 @@ export const benchFile = (path) => fileURLToPath(new URL(`../${path}`, import.me
 
 /** Each live child, with the function that stops it. */
 const running = new Map();
+/** The children on the servers' core, by their origins. */
+const servers = new Map();
 export const stopServers = () => Promise.all([...running.values()].map((stop) => stop()));
 
 const scratch = mkdtempSync(join(tmpdir(), 'patchbay-bench-'));
@@ -102,17 +104,31 @@ export async function startPinned(commandFor, { env, core = 'server', signal = '
   child.stderr.on('data', (chunk) => {
     errors = (errors + chunk).slice(-2000);
   });
+  const origin = `http://127.0.0.1:${port}`;
   running.set(child, stop);
-  const exited = once(child, 'exit').then(() => running.delete(child));
+  if (core === 'server') servers.set(origin, child);
+  const exited = once(child, 'exit').then(() => {
+    running.delete(child);
+    servers.delete(origin);
+  });
   await eventually(async () => {
     if (running.has(child) && !(await isListening(port))) throw new Error(`${command.join(' ')} never listened.`);
   });
   if (!running.has(child)) throw new Error(`${command.join(' ')} ended:\n${errors}`);
   async function stop() {
     child.kill(signal);
+    child.kill('SIGCONT');
     const impatience = setTimeout(() => child.kill('SIGKILL'), 20_000);
     await exited;
     clearTimeout(impatience);
   }
-  return { origin: `http://127.0.0.1:${port}`, pid: child.pid, startedAt, stop };
+  return { origin, pid: child.pid, startedAt, stop };
+}
+
+/**
+ * Stops every other server on the core, until it is called with no address. What one does while it is idle, such as summing
+ * up its records, would otherwise take the core from the one that is being measured.
+ */
+export function runOnly(url) {
+  for (const [origin, child] of servers) child.kill(!url || origin === new URL(url).origin ? 'SIGCONT' : 'SIGSTOP');
 }
