@@ -1,6 +1,6 @@
 import { runLoad } from '../harness/load.mjs';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
-import { finding, median, medianMs } from '../harness/measure.mjs';
+import { alternate, finding, median, medianMs } from '../harness/measure.mjs';
 import { checkRecords, createTeamWorkspace, patchbay, startPatchbay } from '../harness/patchbay.mjs';
 import { residentMb } from '../harness/processes.mjs';
 import { fullPage, PAGE } from '../harness/run-pages.mjs';
@@ -48,25 +48,12 @@ export async function million(bench) {
   return [...findings, finding(`calls with ${count} records / a new store`, ratio, 'x', { atLeast: 0.85 })];
 }
 
-/** Each has a new process, which is paused between its turns: idle, it would sum up its records on the other's core. */
+/** Each has a new process. */
 async function ratesOf(workspaces, bench) {
-  const sides = [];
-  for (const workspace of workspaces) {
-    const server = await startPatchbay(workspace, bench);
-    const tool = await openTool(server, 'modern', 'echo');
-    await runLoad(tool, echo, { seconds: bench.warmSeconds });
-    process.kill(server.pid, 'SIGSTOP');
-    sides.push({ server, tool, rates: [] });
-  }
-  for (let round = 0; round < bench.rounds; round++) {
-    for (const { server, tool, rates } of sides) {
-      process.kill(server.pid, 'SIGCONT');
-      rates.push((await runLoad(tool, echo, { seconds: bench.seconds })).perSecond);
-      process.kill(server.pid, 'SIGSTOP');
-    }
-  }
-  for (const { server } of sides) process.kill(server.pid, 'SIGCONT');
-  return sides.map(({ rates }) => median(rates));
+  const tools = [];
+  for (const workspace of workspaces)
+    tools.push(await openTool(await startPatchbay(workspace, bench), 'modern', 'echo'));
+  return (await alternate(tools, echo, bench)).map(({ perSecond }) => perSecond);
 }
 
 async function listFindings(server) {

@@ -8,6 +8,8 @@ import runTask from './worker.ts';
 const QUICK_MS = 2;
 /** A try on this thread is given up after this long. */
 const TRY_MS = 5;
+/** In a row. One may be only a pause of the machine, which should not send every call to threads that have yet to start. */
+const MOST_OVERRUNS = 3;
 /** Reading more than this would use up the try. */
 const MOST_CHARACTERS = 100_000;
 
@@ -16,18 +18,19 @@ const MOST_CHARACTERS = 100_000;
  * its sandbox, so a try that runs out of time or room is simply made again there, with the full limits.
  */
 export function codeRunner() {
-  let isQuick = true;
+  let overruns = 0;
   return async (job: Omit<CodeTask, 'state'>, callerKey: string, cancellation: Cancellation): Promise<CodeOutcome> => {
-    if (isQuick && job.data.length <= MOST_CHARACTERS) {
+    if (overruns < MOST_OVERRUNS && job.data.length <= MOST_CHARACTERS) {
       while (spentTurn()) await spentTurn();
       cancellation.throwIfCancelled();
       const outcome = await tryHere(job);
       const kind = outcome.failure?.kind;
-      if (kind === undefined || kind === 'thrown' || kind === 'absent') return outcome;
-      isQuick = false;
+      const fitted = kind === undefined || kind === 'thrown' || kind === 'absent';
+      overruns = fitted ? 0 : overruns + 1;
+      if (fitted) return outcome;
     }
     const outcome = await (await import('./pool.ts')).runInWorker(job, callerKey, cancellation);
-    if (job.data.length <= MOST_CHARACTERS) isQuick = !outcome.failure && (outcome.tookMs ?? Infinity) < QUICK_MS;
+    if (job.data.length <= MOST_CHARACTERS && !outcome.failure && (outcome.tookMs ?? Infinity) < QUICK_MS) overruns = 0;
     return outcome;
   };
 }
