@@ -39,10 +39,17 @@ test('a program gets the value that the JSON stands for', () => {
 test.each([
   String.raw`["\u0041\/\b\f", "\ud800", "\\", "a\\\"b"]`,
   String.raw`{"a":1,"\u0061":2,"b":3,"a":4}`,
+  '[{"Aa":1,"BB":2},{"Aa":3,"BB":4}]',
   '[2147483647,2147483648,-2147483648,-2147483649,1.0,1E2,1e-7]',
   JSON.stringify(Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`key ${n}`, n]))),
   JSON.stringify(['x'.repeat(300_000), '长'.repeat(100_000)]),
 ])('the same for unusual and long JSON (%#)', expectAsParsed);
+
+test('a decimal is rounded as parsing rounds it', () => {
+  const decimal = fc.stringMatching(/^-?(0|[1-9]\d{0,9})(\.\d{1,12})?$/);
+  const holds = (decimals) => expectAsParsed(`[${decimals}]`);
+  fc.assert(fc.property(fc.array(decimal, { minLength: 100 }), holds), { seed: 16, numRuns: 100 });
+});
 
 test('text that went in with two bytes for each character equals the same text in the program', () => {
   const program = "({ é, list }) => [é === 'é', new Set(['é']).has(é), { é: 1 }[é], /^é$/.test(é), list[0]]";

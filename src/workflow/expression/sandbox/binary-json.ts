@@ -3,10 +3,11 @@
 
 const VERSION = 5;
 const TAG = { null: 1, false: 3, true: 4, integer: 5, float: 6, string: 7, object: 8, array: 9 };
-const [QUOTE, BACKSLASH, COMMA, SPACE, MINUS, ZERO, NINE] = [0x22, 0x5c, 0x2c, 0x20, 0x2d, 0x30, 0x39];
+const [QUOTE, BACKSLASH, COMMA, SPACE, MINUS, POINT, ZERO, NINE] = [0x22, 0x5c, 0x2c, 0x20, 0x2d, 0x2e, 0x30, 0x39];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 const [N, T, F] = [0x6e, 0x74, 0x66];
 const NOT_ASCII = 0x80;
+const EXACT_DIGITS = 15;
 /** A size is known only after what it counts, so it is padded to the longest LEB128 that the engine reads. */
 const SIZE_BYTES = 5;
 /** `-0` grows most, to nine bytes. */
@@ -28,15 +29,14 @@ interface Key {
   start: number;
   length: number;
   number: number;
-  /** The key that last came after it. In a list of like objects, trying that one spares most lookups. */
-  next: Key | undefined;
 }
 
 class Converter {
   readonly #json: Buffer;
   readonly #bytes: Buffer;
-  readonly #keys = new Map<string, Key>();
-  #lastKey: Key | undefined;
+  readonly #keys: Key[] = [];
+  /** Keys that collide are listed again, which does no harm. */
+  readonly #byHash = new Map<number, Key>();
   #end = 0;
 
   constructor(json: Buffer, bytes: Buffer) {
@@ -48,8 +48,8 @@ class Converter {
     this.#values();
     const values = this.#bytes.subarray(0, this.#end);
     this.#byte(VERSION);
-    this.#unsigned(this.#keys.size);
-    for (const { start } of this.#keys.values()) this.#string(start);
+    this.#unsigned(this.#keys.length);
+    for (const { start } of this.#keys) this.#string(start);
     return [this.#bytes.subarray(values.length, this.#end), values];
   }
 
@@ -98,15 +98,15 @@ class Converter {
 
   #key(start: number): number {
     const json = this.#json;
-    let key = this.#lastKey?.next;
+    const length = endOfString(json, start + 1) - start;
+    let hash = 0;
+    for (let at = start + 1; at < start + length; at++) hash = (hash * 31 + (json[at] as number)) & 0xffffff;
+    let key = this.#byHash.get(hash);
     if (!key || !isAt(json, key, start)) {
-      const length = endOfString(json, start + 1) - start;
-      const written = json.toString('latin1', start, start + length);
-      key = this.#keys.get(written) ?? { start, length, number: this.#keys.size + 1, next: undefined };
-      this.#keys.set(written, key);
-      if (this.#lastKey) this.#lastKey.next = key;
+      key = { start, length, number: this.#keys.length + 1 };
+      this.#keys.push(key);
+      this.#byHash.set(hash, key);
     }
-    this.#lastKey = key;
     this.#unsigned(key.number * 2);
     return start + key.length;
   }
@@ -138,14 +138,28 @@ class Converter {
 
   #number(start: number): number {
     const json = this.#json;
-    let text = '';
-    for (let at = start; !endsNumber(json[at] ?? SPACE); at++) text += String.fromCharCode(json[at] as number);
-    const value = Number(text);
+    const isNegative = json[start] === MINUS;
+    let end = isNegative ? start + 1 : start;
+    let digits = 0;
+    let scale = 0;
+    let isPlain = true;
+    for (let code = json[end] ?? SPACE; !endsNumber(code); code = json[++end] ?? SPACE) {
+      if (code >= ZERO && code <= NINE) {
+        digits = digits * 10 + code - ZERO;
+        scale *= 10;
+      } else if (code === POINT) scale = 1;
+      else isPlain = false;
+    }
+    // Both sides of this division are exact, so it rounds just as parsing does.
+    const value =
+      isPlain && end - start <= EXACT_DIGITS
+        ? (isNegative ? -digits : digits) / (scale || 1)
+        : Number(json.toString('latin1', start, end));
     const isInteger = Object.is(value, value | 0);
     this.#byte(isInteger ? TAG.integer : TAG.float);
     if (isInteger) this.#unsigned((value << 1) ^ (value >> 31));
     else this.#end = this.#bytes.writeDoubleLE(value, this.#end);
-    return start + text.length;
+    return end;
   }
 
   #byte(value: number): void {
