@@ -6,7 +6,7 @@ import { runLoad } from '../harness/load.mjs';
 import { callOnce, openTool } from '../harness/mcp-request.mjs';
 import { finding, median } from '../harness/measure.mjs';
 import { createWorkspace, startPatchbay } from '../harness/patchbay.mjs';
-import { benchFile, residentMb, scratchFolder } from '../harness/processes.mjs';
+import { benchFile, eventually, residentMb, scratchFolder } from '../harness/processes.mjs';
 import { serverFile, WORKLOADS } from '../harness/workloads.mjs';
 
 const VOCABULARY = 50_000;
@@ -73,32 +73,60 @@ function memoryOf(pid) {
   }
 }
 
-/** Serves a new index of the folder, and waits until it is whole. `meanwhile` runs again and again until then. */
-async function index(folder, bench, meanwhile = () => sleep(100)) {
-  const source = readFileSync(benchFile('../starter/servers/handbook.yaml'), 'utf8').replace('./handbook', folder);
-  const server = await startPatchbay(createWorkspace({ bench: serverFile('workloads'), handbook: source }), bench);
+const handbookOf = (folder) =>
+  readFileSync(benchFile('../starter/servers/handbook.yaml'), 'utf8').replace('./handbook', folder);
+
+async function asker(server) {
   const search = await openTool({ ...server, url: `${server.origin}/s/handbook/mcp` }, 'modern', 'search_documents');
-  const ask = async (query) => JSON.parse(await callOnce(search, JSON.stringify({ query })));
+  return async (query) => JSON.parse(await callOnce(search, JSON.stringify({ query })));
+}
+
+async function untilWhole(ask) {
+  while ((await ask('zzzz')).notice) await sleep(250);
+}
+
+/** Serves a new index of the folder, and waits until it is whole. */
+async function index(folder, bench) {
+  const server = await startPatchbay(createWorkspace({ handbook: handbookOf(folder) }), bench);
+  const ask = await asker(server);
   let peakMb = 0;
   const sampler = setInterval(() => {
     peakMb = Math.max(peakMb, memoryOf(server.pid));
   }, 100).unref();
   const began = performance.now();
-  let seconds;
-  const wait = async () => {
-    while ((await ask('zzzz')).notice) await sleep(250);
-    seconds = (performance.now() - began) / 1000;
-  };
-  const disturb = async () => {
-    while (seconds === undefined) await meanwhile(server);
-  };
-  await Promise.all([wait(), disturb()]);
+  await untilWhole(ask);
+  const seconds = (performance.now() - began) / 1000;
   const stop = async () => {
     clearInterval(sampler);
     await server.stop();
     return peakMb;
   };
   return { seconds, ask, stop };
+}
+
+/** The worst p99 of any three seconds, from when the folder is added to a warm server until its index is whole. */
+async function p99WhileIndexing(folder, bench) {
+  const workspace = createWorkspace({ bench: serverFile('workloads') });
+  const server = await startPatchbay(workspace, bench);
+  const echo = await openTool(server, 'modern', 'echo');
+  await runLoad(echo, WORKLOADS.echo, { seconds: bench.warmSeconds });
+  writeFileSync(join(workspace.dir, 'servers/handbook.yaml'), handbookOf(folder));
+  let isWhole = false;
+  let worst = 0;
+  const wait = async () => {
+    const ask = await asker(server);
+    await eventually(() => ask('zzzz'));
+    await untilWhole(ask);
+  };
+  const measure = async () => {
+    while (!isWhole) worst = Math.max(worst, (await runLoad(echo, WORKLOADS.echo, { seconds: 3 })).p99Ms);
+  };
+  const waiting = wait().finally(() => {
+    isWhole = true;
+  });
+  await Promise.all([waiting, measure()]);
+  await server.stop();
+  return worst;
 }
 
 /** The server and its readers share one core. */
@@ -116,18 +144,12 @@ export async function documents(bench) {
     if (!passages.some((passage) => passage.path === path)) throw new Error(`"${query}" did not find ${path}.`);
   }
   const peakMb = await stop();
-
-  const p99s = [];
-  const beside = await index(folder, bench, async (server) => {
-    p99s.push((await runLoad(await openTool(server, 'modern', 'echo'), WORKLOADS.echo, { seconds: 3 })).p99Ms);
-  });
-  await beside.stop();
   return [
     finding(`indexing ${name}`, seconds, 's'),
     finding('that, over bare FTS5 inserts of the same passages', seconds / bareSeconds, 'x', { atMost: 3 }),
     finding(`median search of ${name}, by a question of 12 words`, median(times), 'ms', { atMost: 20 }),
     finding('peak memory of the server and its readers', peakMb, 'MB', { atMost: 400 }),
-    finding('p99 of echo while they are indexed', Math.max(...p99s), 'ms', { atMost: 100 }),
+    finding('p99 of echo while they are indexed', await p99WhileIndexing(folder, bench), 'ms', { atMost: 100 }),
   ];
 }
 
