@@ -15,7 +15,8 @@ const sandbox = await Sandbox.open(16 * 2 ** 20, () => {});
 const run = (program, json) => sandbox.run({ program, data: `{"value":${json}}`, timeMs: 20_000 });
 
 function expectAsParsed(json) {
-  const parsed = run(`(text) => ${DESCRIBE}(JSON.parse(text))`, JSON.stringify(json));
+  // The text is in the program, so that a fault in converting text cannot reach both sides.
+  const parsed = run(`() => ${DESCRIBE}(JSON.parse(${JSON.stringify(json)}))`, 'null');
   expect(parsed.json).toBeDefined();
   expect(run(DESCRIBE, json)).toEqual(parsed);
 }
